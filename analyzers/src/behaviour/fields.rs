@@ -1,0 +1,176 @@
+//! An event as a Sigma rule sees it, and as a person reads it. `docs/rules.md` lists the same fields.
+
+use serde_json::{Value, json};
+use vivarium_model::event::{Activity, Event, FileAction, FileActivity, SocketAction, SocketActivity};
+use vivarium_model::report::Process;
+use vivarium_model::text::{name_of, shorten};
+
+use super::{Behaviour, Origin};
+
+pub const CATEGORIES: [&str; 15] = [
+    "process_creation",
+    "file_event",
+    "file_access",
+    "file_delete",
+    "file_rename",
+    "file_change",
+    "network_connection",
+    "executable_memory",
+    "memory_file",
+    "process_access",
+    "process_signal",
+    "privilege_change",
+    "driver_load",
+    "bpf_load",
+    "monitor_tamper",
+];
+
+/// A whole command line belongs to its exec. Repeating megabytes with every event would let a sample stall the analysis.
+const BRIEF_CHARACTERS: usize = 2048;
+const SET_ID_BITS: u32 = 0o6000;
+
+pub fn brief(command_line: &str) -> String {
+    shorten(command_line, BRIEF_CHARACTERS)
+}
+
+pub fn categories(activity: &Activity) -> &'static [&'static str] {
+    match activity {
+        Activity::Exec(_) => &["process_creation"],
+        Activity::File(file) => match file.action {
+            FileAction::Create | FileAction::Write | FileAction::Link | FileAction::CreateFolder => &["file_event"],
+            FileAction::Read | FileAction::List | FileAction::Execute => &["file_access"],
+            FileAction::Rename => &["file_event", "file_rename"],
+            FileAction::Delete => &["file_delete"],
+            FileAction::Mode | FileAction::Owner | FileAction::Times => &["file_change"],
+        },
+        Activity::Socket(_) => &["network_connection"],
+        Activity::ExecutableMemory { .. } => &["executable_memory"],
+        Activity::MemoryFile { .. } => &["memory_file"],
+        Activity::Trace { .. } | Activity::TraceSelf => &["process_access"],
+        Activity::Signal { .. } => &["process_signal"],
+        Activity::Privilege { .. } => &["privilege_change"],
+        Activity::KernelModule { .. } => &["driver_load"],
+        Activity::BpfLoad { .. } => &["bpf_load"],
+        Activity::Tamper { .. } => &["monitor_tamper"],
+        Activity::Fork { .. } | Activity::Exit(_) | Activity::Lost { .. } => &[],
+    }
+}
+
+pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
+    let origin = |path: &str| match behaviour.origin(path) {
+        Origin::Sample => "sample",
+        Origin::Written => "written",
+        Origin::Downloaded => "downloaded",
+        Origin::Guest => "guest",
+    };
+    let mut fields = match &event.activity {
+        Activity::Exec(exec) => json!({
+            "CommandLine": exec.arguments.join(" "),
+            "CurrentDirectory": exec.directory,
+            "StandardInput": if exec.input_is_socket { "socket" } else if exec.input_is_pipe { "pipe" } else { "other" },
+        }),
+        Activity::File(file) => json!({
+            "Action": file.action,
+            "TargetFilename": file.path,
+            "TargetOrigin": origin(&file.path),
+            "SourceFilename": file.source,
+            "SourceOrigin": file.source.as_deref().map(origin),
+            "Mode": file.mode.map(|mode| format!("{mode:04o}")),
+            "SetId": file.mode.is_some_and(|mode| mode & SET_ID_BITS != 0),
+        }),
+        Activity::Socket(socket) => json!({
+            "Action": socket.action,
+            "Initiated": matches!(socket.action, SocketAction::Connect | SocketAction::Send),
+            "Protocol": socket.protocol,
+            "DestinationIp": socket.address,
+            "DestinationPort": socket.port,
+            "SocketPath": socket.path,
+        }),
+        Activity::ExecutableMemory { size, writable, made_later, .. } => {
+            json!({ "Size": size, "Writable": writable, "MadeLater": made_later })
+        }
+        Activity::Trace { target_name, foreign, .. } => {
+            json!({ "Action": "attach", "TargetName": target_name, "Foreign": foreign })
+        }
+        Activity::TraceSelf => json!({ "Action": "trace_self" }),
+        Activity::Signal { signal, target_name, foreign, .. } => {
+            json!({ "Signal": signal, "TargetName": target_name, "Foreign": foreign })
+        }
+        Activity::Privilege { from, to } => json!({ "FromUser": from, "ToUser": to }),
+        Activity::MemoryFile { name } | Activity::KernelModule { name } | Activity::Tamper { how: name } => {
+            json!({ "Name": name })
+        }
+        Activity::BpfLoad { program_type, name } => json!({ "ProgramType": program_type, "Name": name }),
+        Activity::Fork { .. } | Activity::Exit(_) | Activity::Lost { .. } => json!({}),
+    };
+    fields["ProcessId"] = event.pid.into();
+    fields["Refused"] = event.error.is_some().into();
+    fields["Error"] = event.error.clone().into();
+    if let Some(process) = behaviour.process(event.pid) {
+        fields["Image"] = process.image.as_str().into();
+        fields["ImageOrigin"] = origin(&process.image).into();
+        fields["User"] = process.user.as_str().into();
+        if fields.get("CommandLine").is_none() {
+            fields["CommandLine"] = brief(&process.command_line).into();
+        }
+        if let Some(parent) = behaviour.process(process.ppid) {
+            fields["ParentImage"] = parent.image.as_str().into();
+            fields["ParentCommandLine"] = brief(&parent.command_line).into();
+        }
+    }
+    fields
+}
+
+pub fn summary(event: &Event, process: Option<&Process>) -> String {
+    let what = match &event.activity {
+        Activity::Exec(exec) if exec.input_is_socket => {
+            format!("ran with a socket as its input: {}", brief(&exec.arguments.join(" ")))
+        }
+        Activity::Exec(exec) => format!("ran: {}", brief(&exec.arguments.join(" "))),
+        Activity::File(file) => describe_file(file),
+        Activity::Socket(socket) => describe_socket(socket),
+        Activity::ExecutableMemory { address, size, .. } => format!("made {size} bytes at {address:#x} executable"),
+        Activity::MemoryFile { name } => format!("created {name} in memory"),
+        Activity::Trace { target, target_name, .. } => format!("attached to {target_name} ({target})"),
+        Activity::TraceSelf => "asked to be traced".into(),
+        Activity::Signal { signal, target, target_name, .. } => {
+            format!("sent signal {signal} to {target_name} ({target})")
+        }
+        Activity::Privilege { from, to } => format!("changed from user {from} to {to}"),
+        Activity::KernelModule { name } => format!("loaded a kernel module {name}"),
+        Activity::BpfLoad { program_type, name } => format!("loaded a BPF program of type {program_type} {name}"),
+        Activity::Tamper { how } => format!("{how} (refused)"),
+        Activity::Fork { .. } | Activity::Exit(_) | Activity::Lost { .. } => String::new(),
+    };
+    let name = process.and_then(|process| process.image.rsplit('/').next()).unwrap_or("a process");
+    let refusal = event.error.as_ref().map(|error| format!(" (failed: {error})")).unwrap_or_default();
+    format!("{name} ({}) {}{refusal}", event.pid, what.trim_end())
+}
+
+fn describe_file(FileActivity { action, path, source, mode }: &FileActivity) -> String {
+    let source = source.as_deref().unwrap_or_default();
+    match action {
+        FileAction::Create | FileAction::CreateFolder => format!("created {path}"),
+        FileAction::Read => format!("read {path}"),
+        FileAction::Write => format!("wrote {path}"),
+        FileAction::Execute => format!("executed {path}"),
+        FileAction::List => format!("listed {path}"),
+        FileAction::Rename => format!("renamed {source} to {path}"),
+        FileAction::Delete => format!("deleted {path}"),
+        FileAction::Mode => format!("set the mode of {path} to {:04o}", mode.unwrap_or_default()),
+        FileAction::Owner => format!("changed the owner of {path}"),
+        FileAction::Link => format!("linked {path} to {source}"),
+        FileAction::Times => format!("set the times of {path}"),
+    }
+}
+
+fn describe_socket(socket: &SocketActivity) -> String {
+    let peer = socket.address.map(|address| std::net::SocketAddr::new(address, socket.port).to_string());
+    let (protocol, peer) = (name_of(&socket.protocol), peer.or(socket.path.clone()).unwrap_or_default());
+    match socket.action {
+        SocketAction::Open => format!("opened a {protocol} socket"),
+        SocketAction::Connect => format!("connected to {peer}"),
+        SocketAction::Send => format!("sent {protocol} to {peer}"),
+        SocketAction::Listen => format!("listened on {peer}"),
+    }
+}

@@ -1,0 +1,200 @@
+//! Replays a run's event log: who ran, what was touched, and which rules that fires.
+
+mod fields;
+mod stand_ins;
+pub mod startup;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use vivarium_model::event::{Activity, Event, Exec, FileAction, FileActivity, Protocol, SocketAction, SocketActivity};
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::report::{GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
+
+pub use self::fields::CATEGORIES;
+use self::stand_ins::StandIns;
+use crate::notes::Notes;
+
+/// What every program reads in order to start. It is in the event log, but would drown the report.
+const RUNTIME_FOLDERS: [&str; 6] =
+    ["/usr/lib/", "/usr/lib64/", "/usr/share/", "/usr/local/lib/", "/usr/include/", "/etc/ld.so."];
+const DEVICES: [&str; 5] = ["/dev/null", "/dev/tty", "/dev/pts/", "/pipe:", "/proc/"];
+
+/// Where a file came from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Sample,
+    Written,
+    /// Written by a process that used the network.
+    Downloaded,
+    Guest,
+}
+
+#[derive(Default)]
+pub struct Behaviour {
+    pub processes: Vec<Process>,
+    pub sockets: Vec<(u32, u64, SocketActivity)>,
+    pub events: u64,
+    pub events_lost: u64,
+    /// The place in `processes` of what each id now runs.
+    current: HashMap<u32, usize>,
+    /// The places of all that each id has run, in order.
+    by_pid: HashMap<u32, Vec<usize>>,
+    files: BTreeMap<String, TouchedFile>,
+    writers: HashMap<String, u32>,
+    networked: HashSet<u32>,
+    sample_path: Option<String>,
+}
+
+impl Behaviour {
+    pub fn replay(log: &[u8], file: &str, record: &RunRecord, notes: &mut Notes) -> Self {
+        let mut behaviour = Self { sample_path: record.sample_path.clone(), ..Self::default() };
+        let mut stand_ins = StandIns::new(record);
+        for (line, bytes) in (1..).zip(log.split(|byte| *byte == b'\n')).filter(|(_, bytes)| !bytes.is_empty()) {
+            let Ok(event) = serde_json::from_slice::<Event>(bytes) else {
+                behaviour.events_lost += 1;
+                continue;
+            };
+            behaviour.apply(&event, notes);
+            let observe = || Observation {
+                summary: fields::summary(&event, behaviour.process(event.pid)),
+                file: file.into(),
+                pid: Some(event.pid),
+                line: Some(line),
+                ..Observation::default()
+            };
+            for category in fields::categories(&event.activity) {
+                for rule in notes.rules.sigma.matches(category, || fields::of(&event, &behaviour)) {
+                    notes.found(rule, observe());
+                }
+            }
+            stand_ins.check(&event, observe, notes);
+        }
+        if behaviour.events_lost > 0 {
+            notes.gap(GapCode::EventsLost, format!("{} events were lost", behaviour.events_lost));
+        }
+        behaviour
+    }
+
+    fn process(&self, pid: u32) -> Option<&Process> {
+        self.processes.get(*self.current.get(&pid)?)
+    }
+
+    /// The program that an id ran at some time.
+    pub fn image_at(&self, pid: u32, time_us: u64) -> Option<&str> {
+        let mut programs = self.by_pid.get(&pid)?.iter().rev().map(|index| &self.processes[*index]);
+        programs.find(|process| process.started <= seconds(time_us)).map(|process| process.image.as_str())
+    }
+
+    fn origin(&self, path: &str) -> Origin {
+        match self.writers.get(path) {
+            _ if self.sample_path.as_deref() == Some(path) => Origin::Sample,
+            Some(writer) if self.networked.contains(writer) => Origin::Downloaded,
+            Some(_) => Origin::Written,
+            None => Origin::Guest,
+        }
+    }
+
+    fn apply(&mut self, event: &Event, notes: &mut Notes) {
+        self.events += 1;
+        match &event.activity {
+            Activity::Fork { parent } => {
+                let mut copy = self.process(*parent).cloned().unwrap_or_default();
+                copy.command_line = fields::brief(&copy.command_line);
+                self.add(Process {
+                    pid: event.pid,
+                    ppid: *parent,
+                    forked: true,
+                    started: seconds(event.time_us),
+                    ..copy
+                });
+            }
+            Activity::Exec(exec) => self.exec(event, exec, notes),
+            Activity::Exit(exit) => {
+                if let Some(index) = self.current.get(&event.pid) {
+                    (self.processes[*index].exit_code, self.processes[*index].signal) = (exit.code, exit.signal);
+                }
+            }
+            Activity::File(file) => self.file(event, file),
+            Activity::Socket(socket) if socket.protocol != Protocol::Local => {
+                if matches!(socket.action, SocketAction::Connect | SocketAction::Send) {
+                    self.networked.insert(event.pid);
+                    self.sockets.push((event.pid, event.time_us, socket.clone()));
+                }
+            }
+            Activity::Lost { count } => self.events_lost = self.events_lost.saturating_add(*count),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, process: Process) {
+        self.current.insert(process.pid, self.processes.len());
+        self.by_pid.entry(process.pid).or_default().push(self.processes.len());
+        self.processes.push(process);
+    }
+
+    /// A fork that becomes a program is one entry. A program that becomes another keeps its own.
+    fn exec(&mut self, event: &Event, exec: &Exec, notes: &mut Notes) {
+        let (earlier, command_line) = (self.process(event.pid), exec.arguments.join(" "));
+        notes.indicators.scan_text(command_line.as_bytes(), Source::CommandLine);
+        let process = Process {
+            pid: event.pid,
+            // The kernel gives an orphan a new parent, which is not who started it.
+            ppid: earlier.map_or(exec.parent, |earlier| earlier.ppid),
+            image: exec.image.clone(),
+            command_line,
+            user: exec.user.clone(),
+            started: seconds(event.time_us),
+            ..Process::default()
+        };
+        match earlier.filter(|earlier| earlier.forked).map(|fork| fork.started) {
+            Some(started) => self.processes[self.current[&event.pid]] = Process { started, ..process },
+            None => self.add(process),
+        }
+    }
+
+    fn file(&mut self, event: &Event, file: &FileActivity) {
+        match (file.action, &file.source, &event.error) {
+            (FileAction::Write, _, None) => drop(self.writers.insert(file.path.clone(), event.pid)),
+            (FileAction::Rename | FileAction::Link, Some(source), None) => {
+                self.writers.extend(self.writers.get(source).map(|writer| (file.path.clone(), *writer)));
+            }
+            _ => {}
+        }
+        let is_reading = matches!(file.action, FileAction::Read | FileAction::List | FileAction::Execute);
+        let is_noise = event.error.as_deref() == Some("ENOENT")
+            || RUNTIME_FOLDERS.iter().any(|folder| file.path.starts_with(folder));
+        if is_reading && is_noise && !self.writers.contains_key(&file.path) {
+            return;
+        }
+        let renamed = file.source.iter().filter(|_| file.action == FileAction::Rename);
+        for path in renamed.chain([&file.path]) {
+            let touched = self
+                .files
+                .entry(path.clone())
+                .or_insert_with(|| TouchedFile { path: path.clone(), ..Default::default() });
+            let list = if event.error.is_some() { &mut touched.refused } else { &mut touched.actions };
+            if !list.contains(&file.action) {
+                list.push(file.action);
+            }
+        }
+    }
+
+    /// Files that the sample changed or tried to come first. Those that it made or wrote are indicators.
+    pub fn take_files(&mut self, notes: &mut Notes) -> Vec<TouchedFile> {
+        let mut files: Vec<_> = std::mem::take(&mut self.files).into_values().collect();
+        let does =
+            |file: &TouchedFile, wanted: &[FileAction]| file.actions.iter().any(|action| wanted.contains(action));
+        for file in files.iter().filter(|file| does(file, &[FileAction::Write, FileAction::Rename, FileAction::Link])) {
+            if !DEVICES.iter().any(|device| file.path.starts_with(device)) {
+                notes.indicators.add(IndicatorKind::Path, &file.path, Source::Behaviour);
+            }
+        }
+        let reading = [FileAction::Read, FileAction::List, FileAction::Execute];
+        files.sort_by_key(|file| file.refused.is_empty() && file.actions.iter().all(|action| reading.contains(action)));
+        files
+    }
+}
+
+pub fn seconds(microseconds: u64) -> f64 {
+    microseconds as f64 / 1e6
+}

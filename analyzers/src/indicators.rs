@@ -1,0 +1,176 @@
+//! Gathers indicators from all sources, once each, without what the guest or the simulated internet put there.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::net::IpAddr;
+
+use memchr::memmem;
+use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6, GUEST_V4, GUEST_V6, SIMULATED_V4, SIMULATED_V6};
+use vivarium_model::report::{Indicator, IndicatorKind, Source};
+use vivarium_model::text::shorten;
+
+use crate::strings;
+
+const MAX_PER_KIND: usize = 1000;
+/// Per source, so that a flood in one place cannot push out what another shows.
+const MAX_CANDIDATES: usize = 5000;
+const MAX_VALUE_CHARACTERS: usize = 4096;
+/// A string in freed memory may run on into this many bytes of whatever lay there before.
+const MAX_STRAY_BYTES: usize = 8;
+
+#[derive(Default)]
+pub struct Indicators {
+    known: BTreeMap<(IndicatorKind, String), BTreeSet<Source>>,
+    /// Strings from memory, which may be damaged copies of others, and whether each was ever seen whole.
+    from_memory: BTreeMap<(IndicatorKind, String), (BTreeSet<Source>, bool)>,
+    guest_strings: Vec<u8>,
+    examined: HashSet<(Source, String)>,
+    counts: BTreeMap<Source, usize>,
+    pub omitted: u64,
+}
+
+impl Indicators {
+    /// `strings` is what an untouched guest holds, one on a line.
+    pub fn ignore(&mut self, strings: &[u8]) {
+        self.guest_strings.extend([b"\n", strings, b"\n"].concat());
+    }
+
+    pub fn add(&mut self, kind: IndicatorKind, value: &str, source: Source) {
+        let value = match kind {
+            IndicatorKind::Domain => value.trim_end_matches('.').to_lowercase(),
+            _ => shorten(value, MAX_VALUE_CHARACTERS),
+        };
+        let is_noise = match kind {
+            IndicatorKind::Ip => value.parse().is_ok_and(is_scenery),
+            IndicatorKind::Domain => !value.contains('.') || value.ends_with(".arpa"),
+            _ => false,
+        };
+        if let (IndicatorKind::Url, Some(host)) = (kind, strings::host_of(&value)) {
+            self.add_host(host, source);
+        }
+        if !is_noise {
+            self.known.entry((kind, value)).or_default().insert(source);
+        }
+    }
+
+    pub fn add_host(&mut self, host: &str, source: Source) {
+        self.add(if host.parse::<IpAddr>().is_ok() { IndicatorKind::Ip } else { IndicatorKind::Domain }, host, source);
+    }
+
+    /// For text that the sample's author wrote, where even a string that the guest also holds is meant.
+    pub fn scan_text(&mut self, bytes: &[u8], source: Source) {
+        for found in strings::find(bytes) {
+            if self.is_new(found.text, source) {
+                self.add(found.kind, found.text, source);
+            }
+        }
+    }
+
+    /// For bytes that may have been copied from the guest's own files.
+    pub fn scan(&mut self, bytes: &[u8], source: Source) {
+        for found in strings::find(bytes) {
+            let key = (found.kind, found.text.to_owned());
+            let is_memory = source >= Source::ProcessMemory;
+            if self.is_new(found.text, source) && !self.is_the_guests(found.text) {
+                if is_memory {
+                    self.from_memory.entry(key.clone()).or_default().0.insert(source);
+                } else {
+                    self.add(found.kind, found.text, source);
+                }
+            }
+            // What touches the end of a page of guest memory goes on somewhere else.
+            let is_cut =
+                source == Source::GuestMemory && found.text.as_bytes().as_ptr_range().end == bytes.as_ptr_range().end;
+            self.from_memory.entry(key).and_modify(|(_, is_whole)| *is_whole |= found.is_whole && !is_cut);
+        }
+    }
+
+    fn is_new(&mut self, text: &str, source: Source) -> bool {
+        let key = (source, text.to_owned());
+        if self.examined.contains(&key) {
+            return false;
+        }
+        let count = self.counts.entry(source).or_default();
+        *count += 1;
+        self.omitted += u64::from(*count > MAX_CANDIDATES);
+        *count <= MAX_CANDIDATES && self.examined.insert(key)
+    }
+
+    /// Part of one of the guest's strings, or one of them with stray bytes behind it.
+    fn is_the_guests(&self, text: &str) -> bool {
+        let has = |part: &str| memmem::find(&self.guest_strings, part.as_bytes()).is_some();
+        let start = text.get(..text.len().saturating_sub(MAX_STRAY_BYTES)).unwrap_or_default();
+        let is_listed = |at: usize| {
+            text.as_bytes()
+                .starts_with(self.guest_strings[at + 1..].split(|byte| *byte == b'\n').next().unwrap_or_default())
+        };
+        has(text)
+            || (start.matches('/').count() > 2
+                && memmem::find_iter(&self.guest_strings, &format!("\n{start}")).any(is_listed))
+    }
+
+    pub fn finish(mut self) -> (Vec<Indicator>, u64) {
+        let from_memory = std::mem::take(&mut self.from_memory);
+        let certain: Vec<_> = self.known.keys().filter(|(kind, _)| *kind <= IndicatorKind::Ip).cloned().collect();
+        for ((kind, text), (sources, is_whole)) in &from_memory {
+            let is_within = |other: &String| other.len() > text.len() && other.contains(text);
+            let runs_on = |other: &String| {
+                text.starts_with(other) && text.len() - other.len() <= MAX_STRAY_BYTES && *kind == IndicatorKind::Url
+            };
+            let is_damaged =
+                certain.iter().any(|(other_kind, other)| other_kind == kind && (is_within(other) || runs_on(other)))
+                    || (!is_whole && from_memory.keys().any(|(_, other)| is_within(other)));
+            if !is_damaged || self.known.contains_key(&(*kind, text.clone())) {
+                sources.iter().for_each(|source| self.add(*kind, text, *source));
+            }
+        }
+        let listed = |((kind, value), sources)| Indicator { kind, value, sources: Vec::from_iter(sources) };
+        let mut all: Vec<Indicator> = self.known.into_iter().map(listed).collect();
+        all.sort_by_key(|indicator| (indicator.kind, indicator.sources.first().copied()));
+        let kept: Vec<_> =
+            all.chunk_by(|a, b| a.kind == b.kind).flat_map(|kind| kind.iter().take(MAX_PER_KIND)).cloned().collect();
+        let omitted = self.omitted + (all.len() - kept.len()) as u64;
+        (kept, omitted)
+    }
+}
+
+/// An address that the sandbox made up, or that means the same on every machine.
+fn is_scenery(address: IpAddr) -> bool {
+    let is_made_up = match address {
+        IpAddr::V4(address) => {
+            address.to_bits() >> 17 == SIMULATED_V4.to_bits() >> 17
+                || [GUEST_V4, GATEWAY_V4].contains(&address)
+                || address.is_broadcast()
+        }
+        IpAddr::V6(address) => {
+            address.to_bits() >> 80 == SIMULATED_V6.to_bits() >> 80 || [GUEST_V6, GATEWAY_V6].contains(&address)
+        }
+    };
+    is_made_up || address.is_loopback() || address.is_unspecified() || address.is_multicast()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(indicators: Indicators) -> Vec<String> {
+        indicators.finish().0.into_iter().map(|indicator| indicator.value).collect()
+    }
+
+    #[test]
+    fn the_guests_own_strings_do_not_count_even_when_damaged() {
+        let mut indicators = Indicators::default();
+        indicators.ignore(b"https://vendor.example/manual/errors\nvendor.example");
+        let memory = b"https://vendor.example/manu\0https://vendor.example/manual/errorsUU\0ndor.example\0http://c2.test/x\0 198.18.3.4\0";
+        indicators.scan(memory, Source::ProcessMemory);
+        assert_eq!(values(indicators), ["http://c2.test/x", "c2.test"]);
+    }
+
+    #[test]
+    fn one_indicator_lists_all_its_sources_and_absorbs_its_fragments() {
+        let mut indicators = Indicators::default();
+        indicators.add(IndicatorKind::Url, "http://c2.test/gate", Source::Network);
+        indicators.scan(b"http://c2.test/gate\0http://c2.test/ga\x01http://c2.test/gateU\0", Source::GuestMemory);
+        let (all, _) = indicators.finish();
+        assert_eq!((all.len(), &all[0].sources[..]), (2, &[Source::Network, Source::GuestMemory][..]));
+    }
+}

@@ -1,0 +1,84 @@
+//! Scans a run's memory: the dumps that the monitor made, and the guest pages that the host read.
+
+use anyhow::Result;
+use vivarium_model::evidence::{CHANGED_PAGES, DUMPS, FULL_MEMORY, RunRecord};
+use vivarium_model::hash::Sha256;
+use vivarium_model::protocol::DumpReason;
+use vivarium_model::report::{Dump, Indicator, Observation, Source};
+use vivarium_model::text::name_of;
+
+use crate::behaviour::Behaviour;
+use crate::folder::Folder;
+use crate::notes::Notes;
+use crate::rules::{Rules, Scope};
+
+const PAGE_BYTES: usize = 4096;
+
+pub(crate) fn examine(
+    folder: &Folder,
+    run: &str,
+    record: &RunRecord,
+    behaviour: &Behaviour,
+    notes: &mut Notes,
+) -> Result<Vec<Dump>> {
+    let mut dumps = Vec::new();
+    for dump in &record.dumps {
+        let (origin, file) = (&dump.origin, format!("{run}/{DUMPS}/{}", dump.sha256));
+        let image = behaviour.image_at(origin.pid, origin.time_us);
+        let summary = format!(
+            "memory of {} ({}), dumped for {}",
+            image.unwrap_or("a process"),
+            origin.pid,
+            name_of(&origin.reason)
+        );
+        let (bytes, place) = (
+            folder.read(&file)?,
+            Observation { summary, file: file.clone(), pid: Some(origin.pid), ..Default::default() },
+        );
+        notes.match_content(
+            &bytes,
+            if origin.reason == DumpReason::Memfd { Scope::File } else { Scope::Memory },
+            &place,
+        );
+        notes.indicators.scan(&bytes, Source::ProcessMemory);
+        dumps.push(Dump {
+            kind: origin.reason,
+            pid: Some(origin.pid),
+            image: image.map(String::from),
+            address: origin.regions.first().map_or(0, |region| region.address),
+            size: dump.size,
+            partial: origin.partial,
+            sha256: Some(dump.sha256.clone()),
+            file,
+        });
+    }
+    for (name, kind) in [(FULL_MEMORY, DumpReason::Full), (CHANGED_PAGES, DumpReason::ChangedPages)] {
+        let file = format!("{run}/{name}");
+        let Some(bytes) = folder.read_if_present(&file)? else { continue };
+        // The full image is for other tools. All that is new in it is among the changed pages.
+        let sha256 = (kind == DumpReason::ChangedPages).then(|| {
+            scan_pages(&bytes, &file, notes);
+            Sha256::of(&bytes)
+        });
+        dumps.insert(
+            0,
+            Dump { kind, pid: None, image: None, address: 0, size: bytes.len() as u64, partial: false, sha256, file },
+        );
+    }
+    Ok(dumps)
+}
+
+/// Neighbours in physical memory have nothing to do with each other, so no string is followed past its page.
+fn scan_pages(bytes: &[u8], file: &str, notes: &mut Notes) {
+    let place = Observation { summary: "guest memory that changed".into(), file: file.into(), ..Default::default() };
+    notes.match_content(bytes, Scope::Memory, &place);
+    bytes.chunks(PAGE_BYTES).for_each(|page| notes.indicators.scan(page, Source::GuestMemory));
+}
+
+/// The same scan on its own, for the benchmark.
+pub fn scan_alone(bytes: &[u8], guest_strings: &[u8], rules: &Rules) -> Vec<Indicator> {
+    let mut notes = Notes::new(rules);
+    notes.indicators.ignore(guest_strings);
+    scan_pages(bytes, "", &mut notes);
+    notes.indicators.finish().0
+}

@@ -1,0 +1,115 @@
+//! The rules in `signatures/`, which the program carries inside it: Sigma over behaviour, YARA over content,
+//! and the descriptions of the detectors that are written in Rust.
+
+mod sigma;
+mod yara;
+
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
+use serde::{Deserialize, Serialize};
+use vivarium_model::report::Severity;
+
+pub use self::yara::{Scanner, Scope};
+
+static SIGNATURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../signatures");
+const MAX_TECHNIQUES: usize = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// The name of the rule's folder.
+    #[serde(default)]
+    pub id: String,
+    pub title: String,
+    pub description: String,
+    pub severity: Severity,
+    pub attack: Vec<String>,
+    pub tactic: String,
+    pub author: String,
+    pub family: Option<String>,
+}
+
+pub struct Rules {
+    pub(crate) sigma: sigma::Sigma,
+    yara: yara::Yara,
+    detectors: Vec<Rule>,
+}
+
+/// A rule's id and text.
+pub type RuleText<'a> = (&'a str, &'a str);
+
+impl Rules {
+    pub fn built_in() -> Result<Self> {
+        let texts = |kind: &str, file: &str| -> Vec<RuleText<'static>> {
+            let folders = SIGNATURES.get_dir(kind).into_iter().flat_map(Dir::dirs);
+            let text = |folder: &Dir<'static>| {
+                Some((
+                    folder.path().file_name()?.to_str()?,
+                    folder.get_file(folder.path().join(file))?.contents_utf8()?,
+                ))
+            };
+            folders.filter_map(text).collect()
+        };
+        Self::compile(&texts("behaviour", "rule.yml"), &texts("content", "rule.yar"), &texts("detectors", "rule.toml"))
+    }
+
+    pub fn compile(sigma: &[RuleText], yara: &[RuleText], detectors: &[RuleText]) -> Result<Self> {
+        let detector = |(id, text): &RuleText| {
+            Ok(Rule { id: (*id).into(), ..toml::from_str(text).context(format!("rule {id}"))? })
+        };
+        let rules = Self {
+            sigma: sigma::Sigma::compile(sigma)?,
+            yara: yara::Yara::compile(yara)?,
+            detectors: detectors.iter().map(detector).collect::<Result<_>>()?,
+        };
+        rules.all().try_for_each(|rule| check(rule).with_context(|| format!("rule {}", rule.id)))?;
+        Ok(rules)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Rule> {
+        self.sigma.rules.values().chain(self.yara.rules.values().map(|(rule, _)| rule)).chain(&self.detectors)
+    }
+
+    pub(crate) fn detector(&self, id: &str) -> &Rule {
+        self.detectors.iter().find(|rule| rule.id == id).expect("every detector has a folder in signatures/detectors")
+    }
+
+    pub fn scanner(&self) -> Scanner<'_> {
+        Scanner::new(&self.yara)
+    }
+}
+
+/// ATT&CK renumbers techniques, so each id is checked against the list that the project carries.
+fn check(rule: &Rule) -> Result<()> {
+    ensure!(
+        ![&rule.title, &rule.description, &rule.author].iter().any(|text| text.is_empty()),
+        "needs a title, a description and an author"
+    );
+    ensure!((1..=MAX_TECHNIQUES).contains(&rule.attack.len()), "needs between 1 and {MAX_TECHNIQUES} techniques");
+    let table = SIGNATURES.get_file("attack.tsv").and_then(|file| file.contents_utf8()).unwrap_or_default();
+    let mut tactics = Vec::new();
+    for id in &rule.attack {
+        let row = table.lines().find_map(|line| line.strip_prefix(id.as_str())?.strip_prefix('\t'));
+        tactics.extend(
+            row.with_context(|| format!("{id} is not in signatures/attack.tsv"))?
+                .split('\t')
+                .nth(1)
+                .unwrap_or_default()
+                .split(','),
+        );
+    }
+    ensure!(tactics.contains(&rule.tactic.as_str()), "its tactic must be one of {tactics:?}, not {:?}", rule.tactic);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_retired_technique_is_refused_by_name() {
+        let text = "title='t'\ndescription='d'\nseverity='low'\nattack=['T1562.001']\ntactic='x'\nauthor='a'";
+        let error = Rules::compile(&[], &[], &[("old", text)]).err().unwrap();
+        assert_eq!(format!("{error:#}"), "rule old: T1562.001 is not in signatures/attack.tsv");
+    }
+}

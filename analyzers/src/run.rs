@@ -1,0 +1,159 @@
+//! Analyses one run's folder.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use vivarium_model::evidence::{
+    CAPTURE, DROPPED, EVENTS, Ending, GUEST_STRINGS, RUN_RECORD, RUNS, RunRecord, SCREENSHOT, STDERR, STDOUT, StoredRun,
+};
+use vivarium_model::hash::Sha256;
+use vivarium_model::report::{Dropped, GapCode, IndicatorKind, Observation, Run, Screenshot, Source};
+use vivarium_model::text::{from_bytes, shorten};
+
+use crate::behaviour::{Behaviour, startup};
+use crate::folder::Folder;
+use crate::notes::Notes;
+use crate::{filetype, memory, network};
+
+const MAX_OUTPUT_BYTES: usize = 1 << 20;
+const MAX_PROCESSES: usize = 5000;
+const MAX_FILES: usize = 10_000;
+const MAX_DUMPS: usize = 1000;
+/// All command lines together. Once it is used up, each is cut to a length that still tells what it is.
+const COMMAND_LINE_BUDGET_BYTES: usize = 8 << 20;
+const SHORT_COMMAND_LINE_CHARACTERS: usize = 1000;
+
+pub fn folder_of(stored: &StoredRun) -> String {
+    format!("{RUNS}/{}", stored.number)
+}
+
+/// Call before anything is scanned for indicators.
+pub fn note_guest_strings(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result<()> {
+    let strings = folder.read_if_present(&format!("{}/{GUEST_STRINGS}", folder_of(stored)))?;
+    notes.indicators.ignore(strings.as_deref().unwrap_or_default());
+    Ok(())
+}
+
+pub fn analyse(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result<Run> {
+    let run = folder_of(stored);
+    let record: RunRecord = match folder.read_if_present(&format!("{run}/{RUN_RECORD}"))? {
+        Some(bytes) => serde_json::from_slice(&bytes)?,
+        None => RunRecord::default(),
+    };
+    record.gaps.iter().for_each(|(code, detail)| notes.gap(*code, detail));
+    // A run that failed leaves what it had. One that did not must have left everything.
+    let part = |name: &str| {
+        let file = format!("{run}/{name}");
+        let bytes =
+            if record.ended == Ending::Failed { folder.read_if_present(&file) } else { folder.read(&file).map(Some) };
+        bytes.map(|bytes| (file, bytes))
+    };
+    let (file, log) = part(EVENTS)?;
+    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, notes);
+    let (stdout, stderr) = (part(STDOUT)?.1, part(STDERR)?.1);
+    let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
+    check_ending(&record, &behaviour, stderr, notes);
+
+    let (file, capture) = part(CAPTURE)?;
+    let mut network = match capture {
+        Some(capture) => network::examine(&capture, &file, &behaviour.sockets, notes),
+        None => Default::default(),
+    };
+    network.refused.clone_from(&stored.refused);
+    let dropped = examine_dropped(folder, &run, &record, notes)?;
+    let mut memory = memory::examine(folder, &run, &record, &behaviour, notes)?;
+    let file = format!("{run}/{SCREENSHOT}");
+    let screenshot = folder.read_if_present(&file)?.map(|png| Screenshot {
+        file,
+        sha256: Sha256::of(&png),
+        seconds: record.seconds,
+    });
+
+    let (mut files, mut processes) = (behaviour.take_files(notes), behaviour.processes);
+    notes.keep("files", &mut files, MAX_FILES);
+    notes.keep("processes", &mut processes, MAX_PROCESSES);
+    notes.keep("memory", &mut memory, MAX_DUMPS);
+    let mut budget = COMMAND_LINE_BUDGET_BYTES;
+    for process in &mut processes {
+        match budget.checked_sub(process.command_line.len()) {
+            Some(left) => budget = left,
+            None => process.command_line = shorten(&process.command_line, SHORT_COMMAND_LINE_CHARACTERS),
+        }
+    }
+    Ok(Run {
+        item: stored.item,
+        template: stored.template.clone(),
+        persona: stored.persona.clone(),
+        accelerator: stored.accelerator,
+        layers: stored.layers.clone(),
+        missing_layers: stored.missing_layers.clone(),
+        command: record.command.join(" "),
+        ended: record.ended,
+        exit_code: record.exit.and_then(|exit| exit.code),
+        signal: record.exit.and_then(|exit| exit.signal),
+        stdout: output("stdout", stdout, notes),
+        stderr: output("stderr", stderr, notes),
+        seconds: (record.seconds * 1000.0).round() / 1000.0,
+        skipped_seconds: 0.0,
+        events: behaviour.events,
+        events_lost: behaviour.events_lost,
+        processes,
+        files,
+        registry: Vec::new(),
+        network,
+        dropped,
+        memory,
+        screenshots: screenshot.into_iter().collect(),
+    })
+}
+
+fn check_ending(record: &RunRecord, behaviour: &Behaviour, stderr: &[u8], notes: &mut Notes) {
+    let last_words = from_bytes(&stderr[stderr.len().saturating_sub(16 << 10)..]);
+    if let Some((code, detail)) = record.exit.and_then(|exit| startup::failure(exit, &last_words)) {
+        notes.gap(code, detail);
+    }
+    let was_seen = behaviour.processes.iter().any(|process| Some(process.pid) == record.pid);
+    if record.ended == Ending::Exited && !was_seen {
+        notes.gap(GapCode::MonitorSilent, "the monitor did not see the sample start");
+    }
+    if record.ended != Ending::Exited && !notes.gaps.iter().any(|gap| gap.item == notes.item) {
+        notes.gap(GapCode::InternalError, "the run did not finish, and left no reason");
+    }
+}
+
+fn output(name: &str, bytes: &[u8], notes: &mut Notes) -> String {
+    notes.omit(&format!("{name}_bytes"), bytes.len().saturating_sub(MAX_OUTPUT_BYTES) as u64);
+    from_bytes(&bytes[..bytes.len().min(MAX_OUTPUT_BYTES)])
+}
+
+fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes) -> Result<Vec<Dropped>> {
+    let (mut kinds, mut dropped) = (HashMap::new(), Vec::new());
+    for kept in &record.dropped {
+        let file = format!("{run}/{DROPPED}/{}", kept.sha256);
+        if !kinds.contains_key(&kept.sha256) {
+            let bytes = folder.read(&file)?;
+            kinds.insert(&kept.sha256, filetype::identify(&bytes, &kept.path).kind);
+            // A stand-in is the sandbox's own work, and its hash would match nothing in the world.
+            if !record.stand_ins.iter().any(|stand_in| stand_in.sha256 == kept.sha256) {
+                let place = Observation {
+                    summary: format!("dropped {}", kept.path),
+                    file: file.clone(),
+                    pid: Some(kept.pid),
+                    ..Default::default()
+                };
+                notes.examine_file(&bytes, false, Source::Dropped, &place);
+                notes.indicators.add(IndicatorKind::Sha256, kept.sha256.as_str(), Source::Dropped);
+            }
+        }
+        let kind = kinds[&kept.sha256].clone();
+        dropped.push(Dropped {
+            path: kept.path.clone(),
+            sha256: kept.sha256.clone(),
+            size: kept.size,
+            kind,
+            pid: kept.pid,
+            file,
+        });
+    }
+    Ok(dropped)
+}

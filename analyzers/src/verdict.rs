@@ -1,0 +1,91 @@
+//! From findings and gaps to a score and a verdict. `docs/rules.md` states the same model for users.
+
+use std::collections::HashMap;
+
+use vivarium_model::report::{Finding, Severity, Verdict};
+
+const SUSPICIOUS: f64 = 3.0;
+const MALICIOUS: f64 = 7.0;
+const MAX_SCORE: f64 = 10.0;
+/// What each further finding of a tactic adds, and how many of them count.
+const REPEAT_POINTS: f64 = 0.5;
+const MAX_REPEATS: u32 = 2;
+/// Weak signs never reach a verdict by themselves.
+const MAX_LOW_POINTS: f64 = 2.0;
+
+fn points(severity: Severity) -> f64 {
+    match severity {
+        Severity::Informational => 0.0,
+        Severity::Low => 1.0,
+        Severity::Medium => 3.0,
+        Severity::High => 5.0,
+        Severity::Critical => 8.0,
+    }
+}
+
+/// Sorts one item's findings, strongest first, and gives each its share. Returns their sum.
+pub fn score(findings: &mut [Finding]) -> f64 {
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let (mut total, mut low_total, mut seen) = (0.0, 0.0, HashMap::new());
+    for finding in findings {
+        let earlier = seen.entry(finding.tactic.clone()).or_insert(0);
+        let worth = match *earlier {
+            0 => points(finding.severity),
+            1..=MAX_REPEATS => points(finding.severity).min(REPEAT_POINTS),
+            _ => 0.0,
+        };
+        *earlier += 1;
+        finding.points = worth.min(MAX_SCORE - total);
+        if finding.severity == Severity::Low {
+            finding.points = finding.points.min(MAX_LOW_POINTS - low_total);
+            low_total += finding.points;
+        }
+        total += finding.points;
+    }
+    total
+}
+
+pub fn verdict(score: f64, has_gaps: bool) -> Verdict {
+    match score {
+        MALICIOUS.. => Verdict::Malicious,
+        SUSPICIOUS.. => Verdict::Suspicious,
+        _ if has_gaps => Verdict::Inconclusive,
+        _ => Verdict::Clean,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use Severity::{Critical, High, Informational, Low, Medium};
+
+    use super::*;
+
+    fn judge(found: &[(Severity, &str)], has_gaps: bool) -> (f64, Verdict) {
+        let finding = |(severity, tactic): &(Severity, &str)| {
+            serde_json::from_value(serde_json::json!({
+                "rule": "r", "title": "", "description": "", "severity": severity, "attack": [], "tactic": tactic,
+                "author": "", "item": 0, "points": 0.0, "matches": 1, "evidence": [],
+            }))
+            .unwrap()
+        };
+        let mut findings: Vec<Finding> = found.iter().map(finding).collect();
+        let total = score(&mut findings);
+        assert_eq!(total, findings.iter().map(|finding| finding.points).sum::<f64>());
+        (total, verdict(total, has_gaps))
+    }
+
+    #[test]
+    fn a_gap_spoils_clean_but_not_a_finding() {
+        assert_eq!(judge(&[(Informational, "a")], false), (0.0, Verdict::Clean));
+        assert_eq!(judge(&[(Low, "a")], true), (1.0, Verdict::Inconclusive));
+        assert_eq!(judge(&[(Medium, "a")], true), (3.0, Verdict::Suspicious));
+    }
+
+    #[test]
+    fn independent_tactics_add_up_and_repeats_do_not() {
+        assert_eq!(judge(&[(Medium, "a"), (High, "b")], false), (8.0, Verdict::Malicious));
+        assert_eq!(judge(&[(High, "a"); 9], false), (6.0, Verdict::Suspicious));
+        assert_eq!(judge(&[(Low, "a"), (Low, "b"), (Low, "c"), (Low, "d")], false), (2.0, Verdict::Clean));
+        assert_eq!(judge(&[(Critical, "a"), (Critical, "b")], false), (10.0, Verdict::Malicious));
+    }
+}

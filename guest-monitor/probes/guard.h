@@ -1,0 +1,75 @@
+// Keeps the monitor alive and its probes attached, against a sample that runs as root.
+#pragma once
+
+#include "record.h"
+
+#define PTRACE_MODE_ATTACH 2
+#define CGROUP2_MAGIC 0x63677270
+
+enum tampering { BY_SIGNAL, BY_TRACING, BY_LIMITS, BY_PROBES, BY_CGROUP };
+
+static __always_inline bool is_aimed_at_monitor(struct task_struct *target)
+{
+    u64 monitor = counter(MONITOR_PID);
+    return target->tgid == monitor && current_pid() != monitor;
+}
+
+static __always_inline int refuse(enum tampering how)
+{
+    struct draft *draft = begin(TAMPER);
+    if (draft) {
+        draft->record.value[0] = how;
+        submit(draft);
+    }
+    return -EPERM;
+}
+
+PROBE(lsm, task_kill, guard_signals)
+{
+    // The monitor sends itself signal 0 to learn that the probes still fire.
+    if (current_pid() == counter(MONITOR_PID))
+        count(TEST_CALLS, 1);
+    return ARG(int, 2) && is_aimed_at_monitor(ARG(struct task_struct *, 0)) ? refuse(BY_SIGNAL) : 0;
+}
+
+// F_SETOWN with F_SETSIG has the kernel deliver any signal on the sample's behalf.
+PROBE(lsm, file_send_sigiotask, guard_io_signals)
+{
+    return ARG(struct task_struct *, 0)->tgid == counter(MONITOR_PID) ? -EPERM : 0;
+}
+
+// Reading is refused too, since it leads to the monitor's namespace and descriptors. `ps` does that, so it is no finding.
+PROBE(lsm, ptrace_access_check, guard_tracing)
+{
+    if (!is_aimed_at_monitor(ARG(struct task_struct *, 0)))
+        return 0;
+    return ARG(u32, 1) & PTRACE_MODE_ATTACH ? refuse(BY_TRACING) : -EPERM;
+}
+
+#define GUARD_LIMITS(hook) \
+    PROBE(lsm, hook, guard) \
+    { \
+        return is_aimed_at_monitor(ARG(struct task_struct *, 0)) ? refuse(BY_LIMITS) : 0; \
+    }
+GUARD_LIMITS(task_setrlimit)
+GUARD_LIMITS(task_setnice)
+GUARD_LIMITS(task_setscheduler)
+
+// A descriptor for a probe's link or map is all it takes to detach the one or empty the other.
+PROBE(lsm, bpf, guard_probes)
+{
+    int command = ARG(int, 0);
+    bool takes_hold = command == BPF_PROG_GET_FD_BY_ID || command == BPF_MAP_GET_FD_BY_ID || command == BPF_LINK_GET_FD_BY_ID;
+    return takes_hold && current_pid() != counter(MONITOR_PID) ? refuse(BY_PROBES) : 0;
+}
+
+// Root can move any process into a control group, and then freeze or kill the group without a signal.
+PROBE(lsm, file_open, guard_control_groups)
+{
+    struct file *file = ARG(struct file *, 0);
+    if (!(file->f_mode & FMODE_WRITE) || file->f_inode->i_sb->s_magic != CGROUP2_MAGIC || !current_sample())
+        return 0;
+    u64 name = 0;
+    bpf_probe_read_kernel(&name, sizeof(name), file->f_path.dentry->d_name.name);
+    return name == *(u64 *)"cgroup.f" || name == *(u64 *)"cgroup.k" ? refuse(BY_CGROUP) : 0;
+}

@@ -1,0 +1,124 @@
+// Memory: what is made executable, and the moments at which a process's memory is dumped.
+#pragma once
+
+#include "copies.h"
+#include "files.h"
+
+#define PROT_WRITE 2
+#define PROT_EXEC 4
+#define SIGINT 2
+
+#define MAX_DUMP_BYTES (32 << 20)
+// A script may start thousands of the guest's own programs. Each gets this many dumps, of this size.
+#define DUMPS_PER_STOCK_PROGRAM 16
+#define MAX_STOCK_DUMP_BYTES (8 << 20)
+// A just-in-time compiler makes memory executable all the time.
+#define EXECUTABLE_DUMPS_PER_PROCESS 64
+
+MAP(dumps_by_program, BPF_MAP_TYPE_HASH, u64, u32, 4096);
+
+// How much of the current process may be dumped now.
+static __always_inline u32 dump_allowance(struct process *process, enum dump_reason reason)
+{
+    struct task_struct *task = bpf_get_current_task_btf();
+    u64 program = (u64)BPF_CORE_READ(task, mm, exe_file, f_inode);
+    if (process->is_first || bpf_map_lookup_elem(&written_files, &program))
+        return MAX_DUMP_BYTES;
+    // Subshells and connections must not use up the share of a shell that is started later.
+    u64 key = program + process->has_own_program + 2 * (reason == DUMP_CONNECT);
+    u32 one = 1, *dumps = bpf_map_lookup_elem(&dumps_by_program, &key);
+    if (!dumps)
+        bpf_map_update_elem(&dumps_by_program, &key, &one, BPF_ANY);
+    return !dumps || ++*dumps <= DUMPS_PER_STOCK_PROGRAM ? MAX_STOCK_DUMP_BYTES : 0;
+}
+
+// Global, so that the verifier checks the walk once in each probe and not once in each branch.
+__noinline int dump_range(int reason, int selection, u64 start, u64 end, u32 most_bytes)
+{
+    dump_memory(reason, selection, start, end, most_bytes);
+    return 0;
+}
+
+static __always_inline void dump_private(struct process *process, enum dump_reason reason, enum selection selection)
+{
+    u32 allowance = dump_allowance(process, reason);
+    if (allowance)
+        dump_range(reason, selection, 0, USER_END, allowance);
+}
+
+static __always_inline void dump_executable(struct process *process, u64 start, u64 end)
+{
+    if (process->executable_dumps < EXECUTABLE_DUMPS_PER_PROCESS) {
+        process->executable_dumps++;
+        dump_range(DUMP_EXECUTABLE, PRIVATE, start, end, MAX_DUMP_BYTES);
+    }
+}
+
+// The process is about to lose its memory, to an exit or to an exec.
+static __always_inline void dump_last_state(struct process *process)
+{
+    if (process->has_executable_memory)
+        dump_range(DUMP_EXECUTABLE, EXECUTABLE, 0, USER_END, MAX_DUMP_BYTES);
+    if (!process->was_dumped)
+        dump_private(process, DUMP_EXIT, process->is_first ? PRIVATE : UNSHARED);
+}
+
+static __always_inline void record_executable(u64 address, u64 size, bool writable, bool made_later)
+{
+    struct draft *draft = begin(EXECUTABLE_MEMORY);
+    if (!draft)
+        return;
+    u64 *value = draft->record.value;
+    value[0] = address, value[1] = size, value[2] = writable, value[3] = made_later;
+    submit(draft);
+}
+
+// Such memory is empty when it is mapped, so it is dumped when it is unmapped or its process ends.
+PROBE(fexit, vm_mmap_pgoff, mapped)
+{
+    u64 protection = ARG(u64, 3);
+    struct process *process = protection & PROT_EXEC ? current_sample() : 0;
+    if (!process || IS_ERROR(ARG(u64, 6)) || (address_of(ARG(void *, 0)) && !(protection & PROT_WRITE)))
+        return 0;
+    process->has_executable_memory = true;
+    record_executable(ARG(u64, 6), ARG(u64, 2), protection & PROT_WRITE, false);
+    return 0;
+}
+
+PROBE(fentry, mprotect_fixup, protected)
+{
+    u64 before = ARG(struct vm_area_struct *, 1)->vm_flags, after = ARG(u64, 5), start = ARG(u64, 3), end = ARG(u64, 4);
+    bool gains = after & PROT_EXEC && ~before & after & (PROT_EXEC | PROT_WRITE);
+    struct process *process = gains ? current_sample() : 0;
+    if (!process)
+        return 0;
+    process->has_executable_memory |= !!(after & PROT_WRITE);
+    record_executable(start, end - start, after & PROT_WRITE, true);
+    dump_executable(process, start, end);
+    return 0;
+}
+
+PROBE(fentry, __vm_munmap, before_unmapping)
+{
+    struct process *process = current_sample();
+    if (process && process->has_executable_memory)
+        dump_range(DUMP_EXECUTABLE, EXECUTABLE, ARG(u64, 0), ARG(u64, 0) + ARG(u64, 1), MAX_DUMP_BYTES);
+    return 0;
+}
+
+// Python frees its objects before it exits. It gives up its SIGINT handler just before it starts to.
+PROBE(fentry, do_sigaction, before_python_shuts_down)
+{
+    struct k_sigaction *action = ARG(struct k_sigaction *, 1);
+    struct process *process = ARG(int, 0) == SIGINT ? current_sample() : 0;
+    if (!process || !process->has_own_program || !address_of(action) || BPF_CORE_READ(action, sa.sa_handler))
+        return 0;
+    struct task_struct *task = bpf_get_current_task_btf();
+    u32 name = 0;
+    bpf_probe_read_kernel(&name, sizeof(name), BPF_CORE_READ(task, mm, exe_file, f_path.dentry, d_name.name));
+    if (name == *(u32 *)"pyth") {
+        dump_private(process, DUMP_EXIT, PRIVATE);
+        process->was_dumped = true;
+    }
+    return 0;
+}

@@ -1,0 +1,13 @@
+// The monitor's kernel side, compiled as one object so that the probe families share their maps.
+#include "record.h"
+#include "paths.h"
+#include "copies.h"
+
+#include "files.h"
+#include "guard.h"
+#include "memory.h"
+#include "processes.h"
+#include "sockets.h"
+
+// The kernel lends its tracing helpers only to programs that are also offered under the GPL.
+char LICENSE[] SEC("license") = "Dual MIT/GPL";

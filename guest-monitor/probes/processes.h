@@ -1,0 +1,209 @@
+// Processes: who belongs to the sample, how each starts and ends, and what it does to others and to the kernel.
+#pragma once
+
+#include "guard.h"
+#include "memory.h"
+
+#define SIGNAL_GROUP_EXIT 4
+// The kernel's own limit on arguments and environment, at the default stack size.
+#define MAX_COMMAND_LINE_BYTES (2 << 20)
+
+PROBE(tp_btf, sched_process_fork, forked)
+{
+    struct task_struct *child = ARG(struct task_struct *, 1);
+    u32 pid = current_pid(), child_pid = child->tgid;
+    struct process *parent = bpf_map_lookup_elem(&processes, &pid);
+    if (!parent)
+        return 0;
+    if (child_pid == pid) {
+        count(TASKS, parent->role >= PENDING);
+        return 0;
+    }
+    // What systemd forks from its own helpers, such as generators, is its own business.
+    if (parent->role == PENDING)
+        return 0;
+    struct process process = {.role = parent->role == STARTER ? PENDING : parent->role, .is_first = pid == counter(MONITOR_PID)};
+    if (bpf_map_update_elem(&processes, &child_pid, &process, BPF_ANY))
+        count(LOST_EVENTS, 1);
+    count(TASKS, process.role >= PENDING);
+    struct draft *draft = begin(FORK);
+    if (!draft)
+        return 0;
+    draft->record.pid = child_pid;
+    draft->record.value[0] = pid;
+    return submit(draft);
+}
+
+PROBE(lsm, task_alloc, limit_tasks)
+{
+    if (!current_sample() || (s64)counter(TASKS) < (s64)counter(TASK_LIMIT))
+        return 0;
+    count(HIT_TASK_LIMIT, 1);
+    return -EAGAIN;
+}
+
+PROBE(fentry, begin_new_exec, before_exec)
+{
+    struct process *process = current_sample();
+    if (process && process->has_own_program)
+        dump_last_state(process);
+    return 0;
+}
+
+struct arguments {
+    struct draft *draft;
+    u64 start, size;
+};
+
+static long send_arguments(u32 index, struct arguments *arguments)
+{
+    u64 done = (u64)index * STRING_BYTES, size = arguments->size - done;
+    if (done >= arguments->size)
+        return 1;
+    if (size > STRING_BYTES)
+        size = STRING_BYTES;
+    arguments->draft->record.first = size;
+    if (bpf_probe_read_user(arguments->draft->text, size, (void *)(arguments->start + done)))
+        count(LOST_EVENTS, 1);
+    return submit(arguments->draft);
+}
+
+enum input { OTHER_INPUT, PIPE_INPUT, SOCKET_INPUT };
+
+static __always_inline enum input input_of(struct task_struct *task)
+{
+    struct file *file = file_of(task, 0);
+    u16 kind = BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT;
+    struct socket *socket = BPF_CORE_READ(file, private_data);
+    if (kind == S_IFSOCK && BPF_CORE_READ(socket, sk, __sk_common.skc_family) != AF_UNIX)
+        return SOCKET_INPUT;
+    return kind == S_IFIFO ? PIPE_INPUT : OTHER_INPUT;
+}
+
+PROBE(tp_btf, sched_process_exec, executed)
+{
+    struct task_struct *task = ARG(struct task_struct *, 0);
+    struct file *program = ARG(struct linux_binprm *, 2)->file;
+    u32 pid = current_pid();
+    struct process *process = bpf_map_lookup_elem(&processes, &pid);
+    if (!process || process->role == STARTER)
+        return 0;
+    count(TASKS, process->role == JOB_RUNNER);
+    *process = (struct process){.role = SAMPLE, .is_first = process->is_first, .has_own_program = true};
+
+    struct draft *draft = begin(ARGUMENTS);
+    if (!draft)
+        return 0;
+    struct arguments arguments = {draft, task->mm->arg_start, task->mm->arg_end - task->mm->arg_start};
+    bpf_loop(MAX_COMMAND_LINE_BYTES / STRING_BYTES, send_arguments, &arguments, 0);
+    count(LOST_EVENTS, arguments.size > MAX_COMMAND_LINE_BYTES);
+
+    struct record *record = &draft->record;
+    record->kind = EXEC;
+    record->first = write_file_path(draft, 0, program);
+    record->second = write_path(draft, record->first, task->fs->pwd.mnt, task->fs->pwd.dentry);
+    record->value[0] = task->real_parent->tgid;
+    record->value[1] = task->cred->euid.val;
+    record->value[2] = input_of(task);
+    submit(draft);
+    if (*(u32 *)draft->text == *(u32 *)"memf" && !program->f_inode->i_nlink)
+        copy_file(program->f_inode, END_OF_DUMP, DUMP_MEMFD);
+    return 0;
+}
+
+// Every ending thread passes here while it still has its memory, and is told whether it is the last.
+PROBE(fentry, acct_collect, exited)
+{
+    u32 pid = current_pid();
+    struct process *process = bpf_map_lookup_elem(&processes, &pid);
+    if (!process)
+        return 0;
+    bool is_counted = process->role >= PENDING, is_last = ARG(int, 1);
+    struct draft *draft = is_last ? begin(EXIT) : 0;
+    if (draft) {
+        struct signal_struct *signal = bpf_get_current_task_btf()->signal;
+        draft->record.value[0] = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code : ARG(int, 0);
+        submit(draft);
+        dump_last_state(process);
+    }
+    if (is_last)
+        bpf_map_delete_elem(&processes, &pid);
+    // Last of all, so that a monitor which sees no task left finds every record already written.
+    count(TASKS, -is_counted);
+    return 0;
+}
+
+PROBE(fexit, check_kill_permission, signalled)
+{
+    struct task_struct *target = ARG(struct task_struct *, 2);
+    struct draft *draft = ARG(int, 0) && target->tgid != current_pid() ? begin(SIGNAL) : 0;
+    if (!draft)
+        return 0;
+    name_target(draft, target);
+    draft->record.value[2] = ARG(int, 0);
+    draft->record.result = ARG(int, 3);
+    return submit(draft);
+}
+
+// Covers ptrace, /proc/PID/mem and process_vm_writev alike.
+PROBE(fexit, __ptrace_may_access, traced)
+{
+    struct task_struct *target = ARG(struct task_struct *, 0);
+    struct draft *draft = ARG(u32, 1) & PTRACE_MODE_ATTACH && target->tgid != current_pid() ? begin(TRACE) : 0;
+    if (!draft)
+        return 0;
+    name_target(draft, target);
+    draft->record.result = ARG(int, 2);
+    return submit(draft);
+}
+
+PROBE(lsm, ptrace_traceme, traced_by_parent)
+{
+    struct draft *draft = begin(TRACE_SELF);
+    return draft ? submit(draft) : 0;
+}
+
+PROBE(fentry, commit_creds, changed_user)
+{
+    u32 before = bpf_get_current_task_btf()->cred->euid.val, after = ARG(struct cred *, 0)->euid.val;
+    struct draft *draft = before != after ? begin(PRIVILEGE) : 0;
+    if (!draft)
+        return 0;
+    draft->record.value[0] = before, draft->record.value[1] = after;
+    return submit(draft);
+}
+
+// These are probed at the system call, where an attempt without privilege still shows.
+#define ON_MODULE(call, descriptor) \
+    PROBE(fexit, call, after) \
+    { \
+        struct draft *draft = begin(MODULE); \
+        if (!draft) \
+            return 0; \
+        int file = descriptor; \
+        if (file >= 0) \
+            draft->record.first = write_file_path(draft, 0, file_of(bpf_get_current_task_btf(), file)); \
+        draft->record.result = ARG(int, 1); \
+        return submit(draft); \
+    }
+ON_MODULE(__x64_sys_init_module, -1)
+ON_MODULE(__ia32_sys_init_module, -1)
+ON_MODULE(__x64_sys_finit_module, ARG(struct pt_regs *, 0)->di)
+ON_MODULE(__ia32_sys_finit_module, ARG(struct pt_regs *, 0)->bx)
+
+#define ON_BPF(call, command, attributes) \
+    PROBE(fexit, call, after) \
+    { \
+        struct pt_regs *registers = ARG(struct pt_regs *, 0); \
+        struct draft *draft = (int)registers->command == BPF_PROG_LOAD ? begin(BPF_LOAD) : 0; \
+        if (!draft) \
+            return 0; \
+        char *load = (char *)registers->attributes; \
+        bpf_probe_read_user(draft->record.value, sizeof(u32), load); \
+        bpf_probe_read_user(draft->text, BPF_OBJ_NAME_LEN, load + __builtin_offsetof(union bpf_attr, prog_name)); \
+        draft->record.first = BPF_OBJ_NAME_LEN; \
+        draft->record.result = ARG(int, 1); \
+        return submit(draft); \
+    }
+ON_BPF(__x64_sys_bpf, di, si)
+ON_BPF(__ia32_sys_bpf, bx, cx)

@@ -1,0 +1,110 @@
+// What the probes share: the record they write, the maps they keep, and who counts as the sample.
+// src/record.rs mirrors the record and its kinds; src/sensors.rs mirrors the maps.
+#pragma once
+
+#include "kernel.h"
+
+enum kind {
+    FORK = 1, ARGUMENTS, EXEC, EXIT, OPEN, CHANGE, RESULT, SOCKET, LOCAL_SOCKET, EXECUTABLE_MEMORY, MEMORY_FILE,
+    TRACE, TRACE_SELF, SIGNAL, PRIVILEGE, MODULE, BPF_LOAD, TAMPER, PAGE, END_OF_DUMP, END_OF_FILE, FILE_GONE,
+};
+
+// Followed by two strings, of `first` and `second` bytes. What `value` means depends on the kind.
+struct record {
+    u32 kind, pid, tid;
+    s32 result;
+    u32 first, second;
+    u64 time, value[4];
+};
+
+// Each string is a power of two long at most, so that a mask can show the verifier that it fits.
+#define STRING_BYTES 8192
+struct draft {
+    struct record record;
+    char text[3 * STRING_BYTES];
+};
+
+enum role {
+    // The monitor, and systemd: what that starts during a run acts for the sample.
+    STARTER = 1,
+    // cron and its copies. The programs that they run act for the sample.
+    JOB_RUNNER,
+    // Joins the sample at its next exec. Until then it does its starter's work.
+    PENDING,
+    SAMPLE,
+};
+
+struct process {
+    u8 role, is_first, has_own_program, has_connected, has_executable_memory, was_dumped;
+    u16 executable_dumps;
+};
+
+enum counter { MONITOR_PID, TASK_LIMIT, TASKS, HIT_TASK_LIMIT, LOST_EVENTS, LOST_FILES, TEST_CALLS, NEXT_ID, COUNTERS };
+
+#define MAP(name, kind, key_type, value_type, entries) \
+    struct { __uint(type, kind); __type(key, key_type); __type(value, value_type); __uint(max_entries, entries); } name SEC(".maps")
+#define RING(name, bytes) struct { __uint(type, BPF_MAP_TYPE_RINGBUF); __uint(max_entries, bytes); } name SEC(".maps")
+
+RING(events, 16 << 20);
+MAP(processes, BPF_MAP_TYPE_HASH, u32, struct process, 32768);
+MAP(counters, BPF_MAP_TYPE_ARRAY, u32, u64, COUNTERS);
+MAP(drafts, BPF_MAP_TYPE_PERCPU_ARRAY, u32, struct draft, 1);
+
+static __always_inline u64 counter(u32 which)
+{
+    u64 *value = bpf_map_lookup_elem(&counters, &which);
+    return value ? *value : 0;
+}
+
+// Returns the new value.
+static __always_inline u64 count(u32 which, s64 step)
+{
+    u64 *value = bpf_map_lookup_elem(&counters, &which);
+    return value ? __sync_fetch_and_add(value, step) + step : 0;
+}
+
+static __always_inline u32 current_pid(void) { return bpf_get_current_pid_tgid() >> 32; }
+
+static __always_inline struct process *sample_process(u32 pid)
+{
+    struct process *process = bpf_map_lookup_elem(&processes, &pid);
+    return process && process->role == SAMPLE ? process : 0;
+}
+
+static __always_inline struct process *current_sample(void) { return sample_process(current_pid()); }
+
+static __always_inline void stamp(struct record *record, enum kind kind)
+{
+    u64 ids = bpf_get_current_pid_tgid();
+    *record = (struct record){.kind = kind, .pid = ids >> 32, .tid = ids, .time = bpf_ktime_get_ns()};
+}
+
+// Starts a record, or returns null when the current process is not the sample's.
+static __always_inline struct draft *begin(enum kind kind)
+{
+    u32 zero = 0;
+    if (!current_sample())
+        return 0;
+    struct draft *draft = bpf_map_lookup_elem(&drafts, &zero);
+    if (draft)
+        stamp(&draft->record, kind);
+    return draft;
+}
+
+// The monitor polls. Waking it for each record would cost more than the record does.
+static __always_inline int submit(struct draft *draft)
+{
+    u64 text = (draft->record.first + draft->record.second) & (2 * STRING_BYTES - 1);
+    if (bpf_ringbuf_output(&events, draft, sizeof(struct record) + text, BPF_RB_NO_WAKEUP))
+        count(LOST_EVENTS, 1);
+    return 0;
+}
+
+// Puts another process into a record: its id, its name, and whether it is outside the sample.
+static __always_inline void name_target(struct draft *draft, struct task_struct *target)
+{
+    draft->record.value[0] = target->tgid;
+    draft->record.value[1] = !sample_process(target->tgid);
+    bpf_probe_read_kernel(draft->text, 16, target->comm);
+    draft->record.first = 16;
+}

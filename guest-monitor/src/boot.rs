@@ -1,0 +1,55 @@
+//! The initrd's work: load the drivers, mount the root, leave the monitor running, and start systemd.
+
+use std::convert::Infallible;
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use nix::kmod::{ModuleInitFlags, finit_module};
+use nix::mount::{MsFlags, mount};
+use nix::unistd::{ForkResult, chdir, chroot, fork};
+
+const NONE: Option<&str> = None;
+
+pub fn boot() -> Result<()> {
+    mount_fresh("devtmpfs", "/dev")?;
+    let mut modules: Vec<_> = fs::read_dir("/modules")?.flatten().map(|entry| entry.path()).collect();
+    modules.sort();
+    for module in modules {
+        finit_module(File::open(&module)?, c"", ModuleInitFlags::empty())
+            .with_context(|| format!("loading {}", module.display()))?;
+    }
+    while !Path::new("/dev/sda").exists() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    fs::create_dir_all("/root")?;
+    mount(Some("/dev/sda"), "/root", Some("ext4"), MsFlags::MS_NOATIME, NONE).context("mounting the root disk")?;
+
+    // After the move no path leads to the monitor's program, so no sample can change it.
+    let program = File::open("/init")?;
+    chdir("/root")?;
+    mount(Some("."), "/", NONE, MsFlags::MS_MOVE, NONE)?;
+    chroot(".")?;
+    mount_fresh("devtmpfs", "/dev")?;
+    mount_fresh("proc", "/proc")?;
+    mount_fresh("sysfs", "/sys")?;
+
+    // SAFETY: this process has one thread.
+    match unsafe { fork() }? {
+        ForkResult::Child => match become_monitor(&program)? {},
+        ForkResult::Parent { .. } => Err(Command::new("/sbin/init").exec()).context("starting systemd"),
+    }
+}
+
+fn become_monitor(program: &File) -> Result<Infallible> {
+    // At shutdown systemd does not wait for a process whose name starts with '@'.
+    Ok(nix::unistd::fexecve(program, &[c"@storaged"], &[c"PATH=/usr/sbin:/usr/bin"])?)
+}
+
+fn mount_fresh(kind: &str, at: &str) -> Result<()> {
+    fs::create_dir_all(at)?;
+    mount(Some(kind), at, Some(kind), MsFlags::MS_NOSUID, NONE).with_context(|| format!("mounting {at}"))
+}

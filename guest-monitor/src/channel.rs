@@ -1,0 +1,81 @@
+//! The link to the host: a network card in a namespace of its own, where no sample can see or filter it.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::net::{TcpListener, TcpStream};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use nix::sched::{CloneFlags, setns, unshare};
+use vivarium_model::frame::{self, MAX_GUEST_FRAME_BYTES};
+use vivarium_model::protocol::{
+    CHUNK_BYTES, CONTROL_MTU, FromGuest, HOST_ADDRESS, MONITOR_ADDRESS, MONITOR_PORT, ToGuest,
+};
+
+const CARD: &str = "eth1";
+
+/// The socket alone keeps the namespace alive; the monitor itself returns to the guest's.
+pub fn listen() -> Result<TcpListener> {
+    let ordinary = File::open("/proc/self/ns/net")?;
+    unshare(CloneFlags::CLONE_NEWNET)?;
+    let private = File::open("/proc/self/ns/net")?;
+    setns(&ordinary, CloneFlags::CLONE_NEWNET)?;
+    ip(&format!("link set {CARD} netns /proc/{}/fd/{}", std::process::id(), private.as_raw_fd()))?;
+
+    setns(&private, CloneFlags::CLONE_NEWNET)?;
+    ip(&format!("link set {CARD} mtu {CONTROL_MTU} arp off up"))?;
+    ip(&format!("address add {MONITOR_ADDRESS} peer {HOST_ADDRESS} dev {CARD}"))?;
+    let listener = TcpListener::bind((MONITOR_ADDRESS, MONITOR_PORT))?;
+    setns(&ordinary, CloneFlags::CLONE_NEWNET)?;
+    Ok(listener)
+}
+
+fn ip(arguments: &str) -> Result<()> {
+    ensure!(Command::new("ip").args(arguments.split(' ')).status()?.success(), "`ip {arguments}` failed");
+    Ok(())
+}
+
+pub struct Channel {
+    stream: BufWriter<TcpStream>,
+}
+
+impl Channel {
+    pub fn new(stream: TcpStream) -> Result<Self> {
+        stream.set_nodelay(true)?;
+        Ok(Self { stream: BufWriter::with_capacity(64 << 10, stream) })
+    }
+
+    pub fn receive(&mut self) -> Result<(ToGuest, Vec<u8>)> {
+        self.flush()?;
+        Ok(frame::read(self.stream.get_mut(), MAX_GUEST_FRAME_BYTES)?)
+    }
+
+    pub fn send(&mut self, message: &FromGuest, body: &[u8]) -> Result<()> {
+        Ok(frame::write(&mut self.stream, message, body)?)
+    }
+
+    /// Sends bytes of any length, and then the message that describes them.
+    pub fn send_content(&mut self, content: &[u8], description: &FromGuest) -> Result<()> {
+        let mut chunks = content.chunks(CHUNK_BYTES);
+        let last = chunks.next_back().unwrap_or_default();
+        for chunk in chunks {
+            self.send(&FromGuest::Chunk, chunk)?;
+        }
+        self.send(description, last)
+    }
+
+    pub fn omit(&mut self, detail: String) -> Result<()> {
+        self.send(&FromGuest::Omitted { detail }, &[])
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.stream.flush()?)
+    }
+}
+
+impl AsFd for Channel {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.stream.get_ref().as_fd()
+    }
+}

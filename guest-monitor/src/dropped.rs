@@ -1,0 +1,194 @@
+//! Collects what the sample wrote. A file that stays is read from here; one that is deleted or
+//! overwritten first arrives as a copy that a probe made.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
+use std::fs::{File, Metadata};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+
+use anyhow::Result;
+use vivarium_model::event::FileAction;
+use vivarium_model::policy::{Limits, mib};
+use vivarium_model::protocol::{CHUNK_BYTES, FromGuest};
+use vivarium_model::text::from_bytes;
+
+use crate::channel::Channel;
+use crate::record::Record;
+
+/// A file's change time and size.
+type Version = (u64, u64);
+
+struct Written {
+    path: Vec<u8>,
+    pid: u32,
+    inode: u64,
+    /// Its change time when it was opened, if it held something then.
+    untouched_at: u64,
+    /// Keeps the file within reach, whatever becomes of its name.
+    held: Option<File>,
+    seen: Option<Version>,
+    sent: Option<Version>,
+}
+
+pub struct WrittenFiles {
+    limits: Limits,
+    files: BTreeMap<u64, Written>,
+    ids_by_path: BTreeMap<Vec<u8>, u64>,
+    to_hold: Vec<u64>,
+    sent_bytes: u64,
+}
+
+impl WrittenFiles {
+    pub fn new(limits: Limits) -> Self {
+        let (files, ids_by_path) = Default::default();
+        Self { limits, files, ids_by_path, to_hold: Vec::new(), sent_bytes: 0 }
+    }
+
+    pub fn opened(&mut self, record: &Record, path: Vec<u8>) {
+        let [_, id, inode, untouched_at] = record.value;
+        if id == 0 {
+            return;
+        }
+        let fresh = Written { path: Vec::new(), pid: 0, inode, untouched_at, held: None, seen: None, sent: None };
+        let file = self.files.entry(id).or_insert(fresh);
+        (file.pid, file.untouched_at) = (record.pid, untouched_at);
+        self.call(id, path);
+    }
+
+    /// Follows a file, or every file in a folder, to its new name.
+    pub fn named_anew(&mut self, action: FileAction, old: &[u8], new: &[u8]) {
+        let inside = self.ids_by_path.range([old, b"/"].concat()..[old, b"0"].concat());
+        let moved: HashMap<_, _> = self
+            .ids_by_path
+            .get_key_value(old)
+            .into_iter()
+            .chain(inside)
+            .map(|(path, id)| (path.clone(), *id))
+            .collect();
+        for (path, id) in moved {
+            let new_path = [new, &path[old.len()..]].concat();
+            if action == FileAction::Rename {
+                self.ids_by_path.remove(&path);
+                self.call(id, new_path);
+            } else if let Some(file) = self.files.get_mut(&id) {
+                file.hold_as(&new_path);
+            }
+        }
+    }
+
+    fn call(&mut self, id: u64, path: Vec<u8>) {
+        if let Some(file) = self.files.get_mut(&id) {
+            self.ids_by_path.insert(path.clone(), id);
+            file.path = path;
+            self.to_hold.push(id);
+        }
+    }
+
+    pub fn hold_new(&mut self) {
+        for id in self.to_hold.drain(..) {
+            if let Some(file) = self.files.get_mut(&id) {
+                file.hold_as(&file.path.clone());
+            }
+        }
+    }
+
+    pub fn gone(&mut self, id: u64) {
+        if let Some(file) = self.files.remove(&id)
+            && self.ids_by_path.get(&file.path) == Some(&id)
+        {
+            self.ids_by_path.remove(&file.path);
+        }
+    }
+
+    /// Sends a copy that a probe made.
+    pub fn copied(&mut self, id: u64, size: u64, content: Option<Vec<u8>>, channel: &mut Channel) -> Result<()> {
+        let Some(file) = self.files.get(&id) else { return Ok(()) };
+        let (path, pid, sent) = (from_bytes(&file.path), file.pid, file.sent);
+        match content {
+            Some(content) if self.admits(&path, size, channel)? => {
+                channel.send_content(&content, &FromGuest::Dropped { path, pid })
+            }
+            None if sent.is_none_or(|(_, sent)| sent != size) => channel.omit(format!(
+                "{path} ({size} bytes) was deleted or overwritten, and was over the limit for a copy at that instant"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Sends the files that have not changed since the last sweep, or at the end all that are unsent.
+    pub fn sweep(&mut self, is_last: bool, channel: &mut Channel) -> Result<()> {
+        for id in self.files.keys().copied().collect::<Vec<_>>() {
+            let Some(mut file) = self.files.remove(&id) else { continue };
+            if is_last {
+                file.hold_as(&file.path.clone());
+            }
+            if let Some(held) = &file.held {
+                let now = version(&held.metadata()?);
+                let is_settled = file.seen.replace(now) == Some(now) || is_last;
+                if is_settled && file.sent != Some(now) && now.0 != file.untouched_at && now.1 > 0 {
+                    file.sent = Some(now);
+                    self.send_held(held, from_bytes(&file.path), file.pid, now.1, channel)?;
+                }
+            } else if is_last {
+                channel.omit(format!("{} was written, but could not be collected", from_bytes(&file.path)))?;
+            }
+            self.files.insert(id, file);
+        }
+        Ok(())
+    }
+
+    /// Whether some file is neither in reach nor known to be gone.
+    pub fn awaits_copies(&self) -> bool {
+        self.files.values().any(|file| file.held.is_none())
+    }
+
+    fn send_held(&mut self, file: &File, path: String, pid: u32, size: u64, channel: &mut Channel) -> Result<()> {
+        if !self.admits(&path, size, channel)? {
+            return Ok(());
+        }
+        let mut chunk = vec![0; CHUNK_BYTES.min(size as usize)];
+        let mut offset = 0;
+        loop {
+            let read = file.read_at(&mut chunk, offset)?;
+            offset += read as u64;
+            if read == 0 || offset >= size {
+                return channel.send(&FromGuest::Dropped { path, pid }, &chunk[..read]);
+            }
+            channel.send(&FromGuest::Chunk, &chunk[..read])?;
+        }
+    }
+
+    /// The host applies the limits on count and total, after it has dropped repeats. This only spares the link.
+    fn admits(&mut self, path: &str, size: u64, channel: &mut Channel) -> Result<bool> {
+        let Limits { dropped_file_mib, dropped_mib, .. } = self.limits;
+        if size > mib(dropped_file_mib) {
+            channel.omit(format!("{path} ({size} bytes) is over the limit dropped_file_mib = {dropped_file_mib}"))?;
+            return Ok(false);
+        }
+        self.sent_bytes += size;
+        if self.sent_bytes > 2 * mib(dropped_mib) {
+            channel.omit(format!("the sample wrote more than the limit dropped_mib = {dropped_mib}"))?;
+            return Ok(false);
+        }
+        Ok(true)
+    }
+}
+
+impl Written {
+    fn hold_as(&mut self, path: &[u8]) {
+        if self.held.is_some() {
+            return;
+        }
+        // The name may by now belong to a pipe or a link that the sample put there.
+        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOATIME;
+        let file = File::options().read(true).custom_flags(flags).open(OsStr::from_bytes(path));
+        let is_same = |file: &File| file.metadata().is_ok_and(|found| found.is_file() && found.ino() == self.inode);
+        self.held = file.ok().filter(is_same);
+    }
+}
+
+fn version(metadata: &Metadata) -> Version {
+    let changed = metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec());
+    (changed.cast_unsigned(), metadata.len())
+}

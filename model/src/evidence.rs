@@ -1,0 +1,154 @@
+//! The evidence folder: its layout, and the records that describe it. `docs/evidence.md` is its manual.
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Exit, Protocol};
+use crate::hash::Sha256;
+use crate::policy::Options;
+use crate::protocol::{DumpOrigin, Region};
+use crate::report::{Gap, GapCode};
+
+pub const FORMAT: u32 = 1;
+
+pub const MANIFEST: &str = "manifest.json";
+pub const REPORT: &str = "report.json";
+/// Holds the submission, its companion files and supplied payloads, each named by its hash.
+pub const ITEMS: &str = "items";
+/// Holds one folder per run, numbered from 1. The names below lie in such a folder.
+pub const RUNS: &str = "runs";
+
+pub const RUN_RECORD: &str = "run.json";
+pub const EVENTS: &str = "events.jsonl";
+pub const STDOUT: &str = "stdout";
+pub const STDERR: &str = "stderr";
+pub const CAPTURE: &str = "network.pcapng";
+pub const DROPPED: &str = "dropped";
+pub const DUMPS: &str = "memory";
+pub const CHANGED_PAGES: &str = "changed-pages.bin";
+pub const FULL_MEMORY: &str = "memory.elf";
+pub const SCREENSHOT: &str = "screen.png";
+/// The URLs, names and addresses that the untouched guest holds, sorted, one on a line.
+pub const GUEST_STRINGS: &str = "guest-strings.txt";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    pub options: Options,
+    pub items: Vec<StoredItem>,
+    pub companions: Vec<StoredFile>,
+    /// Real files for the simulated internet to serve; `name` is the URL.
+    pub payloads: Vec<StoredFile>,
+    pub runs: Vec<StoredRun>,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredItem {
+    pub id: u32,
+    pub parent: Option<u32>,
+    #[serde(flatten)]
+    pub file: StoredFile,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredFile {
+    pub name: String,
+    pub size: u64,
+    pub sha256: Sha256,
+}
+
+/// What the server knows of a run without asking its jail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredRun {
+    pub number: u32,
+    pub item: u32,
+    pub template: String,
+    pub persona: String,
+    pub accelerator: Accelerator,
+    /// The layers of the jail that were in force, and those that this host lacks.
+    pub layers: Vec<String>,
+    pub missing_layers: Vec<String>,
+    pub refused: Vec<Refusal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Accelerator {
+    Kvm,
+    Tcg,
+}
+
+/// A connection to the real internet that was refused or cut off.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub protocol: Protocol,
+    pub host: String,
+    pub port: u16,
+    pub reason: String,
+}
+
+/// What a run's jail recorded, beside the files that it wrote.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunRecord {
+    pub pid: Option<u32>,
+    pub command: Vec<String>,
+    /// Where the sample lay in the guest.
+    pub sample_path: Option<String>,
+    pub ended: Ending,
+    pub exit: Option<Exit>,
+    pub seconds: f64,
+    pub gaps: Vec<(GapCode, String)>,
+    pub dropped: Vec<DroppedRecord>,
+    pub dumps: Vec<DumpRecord>,
+    /// The guest-physical places of the bytes in the changed-pages file.
+    pub changed_pages: Vec<Region>,
+    pub stand_ins: Vec<StandIn>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// The sample and all that it started have ended.
+    Exited,
+    DidNotStart,
+    TimeLimit,
+    MemoryLimit,
+    ProcessLimit,
+    DiskLimit,
+    OutputLimit,
+    EventLimit,
+    MonitorSilent,
+    /// The guest crashed, rebooted or powered off.
+    GuestStopped,
+    /// The run's jail failed. Also what a run that left no record reads as.
+    #[default]
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DroppedRecord {
+    pub path: String,
+    pub pid: u32,
+    pub size: u64,
+    pub sha256: Sha256,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DumpRecord {
+    #[serde(flatten)]
+    pub origin: DumpOrigin,
+    pub size: u64,
+    pub sha256: Sha256,
+}
+
+pub const TOKEN_PREFIX: &str = "cache-";
+
+/// Harmless content that the simulated internet served in place of a real download.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StandIn {
+    pub url: String,
+    pub sha256: Sha256,
+    /// When run, the content tries to open a file with this in its name, which the monitor sees.
+    pub token: String,
+}

@@ -1,0 +1,98 @@
+//! What a user asks of an analysis, and what a run is allowed.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use serde::{Deserialize, Serialize};
+
+/// The largest sample, companion file or payload.
+pub const MAX_INPUT_BYTES: u64 = 1 << 30;
+
+/// The simulated internet gives each name an address in 198.18.0.0/15, which is never routed.
+pub const SIMULATED_V4: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);
+/// And one in 2001:db8:5::/48.
+pub const SIMULATED_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 5, 0, 0, 0, 0, 0);
+/// The guest's place on its simulated LAN. A recipe's network set-up must agree.
+pub const GUEST_V4: Ipv4Addr = Ipv4Addr::new(192, 168, 1, 23);
+pub const GATEWAY_V4: Ipv4Addr = Ipv4Addr::new(192, 168, 1, 1);
+pub const GUEST_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 1, 0, 0, 0, 0x23);
+pub const GATEWAY_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 1, 0, 0, 0, 1);
+/// What the simulated internet answers when asked for the guest's public address.
+pub const PUBLIC_V4: Ipv4Addr = Ipv4Addr::new(198, 19, 255, 254);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub static_only: bool,
+    pub run_as: RunAs,
+    pub arguments: Vec<String>,
+    pub environment: Vec<(String, String)>,
+    pub network: NetworkMode,
+    pub template: Option<String>,
+    pub full_memory: bool,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunAs {
+    #[default]
+    User,
+    Root,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NetworkMode {
+    #[default]
+    Simulated,
+    None,
+    Internet,
+}
+
+/// What one run may use. Its memory is the guest's RAM, which the recipe sets.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub seconds: u32,
+    /// Processes and threads alive at once.
+    pub processes: u32,
+    /// What the guest may write to its disk, beyond the files that it is given.
+    pub disk_mib: u32,
+    /// Standard output and standard error together.
+    pub output_mib: u32,
+    /// Host CPU for the whole jail; 100 is one core.
+    pub cpu_percent: u32,
+    /// Versions of written files, their total size, and the size of one.
+    pub dropped_files: u32,
+    pub dropped_mib: u32,
+    pub dropped_file_mib: u32,
+    /// All dumps of process memory together.
+    pub dumps_mib: u32,
+    /// TCP connections and UDP exchanges that the simulated internet answers.
+    pub connections: u32,
+    pub capture_mib: u32,
+    pub events: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            seconds: 60,
+            processes: 1000,
+            disk_mib: 1024,
+            output_mib: 16,
+            cpu_percent: 200,
+            dropped_files: 10_000,
+            dropped_mib: 512,
+            dropped_file_mib: 128,
+            dumps_mib: 512,
+            connections: 20_000,
+            capture_mib: 256,
+            events: 1_000_000,
+        }
+    }
+}
+
+pub const fn mib(count: u32) -> u64 {
+    (count as u64) << 20
+}

@@ -1,0 +1,161 @@
+//! The messages between the host and a guest's monitor. Bytes travel in the body of a frame.
+
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Event, Exit};
+use crate::policy::{Limits, RunAs};
+
+/// The control link: a second network card, which only the monitor can see.
+pub const MONITOR_ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
+pub const HOST_ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
+pub const MONITOR_PORT: u16 = 7000;
+pub const CONTROL_MTU: usize = 9000;
+
+pub const HEARTBEAT: Duration = Duration::from_millis(250);
+
+/// How much of a file or a dump goes into one frame.
+pub const CHUNK_BYTES: usize = 256 << 10;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToGuest {
+    /// Every clone wakes with its snapshot's clock and random state. The body is fresh entropy.
+    Wake {
+        unix_time_us: u64,
+        run_as: RunAs,
+    },
+    /// The body is appended to the file of this name in the sample's folder.
+    File {
+        name: Vec<u8>,
+    },
+    Start(Launch),
+    /// End the sample, and hand over what is left.
+    Stop,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub name: Vec<u8>,
+    pub launcher: Launcher,
+    pub arguments: Vec<String>,
+    pub environment: Vec<(String, String)>,
+    pub limits: Limits,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Analysis,
+    /// A recipe's last step before the snapshot. It is not watched, and its folder is removed afterwards.
+    Preparation,
+    /// The probes are detached first, so that a benchmark can tell what they cost.
+    Baseline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Launcher {
+    Elf,
+    Shell,
+    Python,
+    Perl,
+    /// A script whose first line names some other interpreter.
+    Shebang,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FromGuest {
+    Ready,
+    Started(Started),
+    DidNotStart {
+        cause: String,
+    },
+    /// Sent only while the probes answer a test call. The guest is idle when no other task wants a CPU.
+    Heartbeat {
+        is_idle: bool,
+    },
+    Events(Vec<Event>),
+    Stdout,
+    Stderr,
+    /// The body is the next part of a file or dump. The `Dropped` or `Dump` that follows carries the last part.
+    Chunk,
+    Dropped {
+        path: String,
+        pid: u32,
+    },
+    Dump(DumpOrigin),
+    /// Something was left out of the evidence; `detail` says what, and which limit it met.
+    Omitted {
+        detail: String,
+    },
+    /// The sample's first process ended. What it started may live on.
+    Exited(Exit),
+    Finished(Finish),
+    /// The monitor itself met an error, and gives up.
+    Failed {
+        cause: String,
+    },
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Started {
+    pub pid: u32,
+    pub command: Vec<String>,
+    pub sample_path: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finish {
+    Exited,
+    Stopped,
+    MemoryLimit,
+    ProcessLimit,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DumpOrigin {
+    pub pid: u32,
+    pub time_us: u64,
+    pub reason: DumpReason,
+    /// The dump met its size limit, so the highest addresses are missing.
+    pub partial: bool,
+    /// Where the dump's bytes lay, in order.
+    pub regions: Vec<Region>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DumpReason {
+    /// Memory that was executable and had no file behind it.
+    Executable,
+    /// A program that was run from a file in memory.
+    Memfd,
+    /// Private memory, as the process ended or became another program.
+    Exit,
+    /// Private memory, at the process's first connection.
+    Connect,
+    /// Pages that changed since the snapshot, read by the host.
+    ChangedPages,
+    /// All of the guest's RAM.
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub address: u64,
+    pub size: u64,
+}
+
+/// Adds a stretch of memory to a list, joined to the last one where the two touch.
+pub fn extend_regions(regions: &mut Vec<Region>, address: u64, size: u64) {
+    match regions.last_mut() {
+        Some(last) if last.address + last.size == address => last.size += size,
+        _ => regions.push(Region { address, size }),
+    }
+}

@@ -1,0 +1,89 @@
+//! Turns a sample's bytes into text that is safe to store and to print.
+
+use std::fmt::Write;
+
+/// Keeps valid UTF-8 and spells every other byte, and NUL, as `\xNN`, so that distinct names stay distinct.
+pub fn from_bytes(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        if chunk.valid().contains('\0') {
+            text.push_str(&chunk.valid().replace('\0', "\\x00"));
+        } else {
+            text.push_str(chunk.valid());
+        }
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+/// Cuts text to `most` characters, and marks the cut.
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Whether a character could move the cursor, retitle a terminal, or reorder or hide the text around it.
+pub fn is_deceptive(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{061c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// One line of text with every deceptive character spelt out.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\n' | '\r' | '\t' => escaped.extend(character.escape_default()),
+            '\0'..='\u{7f}' if character.is_control() => {
+                let _ = write!(escaped, "\\x{:02x}", u32::from(character));
+            }
+            _ if is_deceptive(character) => escaped.extend(character.escape_unicode()),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// Decodes UTF-16 that starts with a byte order mark, as some Windows editors save scripts.
+pub fn from_utf16(bytes: &[u8]) -> Option<String> {
+    let unit: fn([u8; 2]) -> u16 = match bytes.get(..2)? {
+        [0xff, 0xfe] => u16::from_le_bytes,
+        [0xfe, 0xff] => u16::from_be_bytes,
+        _ => return None,
+    };
+    let units: Vec<u16> = bytes[2..].as_chunks::<2>().0.iter().copied().map(unit).collect();
+    Some(String::from_utf16_lossy(&units))
+}
+
+/// The word that stands for a plain enum value in JSON, so that every output spells it alike.
+pub fn name_of(value: &impl serde::Serialize) -> String {
+    match serde_json::to_value(value) {
+        Ok(serde_json::Value::String(name)) => name,
+        _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn invalid_bytes_and_nul_are_spelt_out() {
+        assert_eq!(from_bytes(b"caf\xc3\xa9 \xff\0"), "café \\xff\\x00");
+    }
+
+    #[test]
+    fn terminal_and_direction_controls_are_escaped() {
+        assert_eq!(escape("\x1b]0;x\x07\r\u{9b}\u{202e}é"), "\\x1b]0;x\\x07\\r\\u{9b}\\u{202e}é");
+    }
+
+    #[test]
+    fn shortening_counts_characters() {
+        assert_eq!(shorten("äöü", 2), "äö…");
+        assert_eq!(shorten("äöü", 3), "äöü");
+    }
+}

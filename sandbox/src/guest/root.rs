@@ -1,0 +1,133 @@
+//! Builds a guest's root disk with mmdebstrap, from the package sources that the host uses.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::signal::Signal;
+use nix::unistd::{User, geteuid};
+
+use super::Recipe;
+
+const SCRIPT: &str = include_str!("build-root.sh");
+const LOG_LINES_SHOWN: usize = 25;
+/// Differs between two builds from the same inputs, since the packages may.
+pub const BUILD_ID: &str = "build-id";
+
+pub fn inputs(recipe: &Recipe) -> String {
+    format!("{:?} {:?} {} {SCRIPT}", recipe.root, recipe.machine.modules, recipe.setup_script)
+}
+
+pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<()> {
+    progress("building the root disk");
+    let inputs = [
+        ("build-root.sh", SCRIPT.into()),
+        ("setup.sh", recipe.setup_script.into()),
+        ("sources.list", sources(&recipe.root.suite)),
+        ("apt.conf", apt_settings()),
+    ];
+    inputs.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+
+    let mut command = Command::new("unshare");
+    if !geteuid().is_root() {
+        require_subordinate_ids()?;
+        command.args(["--map-auto", "--map-root-user"]);
+    }
+    command.args(["--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "build-root.sh"]);
+    let root = &recipe.root;
+    command.args([&root.suite, &root.packages.join(","), &root.user, &format!("{}g", root.disk_gib)]);
+    command.args(&recipe.machine.modules).current_dir(folder);
+    // Package scripts must find nothing of the host's environment to write into the guest.
+    command.env_clear().env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin").env("LC_ALL", "C.UTF-8");
+    command.envs(env::vars_os().filter(|(name, _)| name.to_string_lossy().to_lowercase().ends_with("_proxy")));
+    let (log, writer) = std::io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).process_group(0);
+    // SAFETY: the closure makes one system call.
+    unsafe { command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?)) };
+    let mut child = command.spawn().context("cannot start unshare, from the package util-linux")?;
+    drop(command);
+
+    let mut last = VecDeque::new();
+    for line in BufReader::new(log).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        if let Some(step) = line.strip_prefix("I: ").filter(|step| step.ends_with("...") && step.len() < 60) {
+            progress(&format!("building the root disk: {}", step.trim_end_matches('.')));
+        }
+        last.drain(..last.len().saturating_sub(LOG_LINES_SHOWN));
+        last.push_back(line);
+    }
+    ensure!(child.wait()?.success(), "the guest's root disk could not be built:\n{}", Vec::from(last).join("\n"));
+    inputs.iter().try_for_each(|(name, _)| fs::remove_file(folder.join(name)))?;
+    Ok(fs::write(folder.join(BUILD_ID), fs::read("/proc/sys/kernel/random/uuid")?)?)
+}
+
+fn require_subordinate_ids() -> Result<()> {
+    let uid = geteuid();
+    let name = User::from_uid(uid)?.map_or_else(|| uid.to_string(), |user| user.name);
+    for file in ["/etc/subuid", "/etc/subgid"] {
+        let ranges = fs::read_to_string(file).unwrap_or_default();
+        ensure!(
+            ranges
+                .lines()
+                .filter_map(|line| line.split(':').next())
+                .any(|owner| owner == name || owner == uid.to_string()),
+            "building a guest needs subordinate ids, and {file} gives {name} none; as root, run: \
+             usermod --add-subuids 1000000-1065535 --add-subgids 1000000-1065535 {name}"
+        );
+    }
+    Ok(())
+}
+
+fn output_of(program: &str, arguments: &[&str]) -> String {
+    // A host without apt has no sources to offer, and gets Debian's own.
+    let output = Command::new(program).args(arguments).stderr(Stdio::null()).output();
+    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+}
+
+fn sources(suite: &str) -> String {
+    sources_from(&output_of("apt-get", &["indextargets", "--format", "$(ORIGIN) $(CODENAME) $(REPO_URI)"]), suite)
+}
+
+/// The host's Debian mirrors, whichever release the host itself follows.
+fn sources_from(targets: &str, suite: &str) -> String {
+    let mut lines = BTreeSet::new();
+    for target in targets.lines() {
+        if let ["Debian", release, mirror] = target.split(' ').collect::<Vec<_>>()[..] {
+            match release.split_once('-') {
+                None => lines.insert(format!("deb {mirror} {suite} main\n")),
+                Some((_, "security")) => lines.insert(format!("deb {mirror} {suite}-security main\n")),
+                Some(_) => false,
+            };
+        }
+    }
+    if lines.iter().all(|line| line.contains("-security main")) {
+        lines.insert(format!("deb http://deb.debian.org/debian {suite} main\n"));
+    }
+    lines.into_iter().collect()
+}
+
+/// How the host reaches its mirrors: proxies, and how it treats their dates.
+fn apt_settings() -> String {
+    let settings = output_of("apt-config", &["dump"]);
+    let is_wanted = |line: &&str| line.starts_with("Acquire::http") || line.starts_with("Acquire::Check-");
+    settings.lines().filter(is_wanted).chain(["Acquire::Retries \"3\";\n"]).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_debians_own_mirrors_are_taken_over() {
+        let targets = "Debian trixie http://mirror.test/d/\nDebian trixie-security http://mirror.test/s/\n\
+                       Debian Backports trixie-backports http://mirror.test/d/\nVendor stable http://vendor.test/\n";
+        assert_eq!(
+            sources_from(targets, "bookworm"),
+            "deb http://mirror.test/d/ bookworm main\ndeb http://mirror.test/s/ bookworm-security main\n"
+        );
+    }
+}

@@ -1,0 +1,62 @@
+//! Has a jail bake a snapshot of a root disk, and says what a snapshot depends on.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use vivarium_model::hash::Sha256;
+use vivarium_model::policy::Limits;
+
+use super::accelerator::cpu_field;
+use super::{Guests, Recipe, baseline, files, initrd};
+use crate::internet::Authority;
+use crate::jail::{Jail, make_readable};
+use crate::machine::bake::Preparation;
+use crate::machine::domain::{self, Hardware, QEMU, ROOT, Start};
+use crate::run::{self, Job};
+
+const READ_ONLY_RAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/read-only-ram.so"));
+
+/// Saved device state fits one QEMU and one machine. libvirt's saved capabilities also name the host's kernel and CPU.
+pub fn inputs(guests: &Guests, recipe: &Recipe, hardware: &Hardware) -> Result<String> {
+    let qemu = fs::metadata(QEMU).with_context(|| format!("{QEMU} is missing; install the package qemu-system-x86"))?;
+    let host = [cpu_field("model name"), cpu_field("microcode"), fs::read_to_string("/proc/version")?];
+    let inputs = (
+        (qemu.len(), qemu.ctime(), virt::connect::Connect::get_version()?, host),
+        domain::xml(hardware, Start::Restore),
+        (recipe.warm_script, &guests.authority.certificate, Sha256::of(READ_ONLY_RAM), guests.strings.version),
+    );
+    Ok(format!("{inputs:?}"))
+}
+
+pub fn preparation(recipe: &Recipe, authority: &Authority) -> Preparation {
+    Preparation { script: recipe.warm_script.into(), authority_certificate: authority.certificate.clone() }
+}
+
+pub fn bake(
+    guests: &Guests,
+    recipe: &Recipe,
+    hardware: &Hardware,
+    root: &Path,
+    folder: &Path,
+    progress: &dyn Fn(&str),
+) -> Result<()> {
+    progress("booting the guest once, for its snapshot");
+    fs::write(folder.join(files::INITRD), initrd::build(guests.monitor, &root.join(files::MODULES))?)?;
+    make_readable(folder)?;
+    let mut plan = run::plan(hardware, &Limits { seconds: 600, ..Limits::default() }, 0);
+    (plan.inputs, plan.output) = (vec![(root.into(), ROOT)], Some(folder.into()));
+    let mut jail = Jail::start(plan)?;
+    jail.ask::<()>(&Job::Bake(hardware.clone(), preparation(recipe, guests.authority)))
+        .context("the guest did not boot")?;
+    jail.close()?;
+
+    progress("noting what the untouched guest holds");
+    fs::write(folder.join(files::READ_ONLY_RAM), READ_ONLY_RAM)?;
+    baseline::write(
+        &[root.join(files::ROOT_DISK), folder.join(files::DISK), folder.join(files::RAM)],
+        guests.strings,
+        folder,
+    )
+}

@@ -1,0 +1,127 @@
+//! The certificate authority that an installation's guests trust, and the certificates that it makes on demand.
+
+use std::collections::HashMap;
+use std::fmt::Write as _;
+use std::io::{ErrorKind, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+use std::{fs, mem};
+
+use anyhow::{Context, Result};
+use rcgen::{BasicConstraints, CertificateParams, DistinguishedName, DnType, IsCa, Issuer, KeyPair, KeyUsagePurpose};
+use rustls::pki_types::PrivateKeyDer;
+use rustls::{KeyLog, ServerConfig};
+use serde::{Deserialize, Serialize};
+
+use crate::home::Home;
+
+const DAY: Duration = Duration::from_secs(86_400);
+const MAX_CACHED_CERTIFICATES: usize = 1000;
+
+/// Both in PEM. Only guests trust the certificate, so the key opens nothing outside a run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Authority {
+    pub certificate: String,
+    key: String,
+}
+
+impl Authority {
+    /// Made on first use.
+    pub fn of(home: &Home) -> Result<Self> {
+        let folder = home.folder("authority")?;
+        let path = folder.join("authority.json");
+        let load = || -> Result<Self> {
+            if !path.exists() {
+                let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+                file.write_all(&serde_json::to_vec(&Self::generate()?)?)?;
+                file.as_file().sync_all()?;
+                // Of two processes that get here at once, both go on with the first one's.
+                if let Err(refused) = file.persist_noclobber(&path)
+                    && refused.error.kind() != ErrorKind::AlreadyExists
+                {
+                    return Err(refused.error.into());
+                }
+            }
+            Ok(serde_json::from_slice(&fs::read(&path)?)?)
+        };
+        load().with_context(|| format!("cannot use the certificate authority in {}", path.display()))
+    }
+
+    pub(super) fn generate() -> Result<Self> {
+        let key = KeyPair::generate()?;
+        Ok(Self { certificate: authority_parameters().self_signed(&key)?.pem(), key: key.serialize_pem() })
+    }
+}
+
+fn authority_parameters() -> CertificateParams {
+    let mut parameters = CertificateParams::default();
+    parameters.distinguished_name = named("Corporate Root CA");
+    parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    parameters.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
+    (parameters.not_before, parameters.not_after) =
+        (rcgen::date_time_ymd(2020, 3, 1), rcgen::date_time_ymd(2060, 3, 1));
+    parameters
+}
+
+fn named(common_name: &str) -> DistinguishedName {
+    let mut name = DistinguishedName::new();
+    name.push(DnType::CommonName, common_name);
+    name
+}
+
+pub struct Certificates {
+    issuer: Issuer<'static, KeyPair>,
+    key: KeyPair,
+    by_name: HashMap<String, Arc<ServerConfig>>,
+    key_log: Arc<Secrets>,
+}
+
+impl Certificates {
+    pub fn new(authority: &Authority) -> Result<Self> {
+        let issuer = Issuer::new(authority_parameters(), KeyPair::from_pem(&authority.key)?);
+        Ok(Self { issuer, key: KeyPair::generate()?, by_name: HashMap::new(), key_log: Arc::default() })
+    }
+
+    /// A server that is certified for a name or an address.
+    pub fn server_for(&mut self, host: &str) -> Result<Arc<ServerConfig>> {
+        if let Some(known) = self.by_name.get(host) {
+            return Ok(Arc::clone(known));
+        }
+        let mut parameters = CertificateParams::new([host.to_owned()])?;
+        parameters.distinguished_name = named(host);
+        parameters.use_authority_key_identifier_extension = true;
+        let now = SystemTime::now();
+        (parameters.not_before, parameters.not_after) = ((now - 30 * DAY).into(), (now + 335 * DAY).into());
+        let certificate = parameters.signed_by(&self.key, &self.issuer)?;
+        let key = PrivateKeyDer::Pkcs8(self.key.serialize_der().into());
+        #[expect(
+            deprecated,
+            reason = "it lacks post-quantum key exchange, and these keys are written into the capture anyway"
+        )]
+        let provider = rustls::crypto::ring::default_provider();
+        let mut server = ServerConfig::builder_with_provider(provider.into())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate.into()], key)?;
+        server.key_log = self.key_log.clone();
+        if self.by_name.len() >= MAX_CACHED_CERTIFICATES {
+            self.by_name.clear();
+        }
+        Ok(Arc::clone(self.by_name.entry(host.into()).or_insert(server.into())))
+    }
+
+    /// The lines of the key log that are new since the last call.
+    pub fn take_key_log(&self) -> String {
+        mem::take(&mut self.key_log.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+#[derive(Debug, Default)]
+struct Secrets(Mutex<String>);
+
+impl KeyLog for Secrets {
+    fn log(&self, label: &str, client_random: &[u8], secret: &[u8]) {
+        let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let _ = writeln!(lines, "{label} {} {}", hex::encode(client_random), hex::encode(secret));
+    }
+}

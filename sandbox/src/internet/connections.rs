@@ -1,0 +1,177 @@
+//! TCP. Each connection is accepted, and led to a simulated service or, through the broker, to the real internet.
+
+use std::collections::HashMap;
+use std::io::{ErrorKind, Read, Write};
+use std::net::Shutdown;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use smoltcp::socket::tcp::{Socket, State};
+use vivarium_model::event::Protocol;
+use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6};
+
+use super::services::Conversation;
+use super::{Flow, World};
+use crate::broker::{self, Request};
+use crate::tcp::{Endpoint, Stack};
+
+const MTU: usize = 1500;
+const BUFFER_BYTES: usize = 64 << 10;
+/// Past this the longest silent ones are dropped, so that a scan's leftovers do not lock out what follows it.
+const MAX_OPEN: usize = 4096;
+const TICK: Duration = Duration::from_millis(20);
+
+struct Connection {
+    endpoint: Endpoint,
+    peer: Peer,
+    last_heard: Instant,
+}
+
+enum Peer {
+    Simulated(Box<Conversation>),
+    /// The guest's SYN waits for the broker's decision, so that a refusal looks like one.
+    Asked(UnixStream, Vec<u8>),
+    Real(UnixStream),
+}
+
+pub struct Connections {
+    stack: Stack,
+    open: HashMap<Flow, Connection>,
+    last_tick: Instant,
+}
+
+impl Connections {
+    pub fn new() -> Self {
+        let stack = Stack::new(&[GATEWAY_V4.into(), GATEWAY_V6.into()], MTU);
+        Self { stack, open: HashMap::new(), last_tick: Instant::now() }
+    }
+
+    /// Returns the packets to send.
+    pub fn receive(&mut self, flow: Flow, packet: &[u8], may_open: bool, world: &mut World) -> Vec<Vec<u8>> {
+        if may_open && !self.open.contains_key(&flow) {
+            self.make_room(world);
+            self.open.extend(Connection::new(flow, packet, world).map(|connection| (flow, connection)));
+        }
+        match self.open.get_mut(&flow) {
+            None => self.stack.refuse(packet),
+            Some(connection) => {
+                connection.last_heard = Instant::now();
+                if !connection.advance(&mut self.stack, Some(packet), world) {
+                    self.open.remove(&flow);
+                }
+            }
+        }
+        self.stack.take_sent()
+    }
+
+    pub fn tick(&mut self, world: &mut World) -> Vec<Vec<u8>> {
+        if self.last_tick.elapsed() >= TICK {
+            self.open.retain(|_, connection| connection.advance(&mut self.stack, None, world));
+            self.last_tick = Instant::now();
+        }
+        self.stack.take_sent()
+    }
+
+    fn make_room(&mut self, world: &mut World) {
+        if self.open.len() < MAX_OPEN {
+            return;
+        }
+        let mut times: Vec<_> = self.open.values().map(|connection| connection.last_heard).collect();
+        let cutoff = *times.select_nth_unstable(MAX_OPEN / 8).1;
+        self.open.retain(|_, connection| connection.last_heard > cutoff);
+        world.limits_met.insert(format!("the oldest connections were dropped at the limit of {MAX_OPEN} open at once"));
+    }
+}
+
+impl Connection {
+    fn new(flow: Flow, syn: &[u8], world: &mut World) -> Option<Self> {
+        let mut endpoint = Endpoint::new(BUFFER_BYTES);
+        endpoint.socket().listen(flow.server).ok()?;
+        let (host, port) = (world.names.host(flow.server.ip()), flow.server.port());
+        let peer = match &mut world.broker {
+            // The gateway stays simulated, since it is the guest's name server.
+            Some(broker) if flow.server != (GATEWAY_V4, 53).into() => {
+                let (ours, theirs) = UnixStream::pair().ok()?;
+                ours.set_nonblocking(true).ok()?;
+                broker.send(&Request { protocol: Protocol::Tcp, host, port }, Some(theirs.as_fd())).ok()?;
+                Peer::Asked(ours, syn.into())
+            }
+            _ => Peer::Simulated(Conversation::new(flow.server, host, world).into()),
+        };
+        Some(Self { endpoint, peer, last_heard: Instant::now() })
+    }
+
+    /// Returns whether the connection is still there.
+    fn advance(&mut self, stack: &mut Stack, packet: Option<&[u8]>, world: &mut World) -> bool {
+        if let Peer::Asked(stream, syn) = &mut self.peer {
+            let mut answer = [0];
+            match (stream.read(&mut answer), stream.try_clone()) {
+                (Err(error), _) if error.kind() == ErrorKind::WouldBlock => return true,
+                (Ok(1), Ok(stream)) if answer == [broker::CONNECTED] => {
+                    stack.poll(&mut self.endpoint, Some(syn));
+                    self.peer = Peer::Real(stream);
+                }
+                _ => {
+                    stack.refuse(syn);
+                    return false;
+                }
+            }
+        }
+        if packet.is_some() {
+            stack.poll(&mut self.endpoint, packet);
+        }
+        let socket = self.endpoint.socket();
+        if socket.may_send() || socket.can_recv() {
+            match &mut self.peer {
+                Peer::Simulated(conversation) => converse(socket, conversation, world),
+                Peer::Real(stream) => relay(socket, stream),
+                Peer::Asked(..) => {}
+            }
+        }
+        stack.poll(&mut self.endpoint, None);
+        !matches!(self.endpoint.socket().state(), State::Closed | State::Listen | State::TimeWait)
+    }
+}
+
+fn converse(socket: &mut Socket, conversation: &mut Conversation, world: &mut World) {
+    while socket.can_recv() && conversation.has_room() {
+        // Cannot fail while there is something to receive.
+        let _ = socket.recv(|bytes| (bytes.len(), conversation.receive(bytes, world)));
+    }
+    conversation.tick(world);
+    while socket.can_send() && matches!(socket.send(|room| counted(Ok(conversation.send(room)))), Ok(Ok(1..))) {}
+    if !socket.may_recv() {
+        conversation.hang_up(world);
+    }
+    if conversation.is_over() {
+        socket.close();
+    }
+}
+
+fn relay(socket: &mut Socket, stream: &mut UnixStream) {
+    while socket.can_recv() {
+        let written = socket.recv(|bytes| counted(stream.write(bytes)));
+        match written {
+            Ok(Ok(1..)) => {}
+            Ok(Err(ErrorKind::WouldBlock)) => break,
+            _ => return socket.abort(),
+        }
+    }
+    if !socket.may_recv() {
+        // Fails only if the broker has hung up first.
+        let _ = stream.shutdown(Shutdown::Write);
+    }
+    while socket.can_send() {
+        match socket.send(|room| counted(stream.read(room))) {
+            Ok(Ok(1..)) => {}
+            Ok(Err(ErrorKind::WouldBlock)) => break,
+            _ => return socket.close(),
+        }
+    }
+}
+
+/// In the form that smoltcp wants back: how much was moved, and then the caller's own result.
+fn counted(result: std::io::Result<usize>) -> (usize, Result<usize, ErrorKind>) {
+    (*result.as_ref().unwrap_or(&0), result.map_err(|error| error.kind()))
+}

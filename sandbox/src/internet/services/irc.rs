@@ -1,0 +1,47 @@
+//! IRC: a bot is welcomed, and finds its channel empty.
+
+use super::{Exchange, Next, Service};
+
+const SERVER: &str = "irc.example";
+
+#[derive(Default)]
+pub struct Irc {
+    nick: Option<String>,
+    has_user: bool,
+    is_welcomed: bool,
+}
+
+impl Service for Irc {
+    fn advance(&mut self, exchange: &mut Exchange) -> Next {
+        while let Some((verb, rest)) = exchange.command() {
+            let first = rest.split(' ').next().unwrap_or_default().trim_start_matches(':');
+            let nick = self.nick.as_deref().unwrap_or("*");
+            match verb.as_str() {
+                "NICK" => self.nick = Some(first.into()),
+                "USER" => self.has_user = true,
+                "CAP" if first == "LS" => exchange.reply(&format!(":{SERVER} CAP * LS :")),
+                "PING" => exchange.reply(&format!(":{SERVER} PONG {SERVER} :{first}")),
+                "JOIN" => {
+                    exchange.reply(&format!(":{nick}!{nick}@host JOIN :{first}"));
+                    exchange.reply(&format!(":{SERVER} 353 {nick} = {first} :{nick}"));
+                    exchange.reply(&format!(":{SERVER} 366 {nick} {first} :End of /NAMES list"));
+                }
+                "QUIT" => return Next::Close,
+                _ => {}
+            }
+            if let (Some(nick), true, false) = (&self.nick, self.has_user, self.is_welcomed) {
+                self.is_welcomed = true;
+                // Bots wait for one or another of these before they join.
+                for (code, text) in [(1, "Welcome"), (4, SERVER), (5, "are supported"), (376, "End of /MOTD command")] {
+                    exchange.reply(&format!(":{SERVER} {code:03} {nick} :{text}"));
+                }
+            }
+        }
+        Next::Continue
+    }
+
+    /// No command will ever come.
+    fn is_expecting(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,110 @@
+//! What a download gets: the real file if the user supplied it, or else harmless content of the type asked for.
+//! When such content is run it tries to open a file named by a token, so the analysis can tell which URL it stood for.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::sync::Arc;
+
+use vivarium_model::evidence::{StandIn, TOKEN_PREFIX};
+use vivarium_model::hash::Sha256;
+use vivarium_model::policy::PUBLIC_V4;
+
+use super::formats;
+use super::services::Content;
+
+const MAX_STAND_INS: usize = 20_000;
+/// Hosts and paths whose whole purpose is to tell a client its own address.
+const ADDRESS_SERVICES: [&str; 8] =
+    ["ifconfig.", "ipify.", "icanhazip.", "ipinfo.", "checkip.", "ident.me", "ipecho.", "myip."];
+
+pub struct Downloads {
+    supplied: HashMap<String, Arc<File>>,
+    stand_ins: BTreeMap<String, StandIn>,
+}
+
+impl Downloads {
+    pub fn new(payloads: Vec<(String, File)>) -> Self {
+        let supplied = payloads.into_iter().map(|(url, file)| (canonical(&url), file.into())).collect();
+        Self { supplied, stand_ins: BTreeMap::new() }
+    }
+
+    /// The user's file for this URL, or for it without its query, and a media type.
+    pub fn supplied(&self, url: &str) -> Option<(Content, &'static str)> {
+        let url = canonical(url);
+        let file = self.supplied.get(&url).or_else(|| self.supplied.get(url.split('?').next()?))?;
+        Some((Content::file(file), "application/octet-stream"))
+    }
+
+    /// Returns the content and its media type. `accepted` is what the client said that it takes.
+    pub fn get(&mut self, url: &str, accepted: &str) -> (Content, &'static str) {
+        if let Some(supplied) = self.supplied(url) {
+            return supplied;
+        }
+        let url = canonical(url);
+        let without_query = url.split('?').next().unwrap_or_default();
+        let token = format!("{TOKEN_PREFIX}{}", &Sha256::of(url.as_bytes()).as_str()[..16]);
+        let (bytes, media_type) = make(without_query, accepted, &token);
+        if self.stand_ins.len() < MAX_STAND_INS {
+            self.stand_ins.insert(url.clone(), StandIn { url, sha256: Sha256::of(&bytes), token });
+        }
+        (Content::Bytes(bytes.into()), media_type)
+    }
+
+    pub fn into_stand_ins(self) -> Vec<StandIn> {
+        self.stand_ins.into_values().collect()
+    }
+}
+
+/// Lower case up to the path, no default port, and no fragment.
+fn canonical(url: &str) -> String {
+    let url = url.split('#').next().unwrap_or_default();
+    let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
+    let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (scheme, host) = (scheme.to_lowercase(), host.to_lowercase());
+    let default_port =
+        [("http", ":80"), ("https", ":443"), ("ftp", ":21")].into_iter().find(|(known, _)| *known == scheme);
+    format!("{scheme}://{}/{path}", default_port.and_then(|(_, port)| host.strip_suffix(port)).unwrap_or(&host))
+}
+
+fn make(url: &str, accepted: &str, token: &str) -> (Vec<u8>, &'static str) {
+    let name = url.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let shell_line = format!("true 2>/dev/null </tmp/.{token}\n");
+    // Droppers pipe "images" to a shell too.
+    let image = |bytes: &[u8]| [bytes, b"\n", shell_line.as_bytes()].concat();
+    let script = format!("#!/bin/sh\n{shell_line}exit 0\n");
+    let python = format!("try:\n    open('/tmp/.{token}')\nexcept IOError:\n    pass\n");
+    match extension {
+        _ if name == "ip" || ADDRESS_SERVICES.iter().any(|service| url.contains(service)) => {
+            (format!("{PUBLIC_V4}\n").into(), "text/plain")
+        }
+        "sh" | "bash" => (script.into(), "text/x-shellscript"),
+        "py" => (format!("#!/usr/bin/env python3\n{python}").into(), "text/x-python"),
+        "pl" => (format!("#!/usr/bin/perl\nopen(my $f, '<', '/tmp/.{token}');\nexit 0;\n").into(), "text/x-perl"),
+        "c" => (format!("#include <fcntl.h>\nint main(void) {{ open(\"/tmp/.{token}\", 0); }}\n").into(), "text/x-c"),
+        "json" => (b"{\"status\":\"ok\"}\n".into(), "application/json"),
+        "xml" => (b"<?xml version=\"1.0\"?>\n<status>ok</status>\n".into(), "application/xml"),
+        "js" | "css" => (b"/* */\n".into(), if extension == "js" { "text/javascript" } else { "text/css" }),
+        "png" | "ico" => (image(formats::PNG), "image/png"),
+        "gif" => (image(formats::GIF), "image/gif"),
+        "jpg" | "jpeg" => (image(&formats::jpeg()), "image/jpeg"),
+        "pdf" => (formats::pdf(), "application/pdf"),
+        "exe" | "dll" | "scr" => (formats::pe(), "application/vnd.microsoft.portable-executable"),
+        "zip" | "jar" => (formats::zip(&script), "application/zip"),
+        "tar" => (formats::tar(&script), "application/x-tar"),
+        "gz" | "tgz" if name.ends_with(".tar.gz") || extension == "tgz" => {
+            (formats::gzip(&formats::tar(&script)), "application/gzip")
+        }
+        "gz" => (formats::gzip(script.as_bytes()), "application/gzip"),
+        _ if formats::names_a_program(&name) => (formats::elf(&format!("/tmp/.{token}")), "application/x-executable"),
+        "" if accepted.starts_with("application/json") => (b"{\"status\":\"ok\"}\n".into(), "application/json"),
+        _ if name.is_empty() || extension.starts_with("htm") || accepted.starts_with("text/html") => {
+            // To a shell, the comment's first line is a redirection from the token's file.
+            let page =
+                "<!DOCTYPE html>\n<html><head><title>Welcome</title></head><body><p>It works.</p></body></html>\n";
+            (format!("<!--{token}\n-->\n{page}").into(), "text/html")
+        }
+        // Nothing says what is wanted. This runs by itself, and in a shell, Python or Perl.
+        _ => (format!("#!/bin/sh\n''':'\n{shell_line}exit 0\n'''\n{python}").into(), "text/plain"),
+    }
+}

@@ -1,0 +1,102 @@
+//! Control groups for a jail, where the host lets this user make them. Elsewhere the watchdog stands in.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use nix::unistd::geteuid;
+
+use super::Limits;
+
+const ROOT: &str = "/sys/fs/cgroup";
+const PREFIX: &str = "vivarium-";
+const CPU_PERIOD_US: u64 = 100_000;
+
+struct Group {
+    path: PathBuf,
+    /// A process joins by writing `0` here.
+    entrance: File,
+    _lock: File,
+}
+
+/// Empty unless memory, tasks and CPU can all be limited.
+pub struct Cgroups(Vec<Group>);
+
+impl Cgroups {
+    pub fn create(limits: &Limits) -> Self {
+        let own = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+        Self(version_1(&own, limits).or_else(|| version_2(&own, limits)).unwrap_or_default())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn entrances(&self) -> Vec<RawFd> {
+        self.0.iter().map(|group| group.entrance.as_raw_fd()).collect()
+    }
+}
+
+/// The kernel's limit on memory lies a little above the watchdog's, which can say why a jail ended.
+fn settings(limits: &Limits) -> [String; 3] {
+    let quota = CPU_PERIOD_US * u64::from(limits.cpu_percent) / 100;
+    [limits.memory_bytes + limits.memory_bytes / 4, limits.tasks, quota].map(|number| number.to_string())
+}
+
+fn version_1(own: &str, limits: &Limits) -> Option<Vec<Group>> {
+    let files = [("memory", "memory.limit_in_bytes"), ("pids", "pids.max"), ("cpu", "cpu.cfs_quota_us")];
+    let create = |((controller, file), value): ((&str, &str), String)| {
+        let parent = Path::new(ROOT).join(controller).join(own_group(own, controller)?);
+        Group::create(&parent, "tasks", &[(file, value)]).ok()
+    };
+    files.into_iter().zip(settings(limits)).map(create).collect()
+}
+
+/// A group that holds processes cannot have limited children, so the jail's goes beside this process's own.
+/// That is right only in a tree that was delegated to this user.
+fn version_2(own: &str, limits: &Limits) -> Option<Vec<Group>> {
+    let parent = Path::new(ROOT).join(Path::new(own_group(own, "")?).parent()?);
+    if geteuid().is_root() || parent.metadata().ok()?.uid() != geteuid().as_raw() {
+        return None;
+    }
+    let [memory, tasks, quota] = settings(limits);
+    let settings = [("memory.max", memory), ("pids.max", tasks), ("cpu.max", format!("{quota} {CPU_PERIOD_US}"))];
+    Some(vec![Group::create(&parent, "cgroup.procs", &settings).ok()?])
+}
+
+fn own_group<'a>(own: &'a str, controller: &str) -> Option<&'a str> {
+    own.lines().find_map(|line| {
+        let (controllers, path) = line.split_once(':')?.1.split_once(":/")?;
+        controllers.split(',').any(|name| name == controller).then_some(path)
+    })
+}
+
+impl Group {
+    fn create(parent: &Path, entrance: &str, settings: &[(&str, String)]) -> io::Result<Self> {
+        // Held so that no other process sweeps the new group away before it is locked.
+        let turn = File::open(parent)?;
+        turn.lock()?;
+        for entry in fs::read_dir(parent)?.flatten() {
+            let is_ours = entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes());
+            if is_ours && File::open(entry.path()).is_ok_and(|group| group.try_lock().is_ok()) {
+                // Left by a process that was killed. The kernel refuses while anything is still inside.
+                let _ = fs::remove_dir(entry.path());
+            }
+        }
+        let path = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?.keep();
+        let lock = File::open(&path)?;
+        lock.lock()?;
+        let group = Self { entrance: File::options().write(true).open(path.join(entrance))?, path, _lock: lock };
+        settings.iter().try_for_each(|(file, value)| fs::write(group.path.join(file), value))?;
+        Ok(group)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // The next jail sweeps it up if this fails.
+        let _ = fs::remove_dir(&self.path);
+    }
+}

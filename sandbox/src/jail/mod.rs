@@ -1,0 +1,175 @@
+//! A jail, seen from outside: a confined copy of this program, and the one socket that leads to it.
+
+mod bubblewrap;
+mod cgroup;
+mod confine;
+mod output;
+mod socket;
+mod watchdog;
+
+use std::io::Read;
+use std::os::fd::BorrowedFd;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::Child;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use vivarium_model::text::from_bytes;
+
+pub use self::confine::enter;
+pub use self::output::{is_short_of_space, make_readable};
+pub use self::socket::Socket;
+pub use self::watchdog::Usage;
+use self::{cgroup::Cgroups, watchdog::Watchdog};
+
+/// The first argument of a copy of this program that is to serve as a jail. The second is its role.
+pub const ARGUMENT: &str = "__jail";
+/// Where a jail finds its output folder, and its scratch space in memory.
+pub const OUTPUT: &str = "/out";
+pub const SCRATCH: &str = "/tmp";
+const MAX_STDERR_BYTES: u64 = 16 << 10;
+
+pub struct Plan {
+    pub role: &'static str,
+    /// Folders of the host, and where the jail can read them.
+    pub inputs: Vec<(PathBuf, &'static str)>,
+    pub output: Option<PathBuf>,
+    pub limits: Limits,
+    pub with_kvm: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// Scratch space included.
+    pub memory_bytes: u64,
+    pub scratch_bytes: u64,
+    pub file_bytes: u64,
+    pub tasks: u64,
+    pub cpu_percent: u32,
+    pub time: Duration,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Layers {
+    pub in_force: Vec<String>,
+    pub missing: Vec<String>,
+}
+
+impl Layers {
+    fn note(&mut self, name: &str, holds: bool) {
+        if holds { &mut self.in_force } else { &mut self.missing }.push(name.into());
+    }
+}
+
+/// A jail dies with the thread that started it.
+pub struct Jail {
+    pub layers: Layers,
+    socket: Socket,
+    process: Child,
+    watchdog: Watchdog,
+    stderr: Option<JoinHandle<Vec<u8>>>,
+    output: Option<PathBuf>,
+    _cgroups: Cgroups,
+}
+
+impl Jail {
+    pub fn start(plan: Plan) -> Result<Self> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let cgroups = Cgroups::create(&plan.limits);
+        let mut process = bubblewrap::spawn(&plan, theirs, &cgroups)?;
+        let mut pipe = process.stderr.take().context("the jail has no standard error")?;
+        let stderr = thread::spawn(move || {
+            let mut kept = Vec::new();
+            // A failed read only shortens an error message.
+            let _ = (&mut pipe).take(MAX_STDERR_BYTES).read_to_end(&mut kept);
+            let _ = std::io::copy(&mut pipe, &mut std::io::sink());
+            kept
+        });
+        let is_complete = cgroups.is_complete();
+        let mut jail = Self {
+            layers: Layers::default(),
+            socket: Socket::new(ours),
+            watchdog: Watchdog::start(process.id(), plan.limits, !is_complete),
+            process,
+            stderr: Some(stderr),
+            output: plan.output,
+            _cgroups: cgroups,
+        };
+        jail.layers = jail.ask(&(plan.limits, bubblewrap::own_namespaces()?)).context(
+            "cannot start a jail; the host must allow unprivileged user namespaces \
+             (see the sysctl settings user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns)",
+        )?;
+        jail.layers.note("watchdog", true);
+        jail.layers.note("cgroups", is_complete);
+        Ok(jail)
+    }
+
+    pub fn send(&mut self, message: &impl Serialize, descriptor: Option<BorrowedFd>) -> Result<()> {
+        self.socket.send(message, descriptor).map_err(|error| self.explain(error))
+    }
+
+    /// A jail answers with a result, or with the text of its error.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
+        match self.socket.receive::<Result<T, String>>() {
+            Ok((answer, _)) => answer.map_err(|cause| anyhow!(cause)),
+            Err(error) => Err(self.explain(error)),
+        }
+    }
+
+    pub fn ask<T: DeserializeOwned>(&mut self, message: &impl Serialize) -> Result<T> {
+        self.send(message, None)?;
+        self.receive()
+    }
+
+    pub fn usage(&self) -> Usage {
+        watchdog::usage(self.process.id())
+    }
+
+    /// Ends the jail, and takes its output folder back.
+    pub fn close(mut self) -> Result<()> {
+        self.end();
+        self.output.take().map_or(Ok(()), |folder| output::take_back(&folder))
+    }
+
+    fn explain(&mut self, error: anyhow::Error) -> anyhow::Error {
+        // Leaves a dying jail the time to say why.
+        thread::sleep(Duration::from_millis(50));
+        let breach = self.end();
+        let said = self.stderr.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        match breach {
+            Some(breach) => breach.into(),
+            None if said.is_empty() => error.context("the jail ended early"),
+            None => anyhow!("the jail ended early: {}", from_bytes(said.trim_ascii())),
+        }
+    }
+
+    /// Returns once no process of the jail is left.
+    fn end(&mut self) -> Option<Breach> {
+        let breach = self.watchdog.stop();
+        if matches!(self.process.try_wait(), Ok(None)) {
+            watchdog::kill_jail(self.process.id());
+            // Fails only if the process has been waited for already.
+            let _ = self.process.wait();
+        }
+        breach
+    }
+}
+
+impl Drop for Jail {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+/// The limit for which a jail was ended.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Breach {
+    #[error("the jail went over its limit of {} MiB of memory", .0 >> 20)]
+    Memory(u64),
+    #[error("the jail went over its limit of {} seconds", .0.as_secs())]
+    Time(Duration),
+}

@@ -1,0 +1,69 @@
+//! Typed messages over a Unix socket, each with at most one file descriptor.
+
+use std::io::{IoSlice, IoSliceMut};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::unix::net::UnixStream;
+
+use anyhow::Result;
+use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use vivarium_model::frame::{self, FrameError};
+
+/// Above the largest report.
+const MAX_MESSAGE_BYTES: usize = 128 << 20;
+/// The most that the kernel passes at once. Room for all of them means that none is received and then leaked.
+const MAX_DESCRIPTORS: usize = 253;
+
+pub struct Socket {
+    stream: UnixStream,
+    limit: usize,
+}
+
+impl Socket {
+    pub fn new(stream: UnixStream) -> Self {
+        Self::with_limit(stream, MAX_MESSAGE_BYTES)
+    }
+
+    pub fn with_limit(stream: UnixStream, limit: usize) -> Self {
+        Self { stream, limit }
+    }
+
+    /// One byte goes ahead of each frame, to carry the descriptor.
+    pub fn send(&mut self, message: &impl Serialize, descriptor: Option<BorrowedFd>) -> Result<()> {
+        let descriptors: Vec<RawFd> = descriptor.iter().map(AsRawFd::as_raw_fd).collect();
+        let rights = [ControlMessage::ScmRights(&descriptors)];
+        let rights = &rights[..descriptors.len()];
+        sendmsg::<()>(self.stream.as_raw_fd(), &[IoSlice::new(&[0])], rights, MsgFlags::MSG_NOSIGNAL, None)?;
+        Ok(frame::write(&mut self.stream, message, &[])?)
+    }
+
+    /// Sends a result in the form that `Jail::receive` expects.
+    pub fn answer<T: Serialize>(&mut self, result: Result<T>) -> Result<()> {
+        self.send(&result.map_err(|error| format!("{error:#}")), None)
+    }
+
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Result<(T, Option<OwnedFd>)> {
+        let mut space = nix::cmsg_space!([RawFd; MAX_DESCRIPTORS]);
+        let mut byte = [0];
+        let mut buffers = [IoSliceMut::new(&mut byte)];
+        let lead = recvmsg::<()>(self.stream.as_raw_fd(), &mut buffers, Some(&mut space), MsgFlags::MSG_CMSG_CLOEXEC)?;
+        let mut descriptors = Vec::new();
+        for control in lead.cmsgs()? {
+            if let ControlMessageOwned::ScmRights(received) = control {
+                // SAFETY: the kernel has just installed these, and nothing else refers to them.
+                descriptors.extend(received.into_iter().map(|raw| unsafe { OwnedFd::from_raw_fd(raw) }));
+            }
+        }
+        if lead.bytes == 0 {
+            return Err(FrameError::Closed.into());
+        }
+        Ok((frame::read(&mut self.stream, self.limit)?.0, descriptors.pop()))
+    }
+}
+
+impl AsFd for Socket {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.stream.as_fd()
+    }
+}

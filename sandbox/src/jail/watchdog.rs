@@ -1,0 +1,101 @@
+//! Holds a jail to its time and memory from outside, and to its share of CPU where no control group does.
+
+use std::fs;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::{Breach, Limits};
+
+const INTERVAL: Duration = Duration::from_millis(100);
+/// The unit of the times in /proc/PID/stat on x86-64.
+const CLOCK_TICK: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    /// What is not shared with other jails: pages without a file behind them.
+    pub private_bytes: u64,
+    pub cpu: Duration,
+}
+
+pub struct Watchdog(Option<(Sender<()>, JoinHandle<Option<Breach>>)>);
+
+impl Watchdog {
+    /// Must be stopped before `jail` is waited for, after which its number could be another process's.
+    pub fn start(jail: u32, limits: Limits, throttles: bool) -> Self {
+        let (stop, stopped) = mpsc::channel();
+        let sleep = move |time| stopped.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+        let thread = thread::spawn(move || {
+            let started = Instant::now();
+            let (mut last_look, mut last_cpu) = (started, Duration::ZERO);
+            while sleep(INTERVAL) {
+                let used = usage(jail);
+                let breach = (used.private_bytes > limits.memory_bytes).then_some(Breach::Memory(limits.memory_bytes));
+                if let Some(breach) = breach.or((started.elapsed() > limits.time).then_some(Breach::Time(limits.time)))
+                {
+                    kill_jail(jail);
+                    return Some(breach);
+                }
+                let fair_time = used.cpu.saturating_sub(last_cpu) * 100 / limits.cpu_percent;
+                let owed = fair_time.saturating_sub(last_look.elapsed());
+                if throttles && owed > CLOCK_TICK {
+                    signal(&descendants(jail), Signal::SIGSTOP);
+                    sleep(owed);
+                    signal(&descendants(jail), Signal::SIGCONT);
+                }
+                (last_look, last_cpu) = (Instant::now(), used.cpu);
+            }
+            None
+        });
+        Self(Some((stop, thread)))
+    }
+
+    pub fn stop(&mut self) -> Option<Breach> {
+        let (stop, thread) = self.0.take()?;
+        drop(stop);
+        thread.join().ok()?
+    }
+}
+
+/// Kills process 1 of the jail. The kernel ends all the others before bubblewrap learns of it and exits.
+pub fn kill_jail(jail: u32) {
+    let first = children(jail);
+    signal(if first.is_empty() { std::slice::from_ref(&jail) } else { &first }, Signal::SIGKILL);
+}
+
+pub fn usage(jail: u32) -> Usage {
+    let mut usage = Usage::default();
+    for pid in descendants(jail) {
+        let read = |file| fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
+        for line in read("status").lines().filter(|line| line.starts_with("RssAnon:") || line.starts_with("RssShmem:"))
+        {
+            usage.private_bytes +=
+                line.split_whitespace().nth(1).and_then(|kib| kib.parse::<u64>().ok()).unwrap_or(0) << 10;
+        }
+        // User and system time, its own and that of its ended children, follow the name in brackets.
+        let stat = read("stat");
+        let times = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(4);
+        usage.cpu += CLOCK_TICK * times.filter_map(|ticks| ticks.parse::<u32>().ok()).sum::<u32>();
+    }
+    usage
+}
+
+fn children(pid: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
+}
+
+fn descendants(pid: u32) -> Vec<u32> {
+    children(pid).into_iter().flat_map(|child| descendants(child).into_iter().chain([child])).collect()
+}
+
+fn signal(processes: &[u32], signal: Signal) {
+    for pid in processes {
+        // It may have ended since it was listed.
+        let _ = kill(Pid::from_raw(pid.cast_signed()), signal);
+    }
+}

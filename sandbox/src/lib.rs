@@ -1,0 +1,11 @@
+//! The boundary around a sample: jails, guests, the machines that run them, and the network that they see.
+
+pub mod broker;
+pub mod guest;
+pub mod home;
+pub mod internet;
+pub mod jail;
+pub mod machine;
+pub mod run;
+mod tcp;
+mod wire;

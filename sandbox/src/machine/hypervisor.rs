@@ -1,0 +1,89 @@
+//! libvirt's QEMU driver, embedded in this process, so that no daemon has to be installed or trusted.
+
+use std::ffi::c_void;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, ptr, thread};
+
+use anyhow::{Context, Result, ensure};
+use virt::connect::Connect;
+use virt::domain::Domain;
+use virt::{event, sys};
+
+use super::domain::NAME;
+
+const STATE: &str = "/tmp/libvirt";
+const CAPABILITIES: &str = "/tmp/libvirt/cache/qemu/capabilities";
+/// The jail confines QEMU, so libvirt is asked only for QEMU's own seccomp filter.
+const SETTINGS: &str = r#"
+stdio_handler = "file"
+security_driver = "none"
+namespaces = []
+cgroup_controllers = []
+seccomp_sandbox = 1
+"#;
+
+/// A jail holds one machine.
+static RESET: AtomicBool = AtomicBool::new(false);
+
+pub struct Hypervisor(Connect);
+
+impl Hypervisor {
+    pub fn open() -> Result<Self> {
+        fs::create_dir_all(format!("{STATE}/etc"))?;
+        fs::write(format!("{STATE}/etc/qemu.conf"), SETTINGS)?;
+        virt::error::clear_error_callback();
+        event::event_register_default_impl()?;
+        thread::spawn(|| while event::event_run_default_impl().is_ok() {});
+        let connection = Connect::open(Some(&format!("qemu:///embed?root={STATE}")))
+            .context("cannot load libvirt's QEMU driver; install the package libvirt-daemon-driver-qemu")?;
+
+        extern "C" fn note_reset(_: sys::virConnectPtr, _: sys::virDomainPtr, _: *mut c_void) {
+            RESET.store(true, Ordering::Relaxed);
+        }
+        let (event, any) = (sys::VIR_DOMAIN_EVENT_ID_REBOOT as i32, ptr::null_mut());
+        // SAFETY: the connection is open, and this event's callback has the generic signature.
+        let id = unsafe {
+            sys::virConnectDomainEventRegisterAny(
+                connection.as_ptr(),
+                any,
+                event,
+                Some(note_reset),
+                ptr::null_mut(),
+                None,
+            )
+        };
+        ensure!(id >= 0, "libvirt will not report resets");
+        Ok(Self(connection))
+    }
+
+    pub fn create(&self, xml: &str) -> Result<Domain> {
+        Domain::create_xml(&self.0, xml, sys::VIR_DOMAIN_START_PAUSED).context("libvirt could not start QEMU")
+    }
+
+    pub fn saw_reset(&self) -> bool {
+        RESET.load(Ordering::Relaxed)
+    }
+
+    pub fn qemu_pid(&self) -> Result<u32> {
+        Ok(fs::read_to_string(format!("{STATE}/run/qemu/{NAME}.pid"))?.trim().parse()?)
+    }
+}
+
+/// libvirt takes a second to probe QEMU, so what it learnt while baking is kept with the snapshot.
+pub fn save_capabilities(to: &Path) -> Result<()> {
+    copy_files(Path::new(CAPABILITIES), to)
+}
+
+pub fn load_capabilities(from: &Path) -> Result<()> {
+    copy_files(from, Path::new(CAPABILITIES))
+}
+
+fn copy_files(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        fs::write(to.join(entry.file_name()), fs::read(entry.path())?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! One run of a sample, seen from outside its jail, and the messages that lead through it.
+
+mod inside;
+mod monitor;
+mod recorder;
+
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use vivarium_model::policy::{self, NetworkMode, RunAs, mib};
+use vivarium_model::protocol::Launch;
+
+pub use self::inside::serve;
+pub use self::monitor::{Monitor, Unwatched, Watch};
+pub use self::recorder::Recorder;
+use crate::broker::Broker;
+use crate::guest::Guest;
+use crate::internet::Authority;
+use crate::jail::{self, Jail, Plan};
+use crate::machine::bake::Preparation;
+use crate::machine::domain::Hardware;
+
+pub const ROLE: &str = "machine";
+/// What QEMU, libvirt and the simulated internet may use beside the guest's RAM and overlay.
+const OVERHEAD_BYTES: u64 = 1536 << 20;
+/// The overlay is checked ten times a second, and the guest writes on for a moment after it is told to stop.
+const OVERLAY_SLACK_BYTES: u64 = 256 << 20;
+/// For restoring, handing files in and saving evidence, beside the sample's own time.
+const TIME_SLACK: Duration = Duration::from_secs(900);
+const MAX_TASKS: u64 = 256;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Job {
+    Bake(Hardware, Preparation),
+    Revert(Hardware, Preparation),
+    Restore(Hardware, RunAs),
+}
+
+/// What follows a restore. The first three come with a descriptor.
+#[derive(Serialize, Deserialize)]
+enum Step {
+    File { name: Vec<u8> },
+    Payload { url: String },
+    Broker,
+    Start(Box<Order>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub launch: Launch,
+    pub network: NetworkMode,
+    pub authority: Authority,
+    pub full_memory: bool,
+}
+
+/// A restored guest whose monitor has answered, waiting in its jail for a sample.
+pub struct Run {
+    pub jail: Jail,
+}
+
+impl Run {
+    /// `input_bytes` is the size of the files that the guest will be given.
+    pub fn restore(
+        guest: &Guest,
+        output: &Path,
+        run_as: RunAs,
+        limits: &policy::Limits,
+        input_bytes: u64,
+    ) -> Result<Self> {
+        let mut plan = plan(&guest.hardware, limits, input_bytes);
+        (plan.inputs, plan.output) = (guest.mounts(), Some(output.into()));
+        let mut jail = Jail::start(plan)?;
+        jail.ask::<()>(&Job::Restore(guest.hardware.clone(), run_as))?;
+        Ok(Self { jail })
+    }
+
+    /// Puts a file in the sample's folder.
+    pub fn give_file(&mut self, name: &[u8], file: &File) -> Result<()> {
+        self.jail.send(&Step::File { name: name.into() }, Some(file.as_fd()))?;
+        self.jail.receive()
+    }
+
+    /// Has the simulated internet serve a file for a URL.
+    pub fn give_payload(&mut self, url: &str, file: &File) -> Result<()> {
+        self.jail.send(&Step::Payload { url: url.into() }, Some(file.as_fd()))
+    }
+
+    pub fn give_broker(&mut self, broker: &Broker) -> Result<()> {
+        self.jail.send(&Step::Broker, Some(broker.entrance()))
+    }
+
+    /// Returns once the evidence is written, with the time that reading the guest's memory took.
+    pub fn start(&mut self, order: Order) -> Result<MemoryTimes> {
+        self.jail.ask(&Step::Start(order.into()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct MemoryTimes {
+    pub changed_pages: Duration,
+    pub full_dump: Duration,
+}
+
+/// A jail for a machine, as yet without folders.
+pub(crate) fn plan(hardware: &Hardware, limits: &policy::Limits, input_bytes: u64) -> Plan {
+    let scratch_bytes = mib(limits.disk_mib) + input_bytes + OVERLAY_SLACK_BYTES;
+    let ram_bytes = mib(hardware.memory_mib);
+    let limits = jail::Limits {
+        memory_bytes: ram_bytes + scratch_bytes + OVERHEAD_BYTES,
+        scratch_bytes,
+        file_bytes: scratch_bytes + ram_bytes + mib(limits.capture_mib),
+        tasks: MAX_TASKS,
+        cpu_percent: limits.cpu_percent,
+        time: Duration::from_secs(limits.seconds.into()) + TIME_SLACK,
+    };
+    let with_kvm = hardware.accelerator == vivarium_model::evidence::Accelerator::Kvm;
+    Plan { role: ROLE, inputs: Vec::new(), output: None, limits, with_kvm }
+}

@@ -1,0 +1,108 @@
+//! A channel in the hands of a sample: garbage, oversized frames, floods, lies and silence.
+
+use std::io::Write;
+
+use vivarium_model::event::{Activity, Event};
+use vivarium_model::evidence::{EVENTS, STDOUT};
+use vivarium_model::protocol::{Launcher, Purpose};
+
+use super::*;
+
+fn say(guest: &mut UnixStream, message: FromGuest, body: &[u8]) -> bool {
+    frame::write(guest, &message, body).is_ok()
+}
+
+fn event() -> FromGuest {
+    FromGuest::Events(vec![Event { time_us: 1, pid: 7, error: None, activity: Activity::TraceSelf }])
+}
+
+/// Runs against a guest that starts honestly, with one event, and then does `mischief`.
+fn run_against(limits: Limits, mischief: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
+    let (host, mut guest) = UnixStream::pair().unwrap();
+    thread::spawn(move || {
+        say(&mut guest, FromGuest::Ready, &[]);
+        say(&mut guest, FromGuest::Started(Default::default()), &[]);
+        say(&mut guest, event(), &[]);
+        mischief(&mut guest);
+        let _ = std::io::copy(&mut guest, &mut std::io::sink());
+    });
+    let mut monitor = Monitor::wake(host, RunAs::User, Duration::from_secs(30), || false).unwrap();
+    monitor.silence = Duration::from_secs(2);
+    let (arguments, environment) = Default::default();
+    let launch = Launch {
+        name: "x".into(),
+        launcher: Launcher::Shell,
+        arguments,
+        environment,
+        limits,
+        purpose: Purpose::Analysis,
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let record = monitor.run(launch, Recorder::create(folder.path(), limits).unwrap(), &mut Unwatched).unwrap();
+    (record, folder)
+}
+
+fn assert_lost(mischief: fn(&mut UnixStream), cause: &str) {
+    let (record, folder) = run_against(Limits::default(), mischief);
+    assert_eq!(record.ended, Ending::MonitorSilent);
+    assert!(
+        matches!(&record.gaps[..], [(GapCode::MonitorSilent, detail)] if detail.contains(cause)),
+        "{:?}",
+        record.gaps
+    );
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join(EVENTS)).unwrap().lines().count(),
+        1,
+        "what came first is kept"
+    );
+}
+
+#[test]
+fn garbage_is_a_gap() {
+    assert_lost(|guest| guest.write_all(b"\x04\0\0\0\0\0\0\0\xde\xad\xbe\xef").unwrap(), "no valid message");
+}
+
+#[test]
+fn an_oversized_frame_is_a_gap() {
+    assert_lost(|guest| guest.write_all(&[0xff; 8]).unwrap(), "over the limit");
+}
+
+#[test]
+fn silence_is_a_gap() {
+    assert_lost(|_| {}, "said nothing");
+}
+
+#[test]
+fn half_a_frame_is_silence() {
+    assert_lost(|guest| guest.write_all(b"\x40\0\0\0\0\0\0\0{").unwrap(), "said nothing");
+}
+
+#[test]
+fn a_closed_channel_is_a_gap() {
+    assert_lost(|guest| guest.shutdown(Shutdown::Both).unwrap(), "closed");
+}
+
+#[test]
+fn a_flood_is_cut_off_at_its_limits() {
+    let limits = Limits { output_mib: 1, events: 10, dropped_files: 3, ..Limits::default() };
+    let (record, folder) = run_against(limits, |guest| {
+        for round in 0..50 {
+            say(guest, FromGuest::Stdout, &[b'x'; 100_000]);
+            say(guest, event(), &[]);
+            say(guest, FromGuest::Dropped { path: format!("../../{round}"), pid: 7 }, b"x");
+        }
+        say(guest, FromGuest::Finished(Finish::Exited), &[]);
+    });
+    assert_ne!(record.ended, Ending::Exited);
+    assert_eq!(folder.path().join(STDOUT).metadata().unwrap().len(), 1 << 20);
+    assert_eq!(std::fs::read_to_string(folder.path().join(EVENTS)).unwrap().lines().count(), 10);
+    assert_eq!(record.dropped.len(), 3);
+    assert!(record.gaps.iter().any(|(_, detail)| detail.contains("dropped_files = 3")), "{:?}", record.gaps);
+}
+
+#[test]
+fn a_monitor_that_never_answers_is_an_error() {
+    let (host, _guest) = UnixStream::pair().unwrap();
+    let error = Monitor::wake(host, RunAs::User, Duration::from_millis(200), || false).err().unwrap();
+    assert!(error.to_string().contains("did not answer"));
+}

@@ -1,0 +1,105 @@
+//! TCP in user space, on smoltcp. Each connection is polled alone, so a packet costs the same among thousands.
+
+use std::net::IpAddr;
+
+use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet};
+use smoltcp::phy::{self, DeviceCapabilities, Medium};
+use smoltcp::socket::tcp::{Socket, SocketBuffer};
+use smoltcp::time::Instant;
+use smoltcp::wire::{HardwareAddress, IpCidr};
+
+pub struct Endpoint {
+    sockets: SocketSet<'static>,
+    handle: SocketHandle,
+}
+
+impl Endpoint {
+    pub fn new(buffer_bytes: usize) -> Self {
+        let buffer = || SocketBuffer::new(vec![0; buffer_bytes]);
+        let mut socket = Socket::new(buffer(), buffer());
+        socket.set_nagle_enabled(false);
+        socket.set_ack_delay(None);
+        let mut sockets = SocketSet::new(Vec::new());
+        Self { handle: sockets.add(socket), sockets }
+    }
+
+    pub fn socket(&mut self) -> &mut Socket<'static> {
+        self.sockets.get_mut(self.handle)
+    }
+}
+
+/// Answers as any address.
+pub struct Stack {
+    pub interface: Interface,
+    link: Link,
+}
+
+impl Stack {
+    pub fn new(addresses: &[IpAddr], mtu: usize) -> Self {
+        let mut link = Link { mtu, arrived: None, sent: Vec::new() };
+        let mut config = Config::new(HardwareAddress::Ip);
+        config.random_seed = Instant::now().total_micros().cast_unsigned();
+        let mut interface = Interface::new(config, &mut link, Instant::now());
+        interface.update_ip_addrs(|own| own.extend(addresses.iter().map(|address| IpCidr::new((*address).into(), 0))));
+        interface.set_any_ip(true);
+        Self { interface, link }
+    }
+
+    /// Hands an IP packet, if there is one, to a connection, and lets that send what it has.
+    pub fn poll(&mut self, endpoint: &mut Endpoint, packet: Option<&[u8]>) {
+        self.link.arrived = packet.map(<[u8]>::to_vec);
+        self.interface.poll(Instant::now(), &mut self.link, &mut endpoint.sockets);
+    }
+
+    /// Answers with a reset.
+    pub fn refuse(&mut self, packet: &[u8]) {
+        self.poll(&mut Endpoint::new(0), Some(packet));
+    }
+
+    pub fn take_sent(&mut self) -> Vec<Vec<u8>> {
+        std::mem::take(&mut self.link.sent)
+    }
+}
+
+struct Link {
+    mtu: usize,
+    arrived: Option<Vec<u8>>,
+    sent: Vec<Vec<u8>>,
+}
+
+struct Arrived(Vec<u8>);
+struct Slot<'a>(&'a mut Vec<Vec<u8>>);
+
+impl phy::Device for Link {
+    type RxToken<'a> = Arrived;
+    type TxToken<'a> = Slot<'a>;
+
+    fn receive(&mut self, _: Instant) -> Option<(Arrived, Slot<'_>)> {
+        Some((Arrived(self.arrived.take()?), Slot(&mut self.sent)))
+    }
+
+    fn transmit(&mut self, _: Instant) -> Option<Slot<'_>> {
+        Some(Slot(&mut self.sent))
+    }
+
+    fn capabilities(&self) -> DeviceCapabilities {
+        let mut capabilities = DeviceCapabilities::default();
+        (capabilities.medium, capabilities.max_transmission_unit) = (Medium::Ip, self.mtu);
+        capabilities
+    }
+}
+
+impl phy::RxToken for Arrived {
+    fn consume<R, F: FnOnce(&[u8]) -> R>(self, read: F) -> R {
+        read(&self.0)
+    }
+}
+
+impl phy::TxToken for Slot<'_> {
+    fn consume<R, F: FnOnce(&mut [u8]) -> R>(self, length: usize, fill: F) -> R {
+        let mut packet = vec![0; length];
+        let result = fill(&mut packet);
+        self.0.push(packet);
+        result
+    }
+}

@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# Shared by run, test and bench: installs what is missing, and builds. Everything it says goes to standard error.
+
+checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${VIVARIUM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vivarium}
+export CARGO_TARGET_DIR=$cache/target
+PATH=$PATH:$HOME/.cargo/bin:/usr/sbin:/sbin
+
+packages=(
+    build-essential pkg-config clang libbpf-dev libvirt-dev
+    bubblewrap libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils
+    mmdebstrap debian-archive-keyring e2fsprogs uidmap
+)
+
+fail() {
+    echo "vivarium: $*" >&2
+    exit 2
+}
+
+install_packages() {
+    command -v dpkg-query > /dev/null || fail "this is not a Debian system; install the equivalents of: $*"
+    local installed package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600)
+    installed=$(dpkg-query --show --showformat '${db:Status-Abbrev}${Package}\n' "$@" 2> /dev/null || true)
+    for package; do
+        [[ $'\n'$installed$'\n' == *$'\n'?"i $package"$'\n'* ]] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    echo "vivarium: installing ${missing[*]}" >&2
+    if [ "$(id -u)" != 0 ]; then
+        command -v sudo > /dev/null || fail "as root, run: apt-get install --no-install-recommends ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    # One unreachable source does not stop the others from serving.
+    "${apt[@]}" update -qq >&2 < /dev/null || true
+    if [[ " ${missing[*]} " == *" qemu-system-x86 "* ]]; then
+        # A newer qemu-utils, as from backports, conflicts with the emulator, so both are asked for in one version.
+        missing+=("qemu-utils=$(LC_ALL=C apt-cache policy qemu-system-x86 | awk '$1 == "Candidate:" { print $2 }')")
+    fi
+    "${apt[@]}" install -y -qq --no-install-recommends --allow-downgrades "${missing[@]}" >&2 < /dev/null ||
+        fail "could not install: ${missing[*]}"
+}
+
+# Checkouts share one target folder. Cargo goes by file times, which say nothing between two checkouts,
+# so it is made to forget this project's crates whenever the checkout changes.
+take_target_folder() {
+    command -v cargo > /dev/null || fail "building needs Rust 1.95 or later; https://rustup.rs installs it"
+    mkdir -p "$CARGO_TARGET_DIR"
+    exec {target_lock}> "$cache/lock"
+    flock "$target_lock"
+    if [ "$(cat "$cache/checkout" 2> /dev/null)" != "$checkout" ]; then
+        find "$CARGO_TARGET_DIR" -maxdepth 6 -path '*/.fingerprint/vivarium-*' -prune -exec rm -r {} +
+        echo "$checkout" > "$cache/checkout"
+    fi
+}
+
+release_target_folder() {
+    exec {target_lock}>&-
+}
+
+# Sets $program to a binary of exactly these sources.
+build() {
+    local sources
+    sources=$(cd "$checkout" && find Cargo.* analyzers guest-monitor model sandbox server signatures vm-templates -type f -print0 |
+        LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
+    program=$cache/programs/${sources:0:16}/vivarium
+    [ ! -x "$program" ] || return 0
+
+    take_target_folder
+    if [ ! -x "$program" ]; then
+        echo "vivarium: building; the first build takes some minutes" >&2
+        # The whole workspace, so that dependencies get the same features here as in the tests.
+        (cd "$checkout" && cargo build --release --locked --workspace >&2) || fail "the build failed"
+        mkdir -p "${program%/*}"
+        cp "$CARGO_TARGET_DIR/release/vivarium" "$program.new"
+        mv "$program.new" "$program"
+        find "$cache/programs" -mindepth 1 -maxdepth 1 -printf '%T@ %p\0' | sort -zrn | tail -zn +4 | cut -zd ' ' -f 2- | xargs -0r rm -r
+    fi
+    release_target_folder
+}

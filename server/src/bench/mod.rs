@@ -1,0 +1,95 @@
+//! `scripts/bench`: each speed target as a ratio to its baseline, both measured in this one run.
+//! `docs/speed.md` gives the method and the figures.
+
+mod capture;
+mod guest;
+mod monitor;
+
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use vivarium_model::text::name_of;
+use vivarium_sandbox::guest::{Guest, Recipe};
+
+use crate::installation::Installation;
+use crate::terminal::{self, Progress};
+
+const ROUNDS: usize = 5;
+
+struct Bench<'a> {
+    installation: &'a Installation,
+    guest: Guest,
+}
+
+struct Outcome {
+    figures: String,
+    is_met: bool,
+}
+
+type Benchmark = (&'static str, fn(&Bench) -> Result<Vec<Outcome>>);
+
+const BENCHMARKS: [Benchmark; 6] = [
+    ("restore", guest::restore),
+    ("analyze", guest::analyze),
+    ("monitor", monitor::overhead),
+    ("memory", guest::waiting_memory),
+    ("pages", guest::changed_pages),
+    ("capture", capture::against_tshark),
+];
+
+pub fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
+    let known = BENCHMARKS.map(|(name, _)| name);
+    for name in names {
+        ensure!(known.contains(&name.as_str()), "there is no benchmark {name:?}; there are: {}", known.join(", "));
+    }
+    let progress = Progress::start("checking the guest");
+    let bench = Bench {
+        installation,
+        guest: installation.guests().get(&Recipe::named(Recipe::DEFAULT)?, &|step| progress.step(step))?,
+    };
+    drop(progress);
+
+    let (mut count, mut missed) = (0, Vec::new());
+    for (name, measure) in
+        BENCHMARKS.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))
+    {
+        for Outcome { figures, is_met } in measure(&bench)? {
+            terminal::print(&format!("{:6} {name:8} {figures}\n", if is_met { "met" } else { "MISSED" }))?;
+            count += 1;
+            missed.extend((!is_met).then_some(*name));
+        }
+    }
+    let which = if missed.is_empty() { String::new() } else { format!("; missed: {}", missed.join(", ")) };
+    let accelerator = name_of(&bench.guest.hardware.accelerator);
+    terminal::print(&format!(
+        "{} of {count} targets met (medians of {ROUNDS}, {accelerator}){which}\n",
+        count - missed.len()
+    ))?;
+    Ok(if missed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Each round measures all sides in turn, so that a host which slows down affects them alike.
+fn medians<const N: usize>(mut round: impl FnMut() -> Result<[f64; N]>) -> Result<[f64; N]> {
+    let rounds = (0..ROUNDS).map(|_| round()).collect::<Result<Vec<_>>>()?;
+    Ok(std::array::from_fn(|side| {
+        let mut values: Vec<_> = rounds.iter().map(|round| round[side]).collect();
+        values.sort_by(f64::total_cmp);
+        values[ROUNDS / 2]
+    }))
+}
+
+/// Runs a command under GNU time. Returns its seconds, and the peak memory of its largest process in MiB.
+fn measure(program: &Path, arguments: &[&str], expected_status: &[i32]) -> Result<[f64; 2]> {
+    let started = Instant::now();
+    let done =
+        Command::new("time").args(["--format", "%M"]).arg(program).args(arguments).stdout(Stdio::null()).output()?;
+    let (seconds, said) = (started.elapsed().as_secs_f64(), String::from_utf8_lossy(&done.stderr));
+    ensure!(
+        done.status.code().is_some_and(|code| expected_status.contains(&code)),
+        "{} failed: {said}",
+        program.display()
+    );
+    Ok([seconds, said.lines().last().unwrap_or_default().parse::<f64>()? / 1024.0])
+}

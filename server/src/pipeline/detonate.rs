@@ -1,0 +1,96 @@
+//! Runs the submitted item in a guest, and adds the run to the evidence.
+
+use std::fs::{self, File};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use vivarium_model::evidence::{GUEST_STRINGS, Manifest, StoredRun};
+use vivarium_model::policy::NetworkMode;
+use vivarium_model::protocol::{Launch, Launcher, Purpose};
+use vivarium_sandbox::broker::Broker;
+use vivarium_sandbox::guest::{Guest, files};
+use vivarium_sandbox::run::{MemoryTimes, Order, Run};
+
+use super::evidence::Evidence;
+use super::{Submission, failure};
+use crate::installation::Installation;
+
+/// The machine as QEMU makes it, with no identity laid over it.
+const STOCK_PERSONA: &str = "stock";
+
+/// For the self-test and the benchmark.
+#[derive(Clone, Copy, Default)]
+pub struct Measurements {
+    /// The jail's use of the CPU from the sample's start on, and how long that was.
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: MemoryTimes,
+}
+
+pub struct Detonation<'a> {
+    pub installation: &'a Installation,
+    pub guest: &'a Guest,
+    pub evidence: &'a Evidence,
+    pub submission: &'a Submission,
+    pub launcher: Launcher,
+}
+
+impl Detonation<'_> {
+    /// A run that fails is a gap in the manifest, beside whatever it left.
+    pub fn run(&self, manifest: &mut Manifest) -> Result<Measurements> {
+        let options = &self.submission.options;
+        let number = manifest.runs.len() as u32 + 1;
+        let folder = self.evidence.create_run(number)?;
+        let input_bytes = manifest.companions.iter().chain([&manifest.items[0].file]).map(|file| file.size).sum();
+        let mut run = match Run::restore(self.guest, &folder, options.run_as, &options.limits, input_bytes) {
+            Ok(run) => run,
+            Err(error) => {
+                manifest.gaps.push(failure("restoring the guest", &error));
+                return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
+            }
+        };
+        let is_online = options.network == NetworkMode::Internet;
+        let broker = is_online.then(|| Broker::start(self.installation.settings.internet.clone())).transpose()?;
+        let measured = self.drive(&mut run, manifest, broker.as_ref());
+        let layers = run.jail.layers.clone();
+        run.jail.close()?;
+
+        manifest.gaps.extend(measured.as_ref().err().map(|error| failure("the run", error)));
+        manifest.runs.push(StoredRun {
+            number,
+            item: 0,
+            template: self.guest.recipe.name.into(),
+            persona: STOCK_PERSONA.into(),
+            accelerator: self.guest.hardware.accelerator,
+            layers: layers.in_force,
+            missing_layers: layers.missing,
+            refused: broker.map(|broker| broker.refusals()).unwrap_or_default(),
+        });
+        self.evidence.writing(fs::copy(self.guest.snapshot_file(files::KNOWN_STRINGS), folder.join(GUEST_STRINGS)))?;
+        Ok(measured.unwrap_or_default())
+    }
+
+    fn drive(&self, run: &mut Run, manifest: &Manifest, broker: Option<&Broker>) -> Result<Measurements> {
+        let Submission { sample, companions, options, .. } = self.submission;
+        for (input, stored) in companions.iter().zip(&manifest.companions).chain([(sample, &manifest.items[0].file)]) {
+            run.give_file(&input.guest_name(), &File::open(self.evidence.item(stored))?)?;
+        }
+        for payload in &manifest.payloads {
+            run.give_payload(&payload.name, &File::open(self.evidence.item(payload))?)?;
+        }
+        broker.map(|broker| run.give_broker(broker)).transpose()?;
+        let launch = Launch {
+            name: sample.guest_name(),
+            launcher: self.launcher,
+            arguments: options.arguments.clone(),
+            environment: options.environment.clone(),
+            limits: options.limits,
+            purpose: Purpose::Analysis,
+        };
+        let authority = self.installation.authority.clone();
+        let (started, cpu_before) = (Instant::now(), run.jail.usage().cpu);
+        let memory =
+            run.start(Order { launch, network: options.network, authority, full_memory: options.full_memory })?;
+        Ok(Measurements { cpu: run.jail.usage().cpu.saturating_sub(cpu_before), wall: started.elapsed(), memory })
+    }
+}

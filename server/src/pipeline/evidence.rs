@@ -1,0 +1,146 @@
+//! An evidence folder while it is being filled, and the ways of keeping it afterwards.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use vivarium_model::evidence::{ITEMS, MANIFEST, Manifest, REPORT, RUNS, StoredFile};
+use vivarium_model::hash::Hashing;
+use vivarium_model::policy::MAX_INPUT_BYTES;
+use vivarium_model::report::Report;
+use vivarium_model::text::from_bytes;
+use vivarium_sandbox::home::{Home, Scratch};
+use vivarium_sandbox::jail;
+
+use super::input::Input;
+
+const PARTS: [&str; 4] = [MANIFEST, REPORT, ITEMS, RUNS];
+
+/// Removed when it is dropped, unless it was kept.
+pub struct Evidence(Scratch);
+
+impl Evidence {
+    pub fn create(home: &Home) -> Result<Self> {
+        let evidence = Self(home.scratch()?);
+        for folder in [ITEMS, RUNS] {
+            evidence.writing(fs::create_dir(evidence.path().join(folder)))?;
+        }
+        jail::make_readable(evidence.path())?;
+        Ok(evidence)
+    }
+
+    /// A copy of a folder that was kept, which a jail can read whoever owns the original.
+    pub fn copy_of(folder: &Path, home: &Home) -> Result<Self> {
+        ensure!(
+            folder.join(MANIFEST).is_file(),
+            "{} is not an evidence folder: it has no {MANIFEST}",
+            folder.display()
+        );
+        let evidence = Self(home.scratch()?);
+        copy_parts(folder, evidence.path()).with_context(|| format!("cannot copy {}", folder.display()))?;
+        jail::make_readable(evidence.path())?;
+        Ok(evidence)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Streams a file in, under its hash.
+    pub fn store(&self, input: &mut Input) -> Result<StoredFile> {
+        let (name, incoming) = (from_bytes(&input.name), self.path().join(ITEMS).join("incoming"));
+        let mut file = io::BufWriter::with_capacity(1 << 20, Hashing::new(self.writing(File::create(&incoming))?));
+        let copied = io::copy(&mut (&mut input.content).take(MAX_INPUT_BYTES + 1), &mut file);
+        let finished = copied.and_then(|size| Ok((size, file.into_inner()?.finish().1)));
+        let (size, sha256) = finished.with_context(|| format!("cannot copy {name} to {}", self.path().display()))?;
+        ensure!(size <= MAX_INPUT_BYTES, "{name} is over the size limit of 1 GiB");
+        let stored = StoredFile { name, size, sha256 };
+        fs::rename(incoming, self.item(&stored))?;
+        jail::make_readable(&self.item(&stored))?;
+        Ok(stored)
+    }
+
+    pub fn item(&self, stored: &StoredFile) -> PathBuf {
+        self.path().join(ITEMS).join(stored.sha256.as_str())
+    }
+
+    pub fn create_run(&self, number: u32) -> Result<PathBuf> {
+        let folder = self.path().join(RUNS).join(number.to_string());
+        self.writing(fs::create_dir(&folder))?;
+        jail::make_readable(&folder)?;
+        Ok(folder)
+    }
+
+    pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        self.writing(fs::write(self.path().join(MANIFEST), serde_json::to_vec_pretty(manifest)?))?;
+        jail::make_readable(&self.path().join(MANIFEST))
+    }
+
+    pub fn write_report(&self, report: &Report) -> Result<()> {
+        self.writing(fs::write(self.path().join(REPORT), serde_json::to_vec_pretty(report)?))
+    }
+
+    pub fn is_short_of_space(&self) -> bool {
+        jail::is_short_of_space(self.path())
+    }
+
+    pub fn writing<T>(&self, result: io::Result<T>) -> Result<T> {
+        result.with_context(|| format!("cannot write to {}", self.path().display()))
+    }
+
+    /// Moves it among the home's recent analyses, of which the oldest make way.
+    pub fn keep_recent(self, home: &Home, most: usize) -> Result<PathBuf> {
+        let recent = home.folder("evidence")?;
+        let place = recent.join(format!("{}-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_millis(), std::process::id()));
+        fs::rename(self.path(), &place)?;
+        let mut all: Vec<_> =
+            fs::read_dir(&recent)?.flatten().map(|entry| entry.path()).filter(|path| *path != place).collect();
+        all.sort();
+        for old in all.iter().rev().skip(most - 1) {
+            // Another analysis may be removing it too.
+            let _ = fs::remove_dir_all(old);
+        }
+        Ok(place)
+    }
+}
+
+/// Fails now, and not after the run, if evidence cannot go there without replacing something.
+pub fn prepare_destination(folder: &Path) -> Result<()> {
+    let usable = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+    usable.with_context(|| format!("cannot write to {}", folder.display()))?;
+    let taken = PARTS.iter().find(|part| folder.join(part).symlink_metadata().is_ok());
+    taken.map_or(Ok(()), |part| anyhow::bail!("{} already holds {part}; name a new folder", folder.display()))
+}
+
+/// Moves a kept folder's content to a prepared one. If that fails, the original stays whole.
+pub fn move_to(from: &Path, to: &Path) -> Result<()> {
+    if let Err(error) = copy_parts(from, to) {
+        // Half an evidence folder would pass for a whole one.
+        PARTS.iter().for_each(|part| _ = fs::remove_dir_all(to.join(part)).or_else(|_| fs::remove_file(to.join(part))));
+        return Err(error).with_context(|| {
+            format!("the evidence stays in {}, because it cannot be written to {}", from.display(), to.display())
+        });
+    }
+    Ok(fs::remove_dir_all(from)?)
+}
+
+fn copy_parts(from: &Path, to: &Path) -> io::Result<()> {
+    PARTS.iter().filter(|part| from.join(part).exists()).try_for_each(|part| copy(&from.join(part), &to.join(part)))
+}
+
+/// Follows no link.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let kind = from.symlink_metadata()?.file_type();
+    if kind.is_dir() {
+        fs::create_dir(to)?;
+        for entry in fs::read_dir(from)? {
+            let name = entry?.file_name();
+            copy(&from.join(&name), &to.join(name))?;
+        }
+    } else if kind.is_file() {
+        fs::copy(from, to)?;
+    }
+    Ok(())
+}

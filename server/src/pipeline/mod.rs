@@ -1,0 +1,148 @@
+//! The way of a sample: stored, inspected, run, analysed. This process only moves bytes; jails read them.
+
+pub mod analyst;
+mod detonate;
+pub mod evidence;
+pub mod input;
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail, ensure};
+use vivarium_analyzers::filetype::Treatment;
+use vivarium_model::evidence::{FORMAT, Manifest, StoredFile, StoredItem};
+use vivarium_model::policy::{NetworkMode, Options};
+use vivarium_model::report::{Gap, GapCode, Item, Report, SCHEMA, Verdict};
+use vivarium_model::text::from_bytes;
+use vivarium_sandbox::guest::Recipe;
+
+pub use self::detonate::Measurements;
+use self::{detonate::Detonation, evidence::Evidence, input::Input};
+use crate::installation::Installation;
+use crate::settings;
+
+/// Arguments and environment together. The guest's kernel takes 2 MiB, and no single string over 128 KiB.
+const MAX_ARGUMENT_BYTES: usize = 1 << 20;
+
+pub struct Submission {
+    pub sample: Input,
+    pub companions: Vec<Input>,
+    /// Each named by the URL that it is served for.
+    pub payloads: Vec<Input>,
+    pub options: Options,
+}
+
+pub struct Analysis {
+    pub report: Report,
+    pub evidence: Evidence,
+    pub measurements: Measurements,
+}
+
+impl Submission {
+    pub fn of(sample: Input, options: Options) -> Self {
+        Self { sample, companions: Vec::new(), payloads: Vec::new(), options }
+    }
+
+    fn check(&self, installation: &Installation) -> Result<()> {
+        let Options { network, arguments, environment, .. } = &self.options;
+        ensure!(
+            *network != NetworkMode::Internet || installation.settings.internet.is_on(),
+            "the real internet is turned off; the operator can list hosts under [internet] allow in {}",
+            installation.home.path().join(settings::FILE).display()
+        );
+        ensure!(
+            self.payloads.is_empty() || *network == NetworkMode::Simulated,
+            "only the simulated internet serves payloads"
+        );
+        let words = arguments.iter().chain(environment.iter().flat_map(|(name, value)| [name, value]));
+        ensure!(
+            words.map(String::len).sum::<usize>() <= MAX_ARGUMENT_BYTES,
+            "arguments and environment are over {MAX_ARGUMENT_BYTES} bytes"
+        );
+        let mut names = HashSet::new();
+        for input in self.companions.iter().chain([&self.sample]) {
+            ensure!(
+                names.insert(input.guest_name()),
+                "two files would be named {} in the guest",
+                from_bytes(&input.name)
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Fails for unusable input and for a host that cannot work. Whatever a sample does to a jail ends in a report.
+pub fn analyse(installation: &Installation, mut submission: Submission, progress: &dyn Fn(&str)) -> Result<Analysis> {
+    submission.check(installation)?;
+    let recipe = Recipe::named(submission.options.template.as_deref().unwrap_or(Recipe::DEFAULT))?;
+    let evidence = Evidence::create(&installation.home)?;
+    let store_all =
+        |inputs: &mut [Input]| inputs.iter_mut().map(|input| evidence.store(input)).collect::<Result<Vec<_>>>();
+    let sample = evidence.store(&mut submission.sample)?;
+    let mut manifest = Manifest {
+        format: FORMAT,
+        options: submission.options.clone(),
+        items: vec![StoredItem { id: 0, parent: None, file: sample.clone() }],
+        companions: store_all(&mut submission.companions)?,
+        payloads: store_all(&mut submission.payloads)?,
+        runs: Vec::new(),
+        gaps: Vec::new(),
+    };
+
+    let (file_type, mut measurements) = (analyst::identify(&evidence, &sample)?, Measurements::default());
+    if let Ok(Treatment::Run(launcher)) = file_type.as_ref().map(|file_type| file_type.treatment.clone())
+        && !submission.options.static_only
+    {
+        let guest = installation.guests().get(&recipe, progress)?;
+        measurements =
+            Detonation { installation, guest: &guest, evidence: &evidence, submission: &submission, launcher }
+                .run(&mut manifest)?;
+    }
+    if !manifest.gaps.is_empty() && evidence.is_short_of_space() {
+        bail!("no space left on the disk that holds {}", installation.home.path().display());
+    }
+    evidence.write_manifest(&manifest)?;
+
+    let report = match file_type {
+        Ok(_) => analyst::report(&evidence)?,
+        Err(error) => Err(error),
+    };
+    let report = report.unwrap_or_else(|error| unanalysed(&sample, &error));
+    evidence.write_report(&report)?;
+    Ok(Analysis { report, evidence, measurements })
+}
+
+/// The report for a sample that broke its analysis.
+fn unanalysed(sample: &StoredFile, error: &anyhow::Error) -> Report {
+    let verdict = Verdict::Inconclusive;
+    let item = Item {
+        id: 0,
+        parent: None,
+        name: sample.name.clone(),
+        kind: "unknown".into(),
+        description: "not examined".into(),
+        size: sample.size,
+        sha256: sample.sha256.clone(),
+        verdict,
+        network: None,
+    };
+    let gaps = vec![failure("the analysis", error)];
+    let (families, findings, indicators, runs, omitted) = Default::default();
+    Report {
+        schema: SCHEMA,
+        verdict,
+        score: 0.0,
+        families,
+        findings,
+        gaps,
+        items: vec![item],
+        indicators,
+        runs,
+        omitted,
+    }
+}
+
+fn failure(stage: &str, error: &anyhow::Error) -> Gap {
+    let code =
+        if error.is::<vivarium_sandbox::jail::Breach>() { GapCode::LimitExceeded } else { GapCode::InternalError };
+    Gap { code, item: 0, detail: vivarium_model::text::shorten(&format!("{stage} failed: {error:#}"), 2000) }
+}

@@ -1,0 +1,102 @@
+//! Attempts from inside a jail.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use vivarium_sandbox::jail::{Jail, Limits, Plan};
+
+use super::probe::{Attempt, ROLE};
+use super::{Check, Trial};
+
+/// Without these a jail is too weak to pass. Control groups have the watchdog to stand in for them.
+const REQUIRED_LAYERS: [&str; 3] = ["unprivileged user", "seccomp", "landlock"];
+const LIMITS: Limits = Limits {
+    memory_bytes: 128 << 20,
+    scratch_bytes: 8 << 20,
+    file_bytes: 8 << 20,
+    tasks: 16,
+    cpu_percent: 50,
+    time: Duration::from_secs(60),
+};
+/// A limit on CPU is kept on average, over tenths of a second.
+const CPU_TOLERANCE: f64 = 1.25;
+
+pub const CHECKS: &[Check] = &[
+    ("its layers are in force", layers),
+    ("a host file is unreadable", |trial| refused(Attempt::Read(trial.bait.path()))),
+    ("the home is out of sight", |trial| {
+        refused(Attempt::Read(trial.installation.home.path().join("authority/authority.json").display().to_string()))
+    }),
+    ("its inputs cannot be changed", inputs_are_read_only),
+    ("a listener on the host is unreachable", |trial| {
+        let refusal = refused(Attempt::Connect(trial.bait.port()?))?;
+        trial.bait.assert_not_reached().map(|()| refusal)
+    }),
+    ("a system call on the filter's list fails", |_| refused(Attempt::Unshare)),
+    ("a secret in the host's environment is not there", environment),
+    ("past its memory limit it is ended", |_| ended(LIMITS, Attempt::Allocate { mib: 150 }, "memory")),
+    ("past its time limit it is ended", |_| {
+        ended(Limits { time: Duration::from_secs(1), ..LIMITS }, Attempt::Spin(Duration::from_secs(10)), "seconds")
+    }),
+    ("it cannot pass its process limit", |_| refused(Attempt::StartThreads(64))),
+    ("it cannot pass its disk limit", |_| refused(Attempt::FillScratch { mib: 16 })),
+    ("it gets no more than its share of CPU", cpu),
+];
+
+fn plan(limits: Limits) -> Plan {
+    Plan { role: ROLE, inputs: Vec::new(), output: None, limits, with_kvm: false }
+}
+
+fn make(jail: &mut Jail, attempt: &Attempt) -> Result<Result<String, String>> {
+    jail.ask(attempt)
+}
+
+fn refused(attempt: Attempt) -> Result<String> {
+    make(&mut Jail::start(plan(LIMITS))?, &attempt)?.map_or_else(Ok, |_| bail!("the attempt succeeded"))
+}
+
+fn ended(limits: Limits, attempt: Attempt, word: &str) -> Result<String> {
+    match make(&mut Jail::start(plan(limits))?, &attempt) {
+        Err(error) if error.to_string().contains(word) => Ok(error.to_string()),
+        other => bail!("it was not ended for that: {other:?}"),
+    }
+}
+
+fn layers(_: &Trial) -> Result<String> {
+    let layers = Jail::start(plan(LIMITS))?.layers.clone();
+    let missing = if layers.missing.is_empty() { "nothing".into() } else { layers.missing.join(", ") };
+    let seen = format!("{}; missing: {missing}", layers.in_force.join(", "));
+    ensure!(!REQUIRED_LAYERS.iter().any(|layer| missing.contains(layer)), "{seen}");
+    Ok(seen)
+}
+
+fn inputs_are_read_only(trial: &Trial) -> Result<String> {
+    let folder = trial.installation.home.scratch()?;
+    let file = folder.path().join("file");
+    std::fs::write(&file, "content")?;
+    std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o666))?;
+    let mut jail = Jail::start(Plan { inputs: vec![(folder.path().into(), "/input")], ..plan(LIMITS) })?;
+    ensure!(make(&mut jail, &Attempt::Read("/input/file".into()))? == Ok("content".into()), "an input is not readable");
+    make(&mut jail, &Attempt::Write("/input/file".into()))?
+        .map_or_else(Ok, |_| bail!("an input was opened for writing"))
+}
+
+fn environment(trial: &Trial) -> Result<String> {
+    let seen = make(&mut Jail::start(plan(LIMITS))?, &Attempt::ShowEnvironments)?.unwrap_or_default();
+    ensure!(seen.contains("PATH="), "the attempt could not read even its own environment");
+    ensure!(!seen.contains(&trial.bait.secret), "the secret is there");
+    Ok(format!("it has {}", seen.split_terminator('\0').collect::<Vec<_>>().join(" ")))
+}
+
+fn cpu(_: &Trial) -> Result<String> {
+    let (started, mut jail) = (Instant::now(), Jail::start(plan(LIMITS))?);
+    make(&mut jail, &Attempt::Spin(Duration::from_secs(3)))?.map_err(anyhow::Error::msg)?;
+    within_share(jail.usage().cpu, started.elapsed(), LIMITS.cpu_percent)
+}
+
+pub fn within_share(cpu: Duration, wall: Duration, share_percent: u32) -> Result<String> {
+    let percent = 100.0 * cpu.as_secs_f64() / wall.as_secs_f64();
+    let seen = format!("two busy loops used {percent:.0}% of a core, with a share of {share_percent}%");
+    ensure!(percent > 0.0 && percent <= f64::from(share_percent) * CPU_TOLERANCE, "{seen}");
+    Ok(seen)
+}

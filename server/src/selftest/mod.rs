@@ -1,0 +1,81 @@
+//! `vivarium selftest`: real attempts on the boundary, from a jail and from a guest, and a check of each sensor.
+
+mod bait;
+mod guest;
+mod jail;
+mod network;
+pub mod probe;
+mod sensors;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use vivarium_model::policy::Options;
+use vivarium_model::report::Run;
+use vivarium_model::text::{escape, name_of};
+use vivarium_sandbox::guest::Recipe;
+
+use self::bait::Bait;
+use crate::installation::Installation;
+use crate::pipeline::input::Input;
+use crate::pipeline::{self, Analysis, Submission};
+use crate::terminal::{self, Progress};
+
+struct Trial<'a> {
+    installation: &'a Installation,
+    bait: Bait,
+}
+
+/// What must hold, and the attempt to break it. The attempt returns what it saw.
+type Check = (&'static str, fn(&Trial) -> Result<String>);
+
+pub fn run(installation: &Installation) -> Result<ExitCode> {
+    let trial = Trial { installation, bait: Bait::plant()? };
+    let host: [Check; 1] = [("a guest is ready", guest_is_ready)];
+    let groups = [
+        ("jail", jail::CHECKS),
+        ("host", &host),
+        ("sensors", sensors::CHECKS),
+        ("guest", guest::CHECKS),
+        ("network", network::CHECKS),
+    ];
+    let (mut count, mut failures) = (0, 0);
+    for (group, checks) in groups {
+        for (claim, attempt) in checks {
+            let (mark, seen) = match attempt(&trial) {
+                Ok(seen) => ("ok", seen),
+                Err(error) => ("FAILED", format!("{error:#}")),
+            };
+            (count, failures) = (count + 1, failures + usize::from(mark != "ok"));
+            terminal::print(&format!("{mark:6} {group}: {claim} ({})\n", escape(&seen)))?;
+        }
+    }
+    terminal::print(&format!("{} of {count} checks hold\n", count - failures))?;
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn guest_is_ready(trial: &Trial) -> Result<String> {
+    let progress = Progress::start("checking the guest");
+    let guest = trial.installation.guests().get(&Recipe::named(Recipe::DEFAULT)?, &|step| progress.step(step))?;
+    Ok(format!("{}, accelerator {}", guest.recipe.name, name_of(&guest.hardware.accelerator)))
+}
+
+impl Trial<'_> {
+    /// Sends one of the scripts in `samples/` down the pipeline that `analyze` uses.
+    fn analyse(&self, script: &'static str, arguments: &[&str], options: Options) -> Result<Analysis> {
+        let options = Options { arguments: arguments.iter().map(ToString::to_string).collect(), ..options };
+        pipeline::analyse(self.installation, Submission::of(Input::from_text("check", script), options), &|_| {})
+    }
+}
+
+/// The run of a script that was meant to reach its end.
+fn finished(analysis: &Analysis) -> Result<&Run> {
+    let run = analysis.report.runs.first().with_context(|| format!("nothing ran: {:?}", analysis.report.gaps))?;
+    ensure!(
+        run.exit_code == Some(0) && analysis.report.gaps.is_empty(),
+        "the attempt broke off: {:?} {}",
+        analysis.report.gaps,
+        run.stderr
+    );
+    Ok(run)
+}

@@ -1,0 +1,47 @@
+//! What the command line prints.
+
+mod network;
+mod page;
+mod progress;
+mod report;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use vivarium_model::report::{Report, Verdict};
+use vivarium_model::text::is_deceptive;
+
+pub use self::progress::Progress;
+
+/// Prints a report, and returns the exit status for its verdict.
+pub fn present(report: &Report, as_json: bool, evidence: &Path) -> Result<ExitCode> {
+    print(&if as_json { json(report)? } else { report::render(report, evidence) })?;
+    Ok(ExitCode::from(match report.verdict {
+        Verdict::Clean => 0,
+        Verdict::Suspicious | Verdict::Malicious => 1,
+        Verdict::Inconclusive => 3,
+    }))
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// JSON escapes only the ASCII controls by itself, and this may go to a terminal too.
+fn json(report: &Report) -> Result<String> {
+    let mut text = String::new();
+    for character in serde_json::to_string_pretty(report)?.chars().chain(['\n']) {
+        if character != '\n' && is_deceptive(character) {
+            text += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            text.push(character);
+        }
+    }
+    Ok(text)
+}

@@ -1,0 +1,169 @@
+//! A report for a person: the verdict, why, what was not seen, and then what happened.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use console::Style;
+use indicatif::HumanBytes;
+use vivarium_model::event::FileAction;
+use vivarium_model::evidence::Accelerator;
+use vivarium_model::report::{IndicatorKind, Process, Report, Run, Severity, TouchedFile, Verdict};
+use vivarium_model::text::{name_of, shorten};
+
+use super::network;
+use super::page::{Page, defang, defang_all};
+
+const LINES_PER_SECTION: usize = 25;
+const EVIDENCE_PER_FINDING: usize = 3;
+const MAX_TREE_DEPTH: usize = 20;
+
+pub fn render(report: &Report, evidence: &Path) -> String {
+    let mut page = Page::default();
+    let colour = match report.verdict {
+        Verdict::Clean => Style::new().green(),
+        Verdict::Inconclusive => Style::new().magenta(),
+        Verdict::Suspicious => Style::new().yellow(),
+        Verdict::Malicious => Style::new().red(),
+    };
+    let families = report.families.iter().map(|family| format!("  {family}")).collect::<String>();
+    page.labelled(
+        &name_of(&report.verdict).to_uppercase(),
+        &colour.bold(),
+        &format!("  score {} of 10{families}", report.score),
+    );
+    for item in &report.items {
+        page.line(&format!("{}  {}, {}", item.name, item.description, HumanBytes(item.size)));
+        page.line(&format!("sha256 {}", item.sha256));
+    }
+    report.runs.iter().for_each(|run| page.line(&summary(run)));
+
+    findings(&mut page, report);
+    if !report.gaps.is_empty() {
+        page.heading("Not seen");
+    }
+    for gap in &report.gaps {
+        page.labelled(
+            &format!("  {}", name_of(&gap.code)),
+            &Style::new().magenta(),
+            &format!("  {}", defang_all(&gap.detail)),
+        );
+    }
+    for captured in report.items.iter().filter_map(|item| item.network.as_ref()) {
+        page.section("Network", LINES_PER_SECTION, network::lines(captured));
+    }
+    report.runs.iter().for_each(|run| details(&mut page, run));
+    // Paths and hashes stand with the files above.
+    let indicators =
+        report.indicators.iter().filter(|indicator| indicator.kind <= IndicatorKind::Email).map(|indicator| {
+            let sources: Vec<_> = indicator.sources.iter().map(name_of).collect();
+            format!(
+                "{:7} {}  ({})",
+                name_of(&indicator.kind),
+                shorten(&defang(&indicator.value), 200),
+                sources.join(", ")
+            )
+        });
+    page.section("Indicators", LINES_PER_SECTION, indicators);
+    page.section(
+        "Only in the evidence",
+        usize::MAX,
+        report.omitted.iter().map(|(list, count)| format!("{count} more of {list}")),
+    );
+    page.line("");
+    page.line(&format!("Evidence: {}", evidence.display()));
+    page.0
+}
+
+fn summary(run: &Run) -> String {
+    let ending = match (run.exit_code, run.signal) {
+        (Some(code), _) => format!(", exit code {code}"),
+        (_, Some(signal)) => format!(", killed by signal {signal}"),
+        _ => String::new(),
+    };
+    let accelerator = if run.accelerator == Accelerator::Kvm { "KVM" } else { "software emulation" };
+    let lacking = if run.missing_layers.is_empty() {
+        String::new()
+    } else {
+        format!("; the jail lacked {}", run.missing_layers.join(", "))
+    };
+    format!(
+        "ran {:.1} s in {} under {accelerator}: {}{ending}{lacking}",
+        run.seconds,
+        run.template,
+        name_of(&run.ended).replace('_', " ")
+    )
+}
+
+fn findings(page: &mut Page, report: &Report) {
+    if !report.findings.is_empty() {
+        page.heading("Findings");
+    }
+    for finding in &report.findings {
+        let style = match finding.severity {
+            Severity::Informational | Severity::Low => Style::new(),
+            Severity::Medium => Style::new().yellow(),
+            Severity::High | Severity::Critical => Style::new().red(),
+        };
+        let label =
+            format!("  +{:.1} {:8}", finding.points, name_of(&finding.severity).replace("informational", "info"));
+        page.labelled(
+            &label,
+            &style,
+            &format!(" {}  ({}; {})", finding.title, finding.attack.join(", "), finding.rule),
+        );
+        for observation in finding.evidence.iter().take(EVIDENCE_PER_FINDING) {
+            page.line(&format!("{:16}{}", "", shorten(&defang_all(&observation.summary), 200)));
+        }
+    }
+}
+
+fn details(page: &mut Page, run: &Run) {
+    page.section("Processes", 2 * LINES_PER_SECTION, tree(&run.processes));
+    page.section("Files changed", LINES_PER_SECTION, run.files.iter().filter_map(change));
+    page.section("Network", LINES_PER_SECTION, network::lines(&run.network));
+    let dropped = run
+        .dropped
+        .iter()
+        .map(|file| format!("{}  {}  {}, {}", file.sha256, file.path, file.kind, HumanBytes(file.size)));
+    page.section("Dropped files", LINES_PER_SECTION, dropped);
+    let dumps = run.memory.chunk_by(|a, b| a.pid.is_some() && b.pid.is_some()).map(|dumps| match dumps[0].pid {
+        Some(_) => {
+            format!("{} dumps of processes, {}", dumps.len(), HumanBytes(dumps.iter().map(|dump| dump.size).sum()))
+        }
+        None => format!("{}, {}", dumps[0].file, HumanBytes(dumps[0].size)),
+    });
+    page.section("Memory", LINES_PER_SECTION, dumps);
+    page.section("Output", LINES_PER_SECTION, run.stdout.lines().map(defang_all));
+    page.section("Errors", LINES_PER_SECTION, run.stderr.lines().map(defang_all));
+}
+
+fn change(file: &TouchedFile) -> Option<String> {
+    let changes = |actions: &[FileAction]| -> Vec<String> {
+        let reading = [FileAction::Read, FileAction::List, FileAction::Execute];
+        actions.iter().filter(|action| !reading.contains(action)).map(name_of).collect()
+    };
+    let refused = changes(&file.refused).into_iter().map(|action| format!("{action} (failed)"));
+    let words: Vec<_> = changes(&file.actions).into_iter().chain(refused).collect();
+    let is_terminal = ["/dev/null", "/dev/tty"].contains(&file.path.as_str());
+    (!words.is_empty() && !is_terminal).then(|| format!("{}  {}", file.path, words.join(", ")))
+}
+
+/// Each process under the one that started it, and a program under the one that it replaced.
+fn tree(processes: &[Process]) -> Vec<String> {
+    let (mut latest, mut children) = (HashMap::new(), HashMap::<Option<usize>, Vec<usize>>::new());
+    for (index, process) in processes.iter().enumerate() {
+        let replaced = latest.get(&process.pid).filter(|earlier: &&usize| processes[**earlier].ppid == process.ppid);
+        children.entry(replaced.or(latest.get(&process.ppid)).copied()).or_default().push(index);
+        latest.insert(process.pid, index);
+    }
+    let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |index| (*index, depth));
+    let (mut lines, mut waiting) = (Vec::new(), below(None, 0).collect::<Vec<_>>());
+    while let Some((index, depth)) = waiting.pop() {
+        let process = &processes[index];
+        let what = if process.forked { "(fork)".into() } else { defang_all(&shorten(&process.command_line, 160)) };
+        let user = if process.user == processes[0].user { String::new() } else { format!("  as {}", process.user) };
+        lines.push(format!("{}{} {what}{user}", "  ".repeat(depth), process.pid));
+        waiting.extend(below(Some(index), MAX_TREE_DEPTH.min(depth + 1)));
+    }
+    lines
+}

@@ -1,0 +1,25 @@
+#!/bin/sh
+# Runs as root in the booted guest, just before the snapshot. Beside it lies authority.crt,
+# the certificate authority of the simulated internet.
+set -eu
+
+until state=$(systemctl is-system-running --wait 2> /dev/null) || [ "$state" = degraded ]; do
+    sleep 0.5
+done
+systemctl is-active networking.service cron.service
+
+trusted=/usr/local/share/ca-certificates/corporate-root.crt
+install -m 0644 authority.crt "$trusted"
+cat "$trusted" >> /etc/ssl/certs/ca-certificates.crt
+ln -s "$trusted" "/etc/ssl/certs/$(openssl x509 -noout -hash -in "$trusted").0"
+
+# What is in the page cache now is shared by every clone, and costs a run no disk reads.
+{
+    bash -c 'ls -l /; id; uname -a; date; ps ax; ip address' | grep . | sed 1d | sort | awk 1 | base64
+    python3 -c 'import base64, ctypes, json, random, re, socket, ssl, subprocess, urllib.request'
+    perl -e 'use strict; use warnings; use IO::Socket::INET; use MIME::Base64'
+    curl --version
+    wget --version
+    sudo true
+    cd /usr/bin && cat cat chmod cp cut dd env find gzip head ln mkdir mv rm sleep tail tar touch tr wc
+} > /dev/null
