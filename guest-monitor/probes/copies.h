@@ -97,8 +97,7 @@ enum selection {
 struct dump {
     u64 copy, start, end;
     u32 room;
-    u8 selection;
-    bool partial;
+    u8 selection, partial;
 };
 
 // One table for each of the four levels, and the address where each begins.
@@ -127,7 +126,7 @@ static long visit_level_0(u32 index, struct tables **walk)
     dump->partial = !dump->room || bpf_ringbuf_query(&copies, BPF_RB_AVAIL_DATA) > DUMP_BACKLOG_BYTES ||
                     !copy_page(dump->copy, address, entry & FRAME_BITS);
     dump->room--;
-    return dump->partial;
+    return dump->partial != 0;
 }
 
 #define VISIT(level, below) \
@@ -143,7 +142,7 @@ static long visit_level_0(u32 index, struct tables **walk)
         tables->base[below] = address; \
         bpf_probe_read_kernel(tables->entries[below], PAGE_SIZE, (void *)(DIRECT_MAP + (entry & FRAME_BITS))); \
         bpf_loop(512, visit_level_##below, &tables, 0); \
-        return tables->dump.partial; \
+        return tables->dump.partial != 0; \
     }
 VISIT(1, 0)
 VISIT(2, 1)

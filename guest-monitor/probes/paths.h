@@ -8,15 +8,15 @@ struct walk {
     struct draft *draft;
     struct dentry *dentry;
     struct mount *mount;
-    u32 start, length;
+    u32 start;
 };
 
 static __always_inline void add_name(struct walk *walk, struct dentry *dentry)
 {
-    char *end = walk->draft->text + ((walk->start + walk->length) & (2 * STRING_BYTES - 1));
+    char *end = walk->draft->text + ((walk->start + walk->draft->walked) & (2 * STRING_BYTES - 1));
     long written = bpf_probe_read_kernel_str(end, 256, BPF_CORE_READ(dentry, d_name.name));
     if (written > 0)
-        walk->length += written;
+        walk->draft->walked += written;
 }
 
 static long step_up(u32 index, struct walk *walk)
@@ -30,7 +30,7 @@ static long step_up(u32 index, struct walk *walk)
     }
     add_name(walk, dentry);
     walk->dentry = BPF_CORE_READ(dentry, d_parent);
-    return walk->dentry == dentry || walk->length >= STRING_BYTES - 256;
+    return walk->dentry == dentry || walk->draft->walked >= STRING_BYTES - 256;
 }
 
 // Writes the path of `dentry` at `start` in the draft's text, and returns its length.
@@ -42,8 +42,9 @@ static __noinline u32 write_path(struct draft *draft, u32 start, struct vfsmount
         .mount = (void *)(address_of(mount) - __builtin_preserve_field_info(((struct mount *)0)->mnt, BPF_FIELD_BYTE_OFFSET)),
         .start = start,
     };
+    draft->walked = 0;
     bpf_loop(STRING_BYTES, step_up, &walk, 0);
-    return walk.length;
+    return draft->walked;
 }
 
 static __always_inline u32 write_file_path(struct draft *draft, u32 start, struct file *file)

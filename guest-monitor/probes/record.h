@@ -22,6 +22,8 @@ struct record {
 struct draft {
     struct record record;
     char text[3 * STRING_BYTES];
+    // The length of the path being written. On the stack, the verifier would take its first value for its only one.
+    u32 walked;
 };
 
 enum role {

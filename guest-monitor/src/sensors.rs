@@ -39,9 +39,11 @@ impl Sensors {
     pub fn attach() -> Result<Self> {
         let btf = Btf::from_sys_fs()?;
         let mut probes = EbpfLoader::new().btf(Some(&btf)).load(PROBES)?;
-        for (name, program) in probes.programs_mut() {
-            attach(name, program, &btf).with_context(|| format!("attaching the probe {name}"))?;
-        }
+        let failures: Vec<_> = probes
+            .programs_mut()
+            .filter_map(|(name, program)| Some(format!("{name}: {}", last_words(&attach(name, program, &btf).err()?))))
+            .collect();
+        ensure!(failures.is_empty(), "some probes do not fit this kernel:\n{}", failures.join("\n"));
         let mut take = |name| probes.take_map(name).with_context(|| format!("the probes have no map {name}"));
         let mut sensors = Self {
             events: take("events")?.try_into()?,
@@ -114,4 +116,11 @@ fn attach(name: &str, program: &mut Program, btf: &Btf) -> Result<()> {
         _ => bail!("no probe should be of this kind"),
     }
     Ok(())
+}
+
+/// The verifier lists every instruction that it passed, and gives its reason at the end.
+fn last_words(error: &anyhow::Error) -> String {
+    let text = format!("{error:#}");
+    let lines: Vec<_> = text.lines().collect();
+    lines[lines.len().saturating_sub(8)..].join("\n")
 }

@@ -1,6 +1,7 @@
 //! What every command starts from: the home, its settings, and its guests.
 
 use anyhow::Result;
+use vivarium_analyzers::rules::{RuleTexts, built_in_texts};
 use vivarium_analyzers::strings;
 use vivarium_sandbox::guest::{Guests, StringFinder};
 use vivarium_sandbox::home::Home;
@@ -15,12 +16,13 @@ pub struct Installation {
     pub home: Home,
     pub settings: Settings,
     pub authority: Authority,
+    pub rules: RuleTexts,
 }
 
 impl Installation {
     pub fn open() -> Result<Self> {
         let home = Home::open()?;
-        Ok(Self { settings: Settings::load(&home)?, authority: Authority::of(&home)?, home })
+        Ok(Self { settings: Settings::load(&home)?, authority: Authority::of(&home)?, rules: built_in_texts(), home })
     }
 
     pub fn guests(&self) -> Guests<'_> {

@@ -4,6 +4,8 @@
 mod sigma;
 mod yara;
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
@@ -35,27 +37,30 @@ pub struct Rules {
     detectors: Vec<Rule>,
 }
 
-/// A rule's id and text.
-pub type RuleText<'a> = (&'a str, &'a str);
+/// Each kind's folder under `signatures/`, and the file in a rule's own folder that holds the rule.
+pub const KINDS: [(&str, &str); 3] = [("behaviour", "rule.yml"), ("content", "rule.yar"), ("detectors", "rule.toml")];
+
+/// The texts of each kind of rule, by id.
+pub type RuleTexts = [BTreeMap<String, String>; KINDS.len()];
+
+pub fn built_in_texts() -> RuleTexts {
+    KINDS.map(|(kind, file)| {
+        let text = |folder: &Dir| {
+            let text = folder.get_file(folder.path().join(file))?.contents_utf8()?;
+            Some((folder.path().file_name()?.to_str()?.into(), text.into()))
+        };
+        SIGNATURES.get_dir(kind).into_iter().flat_map(Dir::dirs).filter_map(text).collect()
+    })
+}
 
 impl Rules {
     pub fn built_in() -> Result<Self> {
-        let texts = |kind: &str, file: &str| -> Vec<RuleText<'static>> {
-            let folders = SIGNATURES.get_dir(kind).into_iter().flat_map(Dir::dirs);
-            let text = |folder: &Dir<'static>| {
-                Some((
-                    folder.path().file_name()?.to_str()?,
-                    folder.get_file(folder.path().join(file))?.contents_utf8()?,
-                ))
-            };
-            folders.filter_map(text).collect()
-        };
-        Self::compile(&texts("behaviour", "rule.yml"), &texts("content", "rule.yar"), &texts("detectors", "rule.toml"))
+        Self::compile(&built_in_texts())
     }
 
-    pub fn compile(sigma: &[RuleText], yara: &[RuleText], detectors: &[RuleText]) -> Result<Self> {
-        let detector = |(id, text): &RuleText| {
-            Ok(Rule { id: (*id).into(), ..toml::from_str(text).context(format!("rule {id}"))? })
+    pub fn compile([sigma, yara, detectors]: &RuleTexts) -> Result<Self> {
+        let detector = |(id, text): (&String, &String)| {
+            Ok(Rule { id: id.clone(), ..toml::from_str(text).context(format!("rule {id}"))? })
         };
         let rules = Self {
             sigma: sigma::Sigma::compile(sigma)?,
@@ -109,7 +114,7 @@ mod tests {
     #[test]
     fn a_retired_technique_is_refused_by_name() {
         let text = "title='t'\ndescription='d'\nseverity='low'\nattack=['T1562.001']\ntactic='x'\nauthor='a'";
-        let error = Rules::compile(&[], &[], &[("old", text)]).err().unwrap();
+        let error = Rules::compile(&[[].into(), [].into(), [("old".into(), text.into())].into()]).err().unwrap();
         assert_eq!(format!("{error:#}"), "rule old: T1562.001 is not in signatures/attack.tsv");
     }
 }

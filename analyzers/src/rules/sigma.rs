@@ -9,7 +9,7 @@ use rsigma_parser::{Level, parse_sigma_yaml};
 use serde_json::Value;
 use vivarium_model::report::Severity;
 
-use super::{Rule, RuleText};
+use super::Rule;
 use crate::behaviour::CATEGORIES;
 
 pub struct Sigma {
@@ -18,7 +18,7 @@ pub struct Sigma {
 }
 
 impl Sigma {
-    pub fn compile(texts: &[RuleText]) -> Result<Self> {
+    pub fn compile(texts: &BTreeMap<String, String>) -> Result<Self> {
         let mut sigma = Self { rules: BTreeMap::new(), by_category: HashMap::new() };
         for (id, text) in texts {
             sigma.add(id, text).with_context(|| format!("rule {id}"))?;

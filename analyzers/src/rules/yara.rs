@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use vivarium_model::text::{from_bytes, shorten};
 use yara_x::{Compiler, MetaValue};
 
-use super::{Rule, RuleText};
+use super::Rule;
 
 const SCAN_TIME: Duration = Duration::from_secs(120);
 const MAX_MATCHES_PER_PATTERN: usize = 1000;
@@ -27,10 +27,10 @@ pub struct Yara {
 }
 
 impl Yara {
-    pub fn compile(texts: &[RuleText]) -> Result<Self> {
+    pub fn compile(texts: &BTreeMap<String, String>) -> Result<Self> {
         let mut compiler = Compiler::new();
         for (id, text) in texts {
-            compiler.new_namespace(id).add_source(*text).map_err(|error| anyhow!("rule {id}: {error}"))?;
+            compiler.new_namespace(id).add_source(text.as_str()).map_err(|error| anyhow!("rule {id}: {error}"))?;
         }
         let compiled = compiler.build();
         let mut rules = BTreeMap::new();

@@ -22,7 +22,7 @@ pub enum Command {
     /// List, build and remove guests.
     #[command(subcommand)]
     Guest(guest::Command),
-    /// List the detection rules.
+    /// List and test the detection rules.
     #[command(subcommand)]
     Rules(rules::Command),
     /// Check the host, the sensors and the boundary by real attempts. Exits with 0 only if all hold.
@@ -38,7 +38,7 @@ impl Command {
             Self::Analyze(arguments) => analyze::run(*arguments),
             Self::Rescore(arguments) => rescore::run(&arguments),
             Self::Guest(command) => guest::run(command).map(|()| ExitCode::SUCCESS),
-            Self::Rules(command) => rules::run(&command).map(|()| ExitCode::SUCCESS),
+            Self::Rules(command) => rules::run(command),
             Self::Selftest => selftest::run(&Installation::open()?),
             Self::Bench { names } => bench::run(&Installation::open()?, &names),
         }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use vivarium_sandbox::home::Home;
 
+use crate::installation::Installation;
 use crate::pipeline::analyst;
 use crate::pipeline::evidence::Evidence;
 use crate::terminal;
@@ -21,6 +21,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let evidence = Evidence::copy_of(&arguments.folder, &Home::open()?)?;
-    terminal::present(&analyst::report(&evidence)??, arguments.json, &arguments.folder)
+    let installation = Installation::open()?;
+    let evidence = Evidence::copy_of(&arguments.folder, &installation.home)?;
+    terminal::present(&analyst::report(&evidence, &installation.rules)??, arguments.json, &arguments.folder)
 }

@@ -1,10 +1,24 @@
 //! `vivarium rules`.
 
-use anyhow::Result;
-use vivarium_analyzers::rules::{Rule, Rules};
-use vivarium_model::text::name_of;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-use crate::terminal;
+use anyhow::{Context, Result, ensure};
+use vivarium_analyzers::rules::{KINDS, Rule, Rules};
+use vivarium_model::policy::{Options, RunAs};
+use vivarium_model::report::{GapCode, Report};
+use vivarium_model::text::{escape, name_of};
+
+use crate::installation::Installation;
+use crate::pipeline::input::Input;
+use crate::pipeline::{self, Submission};
+use crate::terminal::{self, Progress};
+
+/// How the names of a rule's samples begin, and whether the rule must fire for each.
+const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];
+/// In a sample's name, this has it run as root.
+const AS_ROOT: &str = ".root.";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -14,15 +28,88 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Run each rule's samples in a guest, under the rules as they are on disk. Exits with 0 only if all behave.
+    Test {
+        /// A folder laid out as the project's `signatures/` is.
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Only these rules.
+        ids: Vec<String>,
+    },
 }
 
-pub fn run(Command::List { json }: &Command) -> Result<()> {
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::List { json } => list(json).map(|()| ExitCode::SUCCESS),
+        Command::Test { folder, ids } => test(&folder, &ids),
+    }
+}
+
+fn list(as_json: bool) -> Result<()> {
     let rules = Rules::built_in()?;
-    if *json {
+    if as_json {
         return terminal::print(&(serde_json::to_string_pretty(&rules.all().collect::<Vec<_>>())? + "\n"));
     }
     let line = |rule: &Rule| {
         format!("{:32} {:13} {:20} {}\n", rule.id, name_of(&rule.severity), rule.attack.join(","), rule.title)
     };
     terminal::print(&rules.all().map(line).collect::<String>())
+}
+
+fn test(folder: &Path, ids: &[String]) -> Result<ExitCode> {
+    let (mut installation, mut chosen) = (Installation::open()?, Vec::new());
+    for ((kind, file), texts) in KINDS.iter().zip(&mut installation.rules) {
+        for (id, rule_folder) in entries(&folder.join(kind)) {
+            let path = rule_folder.join(file);
+            texts.insert(
+                id.clone(),
+                fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?,
+            );
+            chosen.extend((ids.is_empty() || ids.contains(&id)).then_some((id, rule_folder)));
+        }
+    }
+    ensure!(chosen.len() >= ids.len().max(1), "{} does not hold the rules to test", folder.display());
+    Rules::compile(&installation.rules)?;
+
+    let (mut count, mut failures) = (0, 0);
+    for (id, rule_folder) in chosen {
+        for (start, must_fire) in SAMPLES {
+            let samples: Vec<_> =
+                entries(&rule_folder).into_iter().filter(|(name, _)| name.starts_with(start)).collect();
+            ensure!(!samples.is_empty(), "rule {id} has no sample named {start}.*");
+            for (name, path) in samples {
+                let report = analyse(&installation, &name, &path)?;
+                let is_sound = report.gaps.iter().all(|gap| gap.code == GapCode::PayloadUnavailable);
+                let behaves = is_sound && report.findings.iter().any(|finding| finding.rule == id) == must_fire;
+                (count, failures) = (count + 1, failures + usize::from(!behaves));
+                let fired: String = report.findings.iter().map(|finding| format!(" {}", finding.rule)).collect();
+                let gaps: String =
+                    report.gaps.iter().filter(|_| !is_sound).map(|gap| format!("; {}", gap.detail)).collect();
+                let line = format!(
+                    "{:6} {id}/{name}: {}{fired}{gaps}",
+                    if behaves { "ok" } else { "FAILED" },
+                    name_of(&report.verdict)
+                );
+                terminal::print(&(escape(&line) + "\n"))?;
+            }
+        }
+    }
+    terminal::print(&format!("{} of {count} samples behave\n", count - failures))?;
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn analyse(installation: &Installation, name: &str, path: &Path) -> Result<Report> {
+    let run_as = if name.contains(AS_ROOT) { RunAs::Root } else { RunAs::User };
+    let (submission, progress) =
+        (Submission::of(Input::open(path)?, Options { run_as, ..Options::default() }), Progress::start("analysing"));
+    Ok(pipeline::analyse(installation, submission, &|step| progress.step(step))?.report)
+}
+
+/// By name. A folder that is not there has none.
+fn entries(folder: &Path) -> Vec<(String, PathBuf)> {
+    let found = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut entries: Vec<_> =
+        found.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path())).collect();
+    entries.sort();
+    entries
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use vivarium_analyzers::Folder;
 use vivarium_analyzers::filetype::{self, FileType};
-use vivarium_analyzers::rules::Rules;
+use vivarium_analyzers::rules::{RuleTexts, Rules};
 use vivarium_model::evidence::{ITEMS, StoredFile};
 use vivarium_model::report::Report;
 use vivarium_sandbox::jail::{Jail, Limits, Plan, Socket};
@@ -28,7 +28,7 @@ const LIMITS: Limits = Limits {
 #[derive(Serialize, Deserialize)]
 enum Question {
     Identify(StoredFile),
-    Report,
+    Report(RuleTexts),
 }
 
 /// Each question gets a jail of its own, so that what one sample's bytes do to a parser ends with that answer.
@@ -37,8 +37,8 @@ pub fn identify(evidence: &Evidence, item: &StoredFile) -> Result<Result<FileTyp
 }
 
 /// The outer result fails if no jail can be started, and the inner one if the jail does.
-pub fn report(evidence: &Evidence) -> Result<Result<Report>> {
-    Ok(start(evidence)?.ask(&Question::Report))
+pub fn report(evidence: &Evidence, rules: &RuleTexts) -> Result<Result<Report>> {
+    Ok(start(evidence)?.ask(&Question::Report(rules.clone())))
 }
 
 fn start(evidence: &Evidence) -> Result<Jail> {
@@ -53,8 +53,8 @@ pub fn serve(mut socket: Socket) -> Result<()> {
             let bytes = folder.read(&format!("{ITEMS}/{}", item.sha256));
             socket.answer(bytes.map(|bytes| filetype::identify(&bytes, &item.name)))
         }
-        Question::Report => {
-            socket.answer(Rules::built_in().and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)))
+        Question::Report(texts) => {
+            socket.answer(Rules::compile(&texts).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)))
         }
     }
 }

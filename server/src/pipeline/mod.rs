@@ -103,7 +103,7 @@ pub fn analyse(installation: &Installation, mut submission: Submission, progress
     evidence.write_manifest(&manifest)?;
 
     let report = match file_type {
-        Ok(_) => analyst::report(&evidence)?,
+        Ok(_) => analyst::report(&evidence, &installation.rules)?,
         Err(error) => Err(error),
     };
     let report = report.unwrap_or_else(|error| unanalysed(&sample, &error));

@@ -1,0 +1,3 @@
+#!/bin/sh
+pkill -KILL -f "^@"
+exit 0
