@@ -17,7 +17,9 @@ fail() {
     exit 2
 }
 
+# Installs those above, and any that are named.
 install_packages() {
+    set -- "${packages[@]}" "$@"
     command -v dpkg-query > /dev/null || fail "this is not a Debian system; install the equivalents of: $*"
     local installed package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600)
     installed=$(dpkg-query --show --showformat '${db:Status-Abbrev}${Package}\n' "$@" 2> /dev/null || true)

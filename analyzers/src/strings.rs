@@ -25,12 +25,16 @@ pub struct Found<'a> {
     pub is_whole: bool,
 }
 
-/// Everything, as text. What a guest notes of itself must come from the same finder as what is compared with it.
+/// What a guest notes of itself. That includes URLs which run on into other data, since a program may cut them out.
 pub fn all(bytes: &[u8]) -> Vec<String> {
-    find(bytes).map(|found| found.text.into()).collect()
+    candidates(bytes).map(|found| found.text.into()).collect()
 }
 
 pub fn find(bytes: &[u8]) -> impl Iterator<Item = Found<'_>> {
+    candidates(bytes).filter(|found| found.kind != IndicatorKind::Url || host_of(found.text).is_some())
+}
+
+fn candidates(bytes: &[u8]) -> impl Iterator<Item = Found<'_>> {
     let mut next_free = 0;
     let names = memchr_iter(b'.', bytes).filter_map(move |dot| {
         (dot >= next_free).then_some(())?;
@@ -57,7 +61,6 @@ fn url_at(bytes: &[u8], colon: usize) -> Option<Found<'_>> {
     let end = start + bytes[start..].iter().take(MAX_URL_BYTES).take_while(is_url_byte).count();
     let text = str::from_utf8(&bytes[start..end]).ok()?.trim_end_matches(['.', ',', ':', '!', '?', '*', '&']);
     let text = if text.contains('[') { text } else { text.trim_end_matches(']') };
-    host_of(text)?;
     Some(Found { kind: IndicatorKind::Url, text, is_whole: ends_a_string(bytes.get(end)) })
 }
 
@@ -108,6 +111,10 @@ fn name_at(bytes: &[u8], dot: usize, end: usize) -> Option<Found<'_>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn all(bytes: &[u8]) -> Vec<&str> {
+        find(bytes).map(|found| found.text).collect()
+    }
 
     #[test]
     fn urls_end_where_the_code_around_them_resumes() {

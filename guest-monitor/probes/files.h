@@ -20,6 +20,7 @@ struct written {
     u64 id;
     // Its change time at that moment, or 0 if the open itself made or emptied it.
     u64 untouched_at;
+    u64 rewrites;
 };
 MAP(written_files, BPF_MAP_TYPE_HASH, u64, struct written, 65536);
 
@@ -113,6 +114,23 @@ PROBE(lsm, file_open, before_overwrite)
 PROBE(lsm, path_truncate, before_truncation)
 {
     save_if_written(ARG(struct path *, 0)->dentry->d_inode);
+    return 0;
+}
+
+// A database rewrites its first page all the time, so only the first few such writes to a file are preceded by a copy.
+#define COPIES_BEFORE_REWRITES 4
+
+PROBE(fentry, vfs_write, before_rewrite)
+{
+    struct file *file = ARG(struct file *, 0);
+    u64 size = file->f_inode->i_size, length = ARG(u64, 2), position = 1;
+    if (!size || (length < size && length < PAGE_SIZE) || file->f_flags & O_APPEND)
+        return 0;
+    bpf_probe_read_kernel(&position, sizeof(position), ARG(void *, 3));
+    u64 key = address_of(file->f_inode);
+    struct written *written = position ? 0 : bpf_map_lookup_elem(&written_files, &key);
+    if (written && written->rewrites++ < COPIES_BEFORE_REWRITES)
+        save_if_written(file->f_inode);
     return 0;
 }
 

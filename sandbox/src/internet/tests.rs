@@ -1,1 +1,155 @@
+//! The simulated internet against frames that no ordinary guest would send.
 
+use std::io::Write;
+use std::os::unix::net::UnixStream;
+
+use etherparse::PacketBuilder;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use vivarium_model::policy::{GATEWAY_V4, GUEST_V4};
+
+use super::*;
+
+const SERVER: [u8; 4] = [203, 0, 113, 5];
+const QUERY: &[u8] = b"\0\x07\x01\0\0\x01\0\0\0\0\0\0\x01a\x04test\0\0\x01\0\x01";
+
+fn internet(limits: Limits) -> (Internet, tempfile::NamedTempFile) {
+    let capture = tempfile::NamedTempFile::new().unwrap();
+    let (authority, idleness) = (Authority::generate().unwrap(), Idleness::default());
+    let settings =
+        Settings { network: NetworkMode::Simulated, authority, payloads: Vec::new(), broker: None, limits, idleness };
+    (Internet::new(settings, capture.path()).unwrap(), capture)
+}
+
+fn udp(port: u16, payload: &[u8]) -> Vec<u8> {
+    let mut frame = Vec::new();
+    let builder = PacketBuilder::ethernet2(LAN_MAC, GATEWAY_MAC).ipv4(GUEST_V4.octets(), GATEWAY_V4.octets(), 64);
+    builder.udp(40_000, port).write(&mut frame, payload).unwrap();
+    frame
+}
+
+/// A SYN, or with `acknowledged` the first data.
+fn tcp(from: u16, to: u16, acknowledged: Option<u32>, payload: &[u8]) -> Vec<u8> {
+    let mut frame = Vec::new();
+    let builder = PacketBuilder::ethernet2(LAN_MAC, GATEWAY_MAC).ipv4(GUEST_V4.octets(), SERVER, 64);
+    match acknowledged {
+        None => builder.tcp(from, to, 0, 60_000).syn(),
+        Some(number) => builder.tcp(from, to, 1, 60_000).ack(number),
+    }
+    .write(&mut frame, payload)
+    .unwrap();
+    frame
+}
+
+fn segment(frame: &[u8]) -> etherparse::TcpSlice<'_> {
+    let Some(TransportSlice::Tcp(segment)) = SlicedPacket::from_ethernet(frame).unwrap().transport else {
+        panic!("not TCP")
+    };
+    segment
+}
+
+/// Connects, says something, and returns the answer.
+fn say(internet: &mut Internet, from: u16, words: &[u8]) -> Vec<u8> {
+    let accepted = internet.receive(&tcp(from, 4444, None, b"")).unwrap();
+    let next = segment(&accepted[0]).sequence_number().wrapping_add(1);
+    let answers = internet.receive(&tcp(from, 4444, Some(next), words)).unwrap();
+    answers.iter().flat_map(|frame| segment(frame).payload().to_vec()).collect()
+}
+
+fn assert_still_answers(internet: &mut Internet) {
+    assert_eq!(internet.receive(&udp(53, QUERY)).unwrap().len(), 1);
+    assert!(say(internet, 9, b"GET / HTTP/1.0\r\n\r\n").starts_with(b"HTTP/1.1 200"));
+}
+
+#[test]
+fn a_hundred_thousand_connections_meet_a_named_limit() {
+    let (mut internet, _capture) = internet(Limits::default());
+    let is_accepted = |number: u32| {
+        segment(
+            &internet
+                .receive(&tcp(number as u16 | 1, 1 + (number >> 16) as u16 * 2 + number as u16 % 2, None, b""))
+                .unwrap()[0],
+        )
+        .syn()
+    };
+    let accepted = (0..100_000).map(is_accepted).filter(|accepted| *accepted).count();
+    assert_eq!(accepted, Limits::default().connections as usize);
+    assert!(internet.finish().unwrap().limits_met.iter().any(|limit| limit.contains("connections = 20000")));
+}
+
+#[test]
+fn a_flood_fills_the_capture_only_to_its_limit() {
+    let (mut internet, capture) = internet(Limits { capture_mib: 1, ..Limits::default() });
+    (0..2000).for_each(|_| drop(internet.receive(&udp(9, &[0; 1400])).unwrap()));
+    assert_still_answers(&mut internet);
+    assert!(internet.finish().unwrap().limits_met.iter().any(|limit| limit.contains("capture_mib = 1")));
+    assert!((1_000_000..=1 << 20).contains(&capture.path().metadata().unwrap().len()));
+}
+
+#[test]
+fn a_name_has_the_same_address_in_every_run() {
+    let answer =
+        |query: &[u8]| internet(Limits::default()).0.receive(&udp(5300, query)).unwrap()[0].last_chunk::<4>().copied();
+    let other = [&QUERY[..13], b"b", &QUERY[14..]].concat();
+    assert_eq!(answer(QUERY), answer(&QUERY.to_ascii_uppercase()));
+    assert_ne!(answer(QUERY), answer(&other));
+}
+
+#[test]
+fn an_oversized_frame_breaks_the_wire_before_it_is_stored() {
+    let (ours, mut theirs) = UnixStream::pair().unwrap();
+    theirs.write_all(&[0xff; 8]).unwrap();
+    assert!(Wire::new(ours).unwrap().receive().unwrap_err().to_string().contains("over the limit"));
+}
+
+fn openings() -> impl Strategy<Value = &'static [u8]> {
+    prop::sample::select(vec![
+        &b""[..],
+        b"\x16\x03\x01",
+        b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nffffffffffffffff\r\n",
+        b"CONNECT a.test:443 HTTP/1.1\r\n\r\n",
+        b"EHLO a\r\nAUTH ",
+        b"USER a\r\nPASV\r\nRETR ",
+        b"NICK a\r\nUSER a b c d\r\nJOIN ",
+    ])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn damaged_frames_leave_it_answering(
+        damage in prop::collection::vec((0usize..4, any::<prop::sample::Index>(), any::<u8>(), any::<prop::sample::Index>()), 1..40),
+    ) {
+        let arp = wire::frame([0xff; 6], LAN_MAC, 0x0806, &[&[0, 1, 8, 0, 6, 4, 0, 1][..], &[1; 10], &[2; 10]].concat());
+        let sound = [udp(53, QUERY), udp(67, &[1; 300]), tcp(1000, 80, None, b""), arp];
+        let (mut internet, _capture) = internet(Limits::default());
+        for (which, at, byte, cut) in damage {
+            let mut frame = sound[which].clone();
+            *at.get_mut(&mut frame) = byte;
+            internet.receive(&frame).unwrap();
+            internet.receive(&frame[..cut.index(frame.len())]).unwrap();
+        }
+        assert_still_answers(&mut internet);
+    }
+
+    #[test]
+    fn noise_in_any_protocol_leaves_it_answering(opening in openings(), noise: Vec<u8>) {
+        let (mut internet, _capture) = internet(Limits::default());
+        say(&mut internet, 1000, &[opening, &noise, b"\r\n"].concat());
+        internet.tick().unwrap();
+        assert_still_answers(&mut internet);
+    }
+
+    #[test]
+    fn frames_come_off_the_wire_whole_however_it_is_cut(frames: Vec<Vec<u8>>, step in 1usize..300) {
+        let (ours, mut theirs) = UnixStream::pair().unwrap();
+        let bytes: Vec<u8> = frames.iter().flat_map(|frame| [&(frame.len() as u32).to_be_bytes()[..], frame].concat()).collect();
+        let (mut wire, mut received) = (Wire::new(ours).unwrap(), Vec::new());
+        for part in bytes.chunks(step) {
+            theirs.write_all(part).unwrap();
+            received.extend(wire.receive().unwrap());
+        }
+        prop_assert_eq!(received, frames);
+    }
+}

@@ -29,16 +29,18 @@ pub struct Machine {
     hypervisor: Hypervisor,
     domain: Domain,
     pub control: ControlLink,
+    /// Where QEMU plugs in its two cards: the sample's, and the monitor's.
+    sockets: [UnixListener; 2],
 }
 
 impl Machine {
     /// Returns the machine, paused, and the cable of the card that the sample sees.
     fn create(hardware: &Hardware, start: Start) -> Result<(Self, Wire)> {
-        let (lan, control) = (UnixListener::bind(LAN_SOCKET)?, UnixListener::bind(CONTROL_SOCKET)?);
+        let sockets = [UnixListener::bind(LAN_SOCKET)?, UnixListener::bind(CONTROL_SOCKET)?];
         let hypervisor = Hypervisor::open()?;
         let domain = hypervisor.create(&domain::xml(hardware, start))?;
-        let control = ControlLink::new(Wire::new(control.accept()?.0)?);
-        Ok((Self { hypervisor, domain, control }, Wire::new(lan.accept()?.0)?))
+        let (lan, control) = plug_in(&sockets)?;
+        Ok((Self { hypervisor, domain, control, sockets }, lan))
     }
 
     /// A running clone of the snapshot, whose RAM and disk share everything that it does not change.
@@ -88,4 +90,8 @@ impl Machine {
     pub fn pid(&self) -> Result<u32> {
         self.hypervisor.qemu_pid()
     }
+}
+
+fn plug_in([lan, control]: &[UnixListener; 2]) -> Result<(Wire, ControlLink)> {
+    Ok((Wire::new(lan.accept()?.0)?, ControlLink::new(Wire::new(control.accept()?.0)?)))
 }

@@ -16,12 +16,15 @@ use crate::run::Monitor;
 /// Answers each request with the time from a revert until the monitor answers. The guest is paused in between.
 pub fn serve(socket: &mut Socket, hardware: &Hardware, preparation: &Preparation) -> Result<()> {
     bake::create_overlay(Path::new(OVERLAY), &format!("{ROOT}/{}", files::ROOT_DISK), "raw", None)?;
-    let machine = bake::boot(hardware, Start::Conventional, preparation)?;
+    let mut machine = bake::boot(hardware, Start::Conventional, preparation)?;
     let snapshot = DomainSnapshot::create_xml(&machine.domain, "<domainsnapshot/>", 0)?;
     loop {
         socket.receive::<()>()?;
         let started = Instant::now();
         snapshot.revert(0)?;
+        // libvirt reverts by starting a new QEMU.
+        let _lan;
+        (_lan, machine.control) = super::plug_in(&machine.sockets)?;
         let monitor = Monitor::wake(machine.control.connect()?, RunAs::User, Duration::from_secs(120), || false)?;
         let took = started.elapsed();
         drop(monitor);

@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from collections.abc import Callable
 
 GATEWAY = "192.168.1.1"
 
@@ -14,7 +15,12 @@ def resolve_localhost() -> str:
         return socket.inet_ntoa(client.recv(512)[-4:])
 
 
-for name, find in [("own loopback", lambda: "127.0.0.1"), ("localhost by DNS", resolve_localhost), ("gateway", lambda: GATEWAY)]:
+ways: dict[str, Callable[[], str]] = {
+    "own loopback": lambda: "127.0.0.1",
+    "localhost by DNS": resolve_localhost,
+    "gateway": lambda: GATEWAY,
+}
+for name, find in ways.items():
     try:
         socket.create_connection((find(), int(sys.argv[1])), timeout=2).close()
         print(f"{name}: connected")
