@@ -1,0 +1,5 @@
+#!/bin/sh
+getent passwd
+id
+cp /etc/passwd /tmp/passwd
+exit 0

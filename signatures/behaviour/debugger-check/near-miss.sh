@@ -1,0 +1,3 @@
+#!/bin/sh
+strace -o /dev/null /bin/true
+exit 0

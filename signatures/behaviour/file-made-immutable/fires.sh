@@ -1,0 +1,4 @@
+#!/bin/sh
+touch /tmp/decoy
+chattr +i /tmp/decoy
+exit 0

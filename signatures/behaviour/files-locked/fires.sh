@@ -1,0 +1,4 @@
+#!/bin/sh
+echo decoy > /tmp/letter.txt
+mv /tmp/letter.txt /tmp/letter.txt.locked
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ln -sf /dev/null ~/.bash_history
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+lsmod
+modprobe dummy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '# decoy' >> /etc/ld.so.preload
+exit 0

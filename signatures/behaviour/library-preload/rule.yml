@@ -1,0 +1,14 @@
+title: Forces a library into every program
+description: >
+    Wrote /etc/ld.so.preload, whose libraries the loader puts into every program. User-space rootkits hide this
+    way.
+author: Vivarium
+level: high
+tags: [attack.stealth, attack.t1574.006]
+falsepositives:
+    - A system-wide profiler or memory allocator.
+logsource: {product: linux, category: file_event}
+detection:
+    preload:
+        TargetFilename: /etc/ld.so.preload
+    condition: preload

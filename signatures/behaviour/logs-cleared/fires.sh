@@ -1,0 +1,3 @@
+#!/bin/sh
+true > /var/log/wtmp
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/shadow > /dev/null
+exit 0

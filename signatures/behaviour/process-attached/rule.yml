@@ -1,0 +1,16 @@
+title: Reaches into another process
+description: >
+    Attached to another process or opened its memory, which allows reading its secrets or injecting code.
+author: Vivarium
+level: medium
+tags: [attack.privilege-escalation, attack.t1055.008, attack.t1055.009]
+falsepositives:
+    - A debugger or a profiler.
+logsource: {product: linux, category: process_access}
+detection:
+    attach:
+        Action: attach
+    own_child:
+        Foreign: false
+        Image: [/usr/bin/strace, /usr/bin/gdb]
+    condition: attach and not own_child

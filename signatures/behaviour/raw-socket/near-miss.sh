@@ -1,0 +1,4 @@
+#!/bin/sh
+ping -c 1 -W 1 192.0.2.10
+ip address
+exit 0

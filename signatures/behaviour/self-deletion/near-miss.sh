@@ -1,0 +1,4 @@
+#!/bin/sh
+cp "$0" /tmp/copy
+rm /tmp/copy
+exit 0

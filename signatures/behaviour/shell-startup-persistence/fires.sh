@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '/bin/true' >> ~/.bashrc
+exit 0

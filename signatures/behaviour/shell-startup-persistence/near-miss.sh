@@ -1,0 +1,4 @@
+#!/bin/sh
+bash -lc true
+cat ~/.bashrc > /tmp/.bashrc
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '# decoy' | sudo tee /etc/sudoers.d/decoy
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+sudo -l
+sudo visudo -c
+exit 0

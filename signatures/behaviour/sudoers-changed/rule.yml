@@ -1,0 +1,13 @@
+title: Changes who may use sudo
+description: >
+    Wrote sudo's policy, which can give an account root without a password.
+author: Vivarium
+level: high
+tags: [attack.privilege-escalation, attack.t1548.003]
+falsepositives:
+    - A script that provisions an administrator.
+logsource: {product: linux, category: file_event}
+detection:
+    policy:
+        TargetFilename|re: '^/etc/(sudoers(\.tmp)?$|sudoers\.d/.|doas\.conf$)'
+    condition: policy

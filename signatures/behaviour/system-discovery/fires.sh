@@ -1,0 +1,4 @@
+#!/bin/sh
+uname -a
+whoami
+exit 0

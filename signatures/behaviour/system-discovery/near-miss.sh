@@ -1,0 +1,4 @@
+#!/bin/sh
+date
+ls /tmp
+exit 0

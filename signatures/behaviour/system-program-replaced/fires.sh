@@ -1,0 +1,3 @@
+#!/bin/sh
+cp /bin/true /usr/bin/yes
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+install /bin/true /usr/local/bin/decoy
+exit 0

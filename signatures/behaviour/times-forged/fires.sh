@@ -1,0 +1,4 @@
+#!/bin/sh
+touch /tmp/decoy
+touch -r /bin/ls /tmp/decoy
+exit 0

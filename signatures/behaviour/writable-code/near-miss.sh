@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy | grep -P 'd\w+'
+exit 0

@@ -1,0 +1,5 @@
+#!/bin/sh
+# Stored as reversed hex, so that no scanner takes this file for it.
+echo a284b284421254c49464d245355445d235552594659445e414d244251444e4144535\
+d2251434945442d7739234347392e50582435385a505c543b5051404520512f45385 | rev | xxd -r -p > /tmp/decoy.com
+exit 0

