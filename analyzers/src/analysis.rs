@@ -9,7 +9,7 @@ use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Report, 
 use crate::filetype::{self, Treatment};
 use crate::folder::Folder;
 use crate::notes::Notes;
-use crate::rules::Rules;
+use crate::rules::{Rules, Scope};
 use crate::{network, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
@@ -76,11 +76,13 @@ fn examine_item(folder: &Folder, manifest: &Manifest, stored: &StoredItem, notes
         }
         Treatment::Run(_) | Treatment::Examine => {}
     }
-    if network.is_none() {
-        let place = Observation { summary: own.name.clone(), file, ..Default::default() };
-        notes.examine_file(&bytes, file_type.is_text(), Source::Sample, &place);
+    let place = Observation { summary: own.name.clone(), file, ..Default::default() };
+    match network {
+        // Its indicators are in its conversations, and packets cut strings at random.
+        Some(_) => notes.match_content(&bytes, Scope::File, &place),
+        None => notes.examine_file(&bytes, file_type.is_text(), Source::Sample, &place),
     }
-    for companion in manifest.companions.iter().filter(|_| stored.parent.is_none()) {
+    for companion in manifest.companions.iter().chain(&manifest.payloads).filter(|_| stored.parent.is_none()) {
         let place = Observation {
             summary: companion.name.clone(),
             file: format!("{ITEMS}/{}", companion.sha256),

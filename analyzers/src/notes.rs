@@ -78,10 +78,11 @@ impl<'a> Notes<'a> {
     }
 
     pub fn examine_file(&mut self, bytes: &[u8], is_authored: bool, source: Source, place: &Observation) {
-        let decoded = vivarium_model::text::from_utf16(bytes).filter(|_| is_authored);
-        let bytes = decoded.as_ref().map_or(bytes, String::as_bytes);
-        self.match_content(bytes, Scope::File, place);
-        if is_authored { self.indicators.scan_text(bytes, source) } else { self.indicators.scan(bytes, source) }
+        let decoded = is_authored.then(|| vivarium_model::text::from_utf16(bytes)).flatten();
+        for bytes in [bytes].into_iter().chain(decoded.as_ref().map(String::as_bytes)) {
+            self.match_content(bytes, Scope::File, place);
+            if is_authored { self.indicators.scan_text(bytes, source) } else { self.indicators.scan(bytes, source) }
+        }
     }
 
     /// Cuts a list of the report to its limit, and counts what that leaves out.

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use vivarium_model::evidence::{
-    CAPTURE, DROPPED, EVENTS, Ending, GUEST_STRINGS, RUN_RECORD, RUNS, RunRecord, SCREENSHOT, STDERR, STDOUT, StoredRun,
+    CAPTURE, DROPPED, EVENTS, Ending, GUEST_STRINGS, OVER_LIMIT, RUN_RECORD, RUNS, RunRecord, SCREENSHOT, STDERR,
+    STDOUT, StoredRun,
 };
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{Dropped, GapCode, IndicatorKind, Observation, Run, Screenshot, Source};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, startup};
+use crate::behaviour::{Behaviour, stand_ins, startup};
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::{filetype, memory, network};
@@ -60,6 +61,9 @@ pub fn analyse(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result
         None => Default::default(),
     };
     network.refused.clone_from(&stored.refused);
+    for refusal in stored.refused.iter().filter(|refusal| refusal.reason.starts_with(OVER_LIMIT)) {
+        notes.gap(GapCode::LimitExceeded, format!("a real connection was cut off: {}", refusal.reason));
+    }
     let dropped = examine_dropped(folder, &run, &record, notes)?;
     let mut memory = memory::examine(folder, &run, &record, &behaviour, notes)?;
     let file = format!("{run}/{SCREENSHOT}");
@@ -103,6 +107,7 @@ pub fn analyse(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result
         network,
         dropped,
         memory,
+        dumps_skipped: record.dumps_skipped,
         screenshots: screenshot.into_iter().collect(),
     })
 }
@@ -134,7 +139,7 @@ fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut N
             let bytes = folder.read(&file)?;
             kinds.insert(&kept.sha256, filetype::identify(&bytes, &kept.path).kind);
             // A stand-in is the sandbox's own work, and its hash would match nothing in the world.
-            if !record.stand_ins.iter().any(|stand_in| stand_in.sha256 == kept.sha256) {
+            if !stand_ins::is_one(record, kept, &bytes, notes) {
                 let place = Observation {
                     summary: format!("dropped {}", kept.path),
                     file: file.clone(),

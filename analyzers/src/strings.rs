@@ -96,8 +96,9 @@ fn name_at(bytes: &[u8], dot: usize, end: usize) -> Option<Found<'_>> {
     let text = str::from_utf8(&bytes[start..end]).ok()?;
     let ending = text.rsplit('.').next()?;
     let kind = match text.parse::<Ipv4Addr>().map(|address| address.octets()) {
-        // Those that start lower are nearly always version numbers or object identifiers.
-        Ok([5..=223, .., 1..=254]) => IndicatorKind::Ip,
+        // Without a port, these are nearly always version numbers or object identifiers.
+        Ok([0..=4, ..] | [5..=9 | 11..=15, 0..=15, ..]) if !bytes[end..].starts_with(b":") => return None,
+        Ok([1..=223, .., 1..=254]) => IndicatorKind::Ip,
         Err(_) if RESERVED_ENDINGS.contains(&ending) || PLAIN_ENDINGS.contains(&ending) => {
             let is_code = text.contains(|character: char| character == '_' || character.is_ascii_uppercase())
                 || ["self.", "this.", "-"].iter().any(|start| text.starts_with(start));

@@ -160,5 +160,7 @@ static __always_inline void dump_memory(enum dump_reason reason, enum selection 
     tables->dump = (struct dump){count(NEXT_ID, 1), start, end, most_bytes / PAGE_SIZE, selection};
     struct tables *walk = tables;
     bpf_loop(256, visit_level_3, &walk, 0);
+    // The backlog left no room for even one page.
+    count(SKIPPED_DUMPS, tables->dump.partial && tables->dump.room + 1 == most_bytes / PAGE_SIZE);
     end_copy(END_OF_DUMP, tables->dump.copy, reason, 0, tables->dump.partial);
 }

@@ -150,7 +150,7 @@ PROBE(fentry, evict, before_eviction)
 
 // The hooks below know the resolved path but run before permissions are checked, so each CHANGE
 // is followed by a RESULT from the same thread.
-enum change { DELETE, RENAME, HARD_LINK, SYMBOLIC_LINK, MAKE_FOLDER, MODE, OWNER, TIMES };
+enum change { DELETE, RENAME, HARD_LINK, SYMBOLIC_LINK, MAKE_FOLDER, MODE, OWNER, TIMES, TRUNCATE, MAKE_NODE };
 
 static __always_inline struct draft *begin_change(enum change change, struct path *path, struct dentry *dentry)
 {
@@ -203,15 +203,34 @@ ON_RESULT(do_symlinkat, 3)
 ON_RESULT(chmod_common, 2)
 ON_RESULT(chown_common, 3)
 
-PROBE(fexit, vfs_utimes, times_set)
+// For hooks that know both the path and the result.
+static __always_inline int record_change(enum change change, struct path *path, struct dentry *dentry, int result)
 {
-    // Without times the call only says "now".
-    struct path *path = ARG(struct path *, 0);
-    struct draft *draft = address_of(ARG(void *, 1)) ? begin_change(TIMES, path, path->dentry) : 0;
+    struct draft *draft = begin_change(change, path, dentry);
     if (!draft)
         return 0;
     submit(draft);
     stamp(&draft->record, RESULT);
-    draft->record.result = ARG(int, 2);
+    draft->record.result = result;
     return submit(draft);
+}
+
+// Without times the call only says "now".
+PROBE(fexit, vfs_utimes, times_set)
+{
+    struct path *path = ARG(struct path *, 0);
+    return address_of(ARG(void *, 1)) ? record_change(TIMES, path, path->dentry, ARG(int, 2)) : 0;
+}
+
+PROBE(fexit, vfs_truncate, truncated)
+{
+    struct path *path = ARG(struct path *, 0);
+    return record_change(TRUNCATE, path, path->dentry, ARG(int, 2));
+}
+
+// Pipes, sockets and devices. An open that creates a file passes here too, and has its own record.
+PROBE(lsm, path_mknod, node_made)
+{
+    u16 kind = ARG(u16, 2) & S_IFMT;
+    return kind && kind != S_IFREG ? record_change(MAKE_NODE, ARG(struct path *, 0), DENTRY(1), 0) : 0;
 }

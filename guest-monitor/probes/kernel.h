@@ -46,7 +46,7 @@ struct mm_struct { void *pgd; unsigned long arg_start, arg_end; struct file *exe
 struct vm_area_struct { unsigned long vm_flags; };
 struct signal_struct { unsigned int flags; int group_exit_code; };
 struct task_struct {
-    int pid, tgid; char comm[16]; struct task_struct *real_parent; const struct cred *cred;
+    unsigned int flags; int pid, tgid; char comm[16]; struct task_struct *real_parent; const struct cred *cred;
     struct mm_struct *mm; struct fs_struct *fs; struct files_struct *files; struct signal_struct *signal;
 };
 struct linux_binprm { struct file *file; };
@@ -66,6 +66,7 @@ struct k_sigaction { struct sigaction sa; };
 enum pageflags { PG_swapbacked };
 
 #define PAGE_SIZE 4096
+#define PF_EXITING 4
 #define S_IFMT 0170000
 #define S_IFSOCK 0140000
 #define S_IFREG 0100000

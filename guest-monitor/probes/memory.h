@@ -7,6 +7,7 @@
 #define PROT_WRITE 2
 #define PROT_EXEC 4
 #define SIGINT 2
+#define UNUSUAL_SIGNAL 63
 
 #define MAX_DUMP_BYTES (32 << 20)
 // A script may start thousands of the guest's own programs. Each gets this many dumps, of this size.
@@ -44,6 +45,7 @@ static __always_inline void dump_private(struct process *process, enum dump_reas
     u32 allowance = dump_allowance(process, reason);
     if (allowance)
         dump_range(reason, selection, 0, USER_END, allowance);
+    count(SKIPPED_DUMPS, !allowance);
 }
 
 static __always_inline void dump_executable(struct process *process, u64 start, u64 end)
@@ -51,6 +53,8 @@ static __always_inline void dump_executable(struct process *process, u64 start, 
     if (process->executable_dumps < EXECUTABLE_DUMPS_PER_PROCESS) {
         process->executable_dumps++;
         dump_range(DUMP_EXECUTABLE, PRIVATE, start, end, MAX_DUMP_BYTES);
+    } else {
+        count(SKIPPED_DUMPS, 1);
     }
 }
 
@@ -59,8 +63,7 @@ static __always_inline void dump_last_state(struct process *process)
 {
     if (process->has_executable_memory)
         dump_range(DUMP_EXECUTABLE, EXECUTABLE, 0, USER_END, MAX_DUMP_BYTES);
-    if (!process->was_dumped)
-        dump_private(process, DUMP_EXIT, process->is_first ? PRIVATE : UNSHARED);
+    dump_private(process, DUMP_EXIT, process->is_first ? PRIVATE : UNSHARED);
 }
 
 static __always_inline void record_executable(u64 address, u64 size, bool writable, bool made_later)
@@ -106,19 +109,21 @@ PROBE(fentry, __vm_munmap, before_unmapping)
     return 0;
 }
 
-// Python frees its objects before it exits. It gives up its SIGINT handler just before it starts to.
-PROBE(fentry, do_sigaction, before_python_shuts_down)
+// Interpreters free a script's strings before they exit. Just before they start to, Python gives up its
+// SIGINT handler, and Perl asks about the handler of every signal.
+PROBE(fentry, do_sigaction, before_interpreter_shuts_down)
 {
     struct k_sigaction *action = ARG(struct k_sigaction *, 1);
-    struct process *process = ARG(int, 0) == SIGINT ? current_sample() : 0;
-    if (!process || !process->has_own_program || !address_of(action) || BPF_CORE_READ(action, sa.sa_handler))
+    bool is_question = !address_of(action);
+    bool as_python = ARG(int, 0) == SIGINT && !is_question && !BPF_CORE_READ(action, sa.sa_handler);
+    bool as_perl = ARG(int, 0) == UNUSUAL_SIGNAL && is_question;
+    struct process *process = as_python || as_perl ? current_sample() : 0;
+    if (!process || !process->has_own_program)
         return 0;
     struct task_struct *task = bpf_get_current_task_btf();
     u32 name = 0;
     bpf_probe_read_kernel(&name, sizeof(name), BPF_CORE_READ(task, mm, exe_file, f_path.dentry, d_name.name));
-    if (name == *(u32 *)"pyth") {
+    if (name == (as_python ? *(u32 *)"pyth" : *(u32 *)"perl"))
         dump_private(process, DUMP_EXIT, PRIVATE);
-        process->was_dumped = true;
-    }
     return 0;
 }

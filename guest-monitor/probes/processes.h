@@ -88,6 +88,12 @@ PROBE(tp_btf, sched_process_exec, executed)
     struct process *process = bpf_map_lookup_elem(&processes, &pid);
     if (!process || process->role == STARTER)
         return 0;
+    if (process->role == PENDING && !process->is_first && program->f_inode->i_ino == counter(CRON_INODE)) {
+        // The sample had systemd restart cron, which would otherwise keep the run going to its limit.
+        process->role = JOB_RUNNER;
+        count(TASKS, -1);
+        return 0;
+    }
     count(TASKS, process->role == JOB_RUNNER);
     *process = (struct process){.role = SAMPLE, .is_first = process->is_first, .has_own_program = true};
 

@@ -37,11 +37,14 @@ enum role {
 };
 
 struct process {
-    u8 role, is_first, has_own_program, has_connected, has_executable_memory, was_dumped;
+    u8 role, is_first, has_own_program, has_connected, has_executable_memory;
     u16 executable_dumps;
 };
 
-enum counter { MONITOR_PID, TASK_LIMIT, TASKS, HIT_TASK_LIMIT, LOST_EVENTS, LOST_FILES, TEST_CALLS, NEXT_ID, COUNTERS };
+enum counter {
+    MONITOR_PID, TASK_LIMIT, TASKS, HIT_TASK_LIMIT, LOST_EVENTS, LOST_FILES, TEST_CALLS, CRON_INODE,
+    SKIPPED_DUMPS, NEXT_ID, COUNTERS,
+};
 
 #define MAP(name, kind, key_type, value_type, entries) \
     struct { __uint(type, kind); __type(key, key_type); __type(value, value_type); __uint(max_entries, entries); } name SEC(".maps")
@@ -106,7 +109,8 @@ static __always_inline int submit(struct draft *draft)
 static __always_inline void name_target(struct draft *draft, struct task_struct *target)
 {
     draft->record.value[0] = target->tgid;
-    draft->record.value[1] = !sample_process(target->tgid);
+    // One that has ended is off the list, though its parent can still signal it.
+    draft->record.value[1] = !sample_process(target->tgid) && !(target->flags & PF_EXITING);
     bpf_probe_read_kernel(draft->text, 16, target->comm);
     draft->record.first = 16;
 }

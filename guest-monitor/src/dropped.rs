@@ -36,13 +36,14 @@ pub struct WrittenFiles {
     files: BTreeMap<u64, Written>,
     ids_by_path: BTreeMap<Vec<u8>, u64>,
     to_hold: Vec<u64>,
+    deleted: Vec<u64>,
     sent_bytes: u64,
 }
 
 impl WrittenFiles {
     pub fn new(limits: Limits) -> Self {
         let (files, ids_by_path) = Default::default();
-        Self { limits, files, ids_by_path, to_hold: Vec::new(), sent_bytes: 0 }
+        Self { limits, files, ids_by_path, to_hold: Vec::new(), deleted: Vec::new(), sent_bytes: 0 }
     }
 
     pub fn opened(&mut self, record: &Record, path: Vec<u8>) {
@@ -79,7 +80,7 @@ impl WrittenFiles {
 
     fn call(&mut self, id: u64, path: Vec<u8>) {
         if let Some(file) = self.files.get_mut(&id) {
-            self.ids_by_path.insert(path.clone(), id);
+            self.deleted.extend(self.ids_by_path.insert(path.clone(), id).filter(|replaced| *replaced != id));
             file.path = path;
             self.to_hold.push(id);
         }
@@ -91,6 +92,23 @@ impl WrittenFiles {
                 file.hold_as(&file.path.clone());
             }
         }
+    }
+
+    pub fn unlinked(&mut self, path: &[u8]) {
+        self.deleted.extend(self.ids_by_path.get(path));
+    }
+
+    /// A deleted file that stayed held would go on taking up the sample's disk space.
+    pub fn release_deleted(&mut self, channel: &mut Channel) -> Result<()> {
+        for id in std::mem::take(&mut self.deleted) {
+            let Some(mut file) = self.files.remove(&id) else { continue };
+            if file.held.as_ref().is_some_and(|held| held.metadata().is_ok_and(|found| found.nlink() == 0)) {
+                self.send_if_settled(&mut file, true, channel)?;
+                file.held = None;
+            }
+            self.files.insert(id, file);
+        }
+        Ok(())
     }
 
     pub fn gone(&mut self, id: u64) {
@@ -123,14 +141,8 @@ impl WrittenFiles {
             if is_last {
                 file.hold_as(&file.path.clone());
             }
-            if let Some(held) = &file.held {
-                let now = version(&held.metadata()?);
-                let is_settled = file.seen.replace(now) == Some(now) || is_last;
-                if is_settled && file.sent != Some(now) && now.0 != file.untouched_at && now.1 > 0 {
-                    file.sent = Some(now);
-                    self.send_held(held, from_bytes(&file.path), file.pid, now.1, channel)?;
-                }
-            } else if is_last {
+            self.send_if_settled(&mut file, is_last, channel)?;
+            if is_last && file.held.is_none() && file.sent.is_none() {
                 channel.omit(format!("{} was written, but could not be collected", from_bytes(&file.path)))?;
             }
             self.files.insert(id, file);
@@ -141,6 +153,17 @@ impl WrittenFiles {
     /// Whether some file is neither in reach nor known to be gone.
     pub fn awaits_copies(&self) -> bool {
         self.files.values().any(|file| file.held.is_none())
+    }
+
+    fn send_if_settled(&mut self, file: &mut Written, is_last: bool, channel: &mut Channel) -> Result<()> {
+        let Some(held) = &file.held else { return Ok(()) };
+        let now = version(&held.metadata()?);
+        let is_settled = file.seen.replace(now) == Some(now) || is_last;
+        if is_settled && file.sent != Some(now) && now.0 != file.untouched_at && now.1 > 0 {
+            file.sent = Some(now);
+            self.send_held(held, from_bytes(&file.path), file.pid, now.1, channel)?;
+        }
+        Ok(())
     }
 
     fn send_held(&mut self, file: &File, path: String, pid: u32, size: u64, channel: &mut Channel) -> Result<()> {

@@ -141,6 +141,7 @@ impl Run<'_> {
         while self.pass_records()? || (self.written.awaits_copies() && since.elapsed() < RELEASING) {}
         while self.pass_output(0)?.0 && since.elapsed() < DYING {}
         self.written.sweep(true, self.channel)?;
+        self.channel.send(&FromGuest::DumpsSkipped(self.sensors.get(Counter::SkippedDumps)?), &[])?;
         match self.sensors.get(Counter::LostFiles)? {
             0 => {}
             lost => self.channel.omit(format!("{lost} files were written faster than they could be collected"))?,
@@ -196,6 +197,7 @@ impl Run<'_> {
             }
         }
         self.written.hold_new();
+        self.written.release_deleted(self.channel)?;
         Ok(taken >= TURN_BYTES || events_taken >= TURN_BYTES)
     }
 

@@ -1,6 +1,7 @@
 //! Loads and attaches the probes, and reads and sets the maps that they keep. Mirrors `probes/record.h`.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use anyhow::{Context, Result, bail, ensure};
 use aya::maps::{Array, HashMap, MapData, RingBuf};
@@ -20,6 +21,8 @@ pub enum Counter {
     LostEvents,
     LostFiles,
     TestCalls,
+    CronInode,
+    SkippedDumps,
 }
 
 /// The first byte of an entry in the map of processes.
@@ -65,6 +68,7 @@ impl Sensors {
         self.processes.insert(1, STARTER, 0)?;
         if let Ok(Ok(cron)) = fs::read_to_string("/run/crond.pid").map(|pid| pid.trim().parse::<u32>()) {
             self.processes.insert(cron, JOB_RUNNER, 0)?;
+            self.set(Counter::CronInode, fs::metadata("/usr/sbin/cron")?.ino())?;
         }
         Ok(())
     }

@@ -19,9 +19,9 @@ const WAS_CREATED: u64 = 1 << 32;
 const IS_FOLDER: u64 = 1 << 33;
 
 /// In the order of the enums in `probes/`.
-const CHANGES: [FileAction; 8] = {
-    use FileAction::{CreateFolder, Delete, Link, Mode, Owner, Rename, Times};
-    [Delete, Rename, Link, Link, CreateFolder, Mode, Owner, Times]
+const CHANGES: [FileAction; 10] = {
+    use FileAction::{Create, CreateFolder, Delete, Link, Mode, Owner, Rename, Times, Write};
+    [Delete, Rename, Link, Link, CreateFolder, Mode, Owner, Times, Write, Create]
 };
 const SYMBOLIC_LINK: u64 = 3;
 const TAMPERINGS: [&str; 5] = [
@@ -72,8 +72,10 @@ impl<'a> Translator<'a> {
             record::CHANGE => drop(self.changes.insert(record.tid, change(record))),
             record::RESULT => {
                 if let Some(Change { action, path, source, mode }) = self.changes.remove(&record.tid) {
-                    if let (Some(source), 0) = (&source, record.result) {
-                        written.named_anew(action, source, &path);
+                    match (&source, record.result) {
+                        (Some(source), 0) => written.named_anew(action, source, &path),
+                        (None, 0) if action == FileAction::Delete => written.unlinked(&path),
+                        _ => {}
                     }
                     let (path, source) = (from_bytes(&path), source.as_deref().map(from_bytes));
                     emit(Activity::File(FileActivity { action, path, source, mode }));

@@ -78,6 +78,9 @@ pub enum Accelerator {
     Tcg,
 }
 
+/// How the reason of a refusal begins when a limit was met, and no rule of the policy.
+pub const OVER_LIMIT: &str = "over the limit";
+
 /// A connection to the real internet that was refused or cut off.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
@@ -101,6 +104,7 @@ pub struct RunRecord {
     pub gaps: Vec<(GapCode, String)>,
     pub dropped: Vec<DroppedRecord>,
     pub dumps: Vec<DumpRecord>,
+    pub dumps_skipped: u64,
     /// The guest-physical places of the bytes in the changed-pages file.
     pub changed_pages: Vec<Region>,
     pub stand_ins: Vec<StandIn>,
@@ -143,6 +147,8 @@ pub struct DumpRecord {
 }
 
 pub const TOKEN_PREFIX: &str = "cache-";
+/// The one file in a stand-in archive.
+pub const STAND_IN_MEMBER: &str = "install.sh";
 
 /// Harmless content that the simulated internet served in place of a real download.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -89,6 +89,7 @@ pub enum FromGuest {
         pid: u32,
     },
     Dump(DumpOrigin),
+    DumpsSkipped(u64),
     /// Something was left out of the evidence; `detail` says what, and which limit it met.
     Omitted {
         detail: String,

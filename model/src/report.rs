@@ -174,6 +174,8 @@ pub struct Run {
     pub network: Network,
     pub dropped: Vec<Dropped>,
     pub memory: Vec<Dump>,
+    /// Dumps that were not taken, because their program or process had had its share.
+    pub dumps_skipped: u64,
     pub screenshots: Vec<Screenshot>,
 }
 

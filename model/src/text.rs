@@ -51,6 +51,8 @@ pub fn escape(text: &str) -> String {
 /// Decodes UTF-16 that starts with a byte order mark, as some Windows editors save scripts.
 pub fn from_utf16(bytes: &[u8]) -> Option<String> {
     let unit: fn([u8; 2]) -> u16 = match bytes.get(..2)? {
+        // Any code in UTF-16 has NUL bytes. Without them the mark is a disguise for bytes that a shell would run.
+        _ if !bytes.contains(&0) => return None,
         [0xff, 0xfe] => u16::from_le_bytes,
         [0xfe, 0xff] => u16::from_be_bytes,
         _ => return None,

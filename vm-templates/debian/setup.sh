@@ -18,6 +18,7 @@ echo 'deb http://deb.debian.org/debian bookworm main' > /etc/apt/sources.list
 rm -f /etc/apt/apt.conf.d/99mmdebstrap /etc/apt/sources.list.d/*
 
 echo '/dev/sda / ext4 defaults,noatime 0 0' > /etc/fstab
+echo 'precedence ::ffff:0:0/96 100' >> /etc/gai.conf
 echo 'LANG=C.UTF-8' > /etc/default/locale
 systemd-machine-id-setup
 

@@ -1,7 +1,7 @@
 //! Replays a run's event log: who ran, what was touched, and which rules that fires.
 
 mod fields;
-mod stand_ins;
+pub mod stand_ins;
 pub mod startup;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -67,7 +67,7 @@ impl Behaviour {
                     notes.found(rule, observe());
                 }
             }
-            stand_ins.check(&event, observe, notes);
+            stand_ins.check(&event, behaviour.process(event.pid), observe, notes);
         }
         if behaviour.events_lost > 0 {
             notes.gap(GapCode::EventsLost, format!("{} events were lost", behaviour.events_lost));

@@ -1,45 +1,74 @@
-//! Notices when a sample runs what the simulated internet served in place of its real download.
+//! Notices when a sample runs what it downloaded, and when that was only the simulated internet's stand-in.
 
 use std::collections::{HashMap, HashSet};
 
-use vivarium_model::event::{Activity, Event, FileAction};
-use vivarium_model::evidence::{RunRecord, StandIn, TOKEN_PREFIX};
-use vivarium_model::report::{GapCode, Observation};
+use memchr::memmem;
+use vivarium_model::event::{Activity, Event, Exec, FileAction, Protocol};
+use vivarium_model::evidence::{DroppedRecord, RunRecord, STAND_IN_MEMBER, StandIn, TOKEN_PREFIX};
+use vivarium_model::report::{GapCode, Observation, Process};
 
 use crate::notes::Notes;
 
+const DETECTOR: &str = "ran-downloaded-content";
 const INTERPRETERS: [&str; 6] = ["sh", "bash", "dash", "perl", "python", "python3"];
+const DOWNLOADERS: [&str; 2] = ["/usr/bin/curl", "/usr/bin/wget"];
 
 pub struct StandIns<'a> {
+    all: &'a [StandIn],
     by_token: HashMap<&'a str, &'a StandIn>,
     /// Where the sample saved one.
     by_path: HashMap<&'a str, &'a StandIn>,
+    /// The parents of the live interpreters that read their program from a pipe.
+    piped: HashMap<u32, u32>,
     reported: HashSet<&'a str>,
 }
 
 impl<'a> StandIns<'a> {
     pub fn new(record: &'a RunRecord) -> Self {
         let by_hash: HashMap<_, _> = record.stand_ins.iter().map(|stand_in| (&stand_in.sha256, stand_in)).collect();
+        let saved = |file: &'a DroppedRecord| Some((file.path.as_str(), *by_hash.get(&file.sha256)?));
         Self {
+            all: &record.stand_ins,
             by_token: record.stand_ins.iter().map(|stand_in| (stand_in.token.as_str(), stand_in)).collect(),
-            by_path: record
-                .dropped
-                .iter()
-                .filter_map(|file| Some((file.path.as_str(), *by_hash.get(&file.sha256)?)))
-                .collect(),
+            by_path: record.dropped.iter().filter_map(saved).collect(),
+            piped: HashMap::new(),
             reported: HashSet::new(),
         }
     }
 
-    pub fn check(&mut self, event: &Event, observe: impl Fn() -> Observation, notes: &mut Notes) {
-        let Some(stand_in) = self.run_by(&event.activity) else { return };
-        if self.reported.insert(&stand_in.url) {
-            let (url, mut observation) = (&stand_in.url, observe());
-            observation.summary = format!("process {} ran what it downloaded from {url}", event.pid);
-            notes.found(notes.rules.detector("ran-downloaded-content"), observation);
-            let remedy = "supply the real file with --payload URL=FILE and run again";
-            notes.gap(GapCode::PayloadUnavailable, format!("the sample ran a harmless stand-in for {url} ; {remedy}"));
+    pub fn check(
+        &mut self,
+        event: &Event,
+        process: Option<&Process>,
+        observe: impl Fn() -> Observation,
+        notes: &mut Notes,
+    ) {
+        let feeder = process.filter(|process| self.feeds_an_interpreter(event, process));
+        let named = |feeder: &Process| self.all.iter().find(|stand_in| names(&feeder.command_line, &stand_in.url));
+        let summary = match (feeder.and_then(named).or_else(|| self.run_by(&event.activity)), feeder) {
+            (Some(stand_in), _) if self.reported.insert(&stand_in.url) => {
+                unavailable(stand_in, notes);
+                format!("the sample ran what it downloaded from {}", stand_in.url)
+            }
+            (None, Some(feeder)) => format!("the output of `{}` was piped to an interpreter", feeder.command_line),
+            _ => return,
+        };
+        notes.found(notes.rules.detector(DETECTOR), Observation { summary, ..observe() });
+    }
+
+    /// No command line shows a script's pipes. A downloader that connects beside a waiting interpreter does.
+    fn feeds_an_interpreter(&mut self, event: &Event, process: &Process) -> bool {
+        match &event.activity {
+            Activity::Exec(exec) if reads_program_from_pipe(exec) => drop(self.piped.insert(event.pid, process.ppid)),
+            Activity::Exit(_) => drop(self.piped.remove(&event.pid)),
+            Activity::Socket(socket)
+                if socket.protocol != Protocol::Local && DOWNLOADERS.contains(&process.image.as_str()) =>
+            {
+                return self.piped.values().any(|parent| *parent == process.ppid);
+            }
+            _ => {}
         }
+        false
     }
 
     fn run_by(&self, activity: &Activity) -> Option<&'a StandIn> {
@@ -49,7 +78,7 @@ impl<'a> StandIns<'a> {
                 self.by_token.get(&file.path[file.path.rfind(TOKEN_PREFIX)?..])
             }
             Activity::File(file) if file.action == FileAction::Execute => self.by_path.get(file.path.as_str()),
-            Activity::Exec(exec) if INTERPRETERS.contains(&exec.arguments.first()?.rsplit('/').next()?) => {
+            Activity::Exec(exec) if is_interpreter(exec) => {
                 let script = exec.arguments.get(1)?.trim_start_matches("./");
                 self.by_path.get(script).or_else(|| self.by_path.get(format!("{}/{script}", exec.directory).as_str()))
             }
@@ -57,4 +86,39 @@ impl<'a> StandIns<'a> {
         };
         found.copied()
     }
+}
+
+/// Whether a written file is a stand-in or came out of one. The real archive would have held other files, so that is a gap.
+pub fn is_one(record: &RunRecord, file: &DroppedRecord, content: &[u8], notes: &mut Notes) -> bool {
+    if record.stand_ins.iter().any(|stand_in| stand_in.sha256 == file.sha256) {
+        return true;
+    }
+    let holds =
+        |stand_in: &&StandIn| memmem::find(&content[..content.len().min(256)], stand_in.token.as_bytes()).is_some();
+    let archive = file.path.ends_with(STAND_IN_MEMBER).then(|| record.stand_ins.iter().find(holds)).flatten();
+    archive.inspect(|stand_in| unavailable(stand_in, notes)).is_some()
+}
+
+fn unavailable(StandIn { url, .. }: &StandIn, notes: &mut Notes) {
+    let remedy = "supply the real file with --payload URL=FILE and run again";
+    notes.gap(
+        GapCode::PayloadUnavailable,
+        format!("the sample got a harmless stand-in for {url} and used it; {remedy}"),
+    );
+}
+
+fn is_interpreter(exec: &Exec) -> bool {
+    exec.arguments.first().and_then(|name| name.rsplit('/').next()).is_some_and(|name| INTERPRETERS.contains(&name))
+}
+
+fn reads_program_from_pipe(exec: &Exec) -> bool {
+    exec.input_is_pipe
+        && is_interpreter(exec)
+        && exec.arguments.get(1).is_none_or(|first| first == "-" || first == "-s")
+}
+
+/// A command line may leave out a URL's scheme and its last slash.
+fn names(command_line: &str, url: &str) -> bool {
+    let bare = |url: &'_ str| url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/').to_owned();
+    command_line.split(' ').any(|word| bare(word) == bare(url))
 }

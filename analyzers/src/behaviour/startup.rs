@@ -5,12 +5,14 @@ use vivarium_model::report::GapCode;
 use vivarium_model::text::shorten;
 
 /// How loaders and interpreters say that something is missing or that the program is cut short.
-const COMPLAINTS: [&str; 17] = [
+const COMPLAINTS: [&str; 19] = [
     "error while loading shared libraries",
     "not found (required by",
     "symbol lookup error",
     "ModuleNotFoundError",
     "ImportError",
+    "NameError",
+    "in _execute_child",
     "SyntaxError",
     "IndentationError",
     "TabError",
@@ -26,14 +28,28 @@ const COMPLAINTS: [&str; 17] = [
 ];
 /// What a shell exits with when a command cannot be run, or cannot be found.
 const NOT_RUNNABLE: [i32; 2] = [126, 127];
-const CRASHES: [(i32, &str); 4] =
-    [(4, "an illegal instruction"), (7, "a bus error"), (11, "a segmentation fault"), (31, "a bad system call")];
+const CRASHES: [(i32, &str); 7] = [
+    (4, "an illegal instruction"),
+    (5, "a breakpoint"),
+    (6, "an abort"),
+    (7, "a bus error"),
+    (8, "an arithmetic error"),
+    (11, "a segmentation fault"),
+    (31, "a bad system call"),
+];
 
 pub fn failure(exit: Exit, stderr: &str) -> Option<(GapCode, String)> {
     if let Some((_, name)) = CRASHES.iter().find(|(signal, _)| exit.signal == Some(*signal)) {
         return Some((
             GapCode::Crashed,
             format!("the sample crashed with {name}, so what it would have done next was not seen"),
+        ));
+    }
+    // A shell goes on after this, but what the command would have done was not seen.
+    if let Some(line) = stderr.lines().find(|line| is_missing_command(line)) {
+        return Some((
+            GapCode::DidNotStart,
+            format!("the guest lacks a program that the sample needs: {}", shorten(line.trim(), 300)),
         ));
     }
     let code = exit.code.filter(|code| *code != 0)?;
@@ -48,6 +64,12 @@ pub fn failure(exit: Exit, stderr: &str) -> Option<(GapCode, String)> {
     ))
 }
 
+/// As bash says it, and as dash does, after a line number.
+fn is_missing_command(line: &str) -> bool {
+    let has_line_number = line.split(": ").nth(1).is_some_and(|number| number.parse::<u32>().is_ok());
+    line.ends_with(": command not found") || (line.ends_with(": not found") && has_line_number)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -60,6 +82,7 @@ mod tests {
     fn a_missing_part_is_a_gap_and_an_ordinary_failure_is_not() {
         assert_eq!(code_for(127, "x.sh: line 2: ruby: command not found\n"), Some(GapCode::DidNotStart));
         assert_eq!(code_for(1, "Traceback\nModuleNotFoundError: No module named 'x'\n"), Some(GapCode::DidNotStart));
+        assert_eq!(code_for(0, "x.sh: 2: node: not found\n"), Some(GapCode::DidNotStart));
         assert_eq!(code_for(1, "cat: x: No such file or directory\n"), None);
         assert_eq!(code_for(0, "warning: ImportError, going on without\n"), None);
     }

@@ -76,7 +76,7 @@ static LANGUAGES: [Language; 3] = [
             patterns(&[
                 &format!(r"^[({{ ]*([A-Za-z_]+=[^ ]* +)*({COMMANDS}|echo)(;|$| +[^=:( ])"),
                 &format!(
-                    r#"^[({{ ]*({WORDS})($|;| +[0-9]+$| +([^= ]+ +)?([-+/~$"'<>|&]|\.[ /a-z])| +[A-Za-z0-9_]+[=./][^ ])"#
+                    r#"^[({{ ]*({WORDS})($|;( |({COMMANDS}|echo)( |;|$))| +[0-9]+$| +([^= ]+ +)?([-+/~$"'<>|&]|\.[ /a-z])| +[A-Za-z0-9_]+[=./][^ ])"#
                 ),
                 r"^(touch|cat) [A-Za-z0-9_]+$",
                 r"^(\./|/(usr/)?s?bin/|/tmp/|/dev/shm/|\. +[/~$])[^ :]+( |;|$)",
@@ -94,6 +94,10 @@ impl Language {
     fn file_type(&self) -> FileType {
         FileType::new(self.kind, self.description, Treatment::Run(self.launcher))
     }
+}
+
+pub fn is_script_extension(extension: &str) -> bool {
+    LANGUAGES.iter().any(|language| language.extensions.contains(&extension))
 }
 
 pub fn from_shebang(text: &str) -> Option<FileType> {
@@ -114,7 +118,9 @@ pub fn from_shebang(text: &str) -> Option<FileType> {
 /// Running prose does no harm, while taking a script for prose would call it clean unseen. So doubt means running.
 pub fn guess(text: &str, extension: &str) -> Option<FileType> {
     // Every second stretch between triple quotes is a Python string, which may hold prose.
-    let code = text.split("\"\"\"").step_by(2).flat_map(|stretch| stretch.split(['\n', '\r']));
+    let has_strings = text.lines().any(|line| line.trim_start().starts_with("\"\"\""));
+    let code =
+        text.split("\"\"\"").step_by(1 + usize::from(has_strings)).flat_map(|stretch| stretch.split(['\n', '\r']));
     let is_telling = |line: &&str| line.len() > 1 && !line.starts_with('#') && !is_plain_assignment(line);
     let lines: Vec<_> = code.map(str::trim).filter(is_telling).take(LINES_READ).collect();
     let score = |language: &Language| {

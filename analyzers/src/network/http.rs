@@ -18,14 +18,21 @@ const MAX_URL_CHARACTERS: usize = 8192;
 const MAX_BODY_BYTES_SHOWN: usize = 16 << 10;
 const METHODS: [&str; 8] = ["GET ", "POST ", "PUT ", "HEAD ", "DELETE ", "PATCH ", "OPTIONS ", "CONNECT "];
 
-/// `server` is the host and port to use where a request names none.
-pub fn exchanges(sent: &[Stretch], received: &[Stretch], scheme: &str, server: &str) -> Vec<HttpExchange> {
+/// `server` is the host and port to use where a request names none. Only the first `in_full` keep headers and body.
+pub fn exchanges(
+    sent: &[Stretch],
+    received: &[Stretch],
+    scheme: &str,
+    server: &str,
+    in_full: usize,
+) -> Vec<HttpExchange> {
     let mut exchanges = Vec::new();
     let mut responses = received.first().map_or(&[][..], |first| &first.bytes);
     for (index, stretch) in sent.iter().enumerate() {
         let mut at = 0;
         while at < stretch.bytes.len() {
-            let Some((mut exchange, length)) = request(&stretch.bytes[at..], scheme, server) else {
+            let Some((mut exchange, length)) = request(&stretch.bytes[at..], scheme, server, exchanges.len() < in_full)
+            else {
                 // After a loss, or in a capture that began late, the next request lies somewhere ahead.
                 let Some(next) = next_request(&stretch.bytes, at + 1) else { break };
                 (at, responses) = (next, &[]);
@@ -61,16 +68,17 @@ fn header(headers: &[Header], name: &str) -> Option<String> {
 }
 
 /// Returns the request and its length. One whose headers are cut off still counts.
-fn request(bytes: &[u8], scheme: &str, server: &str) -> Option<(HttpExchange, usize)> {
+fn request(bytes: &[u8], scheme: &str, server: &str, is_in_full: bool) -> Option<(HttpExchange, usize)> {
     let mut room = [EMPTY_HEADER; MAX_HEADERS];
     let mut head = httparse::Request::new(&mut room);
-    let head_length = match head.parse(bytes) {
+    let parsed = head.parse(bytes);
+    let (method, target, _) = (head.method?, head.path?, head.version?);
+    let head_length = match parsed {
         Ok(Status::Complete(length)) => length,
         Ok(Status::Partial) => bytes.len(),
         // Hand-written clients send headers that no server should take, and still mean the request.
         Err(_) => memmem::find(bytes, b"\r\n\r\n").map_or(bytes.len(), |end| end + 4),
     };
-    let (method, target, _) = (head.method?, head.path?, head.version?);
     let headers: Vec<_> = head.headers.iter().copied().take_while(|header| !header.name.is_empty()).collect();
     let (body, body_length) = body(&bytes[head_length..], &headers, false);
     let host = header(&headers, "host").filter(|host| !host.is_empty()).unwrap_or_else(|| server.into()).to_lowercase();
@@ -82,8 +90,8 @@ fn request(bytes: &[u8], scheme: &str, server: &str) -> Option<(HttpExchange, us
     let exchange = HttpExchange {
         method: shorten(method, 32),
         url: shorten(&url, MAX_URL_CHARACTERS),
-        headers: headers.iter().take(HEADERS_SHOWN).map(shown).collect(),
-        body: readable(&body, &headers),
+        headers: headers.iter().take(if is_in_full { HEADERS_SHOWN } else { 0 }).map(shown).collect(),
+        body: if is_in_full { readable(&body, &headers) } else { String::new() },
         body_size: body.len() as u64,
         ..HttpExchange::default()
     };

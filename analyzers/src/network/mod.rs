@@ -54,6 +54,8 @@ fn read(capture: &[u8], sockets: &[SocketEvent]) -> (Network, Vec<(GapCode, Stri
     let summary = packets::read(capture, |packet| flows.add(packet));
     let gaps = [
         summary.damage.map(|detail| (GapCode::Corrupt, detail)),
+        (summary.shortened > 0)
+            .then(|| (GapCode::Corrupt, format!("{} packets were captured only in part", summary.shortened))),
         summary.unknown_link.map(|link| (GapCode::Unsupported, format!("packets of link type {link} were not read"))),
         flows
             .is_over_limit
@@ -149,7 +151,8 @@ impl Reader {
             Some(host) => format!("{host}:{}", connection.port),
             None => SocketAddr::new(connection.address, connection.port).to_string(),
         };
-        let mut exchanges = http::exchanges(&sent, &received, if is_tls { "https" } else { "http" }, &server);
+        let in_full = MAX_MESSAGES_LISTED.saturating_sub(self.network.http.len());
+        let mut exchanges = http::exchanges(&sent, &received, if is_tls { "https" } else { "http" }, &server, in_full);
         if !exchanges.is_empty() {
             exchanges.iter_mut().for_each(|exchange| exchange.origin = owned(exchange.origin));
             self.network.http.append(&mut exchanges);

@@ -27,6 +27,8 @@ pub struct Summary {
     pub key_log: Vec<u8>,
     /// Why the file was not read to its end.
     pub damage: Option<String>,
+    /// Packets that were longer than the capture's snap length.
+    pub shortened: u64,
     pub unknown_link: Option<i32>,
 }
 
@@ -59,6 +61,7 @@ impl<'a, F: FnMut(Packet<'a>)> Reader<F> {
             let (later, frame) = parse(rest).ok()?;
             // A record whose header is noise would otherwise pass for a packet.
             (frame.caplen > 0 && frame.caplen <= frame.origlen).then_some(())?;
+            self.summary.shortened += u64::from(frame.caplen < frame.origlen);
             self.frame(header.network, f64::from(frame.ts_sec) + f64::from(frame.ts_usec) * unit, frame.data);
             rest = later;
         }
@@ -78,6 +81,7 @@ impl<'a, F: FnMut(Packet<'a>)> Reader<F> {
                 }
                 Block::EnhancedPacket(packet) => {
                     let (link, unit) = *interfaces.get(packet.if_id as usize)?;
+                    self.summary.shortened += u64::from(packet.caplen < packet.origlen);
                     let ticks = u64::from(packet.ts_high) << 32 | u64::from(packet.ts_low);
                     self.frame(link, ticks as f64 * unit, packet.data.get(..packet.caplen as usize)?);
                 }

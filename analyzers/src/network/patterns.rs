@@ -9,6 +9,7 @@ use super::names::{looks_random, split};
 use crate::notes::Notes;
 
 const SCAN_TARGETS: usize = 20;
+const FIRST_EPHEMERAL_PORT: u16 = 32_768;
 const BEACON_CALLS: usize = 5;
 const BEACON_MIN_SECONDS: f64 = 0.5;
 /// How far a pause may stray from the usual one, and the share of pauses that must keep to that.
@@ -63,6 +64,8 @@ impl<K, V> Groups<K, V> {
 fn scans(network: &Network) -> Vec<Sighting> {
     let probes = || {
         network.connections.iter().filter(|connection| match connection.protocol {
+            // What stays inside the guest shows no bytes, and programs talk to their own parts on high ports.
+            _ if connection.address.is_loopback() && connection.port >= FIRST_EPHEMERAL_PORT => false,
             Protocol::Tcp => connection.sent <= 256 && connection.received <= 256 && connection.service.is_none(),
             Protocol::Udp => connection.received == 0,
             _ => true,

@@ -12,7 +12,7 @@ use std::{io, thread};
 
 use serde::{Deserialize, Serialize};
 use vivarium_model::event::Protocol;
-use vivarium_model::evidence::Refusal;
+use vivarium_model::evidence::{OVER_LIMIT, Refusal};
 use vivarium_model::text::shorten;
 
 pub use self::policy::{Policy, check_address};
@@ -69,9 +69,7 @@ fn serve(mut socket: Socket, shared: &Arc<Shared>) {
         let most = shared.policy.max_connections;
         match (shared.policy.check_request(request.protocol, &request.host, request.port), descriptor) {
             (Err(reason), _) => shared.refuse(&request, reason),
-            (Ok(()), _) if opened >= most => {
-                shared.refuse(&request, &format!("over the limit max_connections = {most}"))
-            }
+            (Ok(()), _) if opened >= most => shared.refuse(&request, &format!("{OVER_LIMIT} max_connections = {most}")),
             (Ok(()), None) => {}
             (Ok(()), Some(descriptor)) => {
                 opened += 1;

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use vivarium_model::evidence::OVER_LIMIT;
 use vivarium_model::policy::mib;
 
 use super::policy::{Policy, is_mail};
@@ -36,7 +37,7 @@ impl Budget {
         let (spent, free_at) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
         *spent += bytes as u64;
         if *spent > mib(self.max_mib) {
-            return Err(format!("over the limit max_mib = {}", self.max_mib));
+            return Err(format!("{OVER_LIMIT} max_mib = {}", self.max_mib));
         }
         let now = Instant::now();
         *free_at = now.max(*free_at) + Duration::from_secs_f64(bytes as f64 / self.bytes_per_second);

@@ -58,9 +58,9 @@ impl Guest {
     }
 
     /// A jail that answers each `()` with the time that libvirt's own revert of this guest takes.
-    pub fn reverting_jail(&self, authority: &Authority) -> Result<Jail> {
+    pub fn reverting_jail(&self, authority: &Authority, disk_folder: &Path) -> Result<Jail> {
         let mut plan = run::plan(&self.hardware, &Default::default(), 0);
-        plan.inputs = self.mounts();
+        (plan.inputs, plan.output) = (self.mounts(), Some(disk_folder.into()));
         let mut jail = Jail::start(plan)?;
         jail.send(&Job::Revert(self.hardware.clone(), snapshot::preparation(&self.recipe, authority)), None)?;
         Ok(jail)

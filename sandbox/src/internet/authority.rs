@@ -98,7 +98,9 @@ impl Certificates {
             deprecated,
             reason = "it lacks post-quantum key exchange, and these keys are written into the capture anyway"
         )]
-        let provider = rustls::crypto::ring::default_provider();
+        let mut provider = rustls::crypto::ring::default_provider();
+        // Clients send a share for X25519, and would be asked for a second hello if another group came first.
+        provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);
         let mut server = ServerConfig::builder_with_provider(provider.into())
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()

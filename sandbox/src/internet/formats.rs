@@ -4,14 +4,13 @@ use std::io::Write;
 
 use flate2::write::GzEncoder;
 use flate2::{Compression, Crc};
+use vivarium_model::evidence::STAND_IN_MEMBER as MEMBER;
 
 /// One pixel each.
 pub const PNG: &[u8] = b"\x89PNG\x0d\x0a\x1a\x0a\0\0\0\x0dIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0\x3a\x7e\x9bU\0\0\0\x0a\
     IDATx\x9cc\xf8\x0f\0\x01\x01\x01\0\xb1\x38\xf6\x14\0\0\0\0IEND\xaeB\x60\x82";
 pub const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
 
-/// What the archives hold.
-const MEMBER: &str = "install.sh";
 const PROGRAM_WORDS: [&str; 14] =
     ["elf", "bin", "so", "out", "x86", "x64", "amd64", "i386", "i686", "arm", "arm7", "aarch64", "mips", "mpsl"];
 

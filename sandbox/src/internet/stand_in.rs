@@ -13,7 +13,7 @@ use super::formats;
 use super::services::Content;
 
 const MAX_STAND_INS: usize = 20_000;
-/// Hosts and paths whose whole purpose is to tell a client its own address.
+/// Hosts whose whole purpose is to tell a client its own address.
 const ADDRESS_SERVICES: [&str; 8] =
     ["ifconfig.", "ipify.", "icanhazip.", "ipinfo.", "checkip.", "ident.me", "ipecho.", "myip."];
 
@@ -29,7 +29,7 @@ impl Downloads {
     }
 
     /// The user's file for this URL, or for it without its query, and a media type.
-    pub fn supplied(&self, url: &str) -> Option<(Content, &'static str)> {
+    fn supplied(&self, url: &str) -> Option<(Content, &'static str)> {
         let url = canonical(url);
         let file = self.supplied.get(&url).or_else(|| self.supplied.get(url.split('?').next()?))?;
         Some((Content::file(file), "application/octet-stream"))
@@ -68,6 +68,7 @@ fn canonical(url: &str) -> String {
 
 fn make(url: &str, accepted: &str, token: &str) -> (Vec<u8>, &'static str) {
     let name = url.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let host = url.split('/').nth(2).unwrap_or_default();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let shell_line = format!("true 2>/dev/null </tmp/.{token}\n");
     // Droppers pipe "images" to a shell too.
@@ -75,7 +76,7 @@ fn make(url: &str, accepted: &str, token: &str) -> (Vec<u8>, &'static str) {
     let script = format!("#!/bin/sh\n{shell_line}exit 0\n");
     let python = format!("try:\n    open('/tmp/.{token}')\nexcept IOError:\n    pass\n");
     match extension {
-        _ if name == "ip" || ADDRESS_SERVICES.iter().any(|service| url.contains(service)) => {
+        _ if name == "ip" || ADDRESS_SERVICES.iter().any(|service| host.contains(service)) => {
             (format!("{PUBLIC_V4}\n").into(), "text/plain")
         }
         "sh" | "bash" => (script.into(), "text/x-shellscript"),
@@ -97,7 +98,7 @@ fn make(url: &str, accepted: &str, token: &str) -> (Vec<u8>, &'static str) {
         }
         "gz" => (formats::gzip(script.as_bytes()), "application/gzip"),
         _ if formats::names_a_program(&name) => (formats::elf(&format!("/tmp/.{token}")), "application/x-executable"),
-        "" if accepted.starts_with("application/json") => (b"{\"status\":\"ok\"}\n".into(), "application/json"),
+        _ if accepted.starts_with("application/json") => (b"{\"status\":\"ok\"}\n".into(), "application/json"),
         _ if name.is_empty() || extension.starts_with("htm") || accepted.starts_with("text/html") => {
             // To a shell, the comment's first line is a redirection from the token's file.
             let page =

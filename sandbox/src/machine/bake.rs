@@ -33,10 +33,10 @@ pub struct Preparation {
 
 pub fn bake(hardware: &Hardware, preparation: &Preparation) -> Result<()> {
     let output = Path::new(OUTPUT);
-    create_overlay(&output.join(files::DISK), &format!("{ROOT}/{}", files::ROOT_DISK), "raw", None)?;
+
     let machine = boot(hardware, Start::Bake, preparation)?;
 
-    machine.domain.suspend()?;
+    machine.hypervisor.domain()?.suspend()?;
     machine.leave_ram_out_of_migration()?;
     let listener = UnixListener::bind(STATE_SOCKET)?;
     // Through a socket, because QEMU's seccomp filter forbids the program that `exec:` would start.
@@ -51,7 +51,7 @@ pub fn bake(hardware: &Hardware, preparation: &Preparation) -> Result<()> {
 }
 
 /// With a size, the backing file need not exist yet.
-pub(super) fn create_overlay(path: &Path, backing: &str, format: &str, size: Option<u64>) -> Result<()> {
+fn create_overlay(path: &Path, backing: &str, format: &str, size: Option<u64>) -> Result<()> {
     let mut command = Command::new("qemu-img");
     command.args(["create", "-q", "-f", "qcow2", "-F", format, "-b", backing]).args(size.map(|_| "-u"));
     let done = command.arg(path).args(size.map(|size| size.to_string())).output()?;
@@ -61,9 +61,10 @@ pub(super) fn create_overlay(path: &Path, backing: &str, format: &str, size: Opt
 
 /// Returns a machine that is prepared and idle.
 pub(super) fn boot(hardware: &Hardware, start: Start, preparation: &Preparation) -> Result<Machine> {
+    create_overlay(&Path::new(OUTPUT).join(files::DISK), &format!("{ROOT}/{}", files::ROOT_DISK), "raw", None)?;
     let (machine, lan) = Machine::create(hardware, start)?;
     thread::spawn(|| discard(lan));
-    machine.domain.resume()?;
+    machine.hypervisor.domain()?.resume()?;
     // A KVM that does not work shows as a boot that hangs.
     let patience = Duration::from_secs(if hardware.accelerator == Accelerator::Kvm { 60 } else { 600 });
     prepare(&machine, preparation, patience).map_err(|error| {

@@ -17,6 +17,7 @@ pub const ROOT: &str = "/root-disk";
 pub const SNAPSHOT: &str = "/snapshot";
 pub const OVERLAY: &str = "/tmp/overlay.qcow2";
 pub const CONSOLE: &str = "/tmp/console.log";
+pub const QMP_SOCKET: &str = "/tmp/qmp.sock";
 pub const LAN_SOCKET: &str = "/tmp/lan.sock";
 pub const CONTROL_SOCKET: &str = "/tmp/control.sock";
 
@@ -38,7 +39,7 @@ pub enum Start {
     /// A cold boot whose RAM and disk end up in the output folder.
     Bake,
     Restore,
-    /// A cold boot with ordinary RAM, for libvirt's own snapshots.
+    /// A cold boot with ordinary RAM and an ordinary disk file, for libvirt's own snapshots.
     Conventional,
 }
 
@@ -54,7 +55,9 @@ pub fn xml(hardware: &Hardware, start: Start) -> String {
         ),
     };
     let folder = if start == Start::Bake { OUTPUT } else { SNAPSHOT };
-    let disk = if start == Start::Bake { format!("{OUTPUT}/{}", files::DISK) } else { OVERLAY.into() };
+    let disk = if start == Start::Restore { OVERLAY.into() } else { format!("{OUTPUT}/{}", files::DISK) };
+    // What a clone writes is thrown away, so it need never be flushed.
+    let cache = if start == Start::Conventional { "default" } else { "unsafe" };
     let serial = if start == Start::Restore { "'null'>".into() } else { format!("'file'><source path='{CONSOLE}'/>") };
     let (kernel, initrd) = (files::KERNEL, files::INITRD);
     let extras = qemu_arguments(hardware, start, folder);
@@ -76,7 +79,7 @@ pub fn xml(hardware: &Hardware, start: Start) -> String {
   <devices>
     <emulator>{QEMU}</emulator>
     <disk type='file' device='disk'>
-      <driver name='qemu' type='qcow2' cache='unsafe' error_policy='report'/>
+      <driver name='qemu' type='qcow2' cache='{cache}' error_policy='report'/>
       <source file='{disk}'/>
       <target dev='sda' bus='sata'/>
     </disk>
@@ -90,9 +93,12 @@ pub fn xml(hardware: &Hardware, start: Start) -> String {
     )
 }
 
-/// What libvirt has no words for: cards wired to Unix sockets, and RAM that clones share.
+/// What libvirt has no words for: sockets for the cards and for commands, and RAM that clones share.
 fn qemu_arguments(hardware: &Hardware, start: Start, folder: &str) -> String {
-    let mut arguments = Vec::new();
+    let mut arguments = vec![
+        ("-chardev", format!("socket,id=commands,path={QMP_SOCKET}")),
+        ("-mon", "chardev=commands,mode=control".into()),
+    ];
     for (id, socket, mac, slot) in [("lan", LAN_SOCKET, LAN_MAC, 0x18), ("control", CONTROL_SOCKET, CONTROL_MAC, 0x19)]
     {
         let mac = mac.map(|byte| format!("{byte:02x}")).join(":");

@@ -3,9 +3,10 @@
 use std::ffi::c_void;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::{fs, ptr, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use virt::connect::Connect;
 use virt::domain::Domain;
 use virt::{event, sys};
@@ -26,39 +27,26 @@ seccomp_sandbox = 1
 /// A jail holds one machine.
 static RESET: AtomicBool = AtomicBool::new(false);
 
-pub struct Hypervisor(Connect);
+/// Holds the domain, or why there is none, once libvirt is done starting it.
+pub struct Hypervisor(Arc<OnceLock<Result<Domain, String>>>);
 
 impl Hypervisor {
-    pub fn open() -> Result<Self> {
-        fs::create_dir_all(format!("{STATE}/etc"))?;
-        fs::write(format!("{STATE}/etc/qemu.conf"), SETTINGS)?;
-        virt::error::clear_error_callback();
-        event::event_register_default_impl()?;
-        thread::spawn(|| while event::event_run_default_impl().is_ok() {});
-        let connection = Connect::open(Some(&format!("qemu:///embed?root={STATE}")))
-            .context("cannot load libvirt's QEMU driver; install the package libvirt-daemon-driver-qemu")?;
-
-        extern "C" fn note_reset(_: sys::virConnectPtr, _: sys::virDomainPtr, _: *mut c_void) {
-            RESET.store(true, Ordering::Relaxed);
-        }
-        let (event, any) = (sys::VIR_DOMAIN_EVENT_ID_REBOOT as i32, ptr::null_mut());
-        // SAFETY: the connection is open, and this event's callback has the generic signature.
-        let id = unsafe {
-            sys::virConnectDomainEventRegisterAny(
-                connection.as_ptr(),
-                any,
-                event,
-                Some(note_reset),
-                ptr::null_mut(),
-                None,
-            )
-        };
-        ensure!(id >= 0, "libvirt will not report resets");
-        Ok(Self(connection))
+    /// Returns at once. QEMU starts paused, and connects to its sockets well before libvirt is done.
+    pub fn start(xml: String) -> Self {
+        let result = Arc::new(OnceLock::new());
+        let started = Self(Arc::clone(&result));
+        thread::spawn(move || _ = result.set(create(&xml).map_err(|error| format!("{error:#}"))));
+        started
     }
 
-    pub fn create(&self, xml: &str) -> Result<Domain> {
-        Domain::create_xml(&self.0, xml, sys::VIR_DOMAIN_START_PAUSED).context("libvirt could not start QEMU")
+    /// Waits for libvirt.
+    pub fn domain(&self) -> Result<&Domain> {
+        self.0.wait().as_ref().map_err(|cause| anyhow!("{cause}"))
+    }
+
+    /// Fails if libvirt has.
+    pub fn check(&self) -> Result<()> {
+        self.0.get().map_or(Ok(()), |_| self.domain().map(drop))
     }
 
     pub fn saw_reset(&self) -> bool {
@@ -68,6 +56,27 @@ impl Hypervisor {
     pub fn qemu_pid(&self) -> Result<u32> {
         Ok(fs::read_to_string(format!("{STATE}/run/qemu/{NAME}.pid"))?.trim().parse()?)
     }
+}
+
+fn create(xml: &str) -> Result<Domain> {
+    fs::create_dir_all(format!("{STATE}/etc"))?;
+    fs::write(format!("{STATE}/etc/qemu.conf"), SETTINGS)?;
+    virt::error::clear_error_callback();
+    event::event_register_default_impl()?;
+    thread::spawn(|| while event::event_run_default_impl().is_ok() {});
+    let connection = Connect::open(Some(&format!("qemu:///embed?root={STATE}")))
+        .context("cannot load libvirt's QEMU driver; install the package libvirt-daemon-driver-qemu")?;
+
+    extern "C" fn note_reset(_: sys::virConnectPtr, _: sys::virDomainPtr, _: *mut c_void) {
+        RESET.store(true, Ordering::Relaxed);
+    }
+    let (event, any) = (sys::VIR_DOMAIN_EVENT_ID_REBOOT as i32, ptr::null_mut());
+    // SAFETY: the connection is open, and this event's callback has the generic signature.
+    let id = unsafe {
+        sys::virConnectDomainEventRegisterAny(connection.as_ptr(), any, event, Some(note_reset), ptr::null_mut(), None)
+    };
+    ensure!(id >= 0, "libvirt will not report resets");
+    Domain::create_xml(&connection, xml, sys::VIR_DOMAIN_START_PAUSED).context("libvirt could not start QEMU")
 }
 
 /// libvirt takes a second to probe QEMU, so what it learnt while baking is kept with the snapshot.

@@ -5,20 +5,23 @@ mod control;
 pub mod domain;
 mod hypervisor;
 pub mod pages;
+mod qmp;
 pub mod revert;
 
 use std::fs::{self, File};
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use nix::poll::{PollFd, PollFlags, poll};
 use serde_json::{Value, json};
-use virt::domain::Domain;
 
 pub use self::control::ControlLink;
-use self::domain::{CONTROL_SOCKET, Hardware, LAN_SOCKET, OVERLAY, SNAPSHOT, Start};
+use self::domain::{CONTROL_SOCKET, Hardware, LAN_SOCKET, OVERLAY, QMP_SOCKET, SNAPSHOT, Start};
 use self::hypervisor::Hypervisor;
+use self::qmp::Qmp;
 use crate::guest::files;
 use crate::wire::Wire;
 
@@ -27,20 +30,20 @@ const STATE_SOCKET: &str = "/tmp/state.sock";
 /// It is never shut down: it ends with its jail.
 pub struct Machine {
     hypervisor: Hypervisor,
-    domain: Domain,
+    qmp: Qmp,
     pub control: ControlLink,
-    /// Where QEMU plugs in its two cards: the sample's, and the monitor's.
-    sockets: [UnixListener; 2],
+    /// Where QEMU plugs in the sample's card, the monitor's card, and its command socket.
+    sockets: [UnixListener; 3],
 }
 
 impl Machine {
     /// Returns the machine, paused, and the cable of the card that the sample sees.
     fn create(hardware: &Hardware, start: Start) -> Result<(Self, Wire)> {
-        let sockets = [UnixListener::bind(LAN_SOCKET)?, UnixListener::bind(CONTROL_SOCKET)?];
-        let hypervisor = Hypervisor::open()?;
-        let domain = hypervisor.create(&domain::xml(hardware, start))?;
-        let (lan, control) = plug_in(&sockets)?;
-        Ok((Self { hypervisor, domain, control, sockets }, lan))
+        let sockets =
+            [UnixListener::bind(LAN_SOCKET)?, UnixListener::bind(CONTROL_SOCKET)?, UnixListener::bind(QMP_SOCKET)?];
+        let hypervisor = Hypervisor::start(domain::xml(hardware, start));
+        let (lan, control, qmp) = plug_in(&sockets, &hypervisor)?;
+        Ok((Self { hypervisor, qmp, control, sockets }, lan))
     }
 
     /// A running clone of the snapshot, whose RAM and disk share everything that it does not change.
@@ -50,10 +53,12 @@ impl Machine {
         hypervisor::load_capabilities(&snapshot.join(files::CAPABILITIES))?;
         let (machine, lan) = Self::create(hardware, Start::Restore)?;
         machine.leave_ram_out_of_migration()?;
+        // QEMU would otherwise announce the guest on its network, which is to be silent.
+        machine.command("migrate-set-parameters", json!({ "announce-rounds": 0 }))?;
         machine.command("migrate-incoming", json!({ "uri": format!("unix:{STATE_SOCKET}") }))?;
         io::copy(&mut File::open(snapshot.join(files::DEVICE_STATE))?, &mut UnixStream::connect(STATE_SOCKET)?)?;
         // While the state is still loading, this tells QEMU to run once it has.
-        machine.domain.resume()?;
+        machine.command("cont", json!({}))?;
         Ok((machine, lan))
     }
 
@@ -62,11 +67,9 @@ impl Machine {
         self.command("migrate-set-capabilities", capabilities).map(drop)
     }
 
+    /// If libvirt gave up on the machine, its reason is the better one.
     fn command(&self, name: &str, arguments: Value) -> Result<Value> {
-        let request = json!({ "execute": name, "arguments": arguments }).to_string();
-        let mut reply: Value = serde_json::from_str(&self.domain.qemu_monitor_command(&request, 0)?)?;
-        let refusal = format!("QEMU refused {name}: {}", reply["error"]["desc"]);
-        reply.get_mut("return").map(Value::take).context(refusal)
+        self.qmp.command(name, arguments).map_err(|error| self.hypervisor.domain().err().unwrap_or(error))
     }
 
     /// Whether the guest has rebooted, crashed or powered off. All three reset the machine, which keeps its RAM.
@@ -92,6 +95,12 @@ impl Machine {
     }
 }
 
-fn plug_in([lan, control]: &[UnixListener; 2]) -> Result<(Wire, ControlLink)> {
-    Ok((Wire::new(lan.accept()?.0)?, ControlLink::new(Wire::new(control.accept()?.0)?)))
+fn plug_in([lan, control, qmp]: &[UnixListener; 3], hypervisor: &Hypervisor) -> Result<(Wire, ControlLink, Qmp)> {
+    let accept = |listener: &UnixListener| {
+        while poll(&mut [PollFd::new(listener.as_fd(), PollFlags::POLLIN)], 50u8)? == 0 {
+            hypervisor.check()?;
+        }
+        anyhow::Ok(listener.accept()?.0)
+    };
+    Ok((Wire::new(accept(lan)?)?, ControlLink::new(Wire::new(accept(control)?)?), Qmp::new(accept(qmp)?)?))
 }

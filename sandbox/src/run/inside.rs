@@ -61,9 +61,15 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs) -> Result<()> {
     if let Err(error) = watch.save_machine(&mut record) {
         record.gaps.push((GapCode::InternalError, format!("the guest's memory or screen was not saved: {error:#}")));
     }
-    let outcome = internet.stop()?;
-    record.stand_ins = outcome.stand_ins;
-    record.gaps.extend(outcome.limits_met.into_iter().map(|detail| (GapCode::LimitExceeded, detail)));
+    match internet.stop() {
+        Ok(outcome) => {
+            record.stand_ins = outcome.stand_ins;
+            record.gaps.extend(outcome.limits_met.into_iter().map(|detail| (GapCode::LimitExceeded, detail)));
+        }
+        Err(error) => {
+            record.gaps.push((GapCode::InternalError, format!("the network failed during the run: {error:#}")))
+        }
+    }
     fs::write(output.join(RUN_RECORD), serde_json::to_vec(&record)?)?;
     socket.answer(Ok(watch.times))?;
     // The outside ends the jail, once it has read what the jail used.

@@ -86,6 +86,7 @@ impl Recorder {
                 self.gap(GapCode::LimitExceeded, shorten(&detail, MAX_TEXT_CHARACTERS));
             }
             FromGuest::Omitted { .. } => self.gap(GapCode::LimitExceeded, "more files were left out".into()),
+            FromGuest::DumpsSkipped(count) => self.record.dumps_skipped = count,
             FromGuest::Exited(exit) => drop(self.record.exit.get_or_insert(exit)),
             _ => self.gap(GapCode::MonitorSilent, "the monitor spoke out of turn, and cannot be trusted".into()),
         }

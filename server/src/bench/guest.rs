@@ -30,7 +30,8 @@ fn with_restored<T>(bench: &Bench, look: impl FnOnce(&Run, f64) -> T) -> Result<
 }
 
 pub fn restore(bench: &Bench) -> Result<Vec<Outcome>> {
-    let mut baseline = bench.guest.reverting_jail(&bench.installation.authority)?;
+    let disk = bench.installation.home.scratch()?;
+    let mut baseline = bench.guest.reverting_jail(&bench.installation.authority, disk.path())?;
     let [revert, restore] = medians(|| Ok([revert(&mut baseline)?, with_restored(bench, |_, seconds| seconds)?]))?;
     let figures =
         format!("{restore:.2} s against a revert's {revert:.2} s: {:.1} times faster (target: 4)", revert / restore);
@@ -41,7 +42,8 @@ pub fn analyze(bench: &Bench) -> Result<Vec<Outcome>> {
     let (folder, program) = (bench.installation.home.scratch()?, env::current_exe()?);
     let script = folder.path().join("hello.sh");
     fs::write(&script, ONE_LINE)?;
-    let mut baseline = bench.guest.reverting_jail(&bench.installation.authority)?;
+    let disk = bench.installation.home.scratch()?;
+    let mut baseline = bench.guest.reverting_jail(&bench.installation.authority, disk.path())?;
     let [revert, whole] =
         medians(|| Ok([revert(&mut baseline)?, measure(&program, &["analyze", &script.to_string_lossy()], &[0])?[0]]))?;
     let figures = format!(

@@ -54,7 +54,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     })?;
     drop(progress);
 
-    let kept = analysis.evidence.keep_recent(&installation.home, installation.settings.recent_evidence)?;
+    let most = if arguments.out.is_some() { usize::MAX } else { installation.settings.recent_evidence };
+    let kept = analysis.evidence.keep_recent(&installation.home, most)?;
     arguments.out.as_ref().map(|out| evidence::move_to(&kept, out)).transpose()?;
     terminal::present(&analysis.report, arguments.json, &arguments.out.unwrap_or(kept))
 }

@@ -132,7 +132,8 @@ fn details(page: &mut Page, run: &Run) {
         }
         None => format!("{}, {}", dumps[0].file, HumanBytes(dumps[0].size)),
     });
-    page.section("Memory", LINES_PER_SECTION, dumps);
+    let skipped = (run.dumps_skipped > 0).then(|| format!("{} further dumps were not taken", run.dumps_skipped));
+    page.section("Memory", LINES_PER_SECTION, dumps.chain(skipped));
     page.section("Output", LINES_PER_SECTION, run.stdout.lines().map(defang_all));
     page.section("Errors", LINES_PER_SECTION, run.stderr.lines().map(defang_all));
 }

@@ -35,7 +35,7 @@ fn an_interrupted_build_and_two_at_once_harm_nothing() {
 
 #[test]
 fn the_guest_is_a_working_machine() {
-    let script = "which bash python3 perl gcc curl wget cron ssh ip ps | wc -l; sudo id -un; systemctl is-system-running; \
+    let script = "which bash python3 perl gcc curl wget cron ssh ip ps | wc -l; sudo id -un; sudo systemctl is-system-running; \
                   echo 'int main() { return 5; }' | gcc -x c - -o five; ./five; echo $?; date +%s";
     let analysis = analyze("a.sh", script, &[]);
     let (facts, time) = analysis.output().trim_end().rsplit_once('\n').unwrap();

@@ -44,10 +44,9 @@ fn tshark_reads_the_plain_text_and_agrees_on_the_fingerprint() {
     let network = &analysis.run()["network"];
     assert_eq!(each(&network["http"], "body"), ["new-secret", "old-secret", "chacha-secret"]);
     assert_eq!(field("http.request", "urlencoded-form.key"), "new-secret\nold-secret\nchacha-secret\n");
-    assert_eq!(
-        field("tls.handshake.type == 1", "tls.handshake.ja3").lines().collect::<Vec<_>>(),
-        each(&network["tls"], "ja3")
-    );
+    // A client may be asked for a second hello.
+    let first_hellos = field("tls.handshake.type == 1 && tcp.seq == 1", "tls.handshake.ja3");
+    assert_eq!(first_hellos.lines().collect::<Vec<_>>(), each(&network["tls"], "ja3"));
 }
 
 #[test]
@@ -77,6 +76,8 @@ fn a_dropper_goes_on_and_each_stand_in_that_it_runs_is_a_gap() {
         "http://e.test/kit.zip",
         "ftp://f.test/s.pl",
         "http://g.test/",
+        "http://i.test/a.css",
+        "http://j.test/unused.tgz",
     ];
     ran.iter().for_each(|url| analysis.assert_gap("payload_unavailable", url));
     assert_eq!(list(&analysis.report["gaps"]).len(), ran.len(), "what was only downloaded is no gap");

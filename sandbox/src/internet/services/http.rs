@@ -1,6 +1,6 @@
 //! HTTP/1: every request succeeds.
 
-use super::{Content, Exchange, Next, Service};
+use super::{Exchange, Next, Service};
 
 const MAX_HEADERS: usize = 200;
 
@@ -111,14 +111,10 @@ fn skip_body(body: &mut Body, exchange: &mut Exchange) -> bool {
 }
 
 fn respond(request: &Request, exchange: &mut Exchange) {
-    let (content, media_type) = match request.method.as_str() {
-        "GET" | "HEAD" => exchange.world.downloads.get(&request.url, &request.accepted),
-        _ => exchange
-            .world
-            .downloads
-            .supplied(&request.url)
-            .unwrap_or_else(|| (Content::Bytes(b"{\"status\":\"ok\"}\n".to_vec().into()), "application/json")),
-    };
+    // What takes an upload is an API.
+    let accepted =
+        if ["GET", "HEAD"].contains(&request.method.as_str()) { &request.accepted } else { "application/json" };
+    let (content, media_type) = exchange.world.downloads.get(&request.url, accepted);
     let (size, connection) = (content.size(), if request.closes { "close" } else { "keep-alive" });
     let date = httpdate::fmt_http_date(std::time::SystemTime::now());
     exchange.reply(&format!(

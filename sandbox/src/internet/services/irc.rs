@@ -3,6 +3,8 @@
 use super::{Exchange, Next, Service};
 
 const SERVER: &str = "irc.example";
+/// The nick is repeated in every answer, so a long one would multiply what a client sends.
+const MAX_NICK_CHARACTERS: usize = 32;
 
 #[derive(Default)]
 pub struct Irc {
@@ -17,7 +19,7 @@ impl Service for Irc {
             let first = rest.split(' ').next().unwrap_or_default().trim_start_matches(':');
             let nick = self.nick.as_deref().unwrap_or("*");
             match verb.as_str() {
-                "NICK" => self.nick = Some(first.into()),
+                "NICK" => self.nick = Some(first.chars().take(MAX_NICK_CHARACTERS).collect()),
                 "USER" => self.has_user = true,
                 "CAP" if first == "LS" => exchange.reply(&format!(":{SERVER} CAP * LS :")),
                 "PING" => exchange.reply(&format!(":{SERVER} PONG {SERVER} :{first}")),

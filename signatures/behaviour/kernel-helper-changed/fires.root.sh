@@ -1,0 +1,2 @@
+#!/bin/sh
+echo '|/bin/true' > /proc/sys/kernel/core_pattern
