@@ -25,9 +25,19 @@ pub struct Found<'a> {
     pub is_whole: bool,
 }
 
-/// What a guest notes of itself. That includes URLs which run on into other data, since a program may cut them out.
+/// What a guest notes of itself. That includes URLs and names which run on into other data, since a program may cut them out.
 pub fn all(bytes: &[u8]) -> Vec<String> {
-    candidates(bytes).map(|found| found.text.into()).collect()
+    let embedded = memchr_iter(b'.', bytes).filter_map(|dot| {
+        let length = bytes[dot + 1..].iter().take(8).take_while(|byte| byte.is_ascii_lowercase()).count();
+        let ending = &bytes[dot + 1..][..length];
+        PLAIN_ENDINGS.iter().any(|plain| plain.as_bytes() == ending).then_some(())?;
+        str::from_utf8(&bytes[name_start(bytes, dot)..=dot + length]).ok()
+    });
+    candidates(bytes).map(|found| found.text).chain(embedded).map(String::from).collect()
+}
+
+fn name_start(bytes: &[u8], dot: usize) -> usize {
+    dot - bytes[..dot].iter().rev().take(MAX_NAME_BYTES).take_while(|byte| is_name_byte(byte)).count()
 }
 
 pub fn find(bytes: &[u8]) -> impl Iterator<Item = Found<'_>> {
@@ -84,7 +94,7 @@ pub fn is_domain(name: &str) -> bool {
 }
 
 fn name_at(bytes: &[u8], dot: usize, end: usize) -> Option<Found<'_>> {
-    let start = dot - bytes[..dot].iter().rev().take(MAX_NAME_BYTES).take_while(|byte| is_name_byte(byte)).count();
+    let start = name_start(bytes, dot);
     // Shorter ones arise by chance in compiled code.
     if !(7..=MAX_NAME_BYTES).contains(&(end - start)) {
         return None;

@@ -64,7 +64,7 @@ pub fn run(
         Ok(started) => started,
         Err(cause) => return Ok(FromGuest::DidNotStart { cause: format!("{cause:#}") }),
     };
-    channel.send(&FromGuest::Started(started), &[])?;
+    channel.send(&FromGuest::Started(started), &[]).and_then(|()| channel.flush())?;
     let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
     let mut run = Run {
         channel,

@@ -37,9 +37,10 @@ pub fn serve() -> Result<()> {
 
 fn session(channel: &mut Channel, sensors: &mut Sensors, accounts: &Accounts) -> Result<()> {
     let (ToGuest::Wake { unix_time_us, run_as }, entropy) = channel.receive()? else { bail!("expected to be woken") };
+    // Answered first, so that the host sends the files meanwhile. They are read only after this.
+    channel.send(&FromGuest::Ready, &[]).and_then(|()| channel.flush())?;
     clock_settime(ClockId::CLOCK_REALTIME, Duration::from_micros(unix_time_us).into())?;
     reseed(&entropy)?;
-    channel.send(&FromGuest::Ready, &[])?;
 
     let account = accounts.get(run_as)?;
     let folder = account.home.join("Downloads");

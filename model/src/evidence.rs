@@ -25,7 +25,7 @@ pub const CAPTURE: &str = "network.pcapng";
 pub const DROPPED: &str = "dropped";
 pub const DUMPS: &str = "memory";
 pub const CHANGED_PAGES: &str = "changed-pages.bin";
-pub const FULL_MEMORY: &str = "memory.elf";
+pub const FULL_MEMORY: &str = "memory.raw";
 pub const SCREENSHOT: &str = "screen.png";
 /// The URLs, names and addresses that the untouched guest holds, sorted, one on a line.
 pub const GUEST_STRINGS: &str = "guest-strings.txt";

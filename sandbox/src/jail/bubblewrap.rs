@@ -38,6 +38,8 @@ pub fn spawn(plan: &Plan, socket: UnixStream, cgroups: &Cgroups) -> Result<Child
     command.args(["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-net", "--unshare-uts"]);
     command.args(["--unshare-cgroup", "--disable-userns", "--die-with-parent", "--new-session", "--as-pid-1"]);
     command.args(["--uid", INNER_ID, "--gid", INNER_ID, "--hostname", "jail", "--setenv", "HOME", SCRATCH]);
+    // libvirt's warnings would bury the reason why a jail failed.
+    command.args(["--setenv", "LIBVIRT_DEBUG", "error"]);
     command.args(["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--ro-bind", "/usr", "/usr"]);
     for folder in ["bin", "sbin", "lib", "lib64"] {
         command.args(["--symlink", &format!("usr/{folder}"), &format!("/{folder}")]);

@@ -142,7 +142,10 @@ impl Jail {
         let said = self.stderr.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
         match breach {
             Some(breach) => breach.into(),
-            None if said.is_empty() => error.context("the jail ended early"),
+            None if said.is_empty() => {
+                let status = self.process.try_wait().ok().flatten().map(|status| format!(" ({status})"));
+                error.context(format!("the jail ended early{}", status.unwrap_or_default()))
+            }
             None => anyhow!("the jail ended early: {}", from_bytes(said.trim_ascii())),
         }
     }

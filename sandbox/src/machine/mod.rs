@@ -57,7 +57,8 @@ impl Machine {
         machine.command("migrate-set-parameters", json!({ "announce-rounds": 0 }))?;
         machine.command("migrate-incoming", json!({ "uri": format!("unix:{STATE_SOCKET}") }))?;
         io::copy(&mut File::open(snapshot.join(files::DEVICE_STATE))?, &mut UnixStream::connect(STATE_SOCKET)?)?;
-        // While the state is still loading, this tells QEMU to run once it has.
+        // The state was saved paused, so an order to run that comes before it has loaded is forgotten.
+        while machine.command("query-status", json!({}))?["status"] == "inmigrate" {}
         machine.command("cont", json!({}))?;
         Ok((machine, lan))
     }
@@ -85,9 +86,10 @@ impl Machine {
         self.command("screendump", json!({ "filename": path, "format": "png" })).map(drop)
     }
 
+    /// As a raw image. libvirt crashes on the event that ends a core dump which it did not order.
     pub fn save_memory(&self, path: &Path) -> Result<()> {
-        let arguments = json!({ "paging": false, "protocol": format!("file:{}", path.display()) });
-        self.command("dump-guest-memory", arguments).map(drop)
+        let size = fs::metadata(Path::new(SNAPSHOT).join(files::RAM))?.len();
+        self.command("pmemsave", json!({ "val": 0, "size": size, "filename": path })).map(drop)
     }
 
     pub fn pid(&self) -> Result<u32> {

@@ -43,24 +43,22 @@ fn memory_made_executable_is_dumped_before_it_is_wiped() {
 
 #[test]
 fn the_guests_own_programs_leave_no_indicators() {
-    let script = "{ curl -V; wget -V; gcc -v; ssh -V; sudo -l; openssl version -a; perl -V; python3 -c 'import ssl, email, xml.dom'; } > /dev/null 2>&1; \
+    let script = "{ curl https://a.test; wget -O- https://a.test; curl -V; gcc -v; ssh -V; sudo -l; openssl version -a; perl -V; python3 -c 'import ssl, email, xml.dom'; } > /dev/null 2>&1; \
                   cp /usr/bin/wget /tmp/copy";
     let analysis = analyze("a.sh", script, &[]);
     let indicators = &analysis.report["indicators"];
-    assert!(each(indicators, "kind").iter().all(|kind| ["sha256", "path"].contains(kind)), "{indicators:#}");
+    let is_meant = |value: &&str| value.contains("a.test") || value.starts_with('/') || !value.contains('.');
+    assert!(each(indicators, "value").iter().all(is_meant), "{indicators:#}");
 }
 
 #[test]
 fn the_full_image_and_the_screen_are_saved() {
-    let analysis = analyze("a.sh", "true", &["--full-memory"]);
-    let image = find(&analysis.run()["memory"], "kind", "full");
-    assert!(image["size"].as_u64().unwrap() >= 1 << 30);
-    assert!(
-        succeed(
-            std::process::Command::new("readelf").arg("-h").arg(analysis.evidence(image["file"].as_str().unwrap()))
-        )
-        .contains("CORE")
-    );
+    let analysis = analyze("a.sh", "sleep 100", &["--full-memory", "--max-seconds", "3"]);
+    assert_eq!(each(&analysis.report["gaps"], "code"), ["limit_exceeded"]);
+    let image =
+        fs::read(analysis.evidence(find(&analysis.run()["memory"], "kind", "full")["file"].as_str().unwrap())).unwrap();
+    assert_eq!(image.len(), 1 << 30);
+    assert!(memchr::memmem::find(&image, b"Linux version 6.").is_some());
     assert!(
         fs::read(analysis.evidence(each(&analysis.run()["screenshots"], "file")[0])).unwrap().starts_with(b"\x89PNG")
     );
