@@ -8,7 +8,7 @@ use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6, GUEST_V4, GUEST_V6, SIMULAT
 use vivarium_model::report::{Indicator, IndicatorKind, Source};
 use vivarium_model::text::shorten;
 
-use crate::strings;
+use crate::strings::{self, Found};
 
 const MAX_PER_KIND: usize = 1000;
 /// Per source, so that a flood in one place cannot push out what another shows.
@@ -70,7 +70,7 @@ impl Indicators {
         for found in strings::find(bytes) {
             let key = (found.kind, found.text.to_owned());
             let is_memory = source >= Source::ProcessMemory;
-            if self.is_new(found.text, source) && !self.is_the_guests(found.text) {
+            if self.is_new(found.text, source) && !self.is_the_guests(&found) {
                 if is_memory {
                     self.from_memory.entry(key.clone()).or_default().0.insert(source);
                 } else {
@@ -95,17 +95,18 @@ impl Indicators {
         *count <= MAX_CANDIDATES && self.examined.insert(key)
     }
 
-    /// Part of one of the guest's strings, or one of them with stray bytes behind it.
-    fn is_the_guests(&self, text: &str) -> bool {
+    /// Part of one of the guest's strings, or a copy of one that was damaged in freed memory.
+    fn is_the_guests(&self, found: &Found) -> bool {
         let has = |part: &str| memmem::find(&self.guest_strings, part.as_bytes()).is_some();
-        let start = text.get(..text.len().saturating_sub(MAX_STRAY_BYTES)).unwrap_or_default();
-        let is_listed = |at: usize| {
-            text.as_bytes()
-                .starts_with(self.guest_strings[at + 1..].split(|byte| *byte == b'\n').next().unwrap_or_default())
+        let undamaged = match found.kind {
+            IndicatorKind::Url => {
+                let start = &found.text[..found.text.len().saturating_sub(MAX_STRAY_BYTES)];
+                start.splitn(4, '/').nth(3).is_some_and(|path| !path.is_empty()).then_some(start)
+            }
+            IndicatorKind::Domain => psl::domain_str(found.text).filter(|domain| !strings::is_reserved(domain)),
+            _ => None,
         };
-        has(text)
-            || (start.matches('/').count() > 2
-                && memmem::find_iter(&self.guest_strings, &format!("\n{start}")).any(is_listed))
+        has(found.text) || undamaged.is_some_and(has)
     }
 
     pub fn finish(mut self) -> (Vec<Indicator>, u64) {
@@ -121,6 +122,14 @@ impl Indicators {
                     || (!is_whole && from_memory.keys().any(|(_, other)| is_within(other)));
             if !is_damaged || self.known.contains_key(&(*kind, text.clone())) {
                 sources.iter().for_each(|source| self.add(*kind, text, *source));
+            }
+        }
+        // A URL that is only a host is the same with and without its slash.
+        for (kind, bare) in &certain {
+            let slashed = (*kind, format!("{bare}/"));
+            if bare.matches('/').count() == 2 && self.known.contains_key(&slashed) {
+                let sources = self.known.remove(&(*kind, bare.clone())).unwrap_or_default();
+                self.known.entry(slashed).or_default().extend(sources);
             }
         }
         let listed = |((kind, value), sources)| Indicator { kind, value, sources: Vec::from_iter(sources) };
@@ -159,8 +168,8 @@ mod tests {
     #[test]
     fn the_guests_own_strings_do_not_count_even_when_damaged() {
         let mut indicators = Indicators::default();
-        indicators.ignore(b"https://vendor.example/manual/errors\nvendor.example");
-        let memory = b"https://vendor.example/manu\0https://vendor.example/manual/errorsUU\0ndor.example\0http://c2.test/x\0 198.18.3.4\0";
+        indicators.ignore(b"https://vendor.example/manual/errors\nvendor.example\nwww.debian.org");
+        let memory = b"https://vendor.example/manu\0https://vendor.example/manual/errorsUU\0ndor.example\0regexec.ebian.org\0http://c2.test/x\0 198.18.3.4\0";
         indicators.scan(memory, Source::ProcessMemory);
         assert_eq!(values(indicators), ["http://c2.test/x", "c2.test"]);
     }

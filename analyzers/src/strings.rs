@@ -84,6 +84,11 @@ pub fn host_of(url: &str) -> Option<&str> {
     (host.parse::<IpAddr>().is_ok() || is_domain(host)).then_some(host)
 }
 
+/// Whether a registered domain is one of those set aside for tests and documentation, or an onion address.
+pub fn is_reserved(domain: &str) -> bool {
+    domain.split_once('.').is_some_and(|(name, ending)| name == "example" || RESERVED_ENDINGS.contains(&ending))
+}
+
 pub fn is_domain(name: &str) -> bool {
     let name = name.to_lowercase();
     let Some((_, ending)) = name.rsplit_once('.') else { return false };

@@ -18,7 +18,7 @@
 // A file that the sample opened for writing, by the address of its inode.
 struct written {
     u64 id;
-    // Its change time at that moment, or 0 if the open itself made or emptied it.
+    // Its change time at that moment, or 0 if it was empty or the open emptied it.
     u64 untouched_at;
     u64 rewrites;
 };
@@ -85,7 +85,7 @@ PROBE(fexit, do_filp_open, opened)
         if ((file->f_inode->i_mode & S_IFMT) == S_IFDIR)
             flags |= IS_FOLDER;
         if (file->f_mode & FMODE_WRITE)
-            mark_written(draft, file->f_inode, flags & (WAS_CREATED | O_TRUNC));
+            mark_written(draft, file->f_inode, flags & O_TRUNC || !file->f_inode->i_size);
     }
     draft->record.value[0] = flags;
     return submit(draft);

@@ -1,5 +1,6 @@
 //! The program as users meet it, with real jails and real guests.
 
+mod all_rules;
 mod bad_input;
 mod endings;
 mod guests;

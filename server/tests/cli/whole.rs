@@ -1,4 +1,4 @@
-//! The self-test, every rule's samples, and what a person sees.
+//! The self-test, and what a person sees.
 
 use std::fs;
 
@@ -8,12 +8,6 @@ use crate::harness::*;
 fn the_selftest_passes_and_names_the_layers() {
     let said = succeed(vivarium().arg("selftest"));
     assert!(["net namespace", "seccomp", "landlock"].iter().all(|layer| said.contains(layer)), "{said}");
-}
-
-#[test]
-fn every_rule_fires_on_its_sample_and_not_on_its_near_miss() {
-    let said = succeed(vivarium().args(["rules", "test", concat!(env!("CARGO_MANIFEST_DIR"), "/../signatures")]));
-    assert!(said.lines().count() > 2 * succeed(vivarium().args(["rules", "list"])).lines().count());
 }
 
 #[test]
