@@ -1,0 +1,2 @@
+@echo off
+powershell.exe -NoProfile -EncodedCommand VwByAGkAdABlAC0ATwB1AHQAcAB1AHQAIABhAC0AaABhAHIAbQBsAGUAcwBzAC0AcwBhAG0AcABsAGUA
