@@ -1,0 +1,65 @@
+"""Writes harmless samples of every format into OUTDIR, and into expected.json what their reports must show."""
+
+import hashlib
+import json
+import sys
+from pathlib import Path
+
+import archives
+import bombs
+import legacy_office
+import mails
+import office
+import outlook
+import packages
+import pages
+import pdfs
+import programs
+import shortcuts
+import zips
+
+FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs]
+
+
+class Samples:
+    def __init__(self, folder):
+        self.folder = folder
+        self.expected = {}
+
+    def add(self, name, data, kind, **expected):
+        """`holds` is given as contents. An expectation that is left out is not checked."""
+        assert name not in self.expected, name
+        assert set(expected) <= {"passwords", "holds", "named", "gaps", "urls", "features", "says", "verdict"}, name
+        if kind:
+            expected["type"] = kind
+        if "holds" in expected:
+            expected["holds"] = [hashlib.sha256(content).hexdigest() for content in expected["holds"]]
+        for key in {"gaps", "features"} & set(expected):
+            expected[key] = sorted(expected[key])
+        (self.folder / name).write_bytes(data)
+        self.expected[name] = expected
+
+    def ordinary(self, name, data, kind, **expected):
+        self.add(name, data, kind, verdict="clean", gaps=[], features=[], **expected)
+
+    def with_script(self, name, data, kind, features=(), **expected):
+        """Something whose only active content is a shell script."""
+        self.add(name, data, kind, gaps=["not_run"], features=features, **expected)
+
+    def active(self, name, data, kind, features, **expected):
+        """Something that would act on a system for which there is no guest."""
+        self.add(name, data, kind, gaps=["unsupported"], features=features, **expected)
+
+
+def main():
+    if len(sys.argv) != 2:
+        sys.exit("usage: build.py OUTDIR")
+    samples = Samples(Path(sys.argv[1]))
+    samples.folder.mkdir(parents=True, exist_ok=True)
+    for family in FAMILIES:
+        family.build(samples)
+    (samples.folder / "expected.json").write_text(json.dumps(samples.expected, indent=1, sort_keys=True) + "\n")
+
+
+if __name__ == "__main__":
+    main()
