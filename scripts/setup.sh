@@ -10,11 +10,30 @@ packages=(
     build-essential pkg-config clang libbpf-dev libvirt-dev
     bubblewrap libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils
     mmdebstrap debian-archive-keyring e2fsprogs fdisk uidmap postgresql
+    7zip unar qpdf poppler-utils upx-ucl
 )
 
 fail() {
     echo "vivarium: $*" >&2
     exit 2
+}
+
+# Takes one package from this release's backports, without adding them to the system's sources.
+# The words after the package's name are the command for apt-get.
+install_backport() {
+    local package=$1 lists mirror release status=0
+    shift
+    lists=$(mktemp -d)
+    chmod 755 "$lists"
+    mkdir "$lists/lists"
+    # shellcheck disable=SC2016 # apt fills these in.
+    read -r mirror release < <(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian' | sort | head -1)
+    echo "deb $mirror $release-backports main" > "$lists/backports.list"
+    set -- "$@" -o Dir::Etc::SourceList="$lists/backports.list" -o Dir::Etc::SourceParts=- -o Dir::State::Lists="$lists/lists" \
+        -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -qq
+    { "$@" update && "$@" install -y --no-install-recommends "$package"; } >&2 < /dev/null || status=$?
+    rm -rf "$lists" 2> /dev/null || true
+    return $status
 }
 
 # Installs those above, and any that are named.
@@ -38,6 +57,10 @@ install_packages() {
     if [[ " ${missing[*]} " == *" qemu-system-x86 "* ]]; then
         # A newer qemu-utils, as from backports, conflicts with the emulator, so both are asked for in one version.
         missing+=("qemu-utils=$(LC_ALL=C apt-cache policy qemu-system-x86 | awk '$1 == "Candidate:" { print $2 }')")
+    fi
+    if [[ " ${missing[*]} " == *" upx-ucl "* ]] && ! apt-cache show upx-ucl > /dev/null 2>&1; then
+        install_backport upx-ucl "${apt[@]}" || fail "could not install upx-ucl, which Debian 12 has in its backports"
+        mapfile -t missing < <(printf '%s\n' "${missing[@]}" | grep -vx upx-ucl)
     fi
     "${apt[@]}" install -y -qq --no-install-recommends --allow-downgrades "${missing[@]}" >&2 < /dev/null ||
         fail "could not install: ${missing[*]}"

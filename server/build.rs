@@ -11,9 +11,12 @@ fn main() {
     for input in ["../migrations", "../web/static", "../web/templates"] {
         println!("cargo::rerun-if-changed={input}");
     }
-    for (name, folder) in
-        [("ANALYZERS", "../analyzers/src"), ("SANDBOX", "../sandbox/src"), ("TEMPLATES", "../vm-templates")]
-    {
+    for (name, folder) in [
+        ("ANALYZERS", "../analyzers/src"),
+        ("FORMATS", "../analyzers/formats/src"),
+        ("SANDBOX", "../sandbox/src"),
+        ("TEMPLATES", "../vm-templates"),
+    ] {
         let mut hasher = DefaultHasher::new();
         hash_folder(Path::new(folder), &mut hasher);
         println!("cargo::rerun-if-changed={folder}");

@@ -1,28 +1,26 @@
 //! From an evidence folder to a report. Nothing else is read, so the same folder and rules give the same report.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use vivarium_model::evidence::{ITEMS, Manifest, StoredItem};
-use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Report, SCHEMA, Source, Verdict};
+use vivarium_model::evidence::{Manifest, StoredItem};
+use vivarium_model::report::{Finding, GapCode, Item, Report, Run, SCHEMA, Verdict};
 
-use crate::filetype::{self, Treatment};
 use crate::folder::Folder;
 use crate::notes::Notes;
-use crate::rules::{Rules, Scope};
-use crate::{hashes, network, run, verdict};
+use crate::rules::Rules;
+use crate::{item, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;
     let mut notes = Notes::new(rules);
-    notes.gaps.clone_from(&manifest.gaps);
+    for gap in &manifest.gaps {
+        notes.item = gap.item;
+        notes.gap(gap.code, &gap.detail);
+    }
     manifest.runs.iter().try_for_each(|stored| run::note_guest_strings(folder, stored, &mut notes))?;
 
-    let mut items = Vec::new();
-    for stored in &manifest.items {
-        notes.item = stored.id;
-        items.push(examine_item(folder, &manifest, stored, &mut notes)?);
-    }
     let mut runs = Vec::new();
     for stored in &manifest.runs {
         notes.item = stored.item;
@@ -31,27 +29,28 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
             Err(error) => notes.gap(GapCode::InternalError, format!("a run's evidence could not be read: {error:#}")),
         }
     }
+    let mut items = Vec::new();
+    for (stored, is_explained) in manifest.items.iter().zip(explained(&manifest)) {
+        notes.item = stored.id;
+        items.push(item::analyse(folder, stored, is_explained, &mut notes)?);
+        if was_loaded(stored, &runs) {
+            notes.forgive(GapCode::Unsupported);
+        }
+    }
+    notes.item = 0;
+    item::examine_companions(folder, &manifest, &mut notes)?;
 
     let (indicators, omitted) = std::mem::take(&mut notes.indicators).finish();
     notes.omit("indicators", omitted);
-    let (mut findings, mut score) = (Vec::new(), 0.0_f64);
-    for item in &mut items {
-        let mut own: Vec<_> = notes.findings.values().filter(|finding| finding.item == item.id).cloned().collect();
-        let item_score = verdict::score(&mut own);
-        item.verdict = verdict::verdict(item_score, notes.gaps.iter().any(|gap| gap.item == item.id));
-        score = score.max(item_score);
-        findings.append(&mut own);
-    }
-    let has_fired = |id: &String| findings.iter().any(|finding| finding.rule == *id);
-    let families: BTreeSet<_> =
-        rules.all().filter(|rule| has_fired(&rule.id)).filter_map(|rule| rule.family.clone()).collect();
+    let (findings, scores) = judge(&mut items, &mut notes);
     Ok(Report {
         schema: SCHEMA,
         verdict: items.iter().map(|item| item.verdict).max().unwrap_or(Verdict::Inconclusive),
-        score,
-        families: families.into_iter().collect(),
+        score: scores.iter().copied().fold(0.0, f64::max),
+        families: notes.families.into_iter().collect(),
         findings,
         gaps: notes.gaps,
+        verdict_path: verdict_path(&items, &scores),
         items,
         indicators,
         runs,
@@ -59,52 +58,65 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     })
 }
 
-fn examine_item(folder: &Folder, manifest: &Manifest, stored: &StoredItem, notes: &mut Notes) -> Result<Item> {
-    let (own, file) = (&stored.file, format!("{ITEMS}/{}", stored.file.sha256));
-    let bytes = folder.read(&file)?;
-    let file_type = filetype::identify(&bytes, &own.name);
-    notes.indicators.add(IndicatorKind::Sha256, own.sha256.as_str(), Source::Sample);
+/// For each item, whether a run or a gap accounts for it. One run stands for all copies of the same name.
+fn explained(manifest: &Manifest) -> impl Iterator<Item = bool> {
+    let own: HashSet<_> =
+        manifest.runs.iter().map(|run| run.item).chain(manifest.gaps.iter().map(|gap| gap.item)).collect();
+    let ran = manifest.items.iter().filter(|item| manifest.runs.iter().any(|run| run.item == item.id));
+    let ran: HashSet<_> = ran.map(StoredItem::identity).collect();
+    manifest.items.iter().map(move |item| own.contains(&item.id) || ran.contains(&item.identity()))
+}
 
-    if file_type.kind == filetype::LINK {
-        notes.indicators.add(IndicatorKind::Url, &own.name, Source::Sample);
+/// A library cannot be run alone, but was seen at work if the program beside it loaded it.
+fn was_loaded(stored: &StoredItem, runs: &[Run]) -> bool {
+    let is_library = stored
+        .examination
+        .as_ref()
+        .is_some_and(|known| known.file_type.description == vivarium_formats::filetype::LIBRARY);
+    let ending = format!("/{}", stored.file.name);
+    let paths =
+        || runs.iter().flat_map(|run| &run.files).filter(|file| !file.actions.is_empty()).map(|file| &file.path);
+    is_library && paths().any(|path| path.ends_with(&ending) && path.contains("/Downloads/"))
+}
+
+/// Gives each item its verdicts. Returns the findings, those of the worst item first, and each item's score.
+fn judge(items: &mut [Item], notes: &mut Notes) -> (Vec<Finding>, Vec<f64>) {
+    let mut by_item = HashMap::<u32, Vec<Finding>>::new();
+    std::mem::take(&mut notes.findings)
+        .into_values()
+        .for_each(|finding| by_item.entry(finding.item).or_default().push(finding));
+    let (mut groups, mut scores) = (Vec::new(), Vec::new());
+    for item in &mut *items {
+        let mut own = by_item.remove(&item.id).unwrap_or_default();
+        let score = verdict::score(&mut own);
+        item.verdict = verdict::verdict(score, notes.has_gap(item.id));
+        item.own_verdict = Some(item.verdict);
+        groups.push((score, own));
+        scores.push(score);
     }
-
-    let mut network = None;
-    let is_explained =
-        manifest.runs.iter().any(|run| run.item == stored.id) || manifest.gaps.iter().any(|gap| gap.item == stored.id);
-    match &file_type.treatment {
-        Treatment::Capture => network = Some(network::examine(&bytes, &file, &[], &[], notes)),
-        Treatment::Gap(code, detail) => notes.gap(*code, detail),
-        Treatment::Run(_) if !is_explained => {
-            notes.gap(GapCode::NotRun, "it can run, but was only examined; leave out --static to run it")
+    // An item comes after the one that holds it.
+    for place in (0..items.len()).rev() {
+        let verdict = items[place].verdict;
+        if let Some(parent) = items[place].parent.and_then(|parent| items.get_mut(parent as usize)) {
+            parent.verdict = parent.verdict.max(verdict);
         }
-        Treatment::Run(_) | Treatment::Examine => {}
     }
-    let place = Observation { summary: own.name.clone(), file, ..Default::default() };
-    match network {
-        // Its indicators are in its conversations, and packets cut strings at random.
-        Some(_) => notes.match_content(&bytes, Scope::File, &place),
-        None => notes.examine_file(&bytes, file_type.is_text(), Source::Sample, &place),
-    }
-    for companion in manifest.companions.iter().chain(&manifest.payloads).filter(|_| stored.parent.is_none()) {
-        let place = Observation {
-            summary: companion.name.clone(),
-            file: format!("{ITEMS}/{}", companion.sha256),
-            ..Default::default()
-        };
-        notes.examine_file(&folder.read(&place.file)?, false, Source::Sample, &place);
-    }
-    Ok(Item {
-        id: stored.id,
-        parent: stored.parent,
-        name: own.name.clone(),
-        kind: file_type.kind,
-        description: file_type.description,
-        size: own.size,
-        sha256: own.sha256.clone(),
-        other_hashes: hashes::of(&bytes),
-        architecture: file_type.architecture,
-        verdict: Verdict::Inconclusive,
-        network,
-    })
+    groups.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    (groups.into_iter().flat_map(|(_, own)| own).collect(), scores)
+}
+
+fn verdict_path(items: &[Item], scores: &[f64]) -> Vec<u32> {
+    let rank = |(item, score): &(&Item, &f64)| (item.own_verdict, score.to_bits(), Reverse(item.id));
+    let worst = items
+        .iter()
+        .zip(scores)
+        .max_by_key(rank)
+        .map(|(item, _)| item)
+        .filter(|item| item.own_verdict > Some(Verdict::Clean));
+    let up = std::iter::successors(worst.or(items.first()), |item| {
+        items.get(item.parent.filter(|parent| *parent < item.id)? as usize)
+    });
+    let mut path: Vec<_> = up.map(|item| item.id).collect();
+    path.reverse();
+    path
 }

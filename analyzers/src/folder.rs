@@ -4,22 +4,49 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use memmap2::Mmap;
+use memmap2::{Mmap, UncheckedAdvice};
 use serde::Deserialize;
 use vivarium_model::evidence::{FORMAT, MANIFEST, Manifest};
 
 pub struct Folder(PathBuf);
 
-/// A file's content, mapped so that a large one costs no memory.
-pub struct Bytes(Option<Mmap>);
+/// The pages of a larger file are given back all the while, so that its size costs no memory.
+const MAX_RESIDENT_BYTES: usize = 8 << 20;
+const RELEASE_INTERVAL: Duration = Duration::from_millis(3);
+
+/// A file's content, mapped.
+pub struct Bytes(Option<Arc<Mmap>>);
+
+impl Bytes {
+    fn of(mapped: Mmap) -> Self {
+        let mapped = Arc::new(mapped);
+        if mapped.len() > MAX_RESIDENT_BYTES {
+            let watched = Arc::downgrade(&mapped);
+            // Without the thread, the kernel takes the pages back only when it needs them.
+            let _ = thread::Builder::new().spawn(move || {
+                // SAFETY: the mapping is shared and read-only, so a page that is read again comes back the same.
+                while watched
+                    .upgrade()
+                    .is_some_and(|mapped| unsafe { mapped.unchecked_advise(UncheckedAdvice::DontNeed) }.is_ok())
+                {
+                    thread::sleep(RELEASE_INTERVAL);
+                }
+            });
+        }
+        Self(Some(mapped))
+    }
+}
 
 impl Deref for Bytes {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        self.0.as_deref().unwrap_or_default()
+        self.0.as_ref().map_or(&[], |mapped| mapped)
     }
 }
 
@@ -51,8 +78,8 @@ impl Folder {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             opened => opened.with_context(|| format!("cannot read {name} in the evidence"))?,
         };
-        // SAFETY: evidence is finished before it is analysed, and the jail has it mounted read-only.
+        // SAFETY: a file is finished before it is read, and the jail has it mounted read-only.
         let mapped = (file.metadata()?.len() > 0).then(|| unsafe { Mmap::map(&file) });
-        Ok(Some(Bytes(mapped.transpose()?)))
+        Ok(Some(mapped.transpose()?.map_or(Bytes(None), Bytes::of)))
     }
 }

@@ -2,14 +2,17 @@
 
 mod analysis;
 mod behaviour;
-pub mod filetype;
+mod content;
+mod decoding;
 mod folder;
 pub mod glimpse;
 mod hashes;
 mod indicators;
+mod item;
 pub mod memory;
 mod network;
 mod notes;
+pub mod printable;
 pub mod rules;
 mod run;
 pub mod strings;

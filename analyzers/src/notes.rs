@@ -1,8 +1,8 @@
-//! What one item's analysis has come upon so far: findings, gaps and indicators.
+//! What an analysis has come upon so far: findings, gaps and indicators.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use vivarium_model::report::{Finding, Gap, GapCode, Observation, Source};
+use vivarium_model::report::{Finding, Gap, GapCode, Observation};
 use vivarium_model::text::shorten;
 
 use crate::indicators::Indicators;
@@ -11,6 +11,8 @@ use crate::rules::{Rule, Rules, Scope};
 const MAX_EVIDENCE_PER_FINDING: usize = 10;
 const MAX_SUMMARY_CHARACTERS: usize = 400;
 const MAX_GAPS: usize = 100;
+/// The strings of all files together, and as much again for what is decoded.
+const MAX_LIST_BYTES: usize = 1 << 20;
 
 pub struct Notes<'a> {
     pub rules: &'a Rules,
@@ -19,13 +21,28 @@ pub struct Notes<'a> {
     pub findings: BTreeMap<(u32, String), Finding>,
     pub gaps: Vec<Gap>,
     pub omitted: BTreeMap<String, u64>,
+    pub families: BTreeSet<String>,
+    /// Also those that were left out of the list.
+    gap_kinds: HashSet<(u32, GapCode)>,
+    list_bytes: BTreeMap<&'static str, usize>,
     scanner: crate::rules::Scanner<'a>,
 }
 
 impl<'a> Notes<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let (indicators, findings, gaps, omitted) = Default::default();
-        Self { rules, item: 0, indicators, findings, gaps, omitted, scanner: rules.scanner() }
+        let (indicators, findings, gaps, omitted, families, gap_kinds, list_bytes) = Default::default();
+        Self {
+            rules,
+            item: 0,
+            indicators,
+            findings,
+            gaps,
+            omitted,
+            families,
+            gap_kinds,
+            list_bytes,
+            scanner: rules.scanner(),
+        }
     }
 
     pub fn found(&mut self, rule: &Rule, mut observation: Observation) {
@@ -42,6 +59,7 @@ impl<'a> Notes<'a> {
             matches: 0,
             evidence: Vec::new(),
         });
+        self.families.extend(rule.family.clone());
         finding.matches += 1;
         observation.summary = shorten(&observation.summary, MAX_SUMMARY_CHARACTERS);
         let is_repeat = finding.evidence.iter().any(|earlier| earlier.summary == observation.summary);
@@ -52,12 +70,22 @@ impl<'a> Notes<'a> {
 
     pub fn gap(&mut self, code: GapCode, detail: impl Into<String>) {
         let gap = Gap { code, item: self.item, detail: detail.into() };
-        let is_first_of_its_kind = !self.gaps.iter().any(|known| (known.code, known.item) == (code, self.item));
-        if self.gaps.len() >= MAX_GAPS && !is_first_of_its_kind {
+        self.gap_kinds.insert((self.item, code));
+        if self.gaps.len() >= MAX_GAPS && self.gaps.iter().any(|known| known.code == code) {
             self.omit("gaps", 1);
         } else if !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }
+    }
+
+    pub fn has_gap(&self, item: u32) -> bool {
+        GapCode::ALL.iter().any(|code| self.gap_kinds.contains(&(item, *code)))
+    }
+
+    /// Takes back the item's gaps of one kind.
+    pub fn forgive(&mut self, code: GapCode) {
+        self.gap_kinds.remove(&(self.item, code));
+        self.gaps.retain(|gap| (gap.item, gap.code) != (self.item, code));
     }
 
     /// Runs the content rules over bytes that lie at `place`, whose summary says what they are.
@@ -65,7 +93,14 @@ impl<'a> Notes<'a> {
         self.match_mapped(bytes, scope, place, Some);
     }
 
-    fn match_mapped(&mut self, bytes: &[u8], scope: Scope, place: &Observation, in_file: impl Fn(u64) -> Option<u64>) {
+    /// The same for bytes that were made from those at `place`, with a way from their offsets to the file's.
+    pub fn match_mapped(
+        &mut self,
+        bytes: &[u8],
+        scope: Scope,
+        place: &Observation,
+        in_file: impl Fn(u64) -> Option<u64>,
+    ) {
         match self.scanner.scan(bytes, scope) {
             Ok(matches) => {
                 for (rule, offset, excerpt) in matches {
@@ -82,16 +117,13 @@ impl<'a> Notes<'a> {
         }
     }
 
-    pub fn examine_file(&mut self, bytes: &[u8], is_authored: bool, source: Source, place: &Observation) {
-        let decoded = is_authored.then(|| vivarium_model::text::from_utf16(bytes)).flatten();
-        self.match_content(bytes, Scope::File, place);
-        if let Some(text) = &decoded {
-            // After the byte order mark, two bytes stand for each unit.
-            let in_file = |offset: u64| Some(2 + 2 * text.get(..offset as usize)?.encode_utf16().count() as u64);
-            self.match_mapped(text.as_bytes(), Scope::File, place, in_file);
-        }
-        for bytes in [bytes].into_iter().chain(decoded.as_ref().map(String::as_bytes)) {
-            if is_authored { self.indicators.scan_text(bytes, source) } else { self.indicators.scan(bytes, source) }
+    /// Empties a list once such lists have had their share of the report.
+    pub fn fit<T>(&mut self, name: &'static str, list: &mut Vec<T>, size: impl Fn(&T) -> usize) {
+        let used = self.list_bytes.entry(name).or_default();
+        let is_over = *used > MAX_LIST_BYTES;
+        *used += list.iter().map(size).sum::<usize>();
+        if is_over {
+            self.keep(name, list, 0);
         }
     }
 

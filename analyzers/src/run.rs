@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use vivarium_formats::{filetype, programs};
 use vivarium_model::evidence::{
     CAPTURE, DROPPED, EVENTS, Ending, GUEST_STRINGS, OVER_LIMIT, RUN_RECORD, RUNS, RunRecord, SCREENS, SCREENSHOT,
     STDERR, STDOUT, StoredRun,
@@ -12,9 +13,10 @@ use vivarium_model::report::{Dropped, GapCode, IndicatorKind, Observation, Run, 
 use vivarium_model::text::{from_bytes, shorten};
 
 use crate::behaviour::{Behaviour, stand_ins, startup};
+use crate::content::{self, Content, Nature};
 use crate::folder::Folder;
 use crate::notes::Notes;
-use crate::{filetype, hashes, memory, network};
+use crate::{hashes, memory, network};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_PROCESSES: usize = 5000;
@@ -137,9 +139,7 @@ fn check_ending(record: &RunRecord, behaviour: &Behaviour, stderr: &[u8], notes:
     if record.ended == Ending::Exited && !was_seen {
         notes.gap(GapCode::MonitorSilent, "the monitor did not see the sample start");
     }
-    if ![Ending::Exited, Ending::Repeating].contains(&record.ended)
-        && !notes.gaps.iter().any(|gap| gap.item == notes.item)
-    {
+    if ![Ending::Exited, Ending::Repeating].contains(&record.ended) && !notes.has_gap(notes.item) {
         notes.gap(GapCode::InternalError, "the run did not finish, and left no reason");
     }
 }
@@ -153,9 +153,14 @@ fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut N
     let (mut kinds, mut dropped) = (HashMap::new(), Vec::new());
     for kept in &record.dropped {
         let file = format!("{run}/{DROPPED}/{}", kept.sha256);
+        // Only the first copy lists its strings.
+        let mut content = Content::default();
         if !kinds.contains_key(&kept.sha256) {
             let bytes = folder.read(&file)?;
-            kinds.insert(&kept.sha256, (filetype::identify(&bytes, &kept.path).kind, hashes::of(&bytes)));
+            kinds.insert(
+                &kept.sha256,
+                (filetype::identify(&bytes, &kept.path).kind, hashes::of(&bytes, programs::import_hash(&bytes))),
+            );
             // A stand-in is the sandbox's own work, and its hash would match nothing in the world.
             if !stand_ins::is_one(record, kept, &bytes, notes) {
                 let place = Observation {
@@ -164,7 +169,7 @@ fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut N
                     pid: Some(kept.pid),
                     ..Default::default()
                 };
-                notes.examine_file(&bytes, false, Source::Dropped, &place);
+                content = content::examine(&bytes, Nature::Binary, Source::Dropped, &place, notes);
                 notes.indicators.add(IndicatorKind::Sha256, kept.sha256.as_str(), Source::Dropped);
             }
         }
@@ -177,6 +182,8 @@ fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut N
             kind,
             pid: kept.pid,
             file,
+            strings: content.strings,
+            decoded: content.decoded,
         });
     }
     Ok(dropped)

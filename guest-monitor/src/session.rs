@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, chown, fchown};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -88,10 +89,13 @@ fn session(channel: &mut Channel, sensors: &mut Option<Sensors>, clock: &mut Clo
 }
 
 fn take_file(account: &Account, name: &[u8], content: &[u8]) -> Result<()> {
-    let folder = account.downloads();
-    fs::create_dir_all(&folder)?;
-    chown(&folder, Some(account.uid), Some(account.gid))?;
-    let mut file = File::options().create(true).append(true).mode(0o755).open(folder.join(OsStr::from_bytes(name)))?;
+    let (downloads, name) = (account.downloads(), Path::new(OsStr::from_bytes(name)));
+    let path = downloads.join(name);
+    fs::create_dir_all(path.parent().unwrap_or(&downloads))?;
+    for folder in name.ancestors().skip(1) {
+        chown(downloads.join(folder), Some(account.uid), Some(account.gid))?;
+    }
+    let mut file = File::options().create(true).append(true).mode(0o755).open(path)?;
     fchown(&file, Some(account.uid), Some(account.gid))?;
     Ok(file.write_all(content)?)
 }

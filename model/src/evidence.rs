@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::event::{Exit, Protocol};
 use crate::hash::Sha256;
 use crate::policy::Options;
-use crate::protocol::{DumpOrigin, Region};
-use crate::report::{Gap, GapCode};
+use crate::protocol::{DumpOrigin, Launcher, Region};
+use crate::report::{Details, Gap, GapCode};
 
 pub const FORMAT: u32 = 1;
 
@@ -16,7 +16,7 @@ pub const MANIFEST: &str = "manifest.json";
 pub const REPORT: &str = "report.json";
 /// Written only where a user asks for the evidence.
 pub const HTML_REPORT: &str = "report.html";
-/// Holds the submission, its companion files and supplied payloads, each named by its hash.
+/// Holds the submission, all that was taken out of it, its companion files and supplied payloads, each named by its hash.
 pub const ITEMS: &str = "items";
 /// Holds one folder per run, numbered from 1. The names below lie in such a folder.
 pub const RUNS: &str = "runs";
@@ -55,6 +55,59 @@ pub struct StoredItem {
     pub parent: Option<u32>,
     #[serde(flatten)]
     pub file: StoredFile,
+    #[serde(default)]
+    pub is_excerpt: bool,
+    /// None for an item that broke its parser, and in evidence from before items were opened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub examination: Option<Examination>,
+}
+
+impl StoredItem {
+    /// Items that agree in this would run alike.
+    pub fn identity(&self) -> (&Sha256, &str) {
+        (&self.file.sha256, self.file.name.rsplit('/').next().unwrap_or_default())
+    }
+}
+
+/// What opening an item showed, beside its members.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Examination {
+    pub file_type: FileType,
+    pub details: Details,
+    pub imphash: Option<String>,
+    pub gaps: Vec<(GapCode, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileType {
+    pub kind: String,
+    pub description: String,
+    pub architecture: Option<String>,
+    pub treatment: Treatment,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Treatment {
+    Run(Launcher),
+    /// It has nothing to run.
+    Examine,
+    /// It is there to hold others.
+    Unpack,
+    Capture,
+    /// It could act, but cannot be run here.
+    Gap(GapCode, String),
+}
+
+impl FileType {
+    pub fn new(kind: &str, description: &str, treatment: Treatment) -> Self {
+        Self { kind: kind.into(), description: description.into(), architecture: None, treatment }
+    }
+
+    pub fn unsupported(kind: &str, description: &str) -> Self {
+        let detail = format!("there is no launcher for this type ({description}), so it was examined but not run");
+        Self::new(kind, description, Treatment::Gap(GapCode::Unsupported, detail))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

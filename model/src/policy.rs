@@ -7,6 +7,22 @@ use serde::{Deserialize, Serialize};
 /// The largest sample, companion file or payload.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
 
+/// Those under which samples are passed around, and the one that Excel tries by itself.
+pub const CUSTOMARY_PASSWORDS: [&str; 12] = [
+    "infected",
+    "malware",
+    "virus",
+    "password",
+    "Infected",
+    "INFECTED",
+    "infected123",
+    "dangerous",
+    "1234",
+    "123456",
+    "123",
+    "VelvetSweatshop",
+];
+
 /// The simulated internet gives each name an address in 198.18.0.0/15, which is never routed.
 pub const SIMULATED_V4: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);
 /// And one in 2001:db8:5::/48.
@@ -34,6 +50,11 @@ pub struct Options {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
     pub full_memory: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passwords: Vec<String>,
+    /// The name of the one item to run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
     pub limits: Limits,
 }
 
@@ -56,7 +77,7 @@ pub enum NetworkMode {
     Internet,
 }
 
-/// What one run may use. Its memory is the guest's RAM, which the recipe sets.
+/// What one run may use, and then what one submission may. A run's memory is the guest's RAM, which the recipe sets.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -85,6 +106,23 @@ pub struct Limits {
     pub connections: u32,
     pub capture_mib: u32,
     pub events: u32,
+    /// How many items are run.
+    pub runs: u32,
+    /// Containers within containers.
+    pub depth: u32,
+    /// All items but the submission.
+    pub members: u32,
+    /// Their total size.
+    pub expanded_mib: u32,
+    /// That size over the submission's, which counts only above `ratio_free_mib`.
+    pub ratio: u32,
+    pub ratio_free_mib: u32,
+    /// For one locked item: how many passwords are tried, and for how long.
+    pub password_tries: u32,
+    pub password_seconds: u32,
+    /// For opening one item, and all of them.
+    pub item_seconds: u32,
+    pub unpack_seconds: u32,
 }
 
 impl Default for Limits {
@@ -105,6 +143,16 @@ impl Default for Limits {
             connections: 20_000,
             capture_mib: 256,
             events: 1_000_000,
+            runs: 25,
+            depth: 20,
+            members: 20_000,
+            expanded_mib: 4096,
+            ratio: 200,
+            ratio_free_mib: 400,
+            password_tries: 1000,
+            password_seconds: 20,
+            item_seconds: 120,
+            unpack_seconds: 600,
         }
     }
 }

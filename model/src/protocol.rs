@@ -34,7 +34,7 @@ pub enum ToGuest {
         run_as: RunAs,
         identity: Box<Identity>,
     },
-    /// The body is appended to the file of this name in the sample's folder.
+    /// The body is appended to the file at this path in the user's downloads.
     File {
         name: Vec<u8>,
     },

@@ -1,7 +1,7 @@
 //! What every command starts from: the home, its settings, and its guests.
 
 use anyhow::Result;
-use vivarium_analyzers::rules::{RuleTexts, built_in_texts};
+use vivarium_analyzers::rules::built_in_texts;
 use vivarium_analyzers::strings;
 use vivarium_model::hash::Sha256;
 use vivarium_sandbox::guest::{Guests, StringFinder};
@@ -9,6 +9,7 @@ use vivarium_sandbox::home::Home;
 use vivarium_sandbox::internet::Authority;
 use vivarium_sandbox::persona::Personas;
 
+use crate::pipeline::rule_set::RuleSet;
 use crate::settings::Settings;
 
 static MONITOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/monitor"));
@@ -19,7 +20,7 @@ pub struct Installation {
     pub settings: Settings,
     pub authority: Authority,
     pub personas: Personas,
-    pub rules: RuleTexts,
+    pub rules: RuleSet,
 }
 
 /// The same on every host with this program. A stored result is reused only while they stay the same.
@@ -38,14 +39,14 @@ impl Installation {
             personas: Personas::load(&home, authority.secret())?,
             settings,
             authority,
-            rules: built_in_texts(),
+            rules: RuleSet::of(built_in_texts()),
             home,
         })
     }
 
     pub fn fingerprints(&self) -> Fingerprints {
         let templates = format!("{} {} {}", env!("VIVARIUM_TEMPLATES"), Sha256::of(MONITOR), env!("VIVARIUM_SANDBOX"));
-        let rules = format!("{:?} {}", self.rules, env!("VIVARIUM_ANALYZERS"));
+        let rules = format!("{:?} {} {}", self.rules.texts, env!("VIVARIUM_ANALYZERS"), env!("VIVARIUM_FORMATS"));
         let [templates, rules] = [templates, rules].map(|text| Sha256::of(text.as_bytes()).to_string());
         Fingerprints { templates, rules }
     }

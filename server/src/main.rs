@@ -6,6 +6,7 @@ mod bench;
 mod commands;
 mod defang;
 mod installation;
+mod likeness;
 mod options;
 mod outline;
 mod pages;

@@ -15,6 +15,12 @@ pub struct RunOptions {
     /// Examine the file, but run nothing.
     #[arg(long = "static")]
     static_only: bool,
+    /// A password to try on whatever is locked, before the customary ones and the mail's words. Repeatable.
+    #[arg(long = "password", value_name = "P", allow_hyphen_values = true)]
+    passwords: Vec<String>,
+    /// The one member to run, by its path or its name [default: all that can run].
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
     /// Who runs the sample in the guest.
     #[arg(long = "as", value_name = "WHO", default_value = "user", value_parser = one_of::<RunAs>(&["user", "root"]))]
     run_as: RunAs,
@@ -54,6 +60,8 @@ impl RunOptions {
     pub fn with_limits(self, limits: Limits) -> Options {
         let Self {
             static_only,
+            passwords,
+            entry,
             run_as,
             max_seconds,
             arguments,
@@ -66,7 +74,20 @@ impl RunOptions {
             ..
         } = self;
         let limits = max_seconds.map_or(limits, |seconds| limits.ending_after(seconds));
-        Options { static_only, run_as, arguments, environment, network, template, persona, seed, full_memory, limits }
+        Options {
+            static_only,
+            run_as,
+            arguments,
+            environment,
+            network,
+            template,
+            persona,
+            seed,
+            full_memory,
+            passwords,
+            entry,
+            limits,
+        }
     }
 }
 
@@ -74,6 +95,8 @@ impl RunOptions {
 pub fn set(options: &mut Options, name: &str, value: &str) -> Result<bool> {
     match name {
         "static" => options.static_only = flag(value)?,
+        "password" => options.passwords.push(value.into()),
+        "entry" => options.entry = Some(value.into()),
         "as" => options.run_as = named(value)?,
         "max_seconds" => {
             options.limits = options.limits.ending_after(value.parse().context("it is a whole number of seconds")?);

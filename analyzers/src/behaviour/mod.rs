@@ -70,7 +70,7 @@ impl Behaviour {
                 ..Observation::default()
             };
             for category in fields::categories(&event.activity) {
-                for rule in notes.rules.sigma.matches(category, || fields::of(&event, &behaviour)) {
+                for rule in notes.rules.behaviour().matches(category, || fields::of(&event, &behaviour)) {
                     notes.found(rule, observe());
                 }
             }

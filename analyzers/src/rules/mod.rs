@@ -1,9 +1,10 @@
-//! The rules in `signatures/`, which the program carries inside it: Sigma over behaviour, YARA over content,
+//! The rules in `signatures/`, which the program carries inside it: Sigma over behaviour and over a file's structure, YARA over content,
 //! and the descriptions of the detectors that are written in Rust.
 
 mod sigma;
 mod yara;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
@@ -11,10 +12,13 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use vivarium_model::report::Severity;
 
+use self::sigma::Sigma;
 pub use self::yara::{Scanner, Scope};
+use crate::behaviour::CATEGORIES;
 
 static SIGNATURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../signatures");
 const MAX_TECHNIQUES: usize = 3;
+pub(crate) const FEATURE_CATEGORY: &str = "file_feature";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,13 +36,19 @@ pub struct Rule {
 }
 
 pub struct Rules {
-    pub(crate) sigma: sigma::Sigma,
+    texts: RuleTexts,
+    /// Compiled on first use, since most files are never run, and have no features.
+    behaviour: OnceCell<Sigma>,
+    structure: OnceCell<Sigma>,
     yara: yara::Yara,
     detectors: Vec<Rule>,
 }
 
 /// Each kind's folder under `signatures/`, and the file in a rule's own folder that holds the rule.
-pub const KINDS: [(&str, &str); 3] = [("behaviour", "rule.yml"), ("content", "rule.yar"), ("detectors", "rule.toml")];
+pub const KINDS: [(&str, &str); 4] =
+    [("behaviour", "rule.yml"), ("content", "rule.yar"), ("detectors", "rule.toml"), (STRUCTURE, "rule.yml")];
+/// The kind of rule that needs no run.
+pub const STRUCTURE: &str = "structure";
 
 /// The texts of each kind of rule, by id.
 pub type RuleTexts = [BTreeMap<String, String>; KINDS.len()];
@@ -58,21 +68,49 @@ impl Rules {
         Self::compile(&built_in_texts())
     }
 
-    pub fn compile([sigma, yara, detectors]: &RuleTexts) -> Result<Self> {
-        let detector = |(id, text): (&String, &String)| {
-            Ok(Rule { id: id.clone(), ..toml::from_str(text).context(format!("rule {id}"))? })
-        };
+    pub fn compile(texts: &RuleTexts) -> Result<Self> {
+        let [behaviour, content, _, structure] = texts;
         let rules = Self {
-            sigma: sigma::Sigma::compile(sigma)?,
-            yara: yara::Yara::compile(yara)?,
-            detectors: detectors.iter().map(detector).collect::<Result<_>>()?,
+            behaviour: Sigma::compile(behaviour, &CATEGORIES)?.into(),
+            structure: Sigma::compile(structure, &[FEATURE_CATEGORY])?.into(),
+            ..Self::with(texts.clone(), yara::Yara::compile(content)?)?
         };
         rules.all().try_for_each(|rule| check(rule).with_context(|| format!("rule {}", rule.id)))?;
         Ok(rules)
     }
 
+    /// What [`Self::load`] needs beside the texts. It holds machine code, for this program on this host.
+    pub fn precompiled(&self) -> Result<Vec<u8>> {
+        self.yara.serialize()
+    }
+
+    /// Many times quicker than compiling. The texts are ones that have compiled.
+    pub fn load(texts: RuleTexts, precompiled: &[u8]) -> Result<Self> {
+        Self::with(texts, yara::Yara::deserialize(precompiled)?)
+    }
+
+    fn with(texts: RuleTexts, yara: yara::Yara) -> Result<Self> {
+        let detector = |(id, text): (&String, &String)| {
+            Ok(Rule { id: id.clone(), ..toml::from_str(text).context(format!("rule {id}"))? })
+        };
+        let [_, _, detectors, _] = &texts;
+        let detectors = detectors.iter().map(detector).collect::<Result<_>>()?;
+        Ok(Self { texts, behaviour: OnceCell::new(), structure: OnceCell::new(), yara, detectors })
+    }
+
+    pub(crate) fn behaviour(&self) -> &Sigma {
+        let [texts, ..] = &self.texts;
+        self.behaviour.get_or_init(|| Sigma::compile(texts, &CATEGORIES).expect("they have compiled before"))
+    }
+
+    pub(crate) fn structure(&self) -> &Sigma {
+        let [.., texts] = &self.texts;
+        self.structure.get_or_init(|| Sigma::compile(texts, &[FEATURE_CATEGORY]).expect("they have compiled before"))
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Rule> {
-        self.sigma.rules.values().chain(self.yara.rules.values().map(|(rule, _)| rule)).chain(&self.detectors)
+        let content = self.yara.rules.values().map(|(rule, _)| rule);
+        self.behaviour().rules.values().chain(content).chain(&self.detectors).chain(self.structure().rules.values())
     }
 
     pub(crate) fn detector(&self, id: &str) -> &Rule {
@@ -117,7 +155,8 @@ mod tests {
     #[test]
     fn a_retired_technique_is_refused_by_name() {
         let text = "title='t'\ndescription='d'\nseverity='low'\nattack=['T1562.001']\ntactic='x'\nauthor='a'";
-        let error = Rules::compile(&[[].into(), [].into(), [("old".into(), text.into())].into()]).err().unwrap();
+        let error =
+            Rules::compile(&[[].into(), [].into(), [("old".into(), text.into())].into(), [].into()]).err().unwrap();
         assert_eq!(format!("{error:#}"), "rule old: T1562.001 is not in signatures/attack.tsv");
     }
 }

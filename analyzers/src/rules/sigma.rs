@@ -10,7 +10,6 @@ use serde_json::Value;
 use vivarium_model::report::Severity;
 
 use super::Rule;
-use crate::behaviour::CATEGORIES;
 
 pub struct Sigma {
     pub rules: BTreeMap<String, Rule>,
@@ -18,16 +17,16 @@ pub struct Sigma {
 }
 
 impl Sigma {
-    pub fn compile(texts: &BTreeMap<String, String>) -> Result<Self> {
+    pub fn compile(texts: &BTreeMap<String, String>, categories: &[&str]) -> Result<Self> {
         let mut sigma = Self { rules: BTreeMap::new(), by_category: HashMap::new() };
         for (id, text) in texts {
-            sigma.add(id, text).with_context(|| format!("rule {id}"))?;
+            sigma.add(id, text, categories).with_context(|| format!("rule {id}"))?;
         }
         Ok(sigma)
     }
 
     /// The first document describes the rule. Further ones find the same behaviour in other kinds of event.
-    fn add(&mut self, id: &str, text: &str) -> Result<()> {
+    fn add(&mut self, id: &str, text: &str, categories: &[&str]) -> Result<()> {
         let collection = parse_sigma_yaml(text)?;
         ensure!(collection.errors.is_empty(), "{}", collection.errors.join("; "));
         let Some(first) = collection.rules.first() else { bail!("the file holds no rule") };
@@ -53,7 +52,7 @@ impl Sigma {
         self.rules.insert(id.into(), rule);
         for mut document in collection.rules {
             let category = document.logsource.category.clone().unwrap_or_default();
-            ensure!(CATEGORIES.contains(&category.as_str()), "the category {category:?} is not one of {CATEGORIES:?}");
+            ensure!(categories.contains(&category.as_str()), "the category {category:?} is not one of {categories:?}");
             document.id = Some(id.into());
             self.by_category.entry(category).or_default().add_rule(&document)?;
         }

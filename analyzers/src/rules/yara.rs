@@ -32,7 +32,18 @@ impl Yara {
         for (id, text) in texts {
             compiler.new_namespace(id).add_source(text.as_str()).map_err(|error| anyhow!("rule {id}: {error}"))?;
         }
-        let compiled = compiler.build();
+        Self::of(compiler.build())
+    }
+
+    pub fn serialize(&self) -> Result<Vec<u8>> {
+        Ok(self.compiled.serialize()?)
+    }
+
+    pub fn deserialize(bytes: &[u8]) -> Result<Self> {
+        Self::of(yara_x::Rules::deserialize(bytes)?)
+    }
+
+    fn of(compiled: yara_x::Rules) -> Result<Self> {
         let mut rules = BTreeMap::new();
         for rule in compiled.iter().filter(|rule| !rule.is_private()) {
             let described = describe(&rule).with_context(|| format!("rule {}", rule.namespace()))?;

@@ -21,6 +21,7 @@ const PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 pub fn sample(launch: &Launch, account: &Account) -> Result<(Command, Started)> {
     let sample = account.downloads().join(OsStr::from_bytes(&launch.name));
     let sample_path = from_bytes(sample.as_os_str().as_bytes());
+    let folder = sample.parent().unwrap_or(&account.home).to_owned();
     let mut words: Vec<OsString> = match launch.launcher {
         Launcher::Elf => vec![sample.into()],
         Launcher::Shell | Launcher::Shebang => script::command(sample, "/bin/bash")?,
@@ -28,7 +29,7 @@ pub fn sample(launch: &Launch, account: &Account) -> Result<(Command, Started)> 
         Launcher::Perl => script::command(sample, "/usr/bin/perl")?,
     };
     words.extend(launch.arguments.iter().map(OsString::from));
-    let mut command = command(&words[0], account, &account.downloads());
+    let mut command = command(&words[0], account, &folder);
     command.args(&words[1..]).envs(launch.environment.iter().cloned());
     let words = words.iter().map(|word| from_bytes(word.as_bytes())).collect();
     Ok((command, Started { pid: 0, command: words, sample_path }))

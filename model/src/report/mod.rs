@@ -1,15 +1,20 @@
 //! The report. Its field names are a promise to the programs that read it; `docs/report.md` explains each.
 
+mod item;
 mod network;
+mod program;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::item::{Decoded, Details, Encoding, Feature, FeatureKind, Item, Link, MailHeaders, OtherHashes};
 pub use self::network::{Connection, HttpExchange, Lookup, Mail, Network, Origin, TlsHandshake};
+pub use self::program::{DotNet, Overlay, Program, Resource, Section};
 use crate::event::FileAction;
 use crate::evidence::{Accelerator, Ending, Intervention};
 use crate::hash::Sha256;
+use crate::policy::CUSTOMARY_PASSWORDS;
 use crate::protocol::DumpReason;
 
 pub const SCHEMA: u32 = 1;
@@ -24,10 +29,34 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub gaps: Vec<Gap>,
     pub items: Vec<Item>,
+    /// The ids of the items that lead from the submission to the one that decided the verdict.
+    #[serde(default)]
+    pub verdict_path: Vec<u32>,
     pub indicators: Vec<Indicator>,
     pub runs: Vec<Run>,
     /// How many entries were left out of which list, to keep the report small. The evidence has them all.
     pub omitted: BTreeMap<String, u64>,
+}
+
+impl Report {
+    /// The names along `verdict_path`, if it leads into the submission.
+    pub fn names_on_verdict_path(&self) -> Vec<&str> {
+        let items = self.verdict_path.iter().filter_map(|id| self.item(*id));
+        items.filter(|_| self.verdict_path.len() > 1).map(|item| item.name.as_str()).collect()
+    }
+
+    pub fn item(&self, id: u32) -> Option<&Item> {
+        let in_place = self.items.get(id as usize).filter(|item| item.id == id);
+        in_place.or_else(|| self.items.iter().find(|item| item.id == id))
+    }
+
+    /// The sample in a feed's wrapper: an archive with one member, and a customary password.
+    pub fn wrapped_sample(&self) -> Option<&Item> {
+        let password = self.items.first()?.details.password.as_deref()?;
+        let is_archive = ["zip", "7z"].contains(&self.items[0].kind.as_str());
+        let mut members = self.items.iter().filter(|item| item.parent == Some(0) && !item.is_excerpt);
+        members.next().filter(|_| is_archive && CUSTOMARY_PASSWORDS.contains(&password) && members.next().is_none())
+    }
 }
 
 /// Ordered from best to worst.
@@ -96,10 +125,11 @@ pub struct Gap {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum GapCode {
+    Encrypted,
     LimitExceeded,
     Unsupported,
     NotRun,
@@ -114,7 +144,8 @@ pub enum GapCode {
 }
 
 impl GapCode {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
+        Self::Encrypted,
         Self::LimitExceeded,
         Self::Unsupported,
         Self::NotRun,
@@ -127,36 +158,6 @@ impl GapCode {
         Self::Evaded,
         Self::InternalError,
     ];
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Item {
-    pub id: u32,
-    pub parent: Option<u32>,
-    pub name: String,
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub description: String,
-    pub size: u64,
-    pub sha256: Sha256,
-    #[serde(flatten)]
-    pub other_hashes: OtherHashes,
-    /// The CPU that a program is for.
-    #[serde(default)]
-    pub architecture: Option<String>,
-    pub verdict: Verdict,
-    /// Present when the item is a packet capture.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub network: Option<Network>,
-}
-
-/// What older tools and feeds know a file by. Null for a file that was not examined.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct OtherHashes {
-    pub md5: Option<String>,
-    pub sha1: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -300,6 +301,10 @@ pub struct Dropped {
     pub kind: String,
     pub pid: u32,
     pub file: String,
+    #[serde(default)]
+    pub strings: Vec<String>,
+    #[serde(default)]
+    pub decoded: Vec<Decoded>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -114,10 +114,18 @@ impl Jail {
         self.socket.send(message, descriptor).map_err(|error| self.explain(error))
     }
 
-    /// A jail answers with a result, or with the text of its error.
+    pub fn send_with_body(&mut self, message: &impl Serialize, body: &[u8]) -> Result<()> {
+        self.socket.send_with_body(message, body).map_err(|error| self.explain(error))
+    }
+
     pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
-        match self.socket.receive::<Result<T, String>>() {
-            Ok((answer, _)) => answer.map_err(|cause| anyhow!(cause)),
+        Ok(self.receive_with_body()?.0)
+    }
+
+    /// A jail answers with a result, or with the text of its error.
+    pub fn receive_with_body<T: DeserializeOwned>(&mut self) -> Result<(T, Vec<u8>)> {
+        match self.socket.receive_with_body::<Result<T, String>>() {
+            Ok((answer, body)) => Ok((answer.map_err(|cause| anyhow!(cause))?, body)),
             Err(error) => Err(self.explain(error)),
         }
     }
@@ -125,6 +133,11 @@ impl Jail {
     pub fn ask<T: DeserializeOwned>(&mut self, message: &impl Serialize) -> Result<T> {
         self.send(message, None)?;
         self.receive()
+    }
+
+    /// Gives it this much time from now on, in place of what it had left.
+    pub fn allow(&self, time: Duration) {
+        self.watchdog.allow(time);
     }
 
     pub fn usage(&self) -> Usage {

@@ -1,4 +1,4 @@
-//! Typed messages over a Unix socket, each with at most one file descriptor.
+//! Typed messages over a Unix socket, each with a body of bytes or one file descriptor.
 
 use std::io::{IoSlice, IoSliceMut};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
@@ -29,13 +29,21 @@ impl Socket {
         Self { stream, limit }
     }
 
-    /// One byte goes ahead of each frame, to carry the descriptor.
     pub fn send(&mut self, message: &impl Serialize, descriptor: Option<BorrowedFd>) -> Result<()> {
+        self.send_frame(message, &[], descriptor)
+    }
+
+    pub fn send_with_body(&mut self, message: &impl Serialize, body: &[u8]) -> Result<()> {
+        self.send_frame(message, body, None)
+    }
+
+    /// One byte goes ahead of each frame, to carry the descriptor.
+    fn send_frame(&mut self, message: &impl Serialize, body: &[u8], descriptor: Option<BorrowedFd>) -> Result<()> {
         let descriptors: Vec<RawFd> = descriptor.iter().map(AsRawFd::as_raw_fd).collect();
         let rights = [ControlMessage::ScmRights(&descriptors)];
         let rights = &rights[..descriptors.len()];
         sendmsg::<()>(self.stream.as_raw_fd(), &[IoSlice::new(&[0])], rights, MsgFlags::MSG_NOSIGNAL, None)?;
-        Ok(frame::write(&mut self.stream, message, &[])?)
+        Ok(frame::write(&mut self.stream, message, body)?)
     }
 
     /// Sends a result in the form that `Jail::receive` expects.
@@ -44,6 +52,14 @@ impl Socket {
     }
 
     pub fn receive<T: DeserializeOwned>(&mut self) -> Result<(T, Option<OwnedFd>)> {
+        self.receive_frame().map(|(message, _, descriptor)| (message, descriptor))
+    }
+
+    pub fn receive_with_body<T: DeserializeOwned>(&mut self) -> Result<(T, Vec<u8>)> {
+        self.receive_frame().map(|(message, body, _)| (message, body))
+    }
+
+    fn receive_frame<T: DeserializeOwned>(&mut self) -> Result<(T, Vec<u8>, Option<OwnedFd>)> {
         let mut space = nix::cmsg_space!([RawFd; MAX_DESCRIPTORS]);
         let mut byte = [0];
         let mut buffers = [IoSliceMut::new(&mut byte)];
@@ -58,7 +74,8 @@ impl Socket {
         if lead.bytes == 0 {
             return Err(FrameError::Closed.into());
         }
-        Ok((frame::read(&mut self.stream, self.limit)?.0, descriptors.pop()))
+        let (message, body) = frame::read(&mut self.stream, self.limit)?;
+        Ok((message, body, descriptors.pop()))
     }
 }
 

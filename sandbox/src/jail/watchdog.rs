@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -21,21 +22,26 @@ pub struct Usage {
     pub cpu: Duration,
 }
 
-pub struct Watchdog(Option<(Sender<()>, JoinHandle<Option<Breach>>)>);
+pub struct Watchdog {
+    running: Option<(Sender<()>, JoinHandle<Option<Breach>>)>,
+    /// Since when the jail's time counts, and how much it has.
+    allowance: Arc<Mutex<(Instant, Duration)>>,
+}
 
 impl Watchdog {
     /// Must be stopped before `jail` is waited for, after which its number could be another process's.
     pub fn start(jail: u32, limits: Limits, throttles: bool) -> Self {
         let (stop, stopped) = mpsc::channel();
         let sleep = move |time| stopped.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+        let allowance = Arc::new(Mutex::new((Instant::now(), limits.time)));
+        let watched = allowance.clone();
         let thread = thread::spawn(move || {
-            let started = Instant::now();
-            let (mut last_look, mut last_cpu) = (started, Duration::ZERO);
+            let (mut last_look, mut last_cpu) = (Instant::now(), Duration::ZERO);
             while sleep(INTERVAL) {
                 let used = usage(jail);
                 let breach = (used.private_bytes > limits.memory_bytes).then_some(Breach::Memory(limits.memory_bytes));
-                if let Some(breach) = breach.or((started.elapsed() > limits.time).then_some(Breach::Time(limits.time)))
-                {
+                let (since, time) = *watched.lock().unwrap_or_else(PoisonError::into_inner);
+                if let Some(breach) = breach.or((since.elapsed() > time).then_some(Breach::Time(time))) {
                     kill_jail(jail);
                     return Some(breach);
                 }
@@ -50,11 +56,15 @@ impl Watchdog {
             }
             None
         });
-        Self(Some((stop, thread)))
+        Self { running: Some((stop, thread)), allowance }
+    }
+
+    pub fn allow(&self, time: Duration) {
+        *self.allowance.lock().unwrap_or_else(PoisonError::into_inner) = (Instant::now(), time);
     }
 
     pub fn stop(&mut self) -> Option<Breach> {
-        let (stop, thread) = self.0.take()?;
+        let (stop, thread) = self.running.take()?;
         drop(stop);
         thread.join().ok()?
     }

@@ -83,7 +83,7 @@ impl Run {
         Ok(Self { jail })
     }
 
-    /// Puts a file in the sample's folder.
+    /// Puts a file in the user's downloads. Its name may be a path, whose folders are made.
     pub fn give_file(&mut self, name: &[u8], file: &File) -> Result<()> {
         self.jail.send(&Step::File { name: name.into() }, Some(file.as_fd()))?;
         self.jail.receive()

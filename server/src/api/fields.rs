@@ -26,6 +26,12 @@ pub struct Fields {
     /// Examine the file, but run nothing.
     #[schema(required = false)]
     r#static: bool,
+    /// To try on whatever is locked, before the customary ones and the mail's words.
+    #[schema(required = false)]
+    password: Vec<String>,
+    /// The one member to run, by its path or its name.
+    #[schema(required = false)]
+    entry: String,
     #[schema(required = false)]
     r#as: RunAs,
     #[schema(required = false, minimum = 1, maximum = 86400)]

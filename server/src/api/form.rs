@@ -57,7 +57,7 @@ impl Form {
             limits
         };
         let (handling, inherited) =
-            (Handling { force: true, ..Handling::default() }, vec!["arg", "env", "with", "payload"]);
+            (Handling { force: true, ..Handling::default() }, vec!["arg", "env", "password", "with", "payload"]);
         Self { sample: Some(sample), companions, payloads, options, handling, inherited, ..Self::default() }
     }
 
@@ -80,6 +80,7 @@ impl Form {
         match self.inherited.extract_if(.., |list| *list == field).next() {
             Some("arg") => self.options.arguments.clear(),
             Some("env") => self.options.environment.clear(),
+            Some("password") => self.options.passwords.clear(),
             Some("with") => self.companions.clear(),
             Some(_) => self.payloads.clear(),
             None => {}

@@ -73,6 +73,7 @@ fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(analyses::pin, analyses::unpin))
         .routes(routes!(analyses::look_up))
         .routes(routes!(results::report))
+        .routes(routes!(results::similar))
         .routes(routes!(results::html_report))
         .routes(routes!(results::ticket))
         .routes(routes!(notes::set_override, notes::withdraw_override))

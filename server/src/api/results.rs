@@ -19,6 +19,7 @@ use crate::pages::ticket::{self, Format};
 use crate::store::Store;
 use crate::store::events::{EventPage, Filter};
 use crate::store::evidence::EvidenceFile;
+use crate::store::likeness::Neighbour;
 use crate::store::request::Kept;
 use crate::store::summary::Summary;
 
@@ -34,6 +35,7 @@ pub struct Revision {
 /// The report. A 409 until the submission is done.
 ///
 /// Where an analyst has overridden the verdict, `verdict` is theirs, and `machine_verdict` and `override` are added.
+/// `neighbours` is added as `/similar` gives it, unless a revision is asked for.
 #[utoipa::path(get, path = "/api/v1/analyses/{id}/report", params(("id" = i64, Path), Revision), responses((status = OK, description = "The report", body = Report)))]
 pub async fn report(
     State(service): App,
@@ -44,10 +46,29 @@ pub async fn report(
     let summary = service.store.summary(&actor, id).await?;
     let json = match asked.revision {
         Some(revision) => service.store.report_json(&summary, Some(revision)).await?,
-        None => current_report(&service.store, &summary).await?,
+        None => {
+            let (json, neighbours) =
+                (current_report(&service.store, &summary).await?, service.store.neighbours(&actor, &summary).await?);
+            // Added to the text, since a report may be large, and is otherwise never parsed here.
+            let fields = json.strip_suffix('}').unwrap_or(&json);
+            format!("{fields},\"neighbours\":{}}}", json!(neighbours))
+        }
     };
     service.store.audit(&actor, "download", Some(id), "report").await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], json))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Similar {
+    neighbours: Vec<Neighbour>,
+}
+
+/// The nearest other samples, by content, behaviour and imports.
+#[utoipa::path(get, path = "/api/v1/analyses/{id}/similar", params(("id" = i64, Path)), responses((status = OK, description = "Up to ten, the most alike first", body = Similar)))]
+pub async fn similar(State(service): App, Extension(actor): Caller, Path(id): Path<i64>) -> Reply<Json<Similar>> {
+    let summary = service.store.summary(&actor, id).await?;
+    summary.require(Kept::Verdict)?;
+    Ok(Json(Similar { neighbours: service.store.neighbours(&actor, &summary).await? }))
 }
 
 /// The report as one HTML file that needs no server.

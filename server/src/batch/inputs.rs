@@ -108,8 +108,9 @@ fn has_changed(path: &Path, row: &Row, written: SystemTime) -> bool {
     let Ok(found) = path.metadata() else { return false };
     // File times are coarse.
     let touched = SystemTime::UNIX_EPOCH + Duration::from_secs(found.ctime().max(0).cast_unsigned() + 2);
-    let is_suspect = touched > written || row.size != Some(found.len());
-    is_suspect && read(path).is_ok_and(|blob| row.sha256.as_deref() != Some(blob.sha256.as_str()))
+    let is_suspect = touched > written || (row.size != Some(found.len()) && row.wrapper.is_none());
+    is_suspect
+        && read(path).is_ok_and(|blob| row.wrapper.as_deref().or(row.sha256.as_deref()) != Some(blob.sha256.as_str()))
 }
 
 pub fn read(path: &Path) -> Result<Blob> {

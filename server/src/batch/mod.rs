@@ -97,7 +97,7 @@ async fn triage(store: Arc<Store>, arguments: Arguments, mut sheet: Sheet, rows:
     drop(progress);
 
     let mut tally = Tally::default();
-    rows.into_iter().for_each(|row| tally.add(&row));
+    rows.into_iter().for_each(|row| tally.add(row));
     let handling = Handling { force: arguments.force, priority: Priority::Low, keep: arguments.keep, batch: None };
     let feed = Feed {
         store: store.clone(),
@@ -111,18 +111,22 @@ async fn triage(store: Arc<Store>, arguments: Arguments, mut sheet: Sheet, rows:
     let Some(took) = work_through(&feed, &tasks, arguments.workers, &mut sheet, &mut tally).await? else {
         eprintln!(
             "vivarium: stopped with {} of {inputs} rows written; the same command goes on from there",
-            tally.rows
+            tally.rows.len()
         );
         return Ok(INTERRUPTED.into());
     };
+    let groups = store.group_batch(batch).await?;
+    if tally.number(&groups) {
+        sheet.replace(&tally.rows)?;
+    }
     store.report_batch(batch, inputs, true).await?;
     store.sweep().await?;
 
     let mut page = Page::default();
-    tally.write(&mut page);
+    tally.write(&mut page, &groups);
     page.line("");
-    if arguments.trial.is_some() && inputs > tally.rows {
-        page.line(&forecast(&store, batch, took / tasks.len() as u32, inputs - tally.rows).await?);
+    if arguments.trial.is_some() && inputs > tally.rows.len() {
+        page.line(&forecast(&store, batch, took / tasks.len() as u32, inputs - tally.rows.len()).await?);
     }
     page.line(&format!("Rows: {}. The search batch:{batch} finds the reports.", arguments.out.display()));
     terminal::print(&page.0).map(|()| ExitCode::SUCCESS)
@@ -195,12 +199,12 @@ async fn work_through(
     let worker = tokio::spawn(worker.run(stop.clone()));
 
     let (counter, started) = (Counter::start(tasks.len()), Instant::now());
-    if tally.rows > 0 {
-        counter.say(&format!("{} rows are there already, {} to do", tally.rows, tasks.len()));
+    if !tally.rows.is_empty() {
+        counter.say(&format!("{} rows are there already, {} to do", tally.rows.len(), tasks.len()));
     }
     let fed = interruption.drain.run_until_cancelled(feed.run(tasks, |row| {
         sheet.append(&row)?;
-        tally.add(&row);
+        tally.add(row);
         counter.advance(&tally.verdicts());
         Ok(())
     }));

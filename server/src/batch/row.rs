@@ -10,7 +10,7 @@ use crate::store::summary::Summary;
 
 /// The gap of an input that never reached an analysis.
 pub const FAILED: &str = "input_failed";
-pub const COLUMNS: [&str; 16] = [
+pub const COLUMNS: [&str; 20] = [
     "path",
     "verdict",
     "score",
@@ -27,9 +27,15 @@ pub const COLUMNS: [&str; 16] = [
     "gaps",
     "id",
     "error",
+    "tlsh",
+    "imphash",
+    "wrapper",
+    "group",
 ];
+/// A file with only these is still read.
+pub const FIRST_COLUMNS: usize = 16;
 const LISTS: [&str; 5] = ["families", "findings", "techniques", "indicators", "gaps"];
-const NUMBERS: [&str; 3] = ["score", "size", "id"];
+const NUMBERS: [&str; 4] = ["score", "size", "id", "group"];
 /// A spreadsheet's cell holds 32,767 characters.
 const MAX_CELL_BYTES: usize = 32_000;
 
@@ -54,6 +60,12 @@ pub struct Row {
     pub gaps: Vec<String>,
     pub id: Option<i64>,
     pub error: Option<String>,
+    pub tlsh: Option<String>,
+    pub imphash: Option<String>,
+    /// The input's own SHA-256, if it is a feed's wrapper. The other hashes, the size and the type are then its sample's.
+    pub wrapper: Option<String>,
+    /// Filled in when the batch finishes.
+    pub group: Option<usize>,
 }
 
 impl Row {
@@ -79,11 +91,16 @@ impl Row {
             gaps,
             id,
             error,
+            tlsh: None,
+            imphash: None,
+            wrapper: None,
+            group: None,
         }
     }
 
     pub fn of(path: String, summary: &Summary, report: &Report) -> Self {
-        let item = report.items.first();
+        let wrapped = report.wrapped_sample();
+        let item = wrapped.or(report.items.first());
         let telling = report.findings.iter().filter(|finding| finding.severity > Severity::Informational);
         let indicators = report.indicators.iter().filter(|indicator| indicator.kind.is_network());
         let fault = report.gaps.iter().find(|gap| gap.code == vivarium_model::report::GapCode::InternalError);
@@ -91,10 +108,10 @@ impl Row {
             path,
             verdict: summary.verdict.map_or(report.verdict, |verdict| verdict.0),
             score: report.score,
-            sha256: Some(summary.sha256.clone()),
+            sha256: Some(wrapped.map_or(summary.sha256.clone(), |sample| sample.sha256.to_string())),
             sha1: item.and_then(|item| item.other_hashes.sha1.clone()),
             md5: item.and_then(|item| item.other_hashes.md5.clone()),
-            size: Some(summary.size.cast_unsigned()),
+            size: Some(wrapped.map_or(summary.size.cast_unsigned(), |sample| sample.size)),
             kind: item.map(|item| item.kind.clone()),
             architecture: item.and_then(|item| item.architecture.clone()),
             families: report.families.clone(),
@@ -104,6 +121,10 @@ impl Row {
             gaps: once_each(report.gaps.iter().map(|gap| name_of(&gap.code))),
             id: Some(summary.id),
             error: fault.map(|gap| escape(&gap.detail)),
+            tlsh: item.and_then(|item| item.other_hashes.tlsh.clone()),
+            imphash: item.and_then(|item| item.other_hashes.imphash.clone()),
+            wrapper: wrapped.map(|_| summary.sha256.clone()),
+            group: None,
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::row::{COLUMNS, Row};
+use super::row::{COLUMNS, FIRST_COLUMNS, Row};
 use crate::terminal::harmless_json;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -47,6 +47,9 @@ impl Sheet {
                 None => sheet.file.write_all(&sheet.header()?)?,
                 Some(b'\n') => {}
                 Some(_) => sheet.file.write_all(b"\n")?,
+            }
+            if is_csv && whole > 0 && !content.starts_with(sheet.header()?.trim_ascii_end()) {
+                sheet.replace(&rows)?;
             }
             Ok((sheet, rows))
         };
@@ -118,15 +121,19 @@ fn read_csv(content: &[u8], header: &[u8]) -> Result<(Vec<Row>, usize)> {
         return Ok((Vec::new(), 0));
     }
     let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(content);
-    ensure!(reader.byte_headers()?.iter().eq(COLUMNS.map(str::as_bytes)), "its first line is not a batch's header");
+    let columns = if reader.byte_headers()?.len() == FIRST_COLUMNS { &COLUMNS[..FIRST_COLUMNS] } else { &COLUMNS };
+    ensure!(
+        reader.byte_headers()?.iter().eq(columns.iter().map(|name| name.as_bytes())),
+        "its first line is not a batch's header"
+    );
     let (mut rows, mut whole, mut cells) = (Vec::new(), reader.position().byte() as usize, csv::ByteRecord::new());
     while reader.read_byte_record(&mut cells)? {
         let end = reader.position().byte() as usize;
         let has_open_quote = content[whole..end].iter().filter(|byte| **byte == b'"').count() % 2 == 1;
-        if end == content.len() && (cells.len() < COLUMNS.len() || has_open_quote || content.ends_with(b",")) {
+        if end == content.len() && (cells.len() < columns.len() || has_open_quote || content.ends_with(b",")) {
             break;
         }
-        ensure!(cells.len() == COLUMNS.len(), "row {} has {} cells", rows.len() + 1, cells.len());
+        ensure!(cells.len() == columns.len(), "row {} has {} cells", rows.len() + 1, cells.len());
         let texts = cells.iter().map(str::from_utf8).collect::<Result<Vec<_>, _>>()?;
         rows.push(Row::from_cells(texts.into_iter()).with_context(|| format!("row {}", rows.len() + 1))?);
         whole = end;
@@ -140,6 +147,18 @@ mod tests {
     use std::fs;
 
     use super::*;
+
+    #[test]
+    fn a_file_with_only_the_first_columns_gains_the_others() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.csv");
+        fs::write(&path, format!("{}\na,clean,0.0,,,,1,text,,,,,,,7,\"\"\n", COLUMNS[..FIRST_COLUMNS].join(",")))
+            .unwrap();
+        let rows = Sheet::open(&path).unwrap().1;
+        assert_eq!((rows.len(), rows[0].id), (1, Some(7)));
+        assert!(fs::read_to_string(&path).unwrap().starts_with(&COLUMNS.join(",")));
+        assert_eq!(Sheet::open(&path).unwrap().1, rows);
+    }
 
     #[test]
     fn a_file_cut_at_any_byte_resumes_with_whole_rows() {

@@ -3,6 +3,7 @@
 
 mod capture;
 mod evasion;
+mod examining;
 mod guest;
 mod monitor;
 mod page;
@@ -39,13 +40,15 @@ struct Outcome {
 
 type Benchmark = (&'static str, fn(&Bench) -> Result<Vec<Outcome>>);
 
-const BENCHMARKS: [Benchmark; 12] = [
+const BENCHMARKS: [Benchmark; 14] = [
     ("restore", guest::restore),
     ("analyze", guest::analyze),
     ("monitor", monitor::overhead),
     ("memory", guest::waiting_memory),
     ("pages", guest::changed_pages),
     ("capture", capture::against_tshark),
+    ("corpus", examining::corpus),
+    ("archive", examining::archive),
     ("checks", evasion::checks),
     ("sleep", evasion::sleep),
     ("service", service::overhead),

@@ -5,19 +5,20 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use vivarium_model::evidence::HTML_REPORT;
+use vivarium_model::report::{GapCode, Report};
 
 use crate::installation::Installation;
 use crate::options::RunOptions;
 use crate::pages::standalone;
 use crate::pipeline::input::Input;
-use crate::pipeline::{self, Submission, evidence};
+use crate::pipeline::{self, Submission, choice, evidence};
 use crate::terminal::{self, Progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A program, a script, a packet capture, any other file, or a link.
+    /// A program, a script, a mail, an archive, a document, a packet capture, any other file, or a link.
     file: PathBuf,
     /// Print the report alone, as JSON.
     #[arg(long)]
@@ -48,12 +49,14 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let installation = Installation::open()?;
     let options = arguments.options.with_limits(installation.settings.limits);
     let progress = Progress::start("analysing");
+    let entry = options.entry.clone();
     let analysis = pipeline::analyse(
         &installation,
         Submission { companions, payloads, ..Submission::of(sample, options) },
         &|step| progress.step(step),
     )?;
     drop(progress);
+    entry.map(|entry| check_entry(&entry, &analysis.report)).transpose()?;
 
     if arguments.out.is_some() {
         let page = standalone::of_folder(&analysis.report, analysis.evidence.path())?;
@@ -63,4 +66,14 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let kept = analysis.evidence.keep_recent(&installation.home, most)?;
     arguments.out.as_ref().map(|out| evidence::move_to(&kept, out)).transpose()?;
     terminal::present(&analysis.report, arguments.json, &arguments.out.unwrap_or(kept))
+}
+
+/// A name that may lie in what stayed closed is no slip of the keyboard, and gets its report.
+fn check_entry(entry: &str, report: &Report) -> Result<()> {
+    let is_there = report.items.iter().any(|item| choice::is_entry(&item.name, entry));
+    let is_all_open = report.gaps.iter().all(|gap| [GapCode::NotRun, GapCode::Unsupported].contains(&gap.code));
+    let names: Vec<_> =
+        report.items.iter().filter(|item| !item.is_excerpt).take(10).map(|item| item.name.as_str()).collect();
+    ensure!(is_there || !is_all_open, "--entry: no item is named {entry}; the first are: {}", names.join(", "));
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use vivarium_analyzers::rules::{KINDS, Rule, Rules};
+use vivarium_analyzers::rules::{KINDS, Rule, Rules, STRUCTURE};
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::{Options, RunAs};
 use vivarium_model::report::{GapCode, Report};
@@ -14,6 +14,7 @@ use vivarium_model::text::{escape, name_of};
 use crate::installation::Installation;
 use crate::pipeline::evidence::{self, Evidence};
 use crate::pipeline::input::Input;
+use crate::pipeline::rule_set::RuleSet;
 use crate::pipeline::{self, Submission, analyst};
 use crate::terminal::{self, Progress};
 
@@ -64,36 +65,46 @@ fn list(as_json: bool) -> Result<()> {
 
 fn test(folder: &Path, ids: &[String], cache: Option<&Path>) -> Result<ExitCode> {
     let (mut installation, mut chosen) = (Installation::open()?, Vec::new());
-    for ((kind, file), texts) in KINDS.iter().zip(&mut installation.rules) {
+    let mut all_texts = (*installation.rules.texts).clone();
+    for ((kind, file), texts) in KINDS.iter().zip(&mut all_texts) {
         for (id, rule_folder) in entries(&folder.join(kind)) {
             let path = rule_folder.join(file);
             texts.insert(
                 id.clone(),
                 fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?,
             );
-            chosen.extend((ids.is_empty() || ids.contains(&id)).then_some((id, rule_folder)));
+            chosen.extend((ids.is_empty() || ids.contains(&id)).then_some((id, rule_folder, *kind == STRUCTURE)));
         }
     }
     ensure!(chosen.len() >= ids.len().max(1), "{} does not hold the rules to test", folder.display());
-    Rules::compile(&installation.rules)?;
+    installation.rules = RuleSet::of(all_texts);
+    installation.rules.precompiled()?;
 
     let cache = cache.map(|cache| current_part(cache, &installation)).transpose()?;
     let (mut count, mut failures) = (0, 0);
-    for (id, rule_folder) in chosen {
+    for (id, rule_folder, static_only) in chosen {
         for (start, must_fire) in SAMPLES {
             let samples: Vec<_> =
                 entries(&rule_folder).into_iter().filter(|(name, _)| name.starts_with(start)).collect();
             ensure!(!samples.is_empty(), "rule {id} has no sample named {start}.*");
             for (name, path) in samples {
-                let is_sound = |report: &Report| report.gaps.iter().all(|gap| gap.code == GapCode::PayloadUnavailable);
+                let expected = if static_only {
+                    &[GapCode::NotRun, GapCode::Unsupported, GapCode::Encrypted][..]
+                } else {
+                    &[GapCode::PayloadUnavailable]
+                };
+                let is_sound = |report: &Report| report.gaps.iter().all(|gap| expected.contains(&gap.code));
                 let behaves = |report: &Report| {
                     is_sound(report) && report.findings.iter().any(|finding| finding.rule == id) == must_fire
                 };
                 let saved = cache
                     .as_ref()
+                    .filter(|_| !static_only)
                     .map(|cache| anyhow::Ok(cache.join(format!("{name}-{}", Sha256::of(&fs::read(&path)?)))))
                     .transpose()?;
-                let report = analyse(&installation, &name, &path, saved.as_deref(), behaves)?;
+                let run_as = if name.contains(AS_ROOT) { RunAs::Root } else { RunAs::User };
+                let options = Options { run_as, static_only, ..Options::default() };
+                let report = analyse(&installation, options, &path, saved.as_deref(), behaves)?;
                 let (is_sound, behaves) = (is_sound(&report), behaves(&report));
                 (count, failures) = (count + 1, failures + usize::from(!behaves));
                 let fired: String = report.findings.iter().map(|finding| format!(" {}", finding.rule)).collect();
@@ -115,7 +126,7 @@ fn test(folder: &Path, ids: &[String], cache: Option<&Path>) -> Result<ExitCode>
 /// Evidence is saved, and trusted, only where the sample behaves. A failure is always that of a fresh run.
 fn analyse(
     installation: &Installation,
-    name: &str,
+    options: Options,
     path: &Path,
     saved: Option<&Path>,
     behaves: impl Fn(&Report) -> bool,
@@ -128,9 +139,7 @@ fn analyse(
             _ => fs::remove_dir_all(saved)?,
         }
     }
-    let run_as = if name.contains(AS_ROOT) { RunAs::Root } else { RunAs::User };
-    let (submission, progress) =
-        (Submission::of(Input::open(path)?, Options { run_as, ..Options::default() }), Progress::start("analysing"));
+    let (submission, progress) = (Submission::of(Input::open(path)?, options), Progress::start("analysing"));
     let analysis = pipeline::analyse(installation, submission, &|step| progress.step(step))?;
     if let Some(saved) = saved.filter(|_| behaves(&analysis.report)) {
         evidence::prepare_destination(saved)?;

@@ -61,7 +61,7 @@ pub async fn batch(
     }
     let lines = store.batch_lines(id, order.by, order.rising, window.skip, window.take).await?;
     let facts = json!({
-        "batch": with_bar(&batch), "charts": tops, "by": order.by, "rising": order.rising,
+        "batch": with_bar(&batch), "charts": tops, "groups": store.batch_groups(id).await?, "by": order.by, "rising": order.rising,
         "pager": window.pager(lines.first().map_or(0, |line| line.lines as usize)), "lines": lines,
     });
     visit.show("batch.html", facts)

@@ -82,7 +82,7 @@ pub async fn finding(
         }
         shown.push(entry);
     }
-    let rule = store.installation.rules.iter().find_map(|texts| texts.get(&finding.rule));
+    let rule = store.installation.rules.texts.iter().find_map(|texts| texts.get(&finding.rule));
     visit.show("report/finding.html", frame.with(json!({ "finding": finding, "shown": shown, "rule": rule })))
 }
 

@@ -28,6 +28,7 @@ pub fn router(service: &Arc<Service>) -> Router {
     let analysis = Router::new()
         .route("/", get(report::summary))
         .route("/progress", get(submit::progress))
+        .route("/items", get(report::items))
         .route("/processes", get(report::processes))
         .route("/network", get(report::network))
         .route("/files", get(report::files))

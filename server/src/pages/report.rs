@@ -76,7 +76,7 @@ pub async fn summary(
     others.sort_by_key(|other| (std::cmp::Reverse(other.summary.analysis), other.seen_as != "sample"));
     others.dedup_by_key(|other| other.summary.analysis);
     others.truncate(OTHER_RUNS);
-    let mut more = json!({ "others": others, "lookups": lookups(store, &summary.sha256) });
+    let mut more = json!({ "others": others, "neighbours": store.neighbours(&user, summary).await?, "lookups": lookups(store, &summary.sha256) });
     if let Some(brief) = &frame.brief {
         let options = store.request(summary).await.ok().map(|request| request.options);
         let settings = &store.installation.settings;
@@ -111,6 +111,17 @@ async fn whole(service: &App, user: &Actor, id: i64, paging: &Paging) -> Reply<(
     let frame = Frame::load(&service.store, user, id).await?;
     let report = service.store.report(&frame.summary).await?;
     Ok((frame, report, Window::page(paging.page)))
+}
+
+pub async fn items(
+    service: App,
+    Extension(visit): Visitor,
+    user: Caller,
+    Path(id): Path<i64>,
+    paging: Query<Paging>,
+) -> Page {
+    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
+    visit.show("report/items.html", frame.with(json!({ "items": view::items(&report, window) })))
 }
 
 pub async fn processes(

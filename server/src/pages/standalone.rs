@@ -19,6 +19,7 @@ use crate::store::request::Kept;
 use crate::store::summary::{Override, Summary};
 
 const MAX_IMAGE_BYTES: u64 = 8 << 20;
+const MAX_ITEMS: usize = 1000;
 
 fn screenshots(report: &Report) -> impl Iterator<Item = &Screenshot> {
     report.runs.iter().flat_map(|run| &run.screenshots)
@@ -59,6 +60,7 @@ fn write(report: &Report, overridden: Option<&Override>, images: Vec<(String, Ve
         "base": "", "has_evidence": false, "images": images,
         "style_hash": BASE64_STANDARD.encode(digest(&SHA256, style.as_bytes())), "style": style,
         "first": view::first_look(&brief, None, 0),
+        "items": view::items(report, Window { skip: 0, take: MAX_ITEMS }),
         "report": brief.report, "counts": brief.counts,
         "indicators": view::indicators(report, Window::ALL),
         "processes": view::processes::of(report, Window::ALL),

@@ -66,6 +66,7 @@ async fn read(store: &Store, form: &mut Form, request: Request) -> Reply<Vec<(&'
             ("without", Value::Text(list)) => form.replace(&String::from_utf8_lossy(&list)),
             ("template", Value::Text(text)) if text.is_empty() => form.options.template = None,
             ("persona", Value::Text(text)) if text.is_empty() => form.options.persona = None,
+            ("entry", Value::Text(text)) if text.is_empty() => form.options.entry = None,
             ("seed", Value::Text(text)) if text.is_empty() => form.options.seed = None,
             ("max_seconds", Value::Text(text)) if text.is_empty() => {
                 form.options.limits = store.installation.settings.limits;
@@ -74,7 +75,7 @@ async fn read(store: &Store, form: &mut Form, request: Request) -> Reply<Vec<(&'
                 let pasted = String::from_utf8_lossy(&text).into_owned();
                 samples.extend(pasted.split_whitespace().map(|word| ("url", Value::Text(refang(word).into()))));
             }
-            (list @ ("arg" | "env"), Value::Text(text)) => {
+            (list @ ("arg" | "env" | "password"), Value::Text(text)) => {
                 form.replace(list);
                 for line in String::from_utf8_lossy(&text).lines().filter(|line| !line.is_empty()) {
                     form.set(store, list, Value::Text(line.into()))?;

@@ -59,6 +59,8 @@ pub fn write(format: Format, store: &Store, summary: &Summary, Brief { report, c
     let mut about =
         vec![format!("Score: {} of 10", report.score), format!("SHA-256: {}", format.literal(&summary.sha256))];
     about.extend(report.items.first().map(|item| format!("Type: {}, {} bytes", quote(&item.description), item.size)));
+    let path = report.names_on_verdict_path().join(" > ");
+    about.extend((!path.is_empty()).then(|| format!("Decided by: {}", quote(&path))));
     about.extend(report.families.iter().map(|family| format!("Family: {}", quote(family))));
     about.extend(summary.overridden.iter().map(|ruling| {
         format!(

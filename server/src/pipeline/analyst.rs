@@ -1,4 +1,5 @@
 //! The jail in which a sample's bytes and a run's evidence are read: both its outside and its inside.
+//! Each submission has its own, so what one sample does to a parser never meets another.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,31 +10,36 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use vivarium_analyzers::Folder;
 use vivarium_analyzers::conversation::{self, Shown};
-use vivarium_analyzers::filetype::{self, FileType};
 use vivarium_analyzers::glimpse::{Glimpse, glimpse};
 use vivarium_analyzers::rules::{RuleTexts, Rules};
-use vivarium_model::evidence::{CAPTURE, EVENTS, ITEMS, StoredFile};
+use vivarium_model::evidence::{CAPTURE, EVENTS};
+use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
 use vivarium_sandbox::jail::{Cancellation, Jail, Limits, Plan, Socket};
 
 use super::evidence::Evidence;
+use super::opening::{self, Order};
+use super::rule_set::RuleSet;
 
 pub const ROLE: &str = "analyst";
-const EVIDENCE: &str = "/evidence";
+pub const EVIDENCE: &str = "/evidence";
 /// Of the log and of the capture, so that watching a busy run does not slow it down.
 const GLIMPSE_BYTES: u64 = 2 << 20;
 const LIMITS: Limits = Limits {
     memory_bytes: 4 << 30,
-    scratch_bytes: 16 << 20,
-    file_bytes: 16 << 20,
-    tasks: 16,
+    // For a member that another program has to be given as a file.
+    scratch_bytes: MAX_INPUT_BYTES + (16 << 20),
+    file_bytes: 2 * MAX_INPUT_BYTES,
+    tasks: 64,
     cpu_percent: 100,
     time: Duration::from_secs(600),
 };
 
+/// Those with rules have [`RuleSet::precompiled`] as their body.
 #[derive(Serialize, Deserialize)]
-enum Question {
-    Identify(StoredFile),
+pub enum Question {
+    /// Further questions may follow this one.
+    Open(Order),
     Report(RuleTexts),
     /// Asked of a run's folder, and answered anew for each `()` that follows.
     Glimpses(RuleTexts),
@@ -43,20 +49,21 @@ enum Question {
     },
 }
 
-/// Each question gets a jail of its own, so that what one sample's bytes do to a parser ends with that answer.
-pub fn identify(evidence: &Evidence, item: &StoredFile, cancellation: &Cancellation) -> Result<Result<FileType>> {
-    Ok(start(evidence.path(), cancellation)?.ask(&Question::Identify(item.clone())))
+/// The outer result fails if no jail can be started, and the inner one if the jail does.
+pub fn report(evidence: &Evidence, rules: &RuleSet, cancellation: &Cancellation) -> Result<Result<Report>> {
+    report_in(start(evidence.path(), cancellation)?, rules)
 }
 
-/// The outer result fails if no jail can be started, and the inner one if the jail does.
-pub fn report(evidence: &Evidence, rules: &RuleTexts, cancellation: &Cancellation) -> Result<Result<Report>> {
-    Ok(start(evidence.path(), cancellation)?.ask(&Question::Report(rules.clone())))
+pub fn report_in(mut jail: Jail, rules: &RuleSet) -> Result<Result<Report>> {
+    let precompiled = rules.precompiled()?;
+    jail.allow(LIMITS.time);
+    Ok(jail.send_with_body(&Question::Report((*rules.texts).clone()), precompiled).and_then(|()| jail.receive()))
 }
 
 /// A jail that answers each `()` with a [`Glimpse`] of a run that is still being written.
-pub fn glimpses(run: &Path, rules: &RuleTexts, cancellation: &Cancellation) -> Result<Jail> {
+pub fn glimpses(run: &Path, rules: &RuleSet, cancellation: &Cancellation) -> Result<Jail> {
     let mut jail = start(run, cancellation)?;
-    jail.send(&Question::Glimpses(rules.clone()), None)?;
+    jail.send_with_body(&Question::Glimpses((*rules.texts).clone()), rules.precompiled()?)?;
     Ok(jail)
 }
 
@@ -64,7 +71,7 @@ pub fn conversation(evidence: &Evidence, file: &str, packet: u64) -> Result<Vec<
     start(evidence.path(), &Cancellation::default())?.ask(&Question::Conversation { file: file.into(), packet })
 }
 
-fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
+pub fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
     let inputs = vec![(folder.into(), EVIDENCE)];
     let jail = Jail::start(Plan { role: ROLE, inputs, output: None, limits: LIMITS, with_kvm: false })?;
     cancellation.cover(&jail)?;
@@ -73,18 +80,21 @@ fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
 
 pub fn serve(mut socket: Socket) -> Result<()> {
     let folder = Folder::new(Path::new(EVIDENCE));
-    match socket.receive()?.0 {
-        Question::Identify(item) => {
-            let bytes = folder.read(&format!("{ITEMS}/{}", item.sha256));
-            socket.answer(bytes.map(|bytes| filetype::identify(&bytes, &item.name)))
+    loop {
+        match socket.receive_with_body()? {
+            (Question::Open(order), _) => opening::serve(&mut socket, &folder, &order)?,
+            (Question::Report(texts), precompiled) => {
+                return socket.answer(
+                    Rules::load(texts, &precompiled).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)),
+                );
+            }
+            (Question::Conversation { file, packet }, _) => {
+                return socket.answer(folder.read(&file).map(|bytes| conversation::conversation(&bytes, packet)));
+            }
+            (Question::Glimpses(texts), precompiled) => {
+                return serve_glimpses(socket, &Rules::load(texts, &precompiled)?);
+            }
         }
-        Question::Report(texts) => {
-            socket.answer(Rules::compile(&texts).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)))
-        }
-        Question::Conversation { file, packet } => {
-            socket.answer(folder.read(&file).map(|bytes| conversation::conversation(&bytes, packet)))
-        }
-        Question::Glimpses(texts) => serve_glimpses(socket, &Rules::compile(&texts)?),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs the submitted item in a guest, and adds the run to the evidence.
+//! Runs one item in a guest, and adds the run to the evidence.
 
 use std::fs::{self, File};
 use std::time::{Duration, Instant};
@@ -7,11 +7,13 @@ use anyhow::Result;
 use vivarium_model::evidence::{GUEST_STRINGS, Manifest, StoredRun};
 use vivarium_model::policy::NetworkMode;
 use vivarium_model::protocol::{Launch, Launcher, Purpose};
+use vivarium_model::report::{Gap, GapCode};
 use vivarium_sandbox::broker::Broker;
 use vivarium_sandbox::guest::{Guest, files};
 use vivarium_sandbox::run::{MemoryTimes, Order, Run};
 
 use super::evidence::Evidence;
+use super::layout::{Layout, MAX_FILES, lay_out};
 use super::{Submission, failure};
 use crate::installation::Installation;
 
@@ -29,6 +31,7 @@ pub struct Detonation<'a> {
     pub guest: &'a Guest,
     pub evidence: &'a Evidence,
     pub submission: &'a Submission,
+    pub item: u32,
     pub launcher: Launcher,
     pub seed: u32,
 }
@@ -39,25 +42,32 @@ impl Detonation<'_> {
         let options = &self.submission.options;
         let number = manifest.runs.len() as u32 + 1;
         let folder = self.evidence.create_run(number)?;
-        let input_bytes = manifest.companions.iter().chain([&manifest.items[0].file]).map(|file| file.size).sum();
+        let layout = lay_out(&manifest.items[self.item as usize], manifest, self.submission);
+        let input_bytes = layout.files.iter().map(|(_, file)| file.size).sum();
         let mut run = match Run::restore(self.guest, &folder, options.run_as, self.seed, &options.limits, input_bytes) {
             Ok(run) => run,
             Err(error) => {
-                manifest.gaps.push(failure("restoring the guest", &error));
+                manifest.gaps.push(failure(self.item, "restoring the guest", &error));
                 return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
             }
         };
         self.submission.oversight.run.get_or_init(|| folder.clone());
         let is_online = options.network == NetworkMode::Internet;
         let broker = is_online.then(|| Broker::start(self.installation.settings.internet.clone())).transpose()?;
-        let measured = self.drive(&mut run, manifest, broker.as_ref());
+        let (measured, left_out) = (self.drive(&mut run, &layout, manifest, broker.as_ref()), layout.left_out);
         let layers = run.jail.layers.clone();
         run.jail.close()?;
 
-        manifest.gaps.extend(measured.as_ref().err().map(|error| failure("the run", error)));
+        manifest.gaps.extend(measured.as_ref().err().map(|error| failure(self.item, "the run", error)));
+        if left_out > 0 {
+            let detail = format!(
+                "it ran without {left_out} of the files that it came with: a guest is given {MAX_FILES}, of 1 GiB in all"
+            );
+            manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item: self.item, detail });
+        }
         manifest.runs.push(StoredRun {
             number,
-            item: 0,
+            item: self.item,
             template: self.guest.recipe.name.into(),
             persona: self.guest.persona().into(),
             seed: Some(self.seed),
@@ -70,18 +80,24 @@ impl Detonation<'_> {
         Ok(measured.unwrap_or_default())
     }
 
-    fn drive(&self, run: &mut Run, manifest: &Manifest, broker: Option<&Broker>) -> Result<Measurements> {
-        let Submission { sample, companions, options, oversight, .. } = self.submission;
+    fn drive(
+        &self,
+        run: &mut Run,
+        layout: &Layout,
+        manifest: &Manifest,
+        broker: Option<&Broker>,
+    ) -> Result<Measurements> {
+        let Submission { options, oversight, .. } = self.submission;
         oversight.cancellation.cover(&run.jail)?;
-        for (input, stored) in companions.iter().zip(&manifest.companions).chain([(sample, &manifest.items[0].file)]) {
-            run.give_file(&input.guest_name(), &File::open(self.evidence.item(stored))?)?;
+        for (path, stored) in &layout.files {
+            run.give_file(path, &File::open(self.evidence.item(stored))?)?;
         }
         for payload in &manifest.payloads {
             run.give_payload(&payload.name, &File::open(self.evidence.item(payload))?)?;
         }
         broker.map(|broker| run.give_broker(broker)).transpose()?;
         let launch = Launch {
-            name: sample.guest_name(),
+            name: layout.files[0].0.clone(),
             launcher: self.launcher,
             arguments: options.arguments.clone(),
             environment: options.environment.clone(),

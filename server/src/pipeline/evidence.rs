@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use vivarium_model::evidence::{HTML_REPORT, ITEMS, MANIFEST, Manifest, REPORT, RUNS, StoredFile};
-use vivarium_model::hash::Hashing;
+use vivarium_model::hash::{Hashing, Sha256};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
 use vivarium_model::text::from_bytes;
@@ -50,16 +50,41 @@ impl Evidence {
 
     /// Streams a file in, under its hash.
     pub fn store(&self, input: &mut Input) -> Result<StoredFile> {
-        let (name, incoming) = (from_bytes(&input.name), self.path().join(ITEMS).join("incoming"));
-        let mut file = io::BufWriter::with_capacity(1 << 20, Hashing::new(self.writing(File::create(&incoming))?));
-        let copied = io::copy(&mut (&mut input.content).take(MAX_INPUT_BYTES + 1), &mut file);
-        let finished = copied.and_then(|size| Ok((size, file.into_inner()?.finish().1)));
-        let (size, sha256) = finished.with_context(|| format!("cannot copy a file to {}", self.path().display()))?;
-        ensure!(size <= MAX_INPUT_BYTES, "{name} is over the size limit of 1 GiB");
-        let stored = StoredFile { name, size, sha256 };
-        fs::rename(incoming, self.item(&stored))?;
-        jail::make_readable(&self.item(&stored))?;
+        let (stored, is_cut) = self.store_within(from_bytes(&input.name), &mut input.content, MAX_INPUT_BYTES, 0)?;
+        ensure!(!is_cut, "{} is over the size limit of 1 GiB", stored.name);
         Ok(stored)
+    }
+
+    /// Of more than `most` bytes, only the first `kept` are stored. Returns whether that was so.
+    pub fn store_within(
+        &self,
+        name: String,
+        content: &mut dyn Read,
+        most: u64,
+        kept: u64,
+    ) -> Result<(StoredFile, bool)> {
+        let incoming = self.path().join(ITEMS).join("incoming");
+        let mut store = || {
+            let file = File::create(&incoming)?;
+            let (mut size, mut sha256) = copy_hashing(&mut content.take(most + 1), &file)?;
+            let is_cut = size > most;
+            if is_cut {
+                file.set_len(kept)?;
+                (size, sha256) = copy_hashing(&mut File::open(&incoming)?, io::sink())?;
+            }
+            io::Result::Ok((size, sha256, is_cut))
+        };
+        let (size, sha256, is_cut) =
+            store().with_context(|| format!("cannot copy a file to {}", self.path().display()))?;
+        let stored = StoredFile { name, size, sha256 };
+        // Renaming over a file makes some file systems write it out at once.
+        if self.item(&stored).exists() {
+            fs::remove_file(incoming)?
+        } else {
+            fs::rename(incoming, self.item(&stored))?
+        }
+        jail::make_readable(&self.item(&stored))?;
+        Ok((stored, is_cut))
     }
 
     pub fn item(&self, stored: &StoredFile) -> PathBuf {
@@ -104,6 +129,11 @@ impl Evidence {
         }
         Ok(place)
     }
+}
+
+fn copy_hashing(from: &mut impl Read, to: impl io::Write) -> io::Result<(u64, Sha256)> {
+    let mut to = io::BufWriter::with_capacity(256 << 10, Hashing::new(to));
+    Ok((io::copy(from, &mut to)?, to.into_inner()?.finish().1))
 }
 
 /// Fails now, and not after the run, if evidence cannot go there without replacing something.

@@ -55,12 +55,16 @@ impl Input {
         Self { name: name.into(), content: Box::new(text.as_bytes()) }
     }
 
-    /// The name, made fit to be one file in a folder. A long one keeps its end, where the extension is.
     pub fn guest_name(&self) -> Vec<u8> {
-        let last = self.name.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
-        match &last[last.len().saturating_sub(MAX_NAME_BYTES)..] {
-            b"" | b"." | b".." => b"sample".into(),
-            name => name.iter().map(|byte| if *byte == 0 { b'_' } else { *byte }).collect(),
-        }
+        guest_name(&self.name)
+    }
+}
+
+/// A name, made fit to be one file in a folder. A long one keeps its end, where the extension is.
+pub fn guest_name(name: &[u8]) -> Vec<u8> {
+    let last = name.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+    match &last[last.len().saturating_sub(MAX_NAME_BYTES)..] {
+        b"" | b"." | b".." => b"sample".into(),
+        name => name.iter().map(|byte| if *byte == 0 { b'_' } else { *byte }).collect(),
     }
 }

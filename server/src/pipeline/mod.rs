@@ -1,16 +1,22 @@
-//! The way of a sample: stored, inspected, run, analysed. This process only moves bytes; jails read them.
+//! The way of a sample: stored, unpacked, run, analysed. This process only moves bytes; jails read them.
 
+mod allowance;
 pub mod analyst;
+pub mod choice;
 mod detonate;
 pub mod evidence;
 pub mod input;
+mod keyring;
+mod layout;
+mod opening;
+pub mod rule_set;
+mod unpack;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
-use vivarium_analyzers::filetype::{FileType, Treatment};
 use vivarium_model::evidence::{FORMAT, Manifest, StoredFile, StoredItem};
 use vivarium_model::policy::{NetworkMode, Options};
 use vivarium_model::report::{Gap, GapCode, Item, Report, SCHEMA, Verdict};
@@ -26,7 +32,11 @@ use crate::settings;
 /// Arguments and environment together. The guest's kernel takes 2 MiB, and no single string over 128 KiB.
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 
-/// A sample that looks for a sandbox and leaves is run once more.
+/// Given passwords, and the bytes in one.
+const MAX_PASSWORDS: usize = 1000;
+const MAX_PASSWORD_BYTES: usize = 1024;
+
+/// Of one item. One that looks for a sandbox and leaves is run once more.
 pub const MAX_RUNS: usize = 2;
 
 pub struct Submission {
@@ -59,7 +69,7 @@ impl Submission {
 
     /// Returns the guest that it would run in.
     pub fn check(&self, installation: &Installation) -> Result<Recipe> {
-        let Options { network, arguments, environment, .. } = &self.options;
+        let Options { network, arguments, environment, passwords, .. } = &self.options;
         ensure!(
             *network != NetworkMode::Internet || installation.settings.internet.is_on(),
             "the real internet is turned off; the operator can list hosts under [internet] allow in {}",
@@ -73,6 +83,10 @@ impl Submission {
         ensure!(
             words.map(String::len).sum::<usize>() <= MAX_ARGUMENT_BYTES,
             "arguments and environment are over {MAX_ARGUMENT_BYTES} bytes"
+        );
+        ensure!(
+            passwords.len() <= MAX_PASSWORDS && passwords.iter().all(|password| password.len() <= MAX_PASSWORD_BYTES),
+            "there can be {MAX_PASSWORDS} passwords, of up to {MAX_PASSWORD_BYTES} bytes each"
         );
         let mut names = HashSet::new();
         for input in self.companions.iter().chain([&self.sample]) {
@@ -97,43 +111,47 @@ pub fn analyse(installation: &Installation, mut submission: Submission, progress
     let mut manifest = Manifest {
         format: FORMAT,
         options: submission.options.clone(),
-        items: vec![StoredItem { id: 0, parent: None, file: sample.clone() }],
+        items: vec![StoredItem { id: 0, parent: None, file: sample.clone(), is_excerpt: false, examination: None }],
         companions: store_all(&mut submission.companions)?,
         payloads: store_all(&mut submission.payloads)?,
         runs: Vec::new(),
         gaps: Vec::new(),
     };
 
-    let file_type = analyst::identify(&evidence, &sample, &oversight.cancellation)?;
-    // Rescoring must not turn this into a sample that merely was not run.
-    manifest.gaps.extend(file_type.as_ref().err().map(|error| failure("the analysis", error)));
+    let jail = unpack::unpack(&evidence, &mut manifest, &oversight.cancellation)?;
+    let mut due = choice::choose(&mut manifest);
+    // It is not left waiting through a run.
+    let mut jail = jail.filter(|_| due.is_empty());
     let (options, mut measurements) = (&submission.options, Measurements::default());
-    let mut seed = options.seed.unwrap_or_else(|| fastrand::u32(..));
+    let (mut seed, mut earlier, mut round) = (options.seed.unwrap_or_else(|| fastrand::u32(..)), None, 1);
     let report = loop {
-        let runs_before = manifest.runs.len();
-        if let Ok(FileType { treatment: Treatment::Run(launcher), .. }) = file_type
-            && !options.static_only
-        {
-            let (guests, earlier) = (installation.guests(), manifest.runs.last().map(|run| run.persona.as_str()));
-            let persona = options.persona.clone().map_or_else(|| guests.choose(&recipe, seed, earlier), Ok)?;
+        if !due.is_empty() {
+            let guests = installation.guests();
+            let persona =
+                options.persona.clone().map_or_else(|| guests.choose(&recipe, seed, earlier.as_deref()), Ok)?;
             let (guest, evidence) = (&guests.get_as(&recipe, &persona, progress)?, &evidence);
-            measurements = Detonation { installation, guest, evidence, submission: &submission, launcher, seed }
-                .run(&mut manifest)?;
-            if !manifest.gaps.is_empty() && evidence.is_short_of_space() {
-                bail!("no space left on the disk that holds {}", installation.home.path().display());
+            for (place, (item, launcher)) in (1..).zip(due.iter().copied()) {
+                if due.len() > 1 {
+                    progress(&format!("running item {place} of {}", due.len()));
+                }
+                measurements =
+                    Detonation { installation, guest, evidence, submission: &submission, item, launcher, seed }
+                        .run(&mut manifest)?;
+                ensure!(!oversight.cancellation.is_cancelled(), "cancelled");
+                if !manifest.gaps.is_empty() && evidence.is_short_of_space() {
+                    bail!("no space left on the disk that holds {}", installation.home.path().display());
+                }
             }
+            earlier = Some(persona);
         }
         evidence.write_manifest(&manifest)?;
-        let report = match &file_type {
-            Ok(_) => analyst::report(&evidence, &installation.rules, &oversight.cancellation)?
-                .unwrap_or_else(|error| unanalysed(&sample, &error)),
-            Err(error) => unanalysed(&sample, error),
-        };
-        let may_have_hidden = report.gaps.iter().any(|gap| gap.code == GapCode::Evaded);
-        if !may_have_hidden || manifest.runs.len() == runs_before || manifest.runs.len() >= MAX_RUNS {
+        let jail = jail.take().map_or_else(|| analyst::start(evidence.path(), &oversight.cancellation), Ok)?;
+        let report = analyst::report_in(jail, &installation.rules)?.unwrap_or_else(|error| unanalysed(&sample, &error));
+        due.retain(|(item, _)| report.gaps.iter().any(|gap| (gap.code, gap.item) == (GapCode::Evaded, *item)));
+        if due.is_empty() || round == MAX_RUNS {
             break report;
         }
-        seed = fastrand::Rng::with_seed(seed.into()).u32(..);
+        (seed, round) = (fastrand::Rng::with_seed(seed.into()).u32(..), round + 1);
     };
     evidence.write_report(&report)?;
     Ok(Analysis { report, evidence, measurements })
@@ -141,38 +159,24 @@ pub fn analyse(installation: &Installation, mut submission: Submission, progress
 
 /// The report for a sample that broke its analysis.
 pub fn unanalysed(sample: &StoredFile, error: &anyhow::Error) -> Report {
-    let verdict = Verdict::Inconclusive;
-    let item = Item {
-        id: 0,
-        parent: None,
-        name: sample.name.clone(),
-        kind: "unknown".into(),
-        description: "not examined".into(),
-        size: sample.size,
-        sha256: sample.sha256.clone(),
-        other_hashes: Default::default(),
-        architecture: None,
-        verdict,
-        network: None,
-    };
-    let gaps = vec![failure("the analysis", error)];
     let (families, findings, indicators, runs, omitted) = Default::default();
     Report {
         schema: SCHEMA,
-        verdict,
+        verdict: Verdict::Inconclusive,
         score: 0.0,
         families,
         findings,
-        gaps,
-        items: vec![item],
+        gaps: vec![failure(0, "the analysis", error)],
+        items: vec![Item::unexamined(0, None, sample)],
+        verdict_path: vec![0],
         indicators,
         runs,
         omitted,
     }
 }
 
-fn failure(stage: &str, error: &anyhow::Error) -> Gap {
+fn failure(item: u32, stage: &str, error: &anyhow::Error) -> Gap {
     let code =
         if error.is::<vivarium_sandbox::jail::Breach>() { GapCode::LimitExceeded } else { GapCode::InternalError };
-    Gap { code, item: 0, detail: vivarium_model::text::shorten(&format!("{stage} failed: {error:#}"), 2000) }
+    Gap { code, item, detail: vivarium_model::text::shorten(&format!("{stage} failed: {error:#}"), 2000) }
 }

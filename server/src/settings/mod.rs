@@ -69,6 +69,10 @@ impl Settings {
             "limits.cpu_percent must be at least {MIN_CPU_PERCENT}"
         );
         ensure!(settings.limits.seconds > 0, "limits.seconds must be at least 1");
+        let Limits { runs, item_seconds, unpack_seconds, .. } = settings.limits;
+        for (name, value) in [("runs", runs), ("item_seconds", item_seconds), ("unpack_seconds", unpack_seconds)] {
+            ensure!(value > 0, "limits.{name} must be at least 1");
+        }
         ensure!(settings.recent_evidence > 0, "recent_evidence must be at least 1");
         ensure!(settings.personas.renew_days > 0, "personas.renew_days must be at least 1");
         settings.service.check()?;

@@ -1,6 +1,6 @@
 //! The start of each of a report's lists, and how long they were. It is stored beside the report, as JSON.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use vivarium_model::report::Report;
@@ -9,6 +9,9 @@ use vivarium_model::text::shorten;
 use crate::outline::is_change;
 
 const INDICATORS_PER_KIND: usize = 12;
+const ITEMS: usize = 12;
+const PER_ITEM: usize = 5;
+const FINDINGS: usize = 100;
 const PROCESSES: usize = 12;
 const SCREENSHOTS: usize = 24;
 const COMMAND_LINE_CHARACTERS: usize = 200;
@@ -22,6 +25,7 @@ pub struct Brief {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Counts {
+    pub items: usize,
     pub processes: usize,
     /// Those that were changed, and those that the guest kept from being changed.
     pub files: usize,
@@ -36,10 +40,12 @@ pub struct Counts {
 impl Brief {
     pub fn of(whole: &Report) -> Self {
         let mut report = whole.clone();
-        let mut counts = Counts { indicators: report.indicators.len(), ..Counts::default() };
+        let mut counts = Counts { indicators: report.indicators.len(), items: report.items.len(), ..Counts::default() };
         for network in report.items.iter_mut().filter_map(|item| item.network.as_mut()) {
             counts.connections += std::mem::take(network).connections.len();
         }
+        report.findings.truncate(FINDINGS);
+        abridge_items(&mut report);
         for run in &mut report.runs {
             let files = std::mem::take(&mut run.files);
             let is_beyond_a_user =
@@ -68,5 +74,25 @@ impl Brief {
             *seen.entry(indicator.kind).and_modify(|count| *count += 1).or_insert(1) <= INDICATORS_PER_KIND
         });
         Self { report, counts }
+    }
+}
+
+/// Keeps the first few, all that something else in the report refers to, and those that hold any of them.
+fn abridge_items(report: &mut Report) {
+    let referred = report.findings.iter().map(|finding| finding.item).chain(report.gaps.iter().map(|gap| gap.item));
+    let referred = referred.chain(report.runs.iter().map(|run| run.item)).chain(report.verdict_path.clone());
+    let mut kept: HashSet<_> = referred.chain(0..ITEMS as u32).collect();
+    for item in report.items.iter().rev() {
+        kept.extend(item.parent.filter(|_| kept.contains(&item.id)));
+    }
+    report.items.retain(|item| kept.contains(&item.id));
+    for item in &mut report.items {
+        (item.strings, item.decoded, item.details.program, item.details.links) = Default::default();
+        item.details.features.truncate(PER_ITEM);
+        item.details
+            .features
+            .iter_mut()
+            .for_each(|feature| feature.detail = shorten(&feature.detail, COMMAND_LINE_CHARACTERS));
+        item.details.mail.iter_mut().for_each(|mail| mail.recipients.truncate(PER_ITEM));
     }
 }

@@ -10,6 +10,7 @@ pub mod deliveries;
 pub mod disk;
 pub mod events;
 pub mod evidence;
+pub mod likeness;
 pub mod news;
 pub mod notes;
 pub mod objects;

@@ -159,7 +159,7 @@ impl Store {
         let lost = sqlx::query_as(
             "UPDATE analyses SET attempt = attempt + 1, lease = now() + $1, started = now() WHERE id IN (
                 SELECT id FROM analyses WHERE status = 'running' AND (
-                    lease < now() OR started + $2 + $3 * interval '1 s' * (
+                    lease < now() OR started + $2 + $3 * coalesce((request #>> '{options,limits,runs}')::int, 1) * interval '1 s' * (
                         (request #>> '{options,limits,seconds}')::int
                         + coalesce((request #>> '{options,limits,extra_seconds}')::int, 0)
                         + coalesce((request #>> '{options,limits,boots}')::int, 0) * $4

@@ -16,7 +16,7 @@ use super::submissions::{lock_analysis, settle};
 use super::summary::{Digest, Summary};
 use super::terms::Terms;
 use super::word::Word;
-use super::{Refusal, Store, deliveries, notes};
+use super::{Refusal, Store, deliveries, likeness, notes};
 
 /// What a worker has to show for a job.
 pub struct Outcome {
@@ -107,9 +107,12 @@ impl Store {
             .bind(analysis)
             .bind(report.items.iter().map(|item| item.id.cast_signed()).collect::<Vec<_>>())
             .bind(report.items.iter().map(|item| item.sha256.as_str()).collect::<Vec<_>>())
-            .bind(report.items.iter().map(|item| name_of(&item.verdict)).collect::<Vec<_>>())
+            .bind(
+                report.items.iter().map(|item| name_of(&item.own_verdict.unwrap_or(item.verdict))).collect::<Vec<_>>(),
+            )
             .execute(&mut *database)
             .await?;
+        likeness::replace(database, analysis, report).await?;
         Terms::of_report(report).replace(database, analysis).await?;
         let Word(verdict) = sqlx::query_scalar(
             "WITH revised AS (

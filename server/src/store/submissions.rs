@@ -119,9 +119,9 @@ pub(super) async fn settle(database: &mut PgConnection, analysis: i64) -> Result
     if wanted == Kept::Verdict {
         sqlx::query("DELETE FROM reports WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
         terms::keep_only_hashes(database, analysis).await?;
-        // A gap's detail may quote the sample.
+        // A gap's detail may quote the sample, and the path to the verdict names what is in it.
         let forget = sqlx::query(
-            "UPDATE analyses SET request = NULL, digest = digest || jsonb_build_object('gaps', (
+            "UPDATE analyses SET request = NULL, digest = (digest - 'verdict_path') || jsonb_build_object('gaps', (
                 SELECT coalesce(jsonb_agg(gap || '{\"detail\": \"\"}'), '[]') FROM jsonb_array_elements(digest->'gaps') gap
             )) WHERE id = $1",
         );

@@ -83,6 +83,8 @@ pub struct Digest {
     /// The first of each code, and then more up to ten.
     pub gaps: Vec<Gap>,
     pub families: Vec<String>,
+    /// The names from the submission to the item that decided the verdict. Empty if that is the submission itself.
+    pub verdict_path: Vec<String>,
     #[serde(rename = "type")]
     pub kind: Option<String>,
 }
@@ -108,6 +110,11 @@ impl Digest {
             reasons: telling.take(MAX_REASONS).map(|finding| finding.title.clone()).collect(),
             gaps,
             families: report.families.clone(),
+            verdict_path: report
+                .names_on_verdict_path()
+                .into_iter()
+                .map(|name| shorten(name, MAX_GAP_CHARACTERS))
+                .collect(),
             kind: report.items.first().map(|item| item.kind.clone()),
         }
     }

@@ -39,8 +39,11 @@ impl Terms {
         let mut terms = Self::default();
         for item in &report.items {
             terms.add_hashes(if item.parent.is_none() { "sample" } else { "member" }, &item.sha256, &item.other_hashes);
-            terms.add_name(&item.name);
-            terms.add("type", &item.kind);
+            if !item.is_excerpt {
+                terms.add_name(&item.name);
+                terms.add("type", &item.kind);
+            }
+            item.other_hashes.imphash.iter().for_each(|hash| terms.add("imphash", hash));
             item.architecture.iter().for_each(|architecture| terms.add("architecture", architecture));
         }
         for dropped in report.runs.iter().flat_map(|run| &run.dropped) {

@@ -9,8 +9,8 @@ use vivarium_model::evidence::{Accelerator, Intervention};
 use vivarium_model::report::{Process, Report, Run, Severity, TouchedFile, Verdict};
 use vivarium_model::text::{duration, name_of, shorten};
 
-use super::network;
 use super::page::Page;
+use super::{items, network};
 use crate::defang::{defang, defang_all};
 use crate::outline;
 
@@ -32,29 +32,40 @@ pub fn render(report: &Report, evidence: &Path) -> String {
         &colour.bold(),
         &format!("  score {} of 10{families}", report.score),
     );
-    for item in &report.items {
+    if let Some(item) = report.items.first() {
         page.line(&format!("{}  {}, {}", item.name, item.description, HumanBytes(item.size)));
         page.line(&format!("sha256 {}", item.sha256));
     }
-    report.runs.iter().for_each(|run| page.line(&summary(run)));
+    if let path @ [_, ..] = &report.names_on_verdict_path()[..] {
+        page.line(&format!("decided by {}", path.join(" > ")));
+    }
+    report.runs.iter().for_each(|run| page.line(&format!("{}{}", about(report, run.item), summary(run))));
 
     findings(&mut page, report);
     if !report.gaps.is_empty() {
         page.heading("Not seen");
     }
-    for gap in &report.gaps {
+    for gap in report.gaps.iter().take(LINES_PER_SECTION) {
         page.labelled(
             &format!("  {}", name_of(&gap.code)),
             &Style::new().magenta(),
-            &format!("  {}", defang_all(&gap.detail)),
+            &format!("  {}{}", about(report, gap.item), defang_all(&gap.detail)),
         );
     }
+    if let more @ 1.. = report.gaps.len().saturating_sub(LINES_PER_SECTION) {
+        page.line(&format!("  … and {more} more; --json has them"));
+    }
+    page.section(
+        if report.items.len() > 1 { "Items" } else { "Structure" },
+        4 * LINES_PER_SECTION,
+        items::lines(report),
+    );
     for captured in report.items.iter().filter_map(|item| item.network.as_ref()) {
         page.section("Network", LINES_PER_SECTION, network::lines(captured));
     }
     for run in &report.runs {
         if report.runs.len() > 1 {
-            page.heading(&format!("Run {}, as {}", run.number, run.persona));
+            page.heading(&format!("{}Run {}, as {}", about(report, run.item), run.number, run.persona));
         }
         details(&mut page, run);
     }
@@ -72,6 +83,10 @@ pub fn render(report: &Report, evidence: &Path) -> String {
     page.line("");
     page.line(&format!("Evidence: {}", evidence.display()));
     page.0
+}
+
+fn about(report: &Report, item: u32) -> String {
+    outline::item_name(report, item).map(|name| format!("{}: ", shorten(name, 80))).unwrap_or_default()
 }
 
 fn summary(run: &Run) -> String {
@@ -116,7 +131,13 @@ fn findings(page: &mut Page, report: &Report) {
         page.labelled(
             &label,
             &style,
-            &format!(" {}  ({}; {})", finding.title, finding.attack.join(", "), finding.rule),
+            &format!(
+                " {}{}  ({}; {})",
+                about(report, finding.item),
+                finding.title,
+                finding.attack.join(", "),
+                finding.rule
+            ),
         );
         for observation in finding.evidence.iter().take(EVIDENCE_PER_FINDING) {
             page.line(&format!("{:16}{}", "", shorten(&defang_all(&observation.summary), 200)));

@@ -13,7 +13,7 @@ use vivarium_model::report::{HttpExchange, Indicator, IndicatorKind, Item, Netwo
 use vivarium_model::text::escape;
 
 use crate::defang::defang;
-use crate::outline::is_change;
+use crate::outline::{self, is_change};
 use crate::store::brief::Brief;
 
 const ROWS_PER_PAGE: usize = 200;
@@ -48,21 +48,20 @@ impl Window {
 pub fn first_look(brief: &Brief, options: Option<&Options>, max_seconds: u32) -> Value {
     let report = &brief.report;
     json!({
-        "gaps": report.gaps.iter().map(|gap| remedies::for_gap(gap, options, max_seconds)).collect::<Vec<_>>(),
+        "gaps": report.gaps.iter().map(|gap| remedies::for_gap(gap, outline::item_name(report, gap.item), options, max_seconds)).collect::<Vec<_>>(),
         "as_root": remedies::as_root(brief, options),
         "attack": attack::matrix(report),
-        "items": item_tree(&report.items),
+        "items": items(report, Window::ALL),
+        "verdict_path": report.names_on_verdict_path(),
+        "finding_items": report.findings.iter().map(|finding| outline::item_name(report, finding.item)).collect::<Vec<_>>(),
         "processes": processes::of(report, Window::ALL),
     })
 }
 
-/// An item comes after the one that holds it.
-fn item_tree(items: &[Item]) -> Vec<Value> {
-    let line = |item: &Item| {
-        let parents = std::iter::successors(item.parent, |id| items.iter().find(|other| other.id == *id)?.parent);
-        json!({ "item": Item { network: None, ..item.clone() }, "depth": parents.take(MAX_DEPTH).count() })
-    };
-    items.iter().map(line).collect()
+pub fn items(report: &Report, window: Window) -> Value {
+    let line = |(item, depth): &(&Item, usize)| json!({ "item": Item { network: None, ..(*item).clone() }, "depth": MAX_DEPTH.min(*depth) });
+    let lines: Vec<_> = window.of(&outline::item_tree(&report.items)).iter().map(line).collect();
+    json!({ "lines": lines, "pager": window.pager(report.items.len()) })
 }
 
 pub fn defanged(indicator: &Indicator) -> String {

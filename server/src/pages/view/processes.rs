@@ -7,7 +7,7 @@ use vivarium_model::report::{Connection, Process, Report, Run, TouchedFile};
 use vivarium_model::text::{duration, shorten};
 
 use super::{MAX_DEPTH, Window};
-use crate::outline::process_tree;
+use crate::outline::{item_name, process_tree};
 
 const LISTED_PER_PROCESS: usize = 20;
 const MAX_COMMAND_CHARACTERS: usize = 4000;
@@ -41,11 +41,9 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
             files.get(&process.pid).map_or(&[][..], |all| all),
             connections.get(&process.pid).map_or(&[][..], |all| all),
         );
-        let fired = report
-            .findings
-            .iter()
-            .enumerate()
-            .filter(|(_, finding)| finding.evidence.iter().any(|seen| seen.pid == Some(process.pid)));
+        let fired = report.findings.iter().enumerate().filter(|(_, finding)| {
+            finding.item == run.item && finding.evidence.iter().any(|seen| seen.pid == Some(process.pid))
+        });
         let first = Window { skip: 0, take: LISTED_PER_PROCESS };
         json!({
             "process": Process { command_line: shorten(&process.command_line, MAX_COMMAND_CHARACTERS), ..(*process).clone() },
@@ -58,6 +56,7 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
         })
     };
     json!({
+        "item": item_name(report, run.item),
         "number": run.number,
         "seconds": if run.skipped_seconds >= 1.0 { format!("{}, with skipped time", duration(last)) } else { format!("{last:.1} s") },
         "rows": window.of(&process_tree(&run.processes)).iter().map(row).collect::<Vec<_>>(),

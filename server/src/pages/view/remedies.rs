@@ -12,7 +12,7 @@ fn button(label: &str, field: &str, value: impl ToString) -> Value {
     json!({ "label": label, "field": field, "value": value.to_string() })
 }
 
-pub fn for_gap(gap: &Gap, options: Option<&Options>, max_seconds: u32) -> Value {
+pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_seconds: u32) -> Value {
     let longer = options
         .map(|options| options.limits.seconds.saturating_add(options.limits.extra_seconds))
         .filter(|now| *now < max_seconds)
@@ -24,15 +24,23 @@ pub fn for_gap(gap: &Gap, options: Option<&Options>, max_seconds: u32) -> Value 
             "What it would have done later is unknown. Run it for longer.",
             longer.map(|seconds| button(&format!("Run for {seconds} seconds"), "max_seconds", seconds)),
         ),
+        GapCode::LimitExceeded | GapCode::NotRun if gap.detail.contains("--entry") => {
+            ("It was not run", "Only its content was examined.", item.map(|name| button("Run this one", "entry", name)))
+        }
+        GapCode::Encrypted => {
+            ("It is locked", "What it holds is unknown. If you can learn the password, try again with it.", None)
+        }
         GapCode::LimitExceeded => {
             ("A limit was met", "The operator can raise the limit that is named. Then run it again.", None)
         }
         GapCode::NotRun => {
             ("It was not run", "Only its content was examined.", Some(button("Run it", "static", false)))
         }
-        GapCode::Unsupported => {
-            ("This type cannot be opened here", "Take out what it holds or leads to, and submit that.", None)
-        }
+        GapCode::Unsupported => (
+            "This type cannot be run here",
+            "What it does when it is opened is unknown. Judge it by its content, under Items.",
+            None,
+        ),
         GapCode::DidNotStart => (
             "It did not get going",
             "Run it again with what it lacks as a companion file, or with the arguments that it expects.",
@@ -74,7 +82,7 @@ pub fn for_gap(gap: &Gap, options: Option<&Options>, max_seconds: u32) -> Value 
         .rsplit_once("; ")
         .filter(|(_, advice)| advice.contains(" --") || advice.starts_with("--"))
         .map_or(&*gap.detail, |(fact, _)| fact);
-    json!({ "code": gap.code, "title": title, "detail": detail, "remedy": remedy, "button": button.filter(|_| options.is_some()) })
+    json!({ "code": gap.code, "item": item, "title": title, "detail": detail, "remedy": remedy, "button": button.filter(|_| options.is_some()) })
 }
 
 /// No gap, since the attempts were seen, but what would have followed them was not.

@@ -12,7 +12,7 @@ const MAX_WORDS: usize = 16;
 /// A shorter start matches much of the index.
 const MIN_PREFIX_BYTES: usize = 3;
 /// Each narrows a value to one kind of term.
-const TERM_FILTERS: [&str; 15] = [
+const TERM_FILTERS: [&str; 16] = [
     "hash",
     "name",
     "type",
@@ -26,6 +26,7 @@ const TERM_FILTERS: [&str; 15] = [
     "technique",
     "family",
     "gap",
+    "imphash",
     "ja3",
     "ja4",
 ];

@@ -53,7 +53,7 @@ fn by_header(bytes: &[u8], header: &Header, container: Option<Container>, machin
         && !is_dynamic
         && (header.e_entry == 0 || has(PT_DYNAMIC) && needs_libraries(bytes, &segments, context))
     {
-        return FileType::unsupported("elf", "shared library");
+        return FileType::unsupported("elf", super::LIBRARY);
     }
     let description = format!("ELF program for {machine}, {}", if is_dynamic { "dynamic" } else { "static" });
     FileType::new("elf", &description, Treatment::Run(Launcher::Elf))

@@ -3,20 +3,22 @@
 mod elf;
 mod language;
 
-use serde::{Deserialize, Serialize};
-use vivarium_model::protocol::Launcher;
+use memchr::memmem;
+use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
 /// The type of a submitted link, which is stored as a file that holds its own name.
 pub const LINK: &str = "url";
+/// The description of an ELF file that only another can load.
+pub const LIBRARY: &str = "shared library";
 /// How much of a file decides whether it is text, and in which language.
-const HEAD_BYTES: usize = 256 << 10;
+pub const HEAD_BYTES: usize = 256 << 10;
 const CAPTURE_MAGICS: [[u8; 4]; 5] =
     [*b"\x0a\x0d\x0d\x0a", *b"\xa1\xb2\xc3\xd4", *b"\xd4\xc3\xb2\xa1", *b"\xa1\xb2\x3c\x4d", *b"\x4d\x3c\xb2\xa1"];
 
 /// Formats that can act or can hide something that does, and that `infer` does not know: offset, magic, type.
-const OTHER_MAGICS: [(usize, &[u8], &str); 9] = [
+const OTHER_MAGICS: [(usize, &[u8], &str); 19] = [
     (0, b"L\0\0\0\x01\x14\x02\0", "lnk"),
     (0, b"\xd0\xcf\x11\xe0", "ole"),
     (0, b"ITSF", "chm"),
@@ -24,15 +26,35 @@ const OTHER_MAGICS: [(usize, &[u8], &str); 9] = [
     (0, b"\x78\x9f\x3e\x22", "tnef"),
     (0, b"hsqs", "squashfs"),
     (0, b"vhdxfile", "vhdx"),
+    (0, b"ActiveMime", "activemime"),
+    (0, b"conectix", "vhd"),
+    (0, b"MSWIM\0", "wim"),
+    (0, b"{\\rt", "rtf"),
+    (0, b"PK\x05\x06", "zip"),
+    (0, b"PK\x07\x08", "zip"),
+    (0, b"07070", "cpio"),
+    (0, b"\x60\xea", "arj"),
+    (2, b"-lh5-", "lzh"),
+    (7, b"**ACE**", "ace"),
     (0x8001, b"CD001", "iso"),
     (0x8001, b"BEA01", "udf"),
 ];
 /// Text that can act, but not under any launcher here: type, extensions, and marks near its start.
-const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 12] = [
+const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 15] = [
     ("php", &["php", "phtml"], &["<?php"]),
     ("svg", &["svg"], &["<svg"]),
-    ("html", &["html", "htm", "xhtml", "hta", "mht"], &["<!doctype html", "<html", "<script"]),
-    ("mail", &["eml", "mbox"], &["mime-version: ", "received: from ", "message-id: <", "return-path: <"]),
+    (
+        "officexml",
+        &["fodt", "fods", "fodp"],
+        &["<?mso-application", "<office:document ", "<pkg:package", "<w:worddocument"],
+    ),
+    (
+        "html",
+        &["html", "htm", "xhtml", "shtml", "xht", "hta"],
+        &["<!doctype html", "<html", "<script", "<meta ", "<body", "<form", "<iframe", "<a href", "<img "],
+    ),
+    ("mbox", &["mbox"], &[]),
+    ("mail", &["eml", "mht", "mhtml"], &["mime-version: ", "received: from ", "message-id: <", "return-path: <"]),
     ("powershell", &["ps1", "psm1"], &["write-host ", "invoke-expression", "invoke-webrequest", "iex(", "iex ("]),
     ("batch", &["bat", "cmd"], &["@echo off"]),
     ("vbscript", &["vbs", "vbe", "wsf"], &["wscript.", "on error resume next"]),
@@ -41,39 +63,86 @@ const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 12] = [
     ("lua", &["lua"], &[]),
     ("registry", &["reg"], &["windows registry editor"]),
     ("shortcut", &["desktop", "url"], &["[desktop entry]", "[internetshortcut]"]),
+    // What Windows or Office hands to some program on a double click.
+    (
+        "launcher",
+        &[
+            "iqy",
+            "slk",
+            "rdp",
+            "scf",
+            "inf",
+            "wsh",
+            "sct",
+            "msc",
+            "jnlp",
+            "application",
+            "appinstaller",
+            "library-ms",
+            "searchconnector-ms",
+            "settingcontent-ms",
+        ],
+        &["id;p", "<scriptlet", "<mmc_consolefile"],
+    ),
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileType {
-    pub kind: String,
-    pub description: String,
-    pub architecture: Option<String>,
-    pub treatment: Treatment,
+/// Types whose name alone would tell a reader little.
+const DESCRIPTIONS: [(&str, &str); 40] = [
+    ("mail", "mail"),
+    ("mbox", "mailbox"),
+    ("msg", "Outlook mail"),
+    ("tnef", "Outlook attachments (TNEF)"),
+    ("zip", "ZIP archive"),
+    ("7z", "7z archive"),
+    ("rar", "RAR archive"),
+    ("tar", "tar archive"),
+    ("cab", "CAB archive"),
+    ("gz", "gzip data"),
+    ("bz2", "bzip2 data"),
+    ("xz", "xz data"),
+    ("zst", "zstd data"),
+    ("iso", "disc image"),
+    ("udf", "disc image"),
+    ("deb", "Debian package"),
+    ("rpm", "RPM package"),
+    ("jar", "Java archive"),
+    ("apk", "Android package"),
+    ("msi", "Windows installer"),
+    ("doc", "Word document"),
+    ("docx", "Word document"),
+    ("xls", "Excel workbook"),
+    ("xlsx", "Excel workbook"),
+    ("ppt", "PowerPoint slides"),
+    ("pptx", "PowerPoint slides"),
+    ("ooxml", "Office document"),
+    ("officexml", "Office document as XML"),
+    ("odt", "OpenDocument text"),
+    ("ods", "OpenDocument spreadsheet"),
+    ("odp", "OpenDocument slides"),
+    ("ole", "compound file"),
+    ("rtf", "RTF document"),
+    ("pdf", "PDF document"),
+    ("onenote", "OneNote section"),
+    ("html", "HTML page"),
+    ("svg", "SVG picture"),
+    ("lnk", "Windows shortcut"),
+    ("pe", "Windows program"),
+    ("macho", "macOS program"),
+];
+
+pub fn describe(kind: &str) -> Option<&'static str> {
+    DESCRIPTIONS.iter().find(|(known, _)| *known == kind).map(|(_, description)| *description)
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Treatment {
-    Run(Launcher),
-    /// It has nothing to run.
-    Examine,
-    Capture,
-    /// It could act, but cannot be run here.
-    Gap(GapCode, String),
+/// It could act or hold something that does, unless a parser shows otherwise.
+fn unopened(kind: &str, or_else: &str) -> FileType {
+    FileType::unsupported(kind, describe(kind).unwrap_or(or_else))
 }
 
-impl FileType {
-    fn new(kind: &str, description: &str, treatment: Treatment) -> Self {
-        Self { kind: kind.into(), description: description.into(), architecture: None, treatment }
-    }
-
-    fn unsupported(kind: &str, description: &str) -> Self {
-        let detail = format!("there is no launcher or unpacker for this type ({description}), so it was only scanned");
-        Self::new(kind, description, Treatment::Gap(GapCode::Unsupported, detail))
-    }
-
-    pub fn is_text(&self) -> bool {
-        self.kind == "text" || matches!(self.treatment, Treatment::Run(launcher) if launcher != Launcher::Elf)
-    }
+pub fn is_text(file_type: &FileType) -> bool {
+    let kind = file_type.kind.as_str();
+    ["text", "vba", "shell", "python", "perl", "script"].contains(&kind)
+        || ACTIVE_TEXT.iter().any(|(active, ..)| *active == kind)
 }
 
 pub fn identify(bytes: &[u8], name: &str) -> FileType {
@@ -112,6 +181,12 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     {
         return known;
     }
+    let is_named_otherwise =
+        ACTIVE_TEXT.iter().any(|active| is_named(&active) && !["mail", "mbox"].contains(&active.0));
+    if let Some(kind) = mail_kind(decoded).filter(|_| !language::is_script_extension(&extension) && !is_named_otherwise)
+    {
+        return unopened(kind, "");
+    }
     let script =
         if begins_as_text && (is_text || text.contains('\n')) { language::guess(text, &extension) } else { None };
     let lines: Vec<_> = text.lines().take(40).map(|line| line.trim_start().to_lowercase()).collect();
@@ -122,42 +197,83 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     };
     let active = ACTIVE_TEXT.iter().find(is_named).filter(|_| begins_as_text);
     match (active.or_else(|| ACTIVE_TEXT.iter().find(is_marked).filter(|_| script.is_none() && is_text)), script) {
-        (Some((kind, ..)), _) => FileType::unsupported(kind, &format!("{kind} text")),
+        // One without its first line is a single mail.
+        (Some(("mbox", ..)), _) => unopened("mail", ""),
+        (Some((kind, ..)), _) => unopened(kind, &format!("{kind} text")),
         (None, Some(script)) => script,
         (None, None) if is_named_to_act => {
             FileType::unsupported("data", &format!("binary data under the name of a .{extension} script"))
         }
-        (None, None) if is_text && has_mail_headers(&lines) => FileType::unsupported("mail", "mail text"),
         (None, None) if is_text => FileType::new("text", "plain text", Treatment::Examine),
         (None, None) => FileType::new("data", "data of no known format", Treatment::Examine),
     }
 }
 
-/// The lines are in lower case.
-fn has_mail_headers(lines: &[String]) -> bool {
-    let head = || lines.iter().take_while(|line| !line.is_empty());
-    head().any(|line| line.starts_with("from:") && line.contains('@'))
-        && head().any(|line| line.starts_with("content-type:"))
+/// A mail begins with headers, of which two are telling. A mailbox has a line before them.
+fn mail_kind(text: &str) -> Option<&'static str> {
+    const TELLING: [&str; 8] =
+        ["from", "to", "received", "return-path", "message-id", "mime-version", "content-type", "subject"];
+    let text = text.trim_start();
+    let (kind, skipped) =
+        if text.starts_with("From ") && !text.starts_with("From :") { ("mbox", 1) } else { ("mail", 0) };
+    let line_end = if text.trim_end().contains('\n') { '\n' } else { '\r' };
+    let head: Vec<_> = text
+        .split(line_end)
+        .skip(skipped)
+        .take_while(|line| !line.trim_end_matches('\r').is_empty())
+        .take(500)
+        .collect();
+    let name = |line: &str| line.split_once(':').map(|(name, _)| name.trim_end().to_lowercase()).unwrap_or_default();
+    let telling: Vec<_> = head.iter().filter(|line| TELLING.contains(&&*name(line))).collect();
+    let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
+    (crate::mail::is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical))
+        .then_some(kind)
 }
 
 fn by_magic(bytes: &[u8], is_text: bool) -> Option<FileType> {
     use infer::MatcherType::{Audio, Font, Image, Text, Video};
     let is_at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
-    if let Some((.., kind)) = OTHER_MAGICS.iter().find(|(offset, magic, _)| is_at(*offset, magic)) {
-        return Some(FileType::unsupported(kind, &format!("{kind} file")));
+    let is_magic =
+        |(offset, magic, kind): &&(usize, &[u8], &str)| is_at(*offset, magic) && (!is_text || *kind == "rtf");
+    if let Some((.., kind)) = OTHER_MAGICS.iter().find(is_magic) {
+        return Some(unopened(kind, &format!("{kind} file")));
+    }
+    // An archive's first name may begin like anything.
+    if !is_text && is_tar(bytes) {
+        return Some(unopened("tar", ""));
     }
     if is_at(2, b"\r\n\0\0\0\0") && is_at(16, b"\xe3") {
         return Some(FileType::unsupported("pyc", "compiled Python"));
     }
     // Some magic numbers are two letters, with which any text may begin.
-    let found = infer::get(bytes).filter(|found| found.matcher_type() != Text)?;
-    let (kind, description) = (if found.extension() == "exe" { "pe" } else { found.extension() }, found.mime_type());
+    let Some(found) = infer::get(bytes).filter(|found| found.matcher_type() != Text) else {
+        // A viewer looks this far for the start.
+        let is_pdf = memmem::find(&bytes[..bytes.len().min(1024)], b"%PDF-").is_some()
+            && memmem::find(bytes, b"endobj").is_some();
+        return is_pdf.then(|| unopened("pdf", ""));
+    };
+    let kind = match found.extension() {
+        "exe" | "dll" => "pe",
+        "mach" => "macho",
+        other => other,
+    };
+    let description = found.mime_type();
     match found.matcher_type() {
         _ if is_text && !["pdf", "rtf", "ps"].contains(&kind) => None,
         Image | Audio | Video | Font => Some(FileType::new(kind, description, Treatment::Examine)),
         _ if ["der", "sqlite"].contains(&kind) => Some(FileType::new(kind, description, Treatment::Examine)),
-        _ => Some(FileType::unsupported(kind, description)),
+        _ => Some(unopened(kind, description)),
     }
+}
+
+/// The oldest kind has no magic, only a checksum.
+fn is_tar(bytes: &[u8]) -> bool {
+    let sum = |header: &[u8]| {
+        header[..148].iter().chain(&[b' '; 8]).chain(&header[156..]).map(|byte| u32::from(*byte)).sum::<u32>()
+    };
+    bytes
+        .get(..512)
+        .is_some_and(|header| tar::Header::from_byte_slice(header).cksum().is_ok_and(|stored| stored == sum(header)))
 }
 
 #[cfg(test)]

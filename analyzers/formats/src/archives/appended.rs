@@ -1,0 +1,43 @@
+//! Archives at the end of something else: a picture, a script, or a program that unpacks itself.
+
+use anyhow::Result;
+use memchr::memmem;
+
+use super::zip;
+use crate::binary::Reader;
+use crate::case::Case;
+
+const SEVEN_ZIP: &[u8] = b"7z\xbc\xaf\x27\x1c";
+const RAR: &[u8] = b"Rar!\x1a\x07";
+
+pub fn search(case: &mut Case) -> Result<()> {
+    search_from(case, 0)
+}
+
+pub fn search_from(case: &mut Case, start: usize) -> Result<()> {
+    let bytes = case.subject.bytes;
+    let rest = Reader::at(bytes, start).0;
+    case.has_searched = true;
+    zip::open_appended(case, start)?;
+    let starts = memmem::find_iter(rest, SEVEN_ZIP).filter(|at| is_seven_zip(&rest[*at..]).unwrap_or(false));
+    let rar_starts = memmem::find_iter(rest, RAR).filter(|at| is_rar(&rest[*at..]).unwrap_or(false));
+    for (at, extension) in starts.take(1).map(|at| (at, "7z")).chain(rar_starts.take(1).map(|at| (at, "rar"))) {
+        case.member(&format!("appended.{extension}"), &rest[at..])?;
+    }
+    Ok(())
+}
+
+/// The checksum of its first header tells an archive from a mention of the signature.
+fn is_seven_zip(bytes: &[u8]) -> Result<bool> {
+    let mut header = Reader::at(bytes, 8);
+    Ok(header.u32()? == crc32fast::hash(header.take(20)?))
+}
+
+fn is_rar(bytes: &[u8]) -> Result<bool> {
+    let mut header = Reader::at(bytes, RAR.len());
+    if header.u8()? == 0 {
+        return Ok(header.u16()? == crc32fast::hash(header.take(11)?) as u16);
+    }
+    let checksum = header.skip(1)?.u32()?;
+    Ok(checksum == crc32fast::hash(header.take(usize::from({ header }.u8()?) + 1)?))
+}

@@ -1,0 +1,41 @@
+//! Archives, compressed streams, disk images and packages.
+
+pub mod appended;
+pub mod iso;
+mod listed;
+pub mod rar;
+pub mod rpm;
+pub mod seven_zip;
+pub mod streams;
+pub mod zip;
+
+use crate::case::Member;
+
+/// Linux's limit on a link's target.
+const MAX_LINK_BYTES: u64 = 4096;
+
+fn file(name: impl Into<String>, size: Option<u64>) -> Member {
+    Member { name: name.into(), is_excerpt: false, size }
+}
+
+/// What a compressed file is called once it is unpacked.
+fn inner_name(outer: &str) -> String {
+    let outer = crate::names::last_part(outer);
+    match outer.rsplit_once('.').map(|(stem, extension)| (stem, extension.to_lowercase())) {
+        Some((stem, extension)) if ["tgz", "tbz", "tbz2", "txz", "tzst", "taz"].contains(&&*extension) => {
+            format!("{stem}.tar")
+        }
+        Some((stem, extension)) if extension == "svgz" => format!("{stem}.svg"),
+        Some((stem, extension))
+            if ["gz", "gzip", "bz2", "xz", "zst", "z"].contains(&&*extension) && !stem.is_empty() =>
+        {
+            stem.into()
+        }
+        _ => outer.into(),
+    }
+}
+
+/// A tool without links writes a link's content as a file. So it is only passed over if it is no more than a path.
+fn is_only_a_path(content: &[u8]) -> bool {
+    !content.iter().any(|byte| byte.is_ascii_whitespace() || b"\0$`;|&<>(".contains(byte))
+}

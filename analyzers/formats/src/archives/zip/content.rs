@@ -1,0 +1,183 @@
+//! Gets at one member's content. What is locked or packed in a rare way is handed on as an archive of its own,
+//! in which the library or 7-Zip cannot see anything but this member.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use anyhow::Result;
+use flate2::CrcReader;
+use flate2::bufread::DeflateDecoder;
+use vivarium_model::report::GapCode;
+use zip::ZipArchive;
+
+use super::Entry;
+use super::entries::{CENTRAL, END, LOCAL};
+use crate::archives::seven_zip::Archive;
+use crate::archives::{MAX_LINK_BYTES, is_only_a_path};
+use crate::case::{Case, Member};
+
+const STORED: u16 = 0;
+const DEFLATED: u16 = 8;
+const AES_FIELD: u16 = 0x9901;
+const LOCKED: u16 = 1;
+const STRONGLY_LOCKED: u16 = 0x40;
+/// A password that gets this far into a member without an error is right, and a bomb is not read to its end.
+const PROOF_BYTES: u64 = 64 << 20;
+
+/// Fails at its end if the checksum is wrong.
+struct Checked<R>(CrcReader<R>, Option<u32>);
+
+impl<R: Read> Read for Checked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() && self.1.is_some_and(|crc| crc != self.0.crc().sum()) => {
+                Err(io::Error::other("its checksum is wrong"))
+            }
+            count => Ok(count),
+        }
+    }
+}
+
+/// A member's data between headers of our own, without a copy of it.
+struct Alone<'a> {
+    head: Vec<u8>,
+    data: &'a [u8],
+    tail: Vec<u8>,
+    at: u64,
+}
+
+impl Read for Alone<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut skipped = self.at as usize;
+        for part in [&self.head, self.data, &self.tail] {
+            if skipped < part.len() {
+                return (&part[skipped..]).read(buffer).inspect(|count| self.at += *count as u64);
+            }
+            skipped -= part.len();
+        }
+        Ok(0)
+    }
+}
+
+impl Seek for Alone<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let at = match to {
+            SeekFrom::Start(at) => Some(at),
+            SeekFrom::Current(step) => self.at.checked_add_signed(step),
+            SeekFrom::End(step) => {
+                ((self.head.len() + self.data.len() + self.tail.len()) as u64).checked_add_signed(step)
+            }
+        };
+        self.at = at.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.at)
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// Compiled Java, which runs only as part of its archive.
+    pub fn is_code(&self) -> bool {
+        self.name.ends_with(".class") || self.name.ends_with(".dex")
+    }
+
+    /// None if it is locked, or packed in a rare way.
+    pub fn plain_content(&self) -> Option<impl Read + 'a> {
+        let content: Box<dyn Read> = match self.method {
+            _ if self.flags & LOCKED != 0 => return None,
+            DEFLATED if !self.data.is_empty() => Box::new(DeflateDecoder::new(self.data)),
+            STORED | DEFLATED => Box::new(self.data),
+            _ => return None,
+        };
+        Some(Checked(CrcReader::new(content), (!self.is_open_ended).then_some(self.crc)))
+    }
+
+    pub fn extract(&self, case: &mut Case) -> Result<()> {
+        let is_excerpt = self.is_code() && ["jar", "apk"].contains(&case.file_type.kind.as_str());
+        let mut member = Member { name: self.name.clone(), is_excerpt, size: Some(self.size) };
+        if let Some(content) = self.plain_content() {
+            if let Some(target) = self.plain_content().filter(|_| self.is_link) {
+                let mut start = Vec::new();
+                let read = target.take(MAX_LINK_BYTES).read_to_end(&mut start);
+                member.is_excerpt = read.is_ok_and(|count| (count as u64) < MAX_LINK_BYTES) && is_only_a_path(&start);
+            }
+            return case.stream(member, content).map(drop);
+        }
+        let aes_method = self.extra_field(AES_FIELD).and_then(|field| field.get(5)).map(|method| u16::from(*method));
+        let is_usual =
+            [STORED, DEFLATED].contains(&aes_method.unwrap_or(self.method)) && self.flags & STRONGLY_LOCKED == 0;
+        match ZipArchive::new(self.alone()) {
+            Ok(archive) if is_usual => Self::extract_locked(case, member, archive),
+            _ => self.extract_rare(case),
+        }
+    }
+
+    fn extract_locked(case: &mut Case, member: Member, mut archive: ZipArchive<Alone>) -> Result<()> {
+        // One wrong password in 256 passes ZipCrypto's own check, so the content has to prove it.
+        let opens = |password: &str| {
+            Ok(spellings(password).into_iter().find(|bytes| {
+                let content = archive.by_index_decrypt(0, bytes);
+                content.is_ok_and(|content| io::copy(&mut content.take(PROOF_BYTES), &mut io::sink()).is_ok())
+            }))
+        };
+        if let Some(password) = case.unlock(&member.name, opens)? {
+            case.stream(member, archive.by_index_decrypt(0, &password)?)?;
+        }
+        Ok(())
+    }
+
+    fn extract_rare(&self, case: &mut Case) -> Result<()> {
+        let mut copy = tempfile::NamedTempFile::new()?;
+        io::copy(&mut self.alone(), &mut copy)?;
+        copy.flush()?;
+        let archive = Archive { path: copy.path(), format: Some("zip") };
+        let is_unknown = |complaints: &str| complaints.contains("Unsupported Method");
+        let opens = |password: &str| {
+            let ending = archive.test(password)?;
+            Ok((ending.is_good() || is_unknown(&ending.complaints)).then(|| password.to_owned()))
+        };
+        let password = if self.flags & LOCKED == 0 { Some(String::new()) } else { case.unlock(&self.name, opens)? };
+        let Some(password) = password else { return Ok(()) };
+        match archive.extract_one(case, &self.name, Some(self.size), &password)? {
+            Some(ending) if is_unknown(&ending.complaints) => {
+                case.gap(
+                    GapCode::Unsupported,
+                    format!("{} is packed with a method that cannot be read here", self.name),
+                );
+            }
+            Some(ending) if !ending.is_good() => case.damaged(format!("{} is damaged", self.name)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn alone(&self) -> Alone<'a> {
+        let aes = self.extra_field(AES_FIELD).and_then(|field| field.get(..7));
+        let extra = aes.map(|field| [&AES_FIELD.to_le_bytes()[..], &[7, 0], field].concat()).unwrap_or_default();
+        let (packed, size) = (self.data.len() as u32, self.size.min(u64::from(u32::MAX) - 1) as u32);
+        let fields = {
+            let numbers = [self.time, self.crc, packed, size].map(u32::to_le_bytes);
+            let lengths = [1, 0, extra.len() as u8, 0];
+            [&[63, 0], &self.flags.to_le_bytes()[..], &self.method.to_le_bytes(), numbers.as_flattened(), &lengths]
+                .concat()
+        };
+        let head = [LOCAL, &fields, b"x", &extra].concat();
+        // The flag for a descriptor decides how ZipCrypto checks a password, so it stays, and there has to be one.
+        let descriptor = [*b"PK\x07\x08", self.crc.to_le_bytes(), packed.to_le_bytes(), size.to_le_bytes()];
+        let descriptor = if self.flags & 8 == 0 { &[] } else { descriptor.as_flattened() };
+        let listing = [CENTRAL, &[63, 0], &fields, &[0; 14], b"x", &extra].concat();
+        let places = [listing.len(), head.len() + self.data.len() + descriptor.len()]
+            .map(|number| (number as u32).to_le_bytes());
+        let tail = [descriptor, &listing, END, &[0, 0, 0, 0, 1, 0, 1, 0], places.as_flattened(), &[0, 0]].concat();
+        Alone { head, data: self.data, tail, at: 0 }
+    }
+}
+
+/// The bytes that tools make of a password, which differ once it has more than ASCII.
+fn spellings(password: &str) -> Vec<Vec<u8>> {
+    let mut all = vec![password.as_bytes().to_vec()];
+    if !password.is_ascii() {
+        use encoding_rs::{GBK, IBM866, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+        let encoded = [WINDOWS_1252, IBM866, WINDOWS_1251, GBK, SHIFT_JIS].map(|encoding| encoding.encode(password));
+        all.extend(encoded.into_iter().filter(|(.., has_errors)| !has_errors).map(|(bytes, ..)| bytes.into_owned()));
+        all.extend(oem_cp::encode_string_checked(password, &oem_cp::code_table::ENCODING_TABLE_CP437));
+    }
+    all
+}

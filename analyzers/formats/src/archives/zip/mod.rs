@@ -1,0 +1,52 @@
+//! ZIP, and the formats that are one.
+
+mod content;
+mod entries;
+mod spelling;
+
+use anyhow::{Result, ensure};
+use vivarium_model::report::FeatureKind;
+
+use self::entries::Entries;
+pub use self::entries::Entry;
+use crate::Nature;
+use crate::case::Case;
+use crate::documents::package;
+
+pub fn open(case: &mut Case) -> Result<()> {
+    let bytes = case.subject.bytes;
+    let mut found = Entries::listed(bytes, 0);
+    found.add_unlisted();
+    found.report_damage(case);
+    case.has_searched = true;
+    case.words.add_text(&crate::text::decode(found.comment, None));
+    let (end, entries) = (found.end, found.named());
+    entries
+        .iter()
+        .filter(|entry| entry.is_hidden)
+        .for_each(|entry| case.feature(FeatureKind::HiddenMember, &entry.name));
+
+    let has = |name: &str| entries.iter().any(|entry| entry.name == name);
+    if let Some(kind) = package::kind_of(&entries) {
+        case.retype(kind, Nature::Document);
+        package::open(case, &entries)?;
+    } else {
+        match () {
+            _ if has("AndroidManifest.xml") => case.retype("apk", Nature::AsIdentified),
+            _ if has("META-INF/MANIFEST.MF") && entries.iter().any(Entry::is_code) => {
+                case.retype("jar", Nature::AsIdentified)
+            }
+            _ => case.retype("zip", Nature::Container),
+        }
+        entries.iter().try_for_each(|entry| entry.extract(case))?;
+    }
+    ensure!(end.is_some(), "its directory is missing, so it may be cut short");
+    case.leftover(&bytes[end.unwrap_or(bytes.len())..])
+}
+
+/// Without a directory, what looks like a member may be anything, so only listed ones count here.
+pub fn open_appended(case: &mut Case, start: usize) -> Result<()> {
+    let found = Entries::listed(case.subject.bytes, start);
+    found.report_damage(case);
+    found.named().iter().try_for_each(|entry| entry.extract(case))
+}

@@ -1,0 +1,215 @@
+//! One item under examination: what its parser reads from, and reports to.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use vivarium_model::evidence::{Examination, FileType, Treatment};
+use vivarium_model::report::{Details, Feature, FeatureKind, GapCode, Link};
+use vivarium_model::text::{from_bytes, shorten};
+
+use crate::{Nature, filetype, links, names, passwords};
+
+const MAX_GAPS: usize = 20;
+const MAX_FEATURES_PER_KIND: usize = 50;
+const MAX_DETAIL_CHARACTERS: usize = 4000;
+const MAX_LINKS: usize = 1000;
+const MAX_LINK_TEXT_CHARACTERS: usize = 200;
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub bytes: &'a [u8],
+    /// Where other programs find the same bytes.
+    pub path: &'a Path,
+    pub name: &'a str,
+    pub is_excerpt: bool,
+    pub password_time: Duration,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub is_excerpt: bool,
+    /// As its container claims it.
+    pub size: Option<u64>,
+}
+
+/// Where members go, and where passwords come from.
+pub trait Outlet {
+    /// Returns how many bytes it may have, or None if no more members are taken.
+    fn begin(&mut self, member: Member) -> Option<u64>;
+    /// Reads the member that was begun to its end, or to an error. What came before an error is kept.
+    fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64>;
+    /// The likeliest first. The subject's own words so far are among them.
+    fn passwords(&mut self, own_words: Vec<String>) -> Vec<String>;
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Examined {
+    pub examination: Examination,
+    /// Those in it and in its name that could be a password, the likeliest first.
+    pub words: Vec<String>,
+}
+
+/// Ends a parser once a limit is met. The outlet knows which, and says so.
+#[derive(Debug, thiserror::Error)]
+#[error("no more members are taken")]
+pub struct Full;
+
+pub struct Case<'a> {
+    pub subject: Subject<'a>,
+    pub file_type: FileType,
+    pub nature: Nature,
+    pub details: Details,
+    pub imphash: Option<String>,
+    pub words: passwords::Words,
+    /// Whether its parser has looked for archives within it, or would find only its own members again.
+    pub has_searched: bool,
+    gaps: Vec<(GapCode, String)>,
+    outlet: &'a mut dyn Outlet,
+    candidates: Option<Vec<String>>,
+    guessing_time: Duration,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(subject: Subject<'a>, file_type: FileType, outlet: &'a mut dyn Outlet) -> Self {
+        let (details, imphash, words, has_searched, gaps, candidates, guessing_time) = Default::default();
+        let nature = Nature::AsIdentified;
+        Self {
+            subject,
+            file_type,
+            nature,
+            details,
+            imphash,
+            words,
+            has_searched,
+            gaps,
+            outlet,
+            candidates,
+            guessing_time,
+        }
+    }
+
+    pub fn finish(self) -> Examined {
+        let Self { file_type, details, imphash, gaps, words, .. } = self;
+        Examined { examination: Examination { file_type, details, imphash, gaps }, words: words.ranked() }
+    }
+
+    /// For a parser that can tell more than the first bytes did.
+    pub fn retype(&mut self, kind: &str, nature: Nature) {
+        (self.file_type, self.nature) = (FileType::unsupported(kind, filetype::describe(kind).unwrap_or(kind)), nature);
+    }
+
+    /// Returns whether all of it was taken. If not, it was over a limit.
+    pub fn stream(&mut self, member: Member, content: impl Read) -> Result<bool> {
+        let member = Member { name: from_bytes(member.name.as_bytes()), ..member };
+        let name = shorten(&member.name, 200);
+        if names::escapes(&member.name) {
+            self.feature(FeatureKind::EscapingName, &member.name);
+        }
+        let room = self.outlet.begin(member).ok_or(Full)?;
+        match self.outlet.pour(&mut content.take(room.saturating_add(1))) {
+            Ok(size) => return Ok(size <= room),
+            Err(error) => self.damaged(format!("{name}: {error}")),
+        }
+        Ok(true)
+    }
+
+    pub fn member(&mut self, name: &str, content: &[u8]) -> Result<()> {
+        let member = Member { name: name.into(), is_excerpt: false, size: Some(content.len() as u64) };
+        self.stream(member, content).map(drop)
+    }
+
+    /// A view of the subject that is examined, but is no file that anyone would run.
+    pub fn excerpt(&mut self, name: &str, content: &[u8]) -> Result<()> {
+        if content.trim_ascii().is_empty() {
+            return Ok(());
+        }
+        self.stream(Member { name: name.into(), is_excerpt: true, size: Some(content.len() as u64) }, content).map(drop)
+    }
+
+    /// A file within a document. Its name is often the path where its author kept it.
+    pub fn embedded(&mut self, kind: FeatureKind, name: &str, content: &[u8]) -> Result<()> {
+        let name = names::last_part(name);
+        self.feature(kind, format!("{} {name}", filetype::identify(content, name).kind));
+        self.member(name, content)
+    }
+
+    /// Bytes that the format does not account for are a member if they could act or hold something.
+    pub fn leftover(&mut self, content: &[u8]) -> Result<()> {
+        let name = "trailing data";
+        if filetype::identify(content, name).treatment == Treatment::Examine {
+            Ok(())
+        } else {
+            self.member(name, content)
+        }
+    }
+
+    pub fn feature(&mut self, kind: FeatureKind, detail: impl AsRef<str>) {
+        let features = &mut self.details.features;
+        let feature = Feature { kind, detail: clean(detail.as_ref(), MAX_DETAIL_CHARACTERS) };
+        if features.iter().filter(|known| known.kind == kind).count() < MAX_FEATURES_PER_KIND
+            && !features.contains(&feature)
+        {
+            features.push(feature);
+        }
+    }
+
+    /// Anything but a link to another host is passed over.
+    pub fn link(&mut self, target: &str, text: &str) {
+        let Some(given) = links::absolute(target) else { return };
+        let inner = links::unwrap(&given);
+        let url = clean(inner.as_ref().unwrap_or(&given), MAX_DETAIL_CHARACTERS);
+        let text = Some(clean(text, MAX_LINK_TEXT_CHARACTERS)).filter(|text| !text.is_empty());
+        let is_known = |known: &Link| known.url == url && (text.is_none() || known.text == text);
+        if self.details.links.len() < MAX_LINKS && !self.details.links.iter().any(is_known) {
+            let wrapper = inner.map(|_| clean(&given, MAX_DETAIL_CHARACTERS));
+            self.details.links.push(Link { url, text, wrapper });
+        }
+    }
+
+    pub fn links_in(&mut self, text: &str) {
+        links::find(text).take(MAX_LINKS).for_each(|url| self.link(url, ""));
+    }
+
+    pub fn gap(&mut self, code: GapCode, detail: impl AsRef<str>) {
+        let gap = (code, clean(detail.as_ref(), 500));
+        let is_new_code = self.gaps.iter().all(|(known, _)| *known != code);
+        if (self.gaps.len() < MAX_GAPS || is_new_code) && !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+
+    pub fn damaged(&mut self, cause: impl AsRef<str>) {
+        self.gap(GapCode::Corrupt, format!("only part of it could be read: {}", cause.as_ref()));
+    }
+
+    /// Tries passwords until `open` gives something. If none does, that is a gap which names `what`.
+    pub fn unlock<T>(&mut self, what: &str, mut open: impl FnMut(&str) -> Result<Option<T>>) -> Result<Option<T>> {
+        let candidates = self.candidates.get_or_insert_with(|| self.outlet.passwords(self.words.ranked()));
+        let mut tried = 0;
+        while tried < candidates.len() && (tried == 0 || self.guessing_time < self.subject.password_time) {
+            let started = Instant::now();
+            if let Some(opened) = open(&candidates[tried])? {
+                // The next member most likely has the same.
+                candidates[..=tried].rotate_right(1);
+                self.details.password.get_or_insert_with(|| candidates[0].clone());
+                return Ok(Some(opened));
+            }
+            (tried, self.guessing_time) = (tried + 1, self.guessing_time + started.elapsed());
+        }
+        let what = shorten(what, 200);
+        self.gap(
+            GapCode::Encrypted,
+            format!("{what} is locked, and no password that was tried opens it; give one with --password"),
+        );
+        Ok(None)
+    }
+}
+
+/// Fit for a report: without NUL, and not too long.
+pub fn clean(text: &str, most: usize) -> String {
+    from_bytes(shorten(text.trim(), most).as_bytes())
+}

@@ -1,0 +1,146 @@
+//! Compound files, or OLE: the container of older Office documents, of macros, of embedded objects and of MSG.
+
+use std::io::{Cursor, Read};
+
+use anyhow::{Context, Result, ensure};
+use flate2::bufread::ZlibDecoder;
+use vivarium_model::report::{FeatureKind, GapCode};
+
+use super::{binary_office, objects, vba};
+use crate::Nature;
+use crate::binary::Reader;
+use crate::case::{Case, Member};
+use crate::mail::msg;
+
+pub const MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+/// How the class of an installer package, and of its patches, begins.
+const INSTALLER_CLASS: &str = "000c108";
+
+/// Every stream, by its path.
+pub struct Streams {
+    all: Vec<(String, Vec<u8>)>,
+    class: String,
+}
+
+impl Streams {
+    fn read(case: &mut Case, bytes: &[u8]) -> Result<Self> {
+        let mut file = cfb::CompoundFile::open(Cursor::new(bytes))?;
+        let paths: Vec<_> =
+            file.walk().filter(|entry| entry.is_stream()).map(|entry| entry.path().to_owned()).collect();
+        let (mut all, mut room) = (Vec::new(), 2 * bytes.len() as u64);
+        for path in paths {
+            let mut content = Vec::new();
+            let read = file.open_stream(&path).and_then(|stream| stream.take(room).read_to_end(&mut content));
+            let path = path.to_string_lossy().trim_start_matches('/').to_owned();
+            read.unwrap_or_else(|error| (case.damaged(format!("its stream {path}: {error}")), 0).1);
+            room -= content.len() as u64;
+            ensure!(room > 0, "its streams overlap");
+            all.push((path, content));
+        }
+        Ok(Self { all, class: file.root_entry().clsid().to_string() })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.all.iter().map(|(path, content)| (path.as_str(), content.as_slice()))
+    }
+
+    pub fn get(&self, wanted: &str) -> Option<&[u8]> {
+        self.iter().find(|(path, _)| path.eq_ignore_ascii_case(wanted)).map(|(_, content)| content)
+    }
+
+    /// None for what is only a part of a document.
+    fn kind(&self) -> Option<&'static str> {
+        let marks = [
+            ("EncryptedPackage", "ooxml"),
+            ("WordDocument", "doc"),
+            ("Workbook", "xls"),
+            ("Book", "xls"),
+            ("PowerPoint Document", "ppt"),
+        ];
+        let is_mail = self.iter().any(|(path, _)| path.starts_with(msg::PROPERTY) || path.starts_with("__attach_"));
+        let found = marks.into_iter().find(|(stream, _)| self.get(stream).is_some()).map(|(_, kind)| kind);
+        found.or(is_mail.then_some("msg")).or(self.class.starts_with(INSTALLER_CLASS).then_some("msi"))
+    }
+}
+
+pub fn open(case: &mut Case) -> Result<()> {
+    // Whatever lies in a stream is a member already.
+    case.has_searched = true;
+    let streams = Streams::read(case, case.subject.bytes)?;
+    match streams.kind() {
+        Some("msg") => {
+            case.retype("msg", Nature::Container);
+            msg::open(case, &streams)
+        }
+        Some("ooxml") => {
+            case.retype("ooxml", Nature::Container);
+            unlock(case).map(drop)
+        }
+        Some("msi") => {
+            case.retype("msi", Nature::AsIdentified);
+            let holds_files = |(_, content): &(&str, &[u8])| content.starts_with(b"MSCF") || content.starts_with(b"MZ");
+            let mut files = (1..).zip(streams.iter().filter(holds_files));
+            files.try_for_each(|(number, (_, content))| case.member(&format!("stream-{number}"), content))
+        }
+        Some(kind) => {
+            case.retype(kind, Nature::Document);
+            // Macros are never encrypted with the rest.
+            let is_locked = binary_office::is_locked(&streams);
+            if is_locked && unlock(case)? { Ok(()) } else { read_all(case, &streams, is_locked) }
+        }
+        None => {
+            let before = case.details.features.len();
+            read_all(case, &streams, false)?;
+            // Publisher, Visio, Hangul and others keep active content in ways that are not read here.
+            if case.details.features.len() == before && streams.get("Catalog").is_none() {
+                case.retype("ole", Nature::AsIdentified);
+            }
+            Ok(())
+        }
+    }
+}
+
+fn read_all(case: &mut Case, streams: &Streams, is_locked: bool) -> Result<()> {
+    let macros = vba::open(case, streams);
+    objects::open(case, streams)?;
+    if !is_locked {
+        binary_office::open(case, streams)?;
+    }
+    macros
+}
+
+/// Returns whether the document, decrypted, is now a member.
+fn unlock(case: &mut Case) -> Result<bool> {
+    let (bytes, name, mut is_possible) = (case.subject.bytes, crate::names::last_part(case.subject.name), true);
+    let opens = |password: &str| match office_crypto::decrypt_from_bytes(bytes.into(), password) {
+        // The newer kinds are decrypted without a check, into noise if the password is wrong.
+        Ok(plain) => Ok((plain.starts_with(b"PK\x03\x04") || plain.starts_with(MAGIC)).then_some(plain)),
+        Err(office_crypto::DecryptError::Unimplemented(what)) => (is_possible = false, Err(anyhow::anyhow!(what))).1,
+        Err(_) => Ok(None),
+    };
+    match case.unlock("the document", opens) {
+        Ok(Some(plain)) => case.member(name, &plain).map(|()| true),
+        Err(_) if !is_possible => {
+            (case.gap(GapCode::Encrypted, "it is locked in a way that cannot be opened here"), Ok(false)).1
+        }
+        other => other.map(|_| false),
+    }
+}
+
+/// A compound file within a document: a document of its own, or a part of the one that holds it.
+pub fn open_within(case: &mut Case, name: &str, bytes: &[u8]) -> Result<()> {
+    match Streams::read(case, bytes) {
+        Ok(streams) if streams.kind().is_some() => case.embedded(FeatureKind::EmbeddedFile, name, bytes),
+        Ok(streams) => read_all(case, &streams, true),
+        Err(error) => (case.damaged(format!("{name}: {error}")), case.member(name, bytes)).1,
+    }
+}
+
+/// How Word keeps macros and objects when it saves as XML or as a web page: a compressed compound file.
+pub fn open_active_mime(case: &mut Case) -> Result<()> {
+    let bytes = case.subject.bytes;
+    let start = usize::from(Reader::at(bytes, 0x1e).u16()?) + 46;
+    let packed = [start, 0x32].into_iter().filter_map(|start| bytes.get(start..)).find(|rest| rest.starts_with(b"x"));
+    let member = Member { name: "project.bin".into(), is_excerpt: false, size: None };
+    case.stream(member, ZlibDecoder::new(packed.context("its content is missing")?)).map(drop)
+}

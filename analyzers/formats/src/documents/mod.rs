@@ -1,0 +1,18 @@
+//! Documents, pages, pictures and shortcuts.
+
+mod binary_office;
+pub mod compound;
+mod fields;
+pub mod lnk;
+mod markup;
+mod objects;
+mod office_xml;
+pub mod onenote;
+pub mod package;
+pub mod page;
+pub mod pdf;
+pub mod picture;
+pub mod plain;
+pub mod rtf;
+mod smuggling;
+mod vba;

@@ -1,0 +1,92 @@
+//! Objects that are embedded in, or linked from, an Office document.
+
+use anyhow::Result;
+use memchr::memmem;
+use vivarium_model::evidence::Treatment;
+use vivarium_model::report::FeatureKind;
+
+use super::compound::{self, Streams};
+use crate::binary::Reader;
+use crate::case::Case;
+use crate::{filetype, links, text};
+
+/// The class of a link by URL, as it is stored.
+const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";
+/// In the old format that RTF uses.
+const LINKED: u32 = 1;
+
+pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
+    for (path, content) in streams.iter() {
+        let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+        match name.as_str() {
+            "\u{1}ole10native" => packaged(case, Reader::at(content, 4).0)?,
+            "equation native" => case.feature(FeatureKind::Control, "Equation.3"),
+            "\u{3}ocxname" | "ctls" => case.feature(FeatureKind::Control, "ActiveX"),
+            "\u{1}ole" => {
+                for target in url_monikers(content) {
+                    case.feature(FeatureKind::ExternalObject, &target);
+                    case.link(&target, "");
+                }
+            }
+            "package" | "contents" | "package_stream" | "embeddedodf"
+                if filetype::identify(content, "").treatment != Treatment::Examine =>
+            {
+                case.embedded(FeatureKind::EmbeddedFile, "embedded", content)?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+pub fn url_monikers(bytes: &[u8]) -> impl Iterator<Item = String> {
+    let target = |at: usize| Some(text::from_wide(Reader::at(bytes, at + URL_MONIKER.len()).counted().ok()?));
+    memmem::find_iter(bytes, URL_MONIKER).take(1000).filter_map(target)
+}
+
+/// A file in the wrapping of the Object Packager, or the bare data of some other class.
+fn packaged(case: &mut Case, native: &[u8]) -> Result<()> {
+    let unwrap = || {
+        let mut fields = Reader(native);
+        anyhow::ensure!(fields.u16()? == 2);
+        let (label, source, is_link) = (fields.terminated(), fields.terminated(), fields.skip(2)?.u16()? == 1);
+        let content = if is_link { None } else { Some((fields.counted()?, fields.counted()?).1) };
+        Ok((text::decode(label, None), text::decode(source, None), content))
+    };
+    match unwrap() {
+        // The label is what the reader sees, and need not be the file's name.
+        Ok((label, source, Some(content))) => {
+            case.embedded(FeatureKind::EmbeddedFile, if source.is_empty() { &label } else { &source }, content)
+        }
+        Ok((_, source, None)) => (case.feature(FeatureKind::Command, &source), Ok(())).1,
+        // Paint's pictures, and the like.
+        Err(_) if !["data", "text"].contains(&filetype::identify(native, "").kind.as_str()) => {
+            case.member("embedded", native)
+        }
+        Err(_) => (case.feature(FeatureKind::Control, "unknown class"), case.member("embedded", native)).1,
+    }
+}
+
+/// An object in the format from before compound files, which is what RTF holds.
+pub fn open_old(case: &mut Case, bytes: &[u8]) -> Result<()> {
+    let mut fields = Reader::at(bytes, 4);
+    let (format, class) = (fields.u32()?, text::from_code_page(fields.counted()?, None));
+    let topic = text::from_code_page(fields.counted()?, None);
+    if format == LINKED {
+        links::absolute(&topic).inspect(|target| case.feature(FeatureKind::ExternalObject, target));
+        return Ok(());
+    }
+    let size = (fields.counted()?, fields.u32()?).1;
+    let (native, lower) = (fields.take_up_to(size), class.to_lowercase());
+    if !["package", "word.", "excel.", "powerpoint.", "acro", "pbrush", "paint"]
+        .iter()
+        .any(|known| lower.starts_with(known))
+    {
+        case.feature(FeatureKind::Control, &class);
+    }
+    match native.starts_with(compound::MAGIC) {
+        true => compound::open_within(case, "embedded", native),
+        false if lower.starts_with("package") => packaged(case, native),
+        false => case.member("embedded", native),
+    }
+}

@@ -1,0 +1,37 @@
+//! OneNote sections: the files that they hold. Their pages are not read.
+
+use anyhow::Result;
+use memchr::memmem;
+use vivarium_model::evidence::Treatment;
+use vivarium_model::report::FeatureKind;
+
+use crate::binary::Reader;
+use crate::case::Case;
+use crate::filetype;
+
+/// What stands before each stored file.
+const FILE_DATA: &[u8] = b"\xe7\x16\xe3\xbd\x65\x26\x11\x45\xa4\xc4\x8d\x4d\x0b\x7a\x9e\xac";
+
+pub fn open(case: &mut Case) -> Result<()> {
+    let bytes = case.subject.bytes;
+    case.has_searched = true;
+    for (number, at) in (1..).zip(memmem::find_iter(bytes, FILE_DATA)) {
+        let mut fields = Reader::at(bytes, at + FILE_DATA.len());
+        let size = fields.u64()?;
+        let content = fields.skip(12)?.take_up_to(size);
+        if (content.len() as u64) < size {
+            case.damaged("it is cut short");
+        }
+        let (name, file_type) = (format!("file-{number}"), filetype::identify(content, ""));
+        if ["text", "data"].contains(&&*file_type.kind) {
+            // Its name is not read, and the name alone decides whether Windows runs such a file.
+            case.feature(FeatureKind::Control, "a file of no known type");
+        }
+        if file_type.treatment == Treatment::Examine && file_type.description.starts_with("image/") {
+            case.member(&name, content)?;
+        } else {
+            case.embedded(FeatureKind::EmbeddedFile, &name, content)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Office Open XML and OpenDocument: a ZIP of XML parts, with whatever else lies among them.
+
+use std::io::Read;
+
+use anyhow::Result;
+use vivarium_model::report::{FeatureKind, GapCode};
+
+use super::compound;
+use super::office_xml::Parts;
+use crate::archives::zip::Entry;
+use crate::case::Case;
+use crate::{names, text};
+
+/// A part is read whole, and all of them one after the other.
+const MAX_PART_BYTES: u64 = 256 << 20;
+const MAX_TOTAL_BYTES: u64 = 1 << 30;
+const XML_EXTENSIONS: [&str; 5] = [".xml", ".rels", ".vml", ".rdf", ".psmdcp"];
+
+pub fn kind_of(entries: &[Entry]) -> Option<&'static str> {
+    let has = |start: &str| entries.iter().any(|entry| entry.name.to_lowercase().starts_with(start));
+    if has("[content_types].xml") {
+        let kinds = [("word/", "docx"), ("xl/", "xlsx"), ("ppt/", "pptx"), ("visio/", "vsdx")];
+        // The folders' names are only a habit, but an app package is no document.
+        let other = (has("_rels/.rels") && !has("appxmanifest.xml")).then_some("ooxml");
+        return kinds.into_iter().find(|(folder, _)| has(folder)).map(|(_, kind)| kind).or(other);
+    }
+    let mut media_type = String::new();
+    entries
+        .iter()
+        .find(|entry| entry.name == "mimetype")?
+        .plain_content()?
+        .take(100)
+        .read_to_string(&mut media_type)
+        .ok()?;
+    let kinds = [("text", "odt"), ("spreadsheet", "ods"), ("presentation", "odp"), ("graphics", "odg")];
+    let own = media_type
+        .strip_prefix("application/vnd.oasis.opendocument.")
+        .filter(|_| has("meta-inf/manifest.xml") || has("content.xml"))?;
+    kinds.into_iter().find(|(start, _)| own.starts_with(start)).map(|(_, kind)| kind)
+}
+
+pub fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
+    let (mut parts, mut room) = (Parts::default(), MAX_TOTAL_BYTES);
+    for entry in entries {
+        let name = entry.name.to_lowercase();
+        let Some(content) = entry.plain_content().filter(|_| name != "mimetype") else {
+            if name != "mimetype" {
+                entry.extract(case)?;
+            }
+            continue;
+        };
+        let (mut bytes, most) = (Vec::new(), MAX_PART_BYTES.min(room));
+        if let Err(error) = content.take(most).read_to_end(&mut bytes) {
+            case.damaged(format!("{}: {error}", entry.name));
+        }
+        if bytes.len() as u64 == most {
+            case.gap(
+                GapCode::LimitExceeded,
+                format!("{} is too large for a document's part, so the rest was not read", entry.name),
+            );
+            break;
+        }
+        room -= bytes.len() as u64;
+        let is_markup = || text::decode(&bytes[..bytes.len().min(64)], None).trim_start().starts_with('<');
+        match () {
+            _ if bytes.is_empty() => {}
+            _ if XML_EXTENSIONS.iter().any(|extension| name.ends_with(extension)) && is_markup() => {
+                parts.read(case, &entry.name, &text::decode(&bytes, Some("utf-8")))?;
+            }
+            _ if bytes.starts_with(compound::MAGIC) => {
+                compound::open_within(case, names::last_part(&entry.name), &bytes)?
+            }
+            _ if name.contains("embeddings/") => case.embedded(FeatureKind::EmbeddedFile, &entry.name, &bytes)?,
+            _ => case.member(&entry.name, &bytes)?,
+        }
+    }
+    parts.finish(case)
+}
+
+/// The same formats, saved as one XML file.
+pub fn open_flat(case: &mut Case) -> Result<()> {
+    let mut parts = Parts::default();
+    parts.read(case, "document", &text::decode(case.subject.bytes, None))?;
+    parts.finish(case)
+}

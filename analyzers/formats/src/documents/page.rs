@@ -1,0 +1,165 @@
+//! HTML and SVG: scripts, redirects, forms and links.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use vivarium_model::report::FeatureKind;
+
+use super::markup::{Piece, Tag, pieces};
+use super::smuggling;
+use crate::case::Case;
+use crate::{links, text};
+
+/// What sends the reader elsewhere, in a script that does not hide it.
+static NAVIGATION: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?-u:\b)location(?:\.href|\.replace|\.assign)?[ \t]*[=(][ \t]*["'`]((?:https?:)?//[^"'`]+)"#;
+    Regex::new(pattern).expect("it is valid")
+});
+const INLINE_TAGS: [&str; 10] = ["a", "b", "i", "u", "em", "span", "strong", "font", "wbr", "tspan"];
+const LINK_ATTRIBUTES: [&str; 6] = ["href", "src", "action", "formaction", "data", "background"];
+
+#[derive(Default)]
+struct Page {
+    /// The one that is being read.
+    script: Option<String>,
+    /// Where each form goes, and whether it asks for a password.
+    forms: Vec<(String, bool)>,
+    /// What a link gives as the name of its download.
+    download: Option<String>,
+}
+
+/// Its text as a reader sees it, and each link with its own.
+pub fn as_read(html: &str) -> (String, Vec<(String, String)>) {
+    let (mut text, mut links, mut open, mut is_hidden) = (String::new(), Vec::new(), None, false);
+    for piece in pieces(html, true) {
+        let name = match &piece {
+            Piece::Start(tag) => &tag.name,
+            Piece::End(name) => name,
+            Piece::Text(_) => "span",
+        };
+        if name == "a" || name == "area" {
+            links.extend(
+                open.take().map(|(target, start): (String, usize)| (target, text[start..].chars().take(400).collect())),
+            );
+        }
+        text.extend((!INLINE_TAGS.contains(&name)).then_some('\n'));
+        match piece {
+            Piece::Start(tag) if ["a", "area"].contains(&&*tag.name) => {
+                open = Some((tag.get("href").into(), text.len()))
+            }
+            Piece::Start(tag) => is_hidden = ["script", "style"].contains(&&*tag.name),
+            Piece::End(_) => is_hidden = false,
+            Piece::Text(more) if !is_hidden => text += &more,
+            Piece::Text(_) => {}
+        }
+    }
+    links.extend(open.map(|(target, _)| (target, String::new())));
+    (text, links)
+}
+
+pub fn open(case: &mut Case) -> Result<()> {
+    let (bytes, is_body) = (case.subject.bytes, case.subject.is_excerpt);
+    let html = text::decode(bytes, declared_encoding(bytes).filter(|_| !is_body));
+    let (text, links) = as_read(&html);
+    case.words.add_text(&text);
+    // A mail lists the links of its body.
+    links.iter().filter(|_| !is_body).for_each(|(target, text)| case.link(target, text));
+
+    let (mut page, lower) = (Page::default(), html.to_ascii_lowercase());
+    let is_svg = case.file_type.kind == "svg";
+    // Within SVG, a tag that holds plain text in HTML holds tags.
+    let has_foreign_part = is_svg || lower.contains("<svg") || lower.contains("<math");
+    for is_html in [true, false].into_iter().take(1 + usize::from(has_foreign_part)) {
+        page.read(case, &html, is_html);
+    }
+    let entities = lower.split("<!entity").skip(1).filter_map(|rest| rest.split('>').next());
+    if entities.into_iter().any(|entity| entity.contains('<') || entity.contains("&#")) {
+        case.feature(FeatureKind::Script, "tags that are hidden in an XML entity");
+    }
+    for (target, has_password) in &page.forms {
+        case.feature(FeatureKind::Form, format!("{} {target}", if *has_password { "password" } else { "other" }));
+    }
+    smuggling::search(case, &html, page.download.as_deref())
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<&str> {
+    let start = &bytes[..bytes.len().min(1024)];
+    let at = start.windows(8).position(|word| word.eq_ignore_ascii_case(b"charset="))?;
+    let label = start[at + 8..]
+        .split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte))
+        .find(|word| !word.is_empty())?;
+    // What could be read as ASCII is no UTF-16, whatever it says.
+    str::from_utf8(label).ok().filter(|label| {
+        encoding_rs::Encoding::for_label(label.as_bytes()).is_some_and(|named| named.output_encoding() == named)
+    })
+}
+
+impl Page {
+    fn read(&mut self, case: &mut Case, html: &str, is_html: bool) {
+        for piece in pieces(html, is_html).chain([Piece::End("script".into())]) {
+            match piece {
+                Piece::Start(tag) => self.start(case, &tag),
+                Piece::Text(text) => self.script.iter_mut().for_each(|script| *script += &text),
+                Piece::End(name) if name == "script" => script(case, &self.script.take().unwrap_or_default()),
+                Piece::End(_) => {}
+            }
+        }
+    }
+
+    fn start(&mut self, case: &mut Case, tag: &Tag) {
+        for (name, value) in &tag.attributes {
+            let plain = value.chars().filter(|character| *character > ' ').take(30).collect::<String>().to_lowercase();
+            let is_code =
+                (plain.starts_with("javascript:") || plain.starts_with("vbscript:")) && !plain.ends_with(":void(0)");
+            if is_code || (name.starts_with("on") && name.len() > 4) || name == "srcdoc" {
+                script(case, value);
+            } else if LINK_ATTRIBUTES.contains(&name.as_str()) && !case.subject.is_excerpt {
+                case.link(value, "");
+            }
+        }
+        match tag.name.as_str() {
+            // Search engines and mail clients read data out of scripts of these types. No browser runs them.
+            "script" if !tag.get("type").contains("json") => {
+                self.script.get_or_insert_default();
+                script(case, &[tag.get("src"), tag.get("href")].concat());
+            }
+            "meta" if tag.get("http-equiv").trim().eq_ignore_ascii_case("refresh") => {
+                let target = tag.get("content").split_once([';', ',', ' ']).unwrap_or_default().1.trim();
+                let target = target
+                    .split_once('=')
+                    .filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"))
+                    .map_or(target, |(_, url)| url);
+                redirect(case, target.trim().trim_matches(['"', '\'']));
+            }
+            "iframe" | "frame" | "embed" | "object" => {
+                let source = [tag.get("src"), tag.get("data")].concat();
+                links::absolute(&source).inspect(|source| case.feature(FeatureKind::ExternalObject, source));
+                if !tag.get("classid").is_empty() {
+                    case.feature(FeatureKind::Control, "ActiveX");
+                }
+            }
+            "form" => self.forms.push((tag.get("action").into(), false)),
+            "input" if tag.get("type").eq_ignore_ascii_case("password") => match self.forms.last_mut() {
+                Some((_, has_password)) => *has_password = true,
+                None => self.forms.push((String::new(), true)),
+            },
+            "a" if !tag.get("download").is_empty() => self.download = Some(tag.get("download").into()),
+            _ => {}
+        }
+    }
+}
+
+fn script(case: &mut Case, source: &str) {
+    if !source.trim().is_empty() {
+        case.feature(FeatureKind::Script, vivarium_model::text::shorten(source.trim(), 500));
+        NAVIGATION.captures_iter(source).take(100).for_each(|found| redirect(case, &found[1]));
+    }
+}
+
+fn redirect(case: &mut Case, target: &str) {
+    if !target.is_empty() {
+        case.feature(FeatureKind::Redirect, target);
+        case.link(target, "");
+    }
+}

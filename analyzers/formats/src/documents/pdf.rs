@@ -1,0 +1,211 @@
+//! PDF. qpdf repairs and decrypts it as a viewer would, and gives its objects as JSON. Poppler draws its first pages.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use anyhow::{Result, bail};
+use memchr::memmem;
+use serde_json::{Map, Value};
+use vivarium_model::report::{FeatureKind, GapCode};
+
+use super::picture;
+use crate::case::{Case, Member};
+use crate::tool::{Running, Tool};
+use crate::{filetype, names, text};
+
+const QPDF: Tool = Tool { program: "qpdf", package: "qpdf" };
+const DRAWER: Tool = Tool { program: "pdftoppm", package: "poppler-utils" };
+const TEXT_READER: Tool = Tool { program: "pdftotext", package: "poppler-utils" };
+/// Drawn to look for QR codes, and read for their text.
+const PAGES_DRAWN: &str = "10";
+const PAGES_READ: &str = "200";
+/// Along the longer side. On A4 that is 170 to the inch, at which a code the size of a fingernail can be read.
+const PAGE_PIXELS: &str = "2000";
+/// Each takes a process to read.
+const MAX_STREAMS: usize = 200;
+const MAX_SCRIPT_BYTES: u64 = 16 << 20;
+/// qpdf's status when it had to repair the file.
+const REPAIRED: i32 = 3;
+const ACTIONS: [&str; 6] = ["/Launch", "/SubmitForm", "/ImportData", "/GoToE", "/RichMediaExecute", "/Rendition"];
+
+type Dictionary = Map<String, Value>;
+
+struct Pdf<'a> {
+    path: &'a str,
+    password: String,
+    objects: &'a Dictionary,
+    scripts: Vec<&'a Value>,
+    /// Their names, by the reference to their stream.
+    attachments: BTreeMap<&'a str, String>,
+}
+
+/// None if the password is wrong.
+fn objects(path: &str, password: &str) -> Result<Option<Value>> {
+    let (output, ending) = QPDF.run(["--json=2", "--json-key=qpdf", &format!("--password={password}"), path])?;
+    match ending.status {
+        Some(0 | REPAIRED) => Ok(Some(serde_json::from_str(&String::from_utf8_lossy(&output))?)),
+        _ if ending.complaints.contains("invalid password") => Ok(None),
+        _ => bail!("it could not be repaired"),
+    }
+}
+
+pub fn open(case: &mut Case) -> Result<()> {
+    let (bytes, path) = (case.subject.bytes, case.subject.path.to_string_lossy());
+    // An attachment that is stored as it is would be found twice.
+    let end = memmem::rfind(bytes, b"%%EOF");
+    crate::archives::appended::search_from(case, end.unwrap_or(0))?;
+    let opened = match objects(&path, "")? {
+        Some(json) => Some((json, String::new())),
+        None => {
+            case.unlock("the document", |password| Ok(objects(&path, password)?.map(|json| (json, password.into()))))?
+        }
+    };
+    let Some((json, password)) = opened else { return Ok(()) };
+    let Some(objects) = json["qpdf"][1].as_object() else { bail!("it has no objects") };
+    let mut pdf = Pdf { path: &path, password, objects, scripts: Vec::new(), attachments: BTreeMap::new() };
+    objects.iter().for_each(|(key, object)| pdf.visit(case, key.trim_start_matches("obj:"), object));
+    pdf.read_streams(case)?;
+    pdf.read_pages(case)?;
+    end.map_or_else(|| bail!("it is cut short"), |_| Ok(()))
+}
+
+/// qpdf marks a string as text, or as hex digits.
+fn string(value: &Value) -> Option<String> {
+    match value.as_str()?.split_at_checked(2)? {
+        ("u:", text) => Some(text.into()),
+        ("b:", digits) => Some(text::decode(&text::from_hex(digits.as_bytes()), None).into()),
+        _ => None,
+    }
+}
+
+impl<'a> Pdf<'a> {
+    /// What a reference stands for. For a stream, that is its dictionary.
+    fn resolve(&self, value: &'a Value) -> &'a Value {
+        let object = value.as_str().and_then(|reference| self.objects.get(&format!("obj:{reference}")));
+        object.map_or(value, |object| object.get("value").unwrap_or(&object["stream"]["dict"]))
+    }
+
+    fn get(&self, dictionary: &'a Value, key: &str) -> &'a Value {
+        self.resolve(&self.resolve(dictionary)[key])
+    }
+
+    /// A file is named by a string, or by a dictionary that has one.
+    fn file_name(&self, file: &'a Value) -> String {
+        let names = [self.resolve(file), self.get(file, "/UF"), self.get(file, "/F")];
+        names.into_iter().find_map(string).unwrap_or_default()
+    }
+
+    fn visit(&mut self, case: &mut Case, reference: &'a str, value: &'a Value) {
+        match value {
+            Value::Array(entries) => entries.iter().for_each(|entry| self.visit(case, reference, entry)),
+            Value::Object(entries) => {
+                self.check(case, reference, value);
+                entries.values().for_each(|entry| self.visit(case, reference, entry));
+            }
+            _ => {}
+        }
+    }
+
+    fn check(&mut self, case: &mut Case, reference: &'a str, dictionary: &'a Value) {
+        self.scripts.extend(dictionary.get("/JS"));
+        string(self.get(dictionary, "/URI")).into_iter().for_each(|target| case.link(&target, ""));
+        let embedded = self.get(dictionary, "/EF");
+        for stream in ["/F", "/UF"].iter().filter_map(|key| embedded[key].as_str()) {
+            self.attachments.insert(stream, self.file_name(dictionary));
+        }
+        if self.get(dictionary, "/Type") == "/EmbeddedFile" {
+            self.attachments.entry(reference).or_default();
+        }
+        if dictionary.get("/XFA").is_some() {
+            case.feature(FeatureKind::Form, "other XFA");
+        }
+        let action = self.get(dictionary, "/S").as_str().unwrap_or_default();
+        if ACTIONS.contains(&action) || action == "/GoToR" {
+            let windows = self.get(dictionary, "/Win");
+            let words = [
+                self.file_name(&dictionary["/F"]),
+                self.file_name(&windows["/F"]),
+                string(self.get(windows, "/P")).unwrap_or_default(),
+            ];
+            let target = words.iter().filter(|word| !word.is_empty()).cloned().collect::<Vec<_>>().join(" ");
+            case.link(&target, "");
+            // Going to another file is what the chapters of a manual do, unless it is on a share.
+            if action != "/GoToR" || target.starts_with("\\\\") {
+                case.feature(FeatureKind::Action, format!("{} {target}", &action[1..]));
+            }
+        }
+        for first in [self.get(dictionary, "/OpenAction"), self.get(self.get(dictionary, "/AA"), "/O")] {
+            match self.get(first, "/S").as_str() {
+                Some("/JavaScript") => case.feature(FeatureKind::AutoRun, "script"),
+                Some("/Launch") => case.feature(FeatureKind::AutoRun, "launch"),
+                Some("/URI") => {
+                    case.feature(FeatureKind::Redirect, string(self.get(first, "/URI")).unwrap_or_default())
+                }
+                _ => {}
+            }
+        }
+        // A document's own scripts run when it opens.
+        if !self.get(self.get(dictionary, "/Names"), "/JavaScript").is_null()
+            && !self.get(dictionary, "/Pages").is_null()
+        {
+            let scripts = self.get(self.get(dictionary, "/Names"), "/JavaScript");
+            if ["/Names", "/Kids"].iter().any(|key| self.get(scripts, key).get(0).is_some()) {
+                case.feature(FeatureKind::AutoRun, "script");
+            }
+        }
+    }
+
+    fn stream(&self, reference: &str) -> Result<Running> {
+        let object = format!("--show-object={}", reference.split(' ').take(2).collect::<Vec<_>>().join(","));
+        QPDF.start([&object, "--filtered-stream-data", &format!("--password={}", self.password), self.path])
+    }
+
+    fn read_streams(&self, case: &mut Case) -> Result<()> {
+        let (mut all_scripts, mut streams) = (String::new(), 0);
+        for script in &self.scripts {
+            let source = match (string(self.resolve(script)), script.as_str()) {
+                (Some(source), _) => source,
+                (None, Some(reference)) if streams < MAX_STREAMS => {
+                    let mut bytes = Vec::new();
+                    streams += 1;
+                    self.stream(reference)?.take(MAX_SCRIPT_BYTES).read_to_end(&mut bytes)?;
+                    text::decode(&bytes, None).into()
+                }
+                _ => String::new(),
+            };
+            case.feature(FeatureKind::Script, &source);
+            all_scripts.extend(
+                [&source, "\n"]
+                    .into_iter()
+                    .filter(|_| (all_scripts.len() as u64) < MAX_SCRIPT_BYTES)
+                    .collect::<Vec<_>>(),
+            );
+        }
+        case.excerpt("scripts.txt", all_scripts.as_bytes())?;
+        if self.attachments.len() > MAX_STREAMS {
+            case.gap(GapCode::LimitExceeded, format!("only {MAX_STREAMS} of its attachments were read"));
+        }
+        for (reference, name) in self.attachments.iter().take(MAX_STREAMS) {
+            let (name, mut content, mut start) = (names::last_part(name), self.stream(reference)?, Vec::new());
+            (&mut content).take(filetype::HEAD_BYTES as u64).read_to_end(&mut start)?;
+            case.feature(FeatureKind::EmbeddedFile, format!("{} {name}", filetype::identify(&start, name).kind));
+            let member = Member { name: name.into(), is_excerpt: false, size: None };
+            if case.stream(member, start.chain(&mut content))?
+                && !matches!(content.finish()?.status, Some(0 | REPAIRED))
+            {
+                case.damaged(format!("its attachment {name} is damaged"));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_pages(&self, case: &mut Case) -> Result<()> {
+        let passwords = ["-upw", &self.password, "-opw", &self.password];
+        let passwords = &passwords[..if self.password.is_empty() { 0 } else { 4 }];
+        let (text, _) = TEXT_READER.run([passwords, &["-q", "-l", PAGES_READ, self.path, "-"]].concat())?;
+        case.excerpt("text.txt", &text)?;
+        let drawing = ["-q", "-gray", "-l", PAGES_DRAWN, "-scale-to", PAGE_PIXELS, self.path];
+        picture::scan_pages(case, &DRAWER.run([passwords, &drawing].concat())?.0);
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Files that a page carries in its text, for a link or a script to hand to the reader.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+use vivarium_model::evidence::Treatment;
+use vivarium_model::report::FeatureKind;
+
+use crate::case::Case;
+use crate::filetype;
+use crate::text::{from_base64, from_hex};
+
+/// Stretches of each encoding that are looked at.
+const MAX_CANDIDATES: usize = 2000;
+const PICTURES: [&str; 5] = ["png", "jpg", "gif", "bmp", "webp"];
+
+type Decoder = fn(&str) -> Vec<u8>;
+
+/// What a stretch looks like, and the ways of reading it. The first that gives a known type counts.
+static ENCODINGS: LazyLock<[(Regex, &[Decoder]); 3]> = LazyLock::new(|| {
+    let pattern = |pattern| Regex::new(pattern).expect("it is valid");
+    let of_letters: &[Decoder] = &[
+        |text| from_base64(text.as_bytes()),
+        |text| if text.bytes().all(|byte| byte.is_ascii_hexdigit()) { from_hex(text.as_bytes()) } else { Vec::new() },
+        |text| from_base64(&text.bytes().rev().collect::<Vec<_>>()),
+        |text| from_base64(&from_base64(text.as_bytes())),
+    ];
+    [
+        // It may be broken over lines, or over strings that are added up.
+        (
+            pattern(r#"=*[A-Za-z0-9+/]{24,}(?:(?:\\?\r?\n[ \t]*|["'][ \t\r\n]*[+,][ \t\r\n]*["'])[A-Za-z0-9+/]+)*=*"#),
+            of_letters,
+        ),
+        (
+            pattern(
+                r"(?:(?:0x[0-9a-fA-F]{1,2}|[0-9]{1,3})[ \t\r\n]*,[ \t\r\n]*){15,}(?:0x[0-9a-fA-F]{1,2}|[0-9]{1,3})",
+            ),
+            &[numbers],
+        ),
+        (
+            pattern(r#"(?:(?:%|\\x)[0-9a-fA-F]{2}[^%\\"'<>\r\n]{0,200}){8,}"#),
+            &[|text| percent_decode_str(&text.replace("\\x", "%")).collect()],
+        ),
+    ]
+});
+
+fn numbers(text: &str) -> Vec<u8> {
+    let number =
+        |word: &str| word.strip_prefix("0x").map_or(word.parse().ok(), |digits| u8::from_str_radix(digits, 16).ok());
+    text.split(',').map_while(|word| number(word.trim())).collect()
+}
+
+/// `download` is a name that a link gives its file.
+pub fn search(case: &mut Case, page: &str, download: Option<&str>) -> Result<()> {
+    static NAMING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\.download[ \t]*=[ \t]*["']([^"']+)"#).expect("it is valid"));
+    // The `+` between two strings is no digit.
+    static JOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"["'][^"']*["']"#).expect("it is valid"));
+    let mut name = download.or_else(|| Some(NAMING.captures(page)?.get(1)?.as_str()));
+    let mut count = 0;
+    for (pattern, decoders) in &*ENCODINGS {
+        for stretch in pattern.find_iter(page).take(MAX_CANDIDATES) {
+            let (before, stretch) = (&page[..stretch.start()], JOINT.replace_all(stretch.as_str(), ""));
+            let known = decoders.iter().map(|decode| decode(&stretch)).find_map(|content| {
+                let file_type = filetype::identify(&content, "");
+                let is_guessed = matches!(file_type.treatment, Treatment::Run(_))
+                    && file_type.kind != "elf"
+                    && !content.starts_with(b"#!");
+                let is_named = name.is_some() && (before.ends_with("base64,") || is_guessed) && !content.is_empty();
+                let is_file = (file_type.treatment != Treatment::Examine && !is_guessed) || is_named;
+                (is_file || PICTURES.contains(&&*file_type.kind)).then_some((content, file_type.kind))
+            });
+            let Some((content, kind)) = known else { continue };
+            count += 1;
+            // Pages carry their own pictures and fonts in this way.
+            if PICTURES.contains(&&*kind) || kind == "svg" || kind.starts_with("woff") {
+                case.member(&format!("inline-{count}.{kind}"), &content)?;
+            } else {
+                let name = name.take().map_or(format!("smuggled-{count}"), String::from);
+                case.embedded(FeatureKind::SmuggledFile, &name, &content)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! The headers of a mail, or of one of its parts.
+
+use mail_parser::{Address, Message, MessageParser, MimeHeaders};
+use vivarium_model::report::MailHeaders;
+
+use crate::case::clean;
+use crate::text;
+
+const MAX_ADDRESSES: usize = 500;
+const MAX_VALUE_CHARACTERS: usize = 1000;
+const METHODS: [&str; 6] = ["spf", "dkim", "dmarc", "arc", "compauth", "iprev"];
+
+pub struct Headers(Message<'static>);
+
+/// Whether a line begins a header.
+pub fn is_field(line: &[u8]) -> bool {
+    let name = memchr::memchr(b':', &line[..line.len().min(100)]).map(|colon| line[..colon].trim_ascii_end());
+    name.is_some_and(|name| {
+        !name.is_empty() && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+    })
+}
+
+impl Headers {
+    /// Returns the body too. A line that is no header is passed over if more of them follow, and else begins the body.
+    pub fn split(bytes: &[u8]) -> (Self, &[u8]) {
+        let (mut block, mut at, mut body) = (Vec::new(), 0, 0);
+        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+            let is_next = body == at;
+            at += line.len();
+            if line.iter().all(|byte| b"\r\n".contains(byte)) {
+                // A few stray lines before the empty one are broken headers, and many are a body that lacks it.
+                body = if at - body < 200 && !block.is_empty() || is_next { at } else { body };
+                break;
+            } else if line.starts_with(b"--") {
+                break;
+            } else if is_field(line)
+                || (is_next && !block.is_empty() && line.starts_with(b" ") | line.starts_with(b"\t"))
+            {
+                block.extend(line.iter().filter(|byte| **byte != 0));
+                body = at;
+            } else if line.contains(&b'=') && block.trim_ascii_end().ends_with(b";") {
+                // A parameter on a line of its own, without the space that should lead it.
+                block.extend([b" ", line].concat());
+                body = at;
+            }
+        }
+        block.extend(b"\r\n\r\n");
+        let block = text::decode(&block, None);
+        let parsed = MessageParser::default().parse_headers(block.as_bytes()).map(Message::into_owned);
+        (Self(parsed.unwrap_or_default()), &bytes[body..])
+    }
+
+    fn content_type(&self) -> Option<&mail_parser::ContentType<'_>> {
+        self.0.parts.first()?.content_type()
+    }
+
+    pub fn is_untyped(&self) -> bool {
+        self.content_type().is_none()
+    }
+
+    /// In lower case.
+    pub fn media_type(&self) -> String {
+        let named = self.content_type().map(|kind| format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or("plain")));
+        named.map_or("text/plain".into(), |name| name.to_lowercase())
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&str> {
+        self.content_type()?.attribute(name)
+    }
+
+    pub fn file_name(&self) -> Option<String> {
+        self.0.parts.first()?.attachment_name().filter(|name| !name.trim().is_empty()).map(String::from)
+    }
+
+    pub fn is_attachment(&self) -> bool {
+        self.0.parts.first().and_then(MimeHeaders::content_disposition).is_some_and(|how| how.is_attachment())
+    }
+
+    /// In lower case. Clients disagree on which of two counts, so one that encodes wins.
+    pub fn transfer_encoding(&self) -> String {
+        let mut named = self.raw("Content-Transfer-Encoding").map(|value| value.to_lowercase());
+        named.find(|value| !value.contains("bit") && !value.contains("binary")).unwrap_or_default()
+    }
+
+    fn raw(&self, wanted: &str) -> impl Iterator<Item = &str> {
+        let all = self.0.parts.first().map(|_| self.0.headers_raw()).into_iter().flatten();
+        all.filter(move |(name, _)| name.trim().eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
+    }
+
+    pub fn summary(&self) -> MailHeaders {
+        let mail = &self.0;
+        if mail.parts.is_empty() {
+            return MailHeaders::default();
+        }
+        let tidy = |value: &str| clean(value, MAX_VALUE_CHARACTERS);
+        let results = self.raw("Authentication-Results").flat_map(|value| value.split([';', ' ', '\t', '\r', '\n']));
+        let is_result = |word: &String| word.split_once('=').is_some_and(|(method, _)| METHODS.contains(&method));
+        let spf =
+            self.raw("Received-SPF").filter_map(|value| Some(format!("spf={}", value.split_whitespace().next()?)));
+        let mut authentication = Vec::new();
+        for result in
+            results.map(String::from).chain(spf).map(|word| tidy(&word).to_lowercase()).filter(is_result).take(100)
+        {
+            if !authentication.contains(&result) {
+                authentication.push(result);
+            }
+        }
+        MailHeaders {
+            from: addresses(mail.header_values("From").filter_map(|value| value.as_address())),
+            reply_to: addresses(mail.reply_to()),
+            recipients: addresses(mail.all_to().chain(mail.all_cc()).chain(mail.all_bcc())),
+            subject: tidy(mail.subject().unwrap_or_default()),
+            date: mail.date().map(|date| date.to_rfc3339()),
+            message_id: mail.message_id().map(tidy),
+            authentication,
+        }
+    }
+}
+
+fn addresses<'a>(headers: impl IntoIterator<Item = &'a Address<'a>>) -> Vec<String> {
+    let all = headers.into_iter().flat_map(Address::iter).take(MAX_ADDRESSES);
+    all.filter_map(|one| address(one.name(), one.address())).collect()
+}
+
+pub fn address(name: Option<&str>, address: Option<&str>) -> Option<String> {
+    let whole = match (name, address) {
+        (Some(name), Some(address)) if name != address => format!("{name} <{address}>"),
+        _ => address.or(name)?.into(),
+    };
+    Some(clean(&whole, MAX_VALUE_CHARACTERS))
+}

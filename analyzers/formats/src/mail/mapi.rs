@@ -1,0 +1,100 @@
+//! Outlook's idea of a mail, as numbered properties. MSG and TNEF are two ways of storing them.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::headers::{Headers, address};
+use super::{html_body, text_body};
+use crate::binary::Reader;
+use crate::case::{Case, clean};
+use crate::{names, text};
+
+pub const NARROW: u16 = 0x1e;
+pub const WIDE: u16 = 0x1f;
+pub const BINARY: u16 = 0x102;
+pub const OBJECT: u16 = 0x0d;
+
+pub const SUBJECT: u16 = 0x0037;
+const TRANSPORT_HEADERS: u16 = 0x007d;
+const SENDER_NAME: u16 = 0x0c1a;
+const SENDER_ADDRESSES: [u16; 3] = [0x5d01, 0x5d02, 0x0c1f];
+pub const BODY: u16 = 0x1000;
+const RTF_BODY: u16 = 0x1009;
+const HTML_BODY: u16 = 0x1013;
+const MESSAGE_ID: u16 = 0x1035;
+const DISPLAY_NAME: u16 = 0x3001;
+const ADDRESSES: [u16; 2] = [0x39fe, 0x3003];
+pub const ATTACHMENT_DATA: u16 = 0x3701;
+pub const SHORT_FILE_NAME: u16 = 0x3704;
+const FILE_NAMES: [u16; 3] = [0x3707, SHORT_FILE_NAME, DISPLAY_NAME];
+const ATTACHMENT_PATH: u16 = 0x370d;
+const CODE_PAGES: [u16; 2] = [0x3ffd, 0x3fde];
+
+/// Each one's type and value.
+#[derive(Default)]
+pub struct Properties<'a>(pub HashMap<u16, (u16, &'a [u8])>);
+
+#[derive(Default)]
+pub struct Mail<'a> {
+    pub own: Properties<'a>,
+    pub recipients: Vec<Properties<'a>>,
+    pub attachments: Vec<Properties<'a>>,
+    pub code_page: Option<u16>,
+}
+
+impl Properties<'_> {
+    /// The first of these that it has.
+    fn text(&self, ids: &[u16], code_page: Option<u16>) -> Option<String> {
+        let decoded = ids.iter().filter_map(|id| self.0.get(id)).map(|(kind, value)| match *kind {
+            WIDE => text::from_wide(value),
+            _ => text::from_code_page(value, code_page),
+        });
+        decoded.into_iter().find(|text| !text.is_empty())
+    }
+
+    fn code_page(&self, id: u16) -> Option<u16> {
+        Reader(self.0.get(&id)?.1).u16().ok()
+    }
+}
+
+impl Mail<'_> {
+    pub fn report(&self, case: &mut Case) -> Result<()> {
+        let code_page = self.code_page.or_else(|| CODE_PAGES.iter().find_map(|id| self.own.code_page(*id)));
+        let own = |ids: &[u16]| self.own.text(ids, code_page);
+        let mut summary = Headers::split(own(&[TRANSPORT_HEADERS]).unwrap_or_default().as_bytes()).0.summary();
+        summary.subject = own(&[SUBJECT]).map_or(summary.subject, |subject| clean(&subject, 1000));
+        summary.message_id =
+            summary.message_id.or(own(&[MESSAGE_ID]).map(|id| clean(id.trim_matches(['<', '>']), 1000)));
+        if summary.from.is_empty() {
+            summary.from.extend(address(own(&[SENDER_NAME]).as_deref(), own(&SENDER_ADDRESSES).as_deref()));
+        }
+        if summary.recipients.is_empty() {
+            let spelt = |one: &Properties| {
+                address(one.text(&[DISPLAY_NAME], code_page).as_deref(), one.text(&ADDRESSES, code_page).as_deref())
+            };
+            summary.recipients = self.recipients.iter().filter_map(spelt).take(500).collect();
+        }
+        case.words.add_text(&summary.subject);
+        case.details.mail = Some(summary).filter(|summary| *summary != Default::default());
+
+        own(&[BODY]).map(|body| text_body(case, &body)).transpose()?;
+        self.own
+            .text(&[HTML_BODY], self.own.code_page(CODE_PAGES[1]))
+            .map(|body| html_body(case, &body))
+            .transpose()?;
+        for attachment in &self.attachments {
+            let name = attachment.text(&FILE_NAMES, code_page).unwrap_or_else(|| "attachment".into());
+            match attachment.0.get(&ATTACHMENT_DATA) {
+                Some((_, content)) => case.member(names::last_part(&name), content)?,
+                None => case.link(&attachment.text(&[ATTACHMENT_PATH], code_page).unwrap_or_default(), &name),
+            }
+        }
+        // Last, since the library may panic on a damaged one.
+        if let Some((_, packed)) = self.own.0.get(&RTF_BODY).filter(|(_, packed)| packed.len() > 16) {
+            let packed = Reader(packed).take_up_to(u64::from(Reader(packed).u32()?) + 4);
+            case.excerpt("body.rtf", compressed_rtf::decompress_rtf(packed)?.as_bytes())?;
+        }
+        Ok(())
+    }
+}

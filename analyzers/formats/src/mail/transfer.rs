@@ -1,0 +1,57 @@
+//! Transfer encodings, with the errors that clients pass over.
+
+use std::borrow::Cow;
+
+use crate::text::{self, from_base64, hex_digit};
+
+pub fn decode<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
+    if encoding.contains("base64") {
+        // MIME has only one alphabet, so these two are junk here.
+        from_base64(&body.iter().copied().filter(|byte| !b"-_".contains(byte)).collect::<Vec<_>>()).into()
+    } else if encoding.contains("quoted") {
+        quoted_printable(body).into()
+    } else if encoding.contains("uu") {
+        uuencoded(body).pop().map_or(body.into(), |(_, content)| content.into())
+    } else {
+        body.into()
+    }
+}
+
+fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(rest.len());
+    while let Some(at) = memchr::memchr(b'=', rest) {
+        bytes.extend(&rest[..at]);
+        let after = &rest[at + 1..];
+        let spaces = after.iter().take(80).take_while(|byte| b" \t\r".contains(byte)).count();
+        let escaped = after.get(..2).and_then(|digits| Some(hex_digit(digits[0])? << 4 | hex_digit(digits[1])?));
+        rest = match (escaped, after.get(spaces)) {
+            (Some(byte), _) => (bytes.push(byte), &after[2..]).1,
+            (_, Some(b'\n')) => &after[spaces + 1..],
+            (_, None) => &[],
+            _ => (bytes.push(b'='), after).1,
+        };
+    }
+    bytes.extend(rest);
+    bytes
+}
+
+/// The files that stand in a text between `begin` and `end`, each with its name.
+pub fn uuencoded(text: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let (mut lines, mut files) = (text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end), Vec::new());
+    while let Some(line) = lines.next() {
+        let mut words = line.splitn(3, |byte| *byte == b' ');
+        let (Some(b"begin"), Some(mode), Some(name)) = (words.next(), words.next(), words.next()) else { continue };
+        if !(3..=4).contains(&mode.len()) || !mode.iter().all(u8::is_ascii_digit) {
+            continue;
+        }
+        let mut content = Vec::new();
+        for line in lines.by_ref().take_while(|line| line.iter().all(|byte| (b' '..=b'`').contains(byte))) {
+            // Spaces at the end of a line are often lost, and stand for zero.
+            let value = |at: usize| line.get(at).map_or(0, |byte| (byte - b' ') & 63);
+            let group = |at: usize| (at..at + 4).fold(0_u32, |bits, at| bits << 6 | u32::from(value(at))).to_be_bytes();
+            content.extend((1..).step_by(4).flat_map(|at| group(at).into_iter().skip(1)).take(value(0).into()));
+        }
+        files.extend((!content.is_empty()).then(|| (text::decode(name, None).into(), content)));
+    }
+    files
+}

@@ -1,0 +1,92 @@
+//! Analyses one item, from its bytes and from what opening it showed.
+
+use anyhow::Result;
+use serde_json::json;
+use vivarium_formats::filetype;
+use vivarium_model::evidence::{Examination, ITEMS, Manifest, StoredItem, Treatment};
+use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Source};
+use vivarium_model::text::name_of;
+
+use crate::content::{self, Content, Nature};
+use crate::folder::Folder;
+use crate::notes::Notes;
+use crate::rules::{FEATURE_CATEGORY, Scope};
+use crate::{hashes, network};
+
+/// `is_explained` says that it was run, or that a gap tells why not.
+pub fn analyse(folder: &Folder, stored: &StoredItem, is_explained: bool, notes: &mut Notes) -> Result<Item> {
+    let (own, file) = (&stored.file, format!("{ITEMS}/{}", stored.file.sha256));
+    let bytes = folder.read(&file)?;
+    let Examination { file_type, mut details, imphash, gaps } =
+        stored.examination.clone().unwrap_or_else(|| Examination {
+            file_type: filetype::identify(&bytes, &own.name),
+            details: Default::default(),
+            imphash: None,
+            gaps: Vec::new(),
+        });
+    gaps.into_iter().for_each(|(code, detail)| notes.gap(code, detail));
+    if !stored.is_excerpt && (stored.parent.is_none() || own.size > 0) {
+        notes.indicators.add(IndicatorKind::Sha256, own.sha256.as_str(), Source::Sample);
+    }
+    let links =
+        details.links.iter().map(|link| &link.url).chain((file_type.kind == filetype::LINK).then_some(&own.name));
+    links.for_each(|url| notes.indicators.add(IndicatorKind::Url, url, Source::Sample));
+    for sender in details.mail.iter().flat_map(|mail| mail.from.iter().chain(&mail.reply_to)) {
+        let address = sender.rsplit('<').next().unwrap_or_default().trim_end_matches('>');
+        address.contains('@').then(|| notes.indicators.add(IndicatorKind::Email, address, Source::Sample));
+    }
+
+    let mut network = None;
+    match &file_type.treatment {
+        Treatment::Capture => network = Some(network::examine(&bytes, &file, &[], &[], notes)),
+        Treatment::Gap(code, detail) if stored.examination.is_some() || !is_explained => notes.gap(*code, detail),
+        Treatment::Run(_) if !is_explained => {
+            notes.gap(GapCode::NotRun, "it can run, but was only examined; leave out --static to run it");
+        }
+        _ => {}
+    }
+    let place = Observation { summary: own.name.clone(), file, ..Default::default() };
+    let nature = match file_type.treatment {
+        Treatment::Unpack => Nature::Container,
+        _ if filetype::is_text(&file_type) => Nature::Text,
+        _ => Nature::Binary,
+    };
+    let content = match network {
+        // Its indicators are in its conversations, and packets cut strings at random.
+        Some(_) => (notes.match_content(&bytes, Scope::File, &place), Content::default()).1,
+        None => content::examine(&bytes, nature, Source::Sample, &place, notes),
+    };
+    details.features.extend(content.features());
+    for feature in &details.features {
+        let kind = name_of(&feature.kind);
+        let fields = || json!({ "Kind": kind, "Detail": feature.detail, "Type": file_type.kind, "Name": own.name });
+        for rule in notes.rules.structure().matches(FEATURE_CATEGORY, fields) {
+            notes.found(
+                rule,
+                Observation { summary: format!("{}: {}", kind.replace('_', " "), feature.detail), ..place.clone() },
+            );
+        }
+    }
+    Ok(Item {
+        other_hashes: hashes::of(&bytes, imphash),
+        kind: file_type.kind,
+        description: file_type.description,
+        architecture: file_type.architecture,
+        is_excerpt: stored.is_excerpt,
+        details,
+        strings: content.strings,
+        decoded: content.decoded,
+        network,
+        ..Item::unexamined(stored.id, stored.parent, own)
+    })
+}
+
+/// They count towards the submission.
+pub fn examine_companions(folder: &Folder, manifest: &Manifest, notes: &mut Notes) -> Result<()> {
+    for companion in manifest.companions.iter().chain(&manifest.payloads) {
+        let file = format!("{ITEMS}/{}", companion.sha256);
+        let place = Observation { summary: companion.name.clone(), file, ..Default::default() };
+        content::examine(&folder.read(&place.file)?, Nature::Binary, Source::Sample, &place, notes);
+    }
+    Ok(())
+}
