@@ -58,13 +58,16 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     })
 }
 
-/// For each item, whether a run or a gap accounts for it. One run stands for all copies of the same name.
+/// For each item, whether a run or a gap accounts for it. One run stands for all of an item's copies.
 fn explained(manifest: &Manifest) -> impl Iterator<Item = bool> {
     let own: HashSet<_> =
         manifest.runs.iter().map(|run| run.item).chain(manifest.gaps.iter().map(|gap| gap.item)).collect();
-    let ran = manifest.items.iter().filter(|item| manifest.runs.iter().any(|run| run.item == item.id));
-    let ran: HashSet<_> = ran.map(StoredItem::identity).collect();
-    manifest.items.iter().map(move |item| own.contains(&item.id) || ran.contains(&item.identity()))
+    let has_run = |id: u32| manifest.runs.iter().any(|run| run.item == id);
+    manifest
+        .items
+        .iter()
+        .zip(manifest.first_copies())
+        .map(move |(item, first)| own.contains(&item.id) || has_run(first))
 }
 
 /// A library cannot be run alone, but was seen at work if the program beside it loaded it.

@@ -1,16 +1,14 @@
 //! Analyses one item, from its bytes and from what opening it showed.
 
 use anyhow::Result;
-use serde_json::json;
 use vivarium_formats::filetype;
 use vivarium_model::evidence::{Examination, ITEMS, Manifest, StoredItem, Treatment};
 use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Source};
-use vivarium_model::text::name_of;
 
 use crate::content::{self, Content, Nature};
 use crate::folder::Folder;
 use crate::notes::Notes;
-use crate::rules::{FEATURE_CATEGORY, Scope};
+use crate::rules::Scope;
 use crate::{hashes, network};
 
 /// `is_explained` says that it was run, or that a gap tells why not.
@@ -57,16 +55,7 @@ pub fn analyse(folder: &Folder, stored: &StoredItem, is_explained: bool, notes: 
         None => content::examine(&bytes, nature, Source::Sample, &place, notes),
     };
     details.features.extend(content.features());
-    for feature in &details.features {
-        let kind = name_of(&feature.kind);
-        let fields = || json!({ "Kind": kind, "Detail": feature.detail, "Type": file_type.kind, "Name": own.name });
-        for rule in notes.rules.structure().matches(FEATURE_CATEGORY, fields) {
-            notes.found(
-                rule,
-                Observation { summary: format!("{}: {}", kind.replace('_', " "), feature.detail), ..place.clone() },
-            );
-        }
-    }
+    notes.match_features(&details.features, &file_type.kind, &own.name, &place);
     Ok(Item {
         other_hashes: hashes::of(&bytes, imphash),
         kind: file_type.kind,

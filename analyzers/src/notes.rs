@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use vivarium_model::report::{Finding, Gap, GapCode, Observation};
-use vivarium_model::text::shorten;
+use serde_json::json;
+use vivarium_model::report::{Feature, Finding, Gap, GapCode, Observation};
+use vivarium_model::text::{name_of, shorten};
 
 use crate::indicators::Indicators;
-use crate::rules::{Rule, Rules, Scope};
+use crate::rules::{FEATURE_CATEGORY, Rule, Rules, Scope};
 
 const MAX_EVIDENCE_PER_FINDING: usize = 10;
 const MAX_SUMMARY_CHARACTERS: usize = 400;
@@ -75,6 +76,20 @@ impl<'a> Notes<'a> {
             self.omit("gaps", 1);
         } else if !self.gaps.contains(&gap) {
             self.gaps.push(gap);
+        }
+    }
+
+    /// Runs the structure rules over the features of a file of this type and name.
+    pub fn match_features(&mut self, features: &[Feature], file_type: &str, name: &str, place: &Observation) {
+        for feature in features {
+            let kind = name_of(&feature.kind);
+            let fields = || json!({ "Kind": kind, "Detail": feature.detail, "Type": file_type, "Name": name });
+            for rule in self.rules.structure().matches(FEATURE_CATEGORY, fields) {
+                self.found(
+                    rule,
+                    Observation { summary: format!("{}: {}", kind.replace('_', " "), feature.detail), ..place.clone() },
+                );
+            }
         }
     }
 

@@ -170,6 +170,12 @@ fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut N
                     ..Default::default()
                 };
                 content = content::examine(&bytes, Nature::Binary, Source::Dropped, &place, notes);
+                notes.match_features(
+                    &content.features().collect::<Vec<_>>(),
+                    &kinds[&kept.sha256].0,
+                    &kept.path,
+                    &place,
+                );
                 notes.indicators.add(IndicatorKind::Sha256, kept.sha256.as_str(), Source::Dropped);
             }
         }

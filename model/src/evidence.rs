@@ -1,5 +1,6 @@
 //! The evidence folder: its layout, and the records that describe it. `docs/evidence.md` is its manual.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
@@ -62,10 +63,20 @@ pub struct StoredItem {
     pub examination: Option<Examination>,
 }
 
-impl StoredItem {
-    /// Items that agree in this would run alike.
-    pub fn identity(&self) -> (&Sha256, &str) {
-        (&self.file.sha256, self.file.name.rsplit('/').next().unwrap_or_default())
+impl Manifest {
+    /// For each item, the first that would run alike: the same file under the same name, beside the same others.
+    pub fn first_copies(&self) -> Vec<u32> {
+        let mut company = HashMap::<_, Vec<_>>::new();
+        for item in self.items.iter().filter(|item| !item.is_excerpt) {
+            company.entry(item.parent).or_default().push((&item.file.name, &item.file.sha256));
+        }
+        let company: HashMap<_, _> =
+            company.into_iter().map(|(parent, all)| (parent, Sha256::of(format!("{all:?}").as_bytes()))).collect();
+        let mut firsts = HashMap::new();
+        let key = |item: &StoredItem| {
+            (item.file.name.clone(), item.file.sha256.clone(), company.get(&item.parent), item.is_excerpt)
+        };
+        self.items.iter().map(|item| *firsts.entry(key(item)).or_insert(item.id)).collect()
     }
 }
 

@@ -238,6 +238,33 @@ test("a batch has its charts and a table that sorts, and the overview counts it"
   await review(page, "error");
 });
 
+test("a mail shows its items, and a locked one opens with a password", async () => {
+  fs.writeFileSync(`${HOME}/page.html`, '<form action="https://collect.test/in"><input type="password"></form>');
+  fs.copyFileSync("/usr/bin/true", `${HOME}/invoice.pdf`);
+  execFileSync("7zz", ["a", "-pby phone", "locked.zip", "page.html", "invoice.pdf"], { cwd: HOME });
+  const mail = [
+    "From: Accounts <accounts@one.test>", "Subject: <img class=planted src=x>", "Content-Type: multipart/mixed; boundary=b", "",
+    "--b", "Content-Type: text/html", "", '<a href="https://pay.test/now">Pay</a>',
+    "--b", "Content-Type: application/zip; name=locked.zip", "Content-Transfer-Encoding: base64", "",
+    fs.readFileSync(`${HOME}/locked.zip`, "base64"), "--b--",
+  ];
+  await page.goto("/");
+  await page.getByLabel("Drop files here").setInputFiles(file("bill.eml", mail.join("\r\n")));
+  await press("Analyse");
+  await see("It is locked");
+  await follow("Give a password");
+  await page.getByLabel("Passwords to try").fill("by phone");
+  await page.getByLabel("Examine only").check();
+  await press("Run again");
+  await see("Decided by bill.eml › locked.zip ›");
+  await review(page, "mail");
+  await page.locator(".tabs").getByRole("link", { name: "Items" }).click();
+  for (const part of ["Links", "Headers and sections", "Imports"]) await page.locator("summary", { hasText: part }).first().click();
+  for (const text of ["<img class=planted src=x>", "hxxps://pay[.]test/now", "by phone", ".text", "__libc_start_main"]) await see(text);
+  assert.equal(await page.locator(".planted").count(), 0);
+  await review(page, "items");
+});
+
 test("the administrator adds a user and a token, and the user logs in", async () => {
   await follow("Access");
   await page.getByLabel("New user").fill("night-shift");

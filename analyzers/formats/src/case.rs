@@ -1,5 +1,6 @@
 //! One item under examination: what its parser reads from, and reports to.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -67,6 +68,8 @@ pub struct Case<'a> {
     pub words: passwords::Words,
     /// Whether its parser has looked for archives within it, or would find only its own members again.
     pub has_searched: bool,
+    /// A member that is stored as it is can be found again by searching, and is then known by its size.
+    pub member_sizes: HashSet<u64>,
     gaps: Vec<(GapCode, String)>,
     outlet: &'a mut dyn Outlet,
     candidates: Option<Vec<String>>,
@@ -75,7 +78,7 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn new(subject: Subject<'a>, file_type: FileType, outlet: &'a mut dyn Outlet) -> Self {
-        let (details, imphash, words, has_searched, gaps, candidates, guessing_time) = Default::default();
+        let (details, imphash, words, has_searched, member_sizes, gaps, candidates, guessing_time) = Default::default();
         let nature = Nature::AsIdentified;
         Self {
             subject,
@@ -85,6 +88,7 @@ impl<'a> Case<'a> {
             imphash,
             words,
             has_searched,
+            member_sizes,
             gaps,
             outlet,
             candidates,
@@ -111,7 +115,10 @@ impl<'a> Case<'a> {
         }
         let room = self.outlet.begin(member).ok_or(Full)?;
         match self.outlet.pour(&mut content.take(room.saturating_add(1))) {
-            Ok(size) => return Ok(size <= room),
+            Ok(size) => {
+                self.member_sizes.insert(size);
+                return Ok(size <= room);
+            }
             Err(error) => self.damaged(format!("{name}: {error}")),
         }
         Ok(true)
@@ -201,9 +208,10 @@ impl<'a> Case<'a> {
             (tried, self.guessing_time) = (tried + 1, self.guessing_time + started.elapsed());
         }
         let what = shorten(what, 200);
+        let hurry = if tried < candidates.len() { " in the time allowed (limits.password_seconds)" } else { "" };
         self.gap(
             GapCode::Encrypted,
-            format!("{what} is locked, and no password that was tried opens it; give one with --password"),
+            format!("{what} is locked, and no password that was tried{hurry} opens it; give one with --password"),
         );
         Ok(None)
     }

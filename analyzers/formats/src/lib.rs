@@ -45,8 +45,12 @@ const PARSERS: &[(&[&str], Nature, Parser)] = &[
     (&["zip", "docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "ora", "apk", "xpi"], Container, zip::open),
     (&["gz"], Container, streams::open_gzip),
     (&["tar"], Container, streams::open_tar),
-    (&["bz2", "xz", "zst", "Z"], Container, seven_zip::open_stream),
-    (&["7z", "cab", "deb", "ar", "cpio", "arj", "lzh", "wim", "squashfs", "vhd", "vhdx"], Container, seven_zip::open),
+    (&["bz2", "xz", "zst", "Z", "lzma"], Container, seven_zip::open_stream),
+    (
+        &["7z", "cab", "deb", "ar", "cpio", "arj", "lzh", "wim", "squashfs", "vhd", "vhdx", "disk"],
+        Container,
+        seven_zip::open,
+    ),
     (&["rar"], Container, rar::open),
     (&["iso", "udf"], Container, iso::open),
     (&["rpm"], Container, rpm::open),
@@ -67,7 +71,12 @@ const PARSERS: &[(&[&str], Nature, Parser)] = &[
 
 /// Hands the subject's members to the outlet, and returns all else that it showed.
 pub fn examine(subject: Subject, outlet: &mut dyn Outlet) -> Examined {
-    let mut case = Case::new(subject, identify(&subject), outlet);
+    examine_as(subject, identify(&subject), outlet)
+}
+
+/// The same, whatever its bytes look like.
+pub fn examine_as(subject: Subject, file_type: FileType, outlet: &mut dyn Outlet) -> Examined {
+    let mut case = Case::new(subject, file_type, outlet);
     passwords::note_name(&mut case);
     names::check_disguise(&mut case);
     let parser = PARSERS.iter().find(|(kinds, ..)| kinds.contains(&case.file_type.kind.as_str()));
@@ -75,7 +84,7 @@ pub fn examine(subject: Subject, outlet: &mut dyn Outlet) -> Examined {
         case.nature = *nature;
         attempt(&mut case, *parse);
     }
-    if case.nature != Container && !case.has_searched && !subject.is_excerpt {
+    if !case.has_searched && !subject.is_excerpt {
         attempt(&mut case, appended::search);
     }
     settle_treatment(&mut case);
@@ -87,6 +96,10 @@ fn identify(subject: &Subject) -> FileType {
         // Prose may quote a script or a page, and is still prose.
         Some("txt") if subject.is_excerpt => FileType::new("text", "plain text", Treatment::Examine),
         Some("vba") if subject.is_excerpt => FileType::new("vba", "a macro's source", Treatment::Examine),
+        // A client shows a body as what the mail says it is, however it begins.
+        Some(kind @ ("html" | "rtf")) if subject.is_excerpt && subject.name == format!("body.{kind}") => {
+            filetype::unopened(kind, "")
+        }
         _ => filetype::identify(subject.bytes, subject.name),
     }
 }

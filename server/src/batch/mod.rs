@@ -31,6 +31,8 @@ use crate::store::{Store, disk};
 use crate::terminal::{self, Counter, Page, Progress};
 
 const INTERRUPTED: u8 = 130;
+/// An analysis without a run spends much of its time waiting for the database and the disk.
+const STATIC_JOBS_PER_GUEST: u32 = 2;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -183,7 +185,7 @@ async fn work_through(
     let (store, request) = (feed.store.clone(), feed.request.clone());
     let guests = workers
         .or(store.installation.settings.service.workers.filter(|count| *count > 0))
-        .unwrap_or_else(capacity::guests);
+        .unwrap_or_else(|| capacity::guests() * if request.options.static_only { STATIC_JOBS_PER_GUEST } else { 1 });
     if guests > 0 && !tasks.is_empty() && !request.options.static_only {
         blocking(move || {
             let progress = Progress::start("checking the guest");

@@ -1,7 +1,5 @@
 //! Which of a submission's items are run. Each that could be, and is not, gets a gap.
 
-use std::collections::HashSet;
-
 use vivarium_model::evidence::{Manifest, StoredItem, Treatment};
 use vivarium_model::protocol::Launcher;
 use vivarium_model::report::{Gap, GapCode};
@@ -27,7 +25,7 @@ pub fn choose(manifest: &mut Manifest) -> Vec<(u32, Launcher)> {
         let named = all.iter().map(|(item, _)| *item).filter(|item| is_entry(&item.file.name, entry));
         (entry, named.min_by_key(|item| item.file.name.len()))
     });
-    let (mut chosen, mut identities) = (Vec::new(), HashSet::new());
+    let (mut chosen, firsts) = (Vec::new(), manifest.first_copies());
     for (item, launcher) in all {
         let (code, detail) = match entry {
             Some((entry, None)) => {
@@ -36,7 +34,7 @@ pub fn choose(manifest: &mut Manifest) -> Vec<(u32, Launcher)> {
             Some((entry, Some(named))) if named.id != item.id => {
                 (GapCode::NotRun, format!("only {entry} was to be run; leave out --entry to run all"))
             }
-            _ if identities.contains(&item.identity()) => continue,
+            _ if chosen.iter().any(|(id, _)| *id == firsts[item.id as usize]) => continue,
             _ if chosen.len() >= options.limits.runs as usize => (
                 GapCode::LimitExceeded,
                 format!(
@@ -45,7 +43,6 @@ pub fn choose(manifest: &mut Manifest) -> Vec<(u32, Launcher)> {
                 ),
             ),
             _ => {
-                identities.insert(item.identity());
                 chosen.push((item.id, launcher));
                 continue;
             }

@@ -42,10 +42,18 @@ impl Keyring {
         let longest = lists.iter().map(|list| list.len()).max().unwrap_or(0);
         let words =
             (0..longest).flat_map(move |rank| lists.iter().filter_map(|list| list.get(rank)).collect::<Vec<_>>());
-        let all = self.trusted.iter().map(String::as_str).chain(CUSTOMARY_PASSWORDS).chain(words.map(String::as_str));
         let (tried, mut seen) = (self.tried.get(&item), HashSet::new());
-        let left = self.most.max(self.trusted.len()).saturating_sub(tried.map_or(0, HashSet::len));
-        all.filter(move |word| tried.is_none_or(|tried| !tried.contains(*word)) && seen.insert(*word)).take(left)
+        // The first round leaves a quarter of the tries for words that come out later.
+        let left = tried
+            .map_or(self.most - self.most / 4, |tried| (self.most + self.trusted.len()).saturating_sub(tried.len()));
+        let is_new = move |word: &&str| tried.is_none_or(|tried| !tried.contains(*word));
+        let guesses = CUSTOMARY_PASSWORDS
+            .into_iter()
+            .chain(words.map(String::as_str))
+            .filter(is_new)
+            .filter(move |word| seen.insert(*word));
+        let guesses = guesses.filter(|word| self.trusted.iter().all(|trusted| trusted != word));
+        self.trusted.iter().map(String::as_str).filter(is_new).chain(guesses.take(left))
     }
 
     pub fn has_more_for(&self, item: u32, sources: &[u32]) -> bool {

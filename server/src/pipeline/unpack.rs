@@ -33,7 +33,7 @@ struct Unpacking<'a> {
     allowance: Allowance,
     keyring: Keyring,
     /// Two views of one container may show the same member.
-    members: HashSet<(u32, String, Sha256)>,
+    members: HashSet<(u32, String, Sha256, bool)>,
     detail_bytes: usize,
     deadline: Instant,
 }
@@ -167,11 +167,16 @@ impl Unpacking<'_> {
         let ending = content.ending.unwrap_or_else(|| Err(anyhow!("the jail sent more than it had room for")));
         let limit = is_cut.then(|| self.allowance.overspend(room));
         self.allowance.spend(if is_cut { 0 } else { file.size });
-        if self.members.insert((parent, file.name.clone(), file.sha256.clone())) {
-            let (id, is_excerpt) = (self.count(), member.is_excerpt || is_cut);
-            self.manifest.items.push(StoredItem { id, parent: Some(parent), file, is_excerpt, examination: None });
-            limit.into_iter().for_each(|limit| self.limit_met(id, limit));
-        }
+        let (id, is_excerpt) = (self.count(), member.is_excerpt || is_cut);
+        let is_new = self.members.insert((parent, file.name.clone(), file.sha256.clone(), is_excerpt));
+        self.manifest.items.extend(is_new.then_some(StoredItem {
+            id,
+            parent: Some(parent),
+            file,
+            is_excerpt,
+            examination: None,
+        }));
+        limit.into_iter().for_each(|limit| self.limit_met(if is_new { id } else { parent }, limit));
         Ok(ending)
     }
 

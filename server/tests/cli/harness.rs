@@ -78,8 +78,9 @@ pub fn analyze_in(home: &Path, name: impl AsRef<OsStr>, content: impl AsRef<[u8]
         _ => 1,
     };
     assert_eq!(output.status.code(), Some(status));
-    let points: f64 = list(&report["findings"]).iter().map(|finding| finding["points"].as_f64().unwrap()).sum();
-    assert_eq!(report["score"], points);
+    let by_item = list(&report["findings"]).chunk_by(|a, b| a["item"] == b["item"]);
+    let points = by_item.map(|findings| findings.iter().map(|finding| finding["points"].as_f64().unwrap()).sum());
+    assert_eq!(report["score"], points.fold(0.0, f64::max));
     Analysis { report, folder }
 }
 
@@ -152,4 +153,20 @@ pub fn compile(source: &str, flags: &[&str]) -> Vec<u8> {
             .args(flags),
     );
     fs::read(folder.path().join("program")).unwrap()
+}
+
+/// What a command writes to `out` in a folder that holds these files.
+pub fn packed(command: &str, files: &[(&str, &[u8])]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(name), content).unwrap();
+    }
+    succeed(Command::new("sh").args(["-c", command]).current_dir(&folder));
+    fs::read(folder.path().join("out")).unwrap()
+}
+
+/// Locked, unless the password is empty.
+pub fn zip(password: &str, files: &[(&str, &[u8])]) -> Vec<u8> {
+    packed(&format!("7zz a -tzip '-p{password}' out.zip * && mv out.zip out").replace("'-p'", ""), files)
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use memchr::memmem;
 
 use super::zip;
+use crate::Nature;
 use crate::binary::Reader;
 use crate::case::Case;
 
@@ -19,8 +20,13 @@ pub fn search_from(case: &mut Case, start: usize) -> Result<()> {
     let rest = Reader::at(bytes, start).0;
     case.has_searched = true;
     zip::open_appended(case, start)?;
+    // Nothing tells where these end, so they cannot be told from a member.
+    if !case.member_sizes.is_empty() && case.nature == Nature::Container {
+        return Ok(());
+    }
     let starts = memmem::find_iter(rest, SEVEN_ZIP).filter(|at| is_seven_zip(&rest[*at..]).unwrap_or(false));
     let rar_starts = memmem::find_iter(rest, RAR).filter(|at| is_rar(&rest[*at..]).unwrap_or(false));
+    let (starts, rar_starts) = (starts.filter(|at| start + at > 0), rar_starts.filter(|at| start + at > 0));
     for (at, extension) in starts.take(1).map(|at| (at, "7z")).chain(rar_starts.take(1).map(|at| (at, "rar"))) {
         case.member(&format!("appended.{extension}"), &rest[at..])?;
     }

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use encoding_rs::UTF_16BE;
 use vivarium_model::report::GapCode;
 
+use super::extension;
 use super::seven_zip::Archive;
 use crate::binary::Reader;
 use crate::case::Case;
@@ -21,8 +22,8 @@ const FOLDER: u8 = 2;
 struct Walk {
     /// Where each starts, so that a loop of folders ends.
     folders: HashSet<u32>,
-    /// The start and size of those that an earlier tree had.
-    files: HashSet<(u32, u32)>,
+    /// The start, size and extension of those that an earlier tree had.
+    files: HashSet<(u32, u32, String)>,
     is_cut_short: bool,
 }
 
@@ -88,8 +89,8 @@ impl Walk {
                     if entry.flags & FOLDER != 0 {
                         waiting
                             .extend((!matches!(entry.name, [0 | 1])).then(|| (path + "/", entry.sector, entry.size)));
-                    } else if !self.files.contains(&(entry.sector, entry.size)) {
-                        files.insert((entry.sector, entry.size));
+                    } else if !self.files.contains(&(entry.sector, entry.size, extension(&path))) {
+                        files.insert((entry.sector, entry.size, extension(&path)));
                         case.member(&path, self.content(image, entry.sector, entry.size))?;
                     }
                 }

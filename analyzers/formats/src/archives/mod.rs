@@ -27,12 +27,18 @@ fn inner_name(outer: &str) -> String {
         }
         Some((stem, extension)) if extension == "svgz" => format!("{stem}.svg"),
         Some((stem, extension))
-            if ["gz", "gzip", "bz2", "xz", "zst", "z"].contains(&&*extension) && !stem.is_empty() =>
+            if ["gz", "gzip", "bz2", "xz", "zst", "z", "lzma"].contains(&&*extension) && !stem.is_empty() =>
         {
             stem.into()
         }
         _ => outer.into(),
     }
+}
+
+/// As much of it as the shortest names keep.
+fn extension(path: &str) -> String {
+    let name = crate::names::last_part(path).trim_start_matches('.');
+    name.rsplit_once('.').unwrap_or_default().1.chars().take(3).collect::<String>().to_lowercase()
 }
 
 /// A tool without links writes a link's content as a file. So it is only passed over if it is no more than a path.

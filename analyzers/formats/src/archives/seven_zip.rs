@@ -108,7 +108,7 @@ impl Archive<'_> {
 pub fn open(case: &mut Case) -> Result<()> {
     let format = match case.file_type.kind.as_str() {
         "deb" | "ar" => Some("ar"),
-        "vhd" | "vhdx" => None,
+        "vhd" | "vhdx" | "disk" => None,
         kind => Some(kind),
     };
     Archive { path: case.subject.path, format: format.map(String::from).as_deref() }.extract(case)
@@ -119,6 +119,7 @@ pub fn open_stream(case: &mut Case) -> Result<()> {
         "bz2" => "bzip2",
         "zst" => "zstd",
         "xz" => "xz",
+        "lzma" => "lzma",
         _ => "z",
     };
     let archive = Archive { path: case.subject.path, format: Some(format) };

@@ -1,5 +1,6 @@
 //! gzip and tar.
 
+use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
 
 use anyhow::Result;
@@ -7,7 +8,8 @@ use flate2::bufread::GzDecoder;
 use tar::EntryType;
 use vivarium_model::report::FeatureKind;
 
-use super::{file, inner_name};
+use super::{extension, file, inner_name};
+use crate::binary::Reader;
 use crate::case::Case;
 use crate::{names, text};
 
@@ -36,6 +38,7 @@ pub fn open_gzip(case: &mut Case) -> Result<()> {
 
 pub fn open_tar(case: &mut Case) -> Result<()> {
     let (bytes, mut start) = (case.subject.bytes, 0);
+    let mut stored = HashMap::new();
     // Most tools stop at the first archive's end, and some go on.
     loop {
         let mut archive = tar::Archive::new(Cursor::new(&bytes[start..]));
@@ -49,6 +52,13 @@ pub fn open_tar(case: &mut Case) -> Result<()> {
             }
             match entry.header().entry_type() {
                 EntryType::XGlobalHeader => {}
+                // The same bytes under another extension may be another kind of file.
+                EntryType::Link if size == 0 => {
+                    let target = text::decode(&entry.link_name_bytes().unwrap_or_default(), None).into_owned();
+                    if let Some(content) = stored.get(&target).filter(|_| extension(&target) != extension(name)) {
+                        case.member(name, *content)?;
+                    }
+                }
                 kind if size == 0 && (!kind.is_file() || name.ends_with('/') || name.is_empty()) => {}
                 kind => {
                     if !kind.is_gnu_sparse()
@@ -56,6 +66,8 @@ pub fn open_tar(case: &mut Case) -> Result<()> {
                     {
                         case.damaged(format!("{name} is cut short"));
                     }
+                    stored
+                        .insert(path.clone(), Reader::at(&bytes[start..], entry.raw_file_position()).take_up_to(size));
                     case.stream(file(name, Some(size)), entry)?;
                 }
             }

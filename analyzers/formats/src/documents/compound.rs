@@ -64,8 +64,8 @@ impl Streams {
 }
 
 pub fn open(case: &mut Case) -> Result<()> {
-    // Whatever lies in a stream is a member already.
-    case.has_searched = true;
+    // Office keeps its themes in ZIP files of its own, so only a file with more than whole sectors is searched.
+    case.has_searched = case.subject.bytes.len().is_multiple_of(512);
     let streams = Streams::read(case, case.subject.bytes)?;
     match streams.kind() {
         Some("msg") => {
@@ -131,7 +131,22 @@ fn unlock(case: &mut Case) -> Result<bool> {
 pub fn open_within(case: &mut Case, name: &str, bytes: &[u8]) -> Result<()> {
     match Streams::read(case, bytes) {
         Ok(streams) if streams.kind().is_some() => case.embedded(FeatureKind::EmbeddedFile, name, bytes),
-        Ok(streams) => read_all(case, &streams, true),
+        Ok(streams) => {
+            let before = case.details.features.len();
+            read_all(case, &streams, true)?;
+            // Some other program would be handed its data.
+            let class = streams.get("\u{1}CompObj").filter(|_| case.details.features.len() == before);
+            let is_project = streams.iter().any(|(path, _)| path.to_lowercase().ends_with("vba/dir"));
+            if class.is_none()
+                && !is_project
+                && case.details.features.len() == before
+                && streams.get("\u{1}Ole10Native").is_none()
+            {
+                case.feature(FeatureKind::Control, "unknown class");
+            }
+            class.and_then(objects::class_name).inspect(|class| case.feature(FeatureKind::Control, class));
+            Ok(())
+        }
         Err(error) => (case.damaged(format!("{name}: {error}")), case.member(name, bytes)).1,
     }
 }

@@ -8,16 +8,21 @@ pub enum Piece {
     Text(String),
 }
 
-/// Names are in lower case, and without their namespace's prefix, which an author can choose freely.
+/// Names are in lower case. Its own is without its namespace's prefix, which an author can choose freely.
 pub struct Tag {
     pub name: String,
     pub attributes: Vec<(String, String)>,
 }
 
 impl Tag {
-    /// Empty if it has none.
+    /// Without a prefix, or else with any. Empty if it has none.
     pub fn get(&self, wanted: &str) -> &str {
-        self.attributes.iter().find(|(name, _)| name == wanted).map_or("", |(_, value)| value)
+        let prefixed = || self.attributes.iter().find(|(name, _)| name.rsplit(':').next() == Some(wanted));
+        self.plain(wanted).or_else(|| Some(&prefixed()?.1)).unwrap_or_default()
+    }
+
+    pub fn plain(&self, wanted: &str) -> Option<&str> {
+        self.attributes.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
     }
 }
 
@@ -29,7 +34,7 @@ pub fn pieces(markup: &str, is_html: bool) -> impl Iterator<Item = Piece> {
     emitter.naively_switch_states(is_html);
     Tokenizer::new_with_emitter(markup, emitter).flatten().filter_map(move |token| match token {
         Token::StartTag(tag) => {
-            let attributes = tag.attributes.iter().map(|(name, value)| (local(name), text(value))).collect();
+            let attributes = tag.attributes.iter().map(|(name, value)| (text(name), text(value))).collect();
             Some(Piece::Start(Tag { name: local(&tag.name), attributes }))
         }
         Token::EndTag(tag) => Some(Piece::End(local(&tag.name))),

@@ -12,6 +12,8 @@ use crate::{filetype, links, text};
 
 /// The class of a link by URL, as it is stored.
 const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";
+/// A control keeps a few bytes of state under the same names.
+const MIN_FILE_BYTES: usize = 32;
 /// In the old format that RTF uses.
 const LINKED: u32 = 1;
 
@@ -29,7 +31,8 @@ pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
                 }
             }
             "package" | "contents" | "package_stream" | "embeddedodf"
-                if filetype::identify(content, "").treatment != Treatment::Examine =>
+                if content.len() >= MIN_FILE_BYTES
+                    && filetype::identify(content, "").treatment != Treatment::Examine =>
             {
                 case.embedded(FeatureKind::EmbeddedFile, "embedded", content)?;
             }
@@ -37,6 +40,14 @@ pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// From the stream that describes an object. None for a picture.
+pub fn class_name(description: &[u8]) -> Option<String> {
+    let words = Reader::at(description, 28).0.split(|byte| !byte.is_ascii_graphic());
+    let name = words.into_iter().find(|word| word.len() > 4 && word.contains(&b'.')).unwrap_or(b"unknown class");
+    Some(String::from_utf8_lossy(name).into_owned())
+        .filter(|name| !name.starts_with("Paint") && !name.starts_with("Static"))
 }
 
 pub fn url_monikers(bytes: &[u8]) -> impl Iterator<Item = String> {

@@ -23,16 +23,21 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn read(&mut self, case: &mut Case, part: &str, xml: &str) -> Result<()> {
+    /// Returns the name of the part's first tag.
+    pub fn read(&mut self, case: &mut Case, part: &str, xml: &str) -> Result<String> {
+        let mut root = None;
         for piece in pieces(xml, false) {
             match piece {
-                Piece::Start(tag) => self.start(case, part, &tag),
+                Piece::Start(tag) => {
+                    self.start(case, part, &tag);
+                    root.get_or_insert(tag.name);
+                }
                 Piece::Text(text) => self.inner += &text,
                 Piece::End(name) => self.end(case, &name)?,
             }
         }
         self.fields.drain(..).for_each(|instruction| fields::check(case, &instruction));
-        Ok(())
+        Ok(root.unwrap_or_default())
     }
 
     fn start(&mut self, case: &mut Case, part: &str, tag: &Tag) {

@@ -43,10 +43,8 @@ pub fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
     let (mut parts, mut room) = (Parts::default(), MAX_TOTAL_BYTES);
     for entry in entries {
         let name = entry.name.to_lowercase();
-        let Some(content) = entry.plain_content().filter(|_| name != "mimetype") else {
-            if name != "mimetype" {
-                entry.extract(case)?;
-            }
+        let Some(content) = entry.plain_content() else {
+            entry.extract(case)?;
             continue;
         };
         let (mut bytes, most) = (Vec::new(), MAX_PART_BYTES.min(room));
@@ -61,12 +59,21 @@ pub fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
             break;
         }
         room -= bytes.len() as u64;
-        let is_markup = || text::decode(&bytes[..bytes.len().min(64)], None).trim_start().starts_with('<');
+        // Office finds its parts by their relationships, whatever they are called.
+        let is_markup =
+            matches!(bytes.iter().find(|byte| !b" \t\r\n\0\xef\xbb\xbf\xfe\xff".contains(byte)), Some(b'<'));
+        let root = if is_markup {
+            parts.read(case, &entry.name, &text::decode(&bytes, Some("utf-8")))?
+        } else {
+            String::new()
+        };
+        let is_own_part = XML_EXTENSIONS.iter().any(|extension| name.ends_with(extension))
+            && !["", "html", "svg", "script"].contains(&&*root);
+        let is_media_type = name == "mimetype"
+            && bytes.starts_with(b"application/")
+            && bytes.trim_ascii().iter().all(u8::is_ascii_graphic);
         match () {
-            _ if bytes.is_empty() => {}
-            _ if XML_EXTENSIONS.iter().any(|extension| name.ends_with(extension)) && is_markup() => {
-                parts.read(case, &entry.name, &text::decode(&bytes, Some("utf-8")))?;
-            }
+            _ if bytes.is_empty() || is_own_part || is_media_type => {}
             _ if bytes.starts_with(compound::MAGIC) => {
                 compound::open_within(case, names::last_part(&entry.name), &bytes)?
             }

@@ -80,7 +80,8 @@ pub fn open(case: &mut Case) -> Result<()> {
     for (target, has_password) in &page.forms {
         case.feature(FeatureKind::Form, format!("{} {target}", if *has_password { "password" } else { "other" }));
     }
-    smuggling::search(case, &html, page.download.as_deref())
+    let has_script = case.details.features.iter().any(|feature| feature.kind == FeatureKind::Script);
+    smuggling::search(case, &html, page.download.as_deref(), has_script)
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&str> {
@@ -109,18 +110,24 @@ impl Page {
 
     fn start(&mut self, case: &mut Case, tag: &Tag) {
         for (name, value) in &tag.attributes {
-            let plain = value.chars().filter(|character| *character > ' ').take(30).collect::<String>().to_lowercase();
-            let is_code =
-                (plain.starts_with("javascript:") || plain.starts_with("vbscript:")) && !plain.ends_with(":void(0)");
+            let plain = value.chars().filter(|character| *character > ' ').take(40).collect::<String>().to_lowercase();
+            let (code, name) = (
+                plain.strip_prefix("javascript:").or(plain.strip_prefix("vbscript:")),
+                name.rsplit(':').next().unwrap_or(name),
+            );
+            // These are how authors write a link that does nothing.
+            let is_code = code.is_some_and(|code| {
+                plain.len() >= 40 || !["", "void(0)", "void0"].contains(&code.trim_end_matches(';'))
+            });
             if is_code || (name.starts_with("on") && name.len() > 4) || name == "srcdoc" {
                 script(case, value);
-            } else if LINK_ATTRIBUTES.contains(&name.as_str()) && !case.subject.is_excerpt {
+            } else if LINK_ATTRIBUTES.contains(&name) && !case.subject.is_excerpt {
                 case.link(value, "");
             }
         }
         match tag.name.as_str() {
             // Search engines and mail clients read data out of scripts of these types. No browser runs them.
-            "script" if !tag.get("type").contains("json") => {
+            "script" if !matches!(tag.plain("type"), Some("application/json" | "application/ld+json")) => {
                 self.script.get_or_insert_default();
                 script(case, &[tag.get("src"), tag.get("href")].concat());
             }

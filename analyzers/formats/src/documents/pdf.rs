@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use memchr::memmem;
 use serde_json::{Map, Value};
 use vivarium_model::report::{FeatureKind, GapCode};
@@ -51,9 +51,7 @@ fn objects(path: &str, password: &str) -> Result<Option<Value>> {
 
 pub fn open(case: &mut Case) -> Result<()> {
     let (bytes, path) = (case.subject.bytes, case.subject.path.to_string_lossy());
-    // An attachment that is stored as it is would be found twice.
     let end = memmem::rfind(bytes, b"%%EOF");
-    crate::archives::appended::search_from(case, end.unwrap_or(0))?;
     let opened = match objects(&path, "")? {
         Some(json) => Some((json, String::new())),
         None => {
@@ -110,7 +108,7 @@ impl<'a> Pdf<'a> {
         self.scripts.extend(dictionary.get("/JS"));
         string(self.get(dictionary, "/URI")).into_iter().for_each(|target| case.link(&target, ""));
         let embedded = self.get(dictionary, "/EF");
-        for stream in ["/F", "/UF"].iter().filter_map(|key| embedded[key].as_str()) {
+        for stream in embedded.as_object().into_iter().flat_map(Map::values).filter_map(Value::as_str) {
             self.attachments.insert(stream, self.file_name(dictionary));
         }
         if self.get(dictionary, "/Type") == "/EmbeddedFile" {
@@ -202,10 +200,13 @@ impl<'a> Pdf<'a> {
     fn read_pages(&self, case: &mut Case) -> Result<()> {
         let passwords = ["-upw", &self.password, "-opw", &self.password];
         let passwords = &passwords[..if self.password.is_empty() { 0 } else { 4 }];
-        let (text, _) = TEXT_READER.run([passwords, &["-q", "-l", PAGES_READ, self.path, "-"]].concat())?;
+        let (text, reading) = TEXT_READER.run([passwords, &["-q", "-l", PAGES_READ, self.path, "-"]].concat())?;
         case.excerpt("text.txt", &text)?;
         let drawing = ["-q", "-gray", "-l", PAGES_DRAWN, "-scale-to", PAGE_PIXELS, self.path];
-        picture::scan_pages(case, &DRAWER.run([passwords, &drawing].concat())?.0);
+        let (pages, drawing) = DRAWER.run([passwords, &drawing].concat())?;
+        picture::scan_pages(case, &pages);
+        // What Poppler merely refuses has no pages to show.
+        ensure!(reading.status.is_some() && drawing.status.is_some(), "its pages broke the program that draws them");
         Ok(())
     }
 }

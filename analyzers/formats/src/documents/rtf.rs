@@ -6,6 +6,7 @@ use vivarium_model::report::FeatureKind;
 use super::{fields, objects};
 use crate::binary::Reader;
 use crate::case::{Case, Full};
+use crate::mail;
 use crate::text::{self, hex_digit};
 
 /// Groups whose text no reader sees.
@@ -36,10 +37,14 @@ struct Document {
     /// The last word was `\*`, which hides the group from a reader that does not know the next.
     is_optional: bool,
     pictures: usize,
+    /// It wraps a mail's HTML, and within that, what follows is only for readers of RTF.
+    is_html: bool,
+    is_muted: bool,
 }
 
 pub fn open(case: &mut Case) -> Result<()> {
-    let mut document = Document { groups: Vec::new(), depth: 0, is_optional: false, pictures: 0 };
+    let mut document =
+        Document { groups: Vec::new(), depth: 0, is_optional: false, pictures: 0, is_html: false, is_muted: false };
     document.begin(Destination::Text);
     let mut rest = Reader(case.subject.bytes);
     while let Ok(byte) = rest.u8() {
@@ -57,7 +62,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     document.depth = 0;
     document.close(case)?;
     let text = text::decode(&document.groups[0].content, None);
-    case.excerpt("text.txt", text.as_bytes())
+    if document.is_html { mail::html_body(case, &text) } else { case.excerpt("text.txt", text.as_bytes()) }
 }
 
 impl Document {
@@ -70,8 +75,9 @@ impl Document {
     }
 
     fn add(&mut self, byte: u8) {
-        let group = self.group();
+        let (is_muted, group) = (self.is_muted, self.group());
         match (group.destination, hex_digit(byte)) {
+            (Destination::Text, _) if is_muted => {}
             (Destination::Object | Destination::Picture, Some(digit)) => match group.half_byte.take() {
                 Some(high) => group.content.push(high << 4 | digit),
                 None => group.half_byte = Some(digit),
@@ -114,6 +120,8 @@ impl Document {
             b"par" | b"line" | b"cell" | b"tab" if !is_hex => self.add(b'\n'),
             // Outlook keeps a mail's HTML in these.
             b"htmltag" => {}
+            b"fromhtml" => self.is_html = true,
+            b"htmlrtf" => self.is_muted = self.is_html && digits != b"0",
             _ if is_optional || (UNSEEN.contains(&word) && !is_hex) => {
                 // Word takes the mark for nothing in the object's own group.
                 if !is_hex || self.group().depth < self.depth {

@@ -12,8 +12,6 @@ use crate::case::Case;
 use crate::filetype;
 use crate::text::{from_base64, from_hex};
 
-/// Stretches of each encoding that are looked at.
-const MAX_CANDIDATES: usize = 2000;
 const PICTURES: [&str; 5] = ["png", "jpg", "gif", "bmp", "webp"];
 
 type Decoder = fn(&str) -> Vec<u8>;
@@ -52,8 +50,8 @@ fn numbers(text: &str) -> Vec<u8> {
     text.split(',').map_while(|word| number(word.trim())).collect()
 }
 
-/// `download` is a name that a link gives its file.
-pub fn search(case: &mut Case, page: &str, download: Option<&str>) -> Result<()> {
+/// `download` is a name that a link gives its file. Without a script, only a `data:` link can hand one over.
+pub fn search(case: &mut Case, page: &str, download: Option<&str>, has_script: bool) -> Result<()> {
     static NAMING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"\.download[ \t]*=[ \t]*["']([^"']+)"#).expect("it is valid"));
     // The `+` between two strings is no digit.
@@ -61,7 +59,9 @@ pub fn search(case: &mut Case, page: &str, download: Option<&str>) -> Result<()>
     let mut name = download.or_else(|| Some(NAMING.captures(page)?.get(1)?.as_str()));
     let mut count = 0;
     for (pattern, decoders) in &*ENCODINGS {
-        for stretch in pattern.find_iter(page).take(MAX_CANDIDATES) {
+        let is_data_link =
+            |at: usize| memchr::memmem::rfind(&page.as_bytes()[at.saturating_sub(150)..at], b"data:").is_some();
+        for stretch in pattern.find_iter(page).filter(|stretch| has_script || is_data_link(stretch.start())) {
             let (before, stretch) = (&page[..stretch.start()], JOINT.replace_all(stretch.as_str(), ""));
             let known = decoders.iter().map(|decode| decode(&stretch)).find_map(|content| {
                 let file_type = filetype::identify(&content, "");

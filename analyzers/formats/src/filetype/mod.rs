@@ -18,7 +18,7 @@ const CAPTURE_MAGICS: [[u8; 4]; 5] =
     [*b"\x0a\x0d\x0d\x0a", *b"\xa1\xb2\xc3\xd4", *b"\xd4\xc3\xb2\xa1", *b"\xa1\xb2\x3c\x4d", *b"\x4d\x3c\xb2\xa1"];
 
 /// Formats that can act or can hide something that does, and that `infer` does not know: offset, magic, type.
-const OTHER_MAGICS: [(usize, &[u8], &str); 19] = [
+const OTHER_MAGICS: [(usize, &[u8], &str); 27] = [
     (0, b"L\0\0\0\x01\x14\x02\0", "lnk"),
     (0, b"\xd0\xcf\x11\xe0", "ole"),
     (0, b"ITSF", "chm"),
@@ -34,7 +34,15 @@ const OTHER_MAGICS: [(usize, &[u8], &str); 19] = [
     (0, b"PK\x07\x08", "zip"),
     (0, b"07070", "cpio"),
     (0, b"\x60\xea", "arj"),
-    (2, b"-lh5-", "lzh"),
+    (2, b"-lh", "lzh"),
+    (0, b"\x5d\0\0", "lzma"),
+    (0, b"KDMV", "disk"),
+    (0, b"QFI\xfb", "disk"),
+    (3, b"NTFS    ", "disk"),
+    (3, b"EXFAT   ", "disk"),
+    (0x36, b"FAT1", "disk"),
+    (0x52, b"FAT32", "disk"),
+    (0x200, b"EFI PART", "disk"),
     (7, b"**ACE**", "ace"),
     (0x8001, b"CD001", "iso"),
     (0x8001, b"BEA01", "udf"),
@@ -51,7 +59,19 @@ const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 15] = [
     (
         "html",
         &["html", "htm", "xhtml", "shtml", "xht", "hta"],
-        &["<!doctype html", "<html", "<script", "<meta ", "<body", "<form", "<iframe", "<a href", "<img "],
+        &[
+            "<!doctype html",
+            "<html",
+            "<script",
+            "<meta ",
+            "<body>",
+            "<body ",
+            "<form>",
+            "<form ",
+            "<iframe",
+            "<a href",
+            "<img ",
+        ],
     ),
     ("mbox", &["mbox"], &[]),
     ("mail", &["eml", "mht", "mhtml"], &["mime-version: ", "received: from ", "message-id: <", "return-path: <"]),
@@ -87,7 +107,8 @@ const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 15] = [
 ];
 
 /// Types whose name alone would tell a reader little.
-const DESCRIPTIONS: [(&str, &str); 40] = [
+const DESCRIPTIONS: [(&str, &str); 41] = [
+    ("disk", "disk image"),
     ("mail", "mail"),
     ("mbox", "mailbox"),
     ("msg", "Outlook mail"),
@@ -135,7 +156,7 @@ pub fn describe(kind: &str) -> Option<&'static str> {
 }
 
 /// It could act or hold something that does, unless a parser shows otherwise.
-fn unopened(kind: &str, or_else: &str) -> FileType {
+pub(crate) fn unopened(kind: &str, or_else: &str) -> FileType {
     FileType::unsupported(kind, describe(kind).unwrap_or(or_else))
 }
 
@@ -146,13 +167,22 @@ pub fn is_text(file_type: &FileType) -> bool {
 }
 
 pub fn identify(bytes: &[u8], name: &str) -> FileType {
-    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+    // Windows drops dots and spaces from the end of a name.
+    let extension = name
+        .trim_end_matches(['.', ' '])
+        .rsplit_once('.')
+        .map(|(_, extension)| extension.to_lowercase())
+        .unwrap_or_default();
     if bytes.is_empty() {
         return FileType::new("empty", "empty file", Treatment::Examine);
     }
     if bytes == name.as_bytes() && name.contains("://") {
         let detail = "no guest can open a link, so it was not visited; submit what it leads to";
         return FileType::new(LINK, "link", Treatment::Gap(GapCode::Unsupported, detail.into()));
+    }
+    // A Mac puts one beside each file that it packs, under that file's extension. Its name keeps it from being clicked.
+    if bytes.starts_with(b"\0\x05\x16\x07") && crate::names::last_part(name).starts_with("._") {
+        return FileType::new("appledouble", "a Mac's notes on a file", Treatment::Examine);
     }
     if bytes.starts_with(b"\x7fELF") {
         return elf::identify(bytes);
@@ -183,8 +213,21 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     }
     let is_named_otherwise =
         ACTIVE_TEXT.iter().any(|active| is_named(&active) && !["mail", "mbox"].contains(&active.0));
+    // A shell would pass over two lines that look like headers, and run the rest.
+    let is_script = || {
+        let (head, body) = text.split_once("\n\n").unwrap_or_default();
+        let is_bare = head
+            .lines()
+            .all(|line| !line.split(':').next().unwrap_or_default().contains('-') && !line.starts_with("Received"));
+        is_bare && !is_named_to_act && language::guess(body, "").is_some()
+    };
     if let Some(kind) = mail_kind(decoded).filter(|_| !language::is_script_extension(&extension) && !is_named_otherwise)
     {
+        if is_script()
+            && let Some(script) = language::guess(text, "sh")
+        {
+            return script;
+        }
         return unopened(kind, "");
     }
     let script =
@@ -233,10 +276,18 @@ fn mail_kind(text: &str) -> Option<&'static str> {
 fn by_magic(bytes: &[u8], is_text: bool) -> Option<FileType> {
     use infer::MatcherType::{Audio, Font, Image, Text, Video};
     let is_at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
-    let is_magic =
-        |(offset, magic, kind): &&(usize, &[u8], &str)| is_at(*offset, magic) && (!is_text || *kind == "rtf");
+    let is_magic = |(offset, magic, kind): &&(usize, &[u8], &str)| {
+        is_at(*offset, magic) && (!is_text || *kind == "rtf") && is_confirmed(kind, bytes)
+    };
     if let Some((.., kind)) = OTHER_MAGICS.iter().find(is_magic) {
         return Some(unopened(kind, &format!("{kind} file")));
+    }
+    let footer = &bytes[bytes.len().saturating_sub(512)..];
+    let is_partitioned =
+        is_at(510, b"\x55\xaa") && bytes.len() > 64 << 10 && bytes.len().is_multiple_of(512) && !is_at(0, b"MZ");
+    let is_ext = is_at(0x438, b"\x53\xef") && is_at(0x44c, b"\x01\0\0\0");
+    if !is_text && (footer.starts_with(b"conectix") || footer.starts_with(b"koly") || is_partitioned || is_ext) {
+        return Some(unopened("disk", ""));
     }
     // An archive's first name may begin like anything.
     if !is_text && is_tar(bytes) {
@@ -263,6 +314,19 @@ fn by_magic(bytes: &[u8], is_text: bool) -> Option<FileType> {
         Image | Audio | Video | Font => Some(FileType::new(kind, description, Treatment::Examine)),
         _ if ["der", "sqlite"].contains(&kind) => Some(FileType::new(kind, description, Treatment::Examine)),
         _ => Some(unopened(kind, description)),
+    }
+}
+
+/// For the magics that are short enough to turn up by chance.
+fn is_confirmed(kind: &str, bytes: &[u8]) -> bool {
+    match kind {
+        "arj" => matches!(bytes, [_, _, _, 0..=10, 30..=64, _, _, _, _, _, 2, ..]),
+        "lzma" => {
+            matches!(bytes, [_, _, _, _, _, _, _, _, _, _, 0 | 0xff, 0 | 0xff, 0 | 0xff, 0, ..])
+                && bytes[3..5] != [0, 0]
+        }
+        "lzh" => bytes.get(6) == Some(&b'-'),
+        _ => true,
     }
 }
 

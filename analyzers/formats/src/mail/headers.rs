@@ -1,6 +1,6 @@
 //! The headers of a mail, or of one of its parts.
 
-use mail_parser::{Address, Message, MessageParser, MimeHeaders};
+use mail_parser::{Address, HeaderName, Message, MessageParser, MimeHeaders};
 use vivarium_model::report::MailHeaders;
 
 use crate::case::clean;
@@ -45,13 +45,21 @@ impl Headers {
             }
         }
         block.extend(b"\r\n\r\n");
+        // In a parameter, the library keeps the space between two encoded words.
         let block = text::decode(&block, None);
+        let block = block.split("?=").enumerate().map(|(place, piece)| {
+            Some(piece.trim_start()).filter(|next| place > 0 && next.starts_with("=?")).unwrap_or(piece)
+        });
+        let block = block.collect::<Vec<_>>().join("?=");
         let parsed = MessageParser::default().parse_headers(block.as_bytes()).map(Message::into_owned);
         (Self(parsed.unwrap_or_default()), &bytes[body..])
     }
 
     fn content_type(&self) -> Option<&mail_parser::ContentType<'_>> {
-        self.0.parts.first()?.content_type()
+        // Clients disagree on which of two counts, so the one that shows more wins.
+        let all = self.0.parts.first()?.headers.iter().filter(|header| header.name == HeaderName::ContentType);
+        let shows = |kind: &&mail_parser::ContentType| (kind.ctype() == "multipart", kind.subtype() != Some("plain"));
+        all.filter_map(|header| header.value.as_content_type()).max_by_key(shows)
     }
 
     pub fn is_untyped(&self) -> bool {

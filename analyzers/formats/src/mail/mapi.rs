@@ -8,7 +8,7 @@ use super::headers::{Headers, address};
 use super::{html_body, text_body};
 use crate::binary::Reader;
 use crate::case::{Case, clean};
-use crate::{names, text};
+use crate::text;
 
 pub const NARROW: u16 = 0x1e;
 pub const WIDE: u16 = 0x1f;
@@ -86,7 +86,7 @@ impl Mail<'_> {
         for attachment in &self.attachments {
             let name = attachment.text(&FILE_NAMES, code_page).unwrap_or_else(|| "attachment".into());
             match attachment.0.get(&ATTACHMENT_DATA) {
-                Some((_, content)) => case.member(names::last_part(&name), content)?,
+                Some((_, content)) => super::attachment(case, &name, content)?,
                 None => case.link(&attachment.text(&[ATTACHMENT_PATH], code_page).unwrap_or_default(), &name),
             }
         }

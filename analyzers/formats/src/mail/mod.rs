@@ -18,7 +18,7 @@ use self::headers::Headers;
 pub use self::headers::is_field;
 use crate::case::Case;
 use crate::documents::page;
-use crate::{names, text};
+use crate::text;
 
 /// Multiparts within multiparts. An attached mail is an item of its own, and starts anew.
 const MAX_NESTING: usize = 64;
@@ -55,7 +55,12 @@ pub fn open_mailbox(case: &mut Case) -> Result<()> {
     let starts: Vec<_> = [0].into_iter().chain(later).chain([bytes.len()]).collect();
     for (number, span) in (1..).zip(starts.windows(2)) {
         let mail = bytes[span[0]..span[1]].splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
-        case.member(&format!("message-{number}.eml"), mail)?;
+        let is_quoted = |line: &[u8]| {
+            line.starts_with(b">")
+                && line[line.iter().take_while(|byte| **byte == b'>').count()..].starts_with(b"From ")
+        };
+        let lines = mail.split_inclusive(|byte| *byte == b'\n').map(|line| &line[usize::from(is_quoted(line))..]);
+        case.member(&format!("message-{number}.eml"), &lines.collect::<Vec<_>>().concat())?;
     }
     Ok(())
 }
@@ -68,7 +73,11 @@ fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Resu
             case.gap(GapCode::LimitExceeded, format!("its parts are nested more than {MAX_NESTING} deep"));
             return Ok(());
         }
-        if !parts.is_empty() {
+        if let Some(last) = parts.last() {
+            // Mailing lists put their footers behind the last boundary, and some clients show them.
+            let behind = &body[last.as_ptr_range().end.addr() - body.as_ptr().addr()..];
+            let epilogue = behind.trim_ascii_start().splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
+            text_body(case, &text::decode(epilogue, None))?;
             return parts.into_iter().try_for_each(|bytes| match Headers::split(bytes) {
                 (headers, mail) if media_type == "multipart/digest" && headers.is_untyped() => {
                     case.member("attached.eml", mail)
@@ -87,8 +96,13 @@ fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Resu
         multipart if multipart.starts_with("multipart/") && is_shown && content.len() == body.len() => {
             text_body(case, &as_text())
         }
-        _ => case.member(names::last_part(&name.unwrap_or_else(|| default_name(&media_type))), &content),
+        _ => attachment(case, &name.unwrap_or_else(|| default_name(&media_type)), &content),
     }
+}
+
+/// Some clients send the path that a file had, and a slash in a name is mostly part of a date.
+fn attachment(case: &mut Case, name: &str, content: &[u8]) -> Result<()> {
+    case.member(&name.rsplit('\\').next().unwrap_or(name).replace('/', "_"), content)
 }
 
 fn text_body(case: &mut Case, body: &str) -> Result<()> {
@@ -98,12 +112,10 @@ fn text_body(case: &mut Case, body: &str) -> Result<()> {
         case.gap(GapCode::Encrypted, "it is encrypted with PGP, so only its recipient can read it");
     }
     case.excerpt("body.txt", body.as_bytes())?;
-    transfer::uuencoded(body.as_bytes())
-        .iter()
-        .try_for_each(|(name, content)| case.member(names::last_part(name), content))
+    transfer::uuencoded(body.as_bytes()).iter().try_for_each(|(name, content)| attachment(case, name, content))
 }
 
-fn html_body(case: &mut Case, body: &str) -> Result<()> {
+pub fn html_body(case: &mut Case, body: &str) -> Result<()> {
     let (text, links) = page::as_read(body);
     case.words.add_text(&text);
     links.iter().for_each(|(target, text)| case.link(target, text));

@@ -6,8 +6,7 @@ use crate::text::{self, from_base64, hex_digit};
 
 pub fn decode<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     if encoding.contains("base64") {
-        // MIME has only one alphabet, so these two are junk here.
-        from_base64(&body.iter().copied().filter(|byte| !b"-_".contains(byte)).collect::<Vec<_>>()).into()
+        base64(body).into()
     } else if encoding.contains("quoted") {
         quoted_printable(body).into()
     } else if encoding.contains("uu") {
@@ -15,6 +14,20 @@ pub fn decode<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     } else {
         body.into()
     }
+}
+
+/// Junk within it is skipped. After padding or an empty line, junk is a footer, and ends it.
+fn base64(body: &[u8]) -> Vec<u8> {
+    let (mut digits, mut may_end) = (Vec::with_capacity(body.len()), false);
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
+    for line in body.trim_ascii_start().split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii) {
+        if may_end && !line.iter().all(is_digit) && digits.len().is_multiple_of(4) {
+            break;
+        }
+        may_end = line.is_empty() || line.ends_with(b"=");
+        digits.extend(line.iter().copied().filter(is_digit));
+    }
+    from_base64(&digits)
 }
 
 fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {

@@ -11,5 +11,6 @@ mod queue;
 mod results;
 mod rig;
 mod s3;
+mod similar;
 mod storage;
 mod webhooks;

@@ -88,14 +88,14 @@ impl<'a> Entry<'a> {
 }
 
 impl<'a> Entries<'a> {
-    /// By the directories that end after `start`.
-    pub fn listed(bytes: &'a [u8], start: usize) -> Self {
+    /// By the directories that end after `start`, apart from those of archives that have one of the `known` sizes.
+    pub fn listed(bytes: &'a [u8], start: usize, known: &HashSet<u64>) -> Self {
         let (all, seen, covered, records, lost, comment, end) = Default::default();
         let mut entries = Self { bytes, all, seen, covered, records, lost, comment, end };
         for at in memmem::rfind_iter(bytes, END).take_while(|at| *at >= start).take(MAX_RECORDS) {
             if entries.covered_until(at).is_none() {
                 // The signature may be there by chance.
-                let _ = entries.add_directory(at);
+                let _ = entries.add_directory(at, known);
             }
         }
         entries
@@ -105,7 +105,7 @@ impl<'a> Entries<'a> {
         self.covered.range(..=at).next_back().map(|(_, end)| *end).filter(|end| at < *end)
     }
 
-    fn add_directory(&mut self, at: usize) -> Result<()> {
+    fn add_directory(&mut self, at: usize, known: &HashSet<u64>) -> Result<()> {
         let mut fields = Reader::at(self.bytes, at + 12);
         let (mut size, mut offset, mut listing_end) = (u64::from(fields.u32()?), u64::from(fields.u32()?), at);
         let comment = fields.u16().map(|length| fields.take_up_to(length)).unwrap_or_default();
@@ -117,6 +117,8 @@ impl<'a> Entries<'a> {
         }
         // Some tools go back from the end by the size, which allows for data in front. Others trust the offset.
         let by_size = (listing_end as u64).checked_sub(size).context("it is too large")?;
+        let end = self.bytes.len() - fields.0.len();
+        ensure!(!known.contains(&(end as u64).wrapping_sub(by_size.wrapping_sub(offset))), "it is a member already");
         let mut is_real = size == 0 && (at == 0 || !self.bytes.starts_with(LOCAL)) && offset == 0;
         let views = [(by_size, by_size.wrapping_sub(offset)), (offset, 0)];
         for (start, shift) in views.into_iter().take(1 + usize::from(by_size != offset)) {
@@ -132,7 +134,7 @@ impl<'a> Entries<'a> {
             }
         }
         if is_real && self.end.is_none() {
-            (self.end, self.comment) = (Some(self.bytes.len() - fields.0.len()), comment);
+            (self.end, self.comment) = (Some(end), comment);
         }
         Ok(())
     }
@@ -213,6 +215,10 @@ impl<'a> Entries<'a> {
                 self.add(start, Entry { is_hidden: self.end.is_some(), ..entry });
             }
         }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.lost == 0
     }
 
     pub fn report_damage(&self, case: &mut Case) {

@@ -15,7 +15,7 @@ use crate::documents::package;
 
 pub fn open(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
-    let mut found = Entries::listed(bytes, 0);
+    let mut found = Entries::listed(bytes, 0, &case.member_sizes);
     found.add_unlisted();
     found.report_damage(case);
     case.has_searched = true;
@@ -46,7 +46,11 @@ pub fn open(case: &mut Case) -> Result<()> {
 
 /// Without a directory, what looks like a member may be anything, so only listed ones count here.
 pub fn open_appended(case: &mut Case, start: usize) -> Result<()> {
-    let found = Entries::listed(case.subject.bytes, start);
+    let found = Entries::listed(case.subject.bytes, start, &case.member_sizes);
+    // Compression leaves a member that it cannot shrink almost as it was, with a few bytes of its own in between.
+    if case.nature != Nature::AsIdentified && !found.is_whole() {
+        return Ok(());
+    }
     found.report_damage(case);
     found.named().iter().try_for_each(|entry| entry.extract(case))
 }

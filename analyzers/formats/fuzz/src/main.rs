@@ -1,0 +1,58 @@
+//! Feeds the parser that `PARSER` names. It fails on a panic in the project's own code, a hang, or too much memory.
+
+#![no_main]
+
+// Their crate would bring the rule engines along.
+#[path = "../../../src/decoding.rs"]
+#[expect(dead_code)]
+mod decoding;
+#[path = "../../../src/printable.rs"]
+#[expect(dead_code)]
+mod printable;
+
+use std::io::{self, Read};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use vivarium_formats::{Member, Outlet, Subject, examine_as, filetype, links};
+use vivarium_model::evidence::{FileType, Treatment};
+
+static PARSER: LazyLock<String> = LazyLock::new(|| {
+    // A library's panic is caught where it is called, and costs one item.
+    std::panic::set_hook(Box::new(|panic| {
+        if panic.location().is_some_and(|place| !place.file().contains("/registry/")) {
+            eprintln!("{panic}");
+            std::process::abort();
+        }
+    }));
+    std::env::var("PARSER").expect("PARSER names a file type, or `strings`")
+});
+
+struct Drain {
+    members: u32,
+}
+
+impl Outlet for Drain {
+    fn begin(&mut self, _: Member) -> Option<u64> {
+        self.members += 1;
+        (self.members < 200).then_some(1 << 20)
+    }
+
+    fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64> {
+        io::copy(content, &mut io::sink())
+    }
+
+    fn passwords(&mut self, _: Vec<String>) -> Vec<String> {
+        vec!["infected".into()]
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if *PARSER == "strings" {
+        let _ = (decoding::find(bytes), printable::runs(bytes).count(), filetype::identify(bytes, ""));
+        let _ = links::unwrap(&String::from_utf8_lossy(bytes));
+    } else {
+        let subject = Subject { bytes, path: "/dev/null".as_ref(), name: "a", is_excerpt: false, password_time: Duration::ZERO };
+        examine_as(subject, FileType::new(&PARSER, "", Treatment::Examine), &mut Drain { members: 0 });
+    }
+});
