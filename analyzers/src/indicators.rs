@@ -38,6 +38,9 @@ impl Indicators {
     }
 
     pub fn add(&mut self, kind: IndicatorKind, value: &str, source: Source) {
+        if source >= Source::Dropped && is_namespace(value) {
+            return;
+        }
         // A mail filter's link is not the sender's, and blocking it would block them all.
         let unwrapped = (kind == IndicatorKind::Url).then(|| vivarium_formats::links::unwrap(value)).flatten();
         let value = unwrapped.as_deref().unwrap_or(value);
@@ -67,7 +70,7 @@ impl Indicators {
     /// For text that the sample's author wrote, where even a string that the guest also holds is meant.
     pub fn scan_text(&mut self, bytes: &[u8], source: Source) {
         for found in strings::find(bytes) {
-            if self.is_new(found.text, source) && !is_namespace(found.text) {
+            if self.is_new(found.text, source) {
                 self.add(found.kind, found.text, source);
             }
         }
@@ -78,7 +81,7 @@ impl Indicators {
         for found in strings::find(bytes) {
             let key = (found.kind, found.text.to_owned());
             let is_memory = source >= Source::ProcessMemory;
-            if self.is_new(found.text, source) && !is_namespace(found.text) && !self.is_the_guests(&found, source) {
+            if self.is_new(found.text, source) && !self.is_the_guests(&found, source) {
                 if is_memory {
                     self.from_memory.entry(key.clone()).or_default().0.insert(source);
                 } else {
@@ -185,7 +188,9 @@ fn is_scenery(address: IpAddr) -> bool {
 
 /// XML names its vocabularies with URLs that nothing visits.
 fn is_namespace(text: &str) -> bool {
-    const HOSTS: [&str; 8] = [
+    const PLACES: [&str; 10] = [
+        "www.apple.com/DTDs",
+        "docs.oasis-open.org/ns",
         "www.w3.org",
         "schemas.microsoft.com",
         "schemas.openxmlformats.org",
@@ -195,7 +200,9 @@ fn is_namespace(text: &str) -> bool {
         "www.inkscape.org",
         "openoffice.org",
     ];
-    text.starts_with("http://") && strings::host_of(text).is_some_and(|host| HOSTS.contains(&host))
+    text.strip_prefix("http://").is_some_and(|rest| {
+        PLACES.iter().any(|place| rest.strip_prefix(place).is_some_and(|path| path.starts_with('/')))
+    })
 }
 
 #[cfg(test)]

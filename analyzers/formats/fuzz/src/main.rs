@@ -52,7 +52,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let _ = (decoding::find(bytes), printable::runs(bytes).count(), filetype::identify(bytes, ""));
         let _ = links::unwrap(&String::from_utf8_lossy(bytes));
     } else {
-        let subject = Subject { bytes, path: "/dev/null".as_ref(), name: "a", is_excerpt: false, password_time: Duration::ZERO };
+        let subject =
+            Subject { bytes, path: "/dev/null".as_ref(), name: "a", is_excerpt: false, password_time: Duration::ZERO };
         examine_as(subject, FileType::new(&PARSER, "", Treatment::Examine), &mut Drain { members: 0 });
     }
 });
