@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use vivarium_model::evidence::{Manifest, StoredItem};
-use vivarium_model::report::{Finding, GapCode, Item, Report, Run, SCHEMA, Verdict};
+use vivarium_model::report::{Finding, GapCode, IndicatorKind, Item, Report, Run, SCHEMA, Source, Verdict};
 
 use crate::folder::Folder;
 use crate::notes::Notes;
@@ -40,9 +40,15 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     notes.item = 0;
     item::examine_companions(folder, &manifest, &mut notes)?;
 
+    let (findings, scores) = judge(&mut items, &mut notes);
+    // A logo that came with the sample is nothing to block.
+    for item in
+        items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && item.verdict != Verdict::Clean))
+    {
+        notes.indicators.add(IndicatorKind::Sha256, item.sha256.as_str(), Source::Sample);
+    }
     let (indicators, omitted) = std::mem::take(&mut notes.indicators).finish();
     notes.omit("indicators", omitted);
-    let (findings, scores) = judge(&mut items, &mut notes);
     Ok(Report {
         schema: SCHEMA,
         verdict: items.iter().map(|item| item.verdict).max().unwrap_or(Verdict::Inconclusive),

@@ -70,8 +70,8 @@ fn as_text(bytes: &[u8]) -> Option<String> {
 fn decode(before: &[u8], digits: &[u8]) -> Option<Found> {
     let sample = &digits[..digits.len().min(SAMPLE_DIGITS)];
     let is_hex = sample.iter().all(|byte| byte.is_ascii_hexdigit() || byte.is_ascii_whitespace());
-    let (encoding, read): (_, fn(&[u8]) -> Vec<u8>) =
-        if is_hex { (Encoding::Hex, from_hex) } else { (Encoding::Base64, from_base64) };
+    let (encoding, read) =
+        (if is_hex { Encoding::Hex } else { Encoding::Base64 }, if is_hex { from_hex } else { from_base64 });
     as_text(&read(sample))?;
     let decoded = read(digits);
     let is_command = decoded.get(1) == Some(&0) && follows_powershell_option(before);

@@ -29,11 +29,10 @@ impl Bytes {
             let watched = Arc::downgrade(&mapped);
             // Without the thread, the kernel takes the pages back only when it needs them.
             let _ = thread::Builder::new().spawn(move || {
-                // SAFETY: the mapping is shared and read-only, so a page that is read again comes back the same.
-                while watched
-                    .upgrade()
-                    .is_some_and(|mapped| unsafe { mapped.unchecked_advise(UncheckedAdvice::DontNeed) }.is_ok())
-                {
+                while let Some(mapped) = watched.upgrade() {
+                    // SAFETY: the mapping is shared and read-only, so a page that is read again comes back the same.
+                    let _ = unsafe { mapped.unchecked_advise(UncheckedAdvice::DontNeed) };
+                    drop(mapped);
                     thread::sleep(RELEASE_INTERVAL);
                 }
             });

@@ -23,9 +23,6 @@ pub fn analyse(folder: &Folder, stored: &StoredItem, is_explained: bool, notes: 
             gaps: Vec::new(),
         });
     gaps.into_iter().for_each(|(code, detail)| notes.gap(code, detail));
-    if !stored.is_excerpt && (stored.parent.is_none() || own.size > 0) {
-        notes.indicators.add(IndicatorKind::Sha256, own.sha256.as_str(), Source::Sample);
-    }
     let links =
         details.links.iter().map(|link| &link.url).chain((file_type.kind == filetype::LINK).then_some(&own.name));
     links.for_each(|url| notes.indicators.add(IndicatorKind::Url, url, Source::Sample));
@@ -51,7 +48,10 @@ pub fn analyse(folder: &Folder, stored: &StoredItem, is_explained: bool, notes: 
     };
     let content = match network {
         // Its indicators are in its conversations, and packets cut strings at random.
-        Some(_) => (notes.match_content(&bytes, Scope::File, &place), Content::default()).1,
+        Some(_) => {
+            notes.match_content(&bytes, Scope::File, &place);
+            Content::default()
+        }
         None => content::examine(&bytes, nature, Source::Sample, &place, notes),
     };
     details.features.extend(content.features());

@@ -38,7 +38,7 @@ pub fn open_gzip(case: &mut Case) -> Result<()> {
 
 pub fn open_tar(case: &mut Case) -> Result<()> {
     let (bytes, mut start) = (case.subject.bytes, 0);
-    let mut stored = HashMap::new();
+    let mut stored = HashMap::<String, &[u8]>::new();
     // Most tools stop at the first archive's end, and some go on.
     loop {
         let mut archive = tar::Archive::new(Cursor::new(&bytes[start..]));
@@ -56,7 +56,7 @@ pub fn open_tar(case: &mut Case) -> Result<()> {
                 EntryType::Link if size == 0 => {
                     let target = text::decode(&entry.link_name_bytes().unwrap_or_default(), None).into_owned();
                     if let Some(content) = stored.get(&target).filter(|_| extension(&target) != extension(name)) {
-                        case.member(name, *content)?;
+                        case.member(name, content)?;
                     }
                 }
                 kind if size == 0 && (!kind.is_file() || name.ends_with('/') || name.is_empty()) => {}

@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 
 use anyhow::{Context, Result, ensure};
 use flate2::bufread::ZlibDecoder;
+use office_crypto::DecryptError;
 use vivarium_model::report::{FeatureKind, GapCode};
 
 use super::{binary_office, objects, vba};
@@ -32,7 +33,9 @@ impl Streams {
             let mut content = Vec::new();
             let read = file.open_stream(&path).and_then(|stream| stream.take(room).read_to_end(&mut content));
             let path = path.to_string_lossy().trim_start_matches('/').to_owned();
-            read.unwrap_or_else(|error| (case.damaged(format!("its stream {path}: {error}")), 0).1);
+            if let Err(error) = read {
+                case.damaged(format!("its stream {path}: {error}"));
+            }
             room -= content.len() as u64;
             ensure!(room > 0, "its streams overlap");
             all.push((path, content));
@@ -111,44 +114,37 @@ fn read_all(case: &mut Case, streams: &Streams, is_locked: bool) -> Result<()> {
 
 /// Returns whether the document, decrypted, is now a member.
 fn unlock(case: &mut Case) -> Result<bool> {
-    let (bytes, name, mut is_possible) = (case.subject.bytes, crate::names::last_part(case.subject.name), true);
+    let (bytes, name) = (case.subject.bytes, crate::names::last_part(case.subject.name));
     let opens = |password: &str| match office_crypto::decrypt_from_bytes(bytes.into(), password) {
         // The newer kinds are decrypted without a check, into noise if the password is wrong.
         Ok(plain) => Ok((plain.starts_with(b"PK\x03\x04") || plain.starts_with(MAGIC)).then_some(plain)),
-        Err(office_crypto::DecryptError::Unimplemented(what)) => (is_possible = false, Err(anyhow::anyhow!(what))).1,
+        Err(error @ DecryptError::Unimplemented(_)) => Err(error.into()),
         Err(_) => Ok(None),
     };
     match case.unlock("the document", opens) {
-        Ok(Some(plain)) => case.member(name, &plain).map(|()| true),
-        Err(_) if !is_possible => {
-            (case.gap(GapCode::Encrypted, "it is locked in a way that cannot be opened here"), Ok(false)).1
-        }
-        other => other.map(|_| false),
+        Ok(Some(plain)) => return case.member(name, &plain).map(|()| true),
+        Ok(None) => {}
+        Err(_) => case.gap(GapCode::Encrypted, "it is locked in a way that cannot be opened here"),
     }
+    Ok(false)
 }
 
 /// A compound file within a document: a document of its own, or a part of the one that holds it.
 pub fn open_within(case: &mut Case, name: &str, bytes: &[u8]) -> Result<()> {
-    match Streams::read(case, bytes) {
-        Ok(streams) if streams.kind().is_some() => case.embedded(FeatureKind::EmbeddedFile, name, bytes),
-        Ok(streams) => {
-            let before = case.details.features.len();
-            read_all(case, &streams, true)?;
-            // Some other program would be handed its data.
-            let class = streams.get("\u{1}CompObj").filter(|_| case.details.features.len() == before);
-            let is_project = streams.iter().any(|(path, _)| path.to_lowercase().ends_with("vba/dir"));
-            if class.is_none()
-                && !is_project
-                && case.details.features.len() == before
-                && streams.get("\u{1}Ole10Native").is_none()
-            {
-                case.feature(FeatureKind::Control, "unknown class");
-            }
-            class.and_then(objects::class_name).inspect(|class| case.feature(FeatureKind::Control, class));
-            Ok(())
-        }
-        Err(error) => (case.damaged(format!("{name}: {error}")), case.member(name, bytes)).1,
+    let streams = match Streams::read(case, bytes) {
+        Ok(streams) if streams.kind().is_some() => return case.embedded(FeatureKind::EmbeddedFile, name, bytes),
+        Ok(streams) => streams,
+        // As an item, it gets a gap of its own.
+        Err(_) => return case.member(name, bytes),
+    };
+    vba::open(case, &streams)?;
+    let is_project = streams.iter().any(|(path, _)| vba::is_directory(path));
+    if !objects::open(case, &streams)? && !is_project {
+        // Some other program would be handed its data.
+        let class = objects::class_name(streams.get("\u{1}CompObj").unwrap_or_default());
+        class.inspect(|class| case.feature(FeatureKind::Control, class));
     }
+    Ok(())
 }
 
 /// How Word keeps macros and objects when it saves as XML or as a web page: a compressed compound file.

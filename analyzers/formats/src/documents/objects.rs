@@ -17,29 +17,30 @@ const MIN_FILE_BYTES: usize = 32;
 /// In the old format that RTF uses.
 const LINKED: u32 = 1;
 
-pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
+/// Returns whether any of the streams was of a kind that is known.
+pub fn open(case: &mut Case, streams: &Streams) -> Result<bool> {
+    let mut is_known = false;
     for (path, content) in streams.iter() {
-        let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
-        match name.as_str() {
+        let is_file =
+            || content.len() >= MIN_FILE_BYTES && filetype::identify(content, "").treatment != Treatment::Examine;
+        match path.rsplit('/').next().unwrap_or_default().to_lowercase().as_str() {
             "\u{1}ole10native" => packaged(case, Reader::at(content, 4).0)?,
             "equation native" => case.feature(FeatureKind::Control, "Equation.3"),
             "\u{3}ocxname" | "ctls" => case.feature(FeatureKind::Control, "ActiveX"),
-            "\u{1}ole" => {
+            "\u{1}ole" if url_monikers(content).next().is_some() => {
                 for target in url_monikers(content) {
                     case.feature(FeatureKind::ExternalObject, &target);
                     case.link(&target, "");
                 }
             }
-            "package" | "contents" | "package_stream" | "embeddedodf"
-                if content.len() >= MIN_FILE_BYTES
-                    && filetype::identify(content, "").treatment != Treatment::Examine =>
-            {
+            "package" | "contents" | "package_stream" | "embeddedodf" if is_file() => {
                 case.embedded(FeatureKind::EmbeddedFile, "embedded", content)?;
             }
-            _ => {}
+            _ => continue,
         }
+        is_known = true;
     }
-    Ok(())
+    Ok(is_known)
 }
 
 /// From the stream that describes an object. None for a picture.
@@ -61,7 +62,7 @@ fn packaged(case: &mut Case, native: &[u8]) -> Result<()> {
         let mut fields = Reader(native);
         anyhow::ensure!(fields.u16()? == 2);
         let (label, source, is_link) = (fields.terminated(), fields.terminated(), fields.skip(2)?.u16()? == 1);
-        let content = if is_link { None } else { Some((fields.counted()?, fields.counted()?).1) };
+        let content = if is_link { None } else { Some(fields.counted().and_then(|_temporary_path| fields.counted())?) };
         Ok((text::decode(label, None), text::decode(source, None), content))
     };
     match unwrap() {
@@ -69,12 +70,18 @@ fn packaged(case: &mut Case, native: &[u8]) -> Result<()> {
         Ok((label, source, Some(content))) => {
             case.embedded(FeatureKind::EmbeddedFile, if source.is_empty() { &label } else { &source }, content)
         }
-        Ok((_, source, None)) => (case.feature(FeatureKind::Command, &source), Ok(())).1,
+        Ok((_, source, None)) => {
+            case.feature(FeatureKind::Command, &source);
+            Ok(())
+        }
         // Paint's pictures, and the like.
         Err(_) if !["data", "text"].contains(&filetype::identify(native, "").kind.as_str()) => {
             case.member("embedded", native)
         }
-        Err(_) => (case.feature(FeatureKind::Control, "unknown class"), case.member("embedded", native)).1,
+        Err(_) => {
+            case.feature(FeatureKind::Control, "unknown class");
+            case.member("embedded", native)
+        }
     }
 }
 
@@ -87,7 +94,7 @@ pub fn open_old(case: &mut Case, bytes: &[u8]) -> Result<()> {
         links::absolute(&topic).inspect(|target| case.feature(FeatureKind::ExternalObject, target));
         return Ok(());
     }
-    let size = (fields.counted()?, fields.u32()?).1;
+    let (_item, size) = (fields.counted()?, fields.u32()?);
     let (native, lower) = (fields.take_up_to(size), class.to_lowercase());
     if !["package", "word.", "excel.", "powerpoint.", "acro", "pbrush", "paint"]
         .iter()

@@ -94,7 +94,10 @@ impl Document {
             match rest.u8() {
                 Ok(b'*') => self.is_optional = true,
                 // Within an object, it drops the half byte before it.
-                Ok(b'\'') if is_hex => self.group().half_byte = (rest.take_up_to(2), None).1,
+                Ok(b'\'') if is_hex => {
+                    rest.take_up_to(2);
+                    self.group().half_byte = None;
+                }
                 Ok(b'\'') => text::from_hex(rest.take_up_to(2)).into_iter().for_each(|byte| self.add(byte)),
                 Ok(escaped @ (b'\\' | b'{' | b'}')) => self.add(escaped),
                 _ => {}
@@ -122,12 +125,9 @@ impl Document {
             b"htmltag" => {}
             b"fromhtml" => self.is_html = true,
             b"htmlrtf" => self.is_muted = self.is_html && digits != b"0",
-            _ if is_optional || (UNSEEN.contains(&word) && !is_hex) => {
-                // Word takes the mark for nothing in the object's own group.
-                if !is_hex || self.group().depth < self.depth {
-                    self.begin(Destination::Unseen);
-                }
-            }
+            // Word takes the mark for nothing in the object's own group.
+            _ if is_hex && self.group().depth == self.depth => {}
+            _ if is_optional || (UNSEEN.contains(&word) && !is_hex) => self.begin(Destination::Unseen),
             _ => {}
         }
     }

@@ -31,8 +31,12 @@ const STREAM_NAME: u16 = 0x1a;
 const WIDE_STREAM_NAME: u16 = 0x32;
 const SOURCE_OFFSET: u16 = 0x31;
 
+pub fn is_directory(path: &str) -> bool {
+    path.to_lowercase().ends_with("vba/dir")
+}
+
 pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
-    for (path, directory) in streams.iter().filter(|(path, _)| path.to_lowercase().ends_with("vba/dir")) {
+    for (path, directory) in streams.iter().filter(|(path, _)| is_directory(path)) {
         let read = project(case, streams, &path[..path.len() - "dir".len()], directory);
         // Compiled code can run without its source.
         if read.is_err() || !case.details.features.iter().any(|feature| feature.kind == FeatureKind::Macro) {

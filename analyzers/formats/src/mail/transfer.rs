@@ -37,12 +37,14 @@ fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
         let after = &rest[at + 1..];
         let spaces = after.iter().take(80).take_while(|byte| b" \t\r".contains(byte)).count();
         let escaped = after.get(..2).and_then(|digits| Some(hex_digit(digits[0])? << 4 | hex_digit(digits[1])?));
-        rest = match (escaped, after.get(spaces)) {
-            (Some(byte), _) => (bytes.push(byte), &after[2..]).1,
-            (_, Some(b'\n')) => &after[spaces + 1..],
-            (_, None) => &[],
-            _ => (bytes.push(b'='), after).1,
+        let (byte, length) = match (escaped, after.get(spaces)) {
+            (Some(byte), _) => (Some(byte), 2),
+            (_, Some(b'\n')) => (None, spaces + 1),
+            (_, None) => (None, spaces),
+            _ => (Some(b'='), 0),
         };
+        bytes.extend(byte);
+        rest = &after[length..];
     }
     bytes.extend(rest);
     bytes
