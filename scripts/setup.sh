@@ -59,7 +59,8 @@ install_packages() {
         missing+=("qemu-utils=$(LC_ALL=C apt-cache policy qemu-system-x86 | awk '$1 == "Candidate:" { print $2 }')")
     fi
     if [[ " ${missing[*]} " == *" upx-ucl "* ]] && ! apt-cache show upx-ucl > /dev/null 2>&1; then
-        install_backport upx-ucl "${apt[@]}" || fail "could not install upx-ucl, which Debian 12 has in its backports"
+        install_backport upx-ucl "${apt[@]}" ||
+            echo "vivarium: upx-ucl is not to be had from the backports, so UPX programs will not be unpacked" >&2
         mapfile -t missing < <(printf '%s\n' "${missing[@]}" | grep -vx upx-ucl)
     fi
     "${apt[@]}" install -y -qq --no-install-recommends --allow-downgrades "${missing[@]}" >&2 < /dev/null ||

@@ -35,7 +35,7 @@ pub struct Revision {
 /// The report. A 409 until the submission is done.
 ///
 /// Where an analyst has overridden the verdict, `verdict` is theirs, and `machine_verdict` and `override` are added.
-/// `neighbours` is added as `/similar` gives it, unless a revision is asked for.
+/// Where there are similar samples, `neighbours` is added as `/similar` gives it, unless a revision is asked for.
 #[utoipa::path(get, path = "/api/v1/analyses/{id}/report", params(("id" = i64, Path), Revision), responses((status = OK, description = "The report", body = Report)))]
 pub async fn report(
     State(service): App,
@@ -46,13 +46,10 @@ pub async fn report(
     let summary = service.store.summary(&actor, id).await?;
     let json = match asked.revision {
         Some(revision) => service.store.report_json(&summary, Some(revision)).await?,
-        None => {
-            let (json, neighbours) =
-                (current_report(&service.store, &summary).await?, service.store.neighbours(&actor, &summary).await?);
-            // Added to the text, since a report may be large, and is otherwise never parsed here.
-            let fields = json.strip_suffix('}').unwrap_or(&json);
-            format!("{fields},\"neighbours\":{}}}", json!(neighbours))
-        }
+        None => with_neighbours(
+            current_report(&service.store, &summary).await?,
+            &service.store.neighbours(&actor, &summary).await?,
+        ),
     };
     service.store.audit(&actor, "download", Some(id), "report").await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], json))
@@ -104,6 +101,14 @@ pub async fn ticket(
     let summary = service.store.summary(&actor, id).await?;
     let text = ticket::write(asked.format, &service.store, &summary, &service.store.brief(&summary).await?);
     Ok(([(header::X_CONTENT_TYPE_OPTIONS, "nosniff")], text))
+}
+
+/// Added to the text, since a report may be large, and is otherwise never parsed here.
+fn with_neighbours(json: String, neighbours: &[Neighbour]) -> String {
+    match json.strip_suffix('}').filter(|_| !neighbours.is_empty()) {
+        Some(fields) => format!("{fields},\"neighbours\":{}}}", json!(neighbours)),
+        None => json,
+    }
 }
 
 async fn current_report(store: &Store, summary: &Summary) -> Result<String> {

@@ -1,12 +1,15 @@
 //! What a file is, and so what is to be done with it. Content decides; the name is a hint.
 
+mod description;
 mod elf;
 mod language;
+mod magic;
 
-use memchr::memmem;
 use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
+
+pub(crate) use self::description::{describe, unopened};
 
 /// The type of a submitted link, which is stored as a file that holds its own name.
 pub const LINK: &str = "url";
@@ -17,36 +20,6 @@ pub const HEAD_BYTES: usize = 256 << 10;
 const CAPTURE_MAGICS: [[u8; 4]; 5] =
     [*b"\x0a\x0d\x0d\x0a", *b"\xa1\xb2\xc3\xd4", *b"\xd4\xc3\xb2\xa1", *b"\xa1\xb2\x3c\x4d", *b"\x4d\x3c\xb2\xa1"];
 
-/// Formats that can act or can hide something that does, and that `infer` does not know: offset, magic, type.
-const OTHER_MAGICS: [(usize, &[u8], &str); 27] = [
-    (0, b"L\0\0\0\x01\x14\x02\0", "lnk"),
-    (0, b"\xd0\xcf\x11\xe0", "ole"),
-    (0, b"ITSF", "chm"),
-    (0, b"\xe4\x52\x5c\x7b\x8c\xd8", "onenote"),
-    (0, b"\x78\x9f\x3e\x22", "tnef"),
-    (0, b"hsqs", "squashfs"),
-    (0, b"vhdxfile", "vhdx"),
-    (0, b"ActiveMime", "activemime"),
-    (0, b"conectix", "vhd"),
-    (0, b"MSWIM\0", "wim"),
-    (0, b"{\\rt", "rtf"),
-    (0, b"PK\x05\x06", "zip"),
-    (0, b"PK\x07\x08", "zip"),
-    (0, b"07070", "cpio"),
-    (0, b"\x60\xea", "arj"),
-    (2, b"-lh", "lzh"),
-    (0, b"\x5d\0\0", "lzma"),
-    (0, b"KDMV", "disk"),
-    (0, b"QFI\xfb", "disk"),
-    (3, b"NTFS    ", "disk"),
-    (3, b"EXFAT   ", "disk"),
-    (0x36, b"FAT1", "disk"),
-    (0x52, b"FAT32", "disk"),
-    (0x200, b"EFI PART", "disk"),
-    (7, b"**ACE**", "ace"),
-    (0x8001, b"CD001", "iso"),
-    (0x8001, b"BEA01", "udf"),
-];
 /// Text that can act, but not under any launcher here: type, extensions, and marks near its start.
 const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 15] = [
     ("php", &["php", "phtml"], &["<?php"]),
@@ -106,60 +79,6 @@ const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 15] = [
     ),
 ];
 
-/// Types whose name alone would tell a reader little.
-const DESCRIPTIONS: [(&str, &str); 41] = [
-    ("disk", "disk image"),
-    ("mail", "mail"),
-    ("mbox", "mailbox"),
-    ("msg", "Outlook mail"),
-    ("tnef", "Outlook attachments (TNEF)"),
-    ("zip", "ZIP archive"),
-    ("7z", "7z archive"),
-    ("rar", "RAR archive"),
-    ("tar", "tar archive"),
-    ("cab", "CAB archive"),
-    ("gz", "gzip data"),
-    ("bz2", "bzip2 data"),
-    ("xz", "xz data"),
-    ("zst", "zstd data"),
-    ("iso", "disc image"),
-    ("udf", "disc image"),
-    ("deb", "Debian package"),
-    ("rpm", "RPM package"),
-    ("jar", "Java archive"),
-    ("apk", "Android package"),
-    ("msi", "Windows installer"),
-    ("doc", "Word document"),
-    ("docx", "Word document"),
-    ("xls", "Excel workbook"),
-    ("xlsx", "Excel workbook"),
-    ("ppt", "PowerPoint slides"),
-    ("pptx", "PowerPoint slides"),
-    ("ooxml", "Office document"),
-    ("officexml", "Office document as XML"),
-    ("odt", "OpenDocument text"),
-    ("ods", "OpenDocument spreadsheet"),
-    ("odp", "OpenDocument slides"),
-    ("ole", "compound file"),
-    ("rtf", "RTF document"),
-    ("pdf", "PDF document"),
-    ("onenote", "OneNote section"),
-    ("html", "HTML page"),
-    ("svg", "SVG picture"),
-    ("lnk", "Windows shortcut"),
-    ("pe", "Windows program"),
-    ("macho", "macOS program"),
-];
-
-pub fn describe(kind: &str) -> Option<&'static str> {
-    DESCRIPTIONS.iter().find(|(known, _)| *known == kind).map(|(_, description)| *description)
-}
-
-/// It could act or hold something that does, unless a parser shows otherwise.
-pub(crate) fn unopened(kind: &str, or_else: &str) -> FileType {
-    FileType::unsupported(kind, describe(kind).unwrap_or(or_else))
-}
-
 pub fn is_text(file_type: &FileType) -> bool {
     let kind = file_type.kind.as_str();
     ["text", "vba", "shell", "python", "perl", "script"].contains(&kind)
@@ -207,7 +126,7 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     let is_named_to_act =
         language::is_script_extension(&extension) || ACTIVE_TEXT.iter().any(|active| is_named(&active));
     if let Some(known) =
-        by_magic(bytes, is_text).filter(|known| known.treatment != Treatment::Examine || !is_named_to_act)
+        magic::identify(bytes, is_text).filter(|known| known.treatment != Treatment::Examine || !is_named_to_act)
     {
         return known;
     }
@@ -271,73 +190,6 @@ fn mail_kind(text: &str) -> Option<&'static str> {
     let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
     (crate::mail::is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical))
         .then_some(kind)
-}
-
-fn by_magic(bytes: &[u8], is_text: bool) -> Option<FileType> {
-    use infer::MatcherType::{Audio, Font, Image, Text, Video};
-    let is_at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
-    let is_magic = |(offset, magic, kind): &&(usize, &[u8], &str)| {
-        is_at(*offset, magic) && (!is_text || *kind == "rtf") && is_confirmed(kind, bytes)
-    };
-    if let Some((.., kind)) = OTHER_MAGICS.iter().find(is_magic) {
-        return Some(unopened(kind, &format!("{kind} file")));
-    }
-    let footer = &bytes[bytes.len().saturating_sub(512)..];
-    let is_partitioned =
-        is_at(510, b"\x55\xaa") && bytes.len() > 64 << 10 && bytes.len().is_multiple_of(512) && !is_at(0, b"MZ");
-    let is_ext = is_at(0x438, b"\x53\xef") && is_at(0x44c, b"\x01\0\0\0");
-    if !is_text && (footer.starts_with(b"conectix") || footer.starts_with(b"koly") || is_partitioned || is_ext) {
-        return Some(unopened("disk", ""));
-    }
-    // An archive's first name may begin like anything.
-    if !is_text && is_tar(bytes) {
-        return Some(unopened("tar", ""));
-    }
-    if is_at(2, b"\r\n\0\0\0\0") && is_at(16, b"\xe3") {
-        return Some(FileType::unsupported("pyc", "compiled Python"));
-    }
-    // Some magic numbers are two letters, with which any text may begin.
-    let Some(found) = infer::get(bytes).filter(|found| found.matcher_type() != Text) else {
-        // A viewer looks this far for the start.
-        let is_pdf = memmem::find(&bytes[..bytes.len().min(1024)], b"%PDF-").is_some()
-            && memmem::find(bytes, b"endobj").is_some();
-        return is_pdf.then(|| unopened("pdf", ""));
-    };
-    let kind = match found.extension() {
-        "exe" | "dll" => "pe",
-        "mach" => "macho",
-        other => other,
-    };
-    let description = found.mime_type();
-    match found.matcher_type() {
-        _ if is_text && !["pdf", "rtf", "ps"].contains(&kind) => None,
-        Image | Audio | Video | Font => Some(FileType::new(kind, description, Treatment::Examine)),
-        _ if ["der", "sqlite"].contains(&kind) => Some(FileType::new(kind, description, Treatment::Examine)),
-        _ => Some(unopened(kind, description)),
-    }
-}
-
-/// For the magics that are short enough to turn up by chance.
-fn is_confirmed(kind: &str, bytes: &[u8]) -> bool {
-    match kind {
-        "arj" => matches!(bytes, [_, _, _, 0..=10, 30..=64, _, _, _, _, _, 2, ..]),
-        "lzma" => {
-            matches!(bytes, [_, _, _, _, _, _, _, _, _, _, 0 | 0xff, 0 | 0xff, 0 | 0xff, 0, ..])
-                && bytes[3..5] != [0, 0]
-        }
-        "lzh" => bytes.get(6) == Some(&b'-'),
-        _ => true,
-    }
-}
-
-/// The oldest kind has no magic, only a checksum.
-fn is_tar(bytes: &[u8]) -> bool {
-    let sum = |header: &[u8]| {
-        header[..148].iter().chain(&[b' '; 8]).chain(&header[156..]).map(|byte| u32::from(*byte)).sum::<u32>()
-    };
-    bytes
-        .get(..512)
-        .is_some_and(|header| tar::Header::from_byte_slice(header).cksum().is_ok_and(|stored| stored == sum(header)))
 }
 
 #[cfg(test)]
