@@ -70,11 +70,13 @@ fn retention_follows_source_verdict_and_age_and_spares_what_is_pinned() {
         [200, 409]
     );
     for (summary, days) in [(&pinned, 101), (&old, 11), (&ancient, 101)] {
+        // The analysis first, as the service locks them. The other order can deadlock with its upkeep.
         service.sql(&format!(
-            "WITH s AS (UPDATE submissions SET created = created - interval '{days} days', due = due - interval '{days} days'
-                WHERE id = {} RETURNING analysis)
-            UPDATE analyses SET finished = finished - interval '{days} days' WHERE id IN (SELECT * FROM s)",
-            summary["id"]
+            "UPDATE analyses SET finished = finished - interval '{days} days'
+                WHERE id = (SELECT analysis FROM submissions WHERE id = {id});
+            UPDATE submissions SET created = created - interval '{days} days', due = due - interval '{days} days'
+                WHERE id = {id}",
+            id = summary["id"]
         ));
     }
     soc.submit("wake", "wake", &[WAIT]);
