@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use vivarium_model::evidence::{Manifest, StoredItem};
+use vivarium_model::launcher::Launcher;
 use vivarium_model::report::{Finding, GapCode, IndicatorKind, Item, Report, Run, SCHEMA, Source, Verdict};
 
 use crate::folder::Folder;
@@ -24,7 +25,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let mut runs = Vec::new();
     for stored in &manifest.runs {
         notes.item = stored.item;
-        match run::analyse(folder, stored, &mut notes) {
+        match run::analyse(folder, &manifest, stored, &mut notes) {
             Ok(run) => runs.push(run),
             Err(error) => notes.gap(GapCode::InternalError, format!("a run's evidence could not be read: {error:#}")),
         }
@@ -57,6 +58,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
         findings,
         gaps: notes.gaps,
         verdict_path: verdict_path(&items, &scores),
+        links_not_visited: links_not_visited(&manifest),
         items,
         indicators,
         runs,
@@ -74,6 +76,14 @@ fn explained(manifest: &Manifest) -> impl Iterator<Item = bool> {
         .iter()
         .zip(manifest.first_copies())
         .map(move |(item, first)| own.contains(&item.id) || has_run(first))
+}
+
+fn links_not_visited(manifest: &Manifest) -> u64 {
+    let followed = manifest.runs.iter().filter(|run| run.launcher == Some(Launcher::Link));
+    let followed: HashSet<_> =
+        followed.filter_map(|run| Some(&manifest.items.get(run.item as usize)?.file.name)).collect();
+    let links = manifest.items.iter().flat_map(|item| &item.examination).flat_map(|known| &known.details.links);
+    links.map(|link| &link.url).filter(|url| !followed.contains(url)).collect::<HashSet<_>>().len() as u64
 }
 
 /// A library cannot be run alone, but was seen at work if the program beside it loaded it.

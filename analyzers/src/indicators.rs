@@ -29,6 +29,8 @@ pub struct Indicators {
     counts: BTreeMap<Source, usize>,
     pub omitted: u64,
     pub own_addresses: Vec<IpAddr>,
+    /// Windows tries `.com` after the name of each command, so in its memory such a name alone says nothing.
+    pub ignores_commands: bool,
 }
 
 impl Indicators {
@@ -117,7 +119,7 @@ impl Indicators {
             }
             IndicatorKind::Url => {
                 let path = found.text.splitn(4, '/').nth(3).unwrap_or_default();
-                let stray = MAX_STRAY_BYTES.min(path.len() / 2);
+                let stray = MAX_STRAY_BYTES.min(path.len().div_ceil(2));
                 found.text.get(..found.text.len() - stray)
             }
             IndicatorKind::Domain => psl::domain_str(found.text).filter(|domain| is_real(domain)),
@@ -125,7 +127,10 @@ impl Indicators {
         };
         // Memory holds the addresses that the guest had before this run's, and mixtures of the two.
         let is_on_lan = |address: Ipv4Addr| address.to_bits() >> 8 == GATEWAY_V4.to_bits() >> 8;
-        (source >= Source::ProcessMemory && found.text.parse().is_ok_and(is_on_lan))
+        let is_command = self.ignores_commands
+            && found.kind == IndicatorKind::Domain
+            && found.text.to_lowercase().strip_suffix(".com").is_some_and(|name| !name.contains('.'));
+        (source >= Source::ProcessMemory && (is_command || found.text.parse().is_ok_and(is_on_lan)))
             || has(found.text)
             || undamaged.is_some_and(has)
     }

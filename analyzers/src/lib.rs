@@ -4,6 +4,7 @@ mod analysis;
 mod behaviour;
 mod content;
 mod decoding;
+mod ending;
 mod folder;
 pub mod glimpse;
 mod hashes;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use vivarium_model::evidence::{CHANGED_PAGES, DUMPS, FULL_MEMORY, RunRecord};
 use vivarium_model::hash::Sha256;
+use vivarium_model::launcher::Platform;
 use vivarium_model::protocol::DumpReason;
 use vivarium_model::report::{Dump, Indicator, Observation, Source};
 use vivarium_model::text::name_of;
@@ -10,6 +11,7 @@ use vivarium_model::text::name_of;
 use crate::behaviour::Behaviour;
 use crate::folder::Folder;
 use crate::notes::Notes;
+use crate::printable::wide_text;
 use crate::rules::{Rules, Scope};
 
 const PAGE_BYTES: usize = 4096;
@@ -22,6 +24,7 @@ pub(crate) fn examine(
     notes: &mut Notes,
 ) -> Result<Vec<Dump>> {
     let mut dumps = Vec::new();
+    notes.indicators.ignores_commands = behaviour.platform == Platform::Windows;
     for dump in &record.dumps {
         let (origin, file) = (&dump.origin, format!("{run}/{DUMPS}/{}", dump.sha256));
         let image = behaviour.image_at(origin.pid, origin.time_us);
@@ -41,6 +44,9 @@ pub(crate) fn examine(
             &place,
         );
         notes.indicators.scan(&bytes, Source::ProcessMemory);
+        if image.is_some_and(|image| !image.starts_with('/')) {
+            notes.indicators.scan(&wide_text(&bytes), Source::ProcessMemory);
+        }
         dumps.push(Dump {
             kind: origin.reason,
             pid: Some(origin.pid),

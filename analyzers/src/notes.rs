@@ -84,7 +84,7 @@ impl<'a> Notes<'a> {
         for feature in features {
             let kind = name_of(&feature.kind);
             let fields = || json!({ "Kind": kind, "Detail": feature.detail, "Type": file_type, "Name": name });
-            for rule in self.rules.structure().matches(FEATURE_CATEGORY, fields) {
+            for rule in self.rules.structure().matches(Default::default(), FEATURE_CATEGORY, fields) {
                 self.found(
                     rule,
                     Observation { summary: format!("{}: {}", kind.replace('_', " "), feature.detail), ..place.clone() },

@@ -2,18 +2,21 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vivarium_formats::{filetype, programs};
 use vivarium_model::evidence::{
-    CAPTURE, DROPPED, EVENTS, Ending, GUEST_STRINGS, OVER_LIMIT, RUN_RECORD, RUNS, RunRecord, SCREENS, SCREENSHOT,
-    STDERR, STDOUT, StoredRun,
+    CAPTURE, DROPPED, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS, RunRecord, SCREENS,
+    SCREENSHOT, STDERR, STDOUT, StoredRun,
 };
 use vivarium_model::hash::Sha256;
+use vivarium_model::launcher::{Launcher, Platform};
+use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Dropped, GapCode, IndicatorKind, Observation, Run, Screenshot, Source};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, stand_ins, startup};
+use crate::behaviour::{Behaviour, page, privilege, stand_ins};
 use crate::content::{self, Content, Nature};
+use crate::ending::{check_ending, check_runtime, last_words, without_wines_lines};
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::{hashes, memory, network};
@@ -37,14 +40,18 @@ pub fn note_guest_strings(folder: &Folder, stored: &StoredRun, notes: &mut Notes
     Ok(())
 }
 
-pub fn analyse(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result<Run> {
-    let run = folder_of(stored);
-    let record: RunRecord = match folder.read_if_present(&format!("{run}/{RUN_RECORD}"))? {
+pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: &mut Notes) -> Result<Run> {
+    let (run, launcher) = (folder_of(stored), stored.launcher.unwrap_or(Launcher::Elf));
+    let (platform, run_as) = (launcher.platform(), stored.run_as.unwrap_or(manifest.options.run_as));
+    let item = manifest.items.get(stored.item as usize).context("its item is missing")?;
+    let mut record: RunRecord = match folder.read_if_present(&format!("{run}/{RUN_RECORD}"))? {
         Some(bytes) => serde_json::from_slice(&bytes)?,
         None => RunRecord::default(),
     };
     notes.indicators.own_addresses.extend(&record.addresses);
     record.gaps.iter().for_each(|(code, detail)| notes.gap(*code, detail));
+    // The user typed it into the page, whose own rules judge where it went.
+    record.decoys.retain(|decoy| platform != Platform::Browser || decoy.path.is_some());
     // A run that failed leaves what it had. One that did not must have left everything.
     let part = |name: &str| {
         let file = format!("{run}/{name}");
@@ -53,10 +60,20 @@ pub fn analyse(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result
         bytes.map(|bytes| (file, bytes))
     };
     let (file, log) = part(EVENTS)?;
-    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, notes);
+    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, platform, notes);
     let (stdout, stderr) = (part(STDOUT)?.1, part(STDERR)?.1);
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
+    let own_stderr = (platform == Platform::Windows).then(|| without_wines_lines(stdout, stderr, notes));
+    let stderr = own_stderr.as_ref().map_or(stderr, String::as_bytes);
     check_ending(&record, &behaviour, stderr, notes);
+    check_runtime(launcher, item, &record, notes);
+    let lacked_privilege = run_as == RunAs::User && launcher.account().is_none() && {
+        let content = folder.read(&format!("{ITEMS}/{}", item.file.sha256))?;
+        privilege::was_lacking(&record, &behaviour, &[stdout, stderr].map(last_words).concat(), &content)
+    };
+    let page = (platform == Platform::Browser)
+        .then(|| page::finish(std::mem::take(&mut behaviour.visit), launcher, manifest, notes));
+    let windows = std::mem::take(&mut behaviour.windows).finish(notes);
 
     let (file, capture) = part(CAPTURE)?;
     let mut network = match capture {
@@ -86,6 +103,10 @@ pub fn analyse(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result
         number: stored.number,
         item: stored.item,
         template: stored.template.clone(),
+        platform,
+        runtime: launcher.runtime().map(String::from),
+        run_as,
+        lacked_privilege,
         persona: stored.persona.clone(),
         seed: stored.seed,
         host_name: record.host_name.clone(),
@@ -106,7 +127,12 @@ pub fn analyse(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result
         events_lost: behaviour.events_lost,
         processes,
         files,
-        registry: Vec::new(),
+        registry: windows.registry,
+        mutexes: windows.mutexes,
+        services: windows.services,
+        tasks: windows.tasks,
+        injections: windows.injections,
+        page,
         network,
         dropped,
         memory,
@@ -128,20 +154,6 @@ fn screenshots(folder: &Folder, run: &str, record: &RunRecord) -> Result<Vec<Scr
         all.extend(sha256.map(|sha256| Screenshot { file, sha256, seconds }));
     }
     Ok(all)
-}
-
-fn check_ending(record: &RunRecord, behaviour: &Behaviour, stderr: &[u8], notes: &mut Notes) {
-    let last_words = from_bytes(&stderr[stderr.len().saturating_sub(16 << 10)..]);
-    if let Some((code, detail)) = record.exit.and_then(|exit| startup::failure(exit, &last_words)) {
-        notes.gap(code, detail);
-    }
-    let was_seen = behaviour.processes.iter().any(|process| Some(process.pid) == record.pid);
-    if record.ended == Ending::Exited && !was_seen {
-        notes.gap(GapCode::MonitorSilent, "the monitor did not see the sample start");
-    }
-    if ![Ending::Exited, Ending::Repeating].contains(&record.ended) && !notes.has_gap(notes.item) {
-        notes.gap(GapCode::InternalError, "the run did not finish, and left no reason");
-    }
 }
 
 fn output(name: &str, bytes: &[u8], notes: &mut Notes) -> String {

@@ -225,7 +225,8 @@ static __always_inline int record_change(enum change change, struct path *path, 
     if (!draft)
         return 0;
     submit(draft);
-    stamp(&draft->record, RESULT);
+    draft->record.kind += RESULT - CHANGE;
+    draft->record.first = 0;
     draft->record.result = result;
     return submit(draft);
 }

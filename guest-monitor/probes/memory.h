@@ -81,7 +81,7 @@ PROBE(fexit, vm_mmap_pgoff, mapped)
 {
     u64 protection = ARG(u64, 3);
     struct process *process = protection & PROT_EXEC ? current_sample() : 0;
-    if (!process || IS_ERROR(ARG(u64, 6)) || (address_of(ARG(void *, 0)) && !(protection & PROT_WRITE)))
+    if (!process || process->is_runtime || IS_ERROR(ARG(u64, 6)) || (address_of(ARG(void *, 0)) && !(protection & PROT_WRITE)))
         return 0;
     process->has_executable_memory = true;
     record_executable(ARG(u64, 6), ARG(u64, 2), protection & PROT_WRITE, false);
@@ -93,7 +93,7 @@ PROBE(fentry, mprotect_fixup, protected)
     u64 before = ARG(struct vm_area_struct *, 1)->vm_flags, after = ARG(u64, 5), start = ARG(u64, 3), end = ARG(u64, 4);
     bool gains = after & PROT_EXEC && ~before & after & (PROT_EXEC | PROT_WRITE);
     struct process *process = gains ? current_sample() : 0;
-    if (!process)
+    if (!process || process->is_runtime)
         return 0;
     process->has_executable_memory |= !!(after & PROT_WRITE);
     record_executable(start, end - start, after & PROT_WRITE, true);

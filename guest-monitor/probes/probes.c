@@ -10,6 +10,7 @@
 #include "processes.h"
 #include "sockets.h"
 #include "waits.h"
+#include "windows.h"
 
 // The kernel lends its tracing helpers only to programs that are also offered under the GPL.
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

@@ -10,6 +10,8 @@
 
 // The roles of the guest's own services, by the inode of their program. They would keep a run going to its limit.
 MAP(services, BPF_MAP_TYPE_HASH, u64, u8, 256);
+// The same for programs that make code as they run.
+MAP(runtimes, BPF_MAP_TYPE_HASH, u64, u8, 256);
 // While the guest boots, only these units act for the sample.
 struct unit { char name[256]; };
 MAP(planted_units, BPF_MAP_TYPE_HASH, struct unit, u8, 1024);
@@ -32,6 +34,7 @@ PROBE(tp_btf, sched_process_fork, forked)
         return 0;
     bool is_started = parent->role == STARTER;
     struct process process = {.role = is_started ? PENDING : parent->role, .is_first = is_started && parent->is_first};
+    process.is_runtime = parent->is_runtime;
     if (bpf_map_update_elem(&processes, &child_pid, &process, BPF_ANY))
         count(LOST_EVENTS, 1);
     count(TASKS, process.role >= PENDING);
@@ -94,7 +97,7 @@ static __always_inline u8 role_of_service(struct task_struct *task, struct inode
 {
     u64 number = program->i_ino, address = address_of(program);
     u8 *role = bpf_map_lookup_elem(&services, &number);
-    if (role && !bpf_map_lookup_elem(&written_files, &address))
+    if (role && *role != HOST && !bpf_map_lookup_elem(&written_files, &address))
         return *role;
     u32 zero = 0;
     struct draft *draft = counter(IS_BOOTING) ? bpf_map_lookup_elem(&drafts, &zero) : 0;
@@ -113,6 +116,11 @@ PROBE(tp_btf, sched_process_exec, executed)
     struct process *process = bpf_map_lookup_elem(&processes, &pid);
     if (!process || process->role == STARTER)
         return 0;
+    u64 inode = program->f_inode->i_ino, address = address_of(program->f_inode);
+    bool is_stock = !bpf_map_lookup_elem(&written_files, &address);
+    u8 *own_role = bpf_map_lookup_elem(&services, &inode);
+    if (process->role == HOST && own_role && *own_role == HOST && is_stock)
+        return 0;
     u8 role = process->role == PENDING && !process->is_first ? role_of_service(task, program->f_inode) : SAMPLE;
     if (role != SAMPLE) {
         process->role = role;
@@ -121,8 +129,9 @@ PROBE(tp_btf, sched_process_exec, executed)
         count(TASKS, -1);
         return 0;
     }
-    count(TASKS, process->role == JOB_RUNNER);
+    count(TASKS, process->role < PENDING);
     *process = (struct process){.role = SAMPLE, .is_first = process->is_first, .has_own_program = true};
+    process->is_runtime = is_stock && bpf_map_lookup_elem(&runtimes, &inode);
 
     struct draft *draft = begin(ARGUMENTS);
     if (!draft)

@@ -6,8 +6,11 @@
 
 enum kind {
     FORK = 1, ARGUMENTS, EXEC, EXIT, OPEN, CHANGE, RESULT, SOCKET, LOCAL_SOCKET, EXECUTABLE_MEMORY, MEMORY_FILE,
-    TRACE, TRACE_SELF, SIGNAL, PRIVILEGE, MODULE, BPF_LOAD, TAMPER, PAGE, END_OF_DUMP, END_OF_FILE, FILE_GONE,
+    TRACE, TRACE_SELF, SIGNAL, PRIVILEGE, MODULE, BPF_LOAD, TAMPER, PAGE, END_OF_DUMP, END_OF_FILE, FILE_GONE, CALL,
 };
+
+// Added to the kind of a host's record. Its `pid` is then that of the sample's process for which the host works.
+#define FROM_HOST (1 << 16)
 
 // Followed by two strings, of `first` and `second` bytes. What `value` means depends on the kind.
 struct record {
@@ -31,6 +34,9 @@ enum role {
     STARTER = 1,
     // cron, the guest's other services, and their copies. The programs that they run act for the sample.
     JOB_RUNNER,
+    // A warm program that works for the sample: a browser, an office suite, Wine's server and services. It holds up no
+    // run, and makes only the kinds of record that the monitor asks for. The programs that it runs act for the sample.
+    HOST,
     // Joins the sample at its next exec. Until then it does its starter's work.
     PENDING,
     SAMPLE,
@@ -38,13 +44,15 @@ enum role {
 
 struct process {
     u8 role, is_first, has_own_program, has_connected, has_executable_memory;
+    // Its program makes code of its own, as emulators and compilers do, so its executable memory says nothing.
+    u8 is_runtime;
     u16 executable_dumps;
 };
 
 enum counter {
     MONITOR_PID, TASK_LIMIT, TASKS, HIT_TASK_LIMIT, LOST_EVENTS, LOST_FILES, TEST_CALLS, SKIPPED_DUMPS,
     IS_LAUNCHING, IS_BOOTING, WANTS_REBOOT, TERMINAL, TERMINAL_WAIT, SPARE_MEMORY, HIDDEN_PID, HIDDEN_SLOT,
-    REBOOT_CALLER, NEXT_ID, COUNTERS,
+    HOST_KINDS, CLIENT, REBOOT_CALLER, NEXT_ID, COUNTERS,
 };
 
 #define MAP(name, kind, key_type, value_type, entries) \
@@ -92,15 +100,30 @@ static __always_inline void stamp(struct record *record, enum kind kind)
     *record = (struct record){.kind = kind, .pid = ids >> 32, .tid = ids, .time = bpf_ktime_get_ns()};
 }
 
-// Starts a record, or returns null when the current process is not the sample's.
+static __always_inline struct process *recorded_process(enum kind kind)
+{
+    u32 pid = current_pid();
+    struct process *process = bpf_map_lookup_elem(&processes, &pid);
+    return process && (process->role == SAMPLE || (process->role == HOST && counter(HOST_KINDS) >> kind & 1)) ? process : 0;
+}
+
+static __always_inline void stamp_for(struct process *process, struct record *record, enum kind kind)
+{
+    stamp(record, kind);
+    if (process->role == HOST)
+        record->kind |= FROM_HOST, record->pid = counter(CLIENT);
+}
+
+// Starts a record, or returns null when the current process does not act for the sample.
 static __always_inline struct draft *begin(enum kind kind)
 {
     u32 zero = 0;
-    if (!current_sample())
+    struct process *process = recorded_process(kind);
+    if (!process)
         return 0;
     struct draft *draft = bpf_map_lookup_elem(&drafts, &zero);
     if (draft)
-        stamp(&draft->record, kind);
+        stamp_for(process, &draft->record, kind);
     return draft;
 }
 

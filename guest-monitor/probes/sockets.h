@@ -20,7 +20,7 @@ MAP(recent_peers, BPF_MAP_TYPE_LRU_HASH, struct endpoint, u8, 4096);
 
 static __always_inline int record_socket(struct endpoint *endpoint, s32 result)
 {
-    struct process *process = current_sample();
+    struct process *process = recorded_process(SOCKET);
     struct draft *draft = begin(SOCKET);
     if (!process || !draft)
         return 0;
@@ -29,7 +29,7 @@ static __always_inline int record_socket(struct endpoint *endpoint, s32 result)
     draft->record.result = result;
     submit(draft);
     // What a sample decodes in order to connect is in its memory now.
-    if (!process->has_connected && (endpoint->action == SOCKET_CONNECT || endpoint->action == SOCKET_SEND)) {
+    if (process->role == SAMPLE && !process->has_connected && (endpoint->action == SOCKET_CONNECT || endpoint->action == SOCKET_SEND)) {
         process->has_connected = true;
         dump_private(process, DUMP_CONNECT, PRIVATE);
     }
@@ -52,7 +52,7 @@ static __always_inline struct endpoint peer_of(struct sock *socket, enum socket_
 
 PROBE(fentry, tcp_connect, connected)
 {
-    if (!current_sample())
+    if (!recorded_process(SOCKET))
         return 0;
     struct endpoint peer = peer_of(ARG(struct sock *, 0), SOCKET_CONNECT, TCP);
     return record_socket(&peer, 0);
@@ -60,7 +60,7 @@ PROBE(fentry, tcp_connect, connected)
 
 PROBE(fexit, inet_listen, listening)
 {
-    if (!current_sample())
+    if (!recorded_process(SOCKET))
         return 0;
     struct endpoint local = peer_of(ARG(struct socket *, 0)->sk, SOCKET_LISTEN, TCP);
     local.port = local.local_port;
@@ -69,7 +69,7 @@ PROBE(fexit, inet_listen, listening)
 
 static __always_inline int record_datagram(struct sock *socket, struct msghdr *message, enum protocol protocol)
 {
-    if (!current_sample())
+    if (!recorded_process(SOCKET))
         return 0;
     struct endpoint peer = peer_of(socket, SOCKET_SEND, protocol);
     struct { u16 family, port; u8 v4[4], v6[16]; } named;

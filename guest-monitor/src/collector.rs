@@ -16,9 +16,10 @@ use crate::channel::Channel;
 use crate::clock;
 use crate::copies::{Copies, Copy};
 use crate::dropped::WrittenFiles;
-use crate::record::Record;
+use crate::host::Host;
+use crate::record::{self, Record};
 use crate::sensors::{Counter, Sensors};
-use crate::translate::Translator;
+use crate::translate::{Translator, since};
 
 /// A frame of events is sent once its records add up to this.
 const BATCH_BYTES: usize = 128 << 10;
@@ -29,6 +30,7 @@ pub struct Collector<'a> {
     pub channel: &'a mut Channel,
     pub sensors: &'a mut Sensors,
     pub written: WrittenFiles,
+    pub host: Host,
     translator: Translator<'a>,
     copies: Copies,
     /// Each with the message that carries what it gives.
@@ -42,12 +44,14 @@ impl<'a> Collector<'a> {
         channel: &'a mut Channel,
         sensors: &'a mut Sensors,
         accounts: &'a Accounts,
+        host: Host,
         limits: Limits,
         elapsed: Duration,
     ) -> Self {
         let start_ns = (clock::monotonic().as_nanos() as u64).wrapping_sub(elapsed.as_nanos() as u64);
-        let (translator, written) = (Translator::new(accounts, start_ns), WrittenFiles::new(limits));
-        Self { channel, sensors, written, translator, copies: Copies::default(), outputs: Vec::new(), lost: 0 }
+        let (translator, written) =
+            (Translator::new(accounts, start_ns), WrittenFiles::new(limits, host.written_path()));
+        Self { channel, sensors, written, host, translator, copies: Copies::default(), outputs: Vec::new(), lost: 0 }
     }
 
     pub fn add_output(&mut self, source: impl Into<OwnedFd>, message: FromGuest) {
@@ -108,19 +112,32 @@ impl<'a> Collector<'a> {
 
     /// Returns whether the batch was full.
     fn pass_event_batch(&mut self, see: impl FnMut(&Event)) -> Result<bool> {
-        let (mut events, mut taken) = (Vec::new(), 0);
+        let (mut events, mut unsifted, mut taken) = (Vec::new(), Vec::new(), 0);
         while taken < BATCH_BYTES
             && let Some(bytes) = self.sensors.events.next()
         {
             taken += bytes.len();
             let record = Record::parse(&bytes).context("a probe wrote a broken record")?;
-            self.translator.translate(&record, &mut self.written, &mut events);
+            match &mut self.host {
+                Host::Windows(tracer) if record.kind == record::CALL => {
+                    tracer.call(&record, since(self.translator.start_ns, record.time_ns), &mut events);
+                }
+                host => {
+                    self.translator.translate(&record, &mut self.written, &mut unsifted);
+                    events.extend(unsifted.drain(..).filter_map(|event| host.sift(event, &record)));
+                }
+            }
         }
         let lost = self.sensors.get(Counter::LostEvents)?;
         if lost > self.lost {
             let time_us = events.last().map_or(0, |event| event.time_us);
             events.push(Event { time_us, pid: 0, error: None, activity: Activity::Lost { count: lost - self.lost } });
             self.lost = lost;
+        }
+        if let Host::Windows(tracer) = &mut self.host
+            && std::mem::take(&mut tracer.uses_display)
+        {
+            self.channel.send(&FromGuest::UsesDisplay, &[])?;
         }
         if !events.is_empty() {
             events.iter().for_each(see);
@@ -131,7 +148,7 @@ impl<'a> Collector<'a> {
 
     /// For what the monitor saw at some time on the monotonic clock, and no probe did.
     pub fn add_event(&mut self, time: Duration, pid: u32, activity: Activity) -> Result<()> {
-        let time_us = crate::translate::since(self.translator.start_ns, time.as_nanos() as u64);
+        let time_us = since(self.translator.start_ns, time.as_nanos() as u64);
         self.channel.send(&FromGuest::Events(vec![Event { time_us, pid, error: None, activity }]), &[])
     }
 

@@ -33,6 +33,8 @@ struct Written {
 
 pub struct WrittenFiles {
     limits: Limits,
+    /// What the evidence calls a file, if it is collected at all.
+    name_of: fn(&[u8]) -> Option<String>,
     files: BTreeMap<u64, Written>,
     ids_by_path: BTreeMap<Vec<u8>, u64>,
     to_hold: Vec<u64>,
@@ -41,14 +43,14 @@ pub struct WrittenFiles {
 }
 
 impl WrittenFiles {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(limits: Limits, name_of: fn(&[u8]) -> Option<String>) -> Self {
         let (files, ids_by_path) = Default::default();
-        Self { limits, files, ids_by_path, to_hold: Vec::new(), deleted: Vec::new(), sent_bytes: 0 }
+        Self { limits, name_of, files, ids_by_path, to_hold: Vec::new(), deleted: Vec::new(), sent_bytes: 0 }
     }
 
     pub fn opened(&mut self, record: &Record, path: Vec<u8>) {
         let [_, id, inode, untouched_at] = record.value;
-        if id == 0 {
+        if id == 0 || (self.name_of)(&path).is_none() {
             return;
         }
         let fresh = Written { path: Vec::new(), pid: 0, inode, untouched_at, held: None, seen: None, sent: None };
@@ -122,7 +124,7 @@ impl WrittenFiles {
     /// Sends a copy that a probe made.
     pub fn copied(&mut self, id: u64, size: u64, content: Option<Vec<u8>>, channel: &mut Channel) -> Result<()> {
         let Some(file) = self.files.get(&id) else { return Ok(()) };
-        let (path, pid, sent) = (from_bytes(&file.path), file.pid, file.sent);
+        let (path, pid, sent) = (self.name(file), file.pid, file.sent);
         match content {
             Some(content) if self.admits(&path, size, channel)? => {
                 channel.send_content(&content, &FromGuest::Dropped { path, pid })
@@ -143,7 +145,7 @@ impl WrittenFiles {
             }
             self.send_if_settled(&mut file, is_last, channel)?;
             if is_last && file.held.is_none() && file.sent.is_none() {
-                channel.omit(format!("{} was written, but could not be collected", from_bytes(&file.path)))?;
+                channel.omit(format!("{} was written, but could not be collected", self.name(&file)))?;
             }
             self.files.insert(id, file);
         }
@@ -155,13 +157,25 @@ impl WrittenFiles {
         self.files.values().any(|file| file.held.is_none())
     }
 
+    /// Sends a file that no probe saw being written.
+    pub fn send_unseen(&mut self, path: &str, pid: u32, channel: &mut Channel) -> Result<()> {
+        match open_warily(path.as_bytes()).and_then(|file| Ok((file.metadata()?, file))) {
+            Ok((found, file)) if found.is_file() => self.send_held(&file, path.into(), pid, found.len(), channel),
+            _ => channel.omit(format!("{path} was written, but could not be collected")),
+        }
+    }
+
+    fn name(&self, file: &Written) -> String {
+        (self.name_of)(&file.path).unwrap_or_else(|| from_bytes(&file.path))
+    }
+
     fn send_if_settled(&mut self, file: &mut Written, is_last: bool, channel: &mut Channel) -> Result<()> {
         let Some(held) = &file.held else { return Ok(()) };
         let now = version(&held.metadata()?);
         let is_settled = file.seen.replace(now) == Some(now) || is_last;
         if is_settled && file.sent != Some(now) && now.0 != file.untouched_at && now.1 > 0 {
             file.sent = Some(now);
-            self.send_held(held, from_bytes(&file.path), file.pid, now.1, channel)?;
+            self.send_held(held, self.name(file), file.pid, now.1, channel)?;
         }
         Ok(())
     }
@@ -203,12 +217,15 @@ impl Written {
         if self.held.is_some() {
             return;
         }
-        // The name may by now belong to a pipe or a link that the sample put there.
-        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOATIME;
-        let file = File::options().read(true).custom_flags(flags).open(OsStr::from_bytes(path));
         let is_same = |file: &File| file.metadata().is_ok_and(|found| found.is_file() && found.ino() == self.inode);
-        self.held = file.ok().filter(is_same);
+        self.held = open_warily(path).ok().filter(is_same);
     }
+}
+
+/// The name may by now belong to a pipe or a link that the sample put there.
+fn open_warily(path: &[u8]) -> std::io::Result<File> {
+    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOATIME;
+    File::options().read(true).custom_flags(flags).open(OsStr::from_bytes(path))
 }
 
 fn version(metadata: &Metadata) -> Version {

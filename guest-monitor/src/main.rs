@@ -9,6 +9,7 @@ mod collector;
 mod copies;
 mod cpus;
 mod dropped;
+mod host;
 mod identity;
 mod launchers;
 mod record;
@@ -18,7 +19,9 @@ mod services;
 mod session;
 mod terminal;
 mod translate;
+mod viewer;
 mod waits;
+mod windows;
 
 fn main() -> anyhow::Result<()> {
     if std::process::id() == 1 { boot::boot() } else { session::serve() }

@@ -22,9 +22,13 @@ pub const PAGE: u32 = 19;
 pub const END_OF_DUMP: u32 = 20;
 pub const END_OF_FILE: u32 = 21;
 pub const FILE_GONE: u32 = 22;
+pub const CALL: u32 = 23;
+const FROM_HOST: u32 = 1 << 16;
 
 pub struct Record<'a> {
     pub kind: u32,
+    /// A warm program made it, and `pid` is who that works for.
+    pub is_from_host: bool,
     pub pid: u32,
     pub tid: u32,
     /// Negative for an error number.
@@ -42,7 +46,8 @@ impl<'a> Record<'a> {
         let long = |index: usize| u64::from_ne_bytes(head.as_chunks().0[index]);
         let (first, rest) = text.split_at_checked(word(4) as usize)?;
         Some(Self {
-            kind: word(0),
+            kind: word(0) & !FROM_HOST,
+            is_from_host: word(0) & FROM_HOST != 0,
             pid: word(1),
             tid: word(2),
             result: word(3).cast_signed(),

@@ -10,6 +10,8 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use vivarium_model::protocol::CONTROL_SLOT;
 
+use crate::windows::apis;
+
 static PROBES: &[u8] = aya::include_bytes_aligned!(concat!(env!("OUT_DIR"), "/probes.o"));
 
 #[derive(Clone, Copy)]
@@ -30,11 +32,14 @@ pub enum Counter {
     SpareMemory,
     HiddenPid,
     HiddenSlot,
+    HostKinds,
+    Client,
 }
 
 /// The first byte of an entry in the map of processes.
 pub const STARTER: u8 = 1;
 pub const JOB_RUNNER: u8 = 2;
+pub const HOST: u8 = 3;
 pub const UNIT_NAME_BYTES: usize = 256;
 
 pub struct Sensors {
@@ -44,6 +49,7 @@ pub struct Sensors {
     pub copies: RingBuf<MapData>,
     pub processes: HashMap<MapData, u32, u64>,
     pub services: HashMap<MapData, u64, u8>,
+    pub runtimes: HashMap<MapData, u64, u8>,
     pub planted_units: HashMap<MapData, [u8; UNIT_NAME_BYTES], u8>,
     waits: HashMap<MapData, u64, [u64; 2]>,
     counters: Array<MapData, u64>,
@@ -57,15 +63,18 @@ impl Sensors {
         let mut probes = EbpfLoader::new().btf(Some(&btf)).load(PROBES)?;
         let failures: Vec<_> = probes
             .programs_mut()
+            .filter(|(name, _)| !apis::PROGRAMS.contains(name))
             .filter_map(|(name, program)| Some(format!("{name}: {}", last_words(&attach(name, program, &btf).err()?))))
             .collect();
         ensure!(failures.is_empty(), "some probes do not fit this kernel:\n{}", failures.join("\n"));
+        apis::attach(&mut probes).context("the probes do not fit this Wine")?;
         let mut take = |name| probes.take_map(name).with_context(|| format!("the probes have no map {name}"));
         let mut sensors = Self {
             events: take("events")?.try_into()?,
             copies: take("copies")?.try_into()?,
             processes: take("processes")?.try_into()?,
             services: take("services")?.try_into()?,
+            runtimes: take("runtimes")?.try_into()?,
             planted_units: take("planted_units")?.try_into()?,
             waits: take("waits")?.try_into()?,
             counters: take("counters")?.try_into()?,
@@ -112,7 +121,7 @@ impl Sensors {
     /// Forbids forks first, so that a fork bomb cannot outrun the signals.
     pub fn kill_sample(&mut self) -> Result<()> {
         self.set(Counter::TaskLimit, 0)?;
-        for (pid, _) in self.processes.iter().flatten().filter(|(_, process)| *process as u8 > JOB_RUNNER) {
+        for (pid, _) in self.processes.iter().flatten().filter(|(_, process)| *process as u8 > HOST) {
             // It may have ended by itself since it was listed.
             let _ = kill(Pid::from_raw(pid.cast_signed()), Signal::SIGKILL);
         }

@@ -8,11 +8,15 @@ use anyhow::Result;
 
 use crate::accounts::ORDINARY_UID;
 use crate::sensors::{Counter, JOB_RUNNER, STARTER, Sensors, UNIT_NAME_BYTES};
+use crate::windows::LOADERS;
 
 const SYSTEMD_FOLDER: &str = "/lib/systemd";
 const MANAGERS: [(&str, u8); 2] = [("/lib/systemd/systemd", STARTER), ("/usr/sbin/cron", JOB_RUNNER)];
 /// Beside those in its own folder, systemd runs these for itself when a session begins or the machine stops.
 const HELPERS: [&str; 5] = ["/bin/dbus-daemon", "/bin/udevadm", "/bin/journalctl", "/bin/umount", "/sbin/agetty"];
+
+/// How the names begin of the programs that make code as they run.
+const RUNTIMES: [&str; 5] = ["qemu-", "node", "php", "java", "mono"];
 
 /// In a guest that is up, whatever systemd or cron starts is the sample's, unless it is one of the guest's services.
 pub fn watch(sensors: &mut Sensors) -> Result<()> {
@@ -46,10 +50,17 @@ pub fn watch_boot(sensors: &mut Sensors, units: impl Iterator<Item = String>) ->
 
 fn watch_managers(sensors: &mut Sensors) -> Result<()> {
     MANAGERS.iter().try_for_each(|(program, role)| mark(sensors, Path::new(program), *role))?;
+    let is_runtime =
+        |entry: &fs::DirEntry| RUNTIMES.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name));
+    let runtimes =
+        fs::read_dir("/usr/bin").into_iter().flatten().flatten().filter(is_runtime).map(|entry| entry.path());
+    for found in runtimes.chain(LOADERS.map(PathBuf::from)).filter_map(|program| program.metadata().ok()) {
+        sensors.runtimes.insert(found.ino(), 1, 0)?;
+    }
     Ok(sensors.processes.insert(1, u64::from(STARTER), 0)?)
 }
 
-fn mark(sensors: &mut Sensors, program: &Path, role: u8) -> Result<()> {
+pub fn mark(sensors: &mut Sensors, program: &Path, role: u8) -> Result<()> {
     match program.metadata() {
         Ok(found) if found.is_file() => Ok(sensors.services.insert(found.ino(), role, 0)?),
         _ => Ok(()),

@@ -119,7 +119,7 @@ impl<'a> Translator<'a> {
         let [parent, uid, input, _] = record.value;
         let arguments = self.arguments.remove(&record.tid).unwrap_or_default();
         let arguments = arguments.strip_suffix(&[0]).unwrap_or(&arguments);
-        Exec {
+        without_emulator(Exec {
             parent: parent as u32,
             image: from_bytes(&record::path(record.first)),
             arguments: arguments.split(|byte| *byte == 0).map(from_bytes).collect(),
@@ -127,8 +127,19 @@ impl<'a> Translator<'a> {
             directory: from_bytes(&record::path(record.second)),
             input_is_pipe: input == 1,
             input_is_socket: input == 2,
-        }
+        })
     }
+}
+
+/// The kernel runs another CPU's program as the emulator, the program's path, and then its own arguments.
+fn without_emulator(mut exec: Exec) -> Exec {
+    if exec.image.starts_with("/usr/bin/qemu-") && exec.arguments.len() > 2 && exec.arguments[0].ends_with("-binfmt-P")
+    {
+        let path = exec.arguments.drain(..2).next_back().unwrap_or_default();
+        let folder = if path.starts_with('/') { "" } else { &exec.directory };
+        exec.image = from_bytes(&record::join(folder.as_bytes(), path.as_bytes()));
+    }
+    exec
 }
 
 /// In microseconds. After a reboot the sample's start lies before the clock's own, and has wrapped round.

@@ -11,6 +11,8 @@ use crate::sensors::Sensors;
 
 /// Asking takes about as long as this.
 const MIN_WAIT: Duration = Duration::from_millis(8);
+/// Wine's server writes Windows's tick count every 16 ms. A sample that woke before that would find no time gone.
+const TICK_COUNT_LAG: Duration = Duration::from_millis(50);
 
 /// A moment on the monotonic clock, and the process that waits for it. A planted job has none.
 pub type Deadline = (Duration, Option<u32>);
@@ -19,11 +21,14 @@ pub struct Waits {
     /// How much more may be skipped. A longer wait counts as one without an end.
     pub allowance: Duration,
     asked: Option<Deadline>,
+    /// This much of the end of a long wait passes in real time.
+    margin: Duration,
 }
 
 impl Waits {
-    pub fn new(days: u32) -> Self {
-        Self { allowance: Duration::from_secs(u64::from(days) * 86_400), asked: None }
+    pub fn new(days: u32, is_windows: bool) -> Self {
+        let margin = if is_windows { TICK_COUNT_LAG } else { Duration::ZERO };
+        Self { allowance: Duration::from_secs(u64::from(days) * 86_400), asked: None, margin }
     }
 
     /// In order. `job` is how long it is until a planted job needs the clocks.
@@ -39,7 +44,7 @@ impl Waits {
     pub fn ask(&mut self, deadlines: &[Deadline], channel: &mut Channel) -> Result<()> {
         let (Some(first @ (deadline, pid)), None) = (deadlines.first(), self.asked) else { return Ok(()) };
         let length = deadline.saturating_sub(clock::monotonic());
-        if length < MIN_WAIT {
+        if length < MIN_WAIT + self.margin {
             return Ok(());
         }
         // Other loops of about the same pace may be passed. A far timer must not be.
@@ -67,6 +72,7 @@ impl Waits {
         };
         let length = deadline.saturating_sub(clock::monotonic());
         let wanted = Duration::from_micros((length.as_micros() as u64).saturating_add_signed(past_us));
+        let wanted = wanted.saturating_sub(self.margin);
         // A process that woke in the middle of a jump would see all its timeouts pass at once.
         let may_wake = past_us > 0 || sensors.has_coarse_timer();
         let done = if may_wake { clock.skip_alone(wanted) } else { clock.skip(wanted) }?;

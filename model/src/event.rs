@@ -4,12 +4,14 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::page::PageEvent;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// Microseconds since the sample was started, by the guest's monotonic clock, so with skipped time.
     pub time_us: u64,
     pub pid: u32,
-    /// Why the system refused, such as `EACCES`. A refused attempt still shows intent.
+    /// Why the system refused, such as `EACCES` or `STATUS_ACCESS_DENIED`. A refused attempt still shows intent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     #[serde(flatten)]
@@ -74,6 +76,32 @@ pub enum Activity {
     Tamper {
         how: String,
     },
+    /// A call to Windows. What it brought about follows as an event of its own.
+    Call(Call),
+    Registry(RegistryActivity),
+    /// A named mutex was created, or looked for.
+    Mutex {
+        name: String,
+        created: bool,
+    },
+    /// A Windows service was installed, or given another program.
+    Service {
+        name: String,
+        command: String,
+    },
+    /// A scheduled task was registered. `command` is empty where only the task's file holds it.
+    Task {
+        name: String,
+        command: String,
+    },
+    /// The process reached into another. `target` is 0 where that is not known.
+    Injection {
+        action: InjectionAction,
+        target: u32,
+        target_name: String,
+        foreign: bool,
+    },
+    Page(PageEvent),
     /// This many events could not be recorded.
     Lost {
         count: u64,
@@ -93,6 +121,55 @@ pub struct Exec {
     /// Standard input is a pipe.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub input_is_pipe: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Call {
+    pub api: String,
+    /// Each as `name=value`, in the call's order.
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RegistryActivity {
+    pub action: RegistryAction,
+    /// Begins with `HKLM`, `HKCU` or `HKU`.
+    pub key: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub value: String,
+    /// Text as it is, numbers in decimal, and anything else in hexadecimal.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub data: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RegistryAction {
+    /// Recorded only where the key is missing.
+    Open,
+    Read,
+    CreateKey,
+    Write,
+    DeleteValue,
+    DeleteKey,
+}
+
+impl RegistryAction {
+    pub fn is_reading(self) -> bool {
+        matches!(self, Self::Open | Self::Read)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InjectionAction {
+    Write,
+    /// A section was mapped into it.
+    Map,
+    Thread,
+    /// A call was queued to one of its threads, or that thread's registers were set.
+    Redirect,
 }
 
 /// How a process ended.

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Exit, Protocol};
 use crate::hash::Sha256;
-use crate::policy::Options;
-use crate::protocol::{DumpOrigin, Launcher, Region};
+use crate::launcher::Launcher;
+use crate::policy::{Options, RunAs};
+use crate::protocol::{DumpOrigin, Region};
 use crate::report::{Details, Gap, GapCode};
 
 pub const FORMAT: u32 = 1;
@@ -63,8 +64,18 @@ pub struct StoredItem {
     pub examination: Option<Examination>,
 }
 
+impl StoredItem {
+    pub fn launcher(&self) -> Option<Launcher> {
+        match self.examination.as_ref()?.file_type.treatment {
+            Treatment::Run(launcher) => Some(launcher),
+            _ => None,
+        }
+    }
+}
+
 impl Manifest {
     /// For each item, the first that would run alike: the same file under the same name, beside the same others.
+    /// For what a package runs as it is installed, that package.
     pub fn first_copies(&self) -> Vec<u32> {
         let mut company = HashMap::<_, Vec<_>>::new();
         for item in self.items.iter().filter(|item| !item.is_excerpt) {
@@ -76,7 +87,23 @@ impl Manifest {
         let key = |item: &StoredItem| {
             (item.file.name.clone(), item.file.sha256.clone(), company.get(&item.parent), item.is_excerpt)
         };
-        self.items.iter().map(|item| *firsts.entry(key(item)).or_insert(item.id)).collect()
+        let mut all: Vec<_> = self.items.iter().map(|item| *firsts.entry(key(item)).or_insert(item.id)).collect();
+        for item in &self.items {
+            if let Some(first) = self.installer_of(item).and_then(|package| all.get(package as usize).copied()) {
+                all.get_mut(item.id as usize).into_iter().for_each(|own| *own = first);
+            }
+        }
+        all
+    }
+
+    /// The package whose installation runs this item.
+    fn installer_of(&self, item: &StoredItem) -> Option<u32> {
+        let is_script = ["preinst", "postinst"].contains(&item.file.name.trim_start_matches("./"));
+        (is_script || matches!(item.launcher(), Some(Launcher::Unit | Launcher::Crontab))).then_some(())?;
+        let holder = |item: &&StoredItem| self.items.get(item.parent.filter(|parent| *parent < item.id)? as usize);
+        std::iter::successors(Some(item), holder)
+            .find(|item| item.launcher() == Some(Launcher::Package))
+            .map(|package| package.id)
     }
 }
 
@@ -133,6 +160,11 @@ pub struct StoredFile {
 pub struct StoredRun {
     pub number: u32,
     pub item: u32,
+    /// Both are missing in evidence from before there was more than one template.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launcher: Option<Launcher>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run_as: Option<RunAs>,
     pub template: String,
     pub persona: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -225,13 +257,16 @@ pub enum InterventionKind {
     Schedule,
     Login,
     Boot,
+    /// A further export, job or command of the item was started.
+    Launch,
+    Macro,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
-    /// The sample and all that it started have ended.
+    /// The sample and all that it started have ended, or its viewer has settled.
     Exited,
     /// What was left only repeated itself, and was stopped.
     Repeating,

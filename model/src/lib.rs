@@ -4,6 +4,8 @@ pub mod event;
 pub mod evidence;
 pub mod frame;
 pub mod hash;
+pub mod launcher;
+pub mod page;
 pub mod policy;
 pub mod protocol;
 pub mod report;

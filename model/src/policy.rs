@@ -52,9 +52,14 @@ pub struct Options {
     pub full_memory: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub passwords: Vec<String>,
-    /// The name of the one item to run.
+    /// The name of the one item to run, or of the one export to call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
+    /// Open documents and pages even if they have no active content.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub open: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub follow_links: bool,
     pub limits: Limits,
 }
 

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Exit};
 use crate::evidence::InterventionKind;
+use crate::launcher::Launcher;
 use crate::policy::{Limits, RunAs};
+use crate::report::GapCode;
 
 /// The control link: a second network card, which only the monitor can see.
 pub const MONITOR_ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
@@ -50,6 +52,8 @@ pub enum ToGuest {
     Skip {
         past_us: i64,
     },
+    /// Answers `Look`.
+    Looked,
     /// End the processes that run now, and go on with what the sample has planted.
     MoveOn,
     /// End the sample, and hand over what is left.
@@ -106,6 +110,8 @@ pub struct Wait {
 pub struct Launch {
     pub name: Vec<u8>,
     pub launcher: Launcher,
+    /// The exports of a library that are to be called.
+    pub exports: Vec<String>,
     pub arguments: Vec<String>,
     pub environment: Vec<(String, String)>,
     pub limits: Limits,
@@ -120,17 +126,6 @@ pub enum Purpose {
     Preparation,
     /// The probes are detached first, so that a benchmark can tell what they cost.
     Baseline,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Launcher {
-    Elf,
-    Shell,
-    Python,
-    Perl,
-    /// A script whose first line names some other interpreter.
-    Shebang,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -171,6 +166,12 @@ pub enum FromGuest {
     Omitted {
         detail: String,
     },
+    /// The guest could not do something that the sample asked of it.
+    Gap(GapCode, String),
+    /// A Windows process has begun to use the desktop, so it may show a window or look for a user.
+    UsesDisplay,
+    /// A viewer shows something worth a screenshot, and waits until it is taken.
+    Look,
     /// The sample's first process ended. What it started may live on.
     Exited(Exit),
     Finished(Finish),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use vivarium_analyzers::rules::built_in_texts;
 use vivarium_analyzers::strings;
 use vivarium_model::hash::Sha256;
-use vivarium_sandbox::guest::{Guests, StringFinder};
+use vivarium_sandbox::guest::{Guests, Recipe, StringFinder};
 use vivarium_sandbox::home::Home;
 use vivarium_sandbox::internet::Authority;
 use vivarium_sandbox::persona::Personas;
@@ -45,10 +45,16 @@ impl Installation {
     }
 
     pub fn fingerprints(&self) -> Fingerprints {
-        let templates = format!("{} {} {}", env!("VIVARIUM_TEMPLATES"), Sha256::of(MONITOR), env!("VIVARIUM_SANDBOX"));
+        let built_in = [env!("VIVARIUM_TEMPLATES"), env!("VIVARIUM_SANDBOX")];
+        let templates = format!("{built_in:?} {} {:?}", Sha256::of(MONITOR), self.settings.templates);
         let rules = format!("{:?} {} {}", self.rules.texts, env!("VIVARIUM_ANALYZERS"), env!("VIVARIUM_FORMATS"));
         let [templates, rules] = [templates, rules].map(|text| Sha256::of(text.as_bytes()).to_string());
         Fingerprints { templates, rules }
+    }
+
+    /// With the packages that the operator has added.
+    pub fn recipe(&self, name: &str) -> Result<Recipe> {
+        self.settings.templates.recipe(name)
     }
 
     pub fn guests(&self) -> Guests<'_> {

@@ -18,9 +18,15 @@ pub struct RunOptions {
     /// A password to try on whatever is locked, before the customary ones and the mail's words. Repeatable.
     #[arg(long = "password", value_name = "P", allow_hyphen_values = true)]
     passwords: Vec<String>,
-    /// The one member to run, by its path or its name [default: all that can run].
+    /// The one member to run, by its path or its name, or the one export of a DLL to call [default: all that can run].
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
+    /// Open documents and pages in a guest even if they have no active content.
+    #[arg(long)]
+    open: bool,
+    /// Visit the links that the items hold. Needs --network internet.
+    #[arg(long)]
+    follow_links: bool,
     /// Who runs the sample in the guest.
     #[arg(long = "as", value_name = "WHO", default_value = "user", value_parser = one_of::<RunAs>(&["user", "root"]))]
     run_as: RunAs,
@@ -36,7 +42,7 @@ pub struct RunOptions {
     /// What answers the sample's packets.
     #[arg(long, default_value = "simulated", value_parser = one_of::<NetworkMode>(&["simulated", "none", "internet"]))]
     network: NetworkMode,
-    /// The guest to use; `vivarium guest list` names them.
+    /// The guest to use; `vivarium guest list` names them [default: by each item's type].
     #[arg(long, value_name = "NAME")]
     template: Option<String>,
     /// The computer that the guest passes for; `vivarium guest personas` names them [default: any that is baked].
@@ -62,6 +68,8 @@ impl RunOptions {
             static_only,
             passwords,
             entry,
+            open,
+            follow_links,
             run_as,
             max_seconds,
             arguments,
@@ -86,6 +94,8 @@ impl RunOptions {
             full_memory,
             passwords,
             entry,
+            open,
+            follow_links,
             limits,
         }
     }
@@ -97,6 +107,8 @@ pub fn set(options: &mut Options, name: &str, value: &str) -> Result<bool> {
         "static" => options.static_only = flag(value)?,
         "password" => options.passwords.push(value.into()),
         "entry" => options.entry = Some(value.into()),
+        "open" => options.open = flag(value)?,
+        "follow_links" => options.follow_links = flag(value)?,
         "as" => options.run_as = named(value)?,
         "max_seconds" => {
             options.limits = options.limits.ending_after(value.parse().context("it is a whole number of seconds")?);

@@ -45,5 +45,5 @@ sync
     curl --version
     wget --version
     sudo true
-    cd /usr/bin && cat cat chmod cp cut dd env find gzip head ln mkdir mv rm sleep tail tar touch tr wc
+    (cd /usr/bin && cat cat chmod cp cut dd env find gzip head ln mkdir mv rm sleep tail tar touch tr wc)
 } > /dev/null

@@ -12,17 +12,18 @@ mod passwords;
 pub mod programs;
 pub mod text;
 mod tool;
+mod treatment;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
 use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
-use vivarium_model::text::name_of;
 
 use self::Nature::{AsIdentified, Container, Document};
 use self::case::{Case, Full};
 pub use self::case::{Examined, Member, Outlet, Subject};
+pub use self::treatment::viewer_of;
 use self::{archives::*, documents::*};
 
 /// What becomes of a file once its parser has read it.
@@ -87,7 +88,7 @@ pub fn examine_as(subject: Subject, file_type: FileType, outlet: &mut dyn Outlet
     if !case.has_searched && !subject.is_excerpt {
         attempt(&mut case, appended::search);
     }
-    settle_treatment(&mut case);
+    treatment::settle(&mut case);
     case.finish()
 }
 
@@ -113,21 +114,4 @@ fn attempt(case: &mut Case, parse: Parser) {
         Ok(Err(error)) => case.damaged(format!("{error:#}")),
         Err(_) => case.damaged("it broke its parser"),
     }
-}
-
-fn settle_treatment(case: &mut Case) {
-    let active = case.details.features.iter().map(|feature| feature.kind).filter(|kind| kind.is_active());
-    let mut active: Vec<_> = active.map(|kind| name_of(&kind).replace('_', " ")).collect();
-    active.sort();
-    active.dedup();
-    case.file_type.treatment = match case.nature {
-        AsIdentified if case.subject.is_excerpt => Treatment::Examine,
-        AsIdentified => return,
-        _ if !active.is_empty() => Treatment::Gap(
-            GapCode::Unsupported,
-            format!("it has active content ({}), and no guest can open this type", active.join(", ")),
-        ),
-        Container => Treatment::Unpack,
-        Document => Treatment::Examine,
-    };
 }

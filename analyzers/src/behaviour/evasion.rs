@@ -29,8 +29,14 @@ pub fn check(
         Activity::File(file) if file.action == FileAction::Read && event.error.is_none() => {
             let in_home =
                 file.path.strip_prefix("/root/").or_else(|| Some(file.path.strip_prefix("/home/")?.split_once('/')?.1));
-            let Some(decoy) = record.decoys.iter().find(|decoy| in_home.is_some() && decoy.path.as_deref() == in_home)
-            else {
+            let in_profile = file
+                .path
+                .strip_prefix("C:\\Users\\")
+                .and_then(|path| Some(path.split_once('\\')?.1.replace('\\', "/")));
+            let is_it = |path: &String| {
+                Some(path.as_str()) == in_home || in_profile.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(path))
+            };
+            let Some(decoy) = record.decoys.iter().find(|decoy| decoy.path.as_ref().is_some_and(is_it)) else {
                 return;
             };
             let is_ssh = behaviour.process(event.pid).is_some_and(|process| process.image.starts_with(SSH_CLIENT));
@@ -59,6 +65,8 @@ pub fn is_deed(event: &Event) -> bool {
         Activity::File(file) if file.action.is_reading() || file.action == FileAction::Delete => false,
         Activity::File(file) => event.error.is_none() && !DEVICES.iter().any(|device| file.path.starts_with(device)),
         Activity::Socket(socket) => socket.protocol != Protocol::Local,
+        Activity::Registry(entry) => !entry.action.is_reading(),
+        Activity::Injection { .. } | Activity::Task { .. } => true,
         _ => false,
     }
 }

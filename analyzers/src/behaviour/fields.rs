@@ -1,13 +1,16 @@
 //! An event as a Sigma rule sees it, and as a person reads it. `docs/rules.md` lists the same fields.
 
 use serde_json::{Value, json};
-use vivarium_model::event::{Activity, Event, Exit, FileAction, FileActivity, SocketAction, SocketActivity};
+use vivarium_model::event::{
+    Activity, Event, Exit, FileAction, FileActivity, InjectionAction, RegistryAction, RegistryActivity, SocketAction,
+    SocketActivity,
+};
 use vivarium_model::report::Process;
 use vivarium_model::text::{duration, name_of, shorten};
 
-use super::{Behaviour, Origin};
+use super::{Behaviour, Origin, page};
 
-pub const CATEGORIES: [&str; 15] = [
+pub const CATEGORIES: [&str; 31] = [
     "process_creation",
     "file_event",
     "file_access",
@@ -23,11 +26,28 @@ pub const CATEGORIES: [&str; 15] = [
     "driver_load",
     "bpf_load",
     "monitor_tamper",
+    "registry_event",
+    "registry_add",
+    "registry_set",
+    "registry_delete",
+    "registry_read",
+    "mutex",
+    "service_install",
+    "scheduled_task",
+    "create_remote_thread",
+    "api_call",
+    "page_navigation",
+    "page_request",
+    "page_content",
+    "page_clipboard",
+    "page_dialog",
+    "page_download",
 ];
 
 /// A whole command line belongs to its exec. Repeating megabytes with every event would let a sample stall the analysis.
 const BRIEF_CHARACTERS: usize = 2048;
 const SET_ID_BITS: u32 = 0o6000;
+const HIDDEN_ATTRIBUTE: u32 = 2;
 
 pub fn brief(command_line: &str) -> String {
     shorten(command_line, BRIEF_CHARACTERS)
@@ -52,6 +72,19 @@ pub fn categories(activity: &Activity) -> &'static [&'static str] {
         Activity::KernelModule { .. } => &["driver_load"],
         Activity::BpfLoad { .. } => &["bpf_load"],
         Activity::Tamper { .. } => &["monitor_tamper"],
+        Activity::Call(_) => &["api_call"],
+        Activity::Registry(entry) => match entry.action {
+            RegistryAction::Open | RegistryAction::Read => &["registry_read"],
+            RegistryAction::CreateKey => &["registry_event", "registry_add"],
+            RegistryAction::Write => &["registry_event", "registry_set"],
+            RegistryAction::DeleteValue | RegistryAction::DeleteKey => &["registry_event", "registry_delete"],
+        },
+        Activity::Mutex { .. } => &["mutex"],
+        Activity::Service { .. } => &["service_install"],
+        Activity::Task { .. } => &["scheduled_task"],
+        Activity::Injection { action: InjectionAction::Thread, .. } => &["process_access", "create_remote_thread"],
+        Activity::Injection { .. } => &["process_access"],
+        Activity::Page(event) => page::category(event),
         Activity::Fork { .. } | Activity::Exit(_) | Activity::Sleep { .. } | Activity::Lost { .. } => &[],
     }
 }
@@ -76,7 +109,8 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
             "SourceFilename": file.source,
             "SourceOrigin": file.source.as_deref().map(origin),
             "Mode": file.mode.map(|mode| format!("{mode:04o}")),
-            "SetId": file.mode.is_some_and(|mode| mode & SET_ID_BITS != 0),
+            "SetId": file.path.starts_with('/') && file.mode.is_some_and(|mode| mode & SET_ID_BITS != 0),
+            "Hidden": !file.path.starts_with('/') && file.mode.is_some_and(|attributes| attributes & HIDDEN_ATTRIBUTE != 0),
         }),
         Activity::Socket(socket) => json!({
             "Action": socket.action,
@@ -101,6 +135,18 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
             json!({ "Name": name })
         }
         Activity::BpfLoad { program_type, name } => json!({ "ProgramType": program_type, "Name": name }),
+        Activity::Call(call) => json!({ "Api": call.api, "Arguments": call.arguments }),
+        Activity::Registry(entry) => {
+            json!({ "Action": entry.action, "TargetObject": target_object(entry), "Details": entry.data })
+        }
+        Activity::Mutex { name, created } => json!({ "Name": name, "Created": created }),
+        Activity::Service { name, command } | Activity::Task { name, command } => {
+            json!({ "Name": name, "Command": command })
+        }
+        Activity::Injection { action, target_name, foreign, .. } => {
+            json!({ "Action": action, "TargetImage": target_name, "Foreign": foreign })
+        }
+        Activity::Page(event) => page::fields(event),
         Activity::Fork { .. } | Activity::Exit(_) | Activity::Sleep { .. } | Activity::Lost { .. } => json!({}),
     };
     fields["ProcessId"] = event.pid.into();
@@ -109,6 +155,7 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
     if let Some(process) = behaviour.process(event.pid) {
         fields["Image"] = process.image.as_str().into();
         fields["ImageOrigin"] = origin(&process.image).into();
+        fields["DecodedCommand"] = process.decoded.as_deref().map(brief).into();
         fields["User"] = process.user.as_str().into();
         if fields.get("CommandLine").is_none() {
             fields["CommandLine"] = brief(&process.command_line).into();
@@ -121,8 +168,15 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
     fields
 }
 
+pub fn target_object(RegistryActivity { action, key, value, .. }: &RegistryActivity) -> String {
+    match action {
+        RegistryAction::Open | RegistryAction::CreateKey | RegistryAction::DeleteKey => key.clone(),
+        _ => format!("{key}\\{}", if value.is_empty() { "(Default)" } else { value }),
+    }
+}
+
 pub fn summary(event: &Event, process: Option<&Process>) -> String {
-    let name = process.and_then(|process| process.image.rsplit('/').next()).unwrap_or("a process");
+    let name = process.and_then(|process| process.image.rsplit(['/', '\\']).next()).unwrap_or("a process");
     format!("{name} ({}) {}", event.pid, describe(event))
 }
 
@@ -147,6 +201,23 @@ pub fn describe(event: &Event) -> String {
         Activity::BpfLoad { program_type, name } => format!("loaded a BPF program of type {program_type} {name}"),
         Activity::Sleep { seconds } => format!("waited for {}", duration(*seconds as f64)),
         Activity::Tamper { how } => format!("{how} (refused)"),
+        Activity::Call(call) => format!("called {}({})", call.api, call.arguments.join(", ")),
+        Activity::Registry(entry) => describe_registry(entry),
+        Activity::Mutex { name, created } => {
+            format!("{} the mutex {name}", if *created { "created" } else { "looked for" })
+        }
+        Activity::Service { name, command } => format!("installed the service {name}: {command}"),
+        Activity::Task { name, command } => format!("scheduled the task {name} {command}"),
+        Activity::Injection { action, target, target_name, .. } => {
+            let deed = match action {
+                InjectionAction::Write => "wrote into",
+                InjectionAction::Map => "mapped memory into",
+                InjectionAction::Thread => "started a thread in",
+                InjectionAction::Redirect => "redirected a thread of",
+            };
+            format!("{deed} {target_name} ({target})")
+        }
+        Activity::Page(event) => page::describe(event),
         Activity::Fork { parent } => format!("was started by {parent}"),
         Activity::Exit(Exit { signal: Some(signal), .. }) => format!("was killed by signal {signal}"),
         Activity::Exit(Exit { code, .. }) => format!("exited with code {}", code.unwrap_or_default()),
@@ -166,10 +237,25 @@ fn describe_file(FileActivity { action, path, source, mode }: &FileActivity) -> 
         FileAction::List => format!("listed {path}"),
         FileAction::Rename => format!("renamed {source} to {path}"),
         FileAction::Delete => format!("deleted {path}"),
+        FileAction::Mode if !path.starts_with('/') => {
+            format!("set the attributes of {path} to {:#x}", mode.unwrap_or_default())
+        }
         FileAction::Mode => format!("set the mode of {path} to {:04o}", mode.unwrap_or_default()),
         FileAction::Owner => format!("changed the owner of {path}"),
         FileAction::Link => format!("linked {path} to {source}"),
         FileAction::Times => format!("set the times of {path}"),
+    }
+}
+
+fn describe_registry(entry: &RegistryActivity) -> String {
+    let (target, data) = (target_object(entry), shorten(&entry.data, 300));
+    match entry.action {
+        RegistryAction::Open => format!("looked for {target}"),
+        RegistryAction::Read if data.is_empty() => format!("read {target}"),
+        RegistryAction::Read => format!("read {target}: {data}"),
+        RegistryAction::CreateKey => format!("created {target}"),
+        RegistryAction::Write => format!("set {target} to {data}"),
+        RegistryAction::DeleteValue | RegistryAction::DeleteKey => format!("deleted {target}"),
     }
 }
 

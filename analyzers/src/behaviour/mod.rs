@@ -2,22 +2,42 @@
 
 mod evasion;
 mod fields;
+pub mod page;
+pub mod privilege;
 pub mod stand_ins;
 pub mod startup;
+mod windows;
+pub mod wine;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use vivarium_model::event::{Activity, Event, Exec, FileAction, FileActivity, Protocol, SocketAction, SocketActivity};
 use vivarium_model::evidence::RunRecord;
-use vivarium_model::report::{GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
+use vivarium_model::launcher::Platform;
+use vivarium_model::page::Visit;
+use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
 
 pub use self::fields::{CATEGORIES, describe};
 use self::stand_ins::StandIns;
+use self::windows::Windows;
+use crate::decoding;
 use crate::notes::Notes;
 
 /// What every program reads in order to start. It is in the event log, but would drown the report.
-const RUNTIME_FOLDERS: [&str; 6] =
-    ["/usr/lib/", "/usr/lib64/", "/usr/share/", "/usr/local/lib/", "/usr/include/", "/etc/ld.so."];
+const RUNTIME_FOLDERS: [&str; 8] = [
+    "/usr/lib/",
+    "/usr/lib32/",
+    "/usr/lib64/",
+    "/usr/share/",
+    "/usr/local/lib/",
+    "/usr/include/",
+    "/etc/ld.so.",
+    "/etc/qemu-binfmt/",
+];
+/// In the folder of another CPU's C library.
+const FOREIGN_RUNTIME: &str = "-linux-gnu";
+const NOT_FOUND: [&str; 4] =
+    ["ENOENT", "STATUS_OBJECT_NAME_NOT_FOUND", "STATUS_OBJECT_PATH_NOT_FOUND", "STATUS_NO_SUCH_FILE"];
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/tty", "/dev/pts/", "/pipe:", "/proc/"];
 const MAX_PIDS_PER_FILE: usize = 16;
 
@@ -35,6 +55,8 @@ enum Origin {
 pub struct Behaviour {
     pub processes: Vec<Process>,
     pub sockets: Vec<(u32, u64, SocketActivity)>,
+    pub windows: Windows,
+    pub visit: Visit,
     pub events: u64,
     pub events_lost: u64,
     /// The place in `processes` of what each id now runs.
@@ -45,13 +67,16 @@ pub struct Behaviour {
     writers: HashMap<String, u32>,
     networked: HashSet<u32>,
     sample_path: Option<String>,
-    /// Its line in the log.
+    pub platform: Platform,
+    /// Their lines in the log.
     last_deed: u64,
+    last_refusal: u64,
 }
 
 impl Behaviour {
-    pub fn replay(log: &[u8], file: &str, record: &RunRecord, notes: &mut Notes) -> Self {
-        let mut behaviour = Self { sample_path: record.sample_path.clone(), ..Self::default() };
+    pub fn replay(log: &[u8], file: &str, record: &RunRecord, platform: Platform, notes: &mut Notes) -> Self {
+        let mut behaviour =
+            Self { sample_path: record.sample_path.as_deref().map(path_key), platform, ..Self::default() };
         let mut stand_ins = StandIns::new(record);
         for (line, bytes) in (1..).zip(log.split(|byte| *byte == b'\n')).filter(|(_, bytes)| !bytes.is_empty()) {
             let Ok(event) = serde_json::from_slice::<Event>(bytes) else {
@@ -59,6 +84,12 @@ impl Behaviour {
                 continue;
             };
             behaviour.apply(&event, notes);
+            if let Activity::Page(seen) = &event.activity {
+                page::apply(&mut behaviour.visit, seen, record, notes);
+            }
+            if privilege::is_refusal(&event) {
+                behaviour.last_refusal = line;
+            }
             if evasion::is_deed(&event) {
                 behaviour.last_deed = line;
             }
@@ -70,7 +101,11 @@ impl Behaviour {
                 ..Observation::default()
             };
             for category in fields::categories(&event.activity) {
-                for rule in notes.rules.behaviour().matches(category, || fields::of(&event, &behaviour)) {
+                for rule in notes
+                    .rules
+                    .behaviour()
+                    .matches(behaviour.platform_of(&event), category, || fields::of(&event, &behaviour))
+                {
                     notes.found(rule, observe());
                 }
             }
@@ -95,9 +130,22 @@ impl Behaviour {
         programs.find(|process| process.started <= seconds(time_us)).map(|process| process.image.as_str())
     }
 
+    /// Whose rules it is for. A Windows sample may start Linux programs, or call Linux itself.
+    fn platform_of(&self, event: &Event) -> Platform {
+        match &event.activity {
+            Activity::Page(_) => Platform::Browser,
+            _ if self.platform != Platform::Windows => Platform::Linux,
+            Activity::File(file) if file.path.starts_with('/') => Platform::Linux,
+            Activity::Tamper { .. } | Activity::Trace { .. } | Activity::BpfLoad { .. } => Platform::Linux,
+            _ if self.process(event.pid).is_some_and(|process| process.image.starts_with('/')) => Platform::Linux,
+            _ => Platform::Windows,
+        }
+    }
+
     fn origin(&self, path: &str) -> Origin {
-        match self.writers.get(path) {
-            _ if self.sample_path.as_deref() == Some(path) => Origin::Sample,
+        let path = path_key(path);
+        match self.writers.get(&path) {
+            _ if self.sample_path.as_ref() == Some(&path) => Origin::Sample,
             Some(writer) if self.networked.contains(writer) => Origin::Downloaded,
             Some(_) => Origin::Written,
             None => Origin::Guest,
@@ -135,6 +183,10 @@ impl Behaviour {
                 }
             }
             Activity::Lost { count } => self.events_lost = self.events_lost.saturating_add(*count),
+            _ if self.platform_of(event) == Platform::Windows => {
+                let process = self.current.get(&event.pid).map(|index| &mut self.processes[*index]);
+                self.windows.apply(event, process, notes);
+            }
             _ => {}
         }
     }
@@ -151,8 +203,11 @@ impl Behaviour {
     fn exec(&mut self, event: &Event, exec: &Exec, notes: &mut Notes) {
         let (earlier, command_line) = (self.process(event.pid), exec.arguments.join(" "));
         notes.indicators.scan_text(command_line.as_bytes(), Source::CommandLine);
+        let decoded = decoded_command(&command_line);
+        decoded.iter().for_each(|script| notes.indicators.scan_text(script.as_bytes(), Source::CommandLine));
         let process = Process {
             pid: event.pid,
+            decoded,
             // The kernel gives an orphan a new parent, which is not who started it.
             ppid: earlier.map_or(exec.parent, |earlier| earlier.ppid),
             image: exec.image.clone(),
@@ -169,22 +224,23 @@ impl Behaviour {
 
     fn file(&mut self, event: &Event, file: &FileActivity) {
         match (file.action, &file.source, &event.error) {
-            (FileAction::Write, _, None) => drop(self.writers.insert(file.path.clone(), event.pid)),
+            (FileAction::Write, _, None) => drop(self.writers.insert(path_key(&file.path), event.pid)),
             (FileAction::Rename | FileAction::Link, Some(source), None) => {
-                self.writers.extend(self.writers.get(source).map(|writer| (file.path.clone(), *writer)));
+                self.writers.extend(self.writers.get(&path_key(source)).map(|writer| (path_key(&file.path), *writer)));
             }
             _ => {}
         }
-        let is_noise = event.error.as_deref() == Some("ENOENT")
+        let is_noise = event.error.as_deref().is_some_and(|error| NOT_FOUND.contains(&error))
+            || (file.path.starts_with("/usr/") && file.path.contains(FOREIGN_RUNTIME))
             || RUNTIME_FOLDERS.iter().any(|folder| file.path.starts_with(folder));
-        if file.action.is_reading() && is_noise && !self.writers.contains_key(&file.path) {
+        if file.action.is_reading() && is_noise && !self.writers.contains_key(&path_key(&file.path)) {
             return;
         }
         let renamed = file.source.iter().filter(|_| file.action == FileAction::Rename);
         for path in renamed.chain([&file.path]) {
             let touched = self
                 .files
-                .entry(path.clone())
+                .entry(path_key(path))
                 .or_insert_with(|| TouchedFile { path: path.clone(), ..Default::default() });
             let list = if event.error.is_some() { &mut touched.refused } else { &mut touched.actions };
             if !list.contains(&file.action) {
@@ -213,4 +269,17 @@ impl Behaviour {
 
 pub fn seconds(microseconds: u64) -> f64 {
     microseconds as f64 / 1e6
+}
+
+/// The same for every spelling of one file. Windows does not tell small letters from capitals.
+pub fn path_key(path: &str) -> String {
+    if path.starts_with('/') { path.into() } else { path.to_lowercase() }
+}
+
+fn decoded_command(command_line: &str) -> Option<String> {
+    let lower = command_line.to_lowercase();
+    (lower.contains("powershell") || lower.contains("pwsh")).then_some(())?;
+    let found =
+        decoding::find(command_line.as_bytes()).into_iter().find(|found| found.encoding == Encoding::Powershell)?;
+    Some(vivarium_model::text::from_bytes(found.text.as_bytes()))
 }

@@ -7,17 +7,20 @@ use vivarium_model::event::{Activity, Event, Exec, FileAction, Protocol};
 use vivarium_model::evidence::{DroppedRecord, RunRecord, STAND_IN_MEMBER, StandIn, TOKEN_PREFIX};
 use vivarium_model::report::{GapCode, Observation, Process};
 
+use super::path_key;
 use crate::notes::Notes;
 
 const DETECTOR: &str = "ran-downloaded-content";
 const INTERPRETERS: [&str; 6] = ["sh", "bash", "dash", "perl", "python", "python3"];
+const WINDOWS_HOSTS: [&str; 7] =
+    ["script.exe", "rundll32.exe", "regsvr32.exe", "msiexec.exe", "powershell.exe", "mshta.exe", "\\cmd.exe"];
 const DOWNLOADERS: [&str; 2] = ["/usr/bin/curl", "/usr/bin/wget"];
 
 pub struct StandIns<'a> {
     all: &'a [StandIn],
     by_token: HashMap<&'a str, &'a StandIn>,
     /// Where the sample saved one.
-    by_path: HashMap<&'a str, &'a StandIn>,
+    by_path: HashMap<String, &'a StandIn>,
     /// The parents of the live interpreters that read their program from a pipe.
     piped: HashMap<u32, u32>,
     reported: HashSet<&'a str>,
@@ -26,7 +29,7 @@ pub struct StandIns<'a> {
 impl<'a> StandIns<'a> {
     pub fn new(record: &'a RunRecord) -> Self {
         let by_hash: HashMap<_, _> = record.stand_ins.iter().map(|stand_in| (&stand_in.sha256, stand_in)).collect();
-        let saved = |file: &'a DroppedRecord| Some((file.path.as_str(), *by_hash.get(&file.sha256)?));
+        let saved = |file: &'a DroppedRecord| Some((path_key(&file.path), *by_hash.get(&file.sha256)?));
         Self {
             all: &record.stand_ins,
             by_token: record.stand_ins.iter().map(|stand_in| (stand_in.token.as_str(), stand_in)).collect(),
@@ -81,6 +84,16 @@ impl<'a> StandIns<'a> {
             Activity::Exec(exec) if is_interpreter(exec) => {
                 let script = exec.arguments.get(1)?.trim_start_matches("./");
                 self.by_path.get(script).or_else(|| self.by_path.get(format!("{}/{script}", exec.directory).as_str()))
+            }
+            // Windows names a script or a library on the command line of its host.
+            Activity::Exec(exec) if !exec.image.starts_with('/') => {
+                let line = exec.arguments.concat().to_lowercase();
+                let is_host = WINDOWS_HOSTS.iter().any(|host| exec.image.to_lowercase().ends_with(host));
+                let is_named =
+                    |path: &String| is_host && path.rsplit('\\').next().is_some_and(|name| line.contains(name));
+                self.by_path.get(&path_key(&exec.image)).or_else(|| {
+                    Some(self.by_path.iter().filter(|(path, _)| is_named(path)).min_by_key(|(path, _)| *path)?.1)
+                })
             }
             _ => None,
         };

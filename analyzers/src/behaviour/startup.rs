@@ -5,7 +5,7 @@ use vivarium_model::report::GapCode;
 use vivarium_model::text::shorten;
 
 /// How loaders and interpreters say that something is missing or that the program is cut short.
-const COMPLAINTS: [&str; 19] = [
+const COMPLAINTS: [&str; 34] = [
     "error while loading shared libraries",
     "not found (required by",
     "symbol lookup error",
@@ -25,7 +25,26 @@ const COMPLAINTS: [&str; 19] = [
     "unexpected EOF while looking for",
     "Syntax error: ",
     "cannot execute",
+    "Could not open '/lib",
+    "Invalid ELF image",
+    "Cannot find module",
+    "ReferenceError",
+    "Parse error",
+    "Fatal error",
+    "no main manifest attribute",
+    "NoClassDefFoundError",
+    "Could not find or load main class",
+    "UnsupportedClassVersionError",
+    "HeadlessException",
+    "Invalid or corrupt jarfile",
+    "UnsatisfiedLinkError",
+    "dpkg: error",
+    "Cannot open assembly",
 ];
+/// A unit that does not load, and the statuses from 200 on, which are systemd's own.
+const UNIT_FAILURES: [&str; 2] = ["LoadError=org.", "ExecMainStatus=2"];
+/// As `vm-templates/server/files/request.php` says it.
+const WEB_REQUEST: &str = "php: the script read a web request";
 /// What a shell exits with when a command cannot be run, or cannot be found.
 const NOT_RUNNABLE: [i32; 2] = [126, 127];
 const CRASHES: [(i32, &str); 7] = [
@@ -52,12 +71,18 @@ pub fn failure(exit: Exit, stderr: &str) -> Option<(GapCode, String)> {
             format!("the guest lacks a program that the sample needs: {}", shorten(line.trim(), 300)),
         ));
     }
+    if let Some(line) = stderr.lines().find(|line| UNIT_FAILURES.iter().any(|words| line.starts_with(words))) {
+        return Some((GapCode::DidNotStart, format!("systemd could not start the unit: {}", shorten(line, 300))));
+    }
+    if stderr.contains(WEB_REQUEST) {
+        return Some((GapCode::Unsupported, "the script acts on a web request, and got only a made-up one".into()));
+    }
     let code = exit.code.filter(|code| *code != 0)?;
     let is_missing = |line: &str| line.ends_with("not found") || line.ends_with("No such file or directory");
     let is_complaint = |line: &&str| {
         COMPLAINTS.iter().any(|words| line.contains(words)) || (NOT_RUNNABLE.contains(&code) && is_missing(line))
     };
-    let line = stderr.lines().rev().take(20).find(is_complaint)?;
+    let line = stderr.lines().rev().take(40).find(is_complaint)?;
     Some((
         GapCode::DidNotStart,
         format!("the sample could not start, or could not go on: {}", shorten(line.trim(), 300)),

@@ -7,18 +7,20 @@ use rsigma_eval::Engine;
 use rsigma_eval::event::JsonEvent;
 use rsigma_parser::{Level, parse_sigma_yaml};
 use serde_json::Value;
+use vivarium_model::launcher::Platform;
 use vivarium_model::report::Severity;
+use vivarium_model::text::named;
 
 use super::Rule;
 
 pub struct Sigma {
     pub rules: BTreeMap<String, Rule>,
-    by_category: HashMap<String, Engine>,
+    by_source: HashMap<Platform, HashMap<String, Engine>>,
 }
 
 impl Sigma {
     pub fn compile(texts: &BTreeMap<String, String>, categories: &[&str]) -> Result<Self> {
-        let mut sigma = Self { rules: BTreeMap::new(), by_category: HashMap::new() };
+        let mut sigma = Self { rules: BTreeMap::new(), by_source: HashMap::new() };
         for (id, text) in texts {
             sigma.add(id, text, categories).with_context(|| format!("rule {id}"))?;
         }
@@ -54,14 +56,23 @@ impl Sigma {
             let category = document.logsource.category.clone().unwrap_or_default();
             ensure!(categories.contains(&category.as_str()), "the category {category:?} is not one of {categories:?}");
             document.id = Some(id.into());
-            self.by_category.entry(category).or_default().add_rule(&document)?;
+            let product =
+                document.logsource.product.as_deref().map(named).transpose().context("the product is not known")?;
+            self.by_source
+                .entry(product.unwrap_or_default())
+                .or_default()
+                .entry(category)
+                .or_default()
+                .add_rule(&document)?;
         }
         Ok(())
     }
 
     /// `fields` is called only if some rule reads this category.
-    pub fn matches(&self, category: &str, fields: impl FnOnce() -> Value) -> Vec<&Rule> {
-        let Some(engine) = self.by_category.get(category) else { return Vec::new() };
+    pub fn matches(&self, product: Platform, category: &str, fields: impl FnOnce() -> Value) -> Vec<&Rule> {
+        let Some(engine) = self.by_source.get(&product).and_then(|engines| engines.get(category)) else {
+            return Vec::new();
+        };
         let results = engine.evaluate(&JsonEvent::borrow(&fields()));
         results.iter().filter_map(|result| self.rules.get(result.header.rule_id.as_deref()?)).collect()
     }

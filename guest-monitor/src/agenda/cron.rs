@@ -39,7 +39,7 @@ pub(super) fn appointments(planted: &BTreeSet<String>) -> Vec<(String, Appointme
     for path in planted {
         if let Some((_, schedule)) = FOLDERS.iter().find(|(folder, _)| path.starts_with(folder) && is_executable(path))
         {
-            let errand = Some(Errand { who: RunAs::Root, words: vec![path.clone()] });
+            let errand = Some(Errand::new(RunAs::Root, &[path]));
             let appointment = |due| Appointment { due, halts: [due].into(), errand };
             found.extend(next_time(schedule, &now).map(|due| (format!("the cron job {path}"), appointment(due))));
         } else if is_table(path) {

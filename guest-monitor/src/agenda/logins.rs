@@ -54,7 +54,7 @@ pub fn errand(path: &str) -> Option<(String, Errand)> {
     let occasion = occasion(path).filter(|_| Path::new(path).is_file())?;
     let who = if path.starts_with("/root/") { RunAs::Root } else { RunAs::User };
     let whose = if who == RunAs::Root { "root" } else { "the user" };
-    let errand = |who, words: &[&str]| Errand { who, words: words.iter().map(|word| (*word).into()).collect() };
+    let errand = |who, words: &[&str]| Errand::new(who, words);
     Some(match occasion {
         Occasion::LoginShell => (format!("a login of {whose}"), errand(who, &["/bin/bash", "-l", "-c", "exit"])),
         Occasion::Terminal => (format!("a new terminal of {whose}"), errand(who, &["/bin/bash", "-i", "-c", "exit"])),
@@ -62,11 +62,17 @@ pub fn errand(path: &str) -> Option<(String, Errand)> {
         Occasion::Greeting if is_executable(path) => (format!("the login script {path}"), errand(RunAs::Root, &[path])),
         Occasion::Greeting => return None,
         Occasion::Autostart => {
-            let entry = read_planted(path);
-            let line =
-                entry.lines().find_map(|line| line.trim().strip_prefix("Exec")?.trim_start().strip_prefix('='))?;
-            let command = ["%f", "%F", "%u", "%U"].iter().fold(line.to_owned(), |line, code| line.replace(code, ""));
+            let command = desktop_command(&read_planted(path))?;
             (format!("the autostart entry {path}"), errand(who, &["/bin/sh", "-c", &command]))
         }
     })
+}
+
+/// The command line in a desktop entry, for a shell.
+pub fn desktop_command(entry: &str) -> Option<String> {
+    let line = entry.lines().find_map(|line| line.trim().strip_prefix("Exec")?.trim_start().strip_prefix('='))?;
+    let without_codes = |part: &str| {
+        ["%f", "%F", "%u", "%U", "%i", "%c", "%k"].iter().fold(part.to_owned(), |part, code| part.replace(code, ""))
+    };
+    Some(line.split("%%").map(without_codes).collect::<Vec<_>>().join("%").replace(r"\\", r"\"))
 }

@@ -3,16 +3,21 @@
 mod cron;
 mod logins;
 mod systemd;
+mod windows;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use vivarium_model::event::{Activity, Event, FileAction};
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Memo;
+use vivarium_model::text::from_bytes;
 
+pub use self::logins::desktop_command;
 use self::systemd::Inquiry;
 use crate::accounts::Accounts;
 
@@ -26,7 +31,23 @@ const MAX_REPEATED_LOGINS: u32 = 3;
 #[derive(Clone)]
 pub struct Errand {
     pub who: RunAs,
-    pub words: Vec<String>,
+    pub words: Vec<OsString>,
+    /// The home, unless it is given.
+    pub folder: Option<PathBuf>,
+    pub environment: Vec<(String, String)>,
+}
+
+impl Errand {
+    pub fn new(who: RunAs, words: &[impl AsRef<OsStr>]) -> Self {
+        // An interactive shell would read and trim the user's history.
+        let environment = vec![("HISTFILE".into(), String::new())];
+        Self { who, words: words.iter().map(|word| word.as_ref().into()).collect(), folder: None, environment }
+    }
+
+    pub fn shown(&self) -> Vec<String> {
+        let words = self.words.iter().map(|word| from_bytes(word.as_encoded_bytes()));
+        words.filter(|word| !crate::windows::LOADERS.contains(&word.as_str())).collect()
+    }
 }
 
 /// A job, and the moments at which the clocks must halt for its service to notice it.
@@ -42,12 +63,17 @@ pub enum Chore {
     /// A job lies beyond what may be skipped.
     OutOfReach(String),
     Login(String, Errand),
+    Step(String, Errand),
     Boot(String),
 }
 
 #[derive(Default)]
 pub struct Agenda {
     pub memo: Memo,
+    /// What is left of the launcher's plan.
+    pub steps: VecDeque<(String, Errand)>,
+    /// What Windows would run at the next login, or on a schedule.
+    autostarts: BTreeMap<String, Errand>,
     /// By what the report calls them.
     jobs: BTreeMap<String, Appointment>,
     timers: BTreeMap<String, Appointment>,
@@ -73,6 +99,9 @@ impl Agenda {
     }
 
     pub fn see(&mut self, event: &Event) {
+        let is_new =
+            |(name, _): &(String, _)| !self.memo.followed.contains(name) && self.autostarts.len() < MAX_PLANTED;
+        self.autostarts.extend(windows::autostart(event).filter(is_new));
         match &event.activity {
             _ if event.error.is_some() => {}
             Activity::File(file) if !file.action.is_reading() && file.action != FileAction::Times => {
@@ -100,7 +129,11 @@ impl Agenda {
     /// Whether the run can end without waiting for the guest to fall idle.
     pub fn is_blank(&self) -> bool {
         let is_asking = self.systemd_was_asked || self.inquiry.is_some() || self.is_shutting_down;
-        self.memo.planted.is_empty() && self.timers.is_empty() && !is_asking
+        self.memo.planted.is_empty()
+            && self.timers.is_empty()
+            && self.steps.is_empty()
+            && self.autostarts.is_empty()
+            && !is_asking
     }
 
     /// For an idle guest. Returns false while systemd has yet to answer, or is taking the machine down.
@@ -146,7 +179,14 @@ impl Agenda {
 
     /// Logins come before the boot, which ends whatever runs.
     pub fn next_chore(&mut self) -> Option<Chore> {
+        if let Some((name, errand)) = self.steps.pop_front() {
+            return Some(Chore::Step(name, errand));
+        }
         let Memo { planted, followed } = &mut self.memo;
+        if let Some((name, errand)) = self.autostarts.pop_first() {
+            followed.insert(name.clone());
+            return Some(Chore::Login(name, errand));
+        }
         let mut logins = planted.iter().filter_map(|path| logins::errand(path));
         if let Some((name, errand)) = logins.find(|(name, _)| !followed.contains(name)) {
             followed.insert(name.clone());

@@ -1,38 +1,94 @@
 //! Starts a sample as its user would, or says why it cannot be started.
 
+mod installed;
 mod script;
 mod shell;
+pub mod windows;
 
+use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
-use vivarium_model::protocol::{Launch, Launcher, Started};
+use anyhow::{Result, ensure};
+use vivarium_model::launcher::{Launcher, Platform};
+use vivarium_model::policy::RunAs;
+use vivarium_model::protocol::Launch;
 use vivarium_model::text::from_bytes;
 
 pub use self::shell::{Shell, become_user};
 use crate::accounts::Account;
+use crate::agenda::Errand;
 
 const PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+/// Present once the kernel hands other CPUs' programs to an emulator.
+const EMULATORS: &str = "/etc/qemu-binfmt";
 
-/// The command that runs the sample, and what the host is told of it, as yet without a process id.
-pub fn sample(launch: &Launch, account: &Account) -> Result<(Command, Started)> {
-    let sample = account.downloads().join(OsStr::from_bytes(&launch.name));
-    let sample_path = from_bytes(sample.as_os_str().as_bytes());
-    let folder = sample.parent().unwrap_or(&account.home).to_owned();
-    let mut words: Vec<OsString> = match launch.launcher {
-        Launcher::Elf => vec![sample.into()],
+pub struct Plan {
+    /// Each with what the report calls it. One starts when those before it have ended, or are stuck.
+    pub steps: VecDeque<(String, Errand)>,
+    pub sample_path: String,
+}
+
+pub fn path_of(launch: &Launch, account: &Account) -> PathBuf {
+    account.downloads().join(OsStr::from_bytes(&launch.name))
+}
+
+/// For a program that takes only UTF-8. The sample is moved there if need be.
+pub fn plain_path(launch: &Launch, account: &Account) -> Result<String> {
+    let (path, plain) =
+        (path_of(launch, account), account.downloads().join(launch.name.escape_ascii().to_string().replace('/', "_")));
+    if path.to_str().is_none() {
+        fs::rename(&path, &plain)?;
+    }
+    Ok(path.to_str().map_or_else(|| plain.display().to_string(), String::from))
+}
+
+pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
+    let (sample, who) = (path_of(launch, account), if account.uid == 0 { RunAs::Root } else { RunAs::User });
+    let (sample_path, folder) = (from_bytes(sample.as_os_str().as_bytes()), sample.parent().map(PathBuf::from));
+    let with = |program: &str, options: &[&str]| {
+        ensure!(Path::new(program).exists(), "the guest has no {program}; leave out --template");
+        Ok([program].iter().chain(options).map(OsString::from).chain([sample.clone().into()]).collect())
+    };
+    let words: Vec<OsString> = match launch.launcher {
+        launcher if launcher.platform() == Platform::Windows => return windows::plan(launch, account),
+        Launcher::Crontab => return Ok(Plan { steps: installed::crontab(&sample, who)?, sample_path }),
+        Launcher::Unit => installed::unit(&sample)?,
+        Launcher::DesktopEntry => installed::desktop_entry(&sample)?,
+        Launcher::Package => {
+            with("/usr/bin/dpkg", &["--force-depends", "--force-architecture", "--force-confnew", "--install"])?
+        }
+        Launcher::Emulated => {
+            ensure!(Path::new(EMULATORS).exists(), "the guest has no emulator for this CPU; leave out --template");
+            vec![sample.into()]
+        }
         Launcher::Shell | Launcher::Shebang => script::command(sample, "/bin/bash")?,
         Launcher::Python => script::command(sample, "/usr/bin/python3")?,
         Launcher::Perl => script::command(sample, "/usr/bin/perl")?,
+        Launcher::Php => {
+            script::normalise(&sample)?;
+            with("/usr/bin/php", &["-d", "auto_prepend_file=/usr/share/php/request.php", "-d", "short_open_tag=1"])?
+        }
+        Launcher::Node => script::normalise(&sample).and_then(|_| with("/usr/bin/node", &[]))?,
+        Launcher::Jar => {
+            with("/usr/bin/java", &["-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar"])?
+        }
+        Launcher::Dotnet => with("/usr/bin/mono", &[])?,
+        _ => vec![sample.into()],
     };
-    words.extend(launch.arguments.iter().map(OsString::from));
-    let mut command = command(&words[0], account, &folder);
-    command.args(&words[1..]).envs(launch.environment.iter().cloned());
-    let words = words.iter().map(|word| from_bytes(word.as_bytes())).collect();
-    Ok((command, Started { pid: 0, command: words, sample_path }))
+    let words = words.into_iter().chain(launch.arguments.iter().map(OsString::from)).collect();
+    let errand = Errand { who, words, folder, environment: launch.environment.clone() };
+    Ok(Plan { steps: [(String::new(), errand)].into(), sample_path })
+}
+
+pub fn command_for(Errand { words, folder, environment, .. }: &Errand, account: &Account) -> Command {
+    let mut command = command(&words[0], account, folder.as_ref().unwrap_or(&account.home));
+    windows::adapt(&mut command, account);
+    command.args(&words[1..]).envs(environment.iter().cloned());
+    command
 }
 
 /// With the environment of a terminal on the desktop.

@@ -12,14 +12,20 @@ const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 /// Larger scripts carry a payload, and run as they are.
 const MAX_REWRITTEN_BYTES: u64 = 64 << 20;
 
-pub fn command(script: PathBuf, default_interpreter: &str) -> Result<Vec<OsString>> {
+/// Rewrites the file as plain UTF-8, and returns that.
+pub fn normalise(script: &Path) -> Result<Vec<u8>> {
     let mut content = Vec::new();
     let is_whole =
-        File::open(&script)?.take(MAX_REWRITTEN_BYTES).read_to_end(&mut content)? < MAX_REWRITTEN_BYTES as usize;
+        File::open(script)?.take(MAX_REWRITTEN_BYTES).read_to_end(&mut content)? < MAX_REWRITTEN_BYTES as usize;
     if is_whole && let Some(plain) = normalised(&content) {
-        fs::write(&script, &plain)?;
+        fs::write(script, &plain)?;
         content = plain;
     }
+    Ok(content)
+}
+
+pub fn command(script: PathBuf, default_interpreter: &str) -> Result<Vec<OsString>> {
+    let content = normalise(&script)?;
     let text = content.trim_ascii_start();
     let Some(line) = text.strip_prefix(b"#!").and_then(|rest| rest.split(|byte| *byte == b'\n').next()) else {
         return Ok(vec![default_interpreter.into(), script.into()]);

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -56,12 +56,13 @@ fn lead(mut command: Command, account: &Account, terminal: &OwnedFd) -> io::Resu
     Errno::result(unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCSCTTY, 0) })?;
     nix::sys::prctl::set_name(c"bash")?;
     become_user(account)?;
+    let own = terminal.try_clone()?;
     command.stdin(terminal.try_clone()?).process_group(0);
     // SAFETY: the monitor has one thread, so the child may do anything between fork and exec.
     unsafe {
-        command.pre_exec(|| {
+        command.pre_exec(move || {
             let stop = SigSet::from(Signal::SIGTTOU);
-            Ok(stop.thread_block().and(tcsetpgrp(io::stdin().as_fd(), getpid())).and(stop.thread_unblock())?)
+            Ok(stop.thread_block().and(tcsetpgrp(&own, getpid())).and(stop.thread_unblock())?)
         });
     }
     Ok(command.spawn()?.id())

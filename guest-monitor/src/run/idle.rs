@@ -10,9 +10,10 @@ use vivarium_model::evidence::InterventionKind;
 use vivarium_model::protocol::{Finish, FromGuest};
 
 use super::{Run, finish_of_ended_sample};
-use crate::agenda::{Chore, Errand};
+use crate::agenda::Chore;
 use crate::sensors::Counter;
-use crate::{clock, launchers, services};
+use crate::waits::Deadline;
+use crate::{clock, services};
 
 /// `enum terminal_wait` in `probes/waits.h`.
 const READING: u64 = 1;
@@ -50,10 +51,11 @@ impl Run<'_> {
         if let Some(chore) = self.agenda.settle_job(self.waits.allowance) {
             return self.carry_out(chore);
         }
-        let deadlines = self.waits.deadlines(self.collector.sensors, self.agenda.next_halt());
+        let deadlines = self.deadlines();
         match deadlines.first() {
             Some((_, None)) if quiet < SETTLING => {}
             Some(_) => self.waits.ask(&deadlines, self.collector.channel)?,
+            None if self.viewer.is_some() => {}
             None if quiet < SETTLING || (is_alive && now - self.stirred_at < STUCK) => {}
             None => match self.agenda.next_chore() {
                 Some(chore) => {
@@ -64,13 +66,22 @@ impl Run<'_> {
                     }
                     return self.carry_out(chore);
                 }
-                None if !is_alive && !self.collector.sensors.sample_is_alive()? => {
+                None if !is_alive
+                    && (self.collector.host.has_only_leftovers() || !self.collector.sensors.sample_is_alive()?) =>
+                {
                     return finish_of_ended_sample().map(Some);
                 }
                 None => {}
             },
         }
         Ok(None)
+    }
+
+    fn deadlines(&self) -> Vec<Deadline> {
+        let pause = self.viewer.iter().filter_map(|viewer| Some(viewer.pause?.0.saturating_sub(clock::monotonic())));
+        let mut deadlines = self.waits.deadlines(self.collector.sensors, pause.chain(self.agenda.next_halt()).min());
+        deadlines.retain(|(_, pid)| pid.is_none() || !self.collector.host.has_only_leftovers());
+        deadlines
     }
 
     pub(super) fn end_boot_if_over(&mut self) -> Result<()> {
@@ -93,8 +104,7 @@ impl Run<'_> {
     }
 
     pub(super) fn skip(&mut self, past_us: i64) -> Result<()> {
-        let (deadlines, began) =
-            (self.waits.deadlines(self.collector.sensors, self.agenda.next_halt()), clock::monotonic());
+        let (deadlines, began) = (self.deadlines(), clock::monotonic());
         let slept = self.waits.skip(past_us, &deadlines, self.collector.sensors, self.clock, self.collector.channel)?;
         (self.busy_at, self.stirred_at) = (self.clock.real(), self.clock.real());
         let Some((pid, length)) = slept.filter(|(_, length)| *length >= LONG_SLEEP) else { return Ok(()) };
@@ -128,6 +138,7 @@ impl Run<'_> {
                 (InterventionKind::Schedule, format!("moved time until {name} was due"), errand)
             }
             Chore::Login(name, errand) => (InterventionKind::Login, format!("went through {name}"), Some(errand)),
+            Chore::Step(name, errand) => (InterventionKind::Launch, format!("went on to {name}"), Some(errand)),
             Chore::Boot(path) => (InterventionKind::Boot, format!("started the guest again for {path}"), None),
             Chore::OutOfReach(name) => {
                 let days = self.launch.limits.skipped_days;
@@ -137,14 +148,10 @@ impl Run<'_> {
             }
         };
         self.collector.channel.intervene(kind, detail)?;
-        if let Some(Errand { who, words }) = errand {
-            let account = self.accounts.get(who)?;
-            let mut command = launchers::command(&words[0], account, &account.home);
-            // An interactive shell would read and trim the user's history.
-            command.args(&words[1..]).env("HISTFILE", "");
-            if let Err(error) = self.start_in_terminal(command, account) {
-                self.collector.channel.omit(format!("{} could not be started: {error:#}", words[0]))?;
-            }
+        if let Some(errand) = errand
+            && let Err(error) = self.start_errand(&errand)
+        {
+            self.collector.channel.omit(format!("{} could not be started: {error:#}", errand.shown()[0]))?;
         }
         Ok((kind == InterventionKind::Boot).then_some(Finish::Reboot))
     }

@@ -1,26 +1,30 @@
 //! One run: starts the sample, keeps its evidence flowing, and ends when it does or when it must.
 
 mod idle;
+mod starting;
+mod viewing;
 
 use std::collections::HashSet;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::Child;
 use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 use vivarium_model::event::{Activity, Exit};
 use vivarium_model::evidence::InterventionKind;
-use vivarium_model::protocol::{Finish, FromGuest, HEARTBEAT, Launch, Memo, Purpose, ToGuest};
+use vivarium_model::protocol::{Finish, FromGuest, HEARTBEAT, Launch, Memo, ToGuest};
 
 use crate::accounts::{Account, Accounts};
 use crate::agenda::Agenda;
 use crate::channel::Channel;
 use crate::clock::Clock;
 use crate::collector::Collector;
-use crate::launchers::{self, Shell};
+use crate::host::Host;
+use crate::launchers::Shell;
 use crate::sensors::{Counter, Sensors};
 use crate::terminal::Terminal;
+use crate::viewer::Viewer;
 use crate::waits::Waits;
 use crate::{boot, services, translate};
 
@@ -59,9 +63,19 @@ impl Stage<'_> {
             Beginning::Start => (Agenda::default(), Duration::ZERO, false),
             Beginning::Boot(memo, age, then) => (Agenda::after_boot(memo), age + (clock.real() - then), true),
         };
+        // Nothing is warm after a boot.
+        let mut enlist = || {
+            let viewer = launch.launcher.is_viewer().then(Viewer::connect).transpose()?;
+            anyhow::Ok((Host::enlist(launch.launcher, viewer.as_ref().map(|viewer| viewer.pid), sensors)?, viewer))
+        };
+        let ((host, host_pid), viewer) = match if is_booting { Ok(((Host::None, None), None)) } else { enlist() } {
+            Ok(enlisted) => enlisted,
+            Err(cause) => return Ok(FromGuest::DidNotStart { cause: format!("{cause:#}") }),
+        };
         let mut run = Run {
-            collector: Collector::new(channel, sensors, accounts, launch.limits, elapsed),
-            waits: Waits::new(launch.limits.skipped_days),
+            waits: Waits::new(launch.limits.skipped_days, matches!(host, Host::Windows(_))),
+            collector: Collector::new(channel, sensors, accounts, host, launch.limits, elapsed),
+            viewer,
             busy_at: clock.real(),
             stirred_at: clock.real(),
             clock,
@@ -81,7 +95,7 @@ impl Stage<'_> {
         if is_booting {
             services::watch_boot(run.collector.sensors, run.agenda.units())?;
             boot::let_systemd_start()?;
-        } else if let Err(cause) = run.start_sample(account) {
+        } else if let Err(cause) = run.start_sample(account, host_pid) {
             return Ok(FromGuest::DidNotStart { cause: format!("{cause:#}") });
         }
         let finish = run.watch()?;
@@ -98,6 +112,8 @@ struct Run<'a> {
     password: &'a str,
     agenda: Agenda,
     waits: Waits,
+    /// Until it has done with the item.
+    viewer: Option<Viewer>,
     is_booting: bool,
     /// When that boot first allowed logins.
     up_since: Option<Duration>,
@@ -118,49 +134,6 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn start_sample(&mut self, account: &Account) -> Result<()> {
-        let (command, mut started) = launchers::sample(self.launch, account)?;
-        started.pid = match self.launch.purpose {
-            Purpose::Analysis => self.start_in_terminal(command, account)?,
-            Purpose::Baseline | Purpose::Preparation => self.start_unwatched(command, account)?,
-        };
-        self.first = Some(started.pid);
-        self.collector.channel.send(&FromGuest::Started(started), &[])?;
-        self.collector.channel.flush()
-    }
-
-    fn start_in_terminal(&mut self, mut command: Command, account: &Account) -> Result<u32> {
-        self.collect_output_of(&mut command)?;
-        let terminal = Terminal::open(account)?;
-        self.collector.add_output(terminal.output()?, FromGuest::Stderr);
-        self.collector.sensors.set(Counter::Terminal, terminal.number)?;
-        self.collector.sensors.set(Counter::IsLaunching, 1)?;
-        let started = Shell::start(command, account, terminal.input()?);
-        self.collector.sensors.set(Counter::IsLaunching, 0)?;
-        let (shell, pid) = started?;
-        self.terminals.push((terminal, shell));
-        Ok(pid)
-    }
-
-    fn start_unwatched(&mut self, mut command: Command, account: &Account) -> Result<u32> {
-        if self.launch.purpose == Purpose::Baseline {
-            self.collector.sensors.detach();
-        }
-        self.collect_output_of(&mut command)?;
-        let account = account.clone();
-        // SAFETY: the monitor has one thread, so the child may do anything between fork and exec.
-        unsafe { command.pre_exec(move || launchers::become_user(&account)) };
-        Ok(self.unwatched.insert(command.stdin(Stdio::null()).spawn()?).id())
-    }
-
-    fn collect_output_of(&mut self, command: &mut Command) -> Result<()> {
-        let ((stdout, to_stdout), (stderr, to_stderr)) = (io::pipe()?, io::pipe()?);
-        command.stdout(to_stdout).stderr(to_stderr);
-        self.collector.add_output(stdout, FromGuest::Stdout);
-        self.collector.add_output(stderr, FromGuest::Stderr);
-        Ok(())
-    }
-
     fn watch(&mut self) -> Result<Finish> {
         let (mut wait_ms, mut eager_turns, mut idle_balance) = (0, 0_u32, 0);
         let (mut last_heartbeat, mut last_sweep) = (self.clock.real(), self.clock.real());
@@ -169,19 +142,23 @@ impl Run<'_> {
             // Asked first, so that all which a sample did before it ended is on the agenda when that is read.
             let is_alive = self.collector.sensors.sample_is_alive()?;
             let has_backlog = self.pass_records()?;
+            let is_alive = is_alive && !self.collector.host.has_only_leftovers();
+            self.attend_viewer()?;
             if let Some(child) = &mut self.unwatched
                 && let Some(status) = child.try_wait()?
             {
                 self.collector.channel.send(&FromGuest::Exited(translate::exit(status.into_raw())), &[])?;
                 return Ok(Finish::Exited);
             }
-            let is_over = !is_alive && !has_backlog && !self.is_booting && self.unwatched.is_none();
+            let is_over =
+                !is_alive && !has_backlog && !self.is_booting && self.unwatched.is_none() && self.viewer.is_none();
             if let Some(finish) = self.forced_finish(is_over && self.agenda.is_blank())? {
                 return Ok(finish);
             }
             if host_spoke {
                 match self.collector.channel.receive()?.0 {
                     ToGuest::Stop => return Ok(Finish::Stopped),
+                    ToGuest::Looked => self.viewer.iter_mut().for_each(Viewer::answer),
                     ToGuest::MoveOn => self.end_processes()?,
                     ToGuest::Skip { past_us } => self.skip(past_us).map(|()| eager_turns = EAGER_TURNS)?,
                     other => bail!("unexpected {other:?}"),

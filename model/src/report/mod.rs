@@ -3,6 +3,7 @@
 mod item;
 mod network;
 mod program;
+mod run;
 
 use std::collections::BTreeMap;
 
@@ -11,11 +12,10 @@ use serde::{Deserialize, Serialize};
 pub use self::item::{Decoded, Details, Encoding, Feature, FeatureKind, Item, Link, MailHeaders, OtherHashes};
 pub use self::network::{Connection, HttpExchange, Lookup, Mail, Network, Origin, TlsHandshake};
 pub use self::program::{DotNet, Overlay, Program, Resource, Section};
-use crate::event::FileAction;
-use crate::evidence::{Accelerator, Ending, Intervention};
-use crate::hash::Sha256;
+pub use self::run::{
+    ApiCall, Dropped, Dump, Injection, Installed, Process, RegistryChange, Run, Screenshot, TouchedFile,
+};
 use crate::policy::CUSTOMARY_PASSWORDS;
-use crate::protocol::DumpReason;
 
 pub const SCHEMA: u32 = 1;
 
@@ -32,6 +32,9 @@ pub struct Report {
     /// The ids of the items that lead from the submission to the one that decided the verdict.
     #[serde(default)]
     pub verdict_path: Vec<u32>,
+    /// How many different links the items hold that no browser followed. The verdict says nothing of them.
+    #[serde(default)]
+    pub links_not_visited: u64,
     pub indicators: Vec<Indicator>,
     pub runs: Vec<Run>,
     /// How many entries were left out of which list, to keep the report small. The evidence has them all.
@@ -178,6 +181,8 @@ pub enum IndicatorKind {
     Email,
     Sha256,
     Path,
+    Registry,
+    Mutex,
 }
 
 impl IndicatorKind {
@@ -198,133 +203,4 @@ pub enum Source {
     Sample,
     ProcessMemory,
     GuestMemory,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Run {
-    /// Names its folder in the evidence.
-    #[serde(default)]
-    pub number: u32,
-    pub item: u32,
-    pub template: String,
-    pub persona: String,
-    /// With the persona, it gives another run the same names, addresses and decoys.
-    #[serde(default)]
-    pub seed: Option<u32>,
-    #[serde(default)]
-    pub host_name: Option<String>,
-    /// The guest's own.
-    #[serde(default)]
-    pub addresses: Vec<String>,
-    pub accelerator: Accelerator,
-    pub layers: Vec<String>,
-    pub missing_layers: Vec<String>,
-    pub command: String,
-    pub ended: Ending,
-    pub exit_code: Option<i32>,
-    pub signal: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-    pub seconds: f64,
-    pub skipped_seconds: f64,
-    #[serde(default)]
-    pub interventions: Vec<Intervention>,
-    pub events: u64,
-    pub events_lost: u64,
-    pub processes: Vec<Process>,
-    pub files: Vec<TouchedFile>,
-    pub registry: Vec<RegistryChange>,
-    pub network: Network,
-    pub dropped: Vec<Dropped>,
-    pub memory: Vec<Dump>,
-    /// Dumps that were not taken, because their program or process had had its share.
-    pub dumps_skipped: u64,
-    pub screenshots: Vec<Screenshot>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Process {
-    pub pid: u32,
-    pub ppid: u32,
-    pub image: String,
-    pub command_line: String,
-    pub user: String,
-    /// It is a copy of its parent that never became a program of its own.
-    pub forked: bool,
-    pub started: f64,
-    /// When it exited or became another program. Null if it was still running.
-    #[serde(default)]
-    pub ended: Option<f64>,
-    pub exit_code: Option<i32>,
-    pub signal: Option<i32>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct TouchedFile {
-    pub path: String,
-    pub actions: Vec<FileAction>,
-    /// What the sample tried and the guest refused.
-    pub refused: Vec<FileAction>,
-    /// The first few processes that touched it.
-    #[serde(default)]
-    pub pids: Vec<u32>,
-}
-
-impl TouchedFile {
-    /// Whether the sample changed it, or tried to.
-    pub fn is_changed(&self) -> bool {
-        !self.actions.iter().chain(&self.refused).all(|action| action.is_reading())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct RegistryChange {
-    pub key: String,
-    pub value: String,
-    pub data: String,
-    pub action: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Dropped {
-    pub path: String,
-    pub sha256: Sha256,
-    #[serde(flatten)]
-    pub other_hashes: OtherHashes,
-    pub size: u64,
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub pid: u32,
-    pub file: String,
-    #[serde(default)]
-    pub strings: Vec<String>,
-    #[serde(default)]
-    pub decoded: Vec<Decoded>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Dump {
-    pub kind: DumpReason,
-    /// Both are null for what the host read from the guest's RAM.
-    pub pid: Option<u32>,
-    pub image: Option<String>,
-    pub address: u64,
-    pub size: u64,
-    pub partial: bool,
-    pub sha256: Option<Sha256>,
-    pub file: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Screenshot {
-    pub file: String,
-    pub sha256: Sha256,
-    pub seconds: f64,
 }

@@ -1,10 +1,10 @@
 #!/bin/sh
-# Builds a guest's root disk in the current folder, which holds sources.list, apt.conf, setup.sh and wear.py.
+# Builds a guest's root disk in the current folder, which holds sources.list, apt.conf, dpkg.cfg and the recipe's scripts.
 # Runs as root of private mount and PID namespaces, so the tree and its mounts vanish however it ends.
-# Usage: build-root.sh SUITE PACKAGES USER DISK_GIB MODULE...
+# Usage: build-root.sh SUITE ARCHITECTURES PACKAGES USER DISK_GIB MODULE...
 set -eu
-suite=$1 packages=$2 user=$3 gib=$4
-shift 4
+suite=$1 architectures=$2 packages=$3 user=$4 gib=$5
+shift 5
 
 mkdir tree
 mount -t tmpfs -o mode=0755,size=8g tree tree
@@ -12,21 +12,22 @@ root=$PWD/tree/root
 
 # The initrd is Vivarium's own, so Debian's need not be generated.
 # shellcheck disable=SC2016 # mmdebstrap expands $1
-INITRD=No TMPDIR=$PWD/tree mmdebstrap --verbose --mode=root --variant=minbase --architectures=amd64 \
-    --aptopt=./apt.conf --include="$packages" \
-    --dpkgopt='path-exclude=/usr/share/locale/*' \
-    --dpkgopt='path-exclude=/lib/modules/*/kernel/drivers/gpu/*' \
-    --dpkgopt='path-exclude=/lib/modules/*/kernel/drivers/media/*' \
-    --dpkgopt='path-exclude=/lib/modules/*/kernel/drivers/net/wireless/*' \
-    --dpkgopt='path-exclude=/lib/modules/*/kernel/sound/*' \
-    --dpkgopt='path-exclude=/usr/lib/x86_64-linux-gnu/dri/*' \
-    --dpkgopt='path-exclude=/usr/lib/x86_64-linux-gnu/libLLVM*' \
-    --dpkgopt='path-exclude=/usr/lib/x86_64-linux-gnu/libz3*' \
+INITRD=No TMPDIR=$PWD/tree mmdebstrap --verbose --mode=root --variant=minbase --architectures="$architectures" \
+    --aptopt=./apt.conf --dpkgopt=./dpkg.cfg --include="$packages" \
     --customize-hook='chroot "$1" sh -s '"$user"' < setup.sh' \
     "$suite" "$root" - < sources.list
 
 # After mmdebstrap, which clears logs away as its last step.
 chroot "$root" python3 - "$user" < wear.py
+
+if [ -e late-setup.sh ]; then
+    chroot "$root" sh -s "$user" < late-setup.sh
+elif [ -e late-setup.py ]; then
+    echo 'I: setting up its programs...'
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    unshare --mount --pid --fork sh -ec 'mount -t proc proc "$1/proc"; mount --rbind /dev "$1/dev"; chroot "$1" python3 - "$2"' \
+        - "$root" "$user" < late-setup.py
+fi
 
 echo 'I: writing the disk image'
 cp "$root"/boot/vmlinuz-* kernel

@@ -65,7 +65,7 @@ impl Guest {
     }
 
     pub fn guise(&self, seed: u32) -> Result<Guise> {
-        Guise::draw(self.hardware.persona.as_deref(), &self.secret, seed)
+        Guise::draw(self.hardware.persona.as_deref(), self.recipe.profile.as_deref(), &self.secret, seed)
     }
 
     pub fn snapshot_file(&self, name: &str) -> PathBuf {

@@ -8,6 +8,8 @@ pub(crate) static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../vm-templ
 
 /// Above this a PC splits its RAM around a hole, and offsets in the RAM file stop being physical addresses.
 const MAX_MEMORY_MIB: u32 = 2048;
+/// Either runs in the new root after the base's scripts, if an extension has it.
+const LATE_SCRIPTS: [&str; 2] = ["setup.sh", "setup.py"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,8 +23,17 @@ pub struct Recipe {
     pub setup_script: &'static str,
     #[serde(skip)]
     pub wear_script: &'static str,
+    /// With its file's name.
     #[serde(skip)]
-    pub warm_script: &'static str,
+    pub late_script: Option<(&'static str, &'static str)>,
+    #[serde(skip)]
+    pub warm_script: String,
+    /// What lies beside the warm script as it runs, by path.
+    #[serde(skip)]
+    pub files: Vec<(String, String)>,
+    /// The user's Windows profile, from the home folder.
+    #[serde(skip)]
+    pub profile: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -40,6 +51,26 @@ pub struct Root {
     pub disk_gib: u32,
     pub user: String,
     pub packages: Vec<String>,
+    /// Beside amd64.
+    #[serde(default)]
+    pub architectures: Vec<String>,
+    /// Patterns of files that packages bring, and that are not installed.
+    pub left_out: Vec<String>,
+}
+
+/// A recipe that adds to another.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Extension {
+    description: String,
+    base: String,
+    memory_mib: u32,
+    packages: Vec<String>,
+    #[serde(default)]
+    architectures: Vec<String>,
+    #[serde(default)]
+    left_out: Vec<String>,
+    profile: Option<String>,
 }
 
 impl Recipe {
@@ -59,17 +90,40 @@ impl Recipe {
                 Self::names().collect::<Vec<_>>().join(", ")
             )
         })?;
-        let text = |file: &str| {
-            let path = format!("{name}/{file}");
-            TEMPLATES
-                .get_file(&path)
-                .and_then(|file| file.contents_utf8())
-                .context(format!("vm-templates/{path} is missing"))
+        let read = || {
+            let table: toml::Table = toml::from_str(text(name, "recipe.toml")?)?;
+            if table.contains_key("base") { Self::extended(name, table.try_into()?) } else { Self::whole(name, table) }
         };
-        let recipe: Self =
-            toml::from_str(text("recipe.toml")?).with_context(|| format!("vm-templates/{name}/recipe.toml"))?;
+        let recipe = read().with_context(|| format!("vm-templates/{name}/recipe.toml"))?;
         ensure!(recipe.machine.memory_mib <= MAX_MEMORY_MIB, "{name}: memory_mib is over {MAX_MEMORY_MIB}");
-        let (setup_script, wear_script, warm_script) = (text("setup.sh")?, text("wear.py")?, text("warm.sh")?);
-        Ok(Self { name, setup_script, wear_script, warm_script, ..recipe })
+        Ok(recipe)
     }
+
+    fn whole(name: &'static str, table: toml::Table) -> Result<Self> {
+        let (setup_script, wear_script) = (text(name, "setup.sh")?, text(name, "wear.py")?);
+        Ok(Self { name, setup_script, wear_script, warm_script: text(name, "warm.sh")?.into(), ..table.try_into()? })
+    }
+
+    fn extended(name: &'static str, extension: Extension) -> Result<Self> {
+        let Extension { description, base, memory_mib, packages, architectures, left_out, profile } = extension;
+        let mut recipe = Self::named(&base)?;
+        recipe.machine.memory_mib = memory_mib;
+        recipe.root.packages.extend(packages);
+        recipe.root.architectures.extend(architectures);
+        recipe.root.left_out.extend(left_out);
+        recipe.warm_script += text(name, "warm.sh")?;
+        let late_script = LATE_SCRIPTS.into_iter().find_map(|file| Some((file, text(name, file).ok()?)));
+        let files = TEMPLATES.get_dir(format!("{name}/files")).into_iter().flat_map(Dir::files);
+        let files = files
+            .filter_map(|file| {
+                Some((format!("files/{}", file.path().file_name()?.display()), file.contents_utf8()?.into()))
+            })
+            .collect();
+        Ok(Self { name, description, late_script, files, profile, ..recipe })
+    }
+}
+
+fn text(recipe: &str, file: &str) -> Result<&'static str> {
+    let path = format!("{recipe}/{file}");
+    TEMPLATES.get_file(&path).and_then(|file| file.contents_utf8()).context(format!("vm-templates/{path} is missing"))
 }

@@ -19,18 +19,22 @@ const LOG_LINES_SHOWN: usize = 25;
 pub const BUILD_ID: &str = "build-id";
 
 pub fn inputs(recipe: &Recipe) -> String {
-    format!("{:?} {:?} {} {} {SCRIPT}", recipe.root, recipe.machine.modules, recipe.setup_script, recipe.wear_script)
+    let scripts = (recipe.setup_script, recipe.wear_script, recipe.late_script, SCRIPT);
+    format!("{:?} {:?} {scripts:?}", recipe.root, recipe.machine.modules)
 }
 
 pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<()> {
     progress("building the root disk");
-    let inputs = [
+    let late = recipe.late_script.map(|(name, text)| (format!("late-{name}"), text));
+    let mut inputs = vec![
         ("build-root.sh", SCRIPT.into()),
         ("setup.sh", recipe.setup_script.into()),
         ("wear.py", recipe.wear_script.into()),
         ("sources.list", sources(&recipe.root.suite)),
         ("apt.conf", apt_settings()),
+        ("dpkg.cfg", recipe.root.left_out.iter().map(|pattern| format!("path-exclude={pattern}\n")).collect()),
     ];
+    inputs.extend(late.iter().map(|(name, text)| (name.as_str(), (*text).into())));
     inputs.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
 
     let mut command = Command::new("unshare");
@@ -40,7 +44,8 @@ pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<
     }
     command.args(["--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "build-root.sh"]);
     let root = &recipe.root;
-    command.args([&root.suite, &root.packages.join(","), &root.user, &root.disk_gib.to_string()]);
+    let architectures = [&["amd64".into()], &root.architectures[..]].concat().join(",");
+    command.args([&root.suite, &architectures, &root.packages.join(","), &root.user, &root.disk_gib.to_string()]);
     command.args(&recipe.machine.modules).current_dir(folder);
     // Package scripts must find nothing of the host's environment to write into the guest.
     command.env_clear().env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin").env("LC_ALL", "C.UTF-8");

@@ -25,19 +25,18 @@ pub fn inputs(guests: &Guests, recipe: &Recipe) -> Result<String> {
     let host = [cpu_field("model name"), cpu_field("microcode"), fs::read_to_string("/proc/version")?];
     let inputs = (
         (qemu.len(), qemu.ctime(), virt::connect::Connect::get_version()?, host),
-        (recipe.warm_script, &guests.authority.certificate, Sha256::of(READ_ONLY_RAM), guests.strings.version),
+        (&recipe.warm_script, &recipe.files),
+        (&guests.authority.certificate, Sha256::of(READ_ONLY_RAM), guests.strings.version),
     );
     Ok(format!("{inputs:?}"))
 }
 
 pub fn preparation(recipe: &Recipe, hardware: &Hardware, authority: &Authority) -> Result<Preparation> {
     // With a secret that is thrown away, so that no run has the decoys of the snapshot.
-    let identity = Guise::draw(hardware.persona.as_deref(), &fastrand::u64(..).to_le_bytes(), 0)?.identity;
-    Ok(Preparation {
-        script: recipe.warm_script.into(),
-        authority_certificate: authority.certificate.clone(),
-        identity,
-    })
+    let identity = Guise::draw(hardware.persona.as_deref(), None, &fastrand::u64(..).to_le_bytes(), 0)?.identity;
+    let mut files = recipe.files.clone();
+    files.push(("authority.crt".into(), authority.certificate.clone()));
+    Ok(Preparation { script: recipe.warm_script.clone(), files, identity })
 }
 
 pub fn bake(

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use vivarium_model::evidence::{StandIn, TOKEN_PREFIX};
@@ -32,7 +33,17 @@ impl Downloads {
     fn supplied(&self, url: &str) -> Option<(Content, &'static str)> {
         let url = canonical(url);
         let file = self.supplied.get(&url).or_else(|| self.supplied.get(url.split('?').next()?))?;
-        Some((Content::file(file), "application/octet-stream"))
+        // A browser shows only what is served as a page, and saves anything else.
+        let mut start = [0; 64];
+        let start = file.read_at(&mut start, 0).map_or(&[][..], |read| start[..read].trim_ascii_start());
+        let media_type = match url.split('?').next()?.rsplit('.').next()? {
+            "js" => "text/javascript",
+            "css" => "text/css",
+            "svg" => "image/svg+xml",
+            _ if start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).starts_with(b"<") => "text/html",
+            _ => "application/octet-stream",
+        };
+        Some((Content::file(file), media_type))
     }
 
     /// Returns the content and its media type. `accepted` is what the client said that it takes.

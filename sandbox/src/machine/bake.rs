@@ -11,8 +11,9 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use vivarium_model::evidence::{Accelerator, Ending, STDERR};
+use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Limits, RunAs};
-use vivarium_model::protocol::{Identity, Launch, Launcher, Purpose};
+use vivarium_model::protocol::{Identity, Launch, Purpose};
 use vivarium_model::text::from_bytes;
 
 use super::domain::{CONSOLE, Hardware, ROOT, SNAPSHOT, Start};
@@ -32,7 +33,8 @@ const UPTIME_SECONDS: std::ops::Range<u64> = 86_400..6 * 86_400;
 #[derive(Serialize, Deserialize)]
 pub struct Preparation {
     pub script: String,
-    pub authority_certificate: String,
+    /// Put beside the script, by path.
+    pub files: Vec<(String, String)>,
     pub identity: Identity,
 }
 
@@ -106,7 +108,9 @@ fn prepare(
     if start == Start::Bake && hardware.persona.is_some() {
         retouch::retouch(machine, &Path::new(OUTPUT).join(files::RAM))?;
     }
-    monitor.send_file(b"authority.crt", preparation.authority_certificate.as_bytes())?;
+    for (path, content) in &preparation.files {
+        monitor.send_file(path.as_bytes(), content.as_bytes())?;
+    }
     let timezone = hardware.persona.iter().map(|persona| persona.timezone.clone()).collect();
     run_script(monitor, &preparation.script, timezone, patience)?;
     run_script(wake(with_uptime(uptime))?, SETTLING, Vec::new(), patience)
@@ -118,6 +122,7 @@ fn run_script(mut monitor: Monitor, script: &str, arguments: Vec<String>, patien
     let launch = Launch {
         name: SCRIPT.into(),
         launcher: Launcher::Shell,
+        exports: Vec::new(),
         arguments,
         environment: Vec::new(),
         limits,

@@ -32,12 +32,14 @@ struct Templates {
 struct Template {
     what: String,
     path: String,
+    /// Where Windows programs keep it, if that differs.
+    windows_path: Option<String>,
     secrets: Vec<String>,
     content: String,
 }
 
-/// Returns the files, the user's password, and every secret among them.
-pub fn draw(dice: &mut Rng) -> Result<(Vec<HomeFile>, String, Vec<Decoy>)> {
+/// Returns the files, the user's password, and every secret among them. With a Windows `profile`, they lie there.
+pub fn draw(profile: Option<&str>, dice: &mut Rng) -> Result<(Vec<HomeFile>, String, Vec<Decoy>)> {
     let text = TEMPLATES
         .get_file(FILE)
         .and_then(|file| file.contents_utf8())
@@ -48,9 +50,11 @@ pub fn draw(dice: &mut Rng) -> Result<(Vec<HomeFile>, String, Vec<Decoy>)> {
     let mut files = Vec::new();
     let mut place = |what: &str, path: &str, content: String, secrets: Vec<String>, dice: &mut Rng| {
         decoys.extend(secrets.into_iter().map(|secret| Decoy { what: what.into(), path: Some(path.into()), secret }));
-        files.push(HomeFile { path: path.into(), content, age: Duration::from_secs(dice.u64(AGE_SECONDS)) });
+        let path = profile.map_or(path.into(), |profile| format!("{profile}/{path}"));
+        files.push(HomeFile { path, content, age: Duration::from_secs(dice.u64(AGE_SECONDS)) });
     };
-    for Template { what, path, secrets, content } in templates.decoy {
+    for Template { what, path, windows_path, secrets, content } in templates.decoy {
+        let path = windows_path.filter(|_| profile.is_some()).unwrap_or(path);
         let secrets = secrets.iter().map(|secret| Ok(pattern::draw(secret, dice)?.0)).collect::<Result<Vec<_>>>()?;
         let content = secrets.iter().fold(content, |content, secret| content.replacen("SECRET", secret, 1));
         place(&what, &path, content, secrets, dice);

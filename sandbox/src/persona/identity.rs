@@ -29,12 +29,13 @@ pub struct Guise {
 }
 
 impl Guise {
-    pub fn draw(persona: Option<&Persona>, secret: &[u8], seed: u32) -> Result<Self> {
+    /// `profile` is the Windows user's, in a guest that has one.
+    pub fn draw(persona: Option<&Persona>, profile: Option<&str>, secret: &[u8], seed: u32) -> Result<Self> {
         let Some(persona) = persona else {
             return Ok(Self { identity: plain_identity(), decoys: Vec::new(), seed: 0 });
         };
         let mut dice = dice(secret, &format!("run {seed} of {}", persona.name));
-        let (files, password, decoys) = decoys::draw(&mut dice)?;
+        let (files, password, decoys) = decoys::draw(profile, &mut dice)?;
         let identity = Identity {
             host_name: draw(&persona.host_name, &mut dice)?.0,
             machine_id: draw("{x12}4{x3}a{x15}", &mut dice)?.0,

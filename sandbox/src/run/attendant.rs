@@ -50,6 +50,8 @@ pub struct Attendant<'a> {
     /// When a skip last fell short of the end of its wait.
     part_way: Option<Instant>,
     can_skip: bool,
+    /// A viewer waits for its screenshot.
+    owes_look: bool,
 }
 
 impl<'a> Attendant<'a> {
@@ -68,6 +70,7 @@ impl<'a> Attendant<'a> {
             internet,
             waking,
             part_way: None,
+            owes_look: false,
             can_skip: user.is_some(),
             user,
             pace: Pace::new(limits.seconds),
@@ -195,6 +198,8 @@ impl Watch for Attendant<'_> {
         match message {
             FromGuest::Waiting(wait) => self.asked = Some((*wait, Instant::now())),
             FromGuest::Skipped(skipped) => self.note_skipped(*skipped, recorder),
+            FromGuest::Look => self.owes_look = true,
+            FromGuest::UsesDisplay => self.user.iter_mut().for_each(User::notice_display),
             FromGuest::CannotSkip => {
                 self.note_skipped(Duration::ZERO, recorder);
                 if std::mem::take(&mut self.can_skip) {
@@ -228,6 +233,11 @@ impl Watch for Attendant<'_> {
         // Input that straddled a jump would look like a key held for hours, and the mouse's driver would log it.
         if self.granted.is_some() {
             return Ok(None);
+        }
+        if std::mem::take(&mut self.owes_look) {
+            let age = self.age();
+            self.user.iter_mut().try_for_each(|user| user.look(self.machine, age))?;
+            return Ok(Some(ToGuest::Looked));
         }
         if let Some(skip) = self.consider_skipping(recorder) {
             return Ok(Some(skip));

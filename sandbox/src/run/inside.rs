@@ -54,7 +54,7 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, guise: Guise) ->
     let settings = Settings { network, authority, payloads, broker, limits, guest: guise.identity.clone() };
     let internet = Running::start(lan, settings, &output.join(CAPTURE))?;
     let has_user = hardware.persona.is_some() && launch.purpose == Purpose::Analysis;
-    let user = has_user.then(|| User::new(guise.seed));
+    let user = has_user.then(|| User::new(guise.seed, launch.launcher.is_viewer()));
     let mut attendant = Attendant::new(&machine, &internet, waking, user, limits, input_bytes, full_memory);
     let mut record = monitor.run(launch, Recorder::create(output, limits)?, &mut attendant)?;
 

@@ -4,7 +4,8 @@ use std::io::Write;
 
 use vivarium_model::event::{Activity, Event};
 use vivarium_model::evidence::{EVENTS, STDOUT};
-use vivarium_model::protocol::{Launcher, Purpose};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::protocol::Purpose;
 
 use vivarium_model::report::GapCode;
 
@@ -36,6 +37,7 @@ fn run_against(limits: Limits, mischief: fn(&mut UnixStream)) -> (RunRecord, tem
     let launch = Launch {
         name: "x".into(),
         launcher: Launcher::Shell,
+        exports: Vec::new(),
         arguments,
         environment,
         limits,

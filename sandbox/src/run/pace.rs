@@ -119,6 +119,10 @@ impl Pace {
             Activity::Socket(socket) => {
                 (format!("{:?} {} {:?}", socket.address, socket.port, socket.path), socket.protocol != Protocol::Local)
             }
+            Activity::Registry(entry) => {
+                (format!("{:?} {} {}", entry.action, entry.key, entry.value), !entry.action.is_reading())
+            }
+            Activity::Page(event) => (format!("{event:?}"), false),
             _ => return,
         };
         self.note(what.as_bytes(), counts);

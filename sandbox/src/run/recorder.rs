@@ -91,6 +91,10 @@ impl Recorder {
             FromGuest::Omitted { detail } if self.record.gaps.len() < MAX_GAPS => {
                 self.gap(GapCode::LimitExceeded, shorten(&detail, MAX_TEXT_CHARACTERS));
             }
+            FromGuest::Gap(code, detail) if self.record.gaps.len() < MAX_GAPS => {
+                self.gap(code, shorten(&detail, MAX_DETAIL_CHARACTERS));
+            }
+            FromGuest::Gap(code, _) => self.gap(code, "more of this kind were left out".into()),
             FromGuest::Omitted { .. } => self.gap(GapCode::LimitExceeded, "more files were left out".into()),
             FromGuest::DumpsSkipped(count) => {
                 self.record.dumps_skipped = self.record.dumps_skipped.saturating_add(count)

@@ -49,6 +49,8 @@ const BUTTON_INSET: Point = (30, 16);
 
 pub struct User {
     hands: Hands,
+    /// A viewer is worked from inside the guest, which also says when to look.
+    only_watches: bool,
     pointer: Point,
     pub is_holding: bool,
     is_answering: bool,
@@ -73,10 +75,11 @@ pub struct User {
 }
 
 impl User {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, only_watches: bool) -> Self {
         let now = Instant::now();
         Self {
             hands: Hands::new(seed, FIRST_POINTER),
+            only_watches,
             pointer: FIRST_POINTER,
             is_holding: false,
             is_answering: false,
@@ -113,16 +116,29 @@ impl User {
             Activity::Socket(socket) => socket.path.as_deref().unwrap_or_default(),
             _ => return,
         };
-        let is_display = path.contains("/.X11-unix/") || path.contains("/libX11.so");
-        let is_new = is_display && !std::mem::replace(&mut self.has_seen_display, true);
-        if is_new || path.starts_with("/dev/input/") || (path == "/proc/interrupts" && self.watched_since.is_none()) {
-            self.watched_since = Some(Instant::now());
-            self.hurry(SHOWING_OFF);
+        if path.contains("/.X11-unix/") || path.contains("/libX11.so") {
+            self.notice_display();
+        } else if path.starts_with("/dev/input/") || (path == "/proc/interrupts" && self.watched_since.is_none()) {
+            self.feel_watched();
         }
+    }
+
+    pub fn notice_display(&mut self) {
+        if !std::mem::replace(&mut self.has_seen_display, true) {
+            self.feel_watched();
+        }
+    }
+
+    fn feel_watched(&mut self) {
+        self.watched_since = Some(Instant::now());
+        self.hurry(SHOWING_OFF);
     }
 
     /// Whether a wait may be skipped now. `since` is when the guest told of it, unless a part was skipped already.
     pub fn lets_skip(&mut self, wait: Duration, since: Option<Instant>) -> bool {
+        if self.only_watches {
+            return true;
+        }
         let is_left_to_pass =
             self.watched_since.is_some_and(|time| time.elapsed() < SHOWING_OFF || wait < TAIL + TAIL / 4)
                 || (wait <= TAIL && self.hurried_until > Instant::now());
@@ -141,7 +157,7 @@ impl User {
             self.long_waits += u32::from(wait >= LONG_WAIT);
             self.wants_tail = self.watched_since.is_some() || (wait >= LONG_WAIT && self.long_waits <= UNWATCHED_TAILS);
         }
-        if !self.wants_tail {
+        if !self.wants_tail || self.only_watches {
             return Duration::ZERO;
         }
         self.hurry(2 * TAIL);
@@ -158,11 +174,11 @@ impl User {
 
     /// Does whatever is due. `age` is the sample's, by the guest's clock. Returns what is worth reporting.
     pub fn act(&mut self, machine: &Machine, age: Duration) -> Result<Option<(InterventionKind, &'static str)>> {
-        if self.watched_since.is_none() && age < NOTICED_AFTER {
+        if self.only_watches || (self.watched_since.is_none() && age < NOTICED_AFTER) {
             return Ok(None);
         }
         if !std::mem::replace(&mut self.is_present, true) {
-            self.desktop = Some(Screen::read(&Path::new(SNAPSHOT).join(files::SCREEN))?);
+            self.note_desktop()?;
             return Ok(Some((InterventionKind::Input, "the user began to use mouse and keyboard")));
         }
         if Instant::now() < self.next_step {
@@ -192,14 +208,23 @@ impl User {
         Ok(None)
     }
 
-    fn look(&mut self, machine: &Machine, age: Duration) -> Result<()> {
+    fn note_desktop(&mut self) -> Result<()> {
+        if self.desktop.is_none() {
+            self.desktop = Some(Screen::read(&Path::new(SNAPSHOT).join(files::SCREEN))?);
+        }
+        Ok(())
+    }
+
+    /// Keeps the screen if it has changed.
+    pub fn look(&mut self, machine: &Machine, age: Duration) -> Result<()> {
+        self.note_desktop()?;
         let (screen, Some(desktop)) = (Screen::of(machine)?, &self.desktop) else { return Ok(()) };
         self.last_look = Instant::now();
         let area = screen.window_over(desktop);
         let (before, pointer) =
             self.shown.as_ref().map_or((desktop, FIRST_POINTER), |(shown, pointer)| (shown, *pointer));
-        let has_changed =
-            (area.is_some() || self.window.is_some()) && screen.differs_from(before, [pointer, self.pointer]);
+        let has_changed = (area.is_some() || self.window.is_some() || self.only_watches)
+            && screen.differs_from(before, [pointer, self.pointer]);
         // A second dialog may take the place and size of the first.
         let tried = self.window.filter(|(known, tried)| Some(*known) == area && !(has_changed && *tried == 1));
         self.window = area.map(|area| (area, tried.map_or(0, |(_, tried)| tried)));

@@ -29,9 +29,15 @@ pub struct Fields {
     /// To try on whatever is locked, before the customary ones and the mail's words.
     #[schema(required = false)]
     password: Vec<String>,
-    /// The one member to run, by its path or its name.
+    /// The one member to run, by its path or its name, or the one export of a DLL to call.
     #[schema(required = false)]
     entry: String,
+    /// Open documents and pages in a guest even if they have no active content.
+    #[schema(required = false)]
+    open: bool,
+    /// Visit the links that the items hold. Needs `network` to be `internet`.
+    #[schema(required = false)]
+    follow_links: bool,
     #[schema(required = false)]
     r#as: RunAs,
     #[schema(required = false, minimum = 1, maximum = 86400)]

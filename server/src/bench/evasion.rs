@@ -1,8 +1,9 @@
 //! How many published checks for a sandbox fire, and how fast a long sleep passes.
 
 use anyhow::{Context, Result, ensure};
+use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Limits, Options, RunAs};
-use vivarium_model::protocol::{Launch, Launcher, Purpose};
+use vivarium_model::protocol::{Launch, Purpose};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::persona::STOCK;
 
@@ -75,6 +76,7 @@ fn in_plain_guest(bench: &Bench) -> Result<String> {
     let launch = Launch {
         name: "checker.py".into(),
         launcher: Launcher::Python,
+        exports: Vec::new(),
         arguments: vec!["20".into()],
         environment: Vec::new(),
         limits: Limits::default().ending_after(300),

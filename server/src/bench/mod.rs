@@ -65,7 +65,7 @@ pub fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
     let progress = Progress::start("checking the guest");
     let bench = Bench {
         installation,
-        guest: installation.guests().get(&Recipe::named(Recipe::DEFAULT)?, &|step| progress.step(step))?,
+        guest: installation.guests().get(&installation.recipe(Recipe::DEFAULT)?, &|step| progress.step(step))?,
     };
     drop(progress);
 

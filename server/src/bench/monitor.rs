@@ -1,8 +1,9 @@
 //! What the monitor adds to a file-heavy script, beside what `strace -f` adds.
 
 use anyhow::{Result, ensure};
+use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Limits, Options, RunAs};
-use vivarium_model::protocol::{Launch, Launcher, Purpose};
+use vivarium_model::protocol::{Launch, Purpose};
 
 use super::{Bench, Outcome, medians, run_in};
 use crate::pipeline::input::Input;
@@ -37,6 +38,7 @@ fn unwatched(bench: &Bench, arguments: &[&str]) -> Result<f64> {
     let launch = Launch {
         name: "files.sh".into(),
         launcher: Launcher::Shell,
+        exports: Vec::new(),
         arguments: arguments.iter().map(ToString::to_string).collect(),
         environment: Vec::new(),
         limits: Limits::default().ending_after(600),

@@ -70,7 +70,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 
 /// A name that may lie in what stayed closed is no slip of the keyboard, and gets its report.
 fn check_entry(entry: &str, report: &Report) -> Result<()> {
-    let is_there = report.items.iter().any(|item| choice::is_entry(&item.name, entry));
+    let is_there = report.items.iter().any(|item| {
+        choice::is_entry(&item.name, entry)
+            || item.details.program.as_ref().is_some_and(|program| choice::is_export(&program.exports, entry))
+    });
     let is_all_open = report.gaps.iter().all(|gap| [GapCode::NotRun, GapCode::Unsupported].contains(&gap.code));
     let names: Vec<_> =
         report.items.iter().filter(|item| !item.is_excerpt).take(10).map(|item| item.name.as_str()).collect();

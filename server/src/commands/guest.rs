@@ -43,9 +43,9 @@ pub fn run(command: Command) -> Result<()> {
     let guests = installation.guests();
     let names = match command {
         Command::List => Recipe::names().map(String::from).collect(),
-        Command::Personas { name } => return list_personas(&installation, &Recipe::named(&name)?),
+        Command::Personas { name } => return list_personas(&installation, &installation.recipe(&name)?),
         Command::Build { name, mut personas, all_personas, renew } => {
-            let (recipe, progress) = (Recipe::named(&name)?, Progress::start("checking the guest"));
+            let (recipe, progress) = (installation.recipe(&name)?, Progress::start("checking the guest"));
             personas.iter().try_for_each(|persona| installation.personas.named(persona).map(drop))?;
             if all_personas {
                 personas.extend(installation.personas.all().iter().map(|persona| persona.name.clone()));
@@ -60,13 +60,13 @@ pub fn run(command: Command) -> Result<()> {
             vec![name]
         }
         Command::Remove { name } => {
-            guests.remove(&Recipe::named(&name)?)?;
+            guests.remove(&installation.recipe(&name)?)?;
             vec![name]
         }
     };
     let mut table = String::new();
     for name in names {
-        let recipe = Recipe::named(&name)?;
+        let recipe = installation.recipe(&name)?;
         let status = guests.status(&recipe)?;
         let state = match (status.baked.len(), status.disk_bytes) {
             (1.., _) => "ready",

@@ -22,6 +22,9 @@ use crate::terminal::{self, Progress};
 const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];
 /// In a sample's name, this has it run as root.
 const AS_ROOT: &str = ".root.";
+/// A sample with this ending is the source of a Windows program.
+const WINDOWS_SOURCE: &str = ".exe.c";
+const WINDOWS_COMPILER: &str = "x86_64-w64-mingw32-gcc";
 const CACHE_PREFIX: &str = "rule-evidence-";
 
 #[derive(clap::Subcommand)]
@@ -90,8 +93,10 @@ fn test(folder: &Path, ids: &[String], cache: Option<&Path>) -> Result<ExitCode>
             for (name, path) in samples {
                 let expected = if static_only {
                     &[GapCode::NotRun, GapCode::Unsupported, GapCode::Encrypted][..]
+                } else if must_fire {
+                    &[GapCode::PayloadUnavailable, GapCode::Unsupported][..]
                 } else {
-                    &[GapCode::PayloadUnavailable]
+                    &[GapCode::PayloadUnavailable][..]
                 };
                 let is_sound = |report: &Report| report.gaps.iter().all(|gap| expected.contains(&gap.code));
                 let behaves = |report: &Report| {
@@ -139,13 +144,26 @@ fn analyse(
             _ => fs::remove_dir_all(saved)?,
         }
     }
-    let (submission, progress) = (Submission::of(Input::open(path)?, options), Progress::start("analysing"));
+    let (submission, progress) = (Submission::of(sample(path)?, options), Progress::start("analysing"));
     let analysis = pipeline::analyse(installation, submission, &|step| progress.step(step))?;
     if let Some(saved) = saved.filter(|_| behaves(&analysis.report)) {
         evidence::prepare_destination(saved)?;
         evidence::move_to(analysis.evidence.path(), saved)?;
     }
     Ok(analysis.report)
+}
+
+fn sample(path: &Path) -> Result<Input> {
+    if !path.to_string_lossy().ends_with(WINDOWS_SOURCE) {
+        return Input::open(path);
+    }
+    let folder = tempfile::tempdir()?;
+    let program = folder.path().join(path.file_stem().unwrap_or_default());
+    let compiled = std::process::Command::new(WINDOWS_COMPILER).arg("-s").arg(path).arg("-o").arg(&program).status();
+    let status = compiled
+        .with_context(|| format!("{} needs {WINDOWS_COMPILER}; install gcc-mingw-w64-x86-64-win32", path.display()))?;
+    ensure!(status.success(), "{} does not compile", path.display());
+    Input::open(&program)
 }
 
 /// The cache's folder for this sandbox. Those of earlier ones are removed.

@@ -32,7 +32,7 @@ pub async fn overview(State(service): App, Extension(visit): Visitor, Extension(
 
 fn guests(store: &Store) -> Result<Vec<Value>> {
     let describe = |name| {
-        let recipe = Recipe::named(name)?;
+        let recipe = store.installation.recipe(name)?;
         let status = store.installation.guests().status(&recipe)?;
         Ok(
             json!({ "name": name, "description": recipe.description, "personas": status.baked.iter().map(|(name, _)| name).collect::<Vec<_>>(), "bytes": status.disk_bytes, "accelerator": status.accelerator }),

@@ -61,6 +61,7 @@ pub fn write(format: Format, store: &Store, summary: &Summary, Brief { report, c
     about.extend(report.items.first().map(|item| format!("Type: {}, {} bytes", quote(&item.description), item.size)));
     let path = report.names_on_verdict_path().join(" > ");
     about.extend((!path.is_empty()).then(|| format!("Decided by: {}", quote(&path))));
+    about.extend((report.links_not_visited > 0).then(|| format!("Links not visited: {}", report.links_not_visited)));
     about.extend(report.families.iter().map(|family| format!("Family: {}", quote(family))));
     about.extend(summary.overridden.iter().map(|ruling| {
         format!(

@@ -50,6 +50,12 @@ impl Allowance {
         }
     }
 
+    /// For a member that is there already.
+    pub fn count(&mut self, size: u64) {
+        self.members = self.members.saturating_sub(1);
+        self.spend(size);
+    }
+
     pub fn spend(&mut self, size: u64) {
         self.bytes = self.bytes.saturating_sub(size);
     }

@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use vivarium_model::evidence::{GUEST_STRINGS, Manifest, StoredRun};
 use vivarium_model::policy::NetworkMode;
-use vivarium_model::protocol::{Launch, Launcher, Purpose};
+use vivarium_model::protocol::{Launch, Purpose};
 use vivarium_model::report::{Gap, GapCode};
 use vivarium_sandbox::broker::Broker;
 use vivarium_sandbox::guest::{Guest, files};
 use vivarium_sandbox::run::{MemoryTimes, Order, Run};
 
+use super::choice::Due;
 use super::evidence::Evidence;
 use super::layout::{Layout, MAX_FILES, lay_out};
 use super::{Submission, failure};
@@ -31,8 +32,7 @@ pub struct Detonation<'a> {
     pub guest: &'a Guest,
     pub evidence: &'a Evidence,
     pub submission: &'a Submission,
-    pub item: u32,
-    pub launcher: Launcher,
+    pub due: &'a Due,
     pub seed: u32,
 }
 
@@ -42,12 +42,13 @@ impl Detonation<'_> {
         let options = &self.submission.options;
         let number = manifest.runs.len() as u32 + 1;
         let folder = self.evidence.create_run(number)?;
-        let layout = lay_out(&manifest.items[self.item as usize], manifest, self.submission);
+        let layout = lay_out(&manifest.items[self.due.item as usize], manifest, self.submission);
         let input_bytes = layout.files.iter().map(|(_, file)| file.size).sum();
-        let mut run = match Run::restore(self.guest, &folder, options.run_as, self.seed, &options.limits, input_bytes) {
+        let mut run = match Run::restore(self.guest, &folder, self.due.run_as, self.seed, &options.limits, input_bytes)
+        {
             Ok(run) => run,
             Err(error) => {
-                manifest.gaps.push(failure(self.item, "restoring the guest", &error));
+                manifest.gaps.push(failure(self.due.item, "restoring the guest", &error));
                 return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
             }
         };
@@ -58,16 +59,18 @@ impl Detonation<'_> {
         let layers = run.jail.layers.clone();
         run.jail.close()?;
 
-        manifest.gaps.extend(measured.as_ref().err().map(|error| failure(self.item, "the run", error)));
+        manifest.gaps.extend(measured.as_ref().err().map(|error| failure(self.due.item, "the run", error)));
         if left_out > 0 {
             let detail = format!(
                 "it ran without {left_out} of the files that it came with: a guest is given {MAX_FILES}, of 1 GiB in all"
             );
-            manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item: self.item, detail });
+            manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item: self.due.item, detail });
         }
         manifest.runs.push(StoredRun {
             number,
-            item: self.item,
+            item: self.due.item,
+            launcher: Some(self.due.launcher),
+            run_as: Some(self.due.run_as),
             template: self.guest.recipe.name.into(),
             persona: self.guest.persona().into(),
             seed: Some(self.seed),
@@ -98,7 +101,8 @@ impl Detonation<'_> {
         broker.map(|broker| run.give_broker(broker)).transpose()?;
         let launch = Launch {
             name: layout.files[0].0.clone(),
-            launcher: self.launcher,
+            launcher: self.due.launcher,
+            exports: self.due.exports.clone(),
             arguments: options.arguments.clone(),
             environment: options.environment.clone(),
             limits: options.limits,

@@ -8,6 +8,7 @@ pub mod evidence;
 pub mod input;
 mod keyring;
 mod layout;
+mod offspring;
 mod opening;
 pub mod rule_set;
 mod unpack;
@@ -21,11 +22,11 @@ use vivarium_model::evidence::{FORMAT, Manifest, StoredFile, StoredItem};
 use vivarium_model::policy::{NetworkMode, Options};
 use vivarium_model::report::{Gap, GapCode, Item, Report, SCHEMA, Verdict};
 use vivarium_model::text::from_bytes;
-use vivarium_sandbox::guest::Recipe;
+use vivarium_sandbox::guest::{Guest, Recipe};
 use vivarium_sandbox::jail::Cancellation;
 
 pub use self::detonate::Measurements;
-use self::{detonate::Detonation, evidence::Evidence, input::Input};
+use self::{choice::Choice, choice::Due, detonate::Detonation, evidence::Evidence, input::Input};
 use crate::installation::Installation;
 use crate::settings;
 
@@ -36,8 +37,8 @@ const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 const MAX_PASSWORDS: usize = 1000;
 const MAX_PASSWORD_BYTES: usize = 1024;
 
-/// Of one item. One that looks for a sandbox and leaves is run once more.
-pub const MAX_RUNS: usize = 2;
+/// Of one item: its first, one as root, and one more if it looks for a sandbox and leaves.
+pub const MAX_RUNS: usize = 3;
 
 pub struct Submission {
     pub sample: Input,
@@ -67,13 +68,17 @@ impl Submission {
         Self { sample, companions: Vec::new(), payloads: Vec::new(), options, oversight: Arc::default() }
     }
 
-    /// Returns the guest that it would run in.
+    /// Returns the template that was asked for, or else the default.
     pub fn check(&self, installation: &Installation) -> Result<Recipe> {
         let Options { network, arguments, environment, passwords, .. } = &self.options;
         ensure!(
             *network != NetworkMode::Internet || installation.settings.internet.is_on(),
             "the real internet is turned off; the operator can list hosts under [internet] allow in {}",
             settings::FILE
+        );
+        ensure!(
+            !self.options.follow_links || *network == NetworkMode::Internet,
+            "links are followed only on the real internet; add --network internet"
         );
         ensure!(
             self.payloads.is_empty() || *network == NetworkMode::Simulated,
@@ -97,13 +102,14 @@ impl Submission {
             );
         }
         self.options.persona.as_deref().map(|name| installation.personas.named(name)).transpose()?;
-        Recipe::named(self.options.template.as_deref().unwrap_or(Recipe::DEFAULT))
+        installation.recipe(self.options.template.as_deref().unwrap_or(Recipe::DEFAULT))
     }
 }
 
 /// Fails for unusable input and for a host that cannot work. Whatever a sample does to a jail ends in a report.
 pub fn analyse(installation: &Installation, mut submission: Submission, progress: &dyn Fn(&str)) -> Result<Analysis> {
-    let (recipe, oversight) = (submission.check(installation)?, submission.oversight.clone());
+    submission.check(installation)?;
+    let oversight = submission.oversight.clone();
     let evidence = Evidence::create(&installation.home)?;
     let store_all =
         |inputs: &mut [Input]| inputs.iter_mut().map(|input| evidence.store(input)).collect::<Result<Vec<_>>>();
@@ -118,43 +124,61 @@ pub fn analyse(installation: &Installation, mut submission: Submission, progress
         gaps: Vec::new(),
     };
 
-    let jail = unpack::unpack(&evidence, &mut manifest, &oversight.cancellation)?;
-    let mut due = choice::choose(&mut manifest);
+    let (options, cancellation) = (&submission.options, &oversight.cancellation);
+    let mut jail = unpack::unpack(&evidence, &mut manifest, 0, cancellation)?;
+    if options.follow_links && !options.static_only {
+        let first = manifest.items.len() as u32;
+        offspring::add_links(&evidence, &mut manifest)?;
+        unpack::unpack(&evidence, &mut manifest, first, cancellation)?;
+    }
+    let (mut choice, mut measurements) = (Choice::default(), Measurements::default());
+    let (mut due, first_seed) = (choice.choose(&mut manifest), options.seed.unwrap_or_else(|| fastrand::u32(..)));
     // It is not left waiting through a run.
-    let mut jail = jail.filter(|_| due.is_empty());
-    let (options, mut measurements) = (&submission.options, Measurements::default());
-    let (mut seed, mut earlier, mut round) = (options.seed.unwrap_or_else(|| fastrand::u32(..)), None, 1);
+    jail = jail.filter(|_| due.is_empty());
     let report = loop {
-        if !due.is_empty() {
-            let guests = installation.guests();
-            let persona =
-                options.persona.clone().map_or_else(|| guests.choose(&recipe, seed, earlier.as_deref()), Ok)?;
-            let (guest, evidence) = (&guests.get_as(&recipe, &persona, progress)?, &evidence);
-            for (place, (item, launcher)) in (1..).zip(due.iter().copied()) {
-                if due.len() > 1 {
-                    progress(&format!("running item {place} of {}", due.len()));
-                }
-                measurements =
-                    Detonation { installation, guest, evidence, submission: &submission, item, launcher, seed }
-                        .run(&mut manifest)?;
-                ensure!(!oversight.cancellation.is_cancelled(), "cancelled");
-                if !manifest.gaps.is_empty() && evidence.is_short_of_space() {
-                    bail!("no space left on the disk that holds {}", installation.home.path().display());
-                }
+        let (earlier_runs, first_new) = (manifest.runs.len(), manifest.items.len());
+        for (place, next) in (1..).zip(&due) {
+            let seed =
+                if next.evaded.is_some() { fastrand::Rng::with_seed(first_seed.into()).u32(..) } else { first_seed };
+            let guest = guest_for(installation, options, next, seed, progress)?;
+            if due.len() > 1 {
+                progress(&format!("running item {place} of {}", due.len()));
             }
-            earlier = Some(persona);
+            let (guest, evidence, submission) = (&guest, &evidence, &submission);
+            measurements =
+                Detonation { installation, guest, evidence, submission, due: next, seed }.run(&mut manifest)?;
+            ensure!(!cancellation.is_cancelled(), "cancelled");
+            if !manifest.gaps.is_empty() && evidence.is_short_of_space() {
+                bail!("no space left on the disk that holds {}", installation.home.path().display());
+            }
         }
         evidence.write_manifest(&manifest)?;
-        let jail = jail.take().map_or_else(|| analyst::start(evidence.path(), &oversight.cancellation), Ok)?;
+        let jail = jail.take().map_or_else(|| analyst::start(evidence.path(), cancellation), Ok)?;
         let report = analyst::report_in(jail, &installation.rules)?.unwrap_or_else(|error| unanalysed(&sample, &error));
-        due.retain(|(item, _)| report.gaps.iter().any(|gap| (gap.code, gap.item) == (GapCode::Evaded, *item)));
-        if due.is_empty() || round == MAX_RUNS {
+        let known_gaps = manifest.gaps.len();
+        offspring::add_downloads(&evidence, &mut manifest, &report, earlier_runs)?;
+        unpack::unpack(&evidence, &mut manifest, first_new as u32, cancellation)?;
+        due = [choice.repeat(&report), choice.choose(&mut manifest)].concat();
+        if due.is_empty() && (manifest.items.len(), manifest.gaps.len()) == (first_new, known_gaps) {
             break report;
         }
-        (seed, round) = (fastrand::Rng::with_seed(seed.into()).u32(..), round + 1);
     };
     evidence.write_report(&report)?;
     Ok(Analysis { report, evidence, measurements })
+}
+
+/// Built on first need.
+fn guest_for(
+    installation: &Installation,
+    options: &Options,
+    due: &Due,
+    seed: u32,
+    progress: &dyn Fn(&str),
+) -> Result<Guest> {
+    let recipe = installation.recipe(options.template.as_deref().unwrap_or(due.launcher.template()))?;
+    let guests = installation.guests();
+    let persona = options.persona.clone().map_or_else(|| guests.choose(&recipe, seed, due.evaded.as_deref()), Ok)?;
+    guests.get_as(&recipe, &persona, &|step| progress(&format!("{} guest: {step}", recipe.name)))
 }
 
 /// The report for a sample that broke its analysis.
@@ -169,6 +193,7 @@ pub fn unanalysed(sample: &StoredFile, error: &anyhow::Error) -> Report {
         gaps: vec![failure(0, "the analysis", error)],
         items: vec![Item::unexamined(0, None, sample)],
         verdict_path: vec![0],
+        links_not_visited: 0,
         indicators,
         runs,
         omitted,

@@ -38,11 +38,18 @@ struct Unpacking<'a> {
     deadline: Instant,
 }
 
-/// Adds the members of the manifest's one item to it, and theirs. Returns the jail, which can still be asked.
-pub fn unpack(evidence: &Evidence, manifest: &mut Manifest, cancellation: &Cancellation) -> Result<Option<Jail>> {
+/// Opens the items from `first` on, and adds their members, and theirs. Returns the jail, which can still be asked.
+pub fn unpack(
+    evidence: &Evidence,
+    manifest: &mut Manifest,
+    first: u32,
+    cancellation: &Cancellation,
+) -> Result<Option<Jail>> {
     let limits = manifest.options.limits;
+    let mut allowance = Allowance::new(limits, manifest.items[0].file.size);
+    manifest.items[1..].iter().for_each(|item| allowance.count(item.file.size));
     let mut unpacking = Unpacking {
-        allowance: Allowance::new(limits, manifest.items[0].file.size),
+        allowance,
         keyring: Keyring::new(&manifest.options),
         evidence,
         manifest,
@@ -52,7 +59,7 @@ pub fn unpack(evidence: &Evidence, manifest: &mut Manifest, cancellation: &Cance
         detail_bytes: 0,
         deadline: Instant::now() + Duration::from_secs(limits.unpack_seconds.into()),
     };
-    let mut next = 0;
+    let mut next = first;
     while next < unpacking.count() {
         while next < unpacking.count() {
             unpacking.open(next, false)?;
@@ -60,7 +67,7 @@ pub fn unpack(evidence: &Evidence, manifest: &mut Manifest, cancellation: &Cance
         }
         // The password may be in a file that came out later.
         let all = unpacking.nearest_first(0);
-        for id in 0..next {
+        for id in first..next {
             if unpacking.is_locked(id)
                 && Instant::now() < unpacking.deadline
                 && unpacking.keyring.has_more_for(id, &all)

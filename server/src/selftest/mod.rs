@@ -56,7 +56,8 @@ pub fn run(installation: &Installation) -> Result<ExitCode> {
 
 fn guest_is_ready(trial: &Trial) -> Result<String> {
     let progress = Progress::start("checking the guest");
-    let guest = trial.installation.guests().get(&Recipe::named(Recipe::DEFAULT)?, &|step| progress.step(step))?;
+    let guest =
+        trial.installation.guests().get(&trial.installation.recipe(Recipe::DEFAULT)?, &|step| progress.step(step))?;
     Ok(format!("{}, accelerator {}", guest.recipe.name, name_of(&guest.hardware.accelerator)))
 }
 

@@ -23,7 +23,7 @@ const SIZE_CHECK_SHARE: u32 = 100;
 
 /// Until the next look at the personas, when all are fresh or one could not be baked.
 const AFTER_ROTATION: Duration = Duration::from_secs(3600);
-const SNAPSHOT_BYTES: u64 = 1 << 30;
+const SNAPSHOT_BYTES: u64 = 2 << 30;
 
 pub async fn retain(store: Arc<Store>) {
     let (mut news, mut next_size_check) = (store.news.subscribe(), Instant::now());
@@ -43,7 +43,10 @@ pub async fn prepare_guest(store: Arc<Store>) {
     let own = store.clone();
     let build = move || {
         own.check_space(0)?;
-        own.installation.guests().get(&Recipe::named(Recipe::DEFAULT)?, &|step| tracing::info!("{step}")).map(drop)
+        own.installation
+            .guests()
+            .get(&own.installation.recipe(Recipe::DEFAULT)?, &|step| tracing::info!("{step}"))
+            .map(drop)
     };
     if note_failure("build the guest", blocking(build).await).is_some() {
         tracing::info!("the guest is ready");
@@ -63,12 +66,24 @@ pub async fn prepare_guest(store: Arc<Store>) {
     }
 }
 
-/// Renews the oldest snapshot if that is due, or else adds one. Returns whether there was anything to do.
+/// Returns whether there was anything to do, for any guest that has been needed so far.
 fn bake_next(store: &Store) -> Result<bool> {
+    for name in Recipe::names() {
+        let recipe = store.installation.recipe(name)?;
+        let is_in_use = name == Recipe::DEFAULT || !store.installation.guests().status(&recipe)?.baked.is_empty();
+        if is_in_use && bake_next_of(store, &recipe)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Renews the oldest snapshot if that is due, or else adds one.
+fn bake_next_of(store: &Store, recipe: &Recipe) -> Result<bool> {
     let Installation { settings, personas, .. } = &store.installation;
-    let (guests, recipe) = (store.installation.guests(), Recipe::named(Recipe::DEFAULT)?);
+    let guests = store.installation.guests();
     let (mut baked, age) =
-        (guests.status(&recipe)?.baked, Duration::from_secs(u64::from(settings.personas.renew_days) * 86_400));
+        (guests.status(recipe)?.baked, Duration::from_secs(u64::from(settings.personas.renew_days) * 86_400));
     baked.retain(|(name, _)| name != STOCK);
     let stale = baked.iter().filter(|(_, its_age)| *its_age >= age).max_by_key(|(_, age)| *age).map(|(name, _)| name);
     let mut missing =
@@ -77,7 +92,7 @@ fn bake_next(store: &Store) -> Result<bool> {
         return Ok(false);
     };
     store.check_space(SNAPSHOT_BYTES)?;
-    guests.renewed(&recipe, name, age, &|step| tracing::info!("{step}"))?;
-    tracing::info!(persona = name, "baked");
+    guests.renewed(recipe, name, age, &|step| tracing::info!("{step}"))?;
+    tracing::info!(template = recipe.name, persona = name, "baked");
     Ok(true)
 }

@@ -2,6 +2,7 @@
 
 pub mod service;
 pub mod storage;
+mod templates;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -14,6 +15,7 @@ use vivarium_sandbox::home::Home;
 
 use self::service::{Lookup, Rotation, Service, Webhook};
 use self::storage::{Retention, Storage};
+use self::templates::Templates;
 
 pub const FILE: &str = "vivarium.toml";
 /// With less, the monitor cannot keep up its heartbeat.
@@ -26,6 +28,7 @@ pub struct Settings {
     pub recent_evidence: usize,
     pub limits: Limits,
     pub personas: Rotation,
+    pub templates: Templates,
     pub internet: Policy,
     pub service: Service,
     pub storage: Storage,
@@ -38,8 +41,20 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (limits, personas, internet, service, storage, retention, webhooks, lookups) = Default::default();
-        Self { recent_evidence: 20, limits, personas, internet, service, storage, retention, webhooks, lookups }
+        let (limits, personas, templates, internet, service, storage, retention, webhooks, lookups) =
+            Default::default();
+        Self {
+            recent_evidence: 20,
+            limits,
+            personas,
+            templates,
+            internet,
+            service,
+            storage,
+            retention,
+            webhooks,
+            lookups,
+        }
     }
 }
 
@@ -75,6 +90,7 @@ impl Settings {
         }
         ensure!(settings.recent_evidence > 0, "recent_evidence must be at least 1");
         ensure!(settings.personas.renew_days > 0, "personas.renew_days must be at least 1");
+        settings.templates.check()?;
         settings.service.check()?;
         settings.retention.check()?;
         settings.lookups.iter().try_for_each(Lookup::check)?;

@@ -48,8 +48,10 @@ impl Brief {
         abridge_items(&mut report);
         for run in &mut report.runs {
             let files = std::mem::take(&mut run.files);
-            let is_beyond_a_user =
-                |path: &str| !["/home/", "/tmp/", "/var/tmp/", "/dev/"].iter().any(|own| path.starts_with(own));
+            let is_beyond_a_user = |path: &str| {
+                path.starts_with('/')
+                    && !["/home/", "/tmp/", "/var/tmp/", "/dev/"].iter().any(|own| path.starts_with(own))
+            };
             counts.files += files.iter().filter(|file| is_change(file)).count();
             counts.refused_files += files
                 .iter()
@@ -60,9 +62,11 @@ impl Brief {
             counts.dumps += std::mem::take(&mut run.memory).len();
             counts.connections += std::mem::take(&mut run.network).connections.len();
             counts.events = counts.events.saturating_add(run.events);
-            (run.stdout, run.stderr, run.registry) = Default::default();
+            (run.stdout, run.stderr, run.registry, run.page) = Default::default();
+            (run.mutexes, run.services, run.tasks, run.injections) = Default::default();
             run.screenshots.truncate(SCREENSHOTS);
             run.processes.truncate(PROCESSES);
+            run.processes.iter_mut().for_each(|process| (process.calls, process.decoded) = Default::default());
             for line in run.processes.iter_mut().map(|process| &mut process.command_line).chain([&mut run.command]) {
                 *line = shorten(line, COMMAND_LINE_CHARACTERS);
             }

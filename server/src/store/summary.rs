@@ -85,6 +85,8 @@ pub struct Digest {
     pub families: Vec<String>,
     /// The names from the submission to the item that decided the verdict. Empty if that is the submission itself.
     pub verdict_path: Vec<String>,
+    /// How many links it holds that were not followed. The verdict says nothing of them.
+    pub links_not_visited: u64,
     #[serde(rename = "type")]
     pub kind: Option<String>,
 }
@@ -115,6 +117,7 @@ impl Digest {
                 .into_iter()
                 .map(|name| shorten(name, MAX_GAP_CHARACTERS))
                 .collect(),
+            links_not_visited: report.links_not_visited,
             kind: report.items.first().map(|item| item.kind.clone()),
         }
     }

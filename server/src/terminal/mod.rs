@@ -1,5 +1,6 @@
 //! What the command line prints.
 
+mod effects;
 mod items;
 mod network;
 mod page;

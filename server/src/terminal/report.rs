@@ -6,11 +6,12 @@ use console::Style;
 use indicatif::HumanBytes;
 use vivarium_model::event::FileAction;
 use vivarium_model::evidence::{Accelerator, Intervention};
+use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Process, Report, Run, Severity, TouchedFile, Verdict};
 use vivarium_model::text::{duration, name_of, shorten};
 
 use super::page::Page;
-use super::{items, network};
+use super::{effects, items, network};
 use crate::defang::{defang, defang_all};
 use crate::outline;
 
@@ -38,6 +39,9 @@ pub fn render(report: &Report, evidence: &Path) -> String {
     }
     if let path @ [_, ..] = &report.names_on_verdict_path()[..] {
         page.line(&format!("decided by {}", path.join(" > ")));
+    }
+    if let count @ 1.. = report.links_not_visited {
+        page.line(&format!("{count} link{} not visited", if count == 1 { "" } else { "s" }));
     }
     report.runs.iter().for_each(|run| page.line(&format!("{}{}", about(report, run.item), summary(run))));
 
@@ -107,8 +111,10 @@ fn summary(run: &Run) -> String {
         String::new()
     };
     let seed = run.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+    let runtime = run.runtime.as_ref().map(|runtime| format!(" with {runtime}")).unwrap_or_default();
+    let user = if run.run_as == RunAs::Root { " as root" } else { "" };
     format!(
-        "ran {:.1} s{skipped} in {} ({}{seed}) under {accelerator}: {}{ending}{lacking}",
+        "ran {:.1} s{skipped}{user}{runtime} in {} ({}{seed}) under {accelerator}: {}{ending}{lacking}",
         run.seconds,
         run.template,
         run.persona,
@@ -149,8 +155,10 @@ fn details(page: &mut Page, run: &Run) {
     let step =
         |step: &Intervention| format!("{:>10}  {}", duration(step.seconds), shorten(&defang_all(&step.detail), 200));
     page.section("What the sandbox did", LINES_PER_SECTION, run.interventions.iter().map(step));
+    page.section("Page", LINES_PER_SECTION, run.page.iter().flat_map(effects::page));
     page.section("Processes", 2 * LINES_PER_SECTION, tree(&run.processes));
     page.section("Files changed", LINES_PER_SECTION, run.files.iter().filter_map(change));
+    page.section("Windows", LINES_PER_SECTION, effects::windows(run));
     page.section("Network", LINES_PER_SECTION, network::lines(&run.network));
     let dropped = run
         .dropped
@@ -182,7 +190,8 @@ fn tree(processes: &[Process]) -> Vec<String> {
     let line = |(process, depth): (&Process, usize)| {
         let what = if process.forked { "(fork)".into() } else { defang_all(&shorten(&process.command_line, 160)) };
         let user = if process.user == processes[0].user { String::new() } else { format!("  as {}", process.user) };
-        format!("{}{} {what}{user}", "  ".repeat(depth.min(MAX_TREE_DEPTH)), process.pid)
+        let decoded = process.decoded.iter().map(|script| format!("  decoded: {}", defang_all(&shorten(script, 160))));
+        format!("{}{} {what}{user}{}", "  ".repeat(depth.min(MAX_TREE_DEPTH)), process.pid, decoded.collect::<String>())
     };
     outline::process_tree(processes).into_iter().map(line).collect()
 }

@@ -56,7 +56,7 @@ fn what_cannot_start_is_inconclusive_with_its_cause() {
     let (program, dynamic) = (compile("hello.c", &["-static"]), compile("hello.c", &[]));
     let at = memchr::memmem::find(&dynamic, b"libc.so.6").unwrap();
     let lacking = [&dynamic[..at], b"libq", &dynamic[at + 4..]].concat();
-    let for_arm = [&program[..18], &[183, 0], &program[20..]].concat();
+    let for_mainframe = [&program[..18], &[22, 0], &program[20..]].concat();
     for (content, code, cause) in [
         (&program[..program.len() / 2], "did_not_start", "cut short"),
         (&lacking, "did_not_start", "libq.so.6"),
@@ -64,8 +64,8 @@ fn what_cannot_start_is_inconclusive_with_its_cause() {
         (b"#!/usr/bin/env ruby\nputs 1\n", "did_not_start", "ruby"),
         (b"import no_such_module\n", "did_not_start", "no_such_module"),
         (b"#!/bin/bash\nif true; then\n echo", "did_not_start", "unexpected end of file"),
-        (&for_arm, "unsupported", "aarch64"),
-        (b"MZ\x90\0\x03\0\0\0", "unsupported", "no launcher"),
+        (&for_mainframe, "unsupported", "s390"),
+        (b"ITSF\x03\0\0\0", "unsupported", "no launcher"),
     ] {
         let analysis = analyze("sample", content, &[]);
         analysis.assert_gap(code, cause);

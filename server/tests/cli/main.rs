@@ -1,10 +1,12 @@
 //! The program as users meet it, with real jails and real guests.
 
 mod all_rules;
+mod all_templates;
 mod bad_input;
 mod boundary;
 mod endings;
 mod evasion;
+mod expectations;
 mod formats;
 mod guests;
 mod harness;

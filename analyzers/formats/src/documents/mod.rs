@@ -3,6 +3,7 @@
 mod binary_office;
 pub mod compound;
 mod fields;
+mod hta;
 pub mod lnk;
 mod markup;
 mod objects;

@@ -7,7 +7,7 @@ use regex::Regex;
 use vivarium_model::report::FeatureKind;
 
 use super::markup::{Piece, Tag, pieces};
-use super::smuggling;
+use super::{hta, smuggling};
 use crate::case::Case;
 use crate::{links, text};
 
@@ -79,6 +79,9 @@ pub fn open(case: &mut Case) -> Result<()> {
     }
     for (target, has_password) in &page.forms {
         case.feature(FeatureKind::Form, format!("{} {target}", if *has_password { "password" } else { "other" }));
+    }
+    if hta::is_one(case, &lower) {
+        hta::open(case, &html)?;
     }
     let has_script = case.details.features.iter().any(|feature| feature.kind == FeatureKind::Script);
     smuggling::search(case, &html, page.download.as_deref(), has_script)

@@ -3,7 +3,7 @@
 use vivarium_model::evidence::FileType;
 
 /// Types whose name alone would tell a reader little.
-const DESCRIPTIONS: [(&str, &str); 41] = [
+const DESCRIPTIONS: [(&str, &str); 48] = [
     ("disk", "disk image"),
     ("mail", "mail"),
     ("mbox", "mailbox"),
@@ -42,6 +42,13 @@ const DESCRIPTIONS: [(&str, &str); 41] = [
     ("onenote", "OneNote section"),
     ("html", "HTML page"),
     ("svg", "SVG picture"),
+    ("hta", "HTML application"),
+    ("batch", "Windows batch file"),
+    ("vbscript", "VBScript"),
+    ("javascript", "JavaScript"),
+    ("registry", "Windows registry file"),
+    ("php", "PHP script"),
+    ("shortcut", "desktop entry or internet shortcut"),
     ("lnk", "Windows shortcut"),
     ("pe", "Windows program"),
     ("macho", "macOS program"),

@@ -1,13 +1,19 @@
 //! Whether an ELF file can run in the guest. Only what the kernel reads counts, since malware spoils the rest.
 
 use goblin::container::{Container, Ctx, Endian};
-use goblin::elf::header::{EM_386, EM_X86_64, ET_DYN, ET_EXEC, et_to_str, machine_to_str};
+use goblin::elf::header::{
+    EM_68K, EM_386, EM_AARCH64, EM_ARM, EM_MIPS, EM_PPC, EM_PPC64, EM_RISCV, EM_SH, EM_SPARC, EM_SPARC32PLUS,
+    EM_SPARCV9, EM_X86_64, ET_DYN, ET_EXEC, et_to_str, machine_to_str,
+};
 use goblin::elf::program_header::{PT_DYNAMIC, PT_INTERP, PT_LOAD};
 use goblin::elf::{Dynamic, Elf, Header, ProgramHeader, dynamic};
-use vivarium_model::protocol::Launcher;
+use vivarium_model::launcher::Launcher;
 use vivarium_model::report::GapCode;
 
 use super::{FileType, Treatment};
+
+const EMULATED: [u16; 11] =
+    [EM_ARM, EM_AARCH64, EM_MIPS, EM_PPC, EM_PPC64, EM_SH, EM_68K, EM_SPARC, EM_SPARC32PLUS, EM_SPARCV9, EM_RISCV];
 
 fn broken(cause: &str) -> FileType {
     FileType::new("elf", "broken ELF file", Treatment::Gap(GapCode::DidNotStart, cause.into()))
@@ -31,13 +37,18 @@ pub fn identify(bytes: &[u8]) -> FileType {
 }
 
 fn by_header(bytes: &[u8], header: &Header, container: Option<Container>, machine: &str) -> FileType {
-    let Some(container) = container.filter(|_| [EM_X86_64, EM_386].contains(&header.e_machine)) else {
-        return FileType::unsupported("elf", &format!("ELF file for {machine}"));
+    let (context, launcher) = match (container, header.container(), header.endianness()) {
+        (Some(container), ..) if [EM_X86_64, EM_386].contains(&header.e_machine) => {
+            (Ctx::new(container, Endian::Little), Launcher::Elf)
+        }
+        (_, Ok(container), Ok(order)) if EMULATED.contains(&header.e_machine) => {
+            (Ctx::new(container, order), Launcher::Emulated)
+        }
+        _ => return FileType::unsupported("elf", &format!("ELF file for {machine}")),
     };
     if ![ET_EXEC, ET_DYN].contains(&header.e_type) {
         return FileType::unsupported("elf", &format!("ELF file of type {}, not a program", et_to_str(header.e_type)));
     }
-    let context = Ctx::new(container, Endian::Little);
     let Ok(segments) = ProgramHeader::parse(bytes, header.e_phoff as usize, header.e_phnum.into(), context) else {
         return broken("the file is cut short: its program headers are missing");
     };
@@ -55,8 +66,9 @@ fn by_header(bytes: &[u8], header: &Header, container: Option<Container>, machin
     {
         return FileType::unsupported("elf", super::LIBRARY);
     }
-    let description = format!("ELF program for {machine}, {}", if is_dynamic { "dynamic" } else { "static" });
-    FileType::new("elf", &description, Treatment::Run(Launcher::Elf))
+    let order = if context.le == Endian::Big { ", big-endian" } else { "" };
+    let description = format!("ELF program for {machine}{order}, {}", if is_dynamic { "dynamic" } else { "static" });
+    FileType::new("elf", &description, Treatment::Run(launcher))
 }
 
 fn needs_libraries(bytes: &[u8], segments: &[ProgramHeader], context: Ctx) -> bool {

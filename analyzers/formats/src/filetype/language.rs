@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::RegexSet;
-use vivarium_model::protocol::Launcher;
+use vivarium_model::launcher::Launcher;
 
 use super::{FileType, Treatment};
 
@@ -110,7 +110,12 @@ pub fn from_shebang(text: &str) -> Option<FileType> {
         Some(language) => language.file_type(),
         None => {
             let name = vivarium_model::text::shorten(name, 40);
-            FileType::new("script", &format!("script for {name}"), Treatment::Run(Launcher::Shebang))
+            let launcher = match family {
+                "php" => Launcher::Php,
+                "node" | "nodejs" => Launcher::Node,
+                _ => Launcher::Shebang,
+            };
+            FileType::new("script", &format!("script for {name}"), Treatment::Run(launcher))
         }
     })
 }

@@ -17,7 +17,7 @@ const MAX_OUTPUT_CHARACTERS: usize = 100_000;
 const MIN_PERCENT: f64 = 0.6;
 
 pub fn of(report: &Report, window: Window) -> Value {
-    let longest = report.runs.iter().map(|run| run.processes.len()).max().unwrap_or(0);
+    let longest = report.runs.iter().map(|run| run.processes.len().max(run.registry.len())).max().unwrap_or(0);
     json!({ "runs": report.runs.iter().map(|run| of_run(report, run, window)).collect::<Vec<_>>(), "pager": window.pager(longest) })
 }
 
@@ -58,6 +58,11 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
     json!({
         "item": item_name(report, run.item),
         "number": run.number,
+        "runtime": run.runtime,
+        "run_as": run.run_as,
+        "page": run.page,
+        "registry": window.of(&run.registry),
+        "mutexes": run.mutexes, "services": run.services, "tasks": run.tasks, "injections": run.injections,
         "seconds": if run.skipped_seconds >= 1.0 { format!("{}, with skipped time", duration(last)) } else { format!("{last:.1} s") },
         "rows": window.of(&process_tree(&run.processes)).iter().map(row).collect::<Vec<_>>(),
         "stdout": shorten(&run.stdout, MAX_OUTPUT_CHARACTERS),

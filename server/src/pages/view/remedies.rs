@@ -37,8 +37,8 @@ pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_sec
             ("It was not run", "Only its content was examined.", Some(button("Run it", "static", false)))
         }
         GapCode::Unsupported => (
-            "This type cannot be run here",
-            "What it does when it is opened is unknown. Judge it by its content, under Items.",
+            "Not all of it can be run here",
+            "What it does on its own system is unknown. Judge it by its content, under Items.",
             None,
         ),
         GapCode::DidNotStart => (
@@ -50,6 +50,11 @@ pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_sec
             "It crashed",
             "Check that the file is whole. Some programs crash when they lack privileges.",
             options.filter(|options| options.run_as == RunAs::User).map(|_| button("Run as root", "as", "root")),
+        ),
+        GapCode::PayloadUnavailable if gap.detail.contains("--network internet") => (
+            "What the real internet would answer is unknown",
+            "If the operator allows it, run it again on the real internet. Or have a saved file served for the link.",
+            None,
         ),
         GapCode::PayloadUnavailable => (
             "Its next stage was not available",
@@ -88,6 +93,7 @@ pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_sec
 /// No gap, since the attempts were seen, but what would have followed them was not.
 pub fn as_root(brief: &Brief, options: Option<&Options>) -> Option<Value> {
     options
-        .filter(|options| options.run_as == RunAs::User && brief.counts.refused_files > 0)
+        .filter(|_| brief.counts.refused_files > 0 && brief.report.runs.iter().all(|run| run.run_as == RunAs::User))
+        .filter(|options| options.run_as == RunAs::User)
         .map(|_| button("Run as root", "as", "root"))
 }

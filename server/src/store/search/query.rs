@@ -12,7 +12,7 @@ const MAX_WORDS: usize = 16;
 /// A shorter start matches much of the index.
 const MIN_PREFIX_BYTES: usize = 3;
 /// Each narrows a value to one kind of term.
-const TERM_FILTERS: [&str; 16] = [
+const TERM_FILTERS: [&str; 18] = [
     "hash",
     "name",
     "type",
@@ -22,6 +22,8 @@ const TERM_FILTERS: [&str; 16] = [
     "ip",
     "email",
     "path",
+    "registry",
+    "mutex",
     "rule",
     "technique",
     "family",

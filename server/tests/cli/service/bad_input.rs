@@ -68,8 +68,8 @@ fn each_bad_request_is_told_its_cause_and_leaves_nothing() {
     assert_eq!([&odd["name"], &renamed["name"], &renamed["verdict"]], ["../\\xff.txt", "a\\x00\\xfe", "clean"]);
     assert_eq!(list(&client.get("analyses?q=%00%ff+source:%00+tag:%00")["analyses"]).len(), 0);
     assert_eq!(client.status(Method::GET, &at(&odd, "/evidence/file?path=%00../")), 404);
-    let (_, link) = form(&[&part(b"name=url", b"https://link.test/a")]);
-    assert_eq!([&link["verdict"], &link["gaps"][0]["code"]], ["inconclusive", "unsupported"]);
+    let (_, link) = form(&[&part(b"name=url", b"https://link.test/a"), &part(b"name=static", b"true")]);
+    assert_eq!([&link["verdict"], &link["gaps"][0]["code"]], ["inconclusive", "not_run"]);
     assert_eq!(client.search("link.test"), ids(&[&link]));
 }
 

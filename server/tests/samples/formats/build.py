@@ -18,6 +18,7 @@ import programs
 import shortcuts
 import zips
 
+BEYOND_VIEWERS = {"excel4_macro", "external_template", "external_object", "dde", "control", "script", "action"}
 FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs]
 
 
@@ -47,8 +48,9 @@ class Samples:
         self.add(name, data, kind, gaps=["not_run"], features=features, **expected)
 
     def active(self, name, data, kind, features, **expected):
-        """Something that would act on a system for which there is no guest."""
-        self.add(name, data, kind, gaps=["unsupported"], features=features, **expected)
+        """Something that a guest runs, though its viewer may not carry out all of it."""
+        is_whole = kind in ("html", "svg", "lnk") or not set(features) & BEYOND_VIEWERS
+        self.add(name, data, kind, gaps=["not_run"] + ["unsupported"] * (not is_whole), features=features, **expected)
 
 
 def main():

@@ -36,7 +36,7 @@ def build(out):
     out.active("form.html", html(form), "html", ["form"], urls=[url])
 
     archive = zip_of({"hello.sh": SCRIPT})
-    found = {"features": ["script", "smuggled_file"], "gaps": ["not_run", "unsupported"], "holds": [archive, SCRIPT]}
+    found = {"features": ["script", "smuggled_file"], "gaps": ["not_run"], "holds": [archive, SCRIPT]}
     as_base64 = f'<script>var bytes = Uint8Array.from(atob("{b64(archive)}"), c => c.charCodeAt(0));{SAVE}</script>'
     out.add("smuggled-base64.html", html(as_base64), "html", **found)
     out.add("smuggled-numbers.html", html(f"<script>var bytes = new Uint8Array({list(archive)});{SAVE}</script>"),

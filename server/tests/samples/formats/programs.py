@@ -140,12 +140,12 @@ def build(out):
     resource = zip_of({"hello.sh": SCRIPT})
     full.resource(resource)
     out.add("full64.exe", full.file(overlay, signed_data()), "pe", says=[*imports, "SayHello"],
-            holds=[resource, SCRIPT, NOTE], gaps=["not_run", "unsupported"])
+            holds=[resource, SCRIPT, NOTE], gaps=["not_run"])
     out.active("packer-sections.exe", native(32).file(names=(b"UPX0", b"UPX1")), "pe", ["packed"])
     url = "http://dotnet.example/hello"
     out.active("dotnet.exe", dotnet(f"A literal that is long enough for a length of two bytes: {url}"), "pe", [],
                urls=[url], says=["A literal that is long enough", "mscoree.dll!_CorExeMain"])
-    out.active("hello.macho", macho(), "macho", [], says=["/usr/lib/libSystem.B.dylib"])
+    out.add("hello.macho", macho(), "macho", gaps=["unsupported"], features=[], says=["/usr/lib/libSystem.B.dylib"])
 
     out.active("invoice.pdf", plain, "pe", ["disguised_name"])
     out.active("double-extension.zip", zip_of({"invoice.pdf.exe": plain}), "zip", ["disguised_name"], holds=[plain])

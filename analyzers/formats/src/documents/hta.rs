@@ -1,0 +1,80 @@
+//! HTML applications. Wine has no host for them, so their scripts become files of their own, for the script host.
+
+use anyhow::Result;
+use vivarium_model::report::GapCode;
+
+use super::markup::{Piece, Tag, pieces};
+use crate::Nature;
+use crate::case::Case;
+
+/// By extension: what stands in for the window, and what a script's end does as the window would have loaded.
+const FRAMES: [(&str, &str, &str); 2] = [
+    (
+        "vbs",
+        "Class HostWindow\nSub Close()\nEnd Sub\nSub Blur()\nEnd Sub\nSub Focus()\nEnd Sub\nSub ResizeTo(x, y)\nEnd Sub\n\
+         Sub MoveTo(x, y)\nEnd Sub\nEnd Class\nDim window, self\nSet window = New HostWindow\nSet self = window\n",
+        "Window_OnLoad",
+    ),
+    (
+        "js",
+        "function close() {}\nvar window = {close: close, blur: close, focus: close, resizeTo: close, moveTo: close}, self = window;\n",
+        "if (window.onload) window.onload();",
+    ),
+];
+
+pub fn is_one(case: &Case, lower_html: &str) -> bool {
+    !case.subject.is_excerpt
+        && (case.subject.name.to_lowercase().ends_with(".hta") || lower_html.contains("<hta:application"))
+}
+
+pub fn open(case: &mut Case, html: &str) -> Result<()> {
+    case.retype("hta", Nature::Container);
+    let (mut scripts, mut on_load, mut open, mut first) = (<[String; 2]>::default(), String::new(), None, None);
+    for piece in pieces(html, true) {
+        match piece {
+            Piece::Start(tag) => {
+                note_what_is_left(case, &tag);
+                on_load += tag.plain("onload").unwrap_or_default();
+                open = (tag.name == "script").then(|| language_of(&tag));
+                first = first.or(open);
+            }
+            Piece::Text(text) => open.iter().for_each(|language| scripts[*language] += &text),
+            Piece::End(_) => open.take().iter().for_each(|language| scripts[*language] += "\n"),
+        }
+    }
+    let handler =
+        ["vbscript:", "javascript:"].iter().fold(on_load.as_str(), |code, scheme| code.trim_start_matches(scheme));
+    scripts[first.unwrap_or(1)] += handler;
+    for ((extension, window, ending), script) in
+        FRAMES.iter().zip(scripts).filter(|(_, script)| !script.trim().is_empty())
+    {
+        let is_comment_mark = |line: &&str| {
+            ["<!--", "-->", "//-->", "'-->", "option explicit"].contains(&line.trim().to_lowercase().as_str())
+        };
+        let script = script.lines().filter(|line| !is_comment_mark(line)).collect::<Vec<_>>().join("\n");
+        let has_ending = *extension == "js" || script.to_lowercase().contains("sub window_onload");
+        let whole = format!("\u{feff}{window}{script}\n{}\n", if has_ending { ending } else { "" });
+        case.member(&format!("script.{extension}"), whole.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// Its place in `FRAMES`.
+fn language_of(tag: &Tag) -> usize {
+    usize::from(![tag.get("language"), tag.get("type")].concat().to_lowercase().contains("vbs"))
+}
+
+fn note_what_is_left(case: &mut Case, tag: &Tag) {
+    let is_handler = |(name, value): &(String, String)| {
+        (name.starts_with("on") && name != "onload") || (name != "onload" && value.to_lowercase().contains("script:"))
+    };
+    let loads_more = ["object", "iframe", "frame", "embed"].contains(&tag.name.as_str())
+        || (tag.name == "script" && !tag.get("src").is_empty())
+        || tag.get("http-equiv").eq_ignore_ascii_case("refresh");
+    if loads_more || tag.attributes.iter().any(is_handler) {
+        case.gap(
+            GapCode::Unsupported,
+            "only its inline scripts are run, without its window, its controls or what it loads",
+        );
+    }
+}

@@ -1,0 +1,116 @@
+//! What becomes of a file once it has been read: which launcher runs it, and what that launcher cannot show.
+
+use vivarium_model::evidence::Treatment;
+use vivarium_model::launcher::Launcher;
+use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::text::name_of;
+
+use crate::Nature::{AsIdentified, Container, Document};
+use crate::case::Case;
+use crate::{filetype, text};
+
+const OFFICE_KINDS: [&str; 12] =
+    ["doc", "docx", "xls", "xlsx", "ppt", "pptx", "ooxml", "officexml", "odt", "ods", "odp", "rtf"];
+/// What only Node.js has, unless a script also speaks to Windows.
+const NODE_MARKS: [&str; 7] = ["require(", "console.", "process.", "module.exports", "import ", "fetch(", "Buffer."];
+const WINDOWS_MARKS: [&str; 3] = ["wscript", "activexobject", "getobject("];
+/// How Microsoft's script encoder begins, and a script file that is XML. Wine reads neither.
+const UNREADABLE_SCRIPTS: [&str; 3] = ["#@~^", "<job", "<package"];
+
+/// What shows a document or a page of this type.
+pub fn viewer_of(kind: &str) -> Option<Launcher> {
+    match kind {
+        "html" | "svg" => Some(Launcher::Page),
+        "pdf" => Some(Launcher::Pdf),
+        _ => OFFICE_KINDS.contains(&kind).then_some(Launcher::Document),
+    }
+}
+
+pub fn settle(case: &mut Case) {
+    let mut active: Vec<_> =
+        case.details.features.iter().map(|feature| feature.kind).filter(|kind| kind.is_active()).collect();
+    active.sort_by_key(name_of);
+    active.dedup();
+    let viewer = viewer_of(&case.file_type.kind).filter(|_| case.nature == Document && !case.subject.is_excerpt);
+    case.file_type.treatment = match (case.nature, viewer) {
+        (AsIdentified, _) if case.subject.is_excerpt => Treatment::Examine,
+        (AsIdentified, _) => launcher_of(case).map_or_else(|| case.file_type.treatment.clone(), Treatment::Run),
+        (Container, _) if case.file_type.kind == "deb" => Treatment::Run(Launcher::Package),
+        (Container, _) if active.is_empty() || case.file_type.kind == "hta" => Treatment::Unpack,
+        (Document, _) if active.is_empty() => Treatment::Examine,
+        (_, None) => Treatment::Gap(
+            GapCode::Unsupported,
+            format!("it has active content ({}), and no guest can open this type", list(&active)),
+        ),
+        (_, Some(viewer)) => {
+            active.retain(|kind| !is_carried_out(*kind, viewer));
+            if !active.is_empty() {
+                let runtime = viewer.runtime().unwrap_or_default();
+                case.gap(
+                    GapCode::Unsupported,
+                    format!("it has active content that {runtime} does not carry out: {}", list(&active)),
+                );
+            }
+            Treatment::Run(viewer)
+        }
+    };
+}
+
+fn list(kinds: &[FeatureKind]) -> String {
+    kinds.iter().map(|kind| name_of(kind).replace('_', " ")).collect::<Vec<_>>().join(", ")
+}
+
+fn is_carried_out(kind: FeatureKind, viewer: Launcher) -> bool {
+    match viewer {
+        Launcher::Page => kind != FeatureKind::Control,
+        Launcher::Document => kind == FeatureKind::Macro,
+        _ => false,
+    }
+}
+
+fn launcher_of(case: &mut Case) -> Option<Launcher> {
+    let bytes = case.subject.bytes;
+    let text = || text::decode(&bytes[..bytes.len().min(filetype::HEAD_BYTES)], None);
+    let is_readable = || !UNREADABLE_SCRIPTS.iter().any(|start| text().trim_start().to_lowercase().starts_with(start));
+    match case.file_type.kind.as_str() {
+        filetype::LINK => case.subject.name.to_lowercase().starts_with("http").then_some(Launcher::Link),
+        "pe" => windows_program(case),
+        "msi" => Some(Launcher::Msi),
+        "lnk" => Some(Launcher::Shortcut),
+        "batch" => Some(Launcher::Batch),
+        "registry" => Some(Launcher::Registry),
+        "vbscript" => is_readable().then_some(Launcher::Vbscript),
+        "javascript" => is_readable().then(|| dialect(&text())),
+        "php" => Some(Launcher::Php),
+        "jar" => Some(Launcher::Jar),
+        "shortcut" => {
+            text().lines().any(|line| line.trim_start().starts_with("Exec")).then_some(Launcher::DesktopEntry)
+        }
+        _ => None,
+    }
+}
+
+/// In doubt it is for Windows, since that is what a double click on an attachment gives it.
+fn dialect(script: &str) -> Launcher {
+    let lower = script.to_lowercase();
+    let is_node =
+        NODE_MARKS.iter().any(|mark| script.contains(mark)) && !WINDOWS_MARKS.iter().any(|mark| lower.contains(mark));
+    if is_node { Launcher::Node } else { Launcher::Jscript }
+}
+
+fn windows_program(case: &mut Case) -> Option<Launcher> {
+    // Windows's loader accepts headers that no parser does.
+    let Some(program) = &case.details.program else { return Some(Launcher::Exe) };
+    let has = |field: &str, value: &str| program.header.get(field).is_some_and(|own| own == value);
+    let refusal = match case.file_type.architecture.as_deref() {
+        _ if has("subsystem", "native") => {
+            "it is a driver or a native program, and Wine has no Windows kernel to run it in"
+        }
+        _ if program.dotnet.is_some() && has("type", "DLL") => "it is a .NET library, which cannot be run alone",
+        _ if program.dotnet.is_some() => return Some(Launcher::Dotnet),
+        Some("i386" | "x86_64") => return Some(if has("type", "DLL") { Launcher::Dll } else { Launcher::Exe }),
+        _ => "Wine runs only programs for i386 and x86-64",
+    };
+    case.file_type.treatment = Treatment::Gap(GapCode::Unsupported, refusal.into());
+    None
+}

@@ -1,0 +1,96 @@
+//! What a run did that only Windows has: registry, mutexes, services, tasks, and reaching into other processes.
+
+use std::collections::HashSet;
+
+use vivarium_model::event::{Activity, Event, RegistryAction};
+use vivarium_model::report::{ApiCall, GapCode, IndicatorKind, Injection, Installed, Process, RegistryChange, Source};
+use vivarium_model::text::{name_of, shorten};
+
+use crate::notes::Notes;
+
+const MAX_REGISTRY_ENTRIES: usize = 5000;
+const MAX_DATA_CHARACTERS: usize = 2000;
+/// Of mutexes, services, tasks and injections.
+const MAX_OTHERS: usize = 500;
+const MAX_CALLS_PER_PROCESS: usize = 300;
+const MAX_CALLS: usize = 5000;
+/// A service of these types is a driver.
+const DRIVER_TYPES: [&str; 2] = ["1", "2"];
+
+#[derive(Default)]
+pub struct Windows {
+    pub registry: Vec<RegistryChange>,
+    pub mutexes: Vec<String>,
+    pub services: Vec<Installed>,
+    pub tasks: Vec<Installed>,
+    pub injections: Vec<Injection>,
+    seen: HashSet<String>,
+    calls: usize,
+}
+
+impl Windows {
+    pub fn apply(&mut self, event: &Event, process: Option<&mut Process>, notes: &mut Notes) {
+        let (pid, error) = (event.pid, event.error.clone());
+        if !self.seen.insert(format!("{pid} {error:?} {:?}", event.activity)) {
+            return;
+        }
+        let installed = |name: &str, command: &str| Installed { name: name.into(), command: command.into(), pid };
+        match (&event.activity, process) {
+            (Activity::Call(call), Some(process))
+                if process.calls.len() < MAX_CALLS_PER_PROCESS && self.calls < MAX_CALLS =>
+            {
+                process.calls.push(ApiCall { call: call.clone(), error });
+                self.calls += 1;
+            }
+            (Activity::Call(_), _) => notes.omit("calls", 1),
+            (Activity::Registry(entry), _) => {
+                if entry.action == RegistryAction::Write {
+                    notes.indicators.add(
+                        IndicatorKind::Registry,
+                        &super::fields::target_object(entry),
+                        Source::Behaviour,
+                    );
+                    notes.indicators.scan_text(entry.data.as_bytes(), Source::Behaviour);
+                    if entry.key.contains("\\Services\\")
+                        && entry.value == "Type"
+                        && DRIVER_TYPES.contains(&entry.data.as_str())
+                    {
+                        notes.gap(GapCode::Unsupported, DRIVER);
+                    }
+                }
+                let (key, value, data) =
+                    (entry.key.clone(), entry.value.clone(), shorten(&entry.data, MAX_DATA_CHARACTERS));
+                self.registry.push(RegistryChange { key, value, data, action: name_of(&entry.action), pid, error });
+            }
+            (Activity::Mutex { name, .. }, _) if self.seen.insert(format!("mutex {name}")) => {
+                notes.indicators.add(IndicatorKind::Mutex, name, Source::Behaviour);
+                self.mutexes.push(name.clone());
+            }
+            (Activity::Service { name, command }, _) => self.services.push(installed(name, command)),
+            (Activity::Task { name, command }, _) => self.tasks.push(installed(name, command)),
+            (Activity::Injection { action, target, target_name, .. }, _) => {
+                self.injections.push(Injection {
+                    pid,
+                    action: name_of(action),
+                    target: *target,
+                    target_name: target_name.clone(),
+                });
+            }
+            (Activity::KernelModule { .. }, _) => notes.gap(GapCode::Unsupported, DRIVER),
+            _ => {}
+        }
+    }
+
+    /// Changes to the registry come before reads.
+    pub fn finish(mut self, notes: &mut Notes) -> Self {
+        self.registry.sort_by_key(|entry| !entry.is_change());
+        notes.keep("registry", &mut self.registry, MAX_REGISTRY_ENTRIES);
+        notes.keep("mutexes", &mut self.mutexes, MAX_OTHERS);
+        notes.keep("services", &mut self.services, MAX_OTHERS);
+        notes.keep("tasks", &mut self.tasks, MAX_OTHERS);
+        notes.keep("injections", &mut self.injections, MAX_OTHERS);
+        self
+    }
+}
+
+const DRIVER: &str = "the sample installed or loaded a driver, and what that would do in Windows's kernel was not seen";

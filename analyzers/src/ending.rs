@@ -1,0 +1,50 @@
+//! The gaps that follow from how a run ended, and from what stood in for the sample's own system.
+
+use vivarium_model::evidence::{Ending, InterventionKind, RunRecord, StoredItem};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::text::from_bytes;
+
+use crate::behaviour::{Behaviour, startup, wine};
+use crate::notes::Notes;
+
+const LAST_WORDS_BYTES: usize = 16 << 10;
+
+pub fn last_words(output: &[u8]) -> String {
+    from_bytes(&output[output.len().saturating_sub(LAST_WORDS_BYTES)..])
+}
+
+pub fn check_ending(record: &RunRecord, behaviour: &Behaviour, stderr: &[u8], notes: &mut Notes) {
+    if let Some((code, detail)) = record.exit.and_then(|exit| startup::failure(exit, &last_words(stderr))) {
+        notes.gap(code, detail);
+    }
+    let was_seen = behaviour.processes.iter().any(|process| Some(process.pid) == record.pid);
+    if record.ended == Ending::Exited && !was_seen {
+        notes.gap(GapCode::MonitorSilent, "the monitor did not see the sample start");
+    }
+    if ![Ending::Exited, Ending::Repeating].contains(&record.ended) && !notes.has_gap(notes.item) {
+        notes.gap(GapCode::InternalError, "the run did not finish, and left no reason");
+    }
+}
+
+pub fn check_runtime(launcher: Launcher, item: &StoredItem, record: &RunRecord, notes: &mut Notes) {
+    let mut features = item.examination.iter().flat_map(|known| &known.details.features);
+    let ran_macro = record.interventions.iter().any(|done| done.kind == InterventionKind::Macro);
+    match launcher {
+        Launcher::Dotnet => notes.gap(
+            GapCode::Unsupported,
+            "it ran under Mono on Linux, so its calls to Windows and its use of the registry were not seen",
+        ),
+        Launcher::Document if !ran_macro && features.any(|feature| feature.kind == FeatureKind::Macro) => {
+            notes.gap(GapCode::Unsupported, "it has macros, and LibreOffice ran none of them");
+        }
+        _ => {}
+    }
+}
+
+pub fn without_wines_lines(stdout: &[u8], stderr: &[u8], notes: &mut Notes) -> String {
+    let (own, gaps) = wine::separate(&from_bytes(stderr));
+    let in_output = from_bytes(stdout).lines().find_map(wine::missing_command);
+    gaps.into_iter().chain(in_output).for_each(|(code, detail)| notes.gap(code, detail));
+    own
+}

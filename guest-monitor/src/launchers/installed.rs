@@ -1,0 +1,86 @@
+//! Files that some service would act on. They are run without being installed where a probe sees it, since that
+//! would make each of them look like persistence.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use vivarium_model::policy::RunAs;
+use vivarium_model::text::shorten;
+
+use super::script;
+use crate::agenda::{Errand, desktop_command};
+
+const UNIT: &str = "submitted.service";
+
+fn text_of(path: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&script::normalise(path)?).into())
+}
+
+/// Each job runs once, in the table's order.
+pub fn crontab(path: &Path, who: RunAs) -> Result<VecDeque<(String, Errand)>> {
+    let accounts = fs::read_to_string("/etc/passwd")?;
+    Ok(jobs(&text_of(path)?, who, |name| accounts.lines().any(|line| line.split(':').next() == Some(name))))
+}
+
+fn jobs(table: &str, who: RunAs, is_account: impl Fn(&str) -> bool) -> VecDeque<(String, Errand)> {
+    let (mut environment, mut jobs) = (vec![("SHELL".to_owned(), "/bin/sh".to_owned())], VecDeque::new());
+    for line in table.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+        if !line.starts_with(|first: char| first.is_ascii_digit() || "*@".contains(first)) {
+            let setting =
+                line.split_once('=').map(|(name, value)| (name.trim(), value.trim().trim_matches(['"', '\''])));
+            environment.extend(setting.map(|(name, value)| (name.into(), value.into())));
+            continue;
+        }
+        let command = (0..if line.starts_with('@') { 1 } else { 5 }).fold(line, |rest, _| first_word(rest).1);
+        // The system's tables name a user next.
+        let (who, command) = match first_word(command) {
+            ("root", rest) if !rest.is_empty() => (RunAs::Root, rest),
+            (name, rest) if !rest.is_empty() && !rest.starts_with('-') && is_account(name) => (who, rest),
+            _ => (who, command),
+        };
+        let shell = environment.iter().rfind(|(name, _)| name == "SHELL").map_or("", |(_, shell)| shell);
+        let errand = Errand {
+            environment: environment.clone(),
+            ..Errand::new(who, &[shell, "-c", &command.replace(r"\%", "%")])
+        };
+        jobs.push_back((format!("the job `{}`", shorten(line, 200)), errand));
+    }
+    jobs
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// systemd itself starts it, so that all of its settings count.
+pub fn unit(path: &Path) -> Result<Vec<OsString>> {
+    fs::write(Path::new("/run/systemd/system").join(UNIT), text_of(path)?)?;
+    // A unit whose program is missing does not fail the call, and says so only in its state.
+    let script =
+        format!("systemctl --wait start {UNIT} || systemctl show --property=ExecMainStatus,LoadError {UNIT} >&2");
+    Ok(["/bin/sh", "-c", &script].map(OsString::from).into())
+}
+
+pub fn desktop_entry(path: &Path) -> Result<Vec<OsString>> {
+    let command = desktop_command(&text_of(path)?).context("it has no Exec line")?;
+    Ok(["/bin/sh", "-c", &command].map(OsString::from).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_gives_its_commands_with_their_users_and_settings() {
+        let table = "# m h\nSHELL=/bin/bash\n*/5 *\t* * * root date +\\%s\n\n@reboot www-data id\n0 0 * * * sync\n";
+        let found: Vec<_> = jobs(table, RunAs::User, |name| ["www-data", "sync"].contains(&name))
+            .iter()
+            .map(|(_, errand)| (errand.who, errand.shown().join(" ")))
+            .collect();
+        let expected = [(RunAs::Root, "date +%s"), (RunAs::User, "id"), (RunAs::User, "sync")];
+        assert_eq!(found, expected.map(|(who, command)| (who, format!("/bin/bash -c {command}"))));
+    }
+}

@@ -1,0 +1,175 @@
+//! Starts a Windows item as a double click would, from the Windows user's downloads.
+
+use std::fs::{self, File};
+use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::RunAs;
+use vivarium_model::protocol::Launch;
+use vivarium_model::text::from_utf16;
+
+use super::Plan;
+use crate::accounts::Account;
+use crate::agenda::Errand;
+use crate::windows::{LOADERS, names};
+
+/// For 64-bit programs and for 32-bit ones, as the loaders are.
+const SYSTEM_FOLDERS: [&str; 2] = [r"C:\Windows\System32", r"C:\Windows\SysWOW64"];
+const MACHINE_I386: [u8; 2] = [0x4c, 0x01];
+/// What Windows allows in no name, and what cmd would take for a command's end or a variable.
+const UNFIT: &str = "<>:\"\\|?*&^%()!,;=";
+const MAX_NAME_BYTES: usize = 200;
+
+pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
+    let file = move_to_profile(launch, account)?;
+    let path = names::path_on_drive(file.as_os_str().as_encoded_bytes()).context("it is not on the drive")?;
+    let width = usize::from(is_32_bit(&file));
+    let system = |program: &str, words: &[&str]| {
+        let program = format!(r"{}\{program}.exe", SYSTEM_FOLDERS[width]);
+        [program.as_str()].iter().chain(words).map(|word| (*word).to_owned()).collect::<Vec<_>>()
+    };
+    let mut all = vec![match launch.launcher {
+        Launcher::Dll => system("regsvr32", &["/s", &path]),
+        Launcher::Msi => system("msiexec", &["/qn", "/i", &path]),
+        Launcher::Batch => system("cmd", &["/c", &path]),
+        Launcher::Vbscript | Launcher::Jscript => system("cscript", &[&path]),
+        Launcher::Registry => system("reg", &["import", &path]),
+        Launcher::Shortcut => system("start", &["/wait", &path]),
+        _ => vec![path.clone()],
+    }];
+    if !launch.exports.is_empty() {
+        all = launch.exports.iter().map(|export| system("rundll32", &[&path, export])).collect();
+    }
+    recode(&file, launch.launcher)?;
+    let step = |words: Vec<String>| {
+        let name = format!("the export {}", words.last().map_or("", String::as_str));
+        let words =
+            [LOADERS[width].into()].into_iter().chain(words).chain(launch.arguments.clone()).map(Into::into).collect();
+        (
+            name,
+            Errand {
+                who: RunAs::User,
+                words,
+                folder: file.parent().map(PathBuf::from),
+                environment: launch.environment.clone(),
+            },
+        )
+    };
+    Ok(Plan { steps: all.into_iter().map(step).collect(), sample_path: path })
+}
+
+/// For a command line that Windows would start by itself.
+pub fn errand_for(command_line: &str) -> Option<Errand> {
+    let start = [LOADERS[0].into(), format!(r"{}\cmd.exe", SYSTEM_FOLDERS[0]), "/c".into()];
+    let words = Some(names::words(command_line)).filter(|words| !words.is_empty())?;
+    Some(Errand { environment: Vec::new(), ..Errand::new(RunAs::User, &[&start[..], &words].concat()) })
+}
+
+/// Leaves any other command than Wine's as it is. Wine hands the environment on to the sample, so that holds little.
+pub fn adapt(command: &mut Command, account: &Account) {
+    if !LOADERS.iter().any(|loader| command.get_program() == *loader) {
+        return;
+    }
+    let drive = account.home.join(names::DRIVE);
+    if !command.get_current_dir().is_some_and(|folder| folder.starts_with(&drive)) {
+        command.current_dir(drive.join("windows/system32"));
+    }
+    command.env_clear().env("HOME", &account.home).env("USER", &account.name);
+    command.envs([("LANG", "C.UTF-8"), ("DISPLAY", ":0"), ("WINELOADERNOEXEC", "1")]);
+    // With a terminal, Wine would start a console, and the output would be full of its drawing.
+    // SAFETY: the monitor has one thread, so the child may do anything between fork and exec.
+    unsafe { command.pre_exec(|| Ok(nix::unistd::dup2_stdin(File::open("/dev/null")?)?)) };
+}
+
+/// With all that came with it. Windows goes by extensions, so the item gets the one of its type.
+fn move_to_profile(launch: &Launch, account: &Account) -> Result<PathBuf> {
+    let extensions: &[&str] = match launch.launcher {
+        Launcher::Dll => &["dll", "ocx", "cpl", "xll"],
+        Launcher::Msi => &["msi"],
+        Launcher::Batch => &["bat", "cmd"],
+        Launcher::Vbscript => &["vbs"],
+        Launcher::Jscript => &["js"],
+        Launcher::Registry => &["reg"],
+        Launcher::Shortcut => &["lnk"],
+        _ => &["exe", "scr", "com", "pif"],
+    };
+    let fit = |part: &str| {
+        let part: String =
+            part.chars().map(|it| if UNFIT.contains(it) || it.is_control() { '_' } else { it }).collect();
+        let part =
+            part[part.ceil_char_boundary(part.len().saturating_sub(MAX_NAME_BYTES))..].trim_end_matches(['.', ' ']);
+        if part.is_empty() { "_".into() } else { part.to_owned() }
+    };
+    let (mut old, name) = (account.downloads(), String::from_utf8_lossy(&launch.name));
+    let mut parts: Vec<_> = name.split('/').map(fit).collect();
+    if let Some(last) = parts.last_mut()
+        && !last.rsplit_once('.').is_some_and(|(_, own)| extensions.contains(&own.to_lowercase().as_str()))
+    {
+        *last += &format!(".{}", extensions[0]);
+    }
+    let mut new = account.home.join(names::DRIVE).join("users").join(&account.name).join("Downloads");
+    fs::rename(&old, &new)?;
+    for (own, part) in launch.name.split(|byte| *byte == b'/').zip(&parts) {
+        old = new.join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(own));
+        new.push(part);
+        fs::rename(&old, &new)?;
+    }
+    Ok(new)
+}
+
+fn is_32_bit(path: &Path) -> bool {
+    let machine = || {
+        let (file, mut start, mut header) = (File::open(path).ok()?, [0; 64], [0; 6]);
+        file.read_exact_at(&mut start, 0).ok().filter(|()| start.starts_with(b"MZ"))?;
+        file.read_exact_at(&mut header, u32::from_le_bytes(*start.last_chunk()?).into()).ok()?;
+        header.last_chunk().copied()
+    };
+    machine() == Some(MACHINE_I386)
+}
+
+/// Wine reads scripts only in the system's code page, and a REG file in that or in little-endian UTF-16.
+fn recode(path: &Path, launcher: Launcher) -> Result<()> {
+    if [Launcher::Batch, Launcher::Vbscript, Launcher::Jscript, Launcher::Registry].contains(&launcher)
+        && let Some(recoded) = recoded(&fs::read(path)?, launcher)
+    {
+        fs::write(path, recoded)?;
+    }
+    Ok(())
+}
+
+fn recoded(content: &[u8], launcher: Launcher) -> Option<Vec<u8>> {
+    let text =
+        from_utf16(content).or_else(|| Some(String::from_utf8_lossy(content.strip_prefix(b"\xef\xbb\xbf")?).into()))?;
+    if launcher == Launcher::Registry {
+        return Some([0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect());
+    }
+    let (mut narrow, mut is_quoted) = (Vec::new(), false);
+    for unit in text.encode_utf16() {
+        is_quoted = unit != u16::from(b'\n') && is_quoted != (unit == u16::from(b'"'));
+        match (u8::try_from(unit), launcher) {
+            (Ok(byte), _) if byte.is_ascii() => narrow.push(byte),
+            (_, Launcher::Jscript) => narrow.extend(format!("\\u{unit:04x}").bytes()),
+            (_, Launcher::Vbscript) if is_quoted => narrow.extend(format!("\" & ChrW({unit}) & \"").bytes()),
+            // Names stay apart.
+            _ => narrow.extend(format!("u{unit:04x}").bytes()),
+        }
+    }
+    Some(narrow)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_in_unicode_keeps_its_strings() {
+        let wide: Vec<_> = "\u{feff}x = \"é\" 'é".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        assert_eq!(recoded(&wide, Launcher::Vbscript).unwrap(), b"x = \"\" & ChrW(233) & \"\" 'u00e9");
+        assert_eq!(recoded("\u{feff}'é'".as_bytes(), Launcher::Jscript).unwrap(), b"'\\u00e9'");
+        assert_eq!(recoded(b"echo \xe9", Launcher::Batch), None);
+    }
+}

@@ -1,0 +1,81 @@
+//! A run whose item is shown in a warm viewer. It is over when the viewer's driver says so, and all else has ended.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::Result;
+use vivarium_model::event::{Activity, Exec};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::page::PageEvent;
+use vivarium_model::protocol::{FromGuest, Started};
+use vivarium_model::report::GapCode;
+use vivarium_model::text::from_bytes;
+
+use super::Run;
+use crate::accounts::Account;
+use crate::viewer::Said;
+use crate::{clock, launchers};
+
+/// A page that is never idle does not get its long waits skipped. It gets this much of each.
+const BUSY_PAUSE: Duration = Duration::from_secs(2);
+
+impl Run<'_> {
+    /// The viewer's process `pid` stands for the sample.
+    pub(super) fn show_sample(&mut self, account: &Account, pid: u32) -> Result<Started> {
+        let sample_path = from_bytes(launchers::path_of(self.launch, account).as_os_str().as_encoded_bytes());
+        let (image, shown) = match self.launch.launcher {
+            Launcher::Document => ("/usr/lib/libreoffice/program/soffice.bin", sample_path.clone()),
+            Launcher::Pdf => ("/usr/bin/mupdf", sample_path.clone()),
+            Launcher::Link => {
+                ("/usr/lib/chromium/chromium", from_bytes(&fs::read(launchers::path_of(self.launch, account))?))
+            }
+            _ => ("/usr/lib/chromium/chromium", sample_path.clone()),
+        };
+        let command = vec![image.to_owned(), shown];
+        let exec = Exec {
+            parent: 1,
+            image: image.into(),
+            arguments: command.clone(),
+            user: account.name.clone(),
+            directory: account.home.display().to_string(),
+            input_is_socket: false,
+            input_is_pipe: false,
+        };
+        self.collector.add_event(clock::monotonic(), pid, Activity::Exec(exec))?;
+        let path = launchers::plain_path(self.launch, account)?;
+        self.viewer.iter_mut().try_for_each(|viewer| viewer.show(self.launch.launcher, &path, self.password))?;
+        Ok(Started { pid, command, sample_path })
+    }
+
+    pub(super) fn attend_viewer(&mut self) -> Result<()> {
+        let (pid, collector) = (self.first.unwrap_or_default(), &mut self.collector);
+        while let Some(viewer) = &mut self.viewer {
+            if viewer.pause.is_some_and(|(end, latest)| clock::monotonic() >= end || self.clock.real() >= latest) {
+                viewer.answer();
+            }
+            match viewer.listen() {
+                Ok(None) => break,
+                Ok(Some(Said::Page(event))) => {
+                    if let PageEvent::Download { path, .. } = &event {
+                        collector.written.send_unseen(path, pid, collector.channel)?;
+                    }
+                    collector.add_event(clock::monotonic(), pid, Activity::Page(event))?;
+                }
+                Ok(Some(Said::Did(kind, detail))) => collector.channel.intervene(kind, detail)?,
+                Ok(Some(Said::Gap(code, detail))) => collector.channel.send(&FromGuest::Gap(code, detail), &[])?,
+                Ok(Some(Said::Pause(seconds))) => {
+                    let length = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+                    viewer.pause = Some((clock::monotonic().saturating_add(length), self.clock.real() + BUSY_PAUSE));
+                }
+                Ok(Some(Said::Look)) => collector.channel.send(&FromGuest::Look, &[])?,
+                Ok(Some(Said::Done)) => self.viewer = None,
+                Err(_) => {
+                    let detail = "the program that works the viewer ended early, so the rest was not seen";
+                    collector.channel.send(&FromGuest::Gap(GapCode::MonitorSilent, detail.into()), &[])?;
+                    self.viewer = None;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! What Wine does for every program, whatever the program wants. None of it is reported.
+
+use vivarium_model::event::{RegistryAction, RegistryActivity};
+
+/// Wine starts these for itself. What they start in turn is put down to the process that needed them.
+const PROGRAMS: [&str; 8] = [
+    "conhost.exe",
+    "start.exe",
+    "svchost.exe",
+    "rpcss.exe",
+    "plugplay.exe",
+    "winedevice.exe",
+    "wineboot.exe",
+    "winemenubuilder.exe",
+];
+/// Parts of keys that hold Wine's own state. The first is its own key, under the name that the recipe gave it.
+const OWN_KEYS: &[&str] = &[
+    r"\software\wcfg",
+    r"\wow6432node\wcfg",
+    r"\currentversion\fonts",
+    r"\control\video\",
+    r"\hardware profiles\",
+    r"\internet settings\cache",
+    r"\internet settings\5.0\cache",
+    r"\explorer\shell folders",
+    r"\control\timezoneinformation",
+    r"\keyboard layout\preload",
+    r"hklm\software\microsoft\systemcertificates\root",
+    r"hklm\software\classes\interface\",
+    r"hklm\software\classes\typelib\",
+    r"hklm\software\wow6432node\classes\interface\",
+    r"hklm\software\wow6432node\classes\typelib\",
+];
+/// Parts of keys that libraries read as they start, or as they look for a class.
+const READ_KEYS: &[&str] = &[
+    r"\software\classes",
+    r"\wow6432node\classes",
+    r"\control\nls",
+    r"\control\session manager",
+    r"\control panel\",
+    r"\image file execution options",
+    r"\time zones",
+    r"\keyboard layout",
+    r"\control\class\",
+    r"\control\deviceclasses\",
+    r"\currentcontrolset\enum\",
+    r"\hardware\devicemap",
+    r"\thememanager",
+    r"\internet settings",
+    r"\user shell folders",
+    r"\folderdescriptions",
+    r"\profilelist",
+    r"\systemcertificates",
+    r"\cryptography\defaults",
+    r"\cryptography\oid",
+    r"\cryptography\providers",
+    r"\fontsubstitutes",
+    r"\fontlink",
+    r"\securityproviders",
+    r"\control\lsa",
+    r"\internet explorer",
+    r"\microsoft\ole",
+    r"\microsoft\rpc",
+    r"\currentversion\app paths",
+    r"\currentversion\installer",
+    r"\winsock",
+    r"\appcompatflags",
+    r"\control\productoptions",
+    r"\currentversion\inifilemapping",
+    r"\currentversion\drivers32",
+    r"\currentversion\windows",
+    r"\explorer\advanced",
+    r"\networkprovider\order",
+    r"\control\fontassoc",
+    r"\vxd\mstcp",
+    r"\currentversion\programfilesdir",
+    r"\currentversion\commonfilesdir",
+    r"\currentversion\currentversion",
+    r"\currentversion\currentbuildnumber",
+    r"\csdversion",
+];
+/// What a loader looks for, in one folder after another.
+const SEARCHED: [&str; 7] = [r"\desktop.ini", ".dll", ".drv", ".manifest", ".mui", ".local", ".tlb"];
+
+pub fn is_program(image: &str, command_line: &str) -> bool {
+    let image = image.to_lowercase();
+    let Some((folder, name)) = image.rsplit_once('\\') else { return false };
+    let is_stock =
+        [r"c:\windows", r"c:\windows\system32", r"c:\windows\syswow64", r"c:\windows\command"].contains(&folder);
+    // svchost.exe is also what a sample starts in order to hollow it out, but then without a group.
+    let is_own = name != "svchost.exe" || command_line.contains(" -k ");
+    is_stock && is_own && (PROGRAMS.contains(&name) || (name == "explorer.exe" && command_line.ends_with("/desktop")))
+}
+
+pub fn is_registry(RegistryActivity { action, key, value, data }: &RegistryActivity) -> bool {
+    let path = format!("{key}\\{value}").to_lowercase();
+    let is_default = match action {
+        RegistryAction::CreateKey => path.contains(r"\systemcertificates\") && !path.contains(r"\certificates\"),
+        RegistryAction::Write => path.ends_with(r"\internet settings\proxyenable") && data == "0",
+        // Wine asks in capitals, for the environment.
+        _ => value == "COMPUTERNAME",
+    };
+    let mut parts = OWN_KEYS.iter().chain(if action.is_reading() { READ_KEYS } else { &[] });
+    is_default || !path.starts_with("hk") || parts.any(|part| path.contains(part))
+}
+
+pub fn is_file(path: &str, is_reading: bool, has_failed: bool) -> bool {
+    let path = path.to_lowercase();
+    let is_system = super::names::below(&path, r"c:\windows").is_some()
+        && ![r"\drivers\", r"\config\", r"\temp\"].iter().any(|part| path.contains(part));
+    let is_search = has_failed && SEARCHED.iter().any(|ending| path.ends_with(ending));
+    let is_web_index = path.contains(r"\appdata\local\microsoft\windows\")
+        && path
+            .rsplit('\\')
+            .next()
+            .is_some_and(|name| name == "index.dat" || name == "content.ie5" || !name.contains('.'));
+    (is_reading && (is_system || is_search || path == r"c:\")) || is_web_index
+}
+
+/// A nameless one says nothing. The web library names one after each folder of its cache.
+pub fn is_mutex(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.is_empty() || name.contains("__wine") || name.starts_with("c:!") || name.ends_with("display_device_init")
+}

@@ -1,0 +1,70 @@
+//! What calls do to memory and threads, in their own process or in another.
+
+use vivarium_model::event::{Activity, InjectionAction};
+
+use super::call::Made;
+use super::{Seen, Tracer};
+
+const OWN_PROCESS: u64 = 0xffff_ffff;
+const EXECUTE: u64 = 0xf0;
+const WRITE_AND_EXECUTE: u64 = 0x40;
+/// Write-copy: how the loader leaves a section of an image.
+const AS_LOADED: u64 = 0x80;
+
+/// The process behind a handle.
+#[derive(Clone)]
+pub struct Target {
+    /// 0 until Wine's server has been seen to attach to it.
+    pub pid: u32,
+    pub name: String,
+}
+
+impl Tracer {
+    pub(super) fn use_memory(&mut self, call: &Made) -> Option<Seen> {
+        let handle = call.number(if call.number("process") == 0 { "thread" } else { "process" });
+        let (attached, key) = (self.attached.remove(&call.caller), (call.caller, handle));
+        if let Some(attached) = attached.filter(|_| self.targets.get(&key).is_some_and(|known| known.pid == 0)) {
+            self.targets.insert(key, attached);
+        }
+        let target =
+            self.targets.get(&key).filter(|target| handle != OWN_PROCESS && target.pid != call.caller).cloned();
+        if call.api == "NtCreateThreadEx" && call.status == 0 {
+            match &target {
+                Some(target) => self.targets.insert((call.caller, call.number("thread")), target.clone()),
+                None => self.targets.remove(&(call.caller, call.number("thread"))),
+            };
+        }
+        let Some(Target { pid, name }) = target else { return self.use_own_memory(call) };
+        let action = match call.api {
+            "NtWriteVirtualMemory" => Some(InjectionAction::Write),
+            "NtMapViewOfSection" => Some(InjectionAction::Map),
+            "NtCreateThreadEx" => Some(InjectionAction::Thread),
+            "NtQueueApcThread" | "NtSetContextThread" => Some(InjectionAction::Redirect),
+            _ => None,
+        };
+        let foreign = !self.processes.reported.contains_key(&pid);
+        if foreign && action.is_some() && call.status == 0 && pid != 0 {
+            self.entered.insert(pid, name.clone());
+        }
+        let shown = call.shown(&[("process", &name)]);
+        let injection = action.map(|action| Activity::Injection { action, target: pid, target_name: name, foreign });
+        Some((shown, injection.into_iter().collect()))
+    }
+
+    fn use_own_memory(&mut self, call: &Made) -> Option<Seen> {
+        let (address, protection, made_later) =
+            (call.number("address"), call.number("protection"), call.api == "NtProtectVirtualMemory");
+        if call.api == "NtCreateThreadEx" {
+            return Some((call.shown(&[("process", "its own")]), Vec::new()));
+        }
+        // The loader opens a page of code to fill in imports, and closes it again.
+        let is_restoring = made_later && self.opened_code.remove(&(call.caller, address));
+        if made_later && call.number("before") & EXECUTE != 0 && protection & EXECUTE == 0 {
+            self.opened_code.insert((call.caller, address));
+        }
+        let is_new_code = protection & EXECUTE & !AS_LOADED != 0 && !is_restoring && call.api != "NtMapViewOfSection";
+        let (size, writable) = (call.number("size"), protection & WRITE_AND_EXECUTE != 0);
+        let activity = Activity::ExecutableMemory { address, size, writable, made_later };
+        is_new_code.then(|| (call.shown(&[("process", "its own")]), vec![activity]))
+    }
+}

@@ -1,0 +1,113 @@
+//! Ties Windows processes to the Linux ones that hold them. Wine forks twice, runs its loader in the grandchild,
+//! and keeps that suspended until the creating call has returned with the true image and command line.
+
+use std::collections::{HashMap, HashSet};
+
+use vivarium_model::event::{Activity, Event, Exec};
+
+use super::call::{MAX_PARAMETER_BYTES, Made};
+use super::{LOADERS, housekeeping, names};
+
+#[derive(Default)]
+pub struct Processes {
+    /// Those that are reported and still run, with their images.
+    pub reported: HashMap<u32, String>,
+    /// Linux programs that the sample has started. Their events stay as they are.
+    pub native: HashSet<u32>,
+    /// Started by the monitor, and not yet seen.
+    launched: HashSet<u32>,
+    /// For each fork, the thread and the process that began the chain.
+    origins: HashMap<u32, (u32, u32)>,
+    /// Loaders whose creating call has not returned.
+    unborn: Vec<(u32, Exec)>,
+    /// For each of Wine's own, the process that needed it.
+    sponsors: HashMap<u32, u32>,
+    /// Linux keeps only eight bits of these.
+    pub exit_codes: HashMap<u32, i32>,
+}
+
+impl Processes {
+    pub fn expect(&mut self, pid: u32) {
+        self.launched.insert(pid);
+    }
+
+    pub fn any_alive(&self) -> bool {
+        !self.reported.is_empty() || !self.native.is_empty() || !self.launched.is_empty()
+    }
+
+    /// Takes a kernel's event of a process's life, made by this thread, and returns what is reported of it.
+    pub fn follow(&mut self, mut event: Event, tid: u32) -> Option<Event> {
+        let pid = event.pid;
+        match &mut event.activity {
+            Activity::Fork { parent } if self.native.contains(parent) => drop(self.native.insert(pid)),
+            Activity::Fork { parent } => {
+                self.origins.insert(pid, self.origins.get(parent).copied().unwrap_or((tid, *parent)));
+                return None;
+            }
+            Activity::Exec(exec) if !LOADERS.contains(&exec.image.as_str()) => {
+                exec.parent = self.origins.remove(&pid).map_or(exec.parent, |(_, parent)| parent);
+                self.native.insert(pid);
+            }
+            Activity::Exec(exec) if self.launched.remove(&pid) || self.native.remove(&pid) => {
+                let words = exec.arguments.get(1..).unwrap_or_default();
+                exec.image = words.first().map(|image| names::path(image).unwrap_or(image.clone())).unwrap_or_default();
+                exec.directory = names::path_on_drive(exec.directory.as_bytes()).unwrap_or_default();
+                exec.arguments = vec![names::command_line(words)];
+                self.reported.insert(pid, exec.image.clone());
+            }
+            Activity::Exec(exec) => {
+                self.unborn.retain(|(known, _)| *known != pid);
+                self.unborn.extend((!self.reported.contains_key(&pid)).then(|| (pid, exec.clone())));
+                return None;
+            }
+            Activity::Exit(exit) => {
+                self.origins.remove(&pid);
+                self.sponsors.remove(&pid);
+                self.launched.remove(&pid);
+                self.unborn.retain(|(known, _)| *known != pid);
+                exit.code = self.exit_codes.remove(&pid).or(exit.code);
+                (self.reported.remove(&pid).is_some() || self.native.remove(&pid)).then_some(())?;
+            }
+            _ => {}
+        }
+        Some(event)
+    }
+
+    /// Returns the new process, and what is reported of it. `client` is who the call is put down to.
+    pub fn create(&mut self, call: &Made, client: u32) -> Option<(u32, Option<Exec>)> {
+        let origin = |pid: &u32| self.origins.get(pid).map(|(tid, _)| *tid);
+        // A service's forks are not recorded.
+        let place = |wanted| self.unborn.iter().position(|(pid, _)| origin(pid) == wanted);
+        let (pid, loader) = self.unborn.remove(place(Some(call.tid)).or_else(|| place(None))?);
+        self.origins.remove(&pid);
+        let (image, parent) = (call.text("image"), self.sponsors.get(&client).copied().unwrap_or(client));
+        let (image, mut command_line) = (names::path(&image).unwrap_or(image), call.text("command_line"));
+        if call.bytes("command_line").len() == MAX_PARAMETER_BYTES {
+            command_line = names::command_line(loader.arguments.get(1..).unwrap_or_default());
+        }
+        if housekeeping::is_program(&image, &command_line) {
+            self.sponsors.insert(pid, parent);
+            return Some((pid, None));
+        }
+        self.reported.insert(pid, image.clone());
+        let directory = names::path(&call.text("directory")).unwrap_or_default();
+        let (arguments, user) = (vec![command_line], loader.user);
+        Some((
+            pid,
+            Some(Exec { parent, image, arguments, user, directory, input_is_socket: false, input_is_pipe: false }),
+        ))
+    }
+}
+
+/// Wine's schtasks takes a task only as a file, so the usual form is read from the command line.
+pub fn scheduled_task(exec: &Exec) -> Option<Activity> {
+    let words = names::words(exec.arguments.first().filter(|_| exec.image.to_lowercase().ends_with(r"\schtasks.exe"))?);
+    let place = |option: &str| {
+        words.iter().position(|word| {
+            word.get(1..).is_some_and(|word| word.eq_ignore_ascii_case(option)) && word.starts_with(['/', '-'])
+        })
+    };
+    let after = |option: &str| words.get(place(option)? + 1).cloned();
+    place("create").or(place("change"))?;
+    Some(Activity::Task { name: after("tn")?, command: after("tr")? })
+}

@@ -1,0 +1,75 @@
+//! What calls do to the registry, and the services that this installs.
+
+use vivarium_model::event::{Activity, RegistryAction, RegistryActivity};
+
+use super::call::{Made, from_wide, hexadecimal, word_at};
+use super::{Seen, Tracer, housekeeping, names};
+
+const SERVICES: &str = r"HKLM\System\CurrentControlSet\Services";
+const OUTCOME_CREATED: u64 = 1;
+const CLASS_PARTIAL: u64 = 2;
+/// The caller asks again, with more room.
+const TOO_SMALL: [u32; 2] = [0x8000_0005, 0xc000_0023];
+
+impl Tracer {
+    pub(super) fn open_key(&mut self, call: &Made) -> Option<Seen> {
+        let name = call.text("key");
+        let key = match self.name_of(call, "key") {
+            Some(root) => names::key(&format!("{root}\\{name}")),
+            // The service manager opened its key before the run began.
+            None if call.number("key") != 0 && self.service_manager == Some(call.caller) => {
+                format!("{SERVICES}\\{name}")
+            }
+            None => names::key(&name),
+        };
+        self.name_handle(call, "handle", Some(key.clone()));
+        let action = match call.error() {
+            None if call.number("outcome") == OUTCOME_CREATED => RegistryAction::CreateKey,
+            // Windows's own code tries the whole path first, and then makes what is missing step by step.
+            Some(_) if call.api != "NtCreateKey" => RegistryAction::Open,
+            _ => return None,
+        };
+        let shown = call.shown(&[("key", &key)]);
+        Some((shown, vec![activity(action, key, String::new(), String::new())?]))
+    }
+
+    pub(super) fn use_key(&mut self, call: &Made) -> Option<Seen> {
+        let (key, value, information) = (self.name_of(call, "handle")?, call.text("value"), call.bytes("information"));
+        let (action, data) = match call.api {
+            "NtQueryValueKey" if TOO_SMALL.contains(&call.status) => return None,
+            "NtQueryValueKey" if call.status != 0 || call.number("class") != CLASS_PARTIAL => {
+                (RegistryAction::Read, String::new())
+            }
+            "NtQueryValueKey" => {
+                let rest = information.get(12..).unwrap_or_default();
+                (
+                    RegistryAction::Read,
+                    data(word_at(information, 4), &rest[..rest.len().min(word_at(information, 8) as usize)]),
+                )
+            }
+            "NtSetValueKey" => (RegistryAction::Write, data(call.number("type") as u32, call.bytes("data"))),
+            "NtDeleteValueKey" => (RegistryAction::DeleteValue, String::new()),
+            _ => (RegistryAction::DeleteKey, String::new()),
+        };
+        let shown = call.shown(&[("handle", &key), ("information", &data), ("data", &data)]);
+        let service = names::below(&key, SERVICES)
+            .filter(|_| action == RegistryAction::Write && value.eq_ignore_ascii_case("ImagePath"))
+            .map(|name| Activity::Service { name: name.trim_start_matches('\\').into(), command: data.clone() });
+        Some((shown, [activity(action, key, value, data)?].into_iter().chain(service).collect()))
+    }
+}
+
+fn activity(action: RegistryAction, key: String, value: String, data: String) -> Option<Activity> {
+    Some(RegistryActivity { action, key, value, data })
+        .filter(|entry| !housekeeping::is_registry(entry))
+        .map(Activity::Registry)
+}
+
+fn data(kind: u32, bytes: &[u8]) -> String {
+    match (kind, bytes.len()) {
+        (1 | 2 | 6, _) => from_wide(bytes),
+        (7, _) => from_wide(bytes).replace("\\x00", "\n"),
+        (4, 4) | (11, 8) => (u64::from(word_at(bytes, 4)) << 32 | u64::from(word_at(bytes, 0))).to_string(),
+        _ => hexadecimal(bytes),
+    }
+}

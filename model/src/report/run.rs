@@ -1,0 +1,205 @@
+//! One run, as the report gives it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Decoded, Network, OtherHashes};
+use crate::event::{Call, FileAction};
+use crate::evidence::{Accelerator, Ending, Intervention};
+use crate::hash::Sha256;
+use crate::launcher::Platform;
+use crate::page::Visit;
+use crate::policy::RunAs;
+use crate::protocol::DumpReason;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Run {
+    /// Names its folder in the evidence.
+    #[serde(default)]
+    pub number: u32,
+    pub item: u32,
+    pub template: String,
+    #[serde(default)]
+    pub platform: Platform,
+    /// What stood in for the system or program that the item was made for, such as `Wine`.
+    #[serde(default)]
+    pub runtime: Option<String>,
+    #[serde(default)]
+    pub run_as: RunAs,
+    /// It stopped for lack of privilege, so another run follows as root.
+    #[serde(default)]
+    pub lacked_privilege: bool,
+    pub persona: String,
+    /// With the persona, it gives another run the same names, addresses and decoys.
+    #[serde(default)]
+    pub seed: Option<u32>,
+    #[serde(default)]
+    pub host_name: Option<String>,
+    /// The guest's own.
+    #[serde(default)]
+    pub addresses: Vec<String>,
+    pub accelerator: Accelerator,
+    pub layers: Vec<String>,
+    pub missing_layers: Vec<String>,
+    pub command: String,
+    pub ended: Ending,
+    pub exit_code: Option<i32>,
+    pub signal: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+    pub seconds: f64,
+    pub skipped_seconds: f64,
+    #[serde(default)]
+    pub interventions: Vec<Intervention>,
+    pub events: u64,
+    pub events_lost: u64,
+    pub processes: Vec<Process>,
+    pub files: Vec<TouchedFile>,
+    pub registry: Vec<RegistryChange>,
+    #[serde(default)]
+    pub mutexes: Vec<String>,
+    #[serde(default)]
+    pub services: Vec<Installed>,
+    #[serde(default)]
+    pub tasks: Vec<Installed>,
+    #[serde(default)]
+    pub injections: Vec<Injection>,
+    /// Null unless a browser showed the item.
+    #[serde(default)]
+    pub page: Option<Visit>,
+    pub network: Network,
+    pub dropped: Vec<Dropped>,
+    pub memory: Vec<Dump>,
+    /// Dumps that were not taken, because their program or process had had its share.
+    pub dumps_skipped: u64,
+    pub screenshots: Vec<Screenshot>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Process {
+    pub pid: u32,
+    pub ppid: u32,
+    pub image: String,
+    pub command_line: String,
+    /// The script in an encoded PowerShell command line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decoded: Option<String>,
+    /// The first different calls that it made to Windows.
+    #[serde(default)]
+    pub calls: Vec<ApiCall>,
+    pub user: String,
+    /// It is a copy of its parent that never became a program of its own.
+    pub forked: bool,
+    pub started: f64,
+    /// When it exited or became another program. Null if it was still running.
+    #[serde(default)]
+    pub ended: Option<f64>,
+    pub exit_code: Option<i32>,
+    pub signal: Option<i32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct TouchedFile {
+    pub path: String,
+    pub actions: Vec<FileAction>,
+    /// What the sample tried and the guest refused.
+    pub refused: Vec<FileAction>,
+    /// The first few processes that touched it.
+    #[serde(default)]
+    pub pids: Vec<u32>,
+}
+
+impl TouchedFile {
+    /// Whether the sample changed it, or tried to.
+    pub fn is_changed(&self) -> bool {
+        !self.actions.iter().chain(&self.refused).all(|action| action.is_reading())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RegistryChange {
+    pub key: String,
+    pub value: String,
+    pub data: String,
+    pub action: String,
+    #[serde(default)]
+    pub pid: u32,
+    #[serde(default)]
+    pub error: Option<String>,
+}
+
+impl RegistryChange {
+    pub fn is_change(&self) -> bool {
+        !["read", "open"].contains(&self.action.as_str())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ApiCall {
+    #[serde(flatten)]
+    pub call: Call,
+    pub error: Option<String>,
+}
+
+/// A Windows service or scheduled task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Installed {
+    pub name: String,
+    pub command: String,
+    pub pid: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Injection {
+    pub pid: u32,
+    /// `write`, `map`, `thread` or `redirect`.
+    pub action: String,
+    pub target: u32,
+    pub target_name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Dropped {
+    pub path: String,
+    pub sha256: Sha256,
+    #[serde(flatten)]
+    pub other_hashes: OtherHashes,
+    pub size: u64,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub pid: u32,
+    pub file: String,
+    #[serde(default)]
+    pub strings: Vec<String>,
+    #[serde(default)]
+    pub decoded: Vec<Decoded>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Dump {
+    pub kind: DumpReason,
+    /// Both are null for what the host read from the guest's RAM.
+    pub pid: Option<u32>,
+    pub image: Option<String>,
+    pub address: u64,
+    pub size: u64,
+    pub partial: bool,
+    pub sha256: Option<Sha256>,
+    pub file: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Screenshot {
+    pub file: String,
+    pub sha256: Sha256,
+    pub seconds: f64,
+}

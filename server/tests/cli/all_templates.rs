@@ -1,0 +1,114 @@
+//! Each kind of item in its guest, as `samples/launchers` builds them. A new case needs no code here.
+//! A run's evidence is kept, and only judged again, until the samples or the code that runs them change.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use vivarium_model::hash::Sha256;
+
+use crate::expectations::{faults, texts};
+use crate::harness::*;
+
+/// From the package's folder.
+const DECIDING: [&str; 7] = [
+    "../model/src",
+    "../guest-monitor",
+    "../sandbox/src",
+    "../vm-templates",
+    "../analyzers/formats/src",
+    "src/pipeline",
+    "tests/samples",
+];
+
+fn build(group: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(
+        Command::new("/usr/bin/python3")
+            .args(["-B", &format!("{SAMPLES}/launchers/cases.py")])
+            .arg(folder.path())
+            .arg(group),
+    );
+    folder
+}
+
+fn cache(group: &str) -> PathBuf {
+    let files = DECIDING.iter().flat_map(|folder| {
+        walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).sort_by_file_name()
+    });
+    let contents: Vec<_> = files.flatten().filter_map(|file| fs::read(file.path()).ok()).collect();
+    let all = HOME.join("launcher-evidence").join(group);
+    let current = all.join(Sha256::of(&contents.concat()).as_str());
+    if !current.exists() {
+        let _ = fs::remove_dir_all(&all);
+        fs::create_dir_all(&current).unwrap();
+    }
+    current
+}
+
+fn check(group: &str) {
+    let (folder, cache, mut all) = (build(group), cache(group), Vec::new());
+    let cases: Value = serde_json::from_slice(&fs::read(folder.path().join("expected.json")).unwrap()).unwrap();
+    for (name, expected) in cases.as_object().unwrap() {
+        let saved = cache.join(name);
+        let replayed = vivarium().args(["rescore", "--json"]).arg(&saved).output().unwrap();
+        if serde_json::from_slice(&replayed.stdout).is_ok_and(|report| faults(&report, expected).is_empty()) {
+            continue;
+        }
+        let _ = fs::remove_dir_all(&saved);
+        let analysis = analyze(name, fs::read(folder.path().join(name)).unwrap(), &texts(&expected["options"]));
+        let found = faults(&analysis.report, expected);
+        if found.is_empty() {
+            succeed(Command::new("cp").arg("-a").arg(analysis.evidence("")).arg(&saved));
+        }
+        all.extend(found.into_iter().map(|fault| format!("{name}: {fault}; {}", analysis.report["gaps"])));
+    }
+    assert!(cases.as_object().unwrap().len() > 10 && all.is_empty(), "{all:#?}");
+}
+
+#[test]
+fn windows_items_run_under_wine() {
+    check("windows");
+}
+
+#[test]
+fn pages_and_documents_open_in_their_viewers() {
+    check("desktop");
+}
+
+#[test]
+fn other_cpus_and_a_servers_files_run() {
+    check("server");
+}
+
+#[test]
+fn a_chain_is_followed_from_the_mail_to_the_request() {
+    let folder = build("chain");
+    let [mail, program] = ["chain.eml", "greeter.exe"].map(|name| fs::read(folder.path().join(name)).unwrap());
+    let analysis = analyze("chain.eml", mail, &[]);
+    let (report, run, path) = (&analysis.report, analysis.run(), r"C:\Users\alex\AppData\Local\Temp\greeter.exe");
+    let on_path = list(&report["verdict_path"]).iter().map(|id| &find(&report["items"], "id", id.clone())["name"]);
+    assert_eq!(on_path.collect::<Vec<_>>(), ["chain.eml", "invoice.zip", "invoice.vbs"]);
+    assert_eq!(find(&run["dropped"], "path", path)["sha256"], Sha256::of(&program).as_str());
+    let (script, greeter) = (&run["processes"][0], find(&run["processes"], "image", path));
+    assert_eq!(greeter["ppid"], script["pid"]);
+    let value = find(&run["registry"], "value", "Greeter");
+    assert_eq!([&value["key"], &value["data"]], [r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run", path]);
+    assert_eq!(
+        [&value["pid"], &find(&run["network"]["http"], "url", "http://chain.test/hello")["pid"]],
+        [&greeter["pid"]; 2]
+    );
+    for rule in ["windows-autostart", "windows-script-runs-dropped-program"] {
+        assert!(analysis.rules().contains(&rule), "{:?}", analysis.rules());
+    }
+    assert_eq!((list(&report["gaps"]), &report["links_not_visited"]), (&[][..], &1.into()));
+
+    let said =
+        String::from_utf8(vivarium().arg("rescore").arg(analysis.evidence("")).output().unwrap().stdout).unwrap();
+    let page = fs::read_to_string(analysis.evidence("report.html")).unwrap();
+    for shown in [said, page] {
+        assert!(["Wine", "1 link not visited", "Greeter"].iter().all(|words| shown.contains(words)), "{shown}");
+    }
+}

@@ -1,0 +1,41 @@
+"""Writes harmless samples for one guest's launchers into OUTDIR, and into expected.json what their reports must show."""
+
+import importlib
+import json
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+sys.path.append(str(HERE.parent / "formats"))
+
+
+class Cases:
+    def __init__(self, folder):
+        self.folder, self.expected = folder, {}
+
+    def file(self, name, data):
+        (self.folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+        return str(self.folder / name)
+
+    def add(self, name, data, **expected):
+        """`run` gives fields of the last run, `says` and `never` words in the whole report."""
+        self.file(name, data)
+        self.expected[name] = expected
+
+    def clean(self, name, data, **expected):
+        self.add(name, data, verdict="clean", gaps=[], **expected)
+
+    def found(self, name, data, *rules, **expected):
+        self.add(name, data, is_found=True, rules=rules, **expected)
+
+    def gap(self, name, data, code, words, **expected):
+        self.add(name, data, verdict="inconclusive", gaps=[code], says=[words, *expected.pop("says", [])], **expected)
+
+    def source(self, name):
+        return (HERE / name).read_bytes()
+
+
+if __name__ == "__main__":
+    cases = Cases(Path(sys.argv[1]))
+    importlib.import_module(f"for_{sys.argv[2]}").build(cases)
+    (cases.folder / "expected.json").write_text(json.dumps(cases.expected))

@@ -1,0 +1,2 @@
+Set shell = CreateObject("WScript.Shell")
+shell.RegWrite "HKCU\Software\Microsoft\Windows\CurrentVersion\Policies\System\DisableTaskMgr", 1, "REG_DWORD"

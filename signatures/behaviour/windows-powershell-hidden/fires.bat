@@ -1,0 +1,2 @@
+@echo off
+powershell -enc ZQBjAGgAbwAgAGgAaQA=

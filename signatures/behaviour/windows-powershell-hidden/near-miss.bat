@@ -1,0 +1,2 @@
+@echo off
+echo Ask for powershell -w hidden

@@ -1,0 +1,2 @@
+@echo off
+echo vssadmin list shadows

@@ -1,0 +1,3 @@
+@echo off
+reg query HKCU\Software\Wine
+echo looked > %TEMP%\note.txt

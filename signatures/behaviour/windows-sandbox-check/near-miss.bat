@@ -1,0 +1,3 @@
+@echo off
+reg query HKCU\Software\Northfield
+echo looked > %TEMP%\note.txt

@@ -1,0 +1,20 @@
+title: Looks for a virtual machine or for Wine
+description: >
+    Looked in the registry or among the drivers for what a hypervisor's tools or Wine leave there.
+author: Vivarium
+level: low
+tags: [attack.stealth, attack.t1497.001]
+falsepositives:
+    - An inventory tool, or a game that adapts itself to Wine.
+logsource: {product: windows, category: registry_read}
+detection:
+    mark:
+        TargetObject|re: '(?i)\\Software\\(Wow6432Node\\)?(Wine\b|VMware|Oracle\\VirtualBox)|\\ACPI\\\w+\\VBOX|\\Services\\(VBox|vmtools|vmci|vmhgfs)'
+    condition: mark
+---
+title: Looks for a virtual machine or for Wine
+logsource: {product: windows, category: file_access}
+detection:
+    mark:
+        TargetFilename|re: '(?i)\\drivers\\(vbox|vmmouse|vmhgfs|vmci|vioscsi|netkvm)'
+    condition: mark

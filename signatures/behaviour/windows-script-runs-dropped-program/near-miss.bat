@@ -1,0 +1,3 @@
+@echo off
+copy C:\Windows\System32\hostname.exe %TEMP%\greeter.exe
+hostname

@@ -1,0 +1,2 @@
+@echo off
+sc create Greeter binPath= C:\Windows\System32\hostname.exe start= auto

@@ -1,0 +1,2 @@
+@echo off
+reg query HKLM\System\CurrentControlSet\Services\Schedule /v ImagePath

@@ -1,0 +1,2 @@
+@echo off
+schtasks /create /sc hourly /tn Greeter /tr hostname.exe

@@ -1,0 +1,2 @@
+@echo off
+echo schtasks /create /tn Greeter /tr hostname.exe

@@ -1,0 +1,200 @@
+"""Visits a page in Chromium as a trusting user would: waits, fills in a login, and clicks the main button."""
+
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+from devtools import DevTools, Message, Refused
+from monitor import Monitor
+from recorder import DOWNLOADS, Recorder
+
+ADDRESS = "alex@northfield.example"
+START_PAGE = Path.home() / ".cache/start.html"
+# Forms that are filled in and buttons that are clicked.
+MAX_DEEDS = 5
+MAX_FRAMES = 10
+# Seconds, one after another, for a page that acts only after a while.
+LINGERING = [3, 10, 45, 90]
+MAX_SETTLING_PAUSES = 40
+COMMAND = """/usr/lib/chromium/chromium --start-maximized --no-first-run --no-default-browser-check --test-type
+    --password-store=basic --ignore-certificate-errors --disable-gpu --disable-software-rasterizer --disable-extensions
+    --disable-background-networking --disable-component-update --disable-sync --disable-breakpad --no-pings
+    --disable-domain-reliability --disable-client-side-phishing-detection --disable-default-apps --disable-quic
+    --disable-hang-monitor --disable-popup-blocking --disable-site-isolation-trials --disable-smooth-scrolling
+    --disable-component-extensions-with-background-pages --disable-blink-features=AutomationControlled
+    --disable-backgrounding-occluded-windows --disable-renderer-backgrounding --disable-background-timer-throttling
+    --gaia-url=http://127.0.0.1:9 --gcm-checkin-url=http://127.0.0.1:9 --component-updater=url-source=http://127.0.0.1:9
+    --no-proxy-server --log-level=3""".split()
+FEATURES_OFF = """Translate OptimizationHints OptimizationGuideModelDownloading MediaRouter AutofillServerCommunication
+    NetworkTimeServiceQuerying HttpsUpgrades HttpsFirstBalancedModeAutoEnable BackForwardCache RenderDocument
+    IsolateSandboxedIframes ProactivelySwapBrowsingInstance SpareRendererForSitePerProcess PreconnectToSearch
+    DnsOverHttps PasswordLeakDetection AimEnabled AimServerEligibilityEnabled InitialWebUI WebUIOmniboxPopup
+    WebUIOmniboxAimPopup""".split()
+PREFERENCES = """{"credentials_enable_service": false, "safebrowsing": {"enabled": false}, "search": {"suggest_enabled":
+    false}, "alternate_error_pages": {"enabled": false}, "net": {"network_prediction_options": 2}, "signin": {"allowed":
+    false, "allowed_on_next_startup": false}, "default_search_provider": {"enabled": false}, "download_bubble":
+    {"partial_view_enabled": false}, "profile": {"default_content_setting_values": {"automatic_downloads": 1}}}"""
+# These run in a world of their own, which the page can neither see nor change.
+LIBRARY = """
+var used = used || new WeakSet();
+var all = selector => [...document.querySelectorAll(selector)];
+var area = it => it.checkVisibility({visibilityProperty: true}) * (box => box.width * box.height)(it.getBoundingClientRect());
+var label = it => (it.innerText || it.value || it.textContent || it.getAttribute("aria-label") || it.localName).trim().slice(0, 80);
+var isLogin = it => /^(password|email)$/.test(it.type) || /user|mail|login|pass/i.test(it.name + it.id + it.placeholder);
+var fields = () => all("input").filter(it => /^(text|password|email|tel)$/.test(it.type) && area(it) && !it.readOnly && !it.disabled);
+var take = it => (it && used.add(it), it);
+var field = () => take(fields().some(isLogin) ? fields().find(it => !used.has(it) && !it.value) : undefined);
+var button = () => take(all(`button, input[type=submit], input[type=button], input[type=image], input[type=checkbox], [role=button],
+    [role=checkbox], [onclick], a[download], a[href^="javascript:"], a[href^="blob:"], a[href^="data:"], a[href="#"]`)
+    .concat(all("div, span, img, rect, text").slice(0, 2000).filter(it => !it.closest("a[href]") && getComputedStyle(it).cursor == "pointer"))
+    .filter(it => !used.has(it) && area(it) && !it.disabled).sort((a, b) => area(b) - area(a))[0]);
+var submitter = () => take([...(document.activeElement.form?.elements ?? [])].find(it => it.type == "submit" && area(it))) ?? button();
+var named = inputs => [...inputs].filter(it => it.localName == "input").slice(0, 50).map(it => `${it.name || it.id} (${it.type})`);
+var target = form => new URL(form.getAttribute("action") ?? "", document.baseURI).href;
+var content = () => ({url: location.href.slice(0, 4000), title: document.title,
+    text: (document.body?.innerText ?? all("text").map(it => it.textContent).join("\\n")).slice(0, 20000),
+    forms: all("form").slice(0, 20).map(it => ({method: (it.getAttribute("method") ?? "get").toUpperCase(), target: target(it),
+        fields: named(it.querySelectorAll("input"))}))
+        .concat([{method: "", target: "", fields: named(fields().filter(it => !it.form))}].filter(it => it.fields.length))});
+"""
+
+
+class Browser:
+    def __init__(self) -> None:
+        profile = Path.home() / ".config/chromium/Default"
+        profile.mkdir(parents=True, exist_ok=True)
+        (profile / "Preferences").write_text(PREFERENCES)
+        DOWNLOADS.mkdir(parents=True, exist_ok=True)
+        START_PAGE.write_text("<title>New tab</title>")
+        self.recorder = Recorder()
+        command = [*COMMAND, "--disable-features=" + ",".join(FEATURES_OFF), START_PAGE.as_uri()]
+        self.tools = self.recorder.tools = DevTools(command, self.recorder.hear)
+        self.shown: Message = {}
+        self.clipboard = ""
+
+    def warm_up(self) -> None:
+        self.tools.call("Target.setAutoAttach", patience=300, autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
+        self.tools.call("Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(DOWNLOADS),
+                        eventsEnabled=True)
+        self.tools.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        while not self.recorder.windows:
+            self.tools.listen(1)
+        for page in ["<h1>Hello</h1><form><input type=password><button>Go</button></form><svg><text>a</text></svg>", ""]:
+            START_PAGE.write_text(f"<title>New tab</title>{page}")
+            self.tools.call("Page.navigate", self.window(), patience=300, url=START_PAGE.as_uri())
+            while self.tools.listen(3) or self.recorder.is_busy():
+                pass
+            self.evaluate(self.frames()[0], "content()", True)
+        time.sleep(3)
+
+    def window(self) -> str:
+        return list(self.recorder.windows)[-1]
+
+    def visit(self, monitor: Monitor, url: str) -> None:
+        self.monitor = self.recorder.monitor = monitor
+        monitor.page("navigation", url=url, cause="opened")
+        # The guest has just been given its address, and the browser drops whatever is under way when it learns so.
+        for _ in range(3):
+            self.recorder.network_changed = False
+            self.tools.call("Page.navigate", self.window(), url=url)
+            self.settle()
+            if not self.recorder.network_changed:
+                break
+        lingering, deeds = list(LINGERING), 0
+        while self.recorder.windows and not self.recorder.has_sent_password:
+            self.note_page()
+            if deeds < MAX_DEEDS and self.act():
+                deeds += 1
+            elif lingering:
+                monitor.pause(lingering.pop(0))
+            else:
+                break
+            self.settle()
+        if self.recorder.is_busy():
+            monitor.gap("limit_exceeded", "the page had not finished loading when the user left it")
+        if self.recorder.network_changed:
+            monitor.gap("payload_unavailable", "a request was lost as the guest's network came up")
+
+    def settle(self) -> None:
+        for _ in range(MAX_SETTLING_PAUSES):
+            news = self.recorder.news
+            self.monitor.pause(0.5)
+            while self.tools.listen() and self.recorder.news < news + 1000:
+                pass
+            if news == self.recorder.news and not self.recorder.is_busy():
+                return
+
+    def frames(self) -> list[str]:
+        trees, frames = [self.tools.call("Page.getFrameTree", self.window())["frameTree"]], list[str]()
+        while trees and len(frames) < MAX_FRAMES:
+            frames.append(trees[0]["frame"]["id"])
+            trees += trees.pop(0).get("childFrames", [])
+        return frames
+
+    def evaluate(self, frame: str, expression: str, as_value: bool = False) -> Any:
+        """A value, or else the id of an element. None if there is none, or the frame has gone."""
+        try:
+            world = self.tools.call("Page.createIsolatedWorld", self.window(), frameId=frame, worldName="user")
+            result = self.tools.call("Runtime.evaluate", self.window(), expression=LIBRARY + expression,
+                                     contextId=world["executionContextId"], returnByValue=as_value)
+        except Refused:
+            return None
+        return None if "exceptionDetails" in result else result["result"].get("value" if as_value else "objectId")
+
+    def note_page(self) -> None:
+        parts = [part for frame in self.frames() if (part := self.evaluate(frame, "content()", True))]
+        if parts:
+            content = parts[0] | {"text": "\n".join(part["text"] for part in parts).strip(),
+                                  "forms": [form for part in parts for form in part["forms"]]}
+            if content != self.shown:
+                self.shown = content
+                self.monitor.page("content", **content)
+                self.monitor.pause(0.5)
+                self.monitor.look()
+        pasted = subprocess.run(["xclip", "-out", "-selection", "clipboard"], capture_output=True, timeout=30).stdout
+        if (text := pasted.decode(errors="replace")) not in ("", self.clipboard):
+            self.clipboard = text
+            self.monitor.page("clipboard", text=text)
+
+    def act(self) -> bool:
+        """Returns whether there was anything to do."""
+        frames = self.frames()
+        try:
+            return any(self.log_in(frame) for frame in frames) or any(self.click(frame, "button()") for frame in frames)
+        except Refused:
+            return True
+
+    def ask(self, element: str, expression: str) -> Any:
+        answer = self.tools.call("Runtime.callFunctionOn", self.window(), objectId=element, returnByValue=True,
+                                 functionDeclaration=f"function () {{ return {expression}; }}")
+        return answer["result"].get("value")
+
+    def log_in(self, frame: str) -> bool:
+        filled = []
+        while len(filled) < 10 and (field := self.evaluate(frame, "field()")):
+            is_secret = self.ask(field, 'this.type == "password" || /pass|pwd/i.test(this.name + this.id + this.placeholder)')
+            self.tools.call("DOM.focus", self.window(), objectId=field)
+            self.tools.call("Input.insertText", self.window(), text=self.monitor.password if is_secret else ADDRESS)
+            filled.append("password" if is_secret else "address")
+        if filled:
+            self.monitor.did("input", f"typed a decoy {' and '.join(dict.fromkeys(filled))} into a form")
+            self.recorder.has_sent_form |= "password" in filled
+            if not self.click(frame, "submitter()"):
+                for kind in ("keyDown", "keyUp"):
+                    self.tools.call("Input.dispatchKeyEvent", self.window(), type=kind, key="Enter", text="\r",
+                                    windowsVirtualKeyCode=13)
+        return bool(filled)
+
+    def click(self, frame: str, choice: str) -> bool:
+        if not (element := self.evaluate(frame, choice)):
+            return False
+        window = self.window()
+        self.monitor.did("input", f"clicked \"{self.ask(element, 'label(this)')}\"")
+        self.tools.call("DOM.scrollIntoViewIfNeeded", window, objectId=element)
+        for corners in self.tools.call("DOM.getContentQuads", window, objectId=element)["quads"][:1]:
+            x, y = sum(corners[::2]) / 4, sum(corners[1::2]) / 4
+            for kind in ("mouseMoved", "mousePressed", "mouseReleased"):
+                self.tools.call("Input.dispatchMouseEvent", window, type=kind, x=x, y=y, clickCount=1,
+                                button="none" if kind == "mouseMoved" else "left")
+        return True

@@ -1,0 +1,54 @@
+"""The talk with the monitor: one order in, and a line of JSON for each thing that happens."""
+
+import json
+import os
+import socket
+
+SOCKET = "/run/user/1000/viewer"
+MAX_TEXT_CHARACTERS = 20_000
+
+
+def fitted(value: object) -> object:
+    """Short, and without what the report's database refuses."""
+    if isinstance(value, str):
+        return value[:MAX_TEXT_CHARACTERS].replace("\0", "\\x00").encode(errors="replace").decode()
+    if isinstance(value, dict):
+        return {key: fitted(inner) for key, inner in value.items()}
+    return [fitted(inner) for inner in value] if isinstance(value, list) else value
+
+
+class Monitor:
+    """Waits for the monitor. The snapshot is taken meanwhile."""
+
+    def __init__(self) -> None:
+        with socket.create_server(SOCKET, family=socket.AF_UNIX) as listener:
+            self.stream = listener.accept()[0].makefile("rw", encoding="utf-8")
+        os.unlink(SOCKET)
+        order = json.loads(self.stream.readline())
+        self.kind: str = order["kind"]
+        self.path: str = order["path"]
+        self.password: str = order["password"]
+
+    def say(self, message: object) -> None:
+        print(json.dumps(fitted(message)), file=self.stream, flush=True)
+
+    def page(self, action: str, **fields: object) -> None:
+        self.say({"page": {"action": action, **fields}})
+
+    def did(self, kind: str, detail: str) -> None:
+        self.say({"did": [kind, detail]})
+
+    def gap(self, code: str, detail: str) -> None:
+        self.say({"gap": [code, detail]})
+
+    def pause(self, seconds: float) -> None:
+        """An idle guest skips it."""
+        self.say({"pause": seconds})
+        self.stream.readline()
+
+    def look(self) -> None:
+        self.say("look")
+        self.stream.readline()
+
+    def done(self) -> None:
+        self.say("done")

@@ -1,0 +1,169 @@
+"""Opens a document in LibreOffice with macros on, runs them, answers its dialogs, and shows its first pages."""
+
+import re
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from monitor import Monitor
+
+# It has no type annotations.
+uno: Any = import_module("uno")
+
+CONNECTION = "pipe,name=office;urp;"
+PAGES_SHOWN = 3
+MAX_MACROS = 20
+# In guest time. A macro that waits has this skipped.
+MAX_WAIT_SECONDS = 170
+ALWAYS_RUN_MACROS = 4
+SETTINGS = [("Office.Common/Security/Scripting", "MacroSecurityLevel", "0"),
+            ("Office.Common/Misc", "ShowTipOfTheDay", "false"), ("Office.Common/Misc", "FirstRun", "false"),
+            ("Office.Common/Misc", "UseLocking", "false"), ("Office.Common/History", "PickListSize", "0"),
+            ("Office.Recovery/AutoSave", "Enabled", "false"), ("Office.Recovery/RecoveryInfo", "Enabled", "false"),
+            ("Setup/Office", "ooSetupInstCompleted", "true"), ("Setup/Product", "ooSetupLastVersion", "99.9"),
+            ("Office.Linguistic/SpellChecking", "IsSpellAuto", "false"),
+            *[(f"Office.{part}/Filter/Import/VBA", name, "true") for part in ("Writer", "Calc")
+              for name in ("Load", "Executable")]]
+PROCEDURE = re.compile(r"^[ \t]*(?:(?:Public|Private|Static)[ \t]+)*Sub[ \t]+(\w+)[ \t]*(?:\([ \t]*\))?[ \t]*(?:[:'\r]|$)",
+                       re.IGNORECASE | re.MULTILINE)
+# Where a macro has one of these, its failing under LibreOffice need not show.
+WINDOWS_ONLY = re.compile(r"\b(CreateObject|GetObject|Declare|On[ \t]+Error|ExecuteExcel4Macro|CallByName)\b", re.IGNORECASE)
+
+
+def properties(**values: object) -> tuple[Any, ...]:
+    return tuple(uno.createUnoStruct("com.sun.star.beans.PropertyValue", name, 0, value, 0) for name, value in values.items())
+
+
+def words_in(accessible: Any, depth: int = 0) -> Iterator[str]:
+    context = accessible.getAccessibleContext()
+    yield context.getText() if hasattr(context, "getText") else context.getAccessibleName()
+    for index in range(min(context.getAccessibleChildCount(), 10) if depth < 6 else 0):
+        yield from words_in(context.getAccessibleChild(index), depth + 1)
+
+
+class Office:
+    def __init__(self) -> None:
+        profile = Path.home() / ".config/libreoffice/4/user"
+        profile.mkdir(parents=True, exist_ok=True)
+        items = [f'<item oor:path="/org.openoffice.{path}"><prop oor:name="{name}"><value>{value}</value></prop></item>'
+                 for path, name, value in SETTINGS]
+        (profile / "registrymodifications.xcu").write_text(
+            f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{"".join(items)}</oor:items>')
+        subprocess.Popen(["soffice", "--nologo", "--nodefault", "--norestore", "--nolockcheck", f"--accept={CONNECTION}"])
+
+    def warm_up(self) -> None:
+        own = uno.getComponentContext()
+        resolver = own.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", own)
+        for _ in range(300):
+            try:
+                context = resolver.resolve(f"uno:{CONNECTION}StarOffice.ComponentContext")
+                break
+            except uno.getClass("com.sun.star.connection.NoConnectException"):
+                time.sleep(1)
+        self.desktop = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
+        self.toolkit = context.ServiceManager.createInstanceWithContext("com.sun.star.awt.Toolkit", context)
+        # It ends with its last document, so one stays.
+        self.desktop.loadComponentFromURL("private:factory/swriter", "_blank", 0, properties(Hidden=True))
+        for kind, name, form in [("swriter", "a.docx", "MS Word 2007 XML"), ("scalc", "a.xlsx", "Calc MS Excel 2007 XML")]:
+            path = Path.home() / ".cache" / name
+            document = self.desktop.loadComponentFromURL(f"private:factory/{kind}", "_blank", 0, properties(Hidden=True))
+            document.storeToURL(path.as_uri(), properties(FilterName=form))
+            document.close(True)
+            document = self.load(path)
+            time.sleep(2)
+            document.close(True)
+            path.unlink()
+
+    def load(self, path: Path) -> Any:
+        return self.desktop.loadComponentFromURL(path.as_uri(), "_blank", 0, properties(MacroExecutionMode=ALWAYS_RUN_MACROS))
+
+    def show(self, monitor: Monitor) -> None:
+        self.monitor = monitor
+        document = self.attended(lambda: self.load(Path(monitor.path)))
+        if document is None:
+            monitor.gap("did_not_start", "LibreOffice could not open it")
+            return
+        self.attended(lambda: None)
+        for page in range(PAGES_SHOWN):
+            if page and not self.attended(lambda: turn_to(document, page)):
+                break
+            monitor.pause(1)
+            monitor.look()
+        self.run_macros(document)
+
+    def run_macros(self, document: Any) -> None:
+        """Each that no other calls, as if its event had come or its button were pressed."""
+        libraries = document.BasicLibraries
+        for name in libraries.ElementNames:
+            libraries.loadLibrary(name)
+        modules = {f"{name}.{module}": libraries.getByName(name).getByName(module)
+                   for name in libraries.ElementNames for module in libraries.getByName(name).ElementNames}
+        code = re.sub(r"(?im)^[ \t]*(Rem\b|').*", "", "\n".join(modules.values()))
+        if found := WINDOWS_ONLY.search(code):
+            self.monitor.gap("unsupported", f"a macro uses {found[1]}, so it may have failed unseen under LibreOffice")
+        bound = str([document.Events.getByName(event) for event in ("OnLoad", "OnLoadFinished", "OnViewCreated")])
+        macros = [(module, name) for module, source in modules.items() for name in PROCEDURE.findall(source)
+                  if len(re.findall(rf"(?i)\b{name}\b", code)) == 1 or re.match(r"(?i)auto|document_|workbook_", name)]
+        if len(macros) > MAX_MACROS:
+            self.monitor.gap("limit_exceeded", f"only {MAX_MACROS} of its {len(macros)} macros were run")
+        for module, name in macros[:MAX_MACROS]:
+            self.monitor.did("macro", f"ran the macro {module}.{name}")
+            if f"{module}.{name}?" not in bound:
+                url = f"vnd.sun.star.script:{module}.{name}?language=Basic&location=document"
+                self.attended(lambda: document.getScriptProvider().getScript(url).invoke((), (), ()))
+
+    def attended(self, work: Callable[[], Any]) -> Any:
+        """Does the work while dialogs are answered. A failure is a gap, and gives None."""
+        outcome: list[Any] = []
+
+        def attempt() -> None:
+            try:
+                outcome.append(work())
+            except uno.getClass("com.sun.star.uno.Exception") as error:
+                outcome.append(error)
+
+        threading.Thread(target=attempt, daemon=True).start()
+        started, pause = time.monotonic(), 0.2
+        while True:
+            self.monitor.pause(pause)
+            if self.answer_dialog():
+                pause = 0.2
+            elif outcome:
+                break
+            elif time.monotonic() - started > MAX_WAIT_SECONDS:
+                raise TimeoutError("a macro was still running")
+            pause = min(pause * 2, 30)
+        if isinstance(outcome[0], Exception):
+            self.monitor.gap("unsupported", f"LibreOffice could not do what it holds: {outcome[0]}")
+            return None
+        return outcome[0]
+
+    def answer_dialog(self) -> bool:
+        windows = [self.toolkit.getTopWindow(index) for index in range(self.toolkit.getTopWindowCount())]
+        dialog = next((it for it in windows if hasattr(it, "endDialog") and it.isVisible()), None)
+        if dialog is None:
+            return False
+        text = " ".join(" ".join(dict.fromkeys(words_in(dialog))).split())
+        self.monitor.pause(0.5)
+        self.monitor.look()
+        self.monitor.did("dialog", f"answered a dialog: {text}")
+        if re.search(r"BASIC (runtime |syntax )?error|Scripting Framework error", text):
+            self.monitor.gap("unsupported", f"LibreOffice could not run a macro: {text}")
+        dialog.endDialog(1)
+        return True
+
+
+def turn_to(document: Any, page: int) -> bool:
+    """Counted from 0. Returns whether there is such a page, sheet or slide."""
+    view = document.getCurrentController()
+    if hasattr(view, "getViewCursor"):
+        return bool(view.getViewCursor().jumpToNextPage())
+    is_workbook = hasattr(document, "Sheets")
+    pages = document.Sheets if is_workbook else document.DrawPages
+    if page < pages.Count:
+        (view.setActiveSheet if is_workbook else view.setCurrentPage)(pages.getByIndex(page))
+    return bool(page < pages.Count)

@@ -1,0 +1,45 @@
+#!/bin/sh
+# Follows the base's script. Starts Wine's server and services, which stay up in the snapshot.
+set -eu
+
+as_user() {
+    setpriv --reuid alex --regid alex --init-groups env -i -C /home/alex/.wine/drive_c HOME=/home/alex USER=alex \
+        PATH=/usr/lib/wine:/usr/bin LANG=C.UTF-8 DISPLAY=:0 WINEDEBUG=-all setsid "$@" < /dev/null > /dev/null 2>&1
+}
+
+as_user wineserver64 --persistent
+as_user wine64 wineboot
+# Windows's desktop closes with its last program, so one stays: a copy of cmd, whose input never comes.
+windows=/home/alex/.wine/drive_c/windows
+cp "$windows/system32/cmd.exe" "$windows/system32/sihost.exe"
+mkfifo -m 0666 /run/sihost
+as_user --fork sh -c 'exec wine64 sihost.exe <> /run/sihost'
+as_user wine64 rundll32 user32.dll,GetDesktopWindow
+for service in RpcSs Schedule; do
+    as_user wine64 net start "$service" || true
+done
+
+# Every process searches all time zones for its own, which takes a second. So only that one stays.
+zones='HKEY_LOCAL_MACHINE\Software\Microsoft\Windows NT\CurrentVersion\Time Zones'
+as_user wine64 cmd /c 'reg query HKLM\System\CurrentControlSet\Control\TimeZoneInformation /v TimeZoneKeyName > C:\zone'
+zone=$(sed -n 's/.*REG_SZ *//p' "$windows/../zone" | tr -d '\r')
+if [ -n "$zone" ]; then
+    as_user wine64 reg export "$zones\\$zone" 'C:\zone' /y
+    as_user wine64 reg delete "$zones" /f
+    as_user wine64 reg import 'C:\zone'
+fi
+rm "$windows/../zone"
+
+# One start of each kind, for the page cache.
+echo 'new ActiveXObject("WScript.Shell"); new ActiveXObject("Scripting.FileSystemObject"); new ActiveXObject("MSXML2.XMLHTTP")' \
+    > "$windows/temp/warm.js"
+for system in system32 syswow64; do
+    as_user wine64 "C:\\windows\\$system\\cmd.exe" /c reg query HKCU
+    as_user wine64 "C:\\windows\\$system\\cscript.exe" 'C:\windows\temp\warm.js'
+done
+rm "$windows/temp/warm.js"
+mono --version > /dev/null
+sleep 3
+rm /run/sihost
+pgrep -x sihost.exe > /dev/null
+pgrep -x explorer.exe > /dev/null
