@@ -3,12 +3,12 @@
 use anyhow::Result;
 use vivarium_model::evidence::{CHANGED_PAGES, DUMPS, FULL_MEMORY, RunRecord};
 use vivarium_model::hash::Sha256;
-use vivarium_model::launcher::Platform;
+use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::protocol::DumpReason;
 use vivarium_model::report::{Dump, Indicator, Observation, Source};
 use vivarium_model::text::name_of;
 
-use crate::behaviour::Behaviour;
+use crate::behaviour::{Behaviour, is_windows_image};
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::printable::wide_text;
@@ -21,10 +21,11 @@ pub(crate) fn examine(
     run: &str,
     record: &RunRecord,
     behaviour: &Behaviour,
+    launcher: Launcher,
     notes: &mut Notes,
 ) -> Result<Vec<Dump>> {
     let mut dumps = Vec::new();
-    notes.indicators.ignores_commands = behaviour.platform == Platform::Windows;
+    notes.indicators.ignores_commands = launcher.platform() == Platform::Windows;
     for dump in &record.dumps {
         let (origin, file) = (&dump.origin, format!("{run}/{DUMPS}/{}", dump.sha256));
         let image = behaviour.image_at(origin.pid, origin.time_us);
@@ -44,7 +45,7 @@ pub(crate) fn examine(
             &place,
         );
         notes.indicators.scan(&bytes, Source::ProcessMemory);
-        if image.is_some_and(|image| !image.starts_with('/')) {
+        if image.is_some_and(is_windows_image) {
             notes.indicators.scan(&wide_text(&bytes), Source::ProcessMemory);
         }
         dumps.push(Dump {
@@ -63,7 +64,8 @@ pub(crate) fn examine(
         let Some(bytes) = folder.read_if_present(&file)? else { continue };
         // The full image is for other tools. All that is new in it is among the changed pages.
         let sha256 = (kind == DumpReason::ChangedPages).then(|| {
-            scan_pages(&bytes, &file, notes);
+            // A viewer's strings have no ends, so they run into each other.
+            scan_pages(&bytes, &file, !launcher.is_viewer(), notes);
             Sha256::of(&bytes)
         });
         dumps.insert(
@@ -75,16 +77,19 @@ pub(crate) fn examine(
 }
 
 /// Neighbours in physical memory have nothing to do with each other, so no string is followed past its page.
-fn scan_pages(bytes: &[u8], file: &str, notes: &mut Notes) {
+fn scan_pages(bytes: &[u8], file: &str, has_indicators: bool, notes: &mut Notes) {
     let place = Observation { summary: "guest memory that changed".into(), file: file.into(), ..Default::default() };
     notes.match_content(bytes, Scope::Memory, &place);
-    bytes.chunks(PAGE_BYTES).for_each(|page| notes.indicators.scan(page, Source::GuestMemory));
+    bytes
+        .chunks(PAGE_BYTES)
+        .filter(|_| has_indicators)
+        .for_each(|page| notes.indicators.scan(page, Source::GuestMemory));
 }
 
 /// The same scan on its own, for the benchmark.
 pub fn scan_alone(bytes: &[u8], guest_strings: &[u8], rules: &Rules) -> Vec<Indicator> {
     let mut notes = Notes::new(rules);
     notes.indicators.ignore(guest_strings);
-    scan_pages(bytes, "", &mut notes);
+    scan_pages(bytes, "", true, &mut notes);
     notes.indicators.finish().0
 }

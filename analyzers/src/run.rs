@@ -60,7 +60,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         bytes.map(|bytes| (file, bytes))
     };
     let (file, log) = part(EVENTS)?;
-    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, platform, notes);
+    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, notes);
     let (stdout, stderr) = (part(STDOUT)?.1, part(STDERR)?.1);
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
     let own_stderr = (platform == Platform::Windows).then(|| without_wines_lines(stdout, stderr, notes));
@@ -85,7 +85,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         notes.gap(GapCode::LimitExceeded, format!("a real connection was cut off: {}", refusal.reason));
     }
     let dropped = examine_dropped(folder, &run, &record, notes)?;
-    let mut memory = memory::examine(folder, &run, &record, &behaviour, notes)?;
+    let mut memory = memory::examine(folder, &run, &record, &behaviour, launcher, notes)?;
     let screenshots = screenshots(folder, &run, &record)?;
 
     let (mut files, mut processes) = (behaviour.take_files(notes), behaviour.processes);

@@ -17,8 +17,18 @@ const FILE_KINDS: [u32; 3] = [record::OPEN, record::CHANGE, record::RESULT];
 /// Chromium runs these for each tab.
 const BROWSER_PROGRAMS: [&str; 2] = ["/usr/lib/chromium/chromium", "/usr/lib/chromium/chrome-sandbox"];
 /// What an office suite reads for any document, and where it writes for itself.
-const OFFICE_READS: [&str; 9] =
-    ["/usr/", "/proc/", "/sys/", "/var/", "/run/", "/etc/fonts/", "/etc/libreoffice/", "/etc/ld.so", "/etc/cups/"];
+const OFFICE_READS: [&str; 10] = [
+    "/usr/",
+    "/proc/",
+    "/sys/",
+    "/var/",
+    "/run/",
+    "/etc/fonts/",
+    "/etc/libreoffice/",
+    "/etc/ld.so",
+    "/etc/cups/",
+    "/etc/passwd",
+];
 const OFFICE_WRITES: [&str; 5] = ["/tmp/lu", "/dev/", "/.~lock.", "/.cache/", "/.config/libreoffice/"];
 /// A macro that is saved there runs with every document.
 const OFFICE_MACROS: &str = "/user/basic/";
@@ -27,7 +37,8 @@ pub enum Host {
     None,
     Windows(Box<Tracer>),
     Browser,
-    Office,
+    /// With the document, which it opens for writing whatever that holds.
+    Office(String),
     /// The program that drives the viewers. Only what it starts is recorded.
     Driver,
 }
@@ -41,7 +52,9 @@ impl Host {
                 (Self::Windows(Box::default()), "/usr/lib/wine", kinds)
             }
             Launcher::Link | Launcher::Page => (Self::Browser, "/usr/lib/chromium", vec![record::SOCKET]),
-            Launcher::Document => (Self::Office, "/usr/lib/libreoffice", [&FILE_KINDS[..], &[record::SOCKET]].concat()),
+            Launcher::Document => {
+                (Self::Office(String::new()), "/usr/lib/libreoffice", [&FILE_KINDS[..], &[record::SOCKET]].concat())
+            }
             Launcher::Pdf => (Self::Driver, "", Vec::new()),
             _ => return Ok((Self::None, None)),
         };
@@ -58,7 +71,7 @@ impl Host {
             }
             _ => {}
         }
-        let is_main = |pid: &u32| !matches!(host, Self::Office) || is_named(*pid, "soffice.bin");
+        let is_main = |pid: &u32| !matches!(host, Self::Office(_)) || is_named(*pid, "soffice.bin");
         let oldest = pids.iter().copied().filter(is_main).min();
         let needed = launcher.runtime().unwrap_or_default();
         let client = oldest.with_context(|| format!("{needed} does not run in this guest; leave out --template"))?;
@@ -71,7 +84,7 @@ impl Host {
     pub fn written_path(&self) -> fn(&[u8]) -> Option<String> {
         match self {
             Self::Windows(_) => windows::written_path,
-            Self::Office => |path| Some(from_bytes(path)).filter(|path| !is_office_file(path, FileAction::Write)),
+            Self::Office(_) => |path| Some(from_bytes(path)).filter(|path| !is_office_file(path, FileAction::Write)),
             _ => |path| Some(from_bytes(path)),
         }
     }
@@ -81,7 +94,11 @@ impl Host {
         match (self, &event.activity) {
             (Self::Windows(tracer), _) => tracer.kernel_event(event, record),
             (_, _) if !record.is_from_host => Some(event),
-            (_, Activity::File(file)) if is_office_file(&file.path, file.action) => None,
+            (Self::Office(document), Activity::File(file))
+                if file.path == *document || is_office_file(&file.path, file.action) =>
+            {
+                None
+            }
             (_, Activity::Socket(socket)) if socket.protocol == Protocol::Local => None,
             _ => Some(event),
         }

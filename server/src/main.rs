@@ -7,6 +7,7 @@ mod commands;
 mod defang;
 mod installation;
 mod likeness;
+mod mingw;
 mod options;
 mod outline;
 mod pages;

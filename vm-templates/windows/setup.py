@@ -29,6 +29,8 @@ MENDS = [
     ("x86_64-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "31c9 89c2 89c6", "96 8d56ff 31c9"),
     ("i386-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "89442404 c7042400000000", "48 89442404 83242400 9090"),
 ]
+# These functions of VBScript are missing too. Each jumps to the one that does the same for Western text.
+STAND_INS = {"Global_ChrW": "Global_Chr", "Global_AscW": "Global_Asc"}
 WINE_TOOLS = ["winecfg", "wineconsole", "winedbg", "winefile", "winemenubuilder", "winemine", "winemsibuilder", "winepath"]
 PROGRAMS = [("7-Zip 23.01 (x64)", "7-Zip"), ("Mozilla Firefox (x64 en-US)", "Mozilla Firefox"),
             ("Notepad++ (64-bit x64)", "Notepad++"), ("VLC media player", "VideoLAN"), ("KeePass 2.55", "KeePass"),
@@ -69,16 +71,28 @@ def output_of(*words: str | Path) -> list[str]:
     return subprocess.run(words, check=True, capture_output=True, text=True).stdout.splitlines()
 
 
+def place_of(function: str, path: Path) -> int:
+    """Its code lies in memory as it does in the file."""
+    symbols = (line.split() for line in output_of("nm", "--defined-only", path))
+    address = next(int(symbol[0], 16) for symbol in symbols if symbol[2].lstrip("_").split("@")[0] == function)
+    return address - next(int(line.split()[1], 16) for line in output_of("objdump", "-p", path) if "ImageBase" in line)
+
+
+def overwrite(path: Path, start: int, old: bytes, new: bytes) -> None:
+    image = bytearray(path.read_bytes())
+    start = image.index(old, start, start + 200)
+    image[start:start + len(new)] = new
+    path.write_bytes(image)
+
+
 def mend() -> None:
     for pattern, function, old, new in MENDS:
         for path in Path("/usr/lib").glob(f"{pattern.split('-')[0]}-linux-gnu/wine/{pattern}"):
-            address = next(int(line.split()[0], 16) for line in output_of("nm", path) if function in line)
-            base = next(int(line.split()[1], 16) for line in output_of("objdump", "-p", path) if "ImageBase" in line)
-            # Its code lies in memory as it does in the file.
-            image = bytearray(path.read_bytes())
-            start = image.index(bytes.fromhex(old), address - base, address - base + 200)
-            image[start:start + len(bytes.fromhex(new))] = bytes.fromhex(new)
-            path.write_bytes(image)
+            overwrite(path, place_of(function, path), bytes.fromhex(old), bytes.fromhex(new))
+    for path in Path("/usr/lib").glob("*-linux-gnu/wine/*-windows/vbscript.dll"):
+        for missing, present in STAND_INS.items():
+            start = place_of(missing, path)
+            overwrite(path, start, b"", struct.pack("<Bi", 0xE9, place_of(present, path) - start - 5))
 
 
 def list_returns() -> None:

@@ -67,16 +67,14 @@ pub struct Behaviour {
     writers: HashMap<String, u32>,
     networked: HashSet<u32>,
     sample_path: Option<String>,
-    pub platform: Platform,
     /// Their lines in the log.
     last_deed: u64,
     last_refusal: u64,
 }
 
 impl Behaviour {
-    pub fn replay(log: &[u8], file: &str, record: &RunRecord, platform: Platform, notes: &mut Notes) -> Self {
-        let mut behaviour =
-            Self { sample_path: record.sample_path.as_deref().map(path_key), platform, ..Self::default() };
+    pub fn replay(log: &[u8], file: &str, record: &RunRecord, notes: &mut Notes) -> Self {
+        let mut behaviour = Self { sample_path: record.sample_path.as_deref().map(path_key), ..Self::default() };
         let mut stand_ins = StandIns::new(record);
         for (line, bytes) in (1..).zip(log.split(|byte| *byte == b'\n')).filter(|(_, bytes)| !bytes.is_empty()) {
             let Ok(event) = serde_json::from_slice::<Event>(bytes) else {
@@ -134,11 +132,11 @@ impl Behaviour {
     fn platform_of(&self, event: &Event) -> Platform {
         match &event.activity {
             Activity::Page(_) => Platform::Browser,
-            _ if self.platform != Platform::Windows => Platform::Linux,
             Activity::File(file) if file.path.starts_with('/') => Platform::Linux,
             Activity::Tamper { .. } | Activity::Trace { .. } | Activity::BpfLoad { .. } => Platform::Linux,
-            _ if self.process(event.pid).is_some_and(|process| process.image.starts_with('/')) => Platform::Linux,
-            _ => Platform::Windows,
+            _ if self.process(event.pid).is_some_and(|process| is_windows_image(&process.image)) => Platform::Windows,
+            Activity::Registry(_) | Activity::Service { .. } | Activity::Task { .. } => Platform::Windows,
+            _ => Platform::Linux,
         }
     }
 
@@ -274,6 +272,10 @@ pub fn seconds(microseconds: u64) -> f64 {
 /// The same for every spelling of one file. Windows does not tell small letters from capitals.
 pub fn path_key(path: &str) -> String {
     if path.starts_with('/') { path.into() } else { path.to_lowercase() }
+}
+
+pub fn is_windows_image(image: &str) -> bool {
+    !image.is_empty() && !image.starts_with('/')
 }
 
 fn decoded_command(command_line: &str) -> Option<String> {

@@ -147,14 +147,13 @@ fn recoded(content: &[u8], launcher: Launcher) -> Option<Vec<u8>> {
     if launcher == Launcher::Registry {
         return Some([0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect());
     }
-    let (mut narrow, mut is_quoted) = (Vec::new(), false);
+    let mut narrow = Vec::new();
     for unit in text.encode_utf16() {
-        is_quoted = unit != u16::from(b'\n') && is_quoted != (unit == u16::from(b'"'));
         match (u8::try_from(unit), launcher) {
             (Ok(byte), _) if byte.is_ascii() => narrow.push(byte),
             (_, Launcher::Jscript) => narrow.extend(format!("\\u{unit:04x}").bytes()),
-            (_, Launcher::Vbscript) if is_quoted => narrow.extend(format!("\" & ChrW({unit}) & \"").bytes()),
-            // Names stay apart.
+            (Ok(byte @ 0xa0..), Launcher::Vbscript) => narrow.push(byte),
+            // The text changes, but what was alike stays alike, and what differed differs.
             _ => narrow.extend(format!("u{unit:04x}").bytes()),
         }
     }
@@ -166,9 +165,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_script_in_unicode_keeps_its_strings() {
-        let wide: Vec<_> = "\u{feff}x = \"é\" 'é".encode_utf16().flat_map(u16::to_be_bytes).collect();
-        assert_eq!(recoded(&wide, Launcher::Vbscript).unwrap(), b"x = \"\" & ChrW(233) & \"\" 'u00e9");
+    fn a_script_in_unicode_fits_the_code_page() {
+        let wide: Vec<_> = "\u{feff}x = \"é€\"".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        assert_eq!(recoded(&wide, Launcher::Vbscript).unwrap(), b"x = \"\xe9u20ac\"");
         assert_eq!(recoded("\u{feff}'é'".as_bytes(), Launcher::Jscript).unwrap(), b"'\\u00e9'");
         assert_eq!(recoded(b"echo \xe9", Launcher::Batch), None);
     }

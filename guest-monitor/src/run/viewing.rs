@@ -13,6 +13,7 @@ use vivarium_model::text::from_bytes;
 
 use super::Run;
 use crate::accounts::Account;
+use crate::host::Host;
 use crate::viewer::Said;
 use crate::{clock, launchers};
 
@@ -43,6 +44,9 @@ impl Run<'_> {
         };
         self.collector.add_event(clock::monotonic(), pid, Activity::Exec(exec))?;
         let path = launchers::plain_path(self.launch, account)?;
+        if let Host::Office(document) = &mut self.collector.host {
+            document.clone_from(&path);
+        }
         self.viewer.iter_mut().try_for_each(|viewer| viewer.show(self.launch.launcher, &path, self.password))?;
         Ok(Started { pid, command, sample_path })
     }

@@ -97,6 +97,7 @@ pub fn is_registry(RegistryActivity { action, key, value, data }: &RegistryActiv
     let is_default = match action {
         RegistryAction::CreateKey => path.contains(r"\systemcertificates\") && !path.contains(r"\certificates\"),
         RegistryAction::Write => path.ends_with(r"\internet settings\proxyenable") && data == "0",
+        RegistryAction::Open => path.ends_with(r"\wow6432node\"),
         // Wine asks in capitals, for the environment.
         _ => value == "COMPUTERNAME",
     };

@@ -9,6 +9,7 @@ mod monitor;
 mod page;
 mod rig;
 mod service;
+mod warm;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -40,7 +41,7 @@ struct Outcome {
 
 type Benchmark = (&'static str, fn(&Bench) -> Result<Vec<Outcome>>);
 
-const BENCHMARKS: [Benchmark; 14] = [
+const BENCHMARKS: [Benchmark; 15] = [
     ("restore", guest::restore),
     ("analyze", guest::analyze),
     ("monitor", monitor::overhead),
@@ -51,6 +52,7 @@ const BENCHMARKS: [Benchmark; 14] = [
     ("archive", examining::archive),
     ("checks", evasion::checks),
     ("sleep", evasion::sleep),
+    ("warm", warm::first_actions),
     ("service", service::overhead),
     ("store", service::reading),
     ("upload", service::upload_memory),
@@ -100,11 +102,27 @@ fn medians<const N: usize>(mut round: impl FnMut() -> Result<[f64; N]>) -> Resul
 
 /// Runs a script of the benchmark's own to its end, with no analysis. Returns the record, and what it printed.
 fn run_in(bench: &Bench, guest: &Guest, run_as: RunAs, launch: Launch, script: &str) -> Result<(RunRecord, String)> {
+    run_beside(bench, guest, run_as, launch, script, &[])
+}
+
+/// The same, with further files by name.
+fn run_beside(
+    bench: &Bench,
+    guest: &Guest,
+    run_as: RunAs,
+    launch: Launch,
+    script: &str,
+    files: &[(&str, &[u8])],
+) -> Result<(RunRecord, String)> {
     let output = bench.installation.home.scratch()?;
-    let path = output.path().join("script");
-    fs::write(&path, script)?;
     let mut run = Run::restore(guest, output.path(), run_as, fastrand::u32(..), &launch.limits, 0)?;
-    run.give_file(&launch.name, &File::open(path)?)?;
+    for (name, content) in
+        files.iter().map(|(name, content)| (name.as_bytes(), *content)).chain([(&launch.name[..], script.as_bytes())])
+    {
+        let file = tempfile::NamedTempFile::new()?;
+        fs::write(&file, content)?;
+        run.give_file(name, &File::open(&file)?)?;
+    }
     let authority = bench.installation.authority.clone();
     run.start(Order { launch, network: NetworkMode::Simulated, authority, full_memory: false })?;
     run.jail.close()?;

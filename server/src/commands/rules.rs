@@ -12,6 +12,7 @@ use vivarium_model::report::{GapCode, Report};
 use vivarium_model::text::{escape, name_of};
 
 use crate::installation::Installation;
+use crate::mingw;
 use crate::pipeline::evidence::{self, Evidence};
 use crate::pipeline::input::Input;
 use crate::pipeline::rule_set::RuleSet;
@@ -24,7 +25,6 @@ const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];
 const AS_ROOT: &str = ".root.";
 /// A sample with this ending is the source of a Windows program.
 const WINDOWS_SOURCE: &str = ".exe.c";
-const WINDOWS_COMPILER: &str = "x86_64-w64-mingw32-gcc";
 const CACHE_PREFIX: &str = "rule-evidence-";
 
 #[derive(clap::Subcommand)]
@@ -144,26 +144,15 @@ fn analyse(
             _ => fs::remove_dir_all(saved)?,
         }
     }
-    let (submission, progress) = (Submission::of(sample(path)?, options), Progress::start("analysing"));
+    let sample =
+        if path.to_string_lossy().ends_with(WINDOWS_SOURCE) { mingw::compile(path)? } else { Input::open(path)? };
+    let (submission, progress) = (Submission::of(sample, options), Progress::start("analysing"));
     let analysis = pipeline::analyse(installation, submission, &|step| progress.step(step))?;
     if let Some(saved) = saved.filter(|_| behaves(&analysis.report)) {
         evidence::prepare_destination(saved)?;
         evidence::move_to(analysis.evidence.path(), saved)?;
     }
     Ok(analysis.report)
-}
-
-fn sample(path: &Path) -> Result<Input> {
-    if !path.to_string_lossy().ends_with(WINDOWS_SOURCE) {
-        return Input::open(path);
-    }
-    let folder = tempfile::tempdir()?;
-    let program = folder.path().join(path.file_stem().unwrap_or_default());
-    let compiled = std::process::Command::new(WINDOWS_COMPILER).arg("-s").arg(path).arg("-o").arg(&program).status();
-    let status = compiled
-        .with_context(|| format!("{} needs {WINDOWS_COMPILER}; install gcc-mingw-w64-x86-64-win32", path.display()))?;
-    ensure!(status.success(), "{} does not compile", path.display());
-    Input::open(&program)
 }
 
 /// The cache's folder for this sandbox. Those of earlier ones are removed.

@@ -93,6 +93,7 @@ class Browser:
 
     def visit(self, monitor: Monitor, url: str) -> None:
         self.monitor = self.recorder.monitor = monitor
+        self.recorder.addresses.clear()
         monitor.page("navigation", url=url, cause="opened")
         # The guest has just been given its address, and the browser drops whatever is under way when it learns so.
         for _ in range(3):
@@ -110,6 +111,8 @@ class Browser:
                 monitor.pause(lingering.pop(0))
             else:
                 break
+            self.settle()
+        if self.recorder.is_busy():
             self.settle()
         if self.recorder.is_busy():
             monitor.gap("limit_exceeded", "the page had not finished loading when the user left it")
@@ -144,7 +147,7 @@ class Browser:
 
     def note_page(self) -> None:
         parts = [part for frame in self.frames() if (part := self.evaluate(frame, "content()", True))]
-        if parts:
+        if parts and parts[0]["url"] != START_PAGE.as_uri() and not self.recorder.has_sent_password:
             content = parts[0] | {"text": "\n".join(part["text"] for part in parts).strip(),
                                   "forms": [form for part in parts for form in part["forms"]]}
             if content != self.shown:

@@ -87,13 +87,14 @@ class Office:
         if document is None:
             monitor.gap("did_not_start", "LibreOffice could not open it")
             return
-        self.attended(lambda: None)
+        self.run_macros(document)
+        # A macro's error opens the editor over the document.
+        self.attended(lambda: document.getCurrentController().getFrame().getContainerWindow().toFront())
         for page in range(PAGES_SHOWN):
             if page and not self.attended(lambda: turn_to(document, page)):
                 break
             monitor.pause(1)
             monitor.look()
-        self.run_macros(document)
 
     def run_macros(self, document: Any) -> None:
         """Each that no other calls, as if its event had come or its button were pressed."""
@@ -126,19 +127,15 @@ class Office:
             except uno.getClass("com.sun.star.uno.Exception") as error:
                 outcome.append(error)
 
-        threading.Thread(target=attempt, daemon=True).start()
-        started, pause = time.monotonic(), 0.2
-        while True:
-            self.monitor.pause(pause)
-            if self.answer_dialog():
-                pause = 0.2
-            elif outcome:
-                break
-            elif time.monotonic() - started > MAX_WAIT_SECONDS:
+        worker, started = threading.Thread(target=attempt, daemon=True), time.monotonic()
+        worker.start()
+        worker.join(1)
+        while self.answer_dialog() or worker.is_alive():
+            if (waited := time.monotonic() - started) > MAX_WAIT_SECONDS:
                 raise TimeoutError("a macro was still running")
-            pause = min(pause * 2, 30)
-        if isinstance(outcome[0], Exception):
-            self.monitor.gap("unsupported", f"LibreOffice could not do what it holds: {outcome[0]}")
+            self.monitor.pause(max(0.3, waited - 15))
+        if not outcome or isinstance(outcome[0], Exception):
+            self.monitor.gap("unsupported", f"LibreOffice could not do what it holds: {outcome}")
             return None
         return outcome[0]
 
@@ -154,6 +151,7 @@ class Office:
         if re.search(r"BASIC (runtime |syntax )?error|Scripting Framework error", text):
             self.monitor.gap("unsupported", f"LibreOffice could not run a macro: {text}")
         dialog.endDialog(1)
+        self.monitor.pause(0.3)
         return True
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from monitor import Monitor
 
+VIEWER = "/usr/lib/mupdf/mupdf-x11"
 PAGES_SHOWN = 3
 
 
@@ -20,7 +21,7 @@ def is_drawn(pid: int, path: str) -> bool:
 
 def show(monitor: Monitor) -> None:
     for page in range(1, PAGES_SHOWN + 1):
-        with subprocess.Popen(["/usr/bin/mupdf", monitor.path, str(page)], stderr=subprocess.PIPE, text=True) as viewer:
+        with subprocess.Popen([VIEWER, monitor.path, str(page)], stderr=subprocess.PIPE, text=True) as viewer:
             while viewer.poll() is None and not is_drawn(viewer.pid, monitor.path):
                 monitor.pause(0.2)
             if viewer.poll() is not None:

@@ -7,7 +7,7 @@ LOGIN = """<title>Sign in</title><p>Your session has ended.</p><form method="pos
 <input name="user"><input type="password" name="word"><button>Sign in</button></form>"""
 # Its script is put together as it runs, so no parser finds the file.
 BUILDER = """<button onclick="const link = document.createElement('a'); link.download = 'invoice.sh';
-link.href = URL.createObjectURL(new Blob([['cat', '~/.aws/credentials'].join(' ')])); link.click()">Open the invoice</button>"""
+link.href = window.URL.createObjectURL(new Blob([['cat', '~/.aws/credentials'].join(' ')])); link.click()">Open the invoice</button>"""
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg"><text id="a" y="20">Wait</text><script>{}</script></svg>'
 IN_CHROMIUM = {"template": "desktop", "platform": "browser", "runtime": "Chromium"}
 
@@ -22,7 +22,7 @@ def build(out):
     out.found("login.html", LOGIN, "page-sends-password", gaps=[],
               says=['"fields":["user (text)","word (password)"]', "user=alex%40northfield.example", "Your session has ended."])
     out.found("builder.html", BUILDER, "page-builds-program", "decoy-read", named=["invoice.sh"], runs=2, gaps=[])
-    out.clean("plain.svg", PICTURE.format('a.textContent = "Drawn"'), says=['"text":"Drawn"'])
+    out.clean("plain.svg", PICTURE.format('document.getElementById("a").textContent = "Drawn"'), says=['"text":"Drawn"'])
     out.found("late.svg", PICTURE.format('setTimeout(() => navigator.clipboard.writeText("cmd /c echo hi"), 60000)'),
               "page-copies-command", says=['"clipboard":["cmd /c echo hi"]'])
     out.gap("leaving.html", '<script>location = "https://" + "next.test/"</script>', "payload_unavailable", "https://next.test/")
@@ -32,7 +32,7 @@ def build(out):
               gaps=["payload_unavailable"], says=["real internet", '{"cause":"refresh","url":"https://last.test/login"}'])
 
     in_office = {"template": "desktop", "runtime": "LibreOffice"}
-    out.clean("plain.docx", docx(), options=["--open"], run=in_office | {"dropped": []}, says=["screens/1.png"])
+    out.clean("plain.docx", docx(), options=["--open"], run=in_office | {"dropped": [], "files": []}, says=["screens/1.png"])
     out.clean("plain.rtf", r"{\rtf1 Hello\page Again}", options=["--open"], run=in_office, says=["screens/2.png"])
     out.clean("greeting.odt", odt(macro("Greet", 'MsgBox "Good morning"')), says=["Good morning", "ran the macro"])
     out.found("starting.docm", docx(code=macro("AutoOpen", 'Shell "/bin/echo hello"')), "document-starts-program", gaps=[])

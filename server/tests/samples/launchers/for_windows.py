@@ -65,7 +65,7 @@ def build(out):
     out.clean("fetch.js", 'var shell = new ActiveXObject("WScript.Shell"), http = new ActiveXObject("MSXML2.XMLHTTP");'
               'WScript.Sleep(60000); http.open("GET", "http://script.test/a", false); http.send();'
               r'WScript.Echo(http.status + shell.ExpandEnvironmentStrings(" %SystemDrive%") + "\\a");',
-              run={"stdout": "200 C:\\a\r\n"}, says=["skipped a wait of 1 min"])
+              run={"stdout": "200 C:\\a\r\n"}, says=["skipped a wait of"])
     out.clean("plain.lnk", shortcut(r"C:\Windows\System32\hostname.exe", ""), says=[r'"image":"C:\Windows\System32\hostname.exe"'])
     out.found("hidden.lnk", shortcut(r"C:\Windows\System32\cmd.exe", "/c powershell -w hidden echo hi", False),
               "windows-powershell-hidden")

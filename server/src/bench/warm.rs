@@ -1,0 +1,62 @@
+//! How much sooner a sample acts in a warm program than in one that has to start.
+
+use std::fs;
+use std::io::{Cursor, Read};
+
+use anyhow::{Context, Result};
+use vivarium_model::event::Event;
+use vivarium_model::evidence::{EVENTS, RUNS};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::{Limits, Options, RunAs};
+use vivarium_model::protocol::{Launch, Purpose};
+
+use super::{Bench, Outcome, medians, run_beside};
+use crate::mingw;
+use crate::pipeline::input::Input;
+use crate::pipeline::{self, Submission};
+
+const TARGET: f64 = 3.0;
+/// Each sample's first action has this in its name.
+const MARK: &str = "first-action";
+
+pub fn first_actions(bench: &Bench) -> Result<Vec<Outcome>> {
+    let (folder, mut program) = (bench.installation.home.scratch()?, Vec::new());
+    let source = folder.path().join("first.exe.c");
+    fs::write(&source, include_str!("samples/first.exe.c"))?;
+    mingw::compile(&source)?.content.read_to_end(&mut program)?;
+    let samples = [
+        (Launcher::Exe, "first.exe", &program[..]),
+        (Launcher::Page, "first.html", include_bytes!("samples/first.html")),
+        (Launcher::Document, "first.fodt", include_bytes!("samples/first.fodt")),
+    ];
+    samples.into_iter().map(|(launcher, name, content)| compare(bench, launcher, name, content)).collect()
+}
+
+/// Both are timed by the guest's clock, from the moment at which the restored guest is given the word.
+fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Result<Outcome> {
+    let guest = bench.installation.guests().get(&bench.installation.recipe(launcher.template())?, &|_| {})?;
+    let [warm, cold] = medians(|| {
+        let sample = Input { name: name.into(), content: Box::new(Cursor::new(content.to_vec())) };
+        let options = Options { persona: Some(guest.persona().into()), ..Options::default() };
+        let analysis = pipeline::analyse(bench.installation, Submission::of(sample, options), &|_| {})?;
+        let log = fs::read_to_string(analysis.evidence.path().join(RUNS).join("1").join(EVENTS))?;
+        let first: Event =
+            serde_json::from_str(log.lines().find(|line| line.contains(MARK)).context("the sample did not act")?)?;
+        let launch = Launch {
+            name: "cold.sh".into(),
+            launcher: Launcher::Shell,
+            exports: Vec::new(),
+            arguments: vec![name.into()],
+            environment: Vec::new(),
+            limits: Limits::default().ending_after(300),
+            purpose: Purpose::Baseline,
+        };
+        let (_, said) =
+            run_beside(bench, &guest, RunAs::User, launch, include_str!("samples/cold.sh"), &[(name, content)])?;
+        Ok([first.time_us as f64 / 1e6, said.trim().parse()?])
+    })?;
+    let (runtime, ratio) = (launcher.runtime().unwrap_or_default(), cold / warm);
+    let figures =
+        format!("{runtime}: {warm:.2} s against {cold:.2} s from cold: {ratio:.1} times faster (target: {TARGET})");
+    Ok(Outcome { figures, is_met: ratio >= TARGET })
+}
