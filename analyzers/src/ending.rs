@@ -5,7 +5,7 @@ use vivarium_model::launcher::Launcher;
 use vivarium_model::report::{FeatureKind, GapCode};
 use vivarium_model::text::from_bytes;
 
-use crate::behaviour::{Behaviour, startup, wine};
+use crate::behaviour::{Behaviour, stand_ins, startup, wine};
 use crate::notes::Notes;
 
 const LAST_WORDS_BYTES: usize = 16 << 10;
@@ -30,7 +30,14 @@ pub fn check_ending(record: &RunRecord, behaviour: &Behaviour, stderr: &[u8], no
 pub fn check_runtime(launcher: Launcher, item: &StoredItem, record: &RunRecord, notes: &mut Notes) {
     let mut features = item.examination.iter().flat_map(|known| &known.details.features);
     let ran_macro = record.interventions.iter().any(|done| done.kind == InterventionKind::Macro);
+    let (code, program) =
+        (record.exit.and_then(|exit| exit.code).unwrap_or(0), record.command.first().map_or("", String::as_str));
     match launcher {
+        // regsvr32 has this code for a library that does not load, and PHP its own for a fatal error.
+        Launcher::Registry | Launcher::Msi if code != 0 => failed(program, code, notes),
+        Launcher::Dll if code == 3 && program.ends_with("regsvr32.exe") => failed(program, code, notes),
+        Launcher::Php if code == 255 => failed(program, code, notes),
+        Launcher::Jscript | Launcher::Node => stand_ins::check_evaluated(record, notes),
         Launcher::Dotnet => notes.gap(
             GapCode::Unsupported,
             "it ran under Mono on Linux, so its calls to Windows and its use of the registry were not seen",
@@ -40,6 +47,10 @@ pub fn check_runtime(launcher: Launcher, item: &StoredItem, record: &RunRecord, 
         }
         _ => {}
     }
+}
+
+fn failed(program: &str, code: i32, notes: &mut Notes) {
+    notes.gap(GapCode::DidNotStart, format!("{program} could not carry it out, and ended with code {code}"));
 }
 
 pub fn without_wines_lines(stdout: &[u8], stderr: &[u8], notes: &mut Notes) -> String {

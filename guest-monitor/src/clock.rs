@@ -30,6 +30,8 @@ const SLICE: Duration = Duration::from_millis(100);
 const ALONE: Duration = Duration::from_millis(800);
 /// Load is averaged over whatever is runnable at a tick. So the last part of a wait is skipped only while nothing is.
 const GENTLE: Duration = Duration::from_secs(3600);
+/// What a jump in uptime has woken gets this long before the next.
+const CATCHING_UP: Duration = Duration::from_secs(2);
 const STEPS_PER_LOOK: u32 = 4;
 const RTC_SET_TIME: libc::c_ulong = 0x4024_700a;
 
@@ -109,7 +111,8 @@ impl Clock {
         {
             uptime -= done;
             fire_timers()?;
-            while !uptime.is_zero() && !self.guest_is_idle() {
+            let since = self.real();
+            while !uptime.is_zero() && !self.guest_is_idle() && self.real() - since < CATCHING_UP {
                 thread::sleep(Duration::from_millis(2));
             }
         }

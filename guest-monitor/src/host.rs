@@ -17,8 +17,9 @@ const FILE_KINDS: [u32; 3] = [record::OPEN, record::CHANGE, record::RESULT];
 /// Chromium runs these for each tab.
 const BROWSER_PROGRAMS: [&str; 2] = ["/usr/lib/chromium/chromium", "/usr/lib/chromium/chrome-sandbox"];
 /// What an office suite reads for any document, and where it writes for itself.
-const OFFICE_READS: [&str; 10] = [
+const OFFICE_READS: [&str; 11] = [
     "/usr/",
+    "/dev/",
     "/proc/",
     "/sys/",
     "/var/",
@@ -29,7 +30,8 @@ const OFFICE_READS: [&str; 10] = [
     "/etc/cups/",
     "/etc/passwd",
 ];
-const OFFICE_WRITES: [&str; 5] = ["/tmp/lu", "/dev/", "/.~lock.", "/.cache/", "/.config/libreoffice/"];
+const OFFICE_WRITES: [&str; 5] =
+    ["/dev/null", "/.~lock.", "/.cache/fontconfig", "/.cache/dconf", "/.config/libreoffice/"];
 /// A macro that is saved there runs with every document.
 const OFFICE_MACROS: &str = "/user/basic/";
 
@@ -111,7 +113,10 @@ impl Host {
 }
 
 fn is_office_file(path: &str, action: FileAction) -> bool {
-    let is_own = OFFICE_WRITES.iter().any(|part| path.contains(part));
+    let is_scratch = path
+        .strip_prefix("/tmp/lu")
+        .is_some_and(|rest| rest.split('/').next().is_some_and(|name| name.ends_with(".tmp")));
+    let is_own = is_scratch || OFFICE_WRITES.iter().any(|part| path.contains(part));
     let is_read = action.is_reading() && (is_own || OFFICE_READS.iter().any(|start| path.starts_with(start)));
     is_read || (is_own && !path.contains(OFFICE_MACROS))
 }

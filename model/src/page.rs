@@ -58,8 +58,8 @@ pub struct Request {
     /// The page that made it.
     pub page: String,
     pub body: String,
-    /// The user had just sent a form off.
-    pub follows_form: bool,
+    /// It carries the user's password, or comes after one that did.
+    pub follows_password: bool,
     pub has_password: bool,
 }
 
@@ -88,4 +88,21 @@ pub struct Download {
     pub name: String,
     /// Null if it could not be collected.
     pub sha256: Option<Sha256>,
+}
+
+/// Lower case up to the path, no default port, and no fragment.
+pub fn canonical_url(url: &str) -> String {
+    let url = url.split('#').next().unwrap_or_default();
+    let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
+    let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (scheme, host) = (scheme.to_lowercase(), host.to_lowercase());
+    let default_port =
+        [("http", ":80"), ("https", ":443"), ("ftp", ":21")].into_iter().find(|(known, _)| *known == scheme);
+    format!("{scheme}://{}/{path}", default_port.and_then(|(_, port)| host.strip_suffix(port)).unwrap_or(&host))
+}
+
+/// The canonical URLs under which a supplied payload answers a request: its own, and that without its query.
+pub fn payload_keys(url: &str) -> [String; 2] {
+    let url = canonical_url(url);
+    [url.clone(), url.split('?').next().unwrap_or_default().into()]
 }

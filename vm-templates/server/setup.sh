@@ -25,7 +25,6 @@ mips64el mips64el-linux-gnuabi64
 ppc powerpc-linux-gnu
 ppc64 powerpc64-linux-gnu
 ppc64le powerpc64le-linux-gnu
-sh4 sh4-linux-gnu
 m68k m68k-linux-gnu
 sparc64 sparc64-linux-gnu
 sparc32plus sparc64-linux-gnu/lib32

@@ -19,19 +19,21 @@ EXPORTS = ["wine_get_version", "wine_get_build_id", "wine_get_host_version", "wi
            "wine_get_dos_file_name"]
 RENAMED = {name: name[:-1] + "_" for name in EXPORTS} | {"Software\\Wine": "Software\\Wcfg"}
 # Windows has these, and Wine does not. Each becomes a program that does nothing, so that its command line is seen.
-ABSENT_TOOLS = ["bcdedit", "bitsadmin", "cipher", "cmstp", "curl", "forfiles", "ftp", "gpresult", "manage-bde", "nltest",
-                "nslookup", "pwsh", "quser", "runas", "takeown", "tar", "vssadmin", "wbadmin"]
+ABSENT_TOOLS = ["bcdedit", "bitsadmin", "cipher", "cmstp", "curl", "forfiles", "ftp", "gpresult", "manage-bde",
+                "nltest", "nslookup", "pwsh", "quser", "runas", "takeown", "tar", "vssadmin", "wbadmin"]
 # Faults of this Wine that stop most scripts. Each is a file, a function, the code to replace there, and the new code.
 # WScript.Sleep is missing, and becomes Linux's poll(NULL, 0, milliseconds). An expanded string is one NUL too long.
 MENDS = [
     ("x86_64-windows/[cw]script.exe", "Host_Sleep", "", "5756 31ff 31f6 b807000000 0f05 5e5f 31c0 c3"),
     ("i386-windows/[cw]script.exe", "Host_Sleep", "", "53 8b54240c 31db 31c9 b8a8000000 cd80 5b 31c0 c20800"),
     ("x86_64-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "31c9 89c2 89c6", "96 8d56ff 31c9"),
-    ("i386-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "89442404 c7042400000000", "48 89442404 83242400 9090"),
+    ("i386-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "89442404 c7042400000000",
+     "48 89442404 83242400 9090"),
 ]
 # These functions of VBScript are missing too. Each jumps to the one that does the same for Western text.
 STAND_INS = {"Global_ChrW": "Global_Chr", "Global_AscW": "Global_Asc"}
-WINE_TOOLS = ["winecfg", "wineconsole", "winedbg", "winefile", "winemenubuilder", "winemine", "winemsibuilder", "winepath"]
+WINE_TOOLS = ["winecfg", "wineconsole", "winedbg", "winefile", "winemenubuilder", "winemine", "winemsibuilder",
+              "winepath"]
 PROGRAMS = [("7-Zip 23.01 (x64)", "7-Zip"), ("Mozilla Firefox (x64 en-US)", "Mozilla Firefox"),
             ("Notepad++ (64-bit x64)", "Notepad++"), ("VLC media player", "VideoLAN"), ("KeePass 2.55", "KeePass"),
             ("Microsoft Office Standard 2019", "Microsoft Office"), ("Adobe Acrobat Reader", "Adobe")]

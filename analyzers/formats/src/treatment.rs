@@ -2,7 +2,7 @@
 
 use vivarium_model::evidence::Treatment;
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::report::{Feature, FeatureKind, GapCode};
 use vivarium_model::text::name_of;
 
 use crate::Nature::{AsIdentified, Container, Document};
@@ -14,6 +14,8 @@ const OFFICE_KINDS: [&str; 12] =
 /// What only Node.js has, unless a script also speaks to Windows.
 const NODE_MARKS: [&str; 7] = ["require(", "console.", "process.", "module.exports", "import ", "fetch(", "Buffer."];
 const WINDOWS_MARKS: [&str; 3] = ["wscript", "activexobject", "getobject("];
+/// How PHP gets at a request's headers, body and uploads.
+const REQUEST_PARTS: [&str; 6] = ["'HTTP_", "\"HTTP_", "php://input", "$_FILES", "getallheaders", "filter_input"];
 /// How Microsoft's script encoder begins, and a script file that is XML. Wine reads neither.
 const UNREADABLE_SCRIPTS: [&str; 3] = ["#@~^", "<job", "<package"];
 
@@ -27,15 +29,22 @@ pub fn viewer_of(kind: &str) -> Option<Launcher> {
 }
 
 pub fn settle(case: &mut Case) {
-    let mut active: Vec<_> =
-        case.details.features.iter().map(|feature| feature.kind).filter(|kind| kind.is_active()).collect();
+    // An event that is bound to one of the document's own macros is part of that macro.
+    let is_binding = |feature: &&Feature| {
+        feature.detail.ends_with("?language=Basic&location=document")
+            && viewer_of(&case.file_type.kind) == Some(Launcher::Document)
+    };
+    let kind_of = |feature: &Feature| {
+        if is_binding(&feature) && feature.kind == FeatureKind::Script { FeatureKind::Macro } else { feature.kind }
+    };
+    let mut active: Vec<_> = case.details.features.iter().map(kind_of).filter(|kind| kind.is_active()).collect();
     active.sort_by_key(name_of);
     active.dedup();
     let viewer = viewer_of(&case.file_type.kind).filter(|_| case.nature == Document && !case.subject.is_excerpt);
     case.file_type.treatment = match (case.nature, viewer) {
         (AsIdentified, _) if case.subject.is_excerpt => Treatment::Examine,
         (AsIdentified, _) => launcher_of(case).map_or_else(|| case.file_type.treatment.clone(), Treatment::Run),
-        (Container, _) if case.file_type.kind == "deb" => Treatment::Run(Launcher::Package),
+        (Container, _) if case.file_type.kind == "deb" && !case.subject.is_excerpt => Treatment::Run(Launcher::Package),
         (Container, _) if active.is_empty() || case.file_type.kind == "hta" => Treatment::Unpack,
         (Document, _) if active.is_empty() => Treatment::Examine,
         (_, None) => Treatment::Gap(
@@ -81,7 +90,12 @@ fn launcher_of(case: &mut Case) -> Option<Launcher> {
         "registry" => Some(Launcher::Registry),
         "vbscript" => is_readable().then_some(Launcher::Vbscript),
         "javascript" => is_readable().then(|| dialect(&text())),
-        "php" => Some(Launcher::Php),
+        "php" => {
+            if REQUEST_PARTS.iter().any(|part| text().contains(part)) {
+                case.gap(GapCode::Unsupported, "the script reads parts of a web request that it is not given here");
+            }
+            Some(Launcher::Php)
+        }
         "jar" => Some(Launcher::Jar),
         "shortcut" => {
             text().lines().any(|line| line.trim_start().starts_with("Exec")).then_some(Launcher::DesktopEntry)
@@ -92,6 +106,7 @@ fn launcher_of(case: &mut Case) -> Option<Launcher> {
 
 /// In doubt it is for Windows, since that is what a double click on an attachment gives it.
 fn dialect(script: &str) -> Launcher {
+    let script = script.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<String>();
     let lower = script.to_lowercase();
     let is_node =
         NODE_MARKS.iter().any(|mark| script.contains(mark)) && !WINDOWS_MARKS.iter().any(|mark| lower.contains(mark));

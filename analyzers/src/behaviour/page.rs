@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use vivarium_model::evidence::{Manifest, RunRecord};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::page::{Content, Download, PageEvent, Visit};
+use vivarium_model::page::{Content, Download, PageEvent, Visit, canonical_url, payload_keys};
 use vivarium_model::policy::NetworkMode;
 use vivarium_model::report::{GapCode, IndicatorKind, Source};
 use vivarium_model::text::shorten;
@@ -12,6 +12,7 @@ use crate::notes::Notes;
 use crate::strings::host_of;
 
 const MAX_ENTRIES: usize = 1000;
+const MAX_DIALOG_CHARACTERS: usize = 1000;
 /// What a page would have acted on. A picture or a font changes nothing.
 const ACTIVE_KINDS: [&str; 5] = ["document", "script", "fetch", "xhr", "websocket"];
 /// What a browser shows by itself. Any other is handed to some program.
@@ -38,7 +39,7 @@ pub fn apply(visit: &mut Visit, event: &PageEvent, record: &RunRecord, notes: &m
             notes.indicators.scan_text(text.as_bytes(), Source::Behaviour);
             visit.clipboard.push(text);
         }
-        PageEvent::Dialog { text } => visit.dialogs.push(text),
+        PageEvent::Dialog { text } => visit.dialogs.push(shorten(&text, MAX_DIALOG_CHARACTERS)),
         PageEvent::Download { url, name, path } => {
             let sha256 = record.dropped.iter().rfind(|file| file.path == path).map(|file| file.sha256.clone());
             visit.downloads.push(Download { url, name, sha256 });
@@ -47,10 +48,12 @@ pub fn apply(visit: &mut Visit, event: &PageEvent, record: &RunRecord, notes: &m
 }
 
 pub fn finish(mut visit: Visit, launcher: Launcher, manifest: &Manifest, notes: &mut Notes) -> Visit {
-    let bare = |url: &str| url.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/').to_lowercase();
-    let is_supplied = |url: &str| manifest.payloads.iter().any(|payload| bare(&payload.name) == bare(url));
-    let unanswered =
-        visit.requests.iter().filter(|request| ACTIVE_KINDS.contains(&request.kind.as_str()) && !request.follows_form);
+    let supplied: Vec<_> = manifest.payloads.iter().map(|payload| canonical_url(&payload.name)).collect();
+    let is_supplied = |url: &str| payload_keys(url).iter().any(|key| supplied.contains(key));
+    let unanswered = visit
+        .requests
+        .iter()
+        .filter(|request| ACTIVE_KINDS.contains(&request.kind.as_str()) && !request.follows_password);
     let remote = unanswered.map(|request| &request.url).chain(visit.downloads.iter().map(|download| &download.url));
     let missed = remote.into_iter().find(|url| is_remote(url) && !is_supplied(url));
     match (launcher, missed) {
@@ -78,6 +81,9 @@ pub fn finish(mut visit: Visit, launcher: Launcher, manifest: &Manifest, notes: 
     notes.keep("clipboard", &mut visit.clipboard, MAX_ENTRIES);
     notes.keep("dialogs", &mut visit.dialogs, MAX_ENTRIES);
     notes.keep("downloads", &mut visit.downloads, MAX_ENTRIES);
+    notes.fit("redirects", &mut visit.redirects, |hop| hop.url.len());
+    notes.fit("requests", &mut visit.requests, |request| request.url.len() + request.page.len() + request.body.len());
+    notes.fit("dialogs", &mut visit.dialogs, String::len);
     visit
 }
 

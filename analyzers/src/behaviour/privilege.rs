@@ -1,6 +1,9 @@
 //! Tells a sample that stopped for lack of privilege.
 
+use std::sync::LazyLock;
+
 use memchr::memmem;
+use regex::Regex;
 use vivarium_model::event::{Activity, Event};
 use vivarium_model::evidence::{Ending, RunRecord};
 
@@ -8,36 +11,34 @@ use super::Behaviour;
 
 const REFUSALS: [&str; 2] = ["EACCES", "EPERM"];
 /// How programs ask for root.
-const DEMANDS: [&str; 9] = [
-    "as root",
-    "be root",
-    "not root",
-    "need root",
-    "requires root",
-    "root privileges",
-    "root required",
-    "superuser",
-    "with sudo",
-];
+static DEMAND: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"(?i-u)\b((as|be|not|needs?|requires?) root|root (privileges|required|access)|superuser|with sudo)\b";
+    Regex::new(pattern).expect("it is valid")
+});
+const WARNINGS: [&str; 4] = ["do not", "don't", "must not", "never"];
 /// How they learn who they are, in a script or among a program's imports.
 const CHECKS: [&str; 7] = ["getuid", "geteuid", "EUID", "$UID", "id -u", "whoami", "$> "];
 
 /// Programs try to read much that they do not need.
 pub fn is_refusal(event: &Event) -> bool {
-    let is_refused = event.error.as_deref().is_some_and(|error| REFUSALS.contains(&error));
-    is_refused
-        && !matches!(&event.activity, Activity::Tamper { .. } | Activity::Signal { .. })
-        && !matches!(&event.activity, Activity::File(file) if file.action.is_reading() && !file.path.starts_with("/etc/") && !file.path.starts_with("/root"))
+    event.error.as_deref().is_some_and(|error| REFUSALS.contains(&error))
+        && match &event.activity {
+            Activity::Tamper { .. } | Activity::Signal { .. } => false,
+            Activity::File(file) => !file.action.is_reading() || file.path.starts_with("/etc/"),
+            _ => true,
+        }
 }
 
 /// `last_words` is the end of all that it printed.
 pub fn was_lacking(record: &RunRecord, behaviour: &Behaviour, last_words: &str, content: &[u8]) -> bool {
-    let (has_failed, said) = (record.exit.is_some_and(|exit| exit.code != Some(0)), last_words.to_lowercase());
-    let says = |phrases: &[&str]| phrases.iter().any(|words| said.contains(words));
-    let is_idle = behaviour.last_deed == 0;
+    let (has_failed, is_idle) = (record.exit.is_some_and(|exit| exit.code != Some(0)), behaviour.last_deed == 0);
+    let is_demand =
+        |line: &str| DEMAND.is_match(line) && !WARNINGS.iter().any(|words| line.to_lowercase().contains(words));
     let has_checked = || CHECKS.iter().any(|words| memmem::find(content, words.as_bytes()).is_some());
-    let was_refused =
-        behaviour.last_refusal > behaviour.last_deed || says(&["permission denied", "operation not permitted"]);
+    let was_refused = behaviour.last_refusal > behaviour.last_deed || last_words.contains("Operation not permitted");
     record.ended == Ending::Exited
-        && ((has_failed && (was_refused || (is_idle && has_checked()))) || ((has_failed || is_idle) && says(&DEMANDS)))
+        && ((has_failed && was_refused)
+            || (is_idle && (has_failed || last_words.is_empty()) && has_checked())
+            || ((has_failed || is_idle) && last_words.lines().any(is_demand)))
 }

@@ -81,6 +81,9 @@ impl<'a> StandIns<'a> {
                 self.by_token.get(&file.path[file.path.rfind(TOKEN_PREFIX)?..])
             }
             Activity::File(file) if file.action == FileAction::Execute => self.by_path.get(file.path.as_str()),
+            Activity::File(file) if file.action == FileAction::Read && file.path.to_lowercase().ends_with(".dll") => {
+                self.by_path.get(&path_key(&file.path))
+            }
             Activity::Exec(exec) if is_interpreter(exec) => {
                 let script = exec.arguments.get(1)?.trim_start_matches("./");
                 self.by_path.get(script).or_else(|| self.by_path.get(format!("{}/{script}", exec.directory).as_str()))
@@ -110,6 +113,15 @@ pub fn is_one(record: &RunRecord, file: &DroppedRecord, content: &[u8], notes: &
         |stand_in: &&StandIn| memmem::find(&content[..content.len().min(256)], stand_in.token.as_bytes()).is_some();
     let archive = file.path.ends_with(STAND_IN_MEMBER).then(|| record.stand_ins.iter().find(holds)).flatten();
     archive.inspect(|stand_in| unavailable(stand_in, notes)).is_some()
+}
+
+/// The stand-in for a script does nothing when it is evaluated, so that cannot be seen.
+pub fn check_evaluated(record: &RunRecord, notes: &mut Notes) {
+    let scripts = record
+        .stand_ins
+        .iter()
+        .filter(|stand_in| stand_in.url.split('?').next().is_some_and(|url| url.ends_with(".js")));
+    scripts.for_each(|stand_in| unavailable(stand_in, notes));
 }
 
 fn unavailable(StandIn { url, .. }: &StandIn, notes: &mut Notes) {

@@ -41,8 +41,8 @@ const COMPLAINTS: [&str; 34] = [
     "dpkg: error",
     "Cannot open assembly",
 ];
-/// A unit that does not load, and the statuses from 200 on, which are systemd's own.
-const UNIT_FAILURES: [&str; 2] = ["LoadError=org.", "ExecMainStatus=2"];
+/// As the monitor's launcher says it.
+const UNIT_FAILURE: &str = "systemd did not start the program of the unit";
 /// As `vm-templates/server/files/request.php` says it.
 const WEB_REQUEST: &str = "php: the script read a web request";
 /// What a shell exits with when a command cannot be run, or cannot be found.
@@ -71,8 +71,8 @@ pub fn failure(exit: Exit, stderr: &str) -> Option<(GapCode, String)> {
             format!("the guest lacks a program that the sample needs: {}", shorten(line.trim(), 300)),
         ));
     }
-    if let Some(line) = stderr.lines().find(|line| UNIT_FAILURES.iter().any(|words| line.starts_with(words))) {
-        return Some((GapCode::DidNotStart, format!("systemd could not start the unit: {}", shorten(line, 300))));
+    if stderr.contains(UNIT_FAILURE) {
+        return Some((GapCode::DidNotStart, UNIT_FAILURE.into()));
     }
     if stderr.contains(WEB_REQUEST) {
         return Some((GapCode::Unsupported, "the script acts on a web request, and got only a made-up one".into()));

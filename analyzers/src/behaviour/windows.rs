@@ -44,6 +44,15 @@ impl Windows {
             }
             (Activity::Call(_), _) => notes.omit("calls", 1),
             (Activity::Registry(entry), _) => {
+                if let Some(class) =
+                    entry.key.split_once("\\Classes\\").filter(|_| entry.action == RegistryAction::Open)
+                {
+                    let class = class.1.trim_start_matches("Wow6432Node\\").trim_end_matches("\\CLSID");
+                    notes.gap(
+                        GapCode::Unsupported,
+                        format!("the sample asked for the COM class {}, which Wine lacks", shorten(class, 200)),
+                    );
+                }
                 if entry.action == RegistryAction::Write {
                     notes.indicators.add(
                         IndicatorKind::Registry,
@@ -85,6 +94,7 @@ impl Windows {
     pub fn finish(mut self, notes: &mut Notes) -> Self {
         self.registry.sort_by_key(|entry| !entry.is_change());
         notes.keep("registry", &mut self.registry, MAX_REGISTRY_ENTRIES);
+        notes.fit("registry", &mut self.registry, |entry| entry.key.len() + entry.value.len() + entry.data.len());
         notes.keep("mutexes", &mut self.mutexes, MAX_OTHERS);
         notes.keep("services", &mut self.services, MAX_OTHERS);
         notes.keep("tasks", &mut self.tasks, MAX_OTHERS);

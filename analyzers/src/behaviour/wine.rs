@@ -5,47 +5,22 @@ use vivarium_model::text::shorten;
 
 /// Stubs in these parts of Wine only leave out looks, tuning or telemetry, which nothing depends on.
 const HARMLESS_CHANNELS: &[&str] = &[
-    "heap",
-    "dwmapi",
-    "uxtheme",
-    "font",
-    "imm",
-    "nls",
-    "ver",
-    "wer",
-    "kernelbase",
-    "thread",
-    "process",
-    "ntdll",
-    "actctx",
-    "win",
-    "system",
-    "x11drv",
-    "event",
-    "keyboard",
-    "msg",
-    "richedit",
-    "commctrl",
-    "winediag",
-    "ntlm",
-    "secur32",
-    "kerberos",
-    "winspool",
-    "console",
-    "seh",
-    "sync",
-    "virtual",
-    "powrprof",
-    "wtsapi",
-    "nsi",
-    "msvcrt",
-    "netprofm",
-    "mscms",
-    "gdi",
-    "dbghelp",
+    "heap", "dwmapi", "uxtheme", "font", "imm", "nls", "ver", "wer", "actctx", "win", "system", "x11drv", "event",
+    "keyboard", "msg", "richedit", "commctrl", "winediag", "ntlm", "secur32", "kerberos", "winspool", "console",
+    "powrprof", "wtsapi", "nsi", "msvcrt", "netprofm", "mscms", "gdi", "dbghelp",
 ];
 /// And these functions elsewhere.
 const HARMLESS_FUNCTIONS: &[&str] = &[
+    "NtQuery",
+    "NtSetInformation",
+    "SetThread",
+    "AppPolicy",
+    "Restart",
+    "Numa",
+    "Power",
+    "LogicalProcessor",
+    "DllDirector",
+    "WerRegister",
     "EventRegister",
     "EventSetInformation",
     "EventSource",
@@ -114,11 +89,9 @@ pub fn separate(stderr: &str) -> (String, Vec<(GapCode, String)>) {
     (own, gaps)
 }
 
-/// For cmd's words, and those of the one stub that prints.
+/// For the words of cmd and of start.
 pub fn missing_command(line: &str) -> Option<(GapCode, String)> {
-    let is_missing = ["Can't recognize '", "mshta.exe is a stub", "Application could not be started"]
-        .iter()
-        .any(|words| line.contains(words));
+    let is_missing = ["Can't recognize '", "Application could not be started"].iter().any(|words| line.contains(words));
     is_missing.then(|| {
         (
             GapCode::DidNotStart,

@@ -11,11 +11,12 @@ use vivarium_model::launcher::Platform;
 use vivarium_model::report::Severity;
 use vivarium_model::text::named;
 
-use super::Rule;
+use super::{FEATURE_CATEGORY, Rule};
 
 pub struct Sigma {
     pub rules: BTreeMap<String, Rule>,
-    by_source: HashMap<Platform, HashMap<String, Engine>>,
+    /// By product, which a rule for all leaves out, and by category.
+    by_source: HashMap<Option<Platform>, HashMap<String, Engine>>,
 }
 
 impl Sigma {
@@ -56,24 +57,21 @@ impl Sigma {
             let category = document.logsource.category.clone().unwrap_or_default();
             ensure!(categories.contains(&category.as_str()), "the category {category:?} is not one of {categories:?}");
             document.id = Some(id.into());
-            let product =
-                document.logsource.product.as_deref().map(named).transpose().context("the product is not known")?;
-            self.by_source
-                .entry(product.unwrap_or_default())
-                .or_default()
-                .entry(category)
-                .or_default()
-                .add_rule(&document)?;
+            // A file's structure is the same on every system. No sensor speaks for any other product.
+            let product = document.logsource.product.as_deref().filter(|_| category != FEATURE_CATEGORY);
+            if let Ok(product) = product.map(named).transpose() {
+                self.by_source.entry(product).or_default().entry(category).or_default().add_rule(&document)?;
+            }
         }
         Ok(())
     }
 
     /// `fields` is called only if some rule reads this category.
     pub fn matches(&self, product: Platform, category: &str, fields: impl FnOnce() -> Value) -> Vec<&Rule> {
-        let Some(engine) = self.by_source.get(&product).and_then(|engines| engines.get(category)) else {
-            return Vec::new();
-        };
-        let results = engine.evaluate(&JsonEvent::borrow(&fields()));
+        let engines: Vec<_> =
+            [Some(product), None].iter().filter_map(|product| self.by_source.get(product)?.get(category)).collect();
+        let Some(fields) = (!engines.is_empty()).then(fields) else { return Vec::new() };
+        let results: Vec<_> = engines.iter().flat_map(|engine| engine.evaluate(&JsonEvent::borrow(&fields))).collect();
         results.iter().filter_map(|result| self.rules.get(result.header.rule_id.as_deref()?)).collect()
     }
 }

@@ -58,9 +58,13 @@ fn first_word(text: &str) -> (&str, &str) {
 /// systemd itself starts it, so that all of its settings count.
 pub fn unit(path: &Path) -> Result<Vec<OsString>> {
     fs::write(Path::new("/run/systemd/system").join(UNIT), text_of(path)?)?;
-    // A unit whose program is missing does not fail the call, and says so only in its state.
-    let script =
-        format!("systemctl --wait start {UNIT} || systemctl show --property=ExecMainStatus,LoadError {UNIT} >&2");
+    // Statuses from 200 on are systemd's own. The target keeps the unit's state from being forgotten once it has ended.
+    fs::write("/run/systemd/system/submitted.target", format!("[Unit]\nAfter={UNIT}\n"))?;
+    let script = format!(
+        "systemctl start submitted.target; systemctl --wait start {UNIT}; \
+         case $(systemctl show --value --property=ExecMainPID,ExecMainStatus {UNIT} | tr '\\n' ' ') in \
+         '0 '* | *' '2[0-4]?' ') echo 'systemd did not start the program of the unit' >&2;; esac"
+    );
     Ok(["/bin/sh", "-c", &script].map(OsString::from).into())
 }
 

@@ -13,23 +13,22 @@ const PROGRAMS: [&str; 8] = [
     "wineboot.exe",
     "winemenubuilder.exe",
 ];
-/// Parts of keys that hold Wine's own state. The first is its own key, under the name that the recipe gave it.
+/// How the keys begin that hold Wine's own state, without `Wow6432Node`. The recipe has renamed Wine's own to the first.
 const OWN_KEYS: &[&str] = &[
-    r"\software\wcfg",
-    r"\wow6432node\wcfg",
-    r"\currentversion\fonts",
-    r"\control\video\",
-    r"\hardware profiles\",
-    r"\internet settings\cache",
-    r"\internet settings\5.0\cache",
-    r"\explorer\shell folders",
-    r"\control\timezoneinformation",
-    r"\keyboard layout\preload",
-    r"hklm\software\microsoft\systemcertificates\root",
+    r"hkcu\software\wcfg\",
+    r"hklm\software\wcfg\",
+    r"hklm\software\microsoft\windows nt\currentversion\fonts\",
+    r"hklm\software\microsoft\windows\currentversion\fonts\",
+    r"hklm\system\currentcontrolset\control\video\",
+    r"hklm\system\currentcontrolset\control\timezoneinformation\",
+    r"hklm\system\currentcontrolset\hardware profiles\",
+    r"hkcu\software\microsoft\windows\currentversion\internet settings\cache\",
+    r"hkcu\software\microsoft\windows\currentversion\explorer\shell folders\",
+    r"hklm\software\microsoft\windows\currentversion\explorer\shell folders\",
+    r"hkcu\keyboard layout\preload\",
+    r"hklm\software\microsoft\systemcertificates\root\",
     r"hklm\software\classes\interface\",
     r"hklm\software\classes\typelib\",
-    r"hklm\software\wow6432node\classes\interface\",
-    r"hklm\software\wow6432node\classes\typelib\",
 ];
 /// Parts of keys that libraries read as they start, or as they look for a class.
 const READ_KEYS: &[&str] = &[
@@ -101,8 +100,17 @@ pub fn is_registry(RegistryActivity { action, key, value, data }: &RegistryActiv
         // Wine asks in capitals, for the environment.
         _ => value == "COMPUTERNAME",
     };
-    let mut parts = OWN_KEYS.iter().chain(if action.is_reading() { READ_KEYS } else { &[] });
-    is_default || !path.starts_with("hk") || parts.any(|part| path.contains(part))
+    let own = format!("{key}\\").to_lowercase().replace(r"\wow6432node", "");
+    let is_read =
+        action.is_reading() && READ_KEYS.iter().any(|part| path.contains(part)) && !is_missing_class(*action, &own);
+    is_default || is_read || !own.starts_with("hk") || OWN_KEYS.iter().any(|start| own.starts_with(start))
+}
+
+/// A script can swallow the error of a class that is missing, such as `Excel.Application`. This is then the only trace.
+fn is_missing_class(action: RegistryAction, key: &str) -> bool {
+    let class = key.strip_prefix(r"hklm\software\classes\").map(|rest| rest.trim_end_matches('\\'));
+    let class = class.map(|class| class.strip_suffix(r"\clsid").unwrap_or(class));
+    action == RegistryAction::Open && class.is_some_and(|name| name.find('.') > Some(0) && !name.contains('\\'))
 }
 
 pub fn is_file(path: &str, is_reading: bool, has_failed: bool) -> bool {
@@ -111,10 +119,9 @@ pub fn is_file(path: &str, is_reading: bool, has_failed: bool) -> bool {
         && ![r"\drivers\", r"\config\", r"\temp\"].iter().any(|part| path.contains(part));
     let is_search = has_failed && SEARCHED.iter().any(|ending| path.ends_with(ending));
     let is_web_index = path.contains(r"\appdata\local\microsoft\windows\")
-        && path
-            .rsplit('\\')
-            .next()
-            .is_some_and(|name| name == "index.dat" || name == "content.ie5" || !name.contains('.'));
+        && path.rsplit('\\').next().is_some_and(|name| {
+            name == "index.dat" || ["content.ie5", "history.ie5", "history", "inetcache", "inetcookies"].contains(&name)
+        });
     (is_reading && (is_system || is_search || path == r"c:\")) || is_web_index
 }
 

@@ -108,6 +108,13 @@ impl Tracer {
         }
         let is_sample = self.processes.reported.contains_key(&call.caller) || self.adopted.contains(&call.caller);
         if let Some((shown, activities)) = seen {
+            for activity in &activities {
+                if let Activity::File(file) = activity
+                    && !file.action.is_reading()
+                {
+                    self.processes.written.insert(file.path.to_lowercase());
+                }
+            }
             let pid = if is_sample { call.caller } else { record.pid };
             if is_sample {
                 emit(pid, call.error(), Activity::Call(shown));

@@ -22,6 +22,8 @@ pub struct Processes {
     unborn: Vec<(u32, Exec)>,
     /// For each of Wine's own, the process that needed it.
     sponsors: HashMap<u32, u32>,
+    /// The files that the sample has written, in small letters. None of them is one of Wine's programs.
+    pub written: HashSet<String>,
     /// Linux keeps only eight bits of these.
     pub exit_codes: HashMap<u32, i32>,
 }
@@ -85,7 +87,7 @@ impl Processes {
         if call.bytes("command_line").len() == MAX_PARAMETER_BYTES {
             command_line = names::command_line(loader.arguments.get(1..).unwrap_or_default());
         }
-        if housekeeping::is_program(&image, &command_line) {
+        if housekeeping::is_program(&image, &command_line) && !self.written.contains(&image.to_lowercase()) {
             self.sponsors.insert(pid, parent);
             return Some((pid, None));
         }

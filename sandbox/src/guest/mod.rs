@@ -12,7 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use vivarium_model::evidence::Accelerator;
 use vivarium_model::hash::Sha256;
 
@@ -123,9 +123,15 @@ impl Guests<'_> {
     /// Bakes the snapshot again if it is this old. The old one serves until the new one is whole.
     pub fn renewed(&self, recipe: &Recipe, persona: &str, age: Duration, progress: &dyn Fn(&str)) -> Result<Guest> {
         let (shelf, machine) = (self.shelf(recipe)?, self.personas.named(persona)?);
+        ensure!(
+            machine.is_some() || !recipe.needs_screen,
+            "the persona {STOCK} has no screen, and the template {} needs one",
+            recipe.name
+        );
         let root = shelf.get(ROOT_KIND, &root_key(recipe), Duration::MAX, progress, |folder| {
             root::build(recipe, folder, progress)
         })?;
+        let mut has_failed = false;
         loop {
             let hardware = self.hardware(recipe, machine);
             let bake = |folder: &Path| snapshot::bake(self, recipe, &hardware, &root.path, folder, progress);
@@ -138,6 +144,10 @@ impl Guests<'_> {
                 Err(error) if hardware.accelerator == Accelerator::Kvm => {
                     progress("the guest does not boot under KVM, so software emulation is used");
                     accelerator::give_up_kvm(self.home, &error)?;
+                }
+                // An emulated boot hangs once in a while.
+                Err(_) if !std::mem::replace(&mut has_failed, true) => {
+                    progress("the boot failed, and is tried once more")
                 }
                 Err(error) => return Err(error),
             }

@@ -34,6 +34,8 @@ pub struct Recipe {
     /// The user's Windows profile, from the home folder.
     #[serde(skip)]
     pub profile: Option<String>,
+    #[serde(skip)]
+    pub needs_screen: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -71,6 +73,8 @@ struct Extension {
     #[serde(default)]
     left_out: Vec<String>,
     profile: Option<String>,
+    #[serde(default)]
+    needs_screen: bool,
 }
 
 impl Recipe {
@@ -105,8 +109,10 @@ impl Recipe {
     }
 
     fn extended(name: &'static str, extension: Extension) -> Result<Self> {
-        let Extension { description, base, memory_mib, packages, architectures, left_out, profile } = extension;
+        let Extension { description, base, memory_mib, packages, architectures, left_out, profile, needs_screen } =
+            extension;
         let mut recipe = Self::named(&base)?;
+        ensure!(recipe.late_script.is_none() && recipe.files.is_empty(), "its base {base} extends another");
         recipe.machine.memory_mib = memory_mib;
         recipe.root.packages.extend(packages);
         recipe.root.architectures.extend(architectures);
@@ -119,7 +125,7 @@ impl Recipe {
                 Some((format!("files/{}", file.path().file_name()?.display()), file.contents_utf8()?.into()))
             })
             .collect();
-        Ok(Self { name, description, late_script, files, profile, ..recipe })
+        Ok(Self { name, description, late_script, files, profile, needs_screen, ..recipe })
     }
 }
 

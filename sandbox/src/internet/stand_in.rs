@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use vivarium_model::evidence::{StandIn, TOKEN_PREFIX};
 use vivarium_model::hash::Sha256;
+use vivarium_model::page::{canonical_url, payload_keys};
 use vivarium_model::policy::PUBLIC_V4;
 
 use super::formats;
@@ -25,14 +26,13 @@ pub struct Downloads {
 
 impl Downloads {
     pub fn new(payloads: Vec<(String, File)>) -> Self {
-        let supplied = payloads.into_iter().map(|(url, file)| (canonical(&url), file.into())).collect();
+        let supplied = payloads.into_iter().map(|(url, file)| (canonical_url(&url), file.into())).collect();
         Self { supplied, stand_ins: BTreeMap::new() }
     }
 
     /// The user's file for this URL, or for it without its query, and a media type.
     fn supplied(&self, url: &str) -> Option<(Content, &'static str)> {
-        let url = canonical(url);
-        let file = self.supplied.get(&url).or_else(|| self.supplied.get(url.split('?').next()?))?;
+        let file = payload_keys(url).iter().find_map(|key| self.supplied.get(key))?;
         // A browser shows only what is served as a page, and saves anything else.
         let mut start = [0; 64];
         let start = file.read_at(&mut start, 0).map_or(&[][..], |read| start[..read].trim_ascii_start());
@@ -51,7 +51,7 @@ impl Downloads {
         if let Some(supplied) = self.supplied(url) {
             return supplied;
         }
-        let url = canonical(url);
+        let url = canonical_url(url);
         let without_query = url.split('?').next().unwrap_or_default();
         let token = format!("{TOKEN_PREFIX}{}", &Sha256::of(url.as_bytes()).as_str()[..16]);
         let (bytes, media_type) = make(without_query, accepted, &token);
@@ -64,17 +64,6 @@ impl Downloads {
     pub fn into_stand_ins(self) -> Vec<StandIn> {
         self.stand_ins.into_values().collect()
     }
-}
-
-/// Lower case up to the path, no default port, and no fragment.
-fn canonical(url: &str) -> String {
-    let url = url.split('#').next().unwrap_or_default();
-    let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
-    let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let (scheme, host) = (scheme.to_lowercase(), host.to_lowercase());
-    let default_port =
-        [("http", ":80"), ("https", ":443"), ("ftp", ":21")].into_iter().find(|(known, _)| *known == scheme);
-    format!("{scheme}://{}/{path}", default_port.and_then(|(_, port)| host.strip_suffix(port)).unwrap_or(&host))
 }
 
 fn make(url: &str, accepted: &str, token: &str) -> (Vec<u8>, &'static str) {

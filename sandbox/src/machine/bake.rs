@@ -25,6 +25,7 @@ use crate::wire::Wire;
 
 const CONSOLE_LINES_SHOWN: usize = 40;
 const SCRIPT: &str = "warm.sh";
+const SCRIPT_SECONDS: u32 = 600;
 /// What follows the jump in uptime, so that the snapshot holds no work that the jump has set off.
 const SETTLING: &str = "sleep 1; systemctl is-system-running; sync";
 /// How long a persona has been up when it is saved.
@@ -79,7 +80,7 @@ pub(super) fn boot(hardware: &Hardware, start: Start, preparation: &Preparation)
     thread::spawn(|| discard(lan));
     machine.hypervisor.domain()?.resume()?;
     // A KVM that does not work shows as a boot that hangs.
-    let patience = Duration::from_secs(if hardware.accelerator == Accelerator::Kvm { 60 } else { 600 });
+    let patience = Duration::from_secs(if hardware.accelerator == Accelerator::Kvm { 60 } else { 240 });
     prepare(&machine, hardware, start, preparation, patience).map_err(|error| {
         let console = from_bytes(&fs::read(CONSOLE).unwrap_or_default());
         let lines: Vec<_> = console.lines().collect();
@@ -112,13 +113,13 @@ fn prepare(
         monitor.send_file(path.as_bytes(), content.as_bytes())?;
     }
     let timezone = hardware.persona.iter().map(|persona| persona.timezone.clone()).collect();
-    run_script(monitor, &preparation.script, timezone, patience)?;
-    run_script(wake(with_uptime(uptime))?, SETTLING, Vec::new(), patience)
+    run_script(monitor, &preparation.script, timezone)?;
+    run_script(wake(with_uptime(uptime))?, SETTLING, Vec::new())
 }
 
-fn run_script(mut monitor: Monitor, script: &str, arguments: Vec<String>, patience: Duration) -> Result<()> {
+fn run_script(mut monitor: Monitor, script: &str, arguments: Vec<String>) -> Result<()> {
     monitor.send_file(SCRIPT.as_bytes(), script.as_bytes())?;
-    let limits = Limits { seconds: patience.as_secs() as u32, ..Limits::default() };
+    let limits = Limits { seconds: SCRIPT_SECONDS, ..Limits::default() };
     let launch = Launch {
         name: SCRIPT.into(),
         launcher: Launcher::Shell,

@@ -72,7 +72,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 fn check_entry(entry: &str, report: &Report) -> Result<()> {
     let is_there = report.items.iter().any(|item| {
         choice::is_entry(&item.name, entry)
-            || item.details.program.as_ref().is_some_and(|program| choice::is_export(&program.exports, entry))
+            || item
+                .details
+                .program
+                .as_ref()
+                .is_some_and(|program| item.kind == "pe" && choice::is_export(&program.exports, entry))
     });
     let is_all_open = report.gaps.iter().all(|gap| [GapCode::NotRun, GapCode::Unsupported].contains(&gap.code));
     let names: Vec<_> =

@@ -10,8 +10,8 @@ use vivarium_model::report::{Gap, GapCode, Report};
 
 /// Of one library. Each is called in a process of its own.
 const MAX_EXPORTS: usize = 12;
-/// They take arguments that only COM or the service manager can give, or undo what another does.
-const UNCALLED_EXPORTS: [&str; 4] = ["DllMain", "DllGetClassObject", "DllCanUnloadNow", "DllUnregisterServer"];
+/// They take arguments that only the loader or COM can give.
+const UNCALLED_EXPORTS: [&str; 3] = ["DllMain", "DllGetClassObject", "DllCanUnloadNow"];
 
 /// A run that is to be made.
 #[derive(Clone)]
@@ -139,10 +139,10 @@ fn exports_to_call(item: &StoredItem, entry: Option<&str>) -> (Vec<String>, usiz
     }
     let mut all: Vec<_> = exports_of(item)
         .iter()
-        .filter(|name| !UNCALLED_EXPORTS.iter().any(|start| name.trim_start_matches('_').starts_with(start)))
+        .filter(|name| !UNCALLED_EXPORTS.contains(&name.trim_start_matches('_').split('@').next().unwrap_or_default()))
         .cloned()
         .collect();
-    all.sort_by_key(|name| !name.starts_with("Dll"));
+    all.sort_by_key(|name| (name == "DllUnregisterServer", !name.starts_with("Dll")));
     let left = all.len().saturating_sub(MAX_EXPORTS);
     all.truncate(MAX_EXPORTS);
     (all, left)

@@ -32,27 +32,26 @@ pub fn add_links(evidence: &Evidence, manifest: &mut Manifest) -> Result<()> {
 
 /// From the runs that follow the first `skipped`.
 pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Report, skipped: usize) -> Result<()> {
-    for run in
-        report.runs.iter().filter(|run| run.number as usize > skipped && (run.item as usize) < report.items.len())
-    {
-        let downloads = run.page.iter().flat_map(|page| &page.downloads);
-        for (place, download) in downloads.enumerate() {
-            let Some(sha256) = &download.sha256 else { continue };
+    // The report is a jail's, so only the manifest says which item a run was of.
+    let runs: Vec<_> = manifest.runs[skipped..].iter().map(|run| (run.number, run.item)).collect();
+    for (number, item) in runs {
+        let pages = report.runs.iter().filter(|run| run.number == number).flat_map(|run| &run.page);
+        let downloads =
+            pages.flat_map(|page| &page.downloads).filter_map(|download| Some((download, download.sha256.as_ref()?)));
+        for (place, (download, sha256)) in downloads.enumerate() {
             if place == MAX_DOWNLOADS {
                 let detail = format!("only the first {MAX_DOWNLOADS} of its downloads were opened");
-                manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item: run.item, detail });
+                manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item, detail });
                 break;
             }
             // A jail wrote this folder, so no link in it is followed.
-            let path = evidence.path().join(format!("{RUNS}/{}/{DROPPED}/{sha256}", run.number));
+            let path = evidence.path().join(format!("{RUNS}/{number}/{DROPPED}/{sha256}"));
             let is_plain = path.ancestors().take(2).all(|part| !part.is_symlink()) && path.is_file();
             match is_plain.then(|| File::open(&path).ok()).flatten() {
-                Some(mut file) => add(evidence, manifest, run.item, shorten(&download.name, 255), &mut file)?,
-                None => manifest.gaps.push(Gap {
-                    code: GapCode::InternalError,
-                    item: run.item,
-                    detail: "a download was lost".into(),
-                }),
+                Some(mut file) => add(evidence, manifest, item, shorten(&download.name, 255), &mut file)?,
+                None => {
+                    manifest.gaps.push(Gap { code: GapCode::InternalError, item, detail: "a download was lost".into() })
+                }
             }
         }
     }

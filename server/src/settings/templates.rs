@@ -37,3 +37,19 @@ impl Templates {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packages_reach_their_own_recipe_and_only_names_are_taken() {
+        let parse = |text: &str| toml::from_str::<Templates>(text).unwrap();
+        let templates = parse("server.packages = ['ruby', 'libstdc++6:i386']");
+        let has_ruby = |name| templates.recipe(name).unwrap().root.packages.contains(&"ruby".into());
+        assert!(templates.check().is_ok() && has_ruby("server") && !has_ruby("debian"));
+        for bad in ["server.packages = ['--x']", "server.packages = ['a,b']", "other.packages = []"] {
+            assert!(parse(bad).check().is_err(), "{bad}");
+        }
+    }
+}

@@ -112,3 +112,23 @@ fn a_chain_is_followed_from_the_mail_to_the_request() {
         assert!(["Wine", "1 link not visited", "Greeter"].iter().all(|words| shown.contains(words)), "{shown}");
     }
 }
+
+/// The operator's list has another host, so the broker refuses this one without looking its name up.
+#[test]
+fn links_are_followed_only_on_request_and_on_the_real_internet() {
+    let (letter, follow) =
+        ("Dear Sam,\nsee http://linked.test/a for the agenda.\n", ["--follow-links", "--network", "internet"]);
+    let unasked = analyze("letter.txt", letter, &[]).report;
+    assert_eq!((&unasked["verdict"], &unasked["links_not_visited"]), (&"clean".into(), &1.into()));
+    let refused = vivarium().args(["analyze", "--follow-links", "http://linked.test/a"]).output().unwrap();
+    assert!(
+        refused.status.code() == Some(2) && String::from_utf8_lossy(&refused.stderr).contains("--network internet")
+    );
+
+    succeed(vivarium().args(["guest", "build", "desktop"]));
+    let home = home_with("[internet]\nallow = ['other.test']");
+    let followed = analyze_in(home.path(), "letter.txt", letter, &follow);
+    assert_eq!(find(&followed.report["items"], "name", "http://linked.test/a")["parent"], 0);
+    find(&followed.run()["network"]["refused"], "host", "linked.test");
+    followed.assert_gap("payload_unavailable", "http://linked.test/a could not be loaded");
+}

@@ -6,7 +6,7 @@ level: medium
 tags: [attack.impact, attack.t1486]
 falsepositives:
     - A tool that encrypts documents at their owner's request.
-logsource: {product: linux, category: file_event}
+logsource: {category: file_event}
 detection:
     marked:
         TargetFilename|re:

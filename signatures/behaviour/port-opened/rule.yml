@@ -6,7 +6,7 @@ level: low
 tags: [attack.command-and-control, attack.t1571]
 falsepositives:
     - Any server.
-logsource: {product: linux, category: network_connection}
+logsource: {category: network_connection}
 detection:
     listen:
         Action: listen

@@ -6,7 +6,7 @@ level: medium
 tags: [attack.stealth, attack.t1070.004]
 falsepositives:
     - A one-time installer or an uninstaller.
-logsource: {product: linux, category: file_delete}
+logsource: {category: file_delete}
 detection:
     own_file:
         TargetOrigin: sample

@@ -19,7 +19,10 @@ detection:
             - '^/dev/(vbox|vmci|virtio)'
     asks_for_itself:
         Image|re: '^/usr/(lib/systemd/.*|s?bin/(systemctl|journalctl|loginctl|timedatectl|hostnamectl|udevadm|systemd-(run|analyze|tmpfiles)|lscpu|lsblk|ps|pgrep|pkill|top|w|uptime|free))$'
-    condition: mark and not asks_for_itself
+    runtime:
+        Image: /usr/bin/mono-sgen
+        TargetFilename: /proc/xen
+    condition: mark and not asks_for_itself and not runtime
 ---
 title: Checks for a virtual machine or container
 logsource: {product: linux, category: process_creation}

@@ -15,7 +15,7 @@ START_PAGE = Path.home() / ".cache/start.html"
 MAX_DEEDS = 5
 MAX_FRAMES = 10
 # Seconds, one after another, for a page that acts only after a while.
-LINGERING = [3, 10, 45, 90]
+LINGERING = [3, 15, 90, 500]
 MAX_SETTLING_PAUSES = 40
 COMMAND = """/usr/lib/chromium/chromium --start-maximized --no-first-run --no-default-browser-check --test-type
     --password-store=basic --ignore-certificate-errors --disable-gpu --disable-software-rasterizer --disable-extensions
@@ -35,29 +35,7 @@ PREFERENCES = """{"credentials_enable_service": false, "safebrowsing": {"enabled
     false}, "alternate_error_pages": {"enabled": false}, "net": {"network_prediction_options": 2}, "signin": {"allowed":
     false, "allowed_on_next_startup": false}, "default_search_provider": {"enabled": false}, "download_bubble":
     {"partial_view_enabled": false}, "profile": {"default_content_setting_values": {"automatic_downloads": 1}}}"""
-# These run in a world of their own, which the page can neither see nor change.
-LIBRARY = """
-var used = used || new WeakSet();
-var all = selector => [...document.querySelectorAll(selector)];
-var area = it => it.checkVisibility({visibilityProperty: true}) * (box => box.width * box.height)(it.getBoundingClientRect());
-var label = it => (it.innerText || it.value || it.textContent || it.getAttribute("aria-label") || it.localName).trim().slice(0, 80);
-var isLogin = it => /^(password|email)$/.test(it.type) || /user|mail|login|pass/i.test(it.name + it.id + it.placeholder);
-var fields = () => all("input").filter(it => /^(text|password|email|tel)$/.test(it.type) && area(it) && !it.readOnly && !it.disabled);
-var take = it => (it && used.add(it), it);
-var field = () => take(fields().some(isLogin) ? fields().find(it => !used.has(it) && !it.value) : undefined);
-var button = () => take(all(`button, input[type=submit], input[type=button], input[type=image], input[type=checkbox], [role=button],
-    [role=checkbox], [onclick], a[download], a[href^="javascript:"], a[href^="blob:"], a[href^="data:"], a[href="#"]`)
-    .concat(all("div, span, img, rect, text").slice(0, 2000).filter(it => !it.closest("a[href]") && getComputedStyle(it).cursor == "pointer"))
-    .filter(it => !used.has(it) && area(it) && !it.disabled).sort((a, b) => area(b) - area(a))[0]);
-var submitter = () => take([...(document.activeElement.form?.elements ?? [])].find(it => it.type == "submit" && area(it))) ?? button();
-var named = inputs => [...inputs].filter(it => it.localName == "input").slice(0, 50).map(it => `${it.name || it.id} (${it.type})`);
-var target = form => new URL(form.getAttribute("action") ?? "", document.baseURI).href;
-var content = () => ({url: location.href.slice(0, 4000), title: document.title,
-    text: (document.body?.innerText ?? all("text").map(it => it.textContent).join("\\n")).slice(0, 20000),
-    forms: all("form").slice(0, 20).map(it => ({method: (it.getAttribute("method") ?? "get").toUpperCase(), target: target(it),
-        fields: named(it.querySelectorAll("input"))}))
-        .concat([{method: "", target: "", fields: named(fields().filter(it => !it.form))}].filter(it => it.fields.length))});
-"""
+LIBRARY = Path(__file__).with_name("user.js").read_text()
 
 
 class Browser:
@@ -74,13 +52,15 @@ class Browser:
         self.clipboard = ""
 
     def warm_up(self) -> None:
-        self.tools.call("Target.setAutoAttach", patience=300, autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
+        self.tools.call("Target.setAutoAttach", patience=300, autoAttach=True, waitForDebuggerOnStart=True,
+                        flatten=True)
         self.tools.call("Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(DOWNLOADS),
                         eventsEnabled=True)
         self.tools.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
         while not self.recorder.windows:
             self.tools.listen(1)
-        for page in ["<h1>Hello</h1><form><input type=password><button>Go</button></form><svg><text>a</text></svg>", ""]:
+        for page in ["<h1>Hello</h1><form><input type=password><button>Go</button></form><svg><text>a</text></svg>",
+                     ""]:
             START_PAGE.write_text(f"<title>New tab</title>{page}")
             self.tools.call("Page.navigate", self.window(), patience=300, url=START_PAGE.as_uri())
             while self.tools.listen(3) or self.recorder.is_busy():
@@ -104,6 +84,8 @@ class Browser:
                 break
         lingering, deeds = list(LINGERING), 0
         while self.recorder.windows and not self.recorder.has_sent_password:
+            if self.tools.call("Page.getFrameTree", self.window())["frameTree"]["frame"].get("unreachableUrl"):
+                break
             self.note_page()
             if deeds < MAX_DEEDS and self.act():
                 deeds += 1
@@ -174,15 +156,14 @@ class Browser:
         return answer["result"].get("value")
 
     def log_in(self, frame: str) -> bool:
-        filled = []
+        filled: list[str] = []
         while len(filled) < 10 and (field := self.evaluate(frame, "field()")):
-            is_secret = self.ask(field, 'this.type == "password" || /pass|pwd/i.test(this.name + this.id + this.placeholder)')
+            is_secret = self.ask(field, "/pass|pwd/i.test(this.type + this.name + this.id + this.placeholder)")
             self.tools.call("DOM.focus", self.window(), objectId=field)
             self.tools.call("Input.insertText", self.window(), text=self.monitor.password if is_secret else ADDRESS)
             filled.append("password" if is_secret else "address")
         if filled:
             self.monitor.did("input", f"typed a decoy {' and '.join(dict.fromkeys(filled))} into a form")
-            self.recorder.has_sent_form |= "password" in filled
             if not self.click(frame, "submitter()"):
                 for kind in ("keyDown", "keyUp"):
                     self.tools.call("Input.dispatchKeyEvent", self.window(), type=kind, key="Enter", text="\r",

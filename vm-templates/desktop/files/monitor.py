@@ -33,7 +33,7 @@ class Monitor:
         print(json.dumps(fitted(message)), file=self.stream, flush=True)
 
     def page(self, action: str, **fields: object) -> None:
-        self.say({"page": {"action": action, **fields}})
+        self.say({"page": dict(fields, action=action)})
 
     def did(self, kind: str, detail: str) -> None:
         self.say({"did": [kind, detail]})

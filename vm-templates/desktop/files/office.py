@@ -28,14 +28,19 @@ SETTINGS = [("Office.Common/Security/Scripting", "MacroSecurityLevel", "0"),
             ("Office.Linguistic/SpellChecking", "IsSpellAuto", "false"),
             *[(f"Office.{part}/Filter/Import/VBA", name, "true") for part in ("Writer", "Calc")
               for name in ("Load", "Executable")]]
-PROCEDURE = re.compile(r"^[ \t]*(?:(?:Public|Private|Static)[ \t]+)*Sub[ \t]+(\w+)[ \t]*(?:\([ \t]*\))?[ \t]*(?:[:'\r]|$)",
+# With its name and its parameters.
+PROCEDURE = re.compile(r"^[ \t]*(?:(?:Public|Private|Static)[ \t]+)*(Sub|Function)[ \t]+(\w+)[ \t]*(?:\(([^)]*)\))?",
                        re.IGNORECASE | re.MULTILINE)
+# Office calls these by their names.
+EVENT = re.compile(r"auto_?(open|close|exec|exit|new)$|(document|workbook|worksheet)_", re.IGNORECASE)
 # Where a macro has one of these, its failing under LibreOffice need not show.
-WINDOWS_ONLY = re.compile(r"\b(CreateObject|GetObject|Declare|On[ \t]+Error|ExecuteExcel4Macro|CallByName)\b", re.IGNORECASE)
+WINDOWS_ONLY = re.compile(r"\b(CreateObject|GetObject|Declare|On[ \t]+Error|ExecuteExcel4Macro|CallByName)\b",
+                          re.IGNORECASE)
 
 
 def properties(**values: object) -> tuple[Any, ...]:
-    return tuple(uno.createUnoStruct("com.sun.star.beans.PropertyValue", name, 0, value, 0) for name, value in values.items())
+    return tuple(uno.createUnoStruct("com.sun.star.beans.PropertyValue", name, 0, value, 0) for name,
+                 value in values.items())
 
 
 def words_in(accessible: Any, depth: int = 0) -> Iterator[str]:
@@ -53,7 +58,8 @@ class Office:
                  for path, name, value in SETTINGS]
         (profile / "registrymodifications.xcu").write_text(
             f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{"".join(items)}</oor:items>')
-        subprocess.Popen(["soffice", "--nologo", "--nodefault", "--norestore", "--nolockcheck", f"--accept={CONNECTION}"])
+        subprocess.Popen(["soffice", "--nologo", "--nodefault", "--norestore", "--nolockcheck",
+                          f"--accept={CONNECTION}"])
 
     def warm_up(self) -> None:
         own = uno.getComponentContext()
@@ -68,9 +74,11 @@ class Office:
         self.toolkit = context.ServiceManager.createInstanceWithContext("com.sun.star.awt.Toolkit", context)
         # It ends with its last document, so one stays.
         self.desktop.loadComponentFromURL("private:factory/swriter", "_blank", 0, properties(Hidden=True))
-        for kind, name, form in [("swriter", "a.docx", "MS Word 2007 XML"), ("scalc", "a.xlsx", "Calc MS Excel 2007 XML")]:
+        for kind, name, form in [("swriter", "a.docx", "MS Word 2007 XML"),
+                                 ("scalc", "a.xlsx", "Calc MS Excel 2007 XML")]:
             path = Path.home() / ".cache" / name
-            document = self.desktop.loadComponentFromURL(f"private:factory/{kind}", "_blank", 0, properties(Hidden=True))
+            document = self.desktop.loadComponentFromURL(f"private:factory/{kind}", "_blank", 0,
+                                                         properties(Hidden=True))
             document.storeToURL(path.as_uri(), properties(FilterName=form))
             document.close(True)
             document = self.load(path)
@@ -79,7 +87,8 @@ class Office:
             path.unlink()
 
     def load(self, path: Path) -> Any:
-        return self.desktop.loadComponentFromURL(path.as_uri(), "_blank", 0, properties(MacroExecutionMode=ALWAYS_RUN_MACROS))
+        return self.desktop.loadComponentFromURL(path.as_uri(), "_blank", 0,
+                                                 properties(MacroExecutionMode=ALWAYS_RUN_MACROS))
 
     def show(self, monitor: Monitor) -> None:
         self.monitor = monitor
@@ -103,12 +112,21 @@ class Office:
             libraries.loadLibrary(name)
         modules = {f"{name}.{module}": libraries.getByName(name).getByName(module)
                    for name in libraries.ElementNames for module in libraries.getByName(name).ElementNames}
-        code = re.sub(r"(?im)^[ \t]*(Rem\b|').*", "", "\n".join(modules.values()))
+        code = re.sub(r"""(?im)"[^"\n]*"|'.*|^[ \t]*Rem\b.*""", "", "\n".join(modules.values()))
         if found := WINDOWS_ONLY.search(code):
             self.monitor.gap("unsupported", f"a macro uses {found[1]}, so it may have failed unseen under LibreOffice")
         bound = str([document.Events.getByName(event) for event in ("OnLoad", "OnLoadFinished", "OnViewCreated")])
-        macros = [(module, name) for module, source in modules.items() for name in PROCEDURE.findall(source)
-                  if len(re.findall(rf"(?i)\b{name}\b", code)) == 1 or re.match(r"(?i)auto|document_|workbook_", name)]
+        macros = []
+        for module, source in modules.items():
+            for kind, name, parameters in PROCEDURE.findall(source):
+                is_uncalled = len(re.findall(rf"(?i)\b{name}\b(?![ \t]*=)", code)) == 1
+                # A function that nothing calls is there for a cell's formula.
+                if not EVENT.match(name) and not (is_uncalled and kind.lower() == "sub"):
+                    continue
+                if parameters.strip():
+                    self.monitor.gap("unsupported", f"the macro {name} needs an event or arguments, and was not run")
+                else:
+                    macros.append((module, name))
         if len(macros) > MAX_MACROS:
             self.monitor.gap("limit_exceeded", f"only {MAX_MACROS} of its {len(macros)} macros were run")
         for module, name in macros[:MAX_MACROS]:

@@ -26,7 +26,7 @@ class Recorder:
         self.loading: set[str] = set()
         self.requests: dict[str, Message] = {}
         self.downloads: dict[str, Message] = {}
-        self.has_sent_form = self.has_sent_password = self.network_changed = False
+        self.has_sent_password = self.network_changed = False
         self.news = 0
 
     def is_busy(self) -> bool:
@@ -70,6 +70,9 @@ class Recorder:
                 self.report_request("GET", event["url"], "websocket", "", session)
             case "Network.webSocketFrameSent":
                 self.report_request("SEND", "", "frame", event["response"]["payloadData"], session)
+            case "Network.responseReceived" if is_main and event["type"] == "Document":
+                if (answer := event["response"])["status"] >= 400 and not self.has_sent_password:
+                    self.gap("payload_unavailable", f"{answer['url'][:300]} answered with status {answer['status']}")
             case "Network.loadingFinished":
                 self.requests.pop(event["requestId"], None)
             case "Network.loadingFailed":
@@ -92,7 +95,8 @@ class Recorder:
         request, kind = event["request"], event.get("type", "other").lower()
         if "redirectResponse" in event and is_main and kind == "document":
             self.report("navigation", url=request["url"], cause=f"http {event['redirectResponse']['status']}")
-        if request["url"].startswith(("http:", "https:")) and not request["url"].endswith("/favicon.ico"):
+        is_icon = (kind, request["method"]) == ("other", "GET") and request["url"].endswith("/favicon.ico")
+        if request["url"].startswith(("http:", "https:")) and not is_icon:
             self.requests[event["requestId"]] = event
             self.report_request(request["method"], request["url"], kind, request.get("postData", ""), session)
 
@@ -100,7 +104,8 @@ class Recorder:
         has_password = self.monitor is not None and holds(url + body, self.monitor.password)
         self.has_sent_password |= has_password
         self.report("request", method=method, url=url[:MAX_URL_CHARACTERS], kind=kind, body=body[:MAX_BODY_CHARACTERS],
-                    page=self.addresses.get(session, ""), follows_form=self.has_sent_form, has_password=has_password)
+                    page=self.addresses.get(session, ""), follows_password=self.has_sent_password,
+                    has_password=has_password)
 
     def note_failure(self, event: Message | None, error: str) -> None:
         if error == "net::ERR_NETWORK_CHANGED":

@@ -1,11 +1,20 @@
 //! HTML applications. Wine has no host for them, so their scripts become files of their own, for the script host.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
+use regex::Regex;
 use vivarium_model::report::GapCode;
 
 use super::markup::{Piece, Tag, pieces};
 use crate::Nature;
 use crate::case::Case;
+
+const INLINE_ONLY: &str = "only its inline scripts are run, without its window, its controls or what it loads";
+static ON_LOAD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)(sub|function)\s+window_onload").expect("it is valid"));
+static HANDLER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)(sub|function)\s+\w+_on\w+|window\.on\w+").expect("it is valid"));
 
 /// By extension: what stands in for the window, and what a script's end does as the window would have loaded.
 const FRAMES: [(&str, &str, &str); 2] = [
@@ -22,9 +31,12 @@ const FRAMES: [(&str, &str, &str); 2] = [
     ),
 ];
 
-pub fn is_one(case: &Case, lower_html: &str) -> bool {
-    !case.subject.is_excerpt
-        && (case.subject.name.to_lowercase().ends_with(".hta") || lower_html.contains("<hta:application"))
+/// Windows goes by the name. Without one that says otherwise, the application's tag decides.
+pub fn is_one(case: &Case, html: &str) -> bool {
+    let extension =
+        case.subject.name.trim_end_matches(['.', ' ']).rsplit('.').next().unwrap_or_default().to_lowercase();
+    let has_tag = || pieces(html, true).any(|piece| matches!(piece, Piece::Start(tag) if tag.name == "application"));
+    !case.subject.is_excerpt && (extension == "hta" || (!extension.contains("ht") && extension != "svg" && has_tag()))
 }
 
 pub fn open(case: &mut Case, html: &str) -> Result<()> {
@@ -35,7 +47,7 @@ pub fn open(case: &mut Case, html: &str) -> Result<()> {
             Piece::Start(tag) => {
                 note_what_is_left(case, &tag);
                 on_load += tag.plain("onload").unwrap_or_default();
-                open = (tag.name == "script").then(|| language_of(&tag));
+                open = (tag.name == "script").then(|| usize::from(!is_vbscript(&tag)));
                 first = first.or(open);
             }
             Piece::Text(text) => open.iter().for_each(|language| scripts[*language] += &text),
@@ -52,29 +64,28 @@ pub fn open(case: &mut Case, html: &str) -> Result<()> {
             ["<!--", "-->", "//-->", "'-->", "option explicit"].contains(&line.trim().to_lowercase().as_str())
         };
         let script = script.lines().filter(|line| !is_comment_mark(line)).collect::<Vec<_>>().join("\n");
-        let has_ending = *extension == "js" || script.to_lowercase().contains("sub window_onload");
+        let has_ending = *extension == "js" || ON_LOAD.is_match(&script);
+        if HANDLER.find_iter(&script).any(|found| !found.as_str().to_lowercase().ends_with("onload")) {
+            case.gap(GapCode::Unsupported, INLINE_ONLY);
+        }
         let whole = format!("\u{feff}{window}{script}\n{}\n", if has_ending { ending } else { "" });
         case.member(&format!("script.{extension}"), whole.as_bytes())?;
     }
     Ok(())
 }
 
-/// Its place in `FRAMES`.
-fn language_of(tag: &Tag) -> usize {
-    usize::from(![tag.get("language"), tag.get("type")].concat().to_lowercase().contains("vbs"))
+pub fn is_vbscript(tag: &Tag) -> bool {
+    [tag.get("language"), tag.get("type")].concat().to_lowercase().contains("vbs")
 }
 
 fn note_what_is_left(case: &mut Case, tag: &Tag) {
     let is_handler = |(name, value): &(String, String)| {
-        (name.starts_with("on") && name != "onload") || (name != "onload" && value.to_lowercase().contains("script:"))
+        name != "onload" && (name.starts_with("on") || value.to_lowercase().contains("script:"))
     };
     let loads_more = ["object", "iframe", "frame", "embed"].contains(&tag.name.as_str())
         || (tag.name == "script" && !tag.get("src").is_empty())
         || tag.get("http-equiv").eq_ignore_ascii_case("refresh");
     if loads_more || tag.attributes.iter().any(is_handler) {
-        case.gap(
-            GapCode::Unsupported,
-            "only its inline scripts are run, without its window, its controls or what it loads",
-        );
+        case.gap(GapCode::Unsupported, INLINE_ONLY);
     }
 }

@@ -80,8 +80,14 @@ pub fn open(case: &mut Case) -> Result<()> {
     for (target, has_password) in &page.forms {
         case.feature(FeatureKind::Form, format!("{} {target}", if *has_password { "password" } else { "other" }));
     }
-    if hta::is_one(case, &lower) {
+    if hta::is_one(case, &html) {
         hta::open(case, &html)?;
+    }
+    if lower.contains("vbscript")
+        && !hta::is_one(case, &html)
+        && pieces(&html, true).any(|piece| matches!(piece, Piece::Start(tag) if hta::is_vbscript(&tag)))
+    {
+        case.feature(FeatureKind::Control, "VBScript");
     }
     let has_script = case.details.features.iter().any(|feature| feature.kind == FeatureKind::Script);
     smuggling::search(case, &html, page.download.as_deref(), has_script)

@@ -11,7 +11,7 @@ static JOB: LazyLock<Regex> = LazyLock::new(|| {
     let numbers = r"[*0-9][*0-9,/~-]*[ \t]+";
     let names = r"([*0-9][*0-9,/~-]*|[A-Za-z]{3}([,-][A-Za-z]{3})*)[ \t]+";
     let special = r"@(reboot|yearly|annually|monthly|weekly|daily|midnight|hourly)[ \t]+";
-    Regex::new(&format!(r"^(({numbers}){{3}}({names}){{2}}|{special})[^ \t0-9]")).expect("it is valid")
+    Regex::new(&format!(r"^(({numbers}){{3}}({names}){{2}}|{special})[A-Za-z/.(\[~$]")).expect("it is valid")
 });
 
 pub fn identify(text: &str) -> Option<FileType> {
@@ -31,6 +31,7 @@ pub fn identify(text: &str) -> Option<FileType> {
             && line.contains(['*', '@'])
             && JOB.is_match(line)
     };
-    let mut others = lines().filter(|line| !is_setting(line));
-    is_job(others.next()?).then(|| FileType::new("crontab", "crontab", Treatment::Run(Launcher::Crontab)))
+    let mut others = lines().filter(|line| !is_setting(line)).peekable();
+    (others.peek().is_some() && others.all(is_job))
+        .then(|| FileType::new("crontab", "crontab", Treatment::Run(Launcher::Crontab)))
 }

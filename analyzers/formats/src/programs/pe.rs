@@ -1,6 +1,9 @@
 //! PE: Windows programs and libraries.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
+use goblin::pe::export::ExportAddressTableEntry;
 use goblin::pe::header::machine_to_str;
 use goblin::pe::import::Import;
 use goblin::pe::options::{ParseMode, ParseOptions};
@@ -61,6 +64,20 @@ fn function(import: &Import) -> String {
     name.map_or(format!("ord{number}"), String::from)
 }
 
+/// As `#ORDINAL`.
+fn nameless_exports<'a>(pe: &'a PE) -> impl Iterator<Item = String> + 'a {
+    pe.export_data.iter().flat_map(|data| {
+        let named: HashSet<_> = data.export_ordinal_table.iter().map(|place| usize::from(*place)).collect();
+        let is_used = |entry: &ExportAddressTableEntry| !matches!(entry, ExportAddressTableEntry::ExportRVA(0));
+        let places = data
+            .export_address_table
+            .iter()
+            .enumerate()
+            .filter(move |(place, entry)| is_used(entry) && !named.contains(place));
+        places.map(|(place, _)| format!("#{}", place + data.export_directory_table.ordinal_base as usize))
+    })
+}
+
 pub fn open(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
     upx::unpack(case)?;
@@ -96,7 +113,8 @@ pub fn open(case: &mut Case) -> Result<()> {
     program.libraries = names(pe.libraries.iter().map(|library| library.to_lowercase()));
     program.imports =
         names(pe.imports.iter().map(|import| format!("{}!{}", import.dll.to_lowercase(), function(import))));
-    program.exports = names(pe.exports.iter().filter_map(|export| export.name));
+    program.exports =
+        names(pe.exports.iter().filter_map(|export| export.name.map(String::from)).chain(nameless_exports(pe)));
     let directories = optional.data_directories;
     program.dotnet =
         directories.get_clr_runtime_header().and_then(|clr| dotnet::read(&image, clr.virtual_address).ok());

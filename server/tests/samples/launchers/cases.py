@@ -1,4 +1,4 @@
-"""Writes harmless samples for one guest's launchers into OUTDIR, and into expected.json what their reports must show."""
+"""Writes harmless samples for one guest into OUTDIR, and into expected.json what their reports must show."""
 
 import importlib
 import json
