@@ -64,7 +64,9 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
 
 /// For a command line that Windows would start by itself.
 pub fn errand_for(command_line: &str) -> Option<Errand> {
-    let start = [LOADERS[0].into(), format!(r"{}\cmd.exe", SYSTEM_FOLDERS[0]), "/c".into()];
+    // Only cmd expands variables.
+    let host = if command_line.contains('%') { r"cmd.exe /c" } else { r"start.exe /b /wait" };
+    let start = names::words(&format!(r"{} {}\{host}", LOADERS[0], SYSTEM_FOLDERS[0]));
     let words = Some(names::words(command_line)).filter(|words| !words.is_empty())?;
     Some(Errand { environment: Vec::new(), ..Errand::new(RunAs::User, &[&start[..], &words].concat()) })
 }

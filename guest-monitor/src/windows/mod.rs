@@ -21,7 +21,7 @@ use crate::record::Record;
 /// For 64-bit programs, and for 32-bit ones.
 pub const LOADERS: [&str; 2] = ["/usr/lib/wine/wine64", "/usr/lib/wine/wine"];
 /// Where a process of Wine writes for itself.
-const OWN_PLACES: [&str; 5] = ["/.wine", "/wine-", "/.cache/", "/dev/", "/proc/"];
+const OWN_PLACES: [&str; 5] = ["/.wine", "/wine/server-", "/.cache/", "/dev/", "/proc/"];
 
 /// A call, and what it brought about.
 type Seen = (Call, Vec<Activity>);

@@ -37,14 +37,28 @@ const LONG_WAIT: Duration = Duration::from_secs(30);
 const STILL: Duration = Duration::from_millis(25);
 const WORDS: [&str; 6] = ["call", "thanks", "mail", "today", "notes", "lunch"];
 
+#[derive(Clone, Copy)]
+enum Attempt {
+    Enter,
+    /// This far across the window's bottom.
+    Button(f64),
+    Type,
+    Close,
+}
+
 /// What is tried on a window, in order, for as long as it stays.
-const ATTEMPTS: [(&str, Option<(f64, bool)>); 5] = [
-    ("pressed Enter in a window", None),
-    ("clicked at the bottom left of a window", Some((0.0, true))),
-    ("clicked at the bottom of a window", Some((0.5, true))),
-    ("clicked at the bottom right of a window", Some((1.0, true))),
-    ("clicked and typed in the middle of a window", Some((0.5, false))),
+const ATTEMPTS: [(&str, Attempt); 6] = [
+    ("pressed Enter in a window", Attempt::Enter),
+    ("clicked at the bottom left of a window", Attempt::Button(0.0)),
+    ("clicked at the bottom of a window", Attempt::Button(0.5)),
+    ("clicked at the bottom right of a window", Attempt::Button(1.0)),
+    ("clicked and typed in the middle of a window", Attempt::Type),
+    ("closed a window", Attempt::Close),
 ];
+/// An editor changes with every Enter too, and is no series of dialogs.
+const MAX_DIALOGS_IN_ONE_PLACE: u32 = 8;
+/// From the window's top right corner.
+const CLOSE_INSET: Point = (12, 10);
 const BUTTON_INSET: Point = (30, 16);
 
 pub struct User {
@@ -72,6 +86,7 @@ pub struct User {
     screen_times: Vec<f64>,
     /// And how many things have been tried on it.
     window: Option<(Area, usize)>,
+    dialogs_in_place: u32,
 }
 
 impl User {
@@ -97,6 +112,7 @@ impl User {
             last_look: now,
             screen_times: Vec::new(),
             window: None,
+            dialogs_in_place: 0,
         }
     }
 
@@ -226,7 +242,12 @@ impl User {
         let has_changed = (area.is_some() || self.window.is_some() || self.only_watches)
             && screen.differs_from(before, [pointer, self.pointer]);
         // A second dialog may take the place and size of the first.
-        let tried = self.window.filter(|(known, tried)| Some(*known) == area && !(has_changed && *tried == 1));
+        let same = self.window.filter(|(known, _)| Some(*known) == area);
+        let is_next = has_changed
+            && same.is_some_and(|(_, tried)| tried == 1)
+            && self.dialogs_in_place < MAX_DIALOGS_IN_ONE_PLACE;
+        self.dialogs_in_place = if same.is_some() { self.dialogs_in_place + u32::from(is_next) } else { 0 };
+        let tried = same.filter(|_| !is_next);
         self.window = area.map(|area| (area, tried.map_or(0, |(_, tried)| tried)));
         if has_changed && self.screen_times.len() < MAX_SCREENS {
             let folder = Path::new(OUTPUT).join(SCREENS);
@@ -240,20 +261,22 @@ impl User {
 
     fn answer_window(&mut self) -> Option<&'static str> {
         let (area, tried) = self.window.as_mut()?;
-        let (deed, place) = *ATTEMPTS.get(*tried)?;
+        let (deed, attempt) = *ATTEMPTS.get(*tried)?;
         *tried += 1;
         self.hands.drop_plans(self.pointer);
-        if let Some((across, is_button)) = place {
-            let inside = (area.right - area.left).saturating_sub(2 * BUTTON_INSET.0) as f64;
-            let y = if is_button { area.bottom.saturating_sub(BUTTON_INSET.1) } else { area.top.midpoint(area.bottom) };
-            self.hands.move_to((area.left + BUTTON_INSET.0 + (inside * across) as usize, y));
+        let inside = (area.right - area.left).saturating_sub(2 * BUTTON_INSET.0) as f64;
+        let column = |across: f64| area.left + BUTTON_INSET.0 + (inside * across) as usize;
+        let (place, text) = match attempt {
+            Attempt::Enter => (None, "\n"),
+            Attempt::Button(across) => (Some((column(across), area.bottom.saturating_sub(BUTTON_INSET.1))), ""),
+            Attempt::Type => (Some((column(0.5), area.top.midpoint(area.bottom))), "yes\n"),
+            Attempt::Close => (Some((area.right.saturating_sub(CLOSE_INSET.0), area.top + CLOSE_INSET.1)), ""),
+        };
+        if let Some(place) = place {
+            self.hands.move_to(place);
             self.hands.click();
         }
-        match place {
-            None => self.hands.type_text("\n"),
-            Some((_, false)) => self.hands.type_text("yes\n"),
-            Some(_) => {}
-        }
+        self.hands.type_text(text);
         self.hands.rest(700..900);
         Some(deed)
     }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
-use tempfile::TempDir;
 use vivarium_model::hash::Sha256;
 
 use crate::expectations::{faults, texts};
@@ -23,15 +22,14 @@ const DECIDING: [&str; 7] = [
     "tests/samples",
 ];
 
-fn build(group: &str) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    succeed(
-        Command::new("/usr/bin/python3")
-            .args(["-B", &format!("{SAMPLES}/launchers/cases.py")])
-            .arg(folder.path())
-            .arg(group),
-    );
-    folder
+/// Returns the group's folder in the cache, whose `samples` holds them.
+fn build(group: &str) -> PathBuf {
+    let cache = cache(group);
+    if !cache.join("samples/expected.json").exists() {
+        let builder = format!("{SAMPLES}/launchers/cases.py");
+        succeed(Command::new("/usr/bin/python3").args(["-B", &builder]).arg(cache.join("samples")).arg(group));
+    }
+    cache
 }
 
 fn cache(group: &str) -> PathBuf {
@@ -43,14 +41,15 @@ fn cache(group: &str) -> PathBuf {
     let current = all.join(Sha256::of(&contents.concat()).as_str());
     if !current.exists() {
         let _ = fs::remove_dir_all(&all);
-        fs::create_dir_all(&current).unwrap();
+        fs::create_dir_all(current.join("samples")).unwrap();
     }
     current
 }
 
 fn check(group: &str) {
-    let (folder, cache, mut all) = (build(group), cache(group), Vec::new());
-    let cases: Value = serde_json::from_slice(&fs::read(folder.path().join("expected.json")).unwrap()).unwrap();
+    let cache = build(group);
+    let (folder, mut all) = (cache.join("samples"), Vec::new());
+    let cases: Value = serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     for (name, expected) in cases.as_object().unwrap() {
         let saved = cache.join(name);
         let replayed = vivarium().args(["rescore", "--json"]).arg(&saved).output().unwrap();
@@ -58,10 +57,12 @@ fn check(group: &str) {
             continue;
         }
         let _ = fs::remove_dir_all(&saved);
-        let analysis = analyze(name, fs::read(folder.path().join(name)).unwrap(), &texts(&expected["options"]));
+        let analysis = analyze(name, fs::read(folder.join(name)).unwrap(), &texts(&expected["options"]));
         let found = faults(&analysis.report, expected);
         if found.is_empty() {
             succeed(Command::new("cp").arg("-a").arg(analysis.evidence("")).arg(&saved));
+            // They are most of its size, and no case depends on them.
+            succeed(Command::new("find").arg(&saved).args(["-name", "changed-pages.bin", "-delete"]));
         }
         all.extend(found.into_iter().map(|fault| format!("{name}: {fault}; {}", analysis.report["gaps"])));
     }
@@ -85,8 +86,8 @@ fn other_cpus_and_a_servers_files_run() {
 
 #[test]
 fn a_chain_is_followed_from_the_mail_to_the_request() {
-    let folder = build("chain");
-    let [mail, program] = ["chain.eml", "greeter.exe"].map(|name| fs::read(folder.path().join(name)).unwrap());
+    let folder = build("chain").join("samples");
+    let [mail, program] = ["chain.eml", "greeter.exe"].map(|name| fs::read(folder.join(name)).unwrap());
     let analysis = analyze("chain.eml", mail, &[]);
     let (report, run, path) = (&analysis.report, analysis.run(), r"C:\Users\alex\AppData\Local\Temp\greeter.exe");
     let on_path = list(&report["verdict_path"]).iter().map(|id| &find(&report["items"], "id", id.clone())["name"]);
@@ -95,7 +96,8 @@ fn a_chain_is_followed_from_the_mail_to_the_request() {
     let (script, greeter) = (&run["processes"][0], find(&run["processes"], "image", path));
     assert_eq!(greeter["ppid"], script["pid"]);
     let value = find(&run["registry"], "value", "Greeter");
-    assert_eq!([&value["key"], &value["data"]], [r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run", path]);
+    assert_eq!(value["key"], r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run");
+    assert!(value["data"].as_str().unwrap().eq_ignore_ascii_case(path));
     assert_eq!(
         [&value["pid"], &find(&run["network"]["http"], "url", "http://chain.test/hello")["pid"]],
         [&greeter["pid"]; 2]

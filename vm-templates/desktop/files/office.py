@@ -20,6 +20,9 @@ MAX_MACROS = 20
 # In guest time. A macro that waits has this skipped.
 MAX_WAIT_SECONDS = 170
 ALWAYS_RUN_MACROS = 4
+# One of each is opened before the snapshot, with a macro, so that all of their libraries are loaded.
+WARMED = [("swriter", "a.docx", "MS Word 2007 XML"), ("scalc", "a.xlsx", "Calc MS Excel 2007 XML"),
+          ("swriter", "a.fodt", "OpenDocument Text Flat XML")]
 SETTINGS = [("Office.Common/Security/Scripting", "MacroSecurityLevel", "0"),
             ("Office.Common/Misc", "ShowTipOfTheDay", "false"), ("Office.Common/Misc", "FirstRun", "false"),
             ("Office.Common/Misc", "UseLocking", "false"), ("Office.Common/History", "PickListSize", "0"),
@@ -74,14 +77,15 @@ class Office:
         self.toolkit = context.ServiceManager.createInstanceWithContext("com.sun.star.awt.Toolkit", context)
         # It ends with its last document, so one stays.
         self.desktop.loadComponentFromURL("private:factory/swriter", "_blank", 0, properties(Hidden=True))
-        for kind, name, form in [("swriter", "a.docx", "MS Word 2007 XML"),
-                                 ("scalc", "a.xlsx", "Calc MS Excel 2007 XML")]:
+        for kind, name, form in WARMED:
             path = Path.home() / ".cache" / name
             document = self.desktop.loadComponentFromURL(f"private:factory/{kind}", "_blank", 0,
                                                          properties(Hidden=True))
             document.storeToURL(path.as_uri(), properties(FilterName=form))
             document.close(True)
             document = self.load(path)
+            document.BasicLibraries.createLibrary("Warm").insertByName("Up", 'Sub Main\nx = Len("a")\nEnd Sub\n')
+            invoke(document, "Warm.Up.Main")
             time.sleep(2)
             document.close(True)
             path.unlink()
@@ -132,8 +136,7 @@ class Office:
         for module, name in macros[:MAX_MACROS]:
             self.monitor.did("macro", f"ran the macro {module}.{name}")
             if f"{module}.{name}?" not in bound:
-                url = f"vnd.sun.star.script:{module}.{name}?language=Basic&location=document"
-                self.attended(lambda: document.getScriptProvider().getScript(url).invoke((), (), ()))
+                self.attended(lambda: invoke(document, f"{module}.{name}"))
 
     def attended(self, work: Callable[[], Any]) -> Any:
         """Does the work while dialogs are answered. A failure is a gap, and gives None."""
@@ -171,6 +174,11 @@ class Office:
         dialog.endDialog(1)
         self.monitor.pause(0.3)
         return True
+
+
+def invoke(document: Any, macro: str) -> None:
+    url = f"vnd.sun.star.script:{macro}?language=Basic&location=document"
+    document.getScriptProvider().getScript(url).invoke((), (), ())
 
 
 def turn_to(document: Any, page: int) -> bool:

@@ -20,7 +20,8 @@ shell.Run path, 0, True
 
 
 def build(out):
-    program = compiled(out.source("greeter.c"), "-nostartfiles", "-e", "main", "-lwininet")
+    program = compiled(out.source("greeter.c"), "-nostdlib", "-Dmain=start", "-e", "start", "-lwininet", "-ladvapi32",
+                       "-lkernel32")
     mail = EmailMessage()
     mail["From"], mail["To"], mail["Subject"] = "ann@sender.example", "bob@northfield.example", "Your invoice"
     mail.set_content("The password is Tulip-4711\nSee also https://sender.example/terms\n")

