@@ -55,6 +55,7 @@ impl<'a> Notes<'a> {
             attack: rule.attack.clone(),
             tactic: rule.tactic.clone(),
             author: rule.author.clone(),
+            innocent_causes: Vec::new(),
             item: self.item,
             points: 0.0,
             matches: 0,

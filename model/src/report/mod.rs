@@ -26,7 +26,14 @@ pub struct Report {
     pub verdict: Verdict,
     pub score: f64,
     pub families: Vec<String>,
+    /// Names the rules, with the operator's own, under which the evidence was judged.
+    #[serde(default)]
+    pub rule_set: String,
     pub findings: Vec<Finding>,
+    #[serde(default)]
+    pub adjustments: Vec<Adjustment>,
+    #[serde(default)]
+    pub configurations: Vec<Configuration>,
     pub gaps: Vec<Gap>,
     pub items: Vec<Item>,
     /// The ids of the items that lead from the submission to the one that decided the verdict.
@@ -94,12 +101,39 @@ pub struct Finding {
     pub attack: Vec<String>,
     pub tactic: String,
     pub author: String,
+    /// What else is known to fire the rule.
+    #[serde(default)]
+    pub innocent_causes: Vec<String>,
     pub item: u32,
     /// This finding's share of its item's score.
     pub points: f64,
     /// How often the rule matched; `evidence` holds the first few.
     pub matches: u64,
     pub evidence: Vec<Observation>,
+}
+
+/// Where a decision of the operator's changed what the rules had found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Adjustment {
+    pub item: u32,
+    pub rule: String,
+    /// Such as `switched off` or `allowed domain updates.example`.
+    pub change: String,
+    pub reason: String,
+}
+
+/// What an extractor read out of a file or a memory dump.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Configuration {
+    pub extractor: String,
+    pub item: u32,
+    /// In the evidence folder.
+    pub file: String,
+    pub family: String,
+    pub addresses: Vec<String>,
+    pub keys: BTreeMap<String, String>,
 }
 
 /// One thing that fired a rule, and where in the evidence folder it lies.
@@ -197,6 +231,7 @@ impl IndicatorKind {
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Network,
+    Configuration,
     Behaviour,
     CommandLine,
     Dropped,

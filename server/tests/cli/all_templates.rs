@@ -12,13 +12,15 @@ use crate::expectations::{faults, texts};
 use crate::harness::*;
 
 /// From the package's folder.
-const DECIDING: [&str; 7] = [
+const DECIDING: [&str; 9] = [
     "../model/src",
     "../guest-monitor",
     "../sandbox/src",
     "../vm-templates",
     "../analyzers/formats/src",
-    "src/pipeline",
+    "src/pipeline/choice.rs",
+    "src/pipeline/detonate.rs",
+    "src/pipeline/layout.rs",
     "tests/samples",
 ];
 
