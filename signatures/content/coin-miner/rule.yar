@@ -7,6 +7,7 @@ rule coin_miner {
         attack = "T1496.001"
         tactic = "impact"
         scope = "file memory"
+        falsepositives = "A miner that its owner installed, or a tool or an article that lists miners' marks."
     strings:
         $pool = /stratum[0-9]?\+(tcp|ssl|tls):\/\/[a-z0-9%]/ nocase
         $sign_donate = "donate-level"

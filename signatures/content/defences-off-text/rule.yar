@@ -4,9 +4,10 @@ rule defences_off_text {
         description = "Contains several commands against the firewall, SELinux or the shell's history. Shell built-ins, and tools that the guest lacks, leave no event."
         author = "Vivarium"
         severity = "medium"
-        attack = "T1685 T1686 T1690"
+        attack = "T1685"
         tactic = "defense-impairment"
         scope = "file"
+        falsepositives = "A script that resets the firewall or SELinux on a test machine, or clears the history of a new image."
     strings:
         $iptables = /iptables (-F|--flush)/
         $ufw = "ufw disable"

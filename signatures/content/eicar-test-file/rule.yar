@@ -7,6 +7,7 @@ rule eicar_test_file {
         attack = "T1204.002"
         tactic = "execution"
         scope = "file"
+        falsepositives = "A test of a scanner. The file itself is always harmless."
     strings:
         // In hex, so that no scanner takes this file for it.
         $text = {

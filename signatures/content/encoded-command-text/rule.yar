@@ -7,6 +7,7 @@ rule encoded_command_text {
         attack = "T1140 T1027.010"
         tactic = "stealth"
         scope = "file"
+        falsepositives = "An installer or a provisioning script that encodes a command to avoid quoting it."
     strings:
         $pipe = /(base64 (-d|--decode)|xxd (-p )?-r)[^\n;]{0,60}\| ?(sudo )?((\/usr)?\/bin\/)?(ba|da)?sh\b/
         $substitution = /(eval|sh -c) "?\$\([^\n)]{0,2000}base64 (-d|--decode)/

@@ -7,6 +7,7 @@ rule flood_bot {
         attack = "T1498.001"
         tactic = "impact"
         scope = "file"
+        falsepositives = "A load tester, a firewall's rules or an article that names the kinds of flood."
     strings:
         $flood_udp = /udp[ _.-]?flood/ nocase
         $flood_syn = /(syn|tcp|ack)[ _.-]?flood/ nocase

@@ -7,6 +7,7 @@ rule ransom_note_text {
         attack = "T1486"
         tactic = "impact"
         scope = "file"
+        falsepositives = "An article, a training text or a detection rule that quotes a ransom note."
     strings:
         $claim = /your [a-z, ]{0,40}(files|documents|data) (have been|has been|are|were) (now )?(encrypted|locked)/ nocase
         $coin = /\b(bitcoins?|btc|monero|xmr|ransom)\b/ nocase

@@ -7,6 +7,7 @@ rule remote_shell_text {
         attack = "T1095"
         tactic = "command-and-control"
         scope = "file"
+        falsepositives = "A guide or a detection rule that quotes such a command, or a remote debugging aid."
     strings:
         $line_device = /sh -i\s{0,4}[0-9]?[<>]{1,2}&?\s{0,4}\/dev\/(tcp|udp)\//
         $line_netcat = /\b(nc|ncat|netcat) [^\n|;]{0,60}-[ec] (\/usr)?\/bin\/(ba|da)?sh\b/

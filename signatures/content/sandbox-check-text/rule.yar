@@ -1,12 +1,13 @@
 rule sandbox_check_text {
     meta:
         title = "Holds checks for a virtual machine"
-        description = "Names hypervisors together with the places where they show. Hardware inventories do the same."
+        description = "Names hypervisors together with the places where they show."
         author = "Vivarium"
         severity = "low"
         attack = "T1497.001"
         tactic = "stealth"
         scope = "file"
+        falsepositives = "A hardware inventory, or an installer that picks the tools for its hypervisor."
     strings:
         $name_qemu = "qemu" nocase fullword
         $name_vmware = "vmware" nocase fullword

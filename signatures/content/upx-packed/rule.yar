@@ -7,6 +7,7 @@ rule upx_packed {
         attack = "T1027.002"
         tactic = "stealth"
         scope = "file"
+        falsepositives = "A program that its maker packed to make it smaller."
     strings:
         $magic = "UPX!"
         $banner = "packed with the UPX executable packer"

@@ -3,7 +3,7 @@ description: >
     The name makes a program look like a document or a picture, so that a reader opens it.
 author: Vivarium
 level: medium
-tags: [attack.stealth, attack.t1036.008, attack.t1036.007, attack.t1036.002]
+tags: [attack.stealth, attack.t1036]
 falsepositives:
     - A program that was renamed to pass a mail filter.
 logsource: {category: file_feature}

@@ -3,7 +3,7 @@ description: >
     The workbook holds a sheet of XLM macros, which can start programs without any VBA.
 author: Vivarium
 level: low
-tags: [attack.execution, attack.t1204.002, attack.t1059]
+tags: [attack.execution, attack.t1059]
 falsepositives:
     - An old workbook that is still in use.
 logsource: {category: file_feature}

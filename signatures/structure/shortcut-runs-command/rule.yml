@@ -3,7 +3,7 @@ description: >
     The shortcut starts an interpreter or a downloader and gives it arguments.
 author: Vivarium
 level: medium
-tags: [attack.execution, attack.t1204.002, attack.t1059]
+tags: [attack.execution, attack.t1204.002]
 falsepositives:
     - A shortcut to a developer's prompt or an administrator's script.
 logsource: {category: file_feature}

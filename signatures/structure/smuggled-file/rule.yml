@@ -4,7 +4,7 @@ description: >
     filter has seen.
 author: Vivarium
 level: medium
-tags: [attack.stealth, attack.t1027.006, attack.t1027.017]
+tags: [attack.stealth, attack.t1027.006]
 falsepositives:
     - A self-contained report that offers its data as an archive.
 logsource: {category: file_feature}
