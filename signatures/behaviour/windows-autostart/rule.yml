@@ -1,6 +1,6 @@
 title: Has Windows start a program at logon
 description: >
-    Wrote a Run key, the logon shell or a Startup folder, so that a program runs whenever the user logs on.
+    Wrote a Run key or a Startup folder, so that a program runs whenever the user logs on.
 author: Vivarium
 level: medium
 tags: [attack.persistence, attack.t1547.001]
@@ -9,8 +9,11 @@ falsepositives:
 logsource: {product: windows, category: registry_set}
 detection:
     run:
-        TargetObject|re: '(?i)\\CurrentVersion\\((Policies\\Explorer\\)?Run(Once)?(Ex)?\\|Winlogon\\(Shell|Userinit)$|Windows\\(Load|Run)$)'
-    condition: run
+        TargetObject|re:
+            - '(?i)\\CurrentVersion\\((Policies\\Explorer\\)?Run(Once|Services)?(Ex)?\\|Windows\\(Load|Run)$)'
+    moved:
+        TargetObject|endswith: ['\User Shell Folders\Startup', '\User Shell Folders\Common Startup']
+    condition: run or moved
 ---
 title: Has Windows start a program at logon
 logsource: {product: windows, category: file_event}
@@ -18,3 +21,14 @@ detection:
     startup:
         TargetFilename|contains: '\Start Menu\Programs\Startup\'
     condition: startup
+---
+title: Has Windows start a program at logon
+logsource: {product: windows, category: process_creation}
+detection:
+    shell:
+        Program: [powershell, pwsh]
+    typed:
+        CommandLine|re: '(?i)\b(Set|New)-ItemProperty\b[^;|]*\\CurrentVersion\\Run(Once)?\b'
+    decoded:
+        DecodedCommand|re: '(?i)\b(Set|New)-ItemProperty\b[^;|]*\\CurrentVersion\\Run(Once)?\b'
+    condition: shell and (typed or decoded)

@@ -11,3 +11,22 @@ detection:
     scheduled:
         Refused: false
     condition: scheduled
+---
+title: Schedules a Windows task
+logsource: {product: windows, category: process_creation}
+detection:
+    asked:
+        Program: schtasks
+        Args|re: '(?i)(^|\s)[-/]create\b'
+    condition: asked
+---
+title: Schedules a Windows task
+logsource: {product: windows, category: process_creation}
+detection:
+    shell:
+        Program: [powershell, pwsh]
+    typed:
+        CommandLine|re: '(?i)\bRegister-ScheduledTask\b'
+    decoded:
+        DecodedCommand|re: '(?i)\bRegister-ScheduledTask\b'
+    condition: shell and (typed or decoded)

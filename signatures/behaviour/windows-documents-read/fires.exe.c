@@ -1,0 +1,14 @@
+// Makes empty documents, and opens each for reading.
+#include <stdio.h>
+#include <windows.h>
+
+int main(void)
+{
+    char path[MAX_PATH];
+    for (int number = 0; number < 20; number++) {
+        sprintf(path, "C:\\Users\\alex\\Documents\\decoy-%d.docx", number);
+        fclose(fopen(path, "w"));
+        fclose(fopen(path, "r"));
+    }
+    return 0;
+}

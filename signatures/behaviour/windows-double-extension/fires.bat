@@ -1,0 +1,3 @@
+@echo off
+echo decoy> "%TEMP%\invoice.pdf.exe"
+exit /b 0

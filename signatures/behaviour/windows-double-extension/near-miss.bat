@@ -1,0 +1,3 @@
+@echo off
+echo decoy> "%TEMP%\invoice.exe.txt"
+exit /b 0

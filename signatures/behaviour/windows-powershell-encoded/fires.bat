@@ -1,0 +1,3 @@
+@echo off
+powershell -enc ZQBjAGgAbwAgAGgAaQA=
+exit /b 0

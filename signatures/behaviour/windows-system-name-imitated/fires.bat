@@ -1,0 +1,4 @@
+@echo off
+copy C:\Windows\System32\hostname.exe %TEMP%\lsass.exe
+%TEMP%\lsass.exe
+exit /b 0
