@@ -10,6 +10,6 @@ logsource: {product: linux, category: process_creation}
 detection:
     command:
         CommandLine|re:
-            - '\b(curl|wget)\s[^;\n]*[^|]\|\s*(sudo\s+(-\w+\s+)*)?(\S*/)?((ba|da|z)?sh\b|(python3?|perl)(\s+-)?\s*($|[;&)]))'
+            - '\b(curl|wget)\s[^;\n]*[^|]\|\s*(sudo\s+(-\w+\s+)*)?(\S*/)?((ba|da|z)?sh\b|(python[23]?|perl|ruby|php|node)(\s+-)?\s*($|[;&)]))'
             - '\b((ba|da|z)?sh(\s+-c)?|eval|source)\s+"?(\$\(|<\(|`)\s*(curl|wget)\s'
     condition: command

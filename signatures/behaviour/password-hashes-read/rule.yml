@@ -9,7 +9,7 @@ falsepositives:
 logsource: {product: linux, category: file_access}
 detection:
     hashes:
-        TargetFilename|re: '^/(etc/(g?shadow-?|security/opasswd)|var/backups/g?shadow\.bak)$'
+        TargetFilename|re: '^/(etc/(g?shadow-?|master\.passwd|security/opasswd)|var/backups/g?shadow\.bak)$'
     login_program:
         ImageOrigin: guest
         Image|re:

@@ -2,6 +2,6 @@
 import socket
 
 try:
-    socket.socket(socket.AF_PACKET, socket.SOCK_RAW).close()
+    socket.socket(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_RAW).close()
 except PermissionError:
     pass

@@ -1,16 +1,19 @@
-title: Opens a raw or packet socket
+title: Opens a raw socket
 description: >
-    Asked for a socket that can read other programs' traffic or send forged packets.
+    Asked for a socket that sends and receives packets of its own making, beneath TCP and UDP.
 author: Vivarium
 level: medium
-tags: [attack.discovery, attack.t1040, attack.t1095]
+tags: [attack.command-and-control, attack.t1095]
 falsepositives:
-    - A network diagnostic tool or a DHCP client.
+    - A network diagnostic tool.
 logsource: {product: linux, category: network_connection}
 detection:
     raw:
         Action: open
-        Protocol: [raw, packet]
+        Protocol: raw
     ping:
         Image: /usr/bin/ping
-    condition: raw and not ping
+    diagnostic:
+        ImageOrigin: guest
+        Program: [ping, ping6, traceroute, traceroute6, arping, udhcpc, iptables, ip6tables]
+    condition: raw and not (ping or diagnostic)

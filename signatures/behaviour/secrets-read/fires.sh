@@ -1,3 +1,3 @@
 #!/bin/sh
-cat ~/.ssh/id_decoy ~/.aws/credentials > /dev/null
+cat ~/.aws/credentials > /dev/null
 exit 0

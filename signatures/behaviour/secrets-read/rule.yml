@@ -1,36 +1,37 @@
-title: Reaches for keys, tokens or saved logins
+title: Reaches for files that hold credentials
 description: >
-    Opened or searched for a private SSH key, cloud credentials, a browser's logins or a wallet, whether or not it
-    exists.
+    Opened or searched for the file in which a cloud, cluster, database or developer tool keeps its password or token,
+    whether or not it exists.
 author: Vivarium
 level: medium
-tags: [attack.credential-access, attack.t1552.004, attack.t1552.001, attack.t1555.003]
+tags: [attack.credential-access, attack.t1552.001]
 falsepositives:
     - A backup of a home folder, or a cloud client that reads its own credentials.
 logsource: {product: linux, category: file_access}
 detection:
     secret:
         TargetFilename|re:
-            - '/\.ssh/+(id_[^./]+|identity|[^/]+\.(pem|key))$'
-            - '^/etc/ssh/ssh_host_\w+_key$'
-            - '/\.(aws/credentials|azure/[^/]*[tT]oken[^/]*|config/gcloud/[^/]*(credentials|tokens)[^/]*|kube/config|docker/config\.json)$'
-            - '/\.(git-credentials|netrc|pgpass|vault-token|gnupg/(secring\.gpg|private-keys-v1\.d/.+)|local/share/keyrings/.+)$'
-            - '/(logins\.json|key[34]\.db|cookies\.sqlite|Login Data|(Default|Network)/Cookies)$'
-            - '/(wallet\.dat|\.electrum/wallets(/.*)?|\.ethereum/keystore(/.*)?|[^/]+\.kdbx)$'
-    own_file:
-        TargetOrigin: written
-        Image: /usr/bin/openssl
-    ssh_client:
-        Image|re: '^/usr/bin/ssh(-add|-agent|-keygen)?$'
+            - '/\.(aws/(credentials|sso/cache/.+)|azure/[^/]*[tT]oken[^/]*|config/gcloud/[^/]*(credentials|tokens)[^/]*)$'
+            - '/\.(kube/config|docker/config\.json|config/(gh/hosts\.yml|rclone/rclone\.conf)|oci/[^/]+\.pem)$'
+            - '/\.(git-credentials|netrc|pgpass|vault-token|s3cfg|passwd-s3fs|boto|pypirc|cargo/credentials(\.toml)?)$'
+            - '/(\.terraform\.d/credentials\.tfrc\.json|filezilla/(sitemanager|recentservers)\.xml)$'
+            - '/secrets/kubernetes\.io/serviceaccount/token$'
     web_client:
         Image: [/usr/bin/wget, /usr/bin/curl]
         TargetFilename|endswith: /.netrc
-    condition: secret and not (own_file or ssh_client or web_client)
+    own_client:
+        ImageOrigin: guest
+        Program: [aws, az, gcloud, kubectl, helm, docker, git, gh, psql, rclone, vault, terraform]
+    condition: secret and not (web_client or own_client)
 ---
-title: Reaches for keys, tokens or saved logins
+title: Reaches for files that hold credentials
 logsource: {product: linux, category: process_creation}
 detection:
     search:
-        Image: [/usr/bin/find, /usr/bin/grep]
-        CommandLine|re: '( -i?name \S*(id_(rsa|ed25519|ecdsa|dsa)|wallet\.dat|\.kdbx)| -\w*[rR].*PRIVATE KEY)'
-    condition: search
+        Program: [find, locate, mlocate, plocate, fd, fdfind]
+        Args|contains: [.aws/credentials, .git-credentials, .netrc, .pgpass, .vault-token, accessTokens.json,
+            credentials.db]
+    in_cloud_folder:
+        Program: find
+        Args|re: '\.(aws|azure|oci)\b.*-i?name'
+    condition: search or in_cloud_folder

@@ -1,4 +1,4 @@
 #!/bin/sh
 uname -a
-whoami
+cat /etc/os-release
 exit 0

@@ -1,13 +1,34 @@
-title: Asks about the machine and its user
+title: Asks about the machine
 description: >
-    Ran a program that reports the system, the account, the processes or the network set-up.
+    Asked for the name, the kernel, the distribution, the processor or the memory of the system.
 author: Vivarium
 level: informational
-tags: [attack.discovery, attack.t1082, attack.t1033, attack.t1057]
+tags: [attack.discovery, attack.t1082]
 falsepositives:
     - Most installers and administration scripts.
 logsource: {product: linux, category: process_creation}
 detection:
     tool:
-        Image|re: '^/usr/s?bin/(uname|hostname|hostnamectl|whoami|id|who|w|last|lscpu|ps|ss|ip|ifconfig|netstat)$'
-    condition: tool
+        Program: [uname, hostname, hostnamectl, lscpu, lsb_release, arch, nproc, free, uptime, dmidecode, lshw, hwinfo,
+            inxi, lsmem, vmstat, neofetch]
+    kernel:
+        Program: sysctl
+        Args|re:
+            - '(^| )(-[aA]|--all)( |$)'
+            - 'kernel\.(os|version|hostname)[^=]*$'
+    environment:
+        Program: [env, printenv]
+        Args|re: '^$'
+    condition: tool or kernel or environment
+---
+title: Asks about the machine
+logsource: {product: linux, category: file_access}
+detection:
+    facts:
+        TargetFilename: ['/etc/*-release', /usr/lib/os-release, /etc/issue, /etc/issue.net, /etc/debian_version,
+            /proc/version, /proc/cpuinfo, /proc/meminfo, '/sys/devices/virtual/dmi/id/*']
+    systemd:
+        Image|re: '^/usr/(lib/systemd/|bin/(systemctl|journalctl|loginctl|udevadm|systemd-))'
+    for_itself:
+        Program: [ps, top, pgrep, pkill, w, sudo, dpkg, apt, apt-get]
+    condition: facts and not (systemd or for_itself)

@@ -13,7 +13,12 @@ detection:
     pointer:
         Image: /usr/bin/xdotool
         CommandLine|contains: getmouselocation
-    condition: idle or pointer
+    others:
+        Program: [xssstate, xidle]
+    desktop:
+        Program: [dbus-send, gdbus, qdbus, busctl]
+        Args|contains: [GetIdletime, GetSessionIdleTime]
+    condition: idle or pointer or others or desktop
 ---
 title: Checks whether a person is there
 logsource: {product: linux, category: file_access}

@@ -28,8 +28,8 @@ title: Checks for a virtual machine or container
 logsource: {product: linux, category: process_creation}
 detection:
     tool:
-        Image|re: '^/usr/s?bin/(systemd-detect-virt|virt-what|dmidecode)$'
+        Image|re: '^/usr/s?bin/(systemd-detect-virt|virt-what|dmidecode|imvirt|vmware-checkvm)$'
     search:
-        Image|re: '^/usr/bin/(grep|mawk|sed)$'
+        Image|re: '^/usr/bin/(e?grep|[gm]?awk|sed)$'
         CommandLine|re|i: '\b(hypervisor|qemu|vmware|virtualbox|vbox\w*|bochs|virtio|cuckoo|08:00:27|52:54:00|00:0c:29)\b'
     condition: tool or search

@@ -1,0 +1,3 @@
+#!/bin/sh
+cut -d: -f1 /etc/passwd
+exit 0

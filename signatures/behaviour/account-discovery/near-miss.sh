@@ -1,0 +1,3 @@
+#!/bin/sh
+ls -l /etc/hostname
+exit 0

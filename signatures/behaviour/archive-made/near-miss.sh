@@ -1,0 +1,3 @@
+#!/bin/sh
+tar --version
+exit 0

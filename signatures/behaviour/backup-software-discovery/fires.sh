@@ -1,0 +1,3 @@
+#!/bin/sh
+ps ax | grep -E 'veeam|bacula|restic'
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.mozilla/firefox/decoy.default/cookies.sqlite
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.mozilla/firefox/profiles.ini
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p /tmp/profile
+cat /tmp/profile/places.sqlite
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.mozilla/firefox/*/logins.json > /dev/null
+exit 0

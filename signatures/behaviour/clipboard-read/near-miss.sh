@@ -1,0 +1,3 @@
+#!/bin/sh
+xclip -version
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+timeout 2 xclip -selection clipboard -o
+exit 0

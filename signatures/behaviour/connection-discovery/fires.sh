@@ -1,0 +1,3 @@
+#!/bin/sh
+ss -tan
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy > /tmp/note
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/mysqldump
+/tmp/mysqldump --version
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/loadavg
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+find ~/Documents -name '*.pdf' -o -name '*.docx'
+exit 0

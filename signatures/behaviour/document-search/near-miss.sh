@@ -1,0 +1,3 @@
+#!/bin/sh
+find ~/Documents -name '*.bak'
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+tar -cf /tmp/documents.tar -C ~ Documents
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+find ~/Documents -type f -exec cat {} + > /dev/null
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ls -lR ~/Documents
+exit 0

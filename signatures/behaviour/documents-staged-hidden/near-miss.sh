@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir ~/backup
+tar -cf ~/backup/documents.tar -C ~ Documents
+exit 0

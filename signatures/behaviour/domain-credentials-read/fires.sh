@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /var/lib/sss/db/cache_corp.example.ldb
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/nsswitch.conf
+exit 0

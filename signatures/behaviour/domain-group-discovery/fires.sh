@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/ldapsearch
+/tmp/ldapsearch -x -H ldap://dc.corp.example '(objectClass=group)'
+exit 0

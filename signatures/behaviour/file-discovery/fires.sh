@@ -1,0 +1,3 @@
+#!/bin/sh
+find ~/Documents -type f
+exit 0

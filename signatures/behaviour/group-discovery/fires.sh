@@ -1,0 +1,4 @@
+#!/bin/sh
+getent group sudo
+groups
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+id -u
+exit 0

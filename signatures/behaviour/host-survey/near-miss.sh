@@ -1,0 +1,7 @@
+#!/bin/sh
+whoami
+uname -a
+ps ax
+ip address
+df
+exit 0

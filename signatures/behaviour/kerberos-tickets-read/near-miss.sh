@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/krb5.conf
+exit 0

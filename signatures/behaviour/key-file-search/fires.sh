@@ -1,0 +1,3 @@
+#!/bin/sh
+find ~/Documents -name '*.pem' -o -name '*.p12'
+exit 0

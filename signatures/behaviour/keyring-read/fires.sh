@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.local/share/keyrings/login.keyring
+exit 0

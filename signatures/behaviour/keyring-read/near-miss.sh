@@ -1,0 +1,3 @@
+#!/bin/sh
+ls ~/.local/share
+exit 0

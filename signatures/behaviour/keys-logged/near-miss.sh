@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/bus/input/devices
+exit 0

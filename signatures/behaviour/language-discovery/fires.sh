@@ -1,0 +1,3 @@
+#!/bin/sh
+locale
+exit 0

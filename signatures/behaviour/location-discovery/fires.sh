@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/timezone
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/hydra
+/tmp/hydra -h
+exit 0

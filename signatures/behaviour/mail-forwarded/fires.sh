@@ -1,0 +1,3 @@
+#!/bin/sh
+echo 'copy@mail.example' > ~/.forward
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo 'alex@mail.example' > ~/.signature
+exit 0

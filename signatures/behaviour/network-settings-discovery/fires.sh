@@ -1,0 +1,4 @@
+#!/bin/sh
+ip address
+ip route
+exit 0

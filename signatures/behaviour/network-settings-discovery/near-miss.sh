@@ -1,0 +1,3 @@
+#!/bin/sh
+ip -V
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+openssl version
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+openssl passwd -6 decoy
+exit 0

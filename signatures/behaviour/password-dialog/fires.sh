@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/zenity
+/tmp/zenity --password --title 'Authentication required'
+exit 0

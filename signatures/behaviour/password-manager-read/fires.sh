@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/Documents/vault.kdbx
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/Documents/vault.txt
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+grep ^PASS_ /etc/login.defs
+exit 0

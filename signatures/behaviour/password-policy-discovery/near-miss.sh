@@ -1,0 +1,3 @@
+#!/bin/sh
+grep bash /etc/shells
+exit 0

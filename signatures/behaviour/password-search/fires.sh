@@ -1,0 +1,3 @@
+#!/bin/sh
+grep -rli password ~/Documents
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+grep -rli invoice ~/Documents
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/nmap
+/tmp/nmap --version
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.ssh/id_decoy > /dev/null
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+find /usr/sbin -perm -100 -name nologin
+exit 0

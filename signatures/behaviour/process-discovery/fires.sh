@@ -1,0 +1,3 @@
+#!/bin/sh
+ps ax
+exit 0

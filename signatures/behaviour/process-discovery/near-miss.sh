@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/self/status
+exit 0

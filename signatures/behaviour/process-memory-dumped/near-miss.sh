@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/$$/status
+exit 0

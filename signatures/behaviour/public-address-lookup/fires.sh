@@ -1,0 +1,3 @@
+#!/bin/sh
+curl -s -m 5 http://checkip.site.example/ > /dev/null
+exit 0

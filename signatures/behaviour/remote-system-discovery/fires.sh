@@ -1,0 +1,4 @@
+#!/bin/sh
+ip neigh
+cat ~/.ssh/known_hosts
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /media/alex/STICK/notes.txt
+exit 0

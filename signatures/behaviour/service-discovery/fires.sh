@@ -1,0 +1,3 @@
+#!/bin/sh
+systemctl --no-pager list-units --type=service
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+systemctl --version
+exit 0

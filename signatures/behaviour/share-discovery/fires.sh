@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/exports
+exit 0

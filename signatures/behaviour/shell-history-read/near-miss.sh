@@ -1,0 +1,3 @@
+#!/bin/sh
+tail -n 5 ~/.bashrc
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+grep -i password ~/.bash_history
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+grep -c make ~/.bash_history
+exit 0

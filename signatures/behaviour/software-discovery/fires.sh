@@ -1,0 +1,3 @@
+#!/bin/sh
+dpkg -l bash
+exit 0

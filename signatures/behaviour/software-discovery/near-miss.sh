@@ -1,0 +1,3 @@
+#!/bin/sh
+dpkg --print-architecture
+exit 0

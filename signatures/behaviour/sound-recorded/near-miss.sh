@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/arecord
+/tmp/arecord -l
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ssh -V
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+df -h
+lsblk
+exit 0

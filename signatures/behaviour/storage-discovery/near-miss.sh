@@ -1,0 +1,3 @@
+#!/bin/sh
+du -s /tmp
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+uname -m > /tmp/out
+curl -s -m 5 -o /dev/null --data-binary @/tmp/out http://collect.site.example/
+exit 0

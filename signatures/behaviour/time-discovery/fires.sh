@@ -1,0 +1,3 @@
+#!/bin/sh
+date
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+date -d @0
+exit 0

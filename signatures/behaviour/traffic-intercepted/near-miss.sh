@@ -1,0 +1,3 @@
+#!/bin/sh
+ip neigh
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+whoami
+who
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+uname -s
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/virsh
+/tmp/virsh list --all
+exit 0

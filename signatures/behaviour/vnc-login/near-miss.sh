@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/vncviewer
+/tmp/vncviewer --help
+exit 0

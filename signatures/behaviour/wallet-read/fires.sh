@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.bitcoin/wallet.dat > /dev/null
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.bitcoin/bitcoin.conf
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/wpa_supplicant/wpa_supplicant.conf
+exit 0

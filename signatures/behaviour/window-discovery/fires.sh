@@ -1,0 +1,3 @@
+#!/bin/sh
+xwininfo -root -tree
+exit 0

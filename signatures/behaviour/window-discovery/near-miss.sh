@@ -1,0 +1,3 @@
+#!/bin/sh
+xdotool getdisplaygeometry
+exit 0
