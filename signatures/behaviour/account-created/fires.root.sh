@@ -1,0 +1,3 @@
+#!/bin/sh
+useradd --no-create-home --shell /bin/sh decoy
+exit 0

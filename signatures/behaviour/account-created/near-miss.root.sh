@@ -1,0 +1,3 @@
+#!/bin/sh
+useradd --system --shell /usr/sbin/nologin decoy
+exit 0

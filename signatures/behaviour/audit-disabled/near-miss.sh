@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/auditctl
+/tmp/auditctl -l
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p /etc/audit
+echo '# decoy' > /etc/audit/auditd.conf
+exit 0

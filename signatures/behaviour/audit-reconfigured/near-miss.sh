@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '# decoy' > /tmp/auditd.conf
+exit 0

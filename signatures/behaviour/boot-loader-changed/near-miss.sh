@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /boot
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '# decoy' > /tmp/rc.local
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/busctl
+/tmp/busctl list
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+/bin/busybox DECOY 2> /dev/null
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+/bin/busybox true
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p ~/bin
+cp /bin/true ~/bin/decoy
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+echo 'int decoy;' > /tmp/decoy.c
+gcc -c -o /tmp/decoy.o /tmp/decoy.c
+exit 0

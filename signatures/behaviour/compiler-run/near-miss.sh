@@ -1,0 +1,3 @@
+#!/bin/sh
+gcc --version
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /etc/cron.daily
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo ZGVjb3kK | base64 -d
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy | base64
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p ~/.vscode
+echo '{}' > ~/.vscode/argv.json
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+head -n 1 "$0"
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy | openssl enc -aes-128-cbc -k decoy -out /tmp/decoy.bin
+exit 0

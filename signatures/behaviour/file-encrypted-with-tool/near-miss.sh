@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy | openssl dgst -sha256
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+dd if=/dev/zero of=/dev/null count=1
+exit 0

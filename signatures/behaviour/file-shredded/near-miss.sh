@@ -1,0 +1,4 @@
+#!/bin/sh
+echo '# decoy' > /tmp/decoy
+rm /tmp/decoy
+exit 0

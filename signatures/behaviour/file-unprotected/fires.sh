@@ -1,0 +1,4 @@
+#!/bin/sh
+touch /tmp/decoy
+chmod 777 /tmp/decoy
+exit 0

@@ -1,0 +1,8 @@
+#!/bin/sh
+mkdir /tmp/decoys
+cd /tmp/decoys || exit
+for n in 1 2 3 4 5 6; do
+    echo decoy > $n.txt
+    gzip $n.txt
+done
+exit 0

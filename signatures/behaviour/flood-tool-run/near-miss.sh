@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/hping3
+/tmp/hping3 -c 1 192.0.2.10
+exit 0

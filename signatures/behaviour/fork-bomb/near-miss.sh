@@ -1,0 +1,3 @@
+#!/bin/sh
+perl -e 'fork'
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p /var/www/html
+echo 'decoy' > /var/www/html/index.html
+exit 0

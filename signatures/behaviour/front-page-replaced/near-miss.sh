@@ -1,0 +1,3 @@
+#!/bin/sh
+echo 'decoy' > /tmp/index.html
+exit 0

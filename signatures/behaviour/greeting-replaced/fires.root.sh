@@ -1,0 +1,3 @@
+#!/bin/sh
+echo 'decoy' > /etc/motd
+exit 0

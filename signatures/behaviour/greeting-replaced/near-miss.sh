@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/issue
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+nice true
+exit 0

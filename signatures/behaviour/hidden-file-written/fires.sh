@@ -1,0 +1,3 @@
+#!/bin/sh
+mkdir /tmp/.decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+bash -c 'unset HISTFILE; true'
+exit 0

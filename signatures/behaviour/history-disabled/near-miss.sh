@@ -1,0 +1,3 @@
+#!/bin/sh
+bash -c 'HISTSIZE=5000; true'
+exit 0

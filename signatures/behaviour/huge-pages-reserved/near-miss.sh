@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/sys/vm/nr_hugepages
+exit 0

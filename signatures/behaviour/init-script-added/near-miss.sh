@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/init.d/* > /dev/null
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/xdotool
+/tmp/xdotool getmouselocation
+exit 0

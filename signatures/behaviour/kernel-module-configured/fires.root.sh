@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p /etc/modules-load.d
+echo '# decoy' > /etc/modules-load.d/decoy.conf
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+lsmod
+exit 0

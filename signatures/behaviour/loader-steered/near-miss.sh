@@ -1,0 +1,3 @@
+#!/bin/sh
+env LANG=C /bin/true
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/systemd/journald.conf
+exit 0

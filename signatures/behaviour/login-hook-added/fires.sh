@@ -1,0 +1,5 @@
+#!/bin/sh
+mkdir -p ~/.ssh
+echo '# decoy' > ~/.ssh/rc
+rm ~/.ssh/rc
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p ~/.ssh
+echo '# decoy' > ~/.ssh/notes
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/lua
+/tmp/lua -v
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/shutdown
+/tmp/shutdown -c
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '|/bin/true' > ~/.forward
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo 'decoy@host.example' > ~/.forward
+exit 0

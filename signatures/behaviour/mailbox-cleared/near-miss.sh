@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /var/mail
+exit 0

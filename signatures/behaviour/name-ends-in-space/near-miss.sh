@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy > '/tmp/a decoy.txt'
+exit 0

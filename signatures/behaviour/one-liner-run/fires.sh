@@ -1,0 +1,3 @@
+#!/bin/sh
+perl -e 'print 1'
+exit 0

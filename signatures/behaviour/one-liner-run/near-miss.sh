@@ -1,0 +1,3 @@
+#!/bin/sh
+echo a b | awk '{print $1}'
+exit 0

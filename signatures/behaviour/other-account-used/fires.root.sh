@@ -1,0 +1,3 @@
+#!/bin/sh
+runuser -u daemon true
+exit 0

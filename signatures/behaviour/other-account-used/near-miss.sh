@@ -1,0 +1,3 @@
+#!/bin/sh
+id daemon
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+dpkg --version
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p /etc/pam.d
+echo '# decoy' > /etc/pam.d/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/pam.d/su
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+env PATH=/usr/bin true
+exit 0

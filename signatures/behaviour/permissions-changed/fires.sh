@@ -1,0 +1,4 @@
+#!/bin/sh
+touch /tmp/decoy
+chmod 600 /tmp/decoy
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+touch /tmp/decoy
+stat /tmp/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+setsid -w true
+exit 0

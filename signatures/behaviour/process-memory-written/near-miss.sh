@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/self/maps > /dev/null
+exit 0

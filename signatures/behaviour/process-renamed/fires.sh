@@ -1,0 +1,3 @@
+#!/bin/sh
+bash -c 'exec -a "[kworker/0:9]" /bin/true'
+exit 0

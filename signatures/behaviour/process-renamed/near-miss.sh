@@ -1,0 +1,3 @@
+#!/bin/sh
+bash -c 'exec /bin/true'
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+gzip -c < /bin/true > /tmp/decoy.gz
+gzip -d /tmp/decoy.gz
+exit 0

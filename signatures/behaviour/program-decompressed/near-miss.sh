@@ -1,0 +1,4 @@
+#!/bin/sh
+echo decoy | gzip > /tmp/decoy.gz
+gzip -d /tmp/decoy.gz
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/kworker
+/tmp/kworker
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/worker
+/tmp/worker
+exit 0

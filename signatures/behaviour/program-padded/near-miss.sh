@@ -1,0 +1,3 @@
+#!/bin/sh
+truncate -s 1K /tmp/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+strip --version
+exit 0

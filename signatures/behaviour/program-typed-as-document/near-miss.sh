@@ -1,0 +1,3 @@
+#!/bin/sh
+cp /bin/true /tmp/decoy.bin
+exit 0

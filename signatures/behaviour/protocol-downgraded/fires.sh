@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/update-crypto-policies
+/tmp/update-crypto-policies --set LEGACY
+exit 0

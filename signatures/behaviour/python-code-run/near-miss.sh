@@ -1,0 +1,3 @@
+#!/bin/sh
+python3 --version
+exit 0

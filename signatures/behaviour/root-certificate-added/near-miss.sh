@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '# decoy' > /tmp/decoy.crt
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+echo '# decoy' > ~/.decoy
+rm ~/.decoy
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+chmod 644 /etc/gshadow
+chmod 640 /etc/gshadow
+exit 0

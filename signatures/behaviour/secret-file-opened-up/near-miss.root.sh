@@ -1,0 +1,3 @@
+#!/bin/sh
+chmod 640 /etc/gshadow
+exit 0

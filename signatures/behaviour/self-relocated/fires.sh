@@ -1,0 +1,3 @@
+#!/bin/sh
+cp "$0" /tmp/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cp /etc/issue /tmp/decoy
+exit 0

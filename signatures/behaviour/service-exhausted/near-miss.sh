@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/slowhttptest
+/tmp/slowhttptest -h
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy > /dev/shm/decoy
+exit 0

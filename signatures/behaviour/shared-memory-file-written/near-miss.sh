@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /dev/shm
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+sh -c 'echo decoy'
+exit 0

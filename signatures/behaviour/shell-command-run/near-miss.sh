@@ -1,0 +1,3 @@
+#!/bin/sh
+echo decoy | cat
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+flock -n /tmp/decoy.lock true
+exit 0

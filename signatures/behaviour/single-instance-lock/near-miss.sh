@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '# decoy' > /tmp/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /sys/fs/bpf
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /etc/hosts
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+sudo -n true
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+command -v sudo
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+cat /proc/sys/kernel/sysrq
+exit 0

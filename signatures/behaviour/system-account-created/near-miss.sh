@@ -1,0 +1,3 @@
+#!/bin/sh
+getent passwd daemon
+exit 0

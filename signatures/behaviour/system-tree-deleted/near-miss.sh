@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir /tmp/decoy
+rm -rf /tmp/decoy
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/systemctl
+/tmp/systemctl start decoy.service
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /lib/systemd/system-generators
+exit 0

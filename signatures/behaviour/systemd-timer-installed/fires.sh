@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir -p ~/.config/systemd/user
+echo '[Timer]' > ~/.config/systemd/user/decoy.timer
+exit 0

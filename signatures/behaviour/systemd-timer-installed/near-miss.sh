@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '[Timer]' > /tmp/decoy.timer
+exit 0

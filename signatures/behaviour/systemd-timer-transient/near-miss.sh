@@ -1,0 +1,4 @@
+#!/bin/sh
+cp /bin/true /tmp/systemd-run
+/tmp/systemd-run --user true
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+touch -t 202001010000 /tmp/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+touch /tmp/decoy
+exit 0

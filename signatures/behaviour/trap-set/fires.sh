@@ -1,0 +1,3 @@
+#!/bin/sh
+sh -c "trap 'echo decoy' EXIT"
+exit 0

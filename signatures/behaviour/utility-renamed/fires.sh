@@ -1,0 +1,3 @@
+#!/bin/sh
+cp /bin/sh /tmp/decoy
+exit 0

@@ -1,0 +1,19 @@
+title: Copies a system tool under another name
+description: >
+    Copied or moved a shell, an interpreter or a download tool to a new name, which slips past checks of names.
+author: Vivarium
+level: medium
+tags: [attack.stealth, attack.t1036.003]
+falsepositives:
+    - A script that wraps a tool, or builds a small root file system.
+logsource: {product: linux, category: process_creation}
+detection:
+    copy:
+        Program: [cp, mv, install]
+        Args|re: '^(-\S+ )*(/usr)?/bin/((ba|da)?sh|busybox|curl|wget|nc|python3?|perl|chattr|crontab) \S+$'
+    same_name:
+        Args|re:
+            - '(/|/s?bin| \.|\.(distrib|orig|real))$'
+            - ' \S*/((ba|da)?sh|busybox|curl|wget|nc|python3?|perl|chattr|crontab)$'
+            - ' \S*\$\S*$'
+    condition: copy and not same_name

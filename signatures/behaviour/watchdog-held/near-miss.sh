@@ -1,0 +1,3 @@
+#!/bin/sh
+ls /dev > /dev/null
+exit 0

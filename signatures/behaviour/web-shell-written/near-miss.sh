@@ -1,0 +1,3 @@
+#!/bin/sh
+echo '<?php echo htmlspecialchars($_GET["name"]);' > /tmp/decoy.php
+exit 0
