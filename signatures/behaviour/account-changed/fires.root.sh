@@ -1,3 +1,3 @@
 #!/bin/sh
-useradd --no-create-home --shell /usr/sbin/nologin decoy
+echo 'decoy:x:4242:' >> /etc/group
 exit 0

@@ -1,21 +1,37 @@
-title: Adds or changes an account
+title: Changes an account or its password
 description: >
-    Wrote the lists of users, groups or passwords, or ran a tool that does.
+    Wrote the lists of users, groups or passwords without the usual tools, set a password, or gave an account root's
+    id or a shell.
 author: Vivarium
 level: medium
-tags: [attack.persistence, attack.t1136.001, attack.t1098]
+tags: [attack.persistence, attack.t1098]
 falsepositives:
-    - An installer that makes an account for its service.
+    - A script that provisions an account.
 logsource: {product: linux, category: file_event}
 detection:
     accounts:
-        TargetFilename|re: '^/etc/(passwd|shadow|group|gshadow)$'
-    condition: accounts
+        TargetFilename: [/etc/passwd, /etc/shadow, /etc/group, /etc/gshadow]
+    tool:
+        Program: [useradd, usermod, userdel, groupadd, groupmod, groupdel, gpasswd, passwd, chpasswd, chage, chfn, chsh,
+            newusers, systemd-sysusers, pwconv, grpconv]
+    condition: accounts and not tool
 ---
-title: Adds or changes an account
+title: Changes an account or its password
 logsource: {product: linux, category: process_creation}
 detection:
-    tool:
-        Image: [/usr/sbin/useradd, /usr/sbin/usermod, /usr/sbin/newusers]
-        CommandLine|re: ' [^- ]'
-    condition: tool
+    password:
+        Program: chpasswd
+    by_hand:
+        Program: passwd
+        Args|re: '^(--stdin |-d |--delete |-u )?[^- ]\S*$'
+    modified:
+        Program: usermod
+        Args|re:
+            - '(^| )(-p|--password) \S{3}'
+            - '(^| )(-o?u|--uid)[ =]?0( |$)'
+    shell:
+        Program: [usermod, chsh]
+        Args|re: '(-s|--shell)[ =]\S*/(ba|da|z)?sh\b'
+    package_script:
+        ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
+    condition: (password or by_hand or modified or shell) and not package_script

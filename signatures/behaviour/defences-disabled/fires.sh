@@ -1,4 +1,4 @@
 #!/bin/sh
-# The guest has no such service.
-systemctl --no-ask-password stop auditd
+cp /bin/true /tmp/systemctl
+/tmp/systemctl stop apparmor
 exit 0

@@ -1,4 +1,3 @@
 #!/bin/sh
-systemctl --no-pager status auditd
-systemctl is-enabled ufw
+systemctl --no-pager status apparmor
 exit 0

@@ -1,28 +1,55 @@
-title: Turns off a firewall, logging or a security tool
+title: Turns off logging or a security tool
 description: >
-    Ran a command, or wrote a setting, that stops a firewall, an audit service or a kernel protection.
+    Ran a command, or wrote a setting, that stops a security agent, the system log or a kernel protection.
 author: Vivarium
 level: medium
-tags: [attack.defense-impairment, attack.t1685, attack.t1686]
+tags: [attack.defense-impairment, attack.t1685]
 falsepositives:
-    - A script that resets a firewall before it loads new rules.
+    - A script that prepares a test machine.
 logsource: {product: linux, category: process_creation}
 detection:
-    command:
-        CommandLine|re:
-            - '(^|sudo |-c |[;&|] ?)(\S*/)?(ip6?tables (-t \w+ )?(-F|--flush)|nft flush ruleset|ufw disable|setenforce 0|aa-teardown|auditctl (-D|-e ?0))\b'
-            - '\b(systemctl (-\S+ )*(stop|disable|mask|kill)|pkill|killall) (\S+ )*(ufw|firewalld|iptables|nftables|apparmor|auditd|r?syslogd?|systemd-journald|fail2ban|clamav|clamd|osqueryd|falco|wazuh)\b'
-            - '\bservice (ufw|firewalld|iptables|nftables|apparmor|auditd|r?syslogd?|systemd-journald|fail2ban|clamav|clamd|osqueryd|falco|wazuh) stop'
-    condition: command
+    manager:
+        Program: [systemctl, service, chkconfig, update-rc.d, rc-service, initctl, apt, apt-get, yum, dnf, zypper]
+    stop:
+        Args|re: '(^| )(stop|disable|mask|kill|off|remove|purge|erase)( |$)'
+    killer:
+        Program: [pkill, killall]
+    reload:
+        Args|re: '(^| )-(s |-signal[ =])?(SIG)?(HUP|USR1|0|1)( |$)'
+    target:
+        Args|re:
+            - '(^|[ /])(apparmor|fail2ban|clam|osquery|falco|wazuh|ossec|falcon|cbagent|cbdaemon|mdatp|sophos)'
+            - '(^|[ /])(aegis|aliyun|AliYunDun|YDService|cloudmonitor|elastic-agent|[a-z]+beat\b|splunk|snort|suricata)'
+            - '(^|[ /])(sentinelone|sysmon|r?syslog|systemd-journald)'
+    selinux:
+        Program: setenforce
+        Args|re: '(?i)^(0|permissive)'
+    apparmor:
+        Program: [aa-teardown, aa-disable, aa-complain]
+    profile:
+        Program: apparmor_parser
+        Args|re: '(^| )-R '
+    defender:
+        Program: mdatp
+        Args|re: 'disabled|exclusion .*add'
+    kernel:
+        Program: sysctl
+        Args|re: '(randomize_va_space|ptrace_scope|kptr_restrict|dmesg_restrict) ?= ?0'
+    condition: (((manager and stop) or killer) and target and not reload) or selinux or apparmor
+        or profile or defender or kernel
 ---
-title: Turns off a firewall, logging or a security tool
+title: Turns off logging or a security tool
 logsource: {product: linux, category: file_event}
 detection:
     setting:
-        TargetFilename:
-            - /etc/selinux/config
-            - /sys/fs/selinux/enforce
-            - /proc/sys/kernel/randomize_va_space
-            - /proc/sys/kernel/yama/ptrace_scope
-            - /etc/apparmor.d/disable/*
-    condition: setting
+        TargetFilename: [/etc/selinux/config, /etc/sysconfig/selinux, /sys/fs/selinux/enforce,
+            /proc/sys/kernel/randomize_va_space, /proc/sys/kernel/yama/ptrace_scope, '/etc/apparmor.d/disable/*',
+            /sys/kernel/security/apparmor/.remove]
+    silence:
+        TargetFilename: [/etc/rsyslog.conf, '/etc/rsyslog.d/*', '/etc/systemd/journald.conf*']
+        Content|re: '(?m)^(Storage=none|\*\.\*\s+(stop|~|/dev/null))'
+    package_manager:
+        Image: [/usr/bin/dpkg, /usr/bin/rpm, /usr/bin/update-alternatives]
+    package_script:
+        ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
+    condition: (setting or silence) and not (package_manager or package_script)

@@ -11,5 +11,5 @@ detection:
     dropped:
         Action: execute
         TargetOrigin: [written, downloaded]
-        TargetFilename|startswith: [/tmp/, /var/tmp/, /dev/shm/, /run/]
+        TargetFilename|startswith: [/tmp/, /var/tmp/, /dev/shm/, /run/, /var/run/, /dev/mqueue/, /var/lock/]
     condition: dropped

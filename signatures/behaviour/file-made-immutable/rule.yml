@@ -9,6 +9,6 @@ falsepositives:
 logsource: {product: linux, category: process_creation}
 detection:
     chattr:
-        Image: /usr/bin/chattr
-        CommandLine|re: ' [+=][a-zA-Z]*[ia]'
+        Program: chattr
+        Args|re: '(^| )[+=][a-zA-Z]*[ia]'
     condition: chattr

@@ -1,6 +1,6 @@
-title: Erases or turns off the shell's history
+title: Erases the shell's history
 description: >
-    Deleted, overwrote or redirected a history file, or ran a command that stops the shell from keeping one.
+    Deleted, overwrote or redirected a history file, or cleared the list in memory.
 author: Vivarium
 level: medium
 tags: [attack.stealth, attack.t1070.003]
@@ -9,24 +9,35 @@ falsepositives:
 logsource: {product: linux, category: file_event}
 detection:
     history:
-        TargetFilename|re: '/\.(bash|zsh|sh|ash)_history$'
+        TargetFilename|re:
+            - '/\.(bash|zsh|sh|ash|ksh|python|mysql|psql)_history$'
+            - '/(\.history|\.zhistory|fish_history)$'
     interactive_shell:
         Image: /usr/bin/bash
         CommandLine|re: '^\S+ -l?il?c?( |$)'
-    condition: history and not interactive_shell
+    client:
+        TargetFilename: ['*/.python_history', '*/.mysql_history', '*/.psql_history']
+    condition: history and not (interactive_shell or client)
 ---
-title: Erases or turns off the shell's history
+title: Erases the shell's history
 logsource: {product: linux, category: file_delete}
 detection:
     history:
-        TargetFilename|re: '/\.(bash|zsh|sh|ash)_history$'
+        TargetFilename|re:
+            - '/\.(bash|zsh|sh|ash|ksh|python|mysql|psql)_history$'
+            - '/(\.history|\.zhistory|fish_history)$'
     condition: history
 ---
-title: Erases or turns off the shell's history
+title: Erases the shell's history
 logsource: {product: linux, category: process_creation}
 detection:
-    command:
-        CommandLine|re:
-            - '\b(history -c|unset HISTFILE\b|HISTFILE=/dev/null|HIST(FILE)?SIZE=0\b|set \+o history)'
-            - '^(\S*/)?(rm|shred) .*\.(bash|zsh)_history'
-    condition: command
+    builtin:
+        Program: history
+        Args|re: '^-\w*[cd]'
+    inline:
+        Program: [sh, bash, dash, ash, zsh, ksh, mksh, csh, tcsh, fish]
+        Args|re: '\bhistory -\w*c'
+    remove:
+        Program: [rm, shred, unlink, truncate]
+        Args|re: '\.(bash|zsh|sh|ash)_history'
+    condition: builtin or inline or remove

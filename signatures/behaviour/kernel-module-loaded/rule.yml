@@ -4,7 +4,7 @@ description: >
     way.
 author: Vivarium
 level: high
-tags: [attack.persistence, attack.t1547.006, attack.t1014]
+tags: [attack.persistence, attack.t1547.006]
 falsepositives:
     - An installer of a driver.
 logsource: {product: linux, category: driver_load}
@@ -20,5 +20,6 @@ title: Loads a kernel module
 logsource: {product: linux, category: process_creation}
 detection:
     insmod:
-        CommandLine|re: '^(\S*/)?insmod [^-]'
+        Program: insmod
+        Args|re: '^(-f )?[^-]'
     condition: insmod

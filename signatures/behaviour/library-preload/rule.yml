@@ -1,7 +1,7 @@
 title: Forces a library into every program
 description: >
-    Wrote /etc/ld.so.preload, whose libraries the loader puts into every program. User-space rootkits hide this
-    way.
+    Wrote /etc/ld.so.preload, whose libraries the loader puts into every program, or set LD_PRELOAD for every login.
+    User-space rootkits hide this way.
 author: Vivarium
 level: high
 tags: [attack.stealth, attack.t1574.006]
@@ -11,4 +11,8 @@ logsource: {product: linux, category: file_event}
 detection:
     preload:
         TargetFilename: /etc/ld.so.preload
-    condition: preload
+    login:
+        TargetFilename: [/etc/environment, /etc/profile, '/etc/profile.d/*', /etc/bash.bashrc, '*/.bashrc',
+            '*/.profile', '*/.bash_profile']
+        Content|re: '(?m)^\s*(export )?LD_(PRELOAD|AUDIT)='
+    condition: preload or login

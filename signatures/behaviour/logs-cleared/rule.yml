@@ -9,25 +9,38 @@ falsepositives:
 logsource: {product: linux, category: file_delete}
 detection:
     log:
-        TargetFilename|re: '^/(var/log/([wb]tmp|lastlog|faillog|auth\.log|secure|syslog|messages|kern\.log|cron|audit/.|journal/.)|(var/)?run/(utmp$|log/journal/.))'
-    condition: log
+        TargetFilename|re:
+            - '^/var/log/([wb]tmp|lastlog|faillog|tallylog|auth\.log|secure|syslog|messages|kern\.log)'
+            - '^/var/log/(cron|audit/.|journal/.|daemon\.log|user\.log|maillog|boot\.log|sudo\.log|dmesg)'
+            - '^/(var/)?run/(utmp$|log/journal/.)'
+    rotation:
+        Program: logrotate
+    condition: log and not rotation
 ---
 title: Deletes or overwrites system logs
 logsource: {product: linux, category: file_event}
 detection:
     log:
-        TargetFilename|re: '^/(var/log/([wb]tmp|lastlog|faillog|auth\.log|secure|syslog|messages|kern\.log|cron|audit/.|journal/.)|(var/)?run/(utmp$|log/journal/.))'
+        TargetFilename|re:
+            - '^/var/log/([wb]tmp|lastlog|faillog|tallylog|auth\.log|secure|syslog|messages|kern\.log)'
+            - '^/var/log/(cron|audit/.|journal/.|daemon\.log|user\.log|maillog|boot\.log|sudo\.log|dmesg)'
+            - '^/(var/)?run/(utmp$|log/journal/.)'
     keeper:
-        Image|re: '^/usr/(bin/(sudo|su|login|lastlog|faillog)|sbin/(runuser|user(add|mod|del)|logrotate))$'
-    condition: log and not keeper
+        Image|re: '^/usr/(bin/(sudo|su|login|lastlog|faillog)|sbin/(runuser|user(add|mod|del)|logrotate|rsyslogd))$'
+    systemd:
+        Image|startswith: /usr/lib/systemd/
+    condition: log and not (keeper or systemd)
 ---
 title: Deletes or overwrites system logs
 logsource: {product: linux, category: process_creation}
 detection:
     remove:
-        Image: [/usr/bin/rm, /usr/bin/shred]
-        CommandLine|re: ' /var/log(/?( |$)|/(\*|[wb]tmp|lastlog|auth\.log|secure|syslog|messages|audit|journal))'
+        Program: [rm, shred, unlink, truncate]
+        Args|re: '(^| )/var/log(/?( |$)|/(\*|[wb]tmp|lastlog|auth\.log|secure|syslog|messages|audit|journal))'
     vacuum:
-        Image: /usr/bin/journalctl
-        CommandLine|re: '--vacuum-\w+[= ][01][sKB]?( |$)'
-    condition: remove or vacuum
+        Program: journalctl
+        Args|re: '--vacuum-\w+[= ][01][smKBM]?( |$)'
+    kernel:
+        Program: dmesg
+        Args|re: '(^| )(-[cC]|--clear|--read-clear)( |$)'
+    condition: remove or vacuum or kernel

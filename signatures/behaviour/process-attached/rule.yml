@@ -3,7 +3,7 @@ description: >
     Attached to another process or opened its memory, which allows reading its secrets or injecting code.
 author: Vivarium
 level: medium
-tags: [attack.privilege-escalation, attack.t1055.008, attack.t1055.009]
+tags: [attack.privilege-escalation, attack.t1055]
 falsepositives:
     - A debugger or a profiler.
 logsource: {product: linux, category: process_access}
@@ -12,5 +12,5 @@ detection:
         Action: attach
     own_child:
         Foreign: false
-        Image: [/usr/bin/strace, /usr/bin/gdb]
+        Image: [/usr/bin/strace, /usr/bin/gdb, /usr/bin/ltrace]
     condition: attach and not own_child

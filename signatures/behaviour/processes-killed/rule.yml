@@ -1,6 +1,6 @@
 title: Kills processes that are not its own
 description: >
-    Tried to end or freeze a process that it had not started, or hunted for coin miners as their rivals do.
+    Tried to end or freeze a process that it had not started.
 author: Vivarium
 level: medium
 tags: [attack.impact, attack.t1489]
@@ -11,11 +11,8 @@ detection:
     kill:
         Foreign: true
         Signal: [9, 15, 19]
-    condition: kill
----
-title: Kills processes that are not its own
-logsource: {product: linux, category: process_creation}
-detection:
-    rivals:
-        CommandLine|re: '^(\S*/)?(pkill|killall) .*(xmr|miner|stratum|cryptonight)'
-    condition: rivals
+    package_script:
+        ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
+    service_tool:
+        Program: start-stop-daemon
+    condition: kill and not (package_script or service_tool)

@@ -9,5 +9,7 @@ falsepositives:
 logsource: {product: linux, category: file_event}
 detection:
     keys:
-        TargetFilename|re: '/\.ssh/+authorized_keys2?$'
+        TargetFilename|re:
+            - '/\.ssh/+authorized_keys2?$'
+            - '^/etc/(dropbear|ssh)/authorized_keys'
     condition: keys

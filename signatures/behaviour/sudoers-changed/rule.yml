@@ -9,5 +9,6 @@ falsepositives:
 logsource: {product: linux, category: file_event}
 detection:
     policy:
-        TargetFilename|re: '^/etc/(sudoers(\.tmp)?$|sudoers\.d/.|doas\.conf$)'
+        TargetFilename: [/etc/sudoers, /etc/sudoers.tmp, '/etc/sudoers.d/?*', /etc/doas.conf, '/usr/local/etc/sudoers*',
+            /etc/sudo.conf]
     condition: policy

@@ -1,15 +1,21 @@
 title: Writes over the system's programs
 description: >
-    Wrote among the programs or the login modules that belong to the package manager.
+    Wrote among the programs or core libraries that belong to the package manager.
 author: Vivarium
 level: medium
-tags: [attack.persistence, attack.t1554, attack.t1556.003]
+tags: [attack.persistence, attack.t1554]
 falsepositives:
     - An installer that uses /usr/bin rather than /usr/local/bin.
 logsource: {product: linux, category: file_event}
 detection:
     program:
-        TargetFilename|re: '^((/usr)?/s?bin/.|/etc/pam\.d/.|(/usr)?/lib(64)?/([^/]+/)?security/pam_)'
+        TargetFilename|re:
+            - '^(/usr)?/s?bin/.'
+            - '^(/usr)?/lib(64)?/([^/]+/)?(libc\.so|ld-linux|libkeyutils\.so|libpam\.so|libcrypt\.so)'
     package_manager:
-        Image: [/usr/bin/dpkg, /usr/bin/update-alternatives]
-    condition: program and not package_manager
+        Image: [/usr/bin/dpkg, /usr/bin/rpm, /usr/bin/update-alternatives]
+    package_script:
+        ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
+    link:
+        Action: link
+    condition: program and not package_manager and not (package_script and link)
