@@ -1,5 +1,7 @@
 //! The rules are compiled into the library, so it is rebuilt when they change.
 
 fn main() {
-    println!("cargo::rerun-if-changed=../signatures");
+    for kind in ["behaviour", "content", "detectors", "structure"] {
+        println!("cargo::rerun-if-changed=../signatures/{kind}");
+    }
 }

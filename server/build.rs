@@ -22,6 +22,9 @@ fn main() {
         println!("cargo::rerun-if-changed={folder}");
         println!("cargo::rustc-env=VIVARIUM_{name}={:x}", hasher.finish());
     }
+    let mut libraries = DefaultHasher::new();
+    libraries.write(&fs::read("../Cargo.lock").expect("it can be read"));
+    println!("cargo::rustc-env=VIVARIUM_LIBRARIES={:x}", libraries.finish());
     build_monitor();
 }
 

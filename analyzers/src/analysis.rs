@@ -4,18 +4,26 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use vivarium_model::evidence::{Manifest, StoredItem};
+use vivarium_model::evidence::{ITEMS, Manifest, StoredItem};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::{Finding, GapCode, IndicatorKind, Item, Report, Run, SCHEMA, Source, Verdict};
+use vivarium_model::report::{Finding, GapCode, Item, Report, Run, SCHEMA, Verdict};
 
+use crate::behaviour::unrun;
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Rules;
-use crate::{item, run, verdict};
+use crate::rules::own::Allowable;
+use crate::structure::Tree;
+use crate::{indicators, item, reputation, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;
     let mut notes = Notes::new(rules);
+    for item in &manifest.items {
+        let inherited = item.parent.and_then(|parent| notes.allowed_items.get(&parent).copied());
+        let allowance = inherited.or(rules.decisions.allowance(Allowable::Hash, item.file.sha256.as_str()));
+        notes.allowed_items.extend(allowance.map(|allowance| (item.id, allowance)));
+    }
     for gap in &manifest.gaps {
         notes.item = gap.item;
         notes.gap(gap.code, &gap.detail);
@@ -30,10 +38,14 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
             Err(error) => notes.gap(GapCode::InternalError, format!("a run's evidence could not be read: {error:#}")),
         }
     }
-    let mut items = Vec::new();
+    let (mut items, tree) = (Vec::new(), Tree::of(&manifest));
     for (stored, is_explained) in manifest.items.iter().zip(explained(&manifest)) {
         notes.item = stored.id;
-        items.push(item::analyse(folder, stored, is_explained, &mut notes)?);
+        items.push(item::analyse(folder, stored, &tree, is_explained, &mut notes)?);
+        if items.last().is_some_and(|item| item.kind == "shell") {
+            let file = format!("{ITEMS}/{}", stored.file.sha256);
+            unrun::check(&folder.read(&file)?, runs.iter().filter(|run| run.item == stored.id), &file, &mut notes);
+        }
         if was_loaded(stored, &runs) {
             notes.forgive(GapCode::Unsupported);
         }
@@ -41,24 +53,27 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     notes.item = 0;
     item::examine_companions(folder, &manifest, &mut notes)?;
 
+    let (indicators, omitted) = std::mem::take(&mut notes.indicators).finish();
+    notes.omit("indicators", omitted);
+    reputation::check(&items, &runs, &indicators, &mut notes);
+    notes.item = 0;
+    let mut indicators = notes.without_allowed(indicators);
+
     let (findings, scores) = judge(&mut items, &mut notes);
     // A logo that came with the sample is nothing to block.
-    for item in
-        items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && item.verdict != Verdict::Clean))
-    {
-        notes.indicators.add(IndicatorKind::Sha256, item.sha256.as_str(), Source::Sample);
-    }
-    let (indicators, omitted) = std::mem::take(&mut notes.indicators).finish();
+    let blockable =
+        items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && item.verdict != Verdict::Clean));
+    let omitted = indicators::add_samples(&mut indicators, blockable.map(|item| item.sha256.as_str()));
     notes.omit("indicators", omitted);
     Ok(Report {
         schema: SCHEMA,
         verdict: items.iter().map(|item| item.verdict).max().unwrap_or(Verdict::Inconclusive),
         score: scores.iter().copied().fold(0.0, f64::max),
         families: notes.families.into_iter().collect(),
-        rule_set: String::new(),
+        rule_set: rules.name.clone(),
         findings,
-        adjustments: Vec::new(),
-        configurations: Vec::new(),
+        adjustments: notes.adjustments,
+        configurations: notes.configurations,
         gaps: notes.gaps,
         verdict_path: verdict_path(&items, &scores),
         links_not_visited: links_not_visited(&manifest),

@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use memmap2::{Mmap, UncheckedAdvice};
+use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 use serde::Deserialize;
 use vivarium_model::evidence::{FORMAT, MANIFEST, Manifest};
 
@@ -47,6 +47,12 @@ impl Deref for Bytes {
     fn deref(&self) -> &[u8] {
         self.0.as_ref().map_or(&[], |mapped| mapped)
     }
+}
+
+/// Maps a file in memory that is sealed against writing.
+pub fn sealed(file: &File) -> Result<Mmap> {
+    // SAFETY: nothing can change it. The mapping is private because older kernels refuse a shared one of such a file.
+    Ok(unsafe { MmapOptions::new().map_copy_read_only(file) }?)
 }
 
 impl Folder {

@@ -24,8 +24,8 @@ pub struct Glimpse {
 /// The log and the capture may break off anywhere.
 pub fn glimpse(log: &[u8], capture: &[u8], rules: &Rules) -> Glimpse {
     let mut notes = Notes::new(rules);
-    let behaviour = Behaviour::replay(log, EVENTS, &RunRecord::default(), &mut notes);
-    let network = network::examine(capture, CAPTURE, &behaviour.sockets, &[], &mut notes);
+    let behaviour = Behaviour::replay(log, EVENTS, &RunRecord::default(), Default::default(), &mut notes);
+    let network = network::examine(capture, CAPTURE, &behaviour, &[], &mut notes);
     let programs = behaviour.processes.iter().filter(|process| !process.forked);
     let requests = network.http.iter().map(|http| format!("{} {}", http.method, http.url));
     let others = network.connections.iter().filter(|other| !matches!(other.service.as_deref(), Some("http" | "dns")));

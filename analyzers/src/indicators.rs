@@ -19,9 +19,11 @@ const MAX_STRAY_BYTES: usize = 8;
 /// Of a name's first label. Less than this in common is chance.
 const MIN_TAIL_BYTES: usize = 3;
 
+type Known = BTreeMap<(IndicatorKind, String), BTreeSet<Source>>;
+
 #[derive(Default)]
 pub struct Indicators {
-    known: BTreeMap<(IndicatorKind, String), BTreeSet<Source>>,
+    known: Known,
     /// Strings from memory, which may be damaged copies of others, and whether each was ever seen whole.
     from_memory: BTreeMap<(IndicatorKind, String), (BTreeSet<Source>, bool)>,
     guest_strings: Vec<u8>,
@@ -166,14 +168,30 @@ impl Indicators {
                 self.known.entry(slashed).or_default().extend(sources);
             }
         }
-        let listed = |((kind, value), sources)| Indicator { kind, value, sources: Vec::from_iter(sources) };
-        let mut all: Vec<Indicator> = self.known.into_iter().map(listed).collect();
-        all.sort_by_key(|indicator| (indicator.kind, indicator.sources.first().copied()));
-        let kept: Vec<_> =
-            all.chunk_by(|a, b| a.kind == b.kind).flat_map(|kind| kind.iter().take(MAX_PER_KIND)).cloned().collect();
-        let omitted = self.omitted + (all.len() - kept.len()) as u64;
-        (kept, omitted)
+        let (kept, omitted) = listed(self.known);
+        (kept, self.omitted + omitted)
     }
+}
+
+/// Adds the hashes of the items, which can be chosen only once they are judged. Returns how many more are left out.
+pub fn add_samples<'a>(all: &mut Vec<Indicator>, hashes: impl Iterator<Item = &'a str>) -> u64 {
+    let mut known: Known = all.drain(..).map(|it| ((it.kind, it.value), it.sources.into_iter().collect())).collect();
+    for hash in hashes {
+        known.entry((IndicatorKind::Sha256, hash.into())).or_default().insert(Source::Sample);
+    }
+    let (kept, omitted) = listed(known);
+    *all = kept;
+    omitted
+}
+
+fn listed(known: Known) -> (Vec<Indicator>, u64) {
+    let entry = |((kind, value), sources)| Indicator { kind, value, sources: Vec::from_iter(sources) };
+    let mut all: Vec<Indicator> = known.into_iter().map(entry).collect();
+    all.sort_by_key(|indicator| (indicator.kind, indicator.sources.first().copied()));
+    let kept: Vec<_> =
+        all.chunk_by(|a, b| a.kind == b.kind).flat_map(|kind| kind.iter().take(MAX_PER_KIND)).cloned().collect();
+    let omitted = (all.len() - kept.len()) as u64;
+    (kept, omitted)
 }
 
 /// An address that the sandbox made up, or that means the same on every machine.

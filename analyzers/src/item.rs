@@ -9,10 +9,17 @@ use crate::content::{self, Content, Nature};
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Scope;
+use crate::structure::Tree;
 use crate::{hashes, network};
 
 /// `is_explained` says that it was run, or that a gap tells why not.
-pub fn analyse(folder: &Folder, stored: &StoredItem, is_explained: bool, notes: &mut Notes) -> Result<Item> {
+pub fn analyse<'a>(
+    folder: &Folder,
+    stored: &'a StoredItem,
+    tree: &Tree<'a>,
+    is_explained: bool,
+    notes: &mut Notes,
+) -> Result<Item> {
     let (own, file) = (&stored.file, format!("{ITEMS}/{}", stored.file.sha256));
     let bytes = folder.read(&file)?;
     let Examination { file_type, mut details, imphash, gaps } =
@@ -33,7 +40,7 @@ pub fn analyse(folder: &Folder, stored: &StoredItem, is_explained: bool, notes: 
 
     let mut network = None;
     match &file_type.treatment {
-        Treatment::Capture => network = Some(network::examine(&bytes, &file, &[], &[], notes)),
+        Treatment::Capture => network = Some(network::examine(&bytes, &file, &Default::default(), &[], notes)),
         Treatment::Gap(code, detail) if stored.examination.is_some() || !is_explained => notes.gap(*code, detail),
         Treatment::Run(_) if !is_explained => {
             notes.gap(GapCode::NotRun, "it can run, but was only examined; leave out --static to run it");
@@ -55,7 +62,7 @@ pub fn analyse(folder: &Folder, stored: &StoredItem, is_explained: bool, notes: 
         None => content::examine(&bytes, nature, Source::Sample, &place, notes),
     };
     details.features.extend(content.features());
-    notes.match_features(&details.features, &file_type.kind, &own.name, &place);
+    tree.check(stored, &file_type, &details, &place, notes);
     Ok(Item {
         other_hashes: hashes::of(&bytes, imphash),
         kind: file_type.kind,

@@ -14,12 +14,14 @@ pub mod memory;
 mod network;
 mod notes;
 pub mod printable;
+mod reputation;
 pub mod rules;
 mod run;
 pub mod strings;
+mod structure;
 mod verdict;
 
 pub use analysis::analyse;
 pub use behaviour::describe;
-pub use folder::Folder;
+pub use folder::{Folder, sealed};
 pub use network::conversation;

@@ -41,7 +41,7 @@ pub(crate) fn examine(
         );
         notes.match_content(
             &bytes,
-            if origin.reason == DumpReason::Memfd { Scope::File } else { Scope::Memory },
+            if origin.reason == DumpReason::Memfd { Scope::File } else { Scope::ProcessMemory },
             &place,
         );
         notes.indicators.scan(&bytes, Source::ProcessMemory);
@@ -79,7 +79,7 @@ pub(crate) fn examine(
 /// Neighbours in physical memory have nothing to do with each other, so no string is followed past its page.
 fn scan_pages(bytes: &[u8], file: &str, has_indicators: bool, notes: &mut Notes) {
     let place = Observation { summary: "guest memory that changed".into(), file: file.into(), ..Default::default() };
-    notes.match_content(bytes, Scope::Memory, &place);
+    notes.match_content(bytes, Scope::GuestMemory, &place);
     bytes
         .chunks(PAGE_BYTES)
         .filter(|_| has_indicators)

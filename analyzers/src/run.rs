@@ -14,11 +14,12 @@ use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Dropped, GapCode, IndicatorKind, Observation, Run, Screenshot, Source};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, page, privilege, stand_ins};
+use crate::behaviour::{Behaviour, kept, page, privilege, stand_ins};
 use crate::content::{self, Content, Nature};
 use crate::ending::{check_ending, check_runtime, last_words, without_wines_lines};
 use crate::folder::Folder;
 use crate::notes::Notes;
+use crate::structure::Offer;
 use crate::{hashes, memory, network};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
@@ -60,7 +61,9 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         bytes.map(|bytes| (file, bytes))
     };
     let (file, log) = part(EVENTS)?;
-    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, notes);
+    let kept = kept::of(folder, &run, &record);
+    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, kept, notes);
+    behaviour.platform = platform;
     let (stdout, stderr) = (part(STDOUT)?.1, part(STDERR)?.1);
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
     let own_stderr = (platform == Platform::Windows).then(|| without_wines_lines(stdout, stderr, notes));
@@ -77,9 +80,10 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
 
     let (file, capture) = part(CAPTURE)?;
     let mut network = match capture {
-        Some(capture) => network::examine(&capture, &file, &behaviour.sockets, &record.decoys, notes),
+        Some(capture) => network::examine(&capture, &file, &behaviour, &record.decoys, notes),
         None => Default::default(),
     };
+    notes.conclude();
     network.refused.clone_from(&stored.refused);
     for refusal in stored.refused.iter().filter(|refusal| refusal.reason.starts_with(OVER_LIMIT)) {
         notes.gap(GapCode::LimitExceeded, format!("a real connection was cut off: {}", refusal.reason));
@@ -182,12 +186,9 @@ fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut N
                     ..Default::default()
                 };
                 content = content::examine(&bytes, Nature::Binary, Source::Dropped, &place, notes);
-                notes.match_features(
-                    &content.features().collect::<Vec<_>>(),
-                    &kinds[&kept.sha256].0,
-                    &kept.path,
-                    &place,
-                );
+                let offer = Offer { kind: &kinds[&kept.sha256].0, name: &kept.path, place: &place };
+                offer.features(&content.features().collect::<Vec<_>>(), notes);
+                notes.conclude();
                 notes.indicators.add(IndicatorKind::Sha256, kept.sha256.as_str(), Source::Dropped);
             }
         }

@@ -1,7 +1,8 @@
 //! What every command starts from: the home, its settings, and its guests.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
-use vivarium_analyzers::rules::built_in_texts;
 use vivarium_analyzers::strings;
 use vivarium_model::hash::Sha256;
 use vivarium_sandbox::guest::{Guests, Recipe, StringFinder};
@@ -9,7 +10,7 @@ use vivarium_sandbox::home::Home;
 use vivarium_sandbox::internet::Authority;
 use vivarium_sandbox::persona::Personas;
 
-use crate::pipeline::rule_set::RuleSet;
+use crate::rules::Library;
 use crate::settings::Settings;
 
 static MONITOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/monitor"));
@@ -20,15 +21,7 @@ pub struct Installation {
     pub settings: Settings,
     pub authority: Authority,
     pub personas: Personas,
-    pub rules: RuleSet,
-}
-
-/// The same on every host with this program. A stored result is reused only while they stay the same.
-pub struct Fingerprints {
-    /// What decides how a run goes: the recipes, the monitor and the sandbox's code.
-    pub templates: String,
-    /// What decides how its evidence is judged: the rules, and the analyzers' code.
-    pub rules: String,
+    pub rules: Library,
 }
 
 impl Installation {
@@ -39,17 +32,17 @@ impl Installation {
             personas: Personas::load(&home, authority.secret())?,
             settings,
             authority,
-            rules: RuleSet::of(built_in_texts()),
+            rules: Library::of(&home),
             home,
         })
     }
 
-    pub fn fingerprints(&self) -> Fingerprints {
+    /// Of what decides how a run goes: the recipes, the monitor and the sandbox's code. It is the same on every host with
+    /// this program, and a stored run is reused only while it stays the same.
+    pub fn fingerprint(&self) -> String {
+        static MONITORS: LazyLock<Sha256> = LazyLock::new(|| Sha256::of(MONITOR));
         let built_in = [env!("VIVARIUM_TEMPLATES"), env!("VIVARIUM_SANDBOX")];
-        let templates = format!("{built_in:?} {} {:?}", Sha256::of(MONITOR), self.settings.templates);
-        let rules = format!("{:?} {} {}", self.rules.texts, env!("VIVARIUM_ANALYZERS"), env!("VIVARIUM_FORMATS"));
-        let [templates, rules] = [templates, rules].map(|text| Sha256::of(text.as_bytes()).to_string());
-        Fingerprints { templates, rules }
+        Sha256::of(format!("{built_in:?} {} {:?}", *MONITORS, self.settings.templates).as_bytes()).to_string()
     }
 
     /// With the packages that the operator has added.

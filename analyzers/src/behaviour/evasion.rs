@@ -6,7 +6,7 @@ use vivarium_model::report::{Finding, GapCode, Observation};
 use vivarium_model::text::duration;
 
 use super::{Behaviour, DEVICES};
-use crate::notes::Notes;
+use crate::notes::{Notes, Subject};
 
 const LONG_WAIT: &str = "long-wait";
 /// Other sandboxes watch for one to three minutes.
@@ -43,7 +43,8 @@ pub fn check(
             if !(is_ssh && file.path.contains("/.ssh/")) {
                 let seen = observe();
                 let summary = format!("{}, the decoy {}", seen.summary, decoy.what);
-                notes.found(notes.rules.detector("decoy-read"), Observation { summary, ..seen });
+                let subject = Subject { path: Some(&file.path), ..Subject::default() };
+                notes.found_about(notes.rules.detector("decoy-read"), Observation { summary, ..seen }, subject);
             }
         }
         _ => {}

@@ -1,4 +1,4 @@
-//! An event as a Sigma rule sees it, and as a person reads it. `docs/rules.md` lists the same fields.
+//! An event as a Sigma rule sees it, and as a person reads it. `docs/rule-fields.md` lists the same fields.
 
 use serde_json::{Value, json};
 use vivarium_model::event::{
@@ -8,41 +8,7 @@ use vivarium_model::event::{
 use vivarium_model::report::Process;
 use vivarium_model::text::{duration, name_of, shorten};
 
-use super::{Behaviour, Origin, page};
-
-pub const CATEGORIES: [&str; 31] = [
-    "process_creation",
-    "file_event",
-    "file_access",
-    "file_delete",
-    "file_rename",
-    "file_change",
-    "network_connection",
-    "executable_memory",
-    "memory_file",
-    "process_access",
-    "process_signal",
-    "privilege_change",
-    "driver_load",
-    "bpf_load",
-    "monitor_tamper",
-    "registry_event",
-    "registry_add",
-    "registry_set",
-    "registry_delete",
-    "registry_read",
-    "mutex",
-    "service_install",
-    "scheduled_task",
-    "create_remote_thread",
-    "api_call",
-    "page_navigation",
-    "page_request",
-    "page_content",
-    "page_clipboard",
-    "page_dialog",
-    "page_download",
-];
+use super::{Behaviour, Origin, command, page, path_key};
 
 /// A whole command line belongs to its exec. Repeating megabytes with every event would let a sample stall the analysis.
 const BRIEF_CHARACTERS: usize = 2048;
@@ -90,12 +56,7 @@ pub fn categories(activity: &Activity) -> &'static [&'static str] {
 }
 
 pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
-    let origin = |path: &str| match behaviour.origin(path) {
-        Origin::Sample => "sample",
-        Origin::Written => "written",
-        Origin::Downloaded => "downloaded",
-        Origin::Guest => "guest",
-    };
+    let origin = |path: &str| origin(path, behaviour);
     let mut fields = match &event.activity {
         Activity::Exec(exec) => json!({
             "CommandLine": exec.arguments.join(" "),
@@ -137,7 +98,7 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
         Activity::BpfLoad { program_type, name } => json!({ "ProgramType": program_type, "Name": name }),
         Activity::Call(call) => json!({ "Api": call.api, "Arguments": call.arguments }),
         Activity::Registry(entry) => {
-            json!({ "Action": entry.action, "TargetObject": target_object(entry), "Details": entry.data })
+            json!({ "Action": entry.action, "EventType": event_type(entry.action), "TargetObject": target_object(entry), "Details": entry.data })
         }
         Activity::Mutex { name, created } => json!({ "Name": name, "Created": created }),
         Activity::Service { name, command } | Activity::Task { name, command } => {
@@ -149,23 +110,64 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
         Activity::Page(event) => page::fields(event),
         Activity::Fork { .. } | Activity::Exit(_) | Activity::Sleep { .. } | Activity::Lost { .. } => json!({}),
     };
-    fields["ProcessId"] = event.pid.into();
     fields["Refused"] = event.error.is_some().into();
     fields["Error"] = event.error.clone().into();
-    if let Some(process) = behaviour.process(event.pid) {
-        fields["Image"] = process.image.as_str().into();
-        fields["ImageOrigin"] = origin(&process.image).into();
-        fields["DecodedCommand"] = process.decoded.as_deref().map(brief).into();
-        fields["User"] = process.user.as_str().into();
-        if fields.get("CommandLine").is_none() {
-            fields["CommandLine"] = brief(&process.command_line).into();
+    add_process(&mut fields, event.pid, behaviour);
+    match &event.activity {
+        Activity::File(file) if !file.action.is_reading() => {
+            let mut paths = [&file.path].into_iter().chain(&file.source);
+            if let Some(kept) = paths.find_map(|path| behaviour.kept.get(&path_key(path))) {
+                (fields["TargetType"], fields["Content"]) = (kept.kind.as_str().into(), kept.content.as_str().into());
+                fields["Random"] = kept.is_random.into();
+            }
         }
-        if let Some(parent) = behaviour.process(process.ppid) {
-            fields["ParentImage"] = parent.image.as_str().into();
-            fields["ParentCommandLine"] = brief(&parent.command_line).into();
-        }
+        Activity::Injection { .. } => fields["SourceImage"] = fields["Image"].clone(),
+        _ => {}
     }
     fields
+}
+
+fn origin(path: &str, behaviour: &Behaviour) -> &'static str {
+    match behaviour.origin(path) {
+        Origin::Sample => "sample",
+        Origin::Written => "written",
+        Origin::Downloaded => "downloaded",
+        Origin::Guest => "guest",
+    }
+}
+
+pub fn add_process(fields: &mut Value, pid: u32, behaviour: &Behaviour) {
+    fields["ProcessId"] = pid.into();
+    let Some(process) = behaviour.process(pid) else { return };
+    let (program, arguments) = command::split(process);
+    fields["Program"] = program.into();
+    fields["Image"] = process.image.as_str().into();
+    fields["ImageOrigin"] = origin(&process.image, behaviour).into();
+    fields["DecodedCommand"] = process.decoded.as_deref().map(brief).into();
+    fields["User"] = process.user.as_str().into();
+    fields["ParentProcessId"] = process.ppid.into();
+    if fields.get("CommandLine").is_some() {
+        fields["Args"] = arguments.into();
+    } else {
+        (fields["CommandLine"], fields["Args"]) = (brief(&process.command_line).into(), brief(arguments).into());
+    }
+    if let Some(parent) = behaviour.process(process.ppid) {
+        fields["ParentProgram"] = command::split(parent).0.into();
+        fields["ParentImage"] = parent.image.as_str().into();
+        fields["ParentCommandLine"] = brief(&parent.command_line).into();
+        fields["ParentUser"] = parent.user.as_str().into();
+    }
+}
+
+/// In Sysmon's words, which public rules use.
+fn event_type(action: RegistryAction) -> Option<&'static str> {
+    match action {
+        RegistryAction::CreateKey => Some("CreateKey"),
+        RegistryAction::Write => Some("SetValue"),
+        RegistryAction::DeleteValue => Some("DeleteValue"),
+        RegistryAction::DeleteKey => Some("DeleteKey"),
+        RegistryAction::Open | RegistryAction::Read => None,
+    }
 }
 
 pub fn target_object(RegistryActivity { action, key, value, .. }: &RegistryActivity) -> String {

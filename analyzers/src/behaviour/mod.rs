@@ -1,11 +1,16 @@
 //! Replays a run's event log: who ran, what was touched, and which rules that fires.
 
+mod command;
 mod evasion;
 mod fields;
+pub mod kept;
 pub mod page;
 pub mod privilege;
+mod shell;
 pub mod stand_ins;
 pub mod startup;
+pub mod traffic;
+pub mod unrun;
 mod windows;
 pub mod wine;
 
@@ -17,7 +22,8 @@ use vivarium_model::launcher::Platform;
 use vivarium_model::page::Visit;
 use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
 
-pub use self::fields::{CATEGORIES, describe};
+pub use self::fields::describe;
+use self::kept::Kept;
 use self::stand_ins::StandIns;
 use self::windows::Windows;
 use crate::decoding;
@@ -59,6 +65,9 @@ pub struct Behaviour {
     pub visit: Visit,
     pub events: u64,
     pub events_lost: u64,
+    /// That of the sample's launcher.
+    pub platform: Platform,
+    kept: HashMap<String, Kept>,
     /// The place in `processes` of what each id now runs.
     current: HashMap<u32, usize>,
     /// The places of all that each id has run, in order.
@@ -73,8 +82,8 @@ pub struct Behaviour {
 }
 
 impl Behaviour {
-    pub fn replay(log: &[u8], file: &str, record: &RunRecord, notes: &mut Notes) -> Self {
-        let mut behaviour = Self { sample_path: record.sample_path.as_deref().map(path_key), ..Self::default() };
+    pub fn replay(log: &[u8], file: &str, record: &RunRecord, kept: HashMap<String, Kept>, notes: &mut Notes) -> Self {
+        let mut behaviour = Self { sample_path: record.sample_path.as_deref().map(path_key), kept, ..Self::default() };
         let mut stand_ins = StandIns::new(record);
         for (line, bytes) in (1..).zip(log.split(|byte| *byte == b'\n')).filter(|(_, bytes)| !bytes.is_empty()) {
             let Ok(event) = serde_json::from_slice::<Event>(bytes) else {
@@ -98,15 +107,8 @@ impl Behaviour {
                 line: Some(line),
                 ..Observation::default()
             };
-            for category in fields::categories(&event.activity) {
-                for rule in notes
-                    .rules
-                    .behaviour()
-                    .matches(behaviour.platform_of(&event), category, || fields::of(&event, &behaviour))
-                {
-                    notes.found(rule, observe());
-                }
-            }
+            let source = (behaviour.platform_of(&event), fields::categories(&event.activity));
+            notes.match_event(source, event.time_us, || fields::of(&event, &behaviour), observe);
             evasion::check(&event, &behaviour, record, observe, notes);
             stand_ins.check(&event, behaviour.process(event.pid), observe, notes);
         }

@@ -1,114 +1,170 @@
 //! YARA rules. This is the only file that knows the library which evaluates them.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use vivarium_model::text::{from_bytes, shorten};
+use anyhow::Result;
+use vivarium_model::report::Severity;
+use vivarium_model::text::{from_bytes, named, shorten};
 use yara_x::{Compiler, MetaValue};
 
-use super::Rule;
+use super::compile::{File, Flaw};
+use super::{Entry, Rule, attack};
 
 const SCAN_TIME: Duration = Duration::from_secs(120);
 const MAX_MATCHES_PER_PATTERN: usize = 1000;
 const EXCERPTS: usize = 3;
 const EXCERPT_CHARACTERS: usize = 80;
+/// Public packs expect a scanner to set these.
+const VARIABLES: [&str; 5] = ["filename", "filepath", "extension", "filetype", "owner"];
+/// A rule that uses one is left out, and the rest of its file is kept.
+const MISSING_MODULES: [&str; 8] = ["androguard", "crx", "cuckoo", "dex", "magic", "olecf", "vt", "zip"];
+/// The names under which packs give a family.
+const FAMILY: [&str; 5] = ["family", "malware_family", "malpedia_family", "malware", "threat_name"];
+/// The least `score`, out of 100, for each severity.
+const SCORES: [(i64, Severity); 4] =
+    [(90, Severity::Critical), (75, Severity::High), (60, Severity::Medium), (40, Severity::Low)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     File,
-    Memory,
+    ProcessMemory,
+    GuestMemory,
 }
 
-pub struct Yara {
-    /// Each with the scopes that it is meant for.
-    pub rules: BTreeMap<String, (Rule, Vec<Scope>)>,
-    compiled: yara_x::Rules,
+pub struct Builder {
+    compiler: Compiler<'static>,
+    /// By namespace, which is a built-in rule's id or another's `PACK/PATH`.
+    paths: HashMap<String, String>,
 }
+
+impl Default for Builder {
+    fn default() -> Self {
+        let mut compiler = Compiler::new();
+        compiler.relaxed_re_syntax(true).enable_includes(false).switch_all_warnings(false);
+        for module in MISSING_MODULES {
+            compiler.ignore_module(module);
+        }
+        for name in VARIABLES {
+            compiler.define_global(name, "").expect("it is a valid name");
+        }
+        Self { compiler, paths: HashMap::new() }
+    }
+}
+
+impl Builder {
+    /// Returns only the rules that are left out. [`Self::finish`] lists the others.
+    pub fn add(&mut self, file: File) -> Result<Vec<Entry>, Flaw> {
+        let namespace = if file.is_built_in { file.id() } else { file.path.into() };
+        let earlier = self.compiler.ignored_rules().count();
+        self.compiler.new_namespace(&namespace).add_source(file.text).map_err(|error| {
+            let label = error.labels().next();
+            let line = label.as_ref().map_or(1, |label| file.line_at(label.span().start()));
+            (line, format!("{}: {}", error.title(), label.as_ref().map_or("", |label| label.text())))
+        })?;
+        let left_out = self.compiler.ignored_rules().skip(earlier).map(|(name, _)| Entry {
+            rule: describe(&namespace, name, |_| None),
+            file: file.path.into(),
+            unfilled: vec!["it needs a YARA module that is not built in".into()],
+        });
+        let left_out = left_out.collect();
+        self.paths.insert(namespace, file.path.into());
+        Ok(left_out)
+    }
+
+    pub fn finish(self) -> (yara_x::Rules, Vec<Entry>) {
+        let compiled = self.compiler.build();
+        let entry = |rule: yara_x::Rule| Entry {
+            rule: describe(rule.namespace(), rule.identifier(), |name| meta(&rule, name)),
+            file: self.paths.get(rule.namespace()).cloned().unwrap_or_default(),
+            unfilled: Vec::new(),
+        };
+        let entries = compiled.iter().filter(|rule| !rule.is_private()).map(entry).collect();
+        (compiled, entries)
+    }
+}
+
+fn meta(rule: &yara_x::Rule, wanted: &str) -> Option<String> {
+    rule.metadata().filter(|(name, _)| name.eq_ignore_ascii_case(wanted)).find_map(|(_, value)| match value {
+        MetaValue::String(text) if !text.is_empty() => Some(text.into()),
+        MetaValue::Integer(number) => Some(number.to_string()),
+        _ => None,
+    })
+}
+
+fn describe(namespace: &str, name: &str, meta: impl Fn(&str) -> Option<String>) -> Rule {
+    let family = FAMILY.into_iter().find_map(&meta);
+    let rated = ["severity", "score"].into_iter().filter_map(&meta).find_map(|rating| match rating.parse::<i64>() {
+        Ok(score) => Some(SCORES.iter().find(|(least, _)| score >= *least).map_or(Severity::Informational, |it| it.1)),
+        Err(_) => named(&rating.to_lowercase()).ok(),
+    });
+    let words = ["attack", "mitre_att", "mitre_attack", "tactic"].into_iter().filter_map(&meta).collect::<Vec<_>>();
+    let (attack, tactic) = attack::read(words.iter().flat_map(|words| words.split([' ', ',', ';'])));
+    Rule {
+        id: namespace.split_once('/').map_or(namespace.into(), |(pack, _)| format!("{pack}/{name}")),
+        title: meta("title").unwrap_or_else(|| name.into()),
+        description: meta("description").unwrap_or_default(),
+        severity: rated.unwrap_or(if family.is_some() { Severity::High } else { Severity::Medium }),
+        attack,
+        tactic,
+        author: meta("author").unwrap_or_default(),
+        family,
+        innocent_causes: meta("falsepositives").into_iter().collect(),
+    }
+}
+
+pub struct Yara(yara_x::Rules);
 
 impl Yara {
-    pub fn compile(texts: &BTreeMap<String, String>) -> Result<Self> {
-        let mut compiler = Compiler::new();
-        for (id, text) in texts {
-            compiler.new_namespace(id).add_source(text.as_str()).map_err(|error| anyhow!("rule {id}: {error}"))?;
-        }
-        Self::of(compiler.build())
-    }
-
-    pub fn serialize(&self) -> Result<Vec<u8>> {
-        Ok(self.compiled.serialize()?)
-    }
-
-    pub fn deserialize(bytes: &[u8]) -> Result<Self> {
-        Self::of(yara_x::Rules::deserialize(bytes)?)
-    }
-
-    fn of(compiled: yara_x::Rules) -> Result<Self> {
-        let mut rules = BTreeMap::new();
-        for rule in compiled.iter().filter(|rule| !rule.is_private()) {
-            let described = describe(&rule).with_context(|| format!("rule {}", rule.namespace()))?;
-            ensure!(
-                rules.insert(rule.namespace().into(), described).is_none(),
-                "rule {}: one public rule to a file",
-                rule.namespace()
-            );
-        }
-        Ok(Self { rules, compiled })
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        Ok(Self(yara_x::Rules::deserialize(bytes)?))
     }
 }
 
-fn describe(rule: &yara_x::Rule) -> Result<(Rule, Vec<Scope>)> {
-    let text = |wanted: &str| {
-        rule.metadata().find_map(|entry| match entry {
-            (name, MetaValue::String(value)) if name == wanted => Some(value.to_owned()),
-            _ => None,
-        })
-    };
-    let required = |name: &str| text(name).with_context(|| format!("its meta section needs {name}"));
-    let scope = required("scope")?;
-    let scopes =
-        [("file", Scope::File), ("memory", Scope::Memory)].into_iter().filter(|(name, _)| scope.contains(name));
-    let described = Rule {
-        id: rule.namespace().into(),
-        title: required("title")?,
-        description: required("description")?,
-        severity: serde_json::from_value(required("severity")?.into())?,
-        attack: required("attack")?.split_whitespace().map(String::from).collect(),
-        tactic: required("tactic")?,
-        author: required("author")?,
-        family: text("family"),
-    };
-    Ok((described, scopes.map(|(_, scope)| scope).collect()))
+pub struct Match {
+    pub rule: Rule,
+    /// Of the first string.
+    pub offset: Option<u64>,
+    pub excerpt: String,
+    /// `PACK/NAME` of the extractor that the rule starts.
+    pub extractor: Option<String>,
 }
 
-pub struct Scanner<'a> {
-    yara: &'a Yara,
-    scanner: yara_x::Scanner<'a>,
-}
+pub struct Scanner<'a>(yara_x::Scanner<'a>);
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(yara: &'a Yara) -> Self {
-        let mut scanner = yara_x::Scanner::new(&yara.compiled);
+        let mut scanner = yara_x::Scanner::new(&yara.0);
         scanner.set_timeout(SCAN_TIME).max_matches_per_pattern(MAX_MATCHES_PER_PATTERN);
-        Self { yara, scanner }
+        Self(scanner)
     }
 
-    /// Each rule that matches, with the offset of its first match and a few of the strings.
-    pub fn scan(&mut self, bytes: &[u8], scope: Scope) -> Result<Vec<(&'a Rule, Option<u64>, String)>> {
-        let (results, mut found) = (self.scanner.scan(bytes)?, Vec::new());
-        for matching in results.matching_rules() {
-            let Some((rule, _)) =
-                self.yara.rules.get(matching.namespace()).filter(|(_, scopes)| scopes.contains(&scope))
-            else {
-                continue;
-            };
-            let firsts: Vec<_> =
-                matching.patterns().filter_map(|pattern| pattern.matches().next()).take(EXCERPTS).collect();
-            let excerpts: Vec<_> =
-                firsts.iter().map(|first| shorten(&from_bytes(first.data()), EXCERPT_CHARACTERS)).collect();
-            let excerpt = if excerpts.is_empty() { "matches by its structure".into() } else { excerpts.join(" … ") };
-            found.push((rule, firsts.first().map(|first| first.range().start as u64), excerpt));
-        }
-        Ok(found)
+    /// `path` is a file's own, as the sample knew it.
+    pub fn scan(&mut self, bytes: &[u8], scope: Scope, path: &str) -> Result<Vec<Match>> {
+        let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+        let extension = name.rfind('.').map_or("", |dot| &name[dot..]);
+        self.0.set_global("filepath", path)?.set_global("filename", name)?.set_global("extension", extension)?;
+        let results = self.0.scan(bytes)?;
+        Ok(results.matching_rules().filter(|rule| is_meant_for(rule, scope)).map(|rule| found(&rule)).collect())
+    }
+}
+
+/// The changed pages hold scraps of everything, so only a rule that asks for memory sees them.
+fn is_meant_for(rule: &yara_x::Rule, scope: Scope) -> bool {
+    match meta(rule, "scope").filter(|wanted| wanted.contains("file") || wanted.contains("memory")) {
+        Some(wanted) => wanted.contains(if scope == Scope::File { "file" } else { "memory" }),
+        None => scope != Scope::GuestMemory,
+    }
+}
+
+fn found(rule: &yara_x::Rule) -> Match {
+    let firsts: Vec<_> = rule.patterns().filter_map(|pattern| pattern.matches().next()).take(EXCERPTS).collect();
+    let excerpts: Vec<_> = firsts.iter().map(|first| shorten(&from_bytes(first.data()), EXCERPT_CHARACTERS)).collect();
+    let pack = rule.namespace().split('/').next().unwrap_or_default();
+    Match {
+        rule: describe(rule.namespace(), rule.identifier(), |name| meta(rule, name)),
+        offset: firsts.first().map(|first| first.range().start as u64),
+        excerpt: if excerpts.is_empty() { "matches by its structure".into() } else { excerpts.join(" … ") },
+        extractor: meta(rule, "extractor").map(|name| format!("{pack}/{}", name.trim_end_matches(".wasm"))),
     }
 }

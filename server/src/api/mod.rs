@@ -12,6 +12,7 @@ pub mod metrics;
 mod notes;
 pub mod operations;
 pub mod results;
+pub mod rules;
 pub mod submit;
 pub mod upload;
 
@@ -76,6 +77,7 @@ fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(results::similar))
         .routes(routes!(results::html_report))
         .routes(routes!(results::ticket))
+        .routes(routes!(results::export))
         .routes(routes!(notes::set_override, notes::withdraw_override))
         .routes(routes!(notes::notes))
         .routes(routes!(notes::tag, notes::untag))
@@ -86,6 +88,8 @@ fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(downloads::sample))
         .routes(routes!(downloads::dropped))
         .routes(routes!(downloads::everything))
+        .routes(routes!(rules::rules, rules::change_rules))
+        .routes(routes!(rules::upload_rules))
         .routes(routes!(operations::health))
         .routes(routes!(operations::status))
         .routes(routes!(operations::audit))

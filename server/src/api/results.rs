@@ -14,6 +14,7 @@ use super::App;
 use super::access::Caller;
 use super::downloads::attachment;
 use super::error::Reply;
+use crate::exports;
 use crate::pages::standalone;
 use crate::pages::ticket::{self, Format};
 use crate::store::Store;
@@ -101,6 +102,28 @@ pub async fn ticket(
     let summary = service.store.summary(&actor, id).await?;
     let text = ticket::write(asked.format, &service.store, &summary, &service.store.brief(&summary).await?);
     Ok(([(header::X_CONTENT_TYPE_OPTIONS, "nosniff")], text))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Exported {
+    /// `stix`, `misp`, `navigator` or `csv`.
+    format: String,
+}
+
+/// The report as STIX 2.1, a MISP event, an ATT&CK Navigator layer or a CSV of indicators.
+#[utoipa::path(get, path = "/api/v1/analyses/{id}/export", params(("id" = i64, Path), Exported), responses((status = OK, description = "The export", content((Object = "application/json"), (String = "text/csv")))))]
+pub async fn export(
+    State(service): App,
+    Extension(actor): Caller,
+    Path(id): Path<i64>,
+    Query(asked): Query<Exported>,
+) -> Reply<impl IntoResponse> {
+    let (format, summary) = (exports::named(&asked.format)?, service.store.summary(&actor, id).await?);
+    let text = (format.write)(&exports::Case::stored(&service.store, &summary).await?)?;
+    service.store.audit(&actor, "download", Some(id), format.file).await?;
+    Ok((attachment(&format!("{id}-{}", format.file), format.media_type), text))
 }
 
 /// Added to the text, since a report may be large, and is otherwise never parsed here.

@@ -6,6 +6,7 @@ use std::time::Instant;
 use std::{env, fs, io};
 
 use anyhow::{Result, ensure};
+use vivarium_analyzers::rules::built_in;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -29,9 +30,9 @@ fn seconds(command: &mut Command) -> Result<f64> {
 /// Each round has a home of its own, so that no answer is a stored one. Making its database is part of the time.
 pub fn corpus(bench: &Bench) -> Result<Vec<Outcome>> {
     let scratch = bench.installation.home.scratch()?;
-    let [_, content, ..] = &*bench.installation.rules.texts;
+    let content: Vec<_> = built_in::texts().into_iter().filter(|(path, _)| path.ends_with(".yar")).collect();
     let mut rules = Vec::new();
-    for (id, text) in content {
+    for (id, (_, text)) in content.iter().enumerate() {
         let path = scratch.path().join(format!("{id}.yar"));
         fs::write(&path, text)?;
         rules.extend(Command::new("yarac").arg(&path).arg("/dev/null").output()?.status.success().then_some(path));

@@ -8,6 +8,7 @@ mod guest;
 mod monitor;
 mod page;
 mod rig;
+mod rules;
 mod service;
 mod warm;
 
@@ -41,7 +42,7 @@ struct Outcome {
 
 type Benchmark = (&'static str, fn(&Bench) -> Result<Vec<Outcome>>);
 
-const BENCHMARKS: [Benchmark; 15] = [
+const BENCHMARKS: [Benchmark; 16] = [
     ("restore", guest::restore),
     ("analyze", guest::analyze),
     ("monitor", monitor::overhead),
@@ -50,6 +51,7 @@ const BENCHMARKS: [Benchmark; 15] = [
     ("capture", capture::against_tshark),
     ("corpus", examining::corpus),
     ("archive", examining::archive),
+    ("rules", rules::public_pack),
     ("checks", evasion::checks),
     ("sleep", evasion::sleep),
     ("warm", warm::first_actions),

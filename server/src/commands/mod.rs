@@ -2,6 +2,7 @@
 
 mod analyze;
 mod audit;
+mod export;
 mod guest;
 mod rescore;
 mod rules;
@@ -39,9 +40,10 @@ pub enum Command {
     /// List, build and remove guests.
     #[command(subcommand)]
     Guest(guest::Command),
-    /// List and test the detection rules.
-    #[command(subcommand)]
-    Rules(rules::Command),
+    /// List, import, tune, try and test detection rules.
+    Rules(rules::Arguments),
+    /// Print a report as STIX 2.1, a MISP event, an ATT&CK Navigator layer or a CSV of indicators.
+    Export(export::Arguments),
     /// Check the host, the sensors and the boundary by real attempts. Exits with 0 only if all hold.
     Selftest,
     /// Measure each speed target beside its baseline.
@@ -61,7 +63,8 @@ impl Command {
             Self::Audit(arguments) => audit::run(&arguments).map(|()| ExitCode::SUCCESS),
             Self::Rescore(arguments) => rescore::run(&arguments),
             Self::Guest(command) => guest::run(command).map(|()| ExitCode::SUCCESS),
-            Self::Rules(command) => rules::run(command),
+            Self::Rules(arguments) => rules::run(arguments),
+            Self::Export(arguments) => export::run(&arguments).map(|()| ExitCode::SUCCESS),
             Self::Selftest => selftest::run(&Installation::open()?),
             Self::Bench { names } => bench::run(&Installation::open()?, &names),
         }

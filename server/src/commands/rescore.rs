@@ -74,11 +74,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 fn rescore_folder(folder: &Path, as_json: bool) -> Result<ExitCode> {
     let installation = Installation::open()?;
     let evidence = Evidence::copy_of(folder, &installation.home)?;
-    terminal::present(&analyst::report(&evidence, &installation.rules, &Cancellation::default())??, as_json, folder)
+    terminal::present(
+        &analyst::report(&evidence, &installation.rules.current()?, &Cancellation::default())??,
+        as_json,
+        folder,
+    )
 }
 
 async fn rescore_stored(store: &Arc<Store>, arguments: &Arguments) -> Result<Tally> {
     store.check_objects().await?;
+    store.share_rules().await?;
     let (operator, mut tally) = (store.local_actor("operator").await?, Tally::default());
     let (mut chosen, mut cursor) = (std::collections::BTreeMap::new(), None);
     loop {
@@ -133,9 +138,10 @@ async fn rescore_one(store: &Arc<Store>, summary: Summary, is_dry: bool) -> Resu
         return Ok(None);
     }
     store.check_space(files.iter().map(|file| file.size.cast_unsigned()).sum())?;
-    let report =
-        blocking(move || analyst::report(&own.unpack(&files)?, &own.installation.rules, &Cancellation::default())?)
-            .await?;
+    let report = blocking(move || {
+        analyst::report(&own.unpack(&files)?, &own.installation.rules.current()?, &Cancellation::default())?
+    })
+    .await?;
     if !is_dry {
         store.revise(summary.analysis, &report).await?;
     }

@@ -1,174 +1,248 @@
 //! `vivarium rules`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use vivarium_analyzers::rules::{KINDS, Rule, Rules, STRUCTURE};
-use vivarium_model::hash::Sha256;
-use vivarium_model::policy::{Options, RunAs};
-use vivarium_model::report::{GapCode, Report};
-use vivarium_model::text::{escape, name_of};
+use anyhow::{Context, Result};
+use vivarium_analyzers::rules::own::{Allowable, Own};
+use vivarium_model::report::Severity;
+use vivarium_model::text::named;
 
 use crate::installation::Installation;
-use crate::mingw;
 use crate::pipeline::evidence::{self, Evidence};
-use crate::pipeline::input::Input;
-use crate::pipeline::rule_set::RuleSet;
-use crate::pipeline::{self, Submission, analyst};
-use crate::terminal::{self, Progress};
+use crate::rules::change::{Action, Change};
+use crate::rules::files::Files;
+use crate::rules::import::{self, List};
+use crate::rules::overview::Overview;
+use crate::rules::samples::{self, Recordings};
+use crate::rules::{RuleSet, trial};
+use crate::service::with_store;
+use crate::store::{self, cluster::Cluster};
+use crate::terminal::{self, rules as words};
 
-/// How the names of a rule's samples begin, and whether the rule must fire for each.
-const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];
-/// In a sample's name, this has it run as root.
-const AS_ROOT: &str = ".root.";
-/// A sample with this ending is the source of a Windows program.
-const WINDOWS_SOURCE: &str = ".exe.c";
-const CACHE_PREFIX: &str = "rule-evidence-";
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON.
+    #[arg(long, global = true)]
+    json: bool,
+}
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+enum Command {
     /// Show each rule's id, severity, techniques and title.
     List {
-        /// Print all that describes them, as JSON.
+        /// Only those that read something which no sensor gives.
         #[arg(long)]
-        json: bool,
+        unfilled: bool,
+    },
+    /// Print a rule's file.
+    Show { id: String },
+    /// Show the name of the set in force, and all that you have added and decided.
+    Status,
+    /// Say what importing would do, and change nothing. Exits with 1 if a file is refused.
+    Check(Paths),
+    /// Put Sigma rules, YARA rules and extractors in force. A folder or an archive replaces the pack of its name.
+    Import(Paths),
+    /// Put a list of known-bad hashes, domains, addresses and URLs in force. It replaces the list of its name.
+    Block {
+        file: PathBuf,
+        /// The list's name, in place of the file's.
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Remove a pack, a list, or the file of an imported rule.
+    Remove { name: String },
+    /// Give a rule another severity: informational, low, medium, high or critical.
+    Severity {
+        id: String,
+        #[arg(value_parser = named::<Severity>)]
+        severity: Severity,
+        #[command(flatten)]
+        why: Why,
+    },
+    /// Switch a rule off.
+    Off {
+        id: String,
+        #[command(flatten)]
+        why: Why,
+    },
+    /// Take back `severity` or `off`.
+    Reset { id: String },
+    /// Have no rule fire on a file, on traffic with a domain, or on what lies under a path.
+    Allow {
+        #[arg(value_name = "hash|domain|path", value_parser = named::<Allowable>)]
+        kind: Allowable,
+        value: String,
+        #[command(flatten)]
+        why: Why,
+    },
+    /// Take back `allow`.
+    Disallow { value: String },
+    /// Show what rules would have matched in evidence that is kept, and change nothing.
+    Try {
+        /// A rule's file, or a folder or an archive of them.
+        path: PathBuf,
+        /// What `analyze` left. Without any, its recent evidence and the stored analyses are tried.
+        #[arg(value_name = "DIR")]
+        folders: Vec<PathBuf>,
+        /// Only the stored analyses that this search finds.
+        #[arg(long, value_name = "SEARCH", conflicts_with = "folders")]
+        only: Option<String>,
+        /// How many of the newest stored analyses to try.
+        #[arg(long, value_name = "N", default_value_t = 1000)]
+        most: usize,
     },
     /// Run each rule's samples in a guest, under the rules as they are on disk. Exits with 0 only if all behave.
     Test {
-        /// A folder laid out as the project's `signatures/` is.
+        /// A folder with your rules, `fires.*` and `near-miss.*`; or one laid out as the project's `signatures/` is.
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         /// Only these rules.
         ids: Vec<String>,
-        /// Keep the runs' evidence in this folder, and run a sample again only if it or the sandbox has changed.
+        /// Record the runs' evidence in this folder, and run a sample again only if it or the sandbox has changed.
         #[arg(long, value_name = "DIR")]
         cache: Option<PathBuf>,
+        /// Run nothing: judge what was recorded in this folder.
+        #[arg(long, value_name = "DIR", conflicts_with = "cache")]
+        replay: Option<PathBuf>,
     },
 }
 
-pub fn run(command: Command) -> Result<ExitCode> {
-    match command {
-        Command::List { json } => list(json).map(|()| ExitCode::SUCCESS),
-        Command::Test { folder, ids, cache } => test(&folder, &ids, cache.as_deref()),
-    }
+#[derive(clap::Args)]
+struct Paths {
+    /// Rule files, or folders or archives (ZIP, tar) of them.
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The pack's name. By default that of the folder or archive, and `own` for a file.
+    #[arg(long)]
+    name: Option<String>,
 }
 
-fn list(as_json: bool) -> Result<()> {
-    let rules = Rules::built_in()?;
-    if as_json {
-        return terminal::print(&(serde_json::to_string_pretty(&rules.all().collect::<Vec<_>>())? + "\n"));
-    }
-    let line = |rule: &Rule| {
-        format!("{:32} {:13} {:20} {}\n", rule.id, name_of(&rule.severity), rule.attack.join(","), rule.title)
+#[derive(clap::Args)]
+struct Why {
+    /// Reports show it wherever this made a difference.
+    #[arg(long)]
+    reason: String,
+}
+
+pub fn run(Arguments { command, json }: Arguments) -> Result<ExitCode> {
+    let installation = Installation::open()?;
+    let change = |action, name, severity, reason| {
+        let change = Change { action, name, severity, reason };
+        edit(&installation, &change.describe(), move |own, rules| change.apply(own, rules))?;
+        status(&installation, json)
     };
-    terminal::print(&rules.all().map(line).collect::<String>())
-}
-
-fn test(folder: &Path, ids: &[String], cache: Option<&Path>) -> Result<ExitCode> {
-    let (mut installation, mut chosen) = (Installation::open()?, Vec::new());
-    let mut all_texts = (*installation.rules.texts).clone();
-    for ((kind, file), texts) in KINDS.iter().zip(&mut all_texts) {
-        for (id, rule_folder) in entries(&folder.join(kind)) {
-            let path = rule_folder.join(file);
-            texts.insert(
-                id.clone(),
-                fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?,
-            );
-            chosen.extend((ids.is_empty() || ids.contains(&id)).then_some((id, rule_folder, *kind == STRUCTURE)));
+    match command {
+        Command::List { unfilled } => {
+            let mut rules = Overview::of(&in_force(&installation)?)?.rules;
+            rules.retain(|rule| !unfilled || !rule.unfilled.is_empty());
+            say(json, &rules, words::list(&rules))?;
+        }
+        Command::Show { id } => {
+            let (_, text) = in_force(&installation)?.find(&id)?.with_context(|| format!("there is no rule {id:?}"))?;
+            say(json, &text, text.lines().map(String::from).collect())?;
+        }
+        Command::Status => status(&installation, json)?,
+        Command::Check(paths) => return check(&installation, &paths, false, json),
+        Command::Import(paths) => return check(&installation, &paths, true, json),
+        Command::Block { file, name } => {
+            let list = std::sync::Arc::new(List::read(&file, &file.to_string_lossy(), name.as_deref())?);
+            let own_list = list.clone();
+            edit(&installation, &format!("block {}", list.list), move |own, _| own_list.add_to(own))?;
+            say(json, &*list, words::blocked(&list))?;
+        }
+        Command::Remove { name } => change(Action::Remove, name, None, String::new())?,
+        Command::Severity { id, severity, why } => change(Action::Severity, id, Some(severity), why.reason)?,
+        Command::Off { id, why } => change(Action::Off, id, None, why.reason)?,
+        Command::Reset { id } => change(Action::Reset, id, None, String::new())?,
+        Command::Allow { kind: Allowable::Hash, value, why } => change(Action::AllowHash, value, None, why.reason)?,
+        Command::Allow { kind: Allowable::Domain, value, why } => change(Action::AllowDomain, value, None, why.reason)?,
+        Command::Allow { kind: Allowable::Path, value, why } => change(Action::AllowPath, value, None, why.reason)?,
+        Command::Disallow { value } => change(Action::Disallow, value, None, String::new())?,
+        Command::Try { path, folders, only, most } => return try_out(&installation, &path, folders, only, most, json),
+        Command::Test { folder, ids, cache, replay } => {
+            let recordings = cache.map(Recordings::Keep).or(replay.map(Recordings::Replay));
+            return test(installation, &folder, &ids, &recordings.unwrap_or(Recordings::None));
         }
     }
-    ensure!(chosen.len() >= ids.len().max(1), "{} does not hold the rules to test", folder.display());
-    installation.rules = RuleSet::of(all_texts);
-    installation.rules.precompiled()?;
-
-    let cache = cache.map(|cache| current_part(cache, &installation)).transpose()?;
-    let (mut count, mut failures) = (0, 0);
-    for (id, rule_folder, static_only) in chosen {
-        for (start, must_fire) in SAMPLES {
-            let samples: Vec<_> =
-                entries(&rule_folder).into_iter().filter(|(name, _)| name.starts_with(start)).collect();
-            ensure!(!samples.is_empty(), "rule {id} has no sample named {start}.*");
-            for (name, path) in samples {
-                let expected = if static_only {
-                    &[GapCode::NotRun, GapCode::Unsupported, GapCode::Encrypted][..]
-                } else if must_fire {
-                    &[GapCode::PayloadUnavailable, GapCode::Unsupported][..]
-                } else {
-                    &[GapCode::PayloadUnavailable][..]
-                };
-                let is_sound = |report: &Report| report.gaps.iter().all(|gap| expected.contains(&gap.code));
-                let behaves = |report: &Report| {
-                    is_sound(report) && report.findings.iter().any(|finding| finding.rule == id) == must_fire
-                };
-                let saved = cache
-                    .as_ref()
-                    .filter(|_| !static_only)
-                    .map(|cache| anyhow::Ok(cache.join(format!("{name}-{}", Sha256::of(&fs::read(&path)?)))))
-                    .transpose()?;
-                let run_as = if name.contains(AS_ROOT) { RunAs::Root } else { RunAs::User };
-                let options = Options { run_as, static_only, ..Options::default() };
-                let report = analyse(&installation, options, &path, saved.as_deref(), behaves)?;
-                let (is_sound, behaves) = (is_sound(&report), behaves(&report));
-                (count, failures) = (count + 1, failures + usize::from(!behaves));
-                let fired: String = report.findings.iter().map(|finding| format!(" {}", finding.rule)).collect();
-                let gaps: String =
-                    report.gaps.iter().filter(|_| !is_sound).map(|gap| format!("; {}", gap.detail)).collect();
-                let line = format!(
-                    "{:6} {id}/{name}: {}{fired}{gaps}",
-                    if behaves { "ok" } else { "FAILED" },
-                    name_of(&report.verdict)
-                );
-                terminal::print(&(escape(&line) + "\n"))?;
-            }
-        }
-    }
-    terminal::print(&format!("{} of {count} samples behave\n", count - failures))?;
-    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(ExitCode::SUCCESS)
 }
 
-/// Evidence is saved, and trusted, only where the sample behaves. A failure is always that of a fresh run.
-fn analyse(
+fn say(as_json: bool, value: &impl serde::Serialize, lines: Vec<String>) -> Result<()> {
+    terminal::print(&if as_json { terminal::json(value)? } else { words::join(&lines) })
+}
+
+fn status(installation: &Installation, as_json: bool) -> Result<()> {
+    let overview = Overview::of(&in_force(installation)?)?;
+    say(as_json, &overview, words::status(&overview))
+}
+
+/// With an outside database, the rules are those of all its hosts.
+fn in_force(installation: &Installation) -> Result<RuleSet> {
+    store::outside_url().map(|_| with_store(async |store| store.share_rules().await)).transpose()?;
+    installation.rules.current()
+}
+
+fn edit(
     installation: &Installation,
-    options: Options,
+    what: &str,
+    edit: impl FnOnce(&mut Own, &RuleSet) -> Result<()> + Send + 'static,
+) -> Result<()> {
+    if store::outside_url().is_none() {
+        return installation.rules.change(|own| edit(own, &installation.rules.current()?));
+    }
+    with_store(async |store| store.change_rules(&store.local_actor("operator").await?, what, edit).await)
+}
+
+fn check(installation: &Installation, Paths { paths, name }: &Paths, imports: bool, as_json: bool) -> Result<ExitCode> {
+    let check = |path: &PathBuf| {
+        let checked = import::check(Files::at(path)?, name.as_deref())?;
+        if imports { checked.usable() } else { Ok(checked) }
+    };
+    let all = std::sync::Arc::new(paths.iter().map(check).collect::<Result<Vec<_>>>()?);
+    if imports {
+        let (what, all) = (format!("import {}", all[0].pack), all.clone());
+        edit(installation, &what, move |own, _| import::add_all(&all, own))?;
+    }
+    say(as_json, &*all, all.iter().flat_map(|checked| words::checked(checked, imports)).collect())?;
+    Ok(ExitCode::from(u8::from(!imports && all.iter().any(|checked| !checked.refused.is_empty()))))
+}
+
+fn try_out(
+    installation: &Installation,
     path: &Path,
-    saved: Option<&Path>,
-    behaves: impl Fn(&Report) -> bool,
-) -> Result<Report> {
-    if let Some(saved) = saved.filter(|saved| saved.exists()) {
-        let replayed = Evidence::copy_of(saved, &installation.home)
-            .and_then(|copy| analyst::report(&copy, &installation.rules, &Default::default())?);
-        match replayed {
-            Ok(report) if behaves(&report) => return Ok(report),
-            _ => fs::remove_dir_all(saved)?,
-        }
+    mut folders: Vec<PathBuf>,
+    only: Option<String>,
+    most: usize,
+    as_json: bool,
+) -> Result<ExitCode> {
+    let checked = import::check(Files::at(path)?, None)?.usable()?;
+    let (rules, is_all) = (trial::set_of(&checked), folders.is_empty());
+    if is_all && only.is_none() {
+        folders = evidence::recent(&installation.home)?;
     }
-    let sample =
-        if path.to_string_lossy().ends_with(WINDOWS_SOURCE) { mingw::compile(path)? } else { Input::open(path)? };
-    let (submission, progress) = (Submission::of(sample, options), Progress::start("analysing"));
-    let analysis = pipeline::analyse(installation, submission, &|step| progress.step(step))?;
-    if let Some(saved) = saved.filter(|_| behaves(&analysis.report)) {
-        evidence::prepare_destination(saved)?;
-        evidence::move_to(analysis.evidence.path(), saved)?;
+    let on_folder = |folder: &PathBuf| {
+        trial::on_evidence(folder.display().to_string(), Evidence::copy_of(folder, &installation.home), &rules)
+    };
+    let mut tried: Vec<_> = folders.iter().map(on_folder).collect();
+    if is_all && (store::outside_url().is_some() || Cluster::exists(&installation.home)) {
+        tried.extend(with_store(async |store| {
+            let operator = store.local_actor("operator").await?;
+            trial::on_stored(&store, &operator, only.as_deref().unwrap_or_default(), most, &rules).await
+        })?);
     }
-    Ok(analysis.report)
+    say(as_json, &tried, [words::remarks(&checked), words::tried(&tried)].concat())?;
+    Ok(if tried.iter().any(|tried| tried.error.is_some()) { crate::ERROR.into() } else { ExitCode::SUCCESS })
 }
 
-/// The cache's folder for this sandbox. Those of earlier ones are removed.
-fn current_part(cache: &Path, installation: &Installation) -> Result<PathBuf> {
-    let current = format!("{CACHE_PREFIX}{}", installation.fingerprints().templates);
-    for (_, old) in entries(cache).iter().filter(|(name, _)| name.starts_with(CACHE_PREFIX) && *name != current) {
-        fs::remove_dir_all(old)?;
-    }
-    Ok(cache.join(current))
-}
-
-/// By name. A folder that is not there has none.
-fn entries(folder: &Path) -> Vec<(String, PathBuf)> {
-    let found = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut entries: Vec<_> =
-        found.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path())).collect();
-    entries.sort();
-    entries
+fn test(mut installation: Installation, folder: &Path, ids: &[String], recordings: &Recordings) -> Result<ExitCode> {
+    let (rules, samples) = samples::gather(folder, ids)?;
+    rules.bundle()?;
+    installation.rules.pin(rules);
+    let failures =
+        samples::test(&installation, &samples, recordings, |line| _ = terminal::print(&words::join(&[line.into()])));
+    terminal::print(&format!("{} of {} samples behave\n", samples.len() - failures, samples.len()))?;
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

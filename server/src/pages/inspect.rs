@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use vivarium_model::evidence::RUNS;
 use vivarium_model::report::{Observation, Origin, Report};
+use vivarium_model::text::shorten;
 
 use super::report::Frame;
 use super::session::{Page, Visitor};
@@ -24,11 +25,13 @@ use crate::api::error::Problem;
 use crate::pipeline::analyst;
 use crate::service::blocking;
 use crate::service::logs::note_failure;
+use crate::store::actors::Role;
 use crate::store::events::Filter;
 use crate::store::evidence::EvidenceFile;
 use crate::store::request::Kept;
 use crate::store::{Refusal, Store};
 
+const MAX_RULE_CHARACTERS: usize = 20_000;
 const HEX_PAGE_BYTES: u64 = 4096;
 const HEX_EXCERPT_BYTES: u64 = 160;
 /// A page of strings ends at whichever comes first.
@@ -82,7 +85,13 @@ pub async fn finding(
         }
         shown.push(entry);
     }
-    let rule = store.installation.rules.texts.iter().find_map(|texts| texts.get(&finding.rule));
+    let (set, id) = (store.installation.rules.current()?, finding.rule.clone());
+    // Whoever submits a sample need not learn how the operator's own rules find it.
+    let may_read = user.role >= Role::Analyst || !id.contains('/');
+    let rule = blocking(move || set.find(&id))
+        .await?
+        .filter(|_| may_read)
+        .map(|(_, text)| shorten(&text, MAX_RULE_CHARACTERS));
     visit.show("report/finding.html", frame.with(json!({ "finding": finding, "shown": shown, "rule": rule })))
 }
 

@@ -9,6 +9,7 @@ mod inspect;
 mod overview;
 mod render;
 mod report;
+mod rules;
 mod search;
 mod session;
 pub mod standalone;
@@ -43,6 +44,7 @@ pub fn router(service: &Arc<Service>) -> Router {
         .route("/report.json", get(results::report))
         .route("/report.html", get(results::html_report))
         .route("/ticket", get(results::ticket))
+        .route("/export", get(results::export))
         .route("/sample.zip", get(downloads::sample))
         .route("/dropped.zip", get(downloads::dropped))
         .route("/evidence.zip", get(downloads::everything))
@@ -62,6 +64,9 @@ pub fn router(service: &Arc<Service>) -> Router {
         .route("/batches", get(batches::list))
         .route("/batches/{id}", get(batches::batch))
         .route("/overview", get(overview::overview))
+        .route("/rules", get(rules::list).post(rules::change))
+        .route("/rules/{task}", post(rules::upload))
+        .route("/rule", get(rules::rule))
         .route("/admin", get(admin::access))
         .route("/admin/users", post(admin::change_user))
         .route("/admin/tokens", post(admin::change_token))

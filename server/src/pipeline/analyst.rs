@@ -3,15 +3,16 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use vivarium_analyzers::Folder;
 use vivarium_analyzers::conversation::{self, Shown};
 use vivarium_analyzers::glimpse::{Glimpse, glimpse};
-use vivarium_analyzers::rules::{RuleTexts, Rules};
+use vivarium_analyzers::rules::Rules;
+use vivarium_analyzers::{Folder, sealed};
 use vivarium_model::evidence::{CAPTURE, EVENTS};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
@@ -19,7 +20,7 @@ use vivarium_sandbox::jail::{Cancellation, Jail, Limits, Plan, Socket};
 
 use super::evidence::Evidence;
 use super::opening::{self, Order};
-use super::rule_set::RuleSet;
+use crate::rules::RuleSet;
 
 pub const ROLE: &str = "analyst";
 pub const EVIDENCE: &str = "/evidence";
@@ -35,14 +36,14 @@ const LIMITS: Limits = Limits {
     time: Duration::from_secs(600),
 };
 
-/// Those with rules have [`RuleSet::precompiled`] as their body.
+/// Those with rules come with [`RuleSet::bundle`].
 #[derive(Serialize, Deserialize)]
 pub enum Question {
     /// Further questions may follow this one.
     Open(Order),
-    Report(RuleTexts),
+    Report,
     /// Asked of a run's folder, and answered anew for each `()` that follows.
-    Glimpses(RuleTexts),
+    Glimpses,
     Conversation {
         file: String,
         packet: u64,
@@ -55,15 +56,15 @@ pub fn report(evidence: &Evidence, rules: &RuleSet, cancellation: &Cancellation)
 }
 
 pub fn report_in(mut jail: Jail, rules: &RuleSet) -> Result<Result<Report>> {
-    let precompiled = rules.precompiled()?;
+    let bundle = rules.bundle()?;
     jail.allow(LIMITS.time);
-    Ok(jail.send_with_body(&Question::Report((*rules.texts).clone()), precompiled).and_then(|()| jail.receive()))
+    Ok(jail.send(&Question::Report, Some(bundle.as_fd())).and_then(|()| jail.receive()))
 }
 
 /// A jail that answers each `()` with a [`Glimpse`] of a run that is still being written.
 pub fn glimpses(run: &Path, rules: &RuleSet, cancellation: &Cancellation) -> Result<Jail> {
     let mut jail = start(run, cancellation)?;
-    jail.send_with_body(&Question::Glimpses((*rules.texts).clone()), rules.precompiled()?)?;
+    jail.send(&Question::Glimpses, Some(rules.bundle()?.as_fd()))?;
     Ok(jail)
 }
 
@@ -81,21 +82,23 @@ pub fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
 pub fn serve(mut socket: Socket) -> Result<()> {
     let folder = Folder::new(Path::new(EVIDENCE));
     loop {
-        match socket.receive_with_body()? {
+        match socket.receive()? {
             (Question::Open(order), _) => opening::serve(&mut socket, &folder, &order)?,
-            (Question::Report(texts), precompiled) => {
-                return socket.answer(
-                    Rules::load(texts, &precompiled).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)),
-                );
+            (Question::Report, bundle) => {
+                return socket.answer(rules(bundle).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)));
             }
             (Question::Conversation { file, packet }, _) => {
                 return socket.answer(folder.read(&file).map(|bytes| conversation::conversation(&bytes, packet)));
             }
-            (Question::Glimpses(texts), precompiled) => {
-                return serve_glimpses(socket, &Rules::load(texts, &precompiled)?);
+            (Question::Glimpses, bundle) => {
+                return serve_glimpses(socket, &rules(bundle)?);
             }
         }
     }
+}
+
+fn rules(bundle: Option<OwnedFd>) -> Result<Rules> {
+    Rules::open(sealed(&bundle.context("the question came without rules")?.into())?)
 }
 
 fn serve_glimpses(mut socket: Socket, rules: &Rules) -> Result<()> {

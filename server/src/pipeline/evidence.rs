@@ -16,6 +16,7 @@ use vivarium_sandbox::jail;
 
 use super::input::Input;
 
+const RECENT: &str = "evidence";
 const PARTS: [&str; 5] = [MANIFEST, REPORT, HTML_REPORT, ITEMS, RUNS];
 
 /// Removed when it is dropped, unless it was kept.
@@ -117,18 +118,25 @@ impl Evidence {
 
     /// Moves it among the home's recent analyses, of which the oldest make way.
     pub fn keep_recent(self, home: &Home, most: usize) -> Result<PathBuf> {
-        let recent = home.folder("evidence")?;
-        let place = recent.join(format!("{}-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_millis(), std::process::id()));
+        let place = home.folder(RECENT)?.join(format!(
+            "{}-{}",
+            SystemTime::UNIX_EPOCH.elapsed()?.as_millis(),
+            std::process::id()
+        ));
         fs::rename(self.path(), &place)?;
-        let mut all: Vec<_> =
-            fs::read_dir(&recent)?.flatten().map(|entry| entry.path()).filter(|path| *path != place).collect();
-        all.sort();
-        for old in all.iter().rev().skip(most - 1) {
+        for old in recent(home)?.iter().filter(|path| **path != place).skip(most - 1) {
             // Another analysis may be removing it too.
             let _ = fs::remove_dir_all(old);
         }
         Ok(place)
     }
+}
+
+/// What `analyze` has left in the home, the newest first.
+pub fn recent(home: &Home) -> Result<Vec<PathBuf>> {
+    let mut all: Vec<_> = fs::read_dir(home.folder(RECENT)?)?.flatten().map(|entry| entry.path()).collect();
+    all.sort_by(|a, b| b.cmp(a));
+    Ok(all)
 }
 
 fn copy_hashing(from: &mut impl Read, to: impl io::Write) -> io::Result<(u64, Sha256)> {

@@ -10,7 +10,6 @@ mod keyring;
 mod layout;
 mod offspring;
 mod opening;
-pub mod rule_set;
 mod unpack;
 
 use std::collections::HashSet;
@@ -154,7 +153,8 @@ pub fn analyse(installation: &Installation, mut submission: Submission, progress
         }
         evidence.write_manifest(&manifest)?;
         let jail = jail.take().map_or_else(|| analyst::start(evidence.path(), cancellation), Ok)?;
-        let report = analyst::report_in(jail, &installation.rules)?.unwrap_or_else(|error| unanalysed(&sample, &error));
+        let report = analyst::report_in(jail, &installation.rules.current()?)?
+            .unwrap_or_else(|error| unanalysed(&sample, &error));
         let known_gaps = manifest.gaps.len();
         offspring::add_downloads(&evidence, &mut manifest, &report, earlier_runs)?;
         unpack::unpack(&evidence, &mut manifest, first_new as u32, cancellation)?;

@@ -61,12 +61,14 @@ impl Running {
     }
 
     async fn examine(self: &Arc<Self>, store: &Arc<Store>) -> Result<(Outcome, Evidence)> {
+        store.share_rules().await?;
         let earlier = store.earlier_run(&self.job).await?;
         let (this, store) = (self.clone(), store.clone());
         blocking(move || match earlier.filter(|files| files.iter().any(|file| file.path == MANIFEST)) {
             Some(shared) => {
                 let folder = store.unpack(&shared)?;
-                let report = analyst::report(&folder, &store.installation.rules, &this.oversight.cancellation)??;
+                let report =
+                    analyst::report(&folder, &store.installation.rules.current()?, &this.oversight.cancellation)??;
                 Ok((Outcome { shared, ..Outcome::of(report) }, folder))
             }
             None => this.run(&store),
@@ -108,7 +110,7 @@ impl Running {
     /// Ends when nothing publishes the progress any more.
     fn glimpse(&self, store: &Store) -> Result<()> {
         let Some(run) = self.oversight.run.get() else { return Ok(()) };
-        let mut jail = analyst::glimpses(run, &store.installation.rules, &self.oversight.cancellation)?;
+        let mut jail = analyst::glimpses(run, &store.installation.rules.current()?, &self.oversight.cancellation)?;
         while !self.progress.is_closed() {
             let newer = Progress { step: String::new(), glimpse: Some(jail.ask(&())?) };
             self.progress.send_if_modified(|progress| std::mem::replace(progress, newer) != *progress);

@@ -1,4 +1,4 @@
-//! What `serve` does in the background: retention, building the guest before the first sample needs it, and
+//! What `serve` does in the background: retention, sharing rules, building the guest before the first sample needs it, and
 //! baking further personas.
 
 use std::sync::Arc;
@@ -36,6 +36,14 @@ pub async fn retain(store: Arc<Store>) {
         }
         sleep(REST).await;
         let _ = timeout(INTERVAL, news.until_any(|news| matches!(news, News::Settled(_)))).await;
+    }
+}
+
+/// Workers also do this before each job.
+pub async fn share_rules(store: Arc<Store>) {
+    loop {
+        let is_shared = note_failure("share the rules with the other hosts", store.share_rules().await).is_some();
+        sleep(if is_shared { REST } else { INTERVAL }).await;
     }
 }
 

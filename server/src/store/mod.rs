@@ -18,6 +18,7 @@ pub mod queue;
 pub mod request;
 pub mod results;
 pub mod retention;
+mod rules;
 pub mod search;
 pub mod status;
 pub mod submissions;
@@ -38,7 +39,7 @@ use sqlx::{ConnectOptions, Connection, PgPool};
 
 use self::search::sightings::{self, Lookups};
 use self::{cluster::Cluster, news::Listener, objects::Objects};
-use crate::installation::{Fingerprints, Installation};
+use crate::installation::Installation;
 
 static MIGRATIONS: Migrator = sqlx::migrate!("../migrations");
 const CONNECTIONS: u32 = 12;
@@ -70,7 +71,7 @@ pub enum Refusal {
 
 pub struct Store {
     pub installation: Installation,
-    pub fingerprints: Fingerprints,
+    pub fingerprint: String,
     pool: PgPool,
     /// For claims and heartbeats, which no flood of requests may hold up.
     queue_pool: PgPool,
@@ -98,7 +99,7 @@ impl Store {
         let (pool, queue_pool) = (pool(&options, CONNECTIONS, SESSION), pool(&options, QUEUE_CONNECTIONS, SESSION));
         let news = Listener::start(pool.clone(), cluster.clone());
         Ok(Arc::new(Self {
-            fingerprints: installation.fingerprints(),
+            fingerprint: installation.fingerprint(),
             installation,
             pool,
             queue_pool,

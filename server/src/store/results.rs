@@ -62,7 +62,7 @@ impl Store {
             "UPDATE analyses SET status = 'done', finished = now(), progress = NULL, templates = $3
             WHERE id = $1 AND attempt = $2 AND status = 'running'",
         );
-        let finish = finish.bind(job.id).bind(job.attempt).bind(&self.fingerprints.templates);
+        let finish = finish.bind(job.id).bind(job.attempt).bind(&self.fingerprint);
         if finish.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
@@ -93,7 +93,7 @@ impl Store {
         let (is_same, Word(before)): (bool, Word<Verdict>) = found.context("it was deleted meanwhile")?;
         if is_same {
             let note = sqlx::query("UPDATE analyses SET rules = $2 WHERE id = $1").bind(analysis);
-            note.bind(&self.fingerprints.rules).execute(&mut *transaction).await?;
+            note.bind(&report.rule_set).execute(&mut *transaction).await?;
         } else if self.add_revision(&mut transaction, analysis, report).await? != before {
             verdict_changed(&mut transaction, analysis, before).await?;
         }
@@ -128,7 +128,7 @@ impl Store {
         .bind(name_of(&report.verdict))
         .bind(report.score)
         .bind(storable(&Digest::of(report))?)
-        .bind(&self.fingerprints.rules)
+        .bind(&report.rule_set)
         .bind(report.gaps.iter().all(|gap| gap.code != GapCode::InternalError))
         .bind(storable(report)?)
         .bind(storable(&Brief::of(report))?)
@@ -147,7 +147,7 @@ impl Store {
                 AND templates = $2 AND kept = 2
                 AND EXISTS (SELECT FROM evidence WHERE analysis = id AND path LIKE 'runs/%')",
         );
-        let newest = newest.bind(&job.request_key).bind(&self.fingerprints.templates).fetch_one(&self.pool);
+        let newest = newest.bind(&job.request_key).bind(&self.fingerprint).fetch_one(&self.pool);
         Ok(match newest.await? {
             Some(analysis) => Some(self.evidence(analysis).await?),
             None => None,

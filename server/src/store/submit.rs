@@ -122,8 +122,8 @@ impl Submitting<'_> {
             ) ORDER BY status = 'done' DESC, id DESC LIMIT 2 FOR NO KEY UPDATE",
         )
         .bind(&self.key)
-        .bind(&self.store.fingerprints.templates)
-        .bind(&self.store.fingerprints.rules)
+        .bind(&self.store.fingerprint)
+        .bind(self.store.installation.rules.current()?.name)
         .fetch_all(database)
         .await?;
         Ok(candidates.into_iter().find(|candidate| candidate.kept >= self.wanted(candidate)))

@@ -6,6 +6,7 @@ mod network;
 mod page;
 mod progress;
 mod report;
+pub mod rules;
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;

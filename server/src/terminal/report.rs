@@ -7,7 +7,7 @@ use indicatif::HumanBytes;
 use vivarium_model::event::FileAction;
 use vivarium_model::evidence::{Accelerator, Intervention};
 use vivarium_model::policy::RunAs;
-use vivarium_model::report::{Process, Report, Run, Severity, TouchedFile, Verdict};
+use vivarium_model::report::{Adjustment, Configuration, Process, Report, Run, Severity, TouchedFile, Verdict};
 use vivarium_model::text::{duration, name_of, shorten};
 
 use super::page::Page;
@@ -46,6 +46,11 @@ pub fn render(report: &Report, evidence: &Path) -> String {
     report.runs.iter().for_each(|run| page.line(&format!("{}{}", about(report, run.item), summary(run))));
 
     findings(&mut page, report);
+    page.section("Configuration", 2 * LINES_PER_SECTION, report.configurations.iter().flat_map(configuration));
+    let adjustment = |Adjustment { item, rule, change, reason }: &Adjustment| {
+        format!("{}{}: {change} ({reason})", about(report, *item), if rule.is_empty() { "indicators" } else { rule })
+    };
+    page.section("Decided by the operator", LINES_PER_SECTION, report.adjustments.iter().map(adjustment));
     if !report.gaps.is_empty() {
         page.heading("Not seen");
     }
@@ -85,6 +90,7 @@ pub fn render(report: &Report, evidence: &Path) -> String {
         report.omitted.iter().map(|(list, count)| format!("{count} more of {list}")),
     );
     page.line("");
+    page.line(&format!("Rule set: {}", report.rule_set));
     page.line(&format!("Evidence: {}", evidence.display()));
     page.0
 }
@@ -134,21 +140,41 @@ fn findings(page: &mut Page, report: &Report) {
         };
         let label =
             format!("  +{:.1} {:8}", finding.points, name_of(&finding.severity).replace("informational", "info"));
+        // The licences of public rules ask for this.
+        let author = if finding.rule.contains('/') && !finding.author.is_empty() {
+            format!("by {}", finding.author)
+        } else {
+            String::new()
+        };
         page.labelled(
             &label,
             &style,
             &format!(
-                " {}{}  ({}; {})",
+                " {}{}  ({})",
                 about(report, finding.item),
                 finding.title,
-                finding.attack.join(", "),
-                finding.rule
+                [finding.attack.join(", "), finding.rule.clone(), author]
+                    .iter()
+                    .filter(|part| !part.is_empty())
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join("; ")
             ),
         );
-        for observation in finding.evidence.iter().take(EVIDENCE_PER_FINDING) {
+        for observation in finding.evidence.iter().take(if finding.points > 0.0 { EVIDENCE_PER_FINDING } else { 1 }) {
             page.line(&format!("{:16}{}", "", shorten(&defang_all(&observation.summary), 200)));
         }
     }
+}
+
+pub fn configuration(Configuration { extractor, file, family, addresses, keys, .. }: &Configuration) -> Vec<String> {
+    let addresses = addresses.iter().map(|address| format!("  address  {}", shorten(&defang(address), 200)));
+    let keys = keys.iter().map(|(name, key)| format!("  {name}  {}", shorten(&defang_all(key), 200)));
+    [format!("{family}, read by {extractor} from {}", shorten(file, 40))]
+        .into_iter()
+        .chain(addresses)
+        .chain(keys)
+        .collect()
 }
 
 fn details(page: &mut Page, run: &Run) {

@@ -3,25 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use vivarium_analyzers::rules::technique;
+use vivarium_analyzers::rules::attack::{TACTICS, technique};
 use vivarium_model::report::Report;
-
-/// In the order in which an intrusion goes through them.
-const TACTICS: [&str; 13] = [
-    "initial-access",
-    "execution",
-    "persistence",
-    "privilege-escalation",
-    "stealth",
-    "defense-impairment",
-    "credential-access",
-    "discovery",
-    "lateral-movement",
-    "collection",
-    "command-and-control",
-    "exfiltration",
-    "impact",
-];
 
 /// A technique stands under its finding's tactic if it belongs there, and otherwise under its own first.
 pub fn matrix(report: &Report) -> Vec<Value> {

@@ -42,6 +42,10 @@ pub struct Cluster {
 }
 
 impl Cluster {
+    pub fn exists(home: &Home) -> bool {
+        home.path().join(FOLDER).join(DATA).exists()
+    }
+
     pub fn join(home: &Home) -> Result<Self> {
         let folder = home.folder(FOLDER)?;
         let join = || {

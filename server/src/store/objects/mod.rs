@@ -51,6 +51,10 @@ impl Blob {
     }
 
     /// The file may have no name.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn of(file: File, sha256: Sha256, size: u64) -> Self {
         Self { sha256, size, path: format!("/proc/self/fd/{}", file.as_raw_fd()).into(), _open: Some(file) }
     }

@@ -1,0 +1,53 @@
+//! The name by which a process was called, and the rest of its command line.
+
+use vivarium_model::report::Process;
+
+use super::is_windows_image;
+
+const INTERPRETERS: [&str; 4] = ["dash", "bash", "perl", "python"];
+const PROGRAM_FOLDERS: [&str; 4] = ["/usr/bin/", "/usr/sbin/", "/bin/", "/sbin/"];
+
+pub fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+fn first_word(line: &str) -> (&str, &str) {
+    line.split_once(' ').unwrap_or((line, ""))
+}
+
+pub fn split(Process { image, command_line, .. }: &Process) -> (String, &str) {
+    if is_windows_image(image) {
+        let quoted = command_line.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        let rest = command_line.strip_prefix(image.as_str()).unwrap_or(quoted.unwrap_or(first_word(command_line)).1);
+        return (last_part(image).to_lowercase().trim_end_matches(".exe").into(), rest.trim_start());
+    }
+    let (first, rest) = first_word(command_line);
+    let after_option = if rest.starts_with('-') && !rest.starts_with("-c") { first_word(rest).1 } else { rest };
+    let is_guests_script = INTERPRETERS.iter().any(|name| last_part(image).starts_with(name))
+        && PROGRAM_FOLDERS.iter().any(|folder| after_option.starts_with(folder));
+    let (name, rest) = match last_part(first) {
+        _ if is_guests_script => first_word(after_option),
+        "busybox" if !rest.is_empty() => first_word(rest),
+        _ => (first, rest),
+    };
+    (last_part(name).trim_start_matches('-').into(), rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_is_known_by_the_name_that_was_typed() {
+        for (image, line, name, rest) in [
+            ("/usr/bin/mawk", "awk -f a", "awk", "-f a"),
+            ("/usr/bin/dash", "/bin/sh -e /usr/sbin/service cron stop", "service", "cron stop"),
+            ("/usr/bin/dash", "sh -c /usr/bin/id", "sh", "-c /usr/bin/id"),
+            ("/usr/bin/busybox", "/bin/busybox wget x", "wget", "x"),
+            ("C:\\A b\\REG.EXE", "\"C:\\A b\\reg\" add x", "reg", "add x"),
+        ] {
+            let process = Process { image: image.into(), command_line: line.into(), ..Process::default() };
+            assert_eq!(split(&process), (name.into(), rest));
+        }
+    }
+}

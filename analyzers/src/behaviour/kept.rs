@@ -1,0 +1,45 @@
+//! What a run left in the files that it wrote, for the rules that read their events.
+
+use std::collections::HashMap;
+
+use vivarium_formats::filetype;
+use vivarium_model::evidence::{DROPPED, RunRecord};
+use vivarium_model::hash::Sha256;
+use vivarium_model::text::from_utf16;
+
+use super::path_key;
+use crate::folder::Folder;
+
+const CONTENT_BYTES: usize = 4096;
+const HEAD_BYTES: usize = 64 << 10;
+const MIN_RANDOM_BYTES: usize = 64;
+/// Random bytes give 255, with a deviation of 23. Base64 of the shortest length gives about 440.
+const MAX_CHI_SQUARE: f64 = 380.0;
+
+pub struct Kept {
+    pub kind: String,
+    pub content: String,
+    pub is_random: bool,
+}
+
+/// By path. Of several versions, the last counts.
+pub fn of(folder: &Folder, run: &str, record: &RunRecord) -> HashMap<String, Kept> {
+    let last: HashMap<_, _> = record.dropped.iter().map(|file| (path_key(&file.path), &file.sha256)).collect();
+    let read = |(path, sha256): (String, &Sha256)| {
+        let bytes = folder.read(&format!("{run}/{DROPPED}/{sha256}")).ok()?;
+        let (head, start) = (&bytes[..bytes.len().min(HEAD_BYTES)], &bytes[..bytes.len().min(CONTENT_BYTES)]);
+        let kind = filetype::identify(&bytes, path.rsplit(['/', '\\']).next().unwrap_or_default()).kind;
+        let content = from_utf16(start).unwrap_or_else(|| String::from_utf8_lossy(start).into());
+        // A name alone may give a type, and a locked document may keep its name.
+        let is_random = is_even(head) && ["data", "text"].contains(&filetype::identify(head, "").kind.as_str());
+        Some((path, Kept { kind, content, is_random }))
+    };
+    last.into_iter().filter_map(read).collect()
+}
+
+fn is_even(bytes: &[u8]) -> bool {
+    let (mut counts, expected) = ([0_u32; 256], bytes.len() as f64 / 256.0);
+    bytes.iter().for_each(|byte| counts[usize::from(*byte)] += 1);
+    let chi_square: f64 = counts.iter().map(|count| (f64::from(*count) - expected).powi(2) / expected).sum();
+    bytes.len() >= MIN_RANDOM_BYTES && chi_square <= MAX_CHI_SQUARE
+}

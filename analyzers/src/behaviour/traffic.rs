@@ -1,0 +1,67 @@
+//! A run's traffic as a Sigma rule sees it.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use vivarium_model::launcher::Platform;
+use vivarium_model::report::{Network, Observation, Origin};
+use vivarium_model::text::name_of;
+
+use super::{Behaviour, fields, is_windows_image};
+use crate::notes::Notes;
+use crate::strings::host_of;
+
+pub fn check(network: &Network, file: &str, behaviour: &Behaviour, notes: &mut Notes) {
+    // The capture has a clock of its own.
+    let last_calls: HashMap<_, _> = behaviour.sockets.iter().map(|(pid, time_us, _)| (*pid, *time_us)).collect();
+    let last_of_all = behaviour.sockets.last().map_or(0, |(_, time_us, _)| *time_us);
+    let mut offer = |category: &str, Origin { pid, packet, .. }: Origin, summary: String, mut all: Value| {
+        let process = pid.and_then(|pid| behaviour.process(pid));
+        let platform = match process {
+            _ if behaviour.platform == Platform::Browser => Platform::Browser,
+            Some(process) if is_windows_image(&process.image) => Platform::Windows,
+            Some(_) => Platform::Linux,
+            None => behaviour.platform,
+        };
+        let fields = || {
+            pid.inspect(|pid| fields::add_process(&mut all, *pid, behaviour));
+            all
+        };
+        let (packet, time_us) = ((packet > 0).then_some(packet), pid.and_then(|pid| last_calls.get(&pid)));
+        let observe = || Observation { summary: summary.clone(), file: file.into(), pid, packet, ..Default::default() };
+        notes.match_event((platform, &[category]), *time_us.unwrap_or(&last_of_all), fields, observe);
+    };
+    for lookup in &network.dns {
+        let fields = json!({ "QueryName": lookup.name, "QueryType": lookup.kind });
+        offer("dns_query", lookup.origin, format!("looked up {} ({})", lookup.name, lookup.kind), fields);
+    }
+    for http in &network.http {
+        let header = |wanted| http.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|it| &it.1);
+        let fields = json!({
+            "Method": http.method,
+            "Url": http.url,
+            "Host": host_of(&http.url),
+            "UserAgent": header("User-Agent"),
+            "ContentType": header("Content-Type"),
+            "Body": http.body,
+            "BodySize": http.body_size,
+        });
+        offer("http_request", http.origin, format!("requested {} {}", http.method, http.url), fields);
+    }
+    for flow in &network.connections {
+        let fields = json!({
+            "Protocol": flow.protocol,
+            "Service": flow.service,
+            "DestinationIp": flow.address,
+            "DestinationPort": flow.port,
+            "DestinationHostname": flow.host,
+            "Sent": flow.sent,
+            "Received": flow.received,
+            "Preview": flow.preview,
+        });
+        let (host, how) = (flow.host.clone().unwrap_or(flow.address.to_string()), name_of(&flow.protocol));
+        let summary =
+            format!("sent {} bytes of {} to {host}:{}", flow.sent, flow.service.as_ref().unwrap_or(&how), flow.port);
+        offer("network_flow", flow.origin, summary, fields);
+    }
+}

@@ -1,0 +1,171 @@
+//! Offers events and bytes to the rules.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+use vivarium_model::launcher::Platform;
+use vivarium_model::report::{Configuration, GapCode, IndicatorKind, Observation, Severity, Source};
+use vivarium_model::text::from_bytes;
+
+use super::{Notes, Subject};
+use crate::rules::Scope;
+use crate::rules::extractor::OutOfFuel;
+use crate::rules::own::Allowance;
+use crate::rules::sigma::correlation::Step;
+use crate::rules::sigma::{Match, Role};
+use crate::strings::host_of;
+
+/// For one rule in one run.
+const MAX_STEPS: usize = 200_000;
+/// For one submission.
+const MAX_EXTRACTIONS: usize = 200;
+
+pub struct Pending<'a>(Step, Option<&'a Allowance>);
+
+fn subject<'a>(category: &str, fields: &'a Value) -> Subject<'a> {
+    let named = ["QueryName", "Host", "DestinationHostname", "DestinationIp"];
+    let host = named.iter().find_map(|name| fields[name].as_str()).or_else(|| host_of(fields["Url"].as_str()?));
+    let path = fields[if category == "process_creation" { "Image" } else { "TargetFilename" }].as_str();
+    Subject { path, host, sha256: None }
+}
+
+impl Notes<'_> {
+    /// `fields` is called only if some rule reads one of the categories. [`Self::conclude`] must follow the last event.
+    pub fn match_event(
+        &mut self,
+        (platform, categories): (Platform, &[&str]),
+        time_us: u64,
+        fields: impl FnOnce() -> Value,
+        observe: impl Fn() -> Observation,
+    ) {
+        let sigma = &self.rules.sigma;
+        let is_read = categories.iter().any(|category| sigma.reads(platform, category));
+        let Some(fields) = is_read.then(fields) else { return };
+        let mut seen = None;
+        self.events_matched += 1;
+        for category in categories {
+            for Match { file, parsed, role } in sigma.matches(platform, category, &fields) {
+                let (seen, subject) = (seen.get_or_insert_with(|| Rc::new(observe())), subject(category, &fields));
+                match role {
+                    Role::Finds(rule) => self.found_about(&parsed.rules[*rule], (**seen).clone(), subject),
+                    Role::Step(name) => {
+                        let (when, fields) = ((time_us, self.events_matched), parsed.kept_fields(name, &fields));
+                        let step = Step { name: name.clone(), when, fields, seen: vec![seen.clone()] };
+                        let (pending, steps) =
+                            (Pending(step, self.allowance(subject)), self.steps.entry(file).or_default());
+                        steps.extend((steps.len() < MAX_STEPS).then_some(pending));
+                    }
+                }
+            }
+        }
+    }
+
+    /// For a command that is only written down. It takes no part in a sequence.
+    pub fn match_command(&mut self, fields: &Value, most: Severity, place: &Observation) {
+        for Match { parsed, role, .. } in self.rules.sigma.matches(Platform::Linux, "process_creation", fields) {
+            if let Role::Finds(rule) = role {
+                self.found_up_to(most, &parsed.rules[*rule], place.clone(), Subject::default());
+            }
+        }
+    }
+
+    /// Finds the sequences and counts among the events since the last call.
+    pub fn conclude(&mut self) {
+        for (file, pending) in std::mem::take(&mut self.steps) {
+            let parsed = self.rules.sigma.file(file);
+            let steps =
+                |is_wanted: fn(&&Pending) -> bool| pending.iter().filter(is_wanted).map(|it| it.0.clone()).collect();
+            let found = parsed.correlate(steps(|pending| pending.1.is_none()));
+            if found.is_empty() && pending.len() == MAX_STEPS {
+                let id = &parsed.rules[0].id;
+                self.gap(
+                    GapCode::LimitExceeded,
+                    format!("the rule {id} followed only the first {MAX_STEPS} of its events"),
+                );
+            }
+            if let Some(allowance) = pending.iter().find_map(|pending| pending.1).filter(|_| found.is_empty()) {
+                for (rule, _) in parsed.correlate(steps(|_| true)) {
+                    self.note_allowance(&parsed.rules[rule].id, allowance);
+                }
+            }
+            for (rule, seen) in found {
+                seen.iter().for_each(|seen| self.found(&parsed.rules[rule], (**seen).clone()));
+            }
+        }
+    }
+
+    /// Runs the content rules over bytes that lie at `place`, whose summary says what they are.
+    pub fn match_content(&mut self, bytes: &[u8], scope: Scope, place: &Observation) {
+        self.match_mapped(bytes, scope, place, Some);
+    }
+
+    /// The same for bytes that were made from those at `place`, with a way from their offsets to the file's.
+    pub fn match_mapped(
+        &mut self,
+        bytes: &[u8],
+        scope: Scope,
+        place: &Observation,
+        in_file: impl Fn(u64) -> Option<u64>,
+    ) {
+        // An item's name is its sender's choice, so only a dropped file has a path that can be allowed.
+        let name = place.summary.trim_end_matches(", decoded");
+        let path = name.strip_prefix("dropped ").filter(|_| place.pid.is_some());
+        let subject = Subject { path, host: None, sha256: place.file.rsplit('/').next() };
+        let name = if scope == Scope::File { path.unwrap_or(name) } else { "" };
+        let matches = self.scanner.scan(bytes, scope, name).unwrap_or_else(|error| {
+            self.gap(GapCode::LimitExceeded, format!("{} was not scanned to its end: {error}", place.summary));
+            Vec::new()
+        });
+        let mut extractors = Vec::new();
+        for found in matches {
+            let (summary, offset) = (format!("{}: {}", place.summary, found.excerpt), found.offset.and_then(&in_file));
+            if self.found_up_to(
+                Severity::Critical,
+                &found.rule,
+                Observation { summary, offset, ..place.clone() },
+                subject,
+            ) {
+                extractors.extend(found.extractor.filter(|name| !extractors.contains(name)));
+            }
+        }
+        extractors.iter().for_each(|name| self.extract(name, bytes, place));
+    }
+
+    fn extract(&mut self, extractor: &str, bytes: &[u8], place: &Observation) {
+        self.extractions += 1;
+        if self.extractions > MAX_EXTRACTIONS {
+            return self
+                .gap(GapCode::LimitExceeded, format!("extractors ran on only {MAX_EXTRACTIONS} files and dumps"));
+        }
+        let answer = match self.rules.extractors.run(extractor, bytes) {
+            Ok(Some(answer)) => answer,
+            Ok(None) => return,
+            Err(error) => {
+                let code = if error.is::<OutOfFuel>() { GapCode::LimitExceeded } else { GapCode::Crashed };
+                return self.gap(code, format!("the extractor {extractor} failed on {}: {error:#}", place.summary));
+            }
+        };
+        let tidy = |text: &String| from_bytes(text.as_bytes());
+        let found = Configuration {
+            extractor: extractor.into(),
+            item: self.item,
+            file: place.file.clone(),
+            family: tidy(&answer.family),
+            addresses: answer.addresses.iter().map(tidy).collect(),
+            keys: answer.keys.iter().map(|(name, key)| (tidy(name), tidy(key))).collect(),
+        };
+        self.families.extend(Some(found.family.clone()).filter(|family| !family.is_empty()));
+        for address in &found.addresses {
+            match host_of(&format!("tcp://{address}")) {
+                _ if address.contains("://") => self.indicators.add(IndicatorKind::Url, address, Source::Configuration),
+                Some(host) => self.indicators.add_host(host, Source::Configuration),
+                None => self.indicators.scan_text(address.as_bytes(), Source::Configuration),
+            }
+        }
+        // One configuration lies in the file, and again in each dump.
+        if self.configurations.iter().all(|known| *known != Configuration { file: known.file.clone(), ..found.clone() })
+        {
+            self.configurations.push(found);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Compares an item's files, and the hosts that it names or reaches, with the operator's known-bad lists.
+
+use vivarium_model::evidence::{CAPTURE, ITEMS, RUNS};
+use vivarium_model::hash::Sha256;
+use vivarium_model::report::{Indicator, Item, Network, Observation, OtherHashes, Run, Source};
+
+use crate::notes::{Notes, Subject};
+use crate::strings::host_of;
+
+const FILE: &str = "known-bad-file";
+const REACHED: &str = "known-bad-host-reached";
+const NAMED: &str = "known-bad-host-named";
+
+pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut Notes) {
+    let mut reported = Vec::new();
+    for run in runs {
+        notes.item = run.item;
+        for dropped in &run.dropped {
+            check_file(
+                &format!("dropped {}", dropped.path),
+                &dropped.sha256,
+                &dropped.other_hashes,
+                &dropped.file,
+                notes,
+            );
+        }
+        reported.extend(check_traffic(&run.network, &format!("{RUNS}/{}/{CAPTURE}", run.number), notes));
+    }
+    for item in items {
+        let file = format!("{ITEMS}/{}", item.sha256);
+        notes.item = item.id;
+        check_file(&item.name, &item.sha256, &item.other_hashes, &file, notes);
+        reported
+            .extend(item.network.iter().flat_map(|network| check_traffic(network, &file, notes)).collect::<Vec<_>>());
+        for link in &item.details.links {
+            let place = Observation { summary: "links to".into(), file: file.clone(), ..Default::default() };
+            reported.extend(check_place(NAMED, &link.url, place, notes));
+        }
+    }
+    // Scraps of the guest's memory may come from anywhere.
+    let Some(first) = items.first() else { return };
+    notes.item = first.id;
+    for Indicator { value, .. } in
+        indicators.iter().filter(|it| it.kind.is_network() && it.sources != [Source::GuestMemory])
+    {
+        if !reported.iter().any(|host| host == host_of(value).unwrap_or(value)) {
+            let place = Observation {
+                summary: "names".into(),
+                file: format!("{ITEMS}/{}", first.sha256),
+                ..Default::default()
+            };
+            check_place(NAMED, value, place, notes);
+        }
+    }
+}
+
+fn check_file(name: &str, sha256: &Sha256, others: &OtherHashes, file: &str, notes: &mut Notes) {
+    let mut hashes = [Some(sha256.as_str()), others.sha1.as_deref(), others.md5.as_deref()].into_iter().flatten();
+    if let Some((hash, list)) = hashes.find_map(|hash| Some((hash, notes.rules.listed_in(hash)?))) {
+        let seen = Observation {
+            summary: format!("{name}: {hash} is on the list {list}"),
+            file: file.into(),
+            ..Default::default()
+        };
+        notes.found_about(
+            notes.rules.detector(FILE),
+            seen,
+            Subject { sha256: Some(sha256.as_str()), ..Subject::default() },
+        );
+    }
+}
+
+/// Returns the hosts that are listed.
+fn check_traffic(network: &Network, file: &str, notes: &mut Notes) -> Vec<String> {
+    let lookups = network.dns.iter().map(|lookup| (lookup.name.clone(), lookup.origin));
+    let requests = network.http.iter().map(|http| (http.url.clone(), http.origin));
+    let handshakes = network.tls.iter().filter_map(|tls| Some((tls.server_name.clone()?, tls.origin)));
+    let peers = network.connections.iter().map(|connection| (connection.address.to_string(), connection.origin));
+    let all = lookups.chain(requests).chain(handshakes).chain(peers);
+    all.filter_map(|(value, origin)| {
+        let (pid, packet) = (origin.pid, (origin.packet > 0).then_some(origin.packet));
+        check_place(
+            REACHED,
+            &value,
+            Observation { summary: "reached for".into(), file: file.into(), pid, packet, ..Default::default() },
+            notes,
+        )
+    })
+    .collect()
+}
+
+/// Returns the host, if it or the URL is listed.
+fn check_place(detector: &str, value: &str, place: Observation, notes: &mut Notes) -> Option<String> {
+    let host = host_of(value).unwrap_or(value);
+    let list = notes.rules.listed_in(value).or_else(|| notes.rules.listed_in(host))?;
+    let summary = format!("{} {value}, which is on the list {list}", place.summary);
+    notes.found_about(
+        notes.rules.detector(detector),
+        Observation { summary, ..place },
+        Subject { host: Some(host), ..Subject::default() },
+    );
+    Some(host.into())
+}

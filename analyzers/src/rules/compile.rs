@@ -1,0 +1,193 @@
+//! Checks rule files one by one, and makes a bundle of them all.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+use anyhow::{Result, ensure};
+use data_encoding::BASE64;
+use serde::{Deserialize, Serialize};
+
+use super::built_in::{self, Texts};
+use super::bundle::Writer;
+use super::known_bad::List;
+use super::own::Own;
+use super::{Contents, Rule, extractor, sigma, yara};
+
+/// A rule as it is listed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub rule: Rule,
+    /// `PACK/PATH`, or a built-in rule's path under `signatures/`.
+    pub file: String,
+    /// What it reads that no sensor gives.
+    pub unfilled: Vec<String>,
+}
+
+/// Why a file is refused.
+#[derive(Clone, Debug, Serialize)]
+pub struct Fault {
+    pub file: String,
+    pub line: usize,
+    pub cause: String,
+}
+
+/// A line from 1, and a cause.
+pub(super) type Flaw = (usize, String);
+
+impl Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}: {}", self.file, self.line, self.cause)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct File<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    pub is_built_in: bool,
+}
+
+impl File<'_> {
+    pub fn pack(&self) -> &str {
+        self.path.split('/').next().unwrap_or_default()
+    }
+
+    /// That of its rule, where it has only one.
+    pub fn id(&self) -> String {
+        let mut parts = self.path.rsplit('/');
+        let name = parts.next().unwrap_or_default();
+        if self.is_built_in {
+            return parts.next().unwrap_or_default().into();
+        }
+        format!("{}/{}", self.pack(), name.rsplit_once('.').map_or(name, |(stem, _)| stem))
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+    }
+
+    fn fault(&self, (line, cause): Flaw) -> Fault {
+        Fault { file: self.path.into(), line, cause }
+    }
+}
+
+#[derive(Default)]
+struct Compiler {
+    bundle: Writer,
+    sigma: sigma::Builder,
+    /// Made on first need, which takes a while.
+    yara: Option<yara::Builder>,
+    detectors: Vec<Rule>,
+    extractors: BTreeMap<String, super::Span>,
+}
+
+impl Compiler {
+    fn add(&mut self, file: File) -> Result<Vec<Entry>, Flaw> {
+        let extension = file.path.rsplit('.').next().unwrap_or_default().to_lowercase();
+        let entries = match extension.as_str() {
+            "yml" | "yaml" => self.sigma.add(file, &mut self.bundle)?,
+            "toml" if file.is_built_in => {
+                let flaw = |error: toml::de::Error| {
+                    (file.line_at(error.span().unwrap_or_default().start), error.message().into())
+                };
+                let rule = Rule { id: file.id(), ..toml::from_str(file.text).map_err(flaw)? };
+                self.detectors.push(rule.clone());
+                vec![Entry { rule, file: file.path.into(), unfilled: Vec::new() }]
+            }
+            "wasm" => {
+                let module = BASE64.decode(file.text.as_bytes()).unwrap_or_default();
+                extractor::check(&module).map_err(|error| (1, format!("{error:#}")))?;
+                self.extractors.insert(file.id(), self.bundle.bytes(&module));
+                Vec::new()
+            }
+            _ => self.yara.get_or_insert_default().add(file)?,
+        };
+        Ok(entries)
+    }
+}
+
+/// One of the operator's files by itself. Its path begins with its pack, and ends with its kind's extension.
+pub fn check(path: &str, text: &str) -> Result<Vec<Entry>, Fault> {
+    let (file, mut compiler) = (File { path, text, is_built_in: false }, Compiler::default());
+    let mut entries = compiler.add(file).map_err(|flaw| file.fault(flaw))?;
+    entries.extend(compiler.yara.map(|yara| yara.finish().1).unwrap_or_default());
+    Ok(entries)
+}
+
+/// Returns the bundle. An error lists every fault.
+pub fn compile(name: &str, built_in: &Texts, own: &Own) -> Result<Vec<u8>> {
+    let of_packs = own
+        .packs
+        .iter()
+        .flat_map(|(pack, files)| files.iter().map(move |(path, text)| (format!("{pack}/{path}"), text)));
+    let of_packs: Vec<_> = of_packs.collect();
+    let files = built_in.iter().map(|(path, text)| File { path, text, is_built_in: true });
+    let files = files.chain(of_packs.iter().map(|(path, text)| File { path, text, is_built_in: false }));
+    let (mut compiler, mut entries, mut faults) = (Compiler::default(), Vec::new(), Vec::new());
+    for file in files {
+        match compiler.add(file) {
+            Ok(more) => entries.extend(more),
+            Err(flaw) => faults.push(file.fault(flaw).to_string()),
+        }
+    }
+    let Compiler { mut bundle, sigma, yara, detectors, extractors } = compiler;
+    let (yara, more) = yara.unwrap_or_default().finish();
+    entries.extend(more);
+    for entry in entries.iter().filter(|entry| !entry.rule.id.contains('/')) {
+        faults.extend(built_in::check(entry).err().map(|error| format!("{}: {error:#}", entry.file)));
+    }
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
+
+    entries.sort_by_cached_key(|entry| (entry.rule.id.contains('/'), entry.rule.id.clone()));
+    let contents = Contents {
+        name: name.into(),
+        sigma: sigma.finish(&mut bundle)?,
+        yara: bundle.bytes(&yara.serialize()?),
+        detectors,
+        extractors,
+        lists: own.lists.iter().map(|(name, entries)| List::compile(name, entries, &mut bundle)).collect(),
+        decisions: own.decisions.clone(),
+        catalogue: bundle.value(&entries)?,
+    };
+    bundle.finish(&contents)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HEAD: &str = "title: t\nlogsource: {product: linux, category: process_creation}\ndetection:\n    a:\n";
+
+    #[test]
+    fn a_retired_technique_is_refused_by_name() {
+        let text = "title='t'\ndescription='d'\nseverity='low'\nattack=['T1562.001']\ntactic='x'\nauthor='a'\nfalsepositives=['f']";
+        let error =
+            compile("", &[("detectors/old/rule.toml".into(), text.into())].into(), &Own::default()).unwrap_err();
+        assert_eq!(error.to_string(), "detectors/old/rule.toml: T1562.001 is not in signatures/attack.tsv");
+    }
+
+    #[test]
+    fn a_fault_has_its_line() {
+        for (rest, line, word) in [
+            ("        Image: [a\n", 6, "YAML"),
+            ("        Image|sideways: a\n    condition: a\n", 5, "sideways"),
+            ("        User: a\n        Image|re: '(open'\n    condition: a\n", 6, "unclosed"),
+            ("        Image: a\n    condition: a and nothing\n", 6, "nothing"),
+            ("        Image: a\n    condition: a and (\n", 6, "ondition"),
+            ("        Image: a\n    condition: a\nlevel: dire\n", 7, "dire"),
+        ] {
+            let fault = check("p/r.yml", &format!("{HEAD}{rest}")).err().unwrap();
+            assert!(fault.line == line && fault.cause.contains(word), "{fault}");
+        }
+        let fault = check("p/r.yar", "rule a {\n condition:\n  $missing\n}").err().unwrap();
+        assert!(fault.line == 3 && fault.cause.contains("$missing"), "{fault}");
+    }
+
+    #[test]
+    fn what_no_sensor_fills_is_named() {
+        let text = format!("{HEAD}        Image: a\n        Hashes: b\n    condition: a\n");
+        assert_eq!(check("p/r.yml", &text).unwrap()[0].unfilled, ["no sensor fills Hashes"]);
+        let other = check("p/r.yml", &text.replace("category: process_creation", "service: auditd")).unwrap();
+        assert_eq!(other[0].unfilled, ["no sensor gives linux auditd"]);
+    }
+}

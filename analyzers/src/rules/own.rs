@@ -1,0 +1,88 @@
+//! What the operator adds to the built-in rules, and decides about any.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use vivarium_model::report::Severity;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Own {
+    /// Each pack's files by path. A WebAssembly module is in base64.
+    pub packs: BTreeMap<String, BTreeMap<String, String>>,
+    /// Known-bad hashes, hosts and URLs, one on a line.
+    pub lists: BTreeMap<String, String>,
+    pub decisions: Decisions,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Decisions {
+    /// By rule.
+    pub severities: BTreeMap<String, Rating>,
+    pub allowed: Vec<Allowance>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rating {
+    /// None switches the rule off.
+    pub severity: Option<Severity>,
+    pub reason: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Allowance {
+    pub kind: Allowable,
+    pub value: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Allowable {
+    Hash,
+    Domain,
+    Path,
+}
+
+impl Decisions {
+    pub(crate) fn allowance(&self, kind: Allowable, value: &str) -> Option<&Allowance> {
+        self.allowed.iter().find(|allowed| allowed.kind == kind && allowed.covers(value))
+    }
+}
+
+impl Allowance {
+    /// A domain covers the names under it, and a folder what lies in it.
+    fn covers(&self, value: &str) -> bool {
+        match self.kind {
+            Allowable::Hash => value == self.value,
+            Allowable::Domain => {
+                let name = value.trim_end_matches('.').to_lowercase();
+                name.strip_suffix(&self.value).is_some_and(|front| front.is_empty() || front.ends_with('.'))
+            }
+            Allowable::Path => {
+                let [path, allowed] = [value, &self.value].map(crate::behaviour::path_key);
+                // A failed open shows its path as it was spelt, which may lead out again.
+                let stays = |rest: &str| rest.split(['/', '\\']).all(|part| part != "..");
+                path.strip_prefix(&allowed)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']) && stays(rest))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allowance_ends_at_a_label_or_a_folder() {
+        let covers =
+            |kind, allowed: &str, value| Allowance { kind, value: allowed.into(), reason: "".into() }.covers(value);
+        let names = ["A.good.test.", "good.test", "notgood.test", "good.test.bad.test"];
+        assert_eq!(names.map(|name| covers(Allowable::Domain, "good.test", name)), [true, true, false, false]);
+        let paths = ["/opt/a/b", "/opt/a", "/opt/ab", "/opt/a/../../etc/shadow", "/OPT/a"];
+        assert_eq!(paths.map(|path| covers(Allowable::Path, "/opt/a", path)), [true, true, false, false, false]);
+        assert!(covers(Allowable::Path, "C:\\Agent", "c:\\agent\\a.exe"));
+    }
+}

@@ -1,0 +1,188 @@
+//! One Sigma file: its rules, the documents that find them, and where a fault in it lies.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use rsigma_eval::CompiledRule;
+use rsigma_parser::{Detection, SigmaRule, parse_sigma_yaml};
+use serde::Serialize;
+use serde_json::{Value, json};
+use vivarium_model::launcher::Platform;
+use vivarium_model::report::Severity;
+use vivarium_model::text::{named, shorten};
+
+use super::correlation::Correlation;
+use crate::rules::compile::{File, Flaw};
+use crate::rules::{Rule, attack, sources};
+
+const MAX_CAUSE_CHARACTERS: usize = 400;
+
+#[derive(Clone, PartialEq)]
+pub enum Role {
+    /// The place of a rule among its file's.
+    Finds(usize),
+    /// The name by which correlations know it.
+    Step(String),
+}
+
+pub struct Document {
+    pub rule: SigmaRule,
+    pub roles: Vec<Role>,
+    compiled: OnceCell<CompiledRule>,
+}
+
+#[derive(Default)]
+pub struct Parsed {
+    pub rules: Vec<Rule>,
+    pub(super) documents: Vec<Document>,
+    pub(super) correlations: Vec<Correlation>,
+}
+
+impl Parsed {
+    /// Documents with one title are one rule, which the first of them describes.
+    pub(super) fn of(id: &str, text: &str) -> Result<Self> {
+        let collection = parse_sigma_yaml(text.trim_end().trim_end_matches("\n---"))?;
+        ensure!(collection.errors.is_empty(), "{}", collection.errors[0]);
+        ensure!(
+            collection.filters.is_empty(),
+            "a 'filter' document is not supported; `vivarium rules allow` does its work"
+        );
+        ensure!(!collection.is_empty(), "the file holds no rule");
+        let mut parsed = Self::default();
+        let steps = |names: [&Option<String>; 2]| {
+            let is_used = |name: &&String| collection.correlations.iter().any(|it| it.rules.contains(name));
+            names.into_iter().flatten().filter(is_used).cloned().map(Role::Step).collect::<Vec<_>>()
+        };
+        let is_also_found = |roles: &[Role]| {
+            let generated = collection.correlations.iter().filter(|it| it.generate).flat_map(|it| &it.rules);
+            roles.is_empty() || generated.cloned().any(|name| roles.contains(&Role::Step(name)))
+        };
+        for correlation in &collection.correlations {
+            let mut roles = steps([&correlation.name, &correlation.id]);
+            roles.extend(is_also_found(&roles).then(|| parsed.role_of(id, &correlation.title, correlation)));
+            parsed.correlations.push(Correlation::new(correlation, roles)?);
+        }
+        for rule in &collection.rules {
+            let mut roles = steps([&rule.name, &rule.id]);
+            roles.extend(is_also_found(&roles).then(|| parsed.role_of(id, &rule.title, rule)));
+            parsed.documents.push(Document { rule: rule.clone(), roles, compiled: OnceCell::new() });
+        }
+        parsed.order_correlations()?;
+        Ok(parsed)
+    }
+
+    /// Rules and correlations describe themselves in the same words.
+    fn role_of(&mut self, id: &str, title: &str, document: &impl Serialize) -> Role {
+        if let Some(place) = self.rules.iter().position(|rule| rule.title == title) {
+            return Role::Finds(place);
+        }
+        let all = json!(document);
+        let text = |value: &Value| value.as_str().map(|text| text.trim().to_owned());
+        let list = |name: &str| all[name].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let (attack, tactic) = attack::read(list("tags").filter_map(|tag| tag.strip_prefix("attack.")));
+        let custom = &all["custom_attributes"];
+        self.rules.push(Rule {
+            id: if self.rules.is_empty() { id.into() } else { format!("{id}.{}", self.rules.len() + 1) },
+            title: title.into(),
+            description: text(&all["description"]).unwrap_or_default(),
+            severity: all["level"].as_str().and_then(|level| named(level).ok()).unwrap_or(Severity::Medium),
+            attack,
+            tactic,
+            author: text(&all["author"]).unwrap_or_default(),
+            family: text(&custom["family"]).or_else(|| text(&custom["malware_family"])),
+            innocent_causes: list("falsepositives").map(String::from).collect(),
+        });
+        Role::Finds(self.rules.len() - 1)
+    }
+
+    /// So that each comes after those that are its steps.
+    fn order_correlations(&mut self) -> Result<()> {
+        let mut waiting = std::mem::take(&mut self.correlations);
+        while !waiting.is_empty() {
+            let given = || {
+                self.documents.iter().flat_map(|it| &it.roles).chain(self.correlations.iter().flat_map(|it| &it.roles))
+            };
+            let lacking = |it: &Correlation| {
+                it.steps().iter().find(|name| given().all(|role| *role != Role::Step((*name).clone()))).cloned()
+            };
+            let ready = waiting.iter().position(|it| lacking(it).is_none());
+            let missing = lacking(&waiting[0]).unwrap_or_default();
+            ensure!(ready.is_some(), "the correlation needs '{missing}', which is no other rule's name in this file");
+            self.correlations.extend(ready.map(|place| waiting.remove(place)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn compiled(self) -> Result<Self> {
+        self.documents.iter().try_for_each(|document| document.compiled().map(drop))?;
+        Ok(self)
+    }
+
+    /// What a rule, or any step in its file, reads in vain.
+    pub(super) fn unfilled(&self, rule: usize) -> Vec<String> {
+        let is_own = |role: &Role| *role == Role::Finds(rule) || matches!(role, Role::Step(_));
+        let own = self.documents.iter().filter(|document| document.roles.iter().any(is_own));
+        own.filter_map(Document::unfilled).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+impl Document {
+    pub fn compiled(&self) -> Result<&CompiledRule> {
+        if let Some(compiled) = self.compiled.get() {
+            return Ok(compiled);
+        }
+        let compiled = rsigma_eval::compile_rule(&self.rule)?;
+        Ok(self.compiled.get_or_init(|| compiled))
+    }
+
+    /// Its category and platform, if a sensor gives them.
+    pub fn source(&self) -> Option<(&str, Option<Platform>)> {
+        let category = self.rule.logsource.category.as_deref()?;
+        let product = self.rule.logsource.product.as_deref().filter(|_| !sources::is_structure(category));
+        let platform = product.map(|product| named(&product.to_lowercase())).transpose().ok()?;
+        (!sources::fields(platform, category).is_empty()).then_some((category, platform))
+    }
+
+    fn unfilled(&self) -> Option<String> {
+        let Some((category, platform)) = self.source() else {
+            let source = &self.rule.logsource;
+            let words: Vec<_> =
+                [&source.product, &source.service, &source.category].into_iter().flatten().cloned().collect();
+            let logs = if source.service.is_none() && source.category.is_none() { " logs" } else { "" };
+            return Some(format!("no sensor gives {}{logs}", words.join(" ")));
+        };
+        let (filled, mut read) = (sources::fields(platform, category), BTreeSet::new());
+        self.rule.detection.named.values().for_each(|detection| fields_of(detection, &mut read));
+        let missing: Vec<_> = read.into_iter().filter(|field| !filled.contains(field)).collect();
+        (!missing.is_empty()).then(|| format!("no sensor fills {}", missing.join(", ")))
+    }
+}
+
+fn fields_of<'a>(detection: &'a Detection, all: &mut BTreeSet<&'a str>) {
+    match detection {
+        Detection::AllOf(items) => all.extend(items.iter().filter_map(|item| item.field.name.as_deref())),
+        Detection::AnyOf(parts) | Detection::And(parts) => parts.iter().for_each(|part| fields_of(part, all)),
+        Detection::ArrayMatch { field, .. } => drop(all.insert(field)),
+        Detection::Keywords(_) | Detection::Conditional { .. } => {}
+    }
+}
+
+/// The library gives a line only for broken YAML. Otherwise it is where the file has what the message quotes.
+pub(super) fn locate(file: File, message: &str) -> Flaw {
+    let stated = message.split(" at line ").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok());
+    let quoted = message.split(['\'', '"', '`']).skip(1).step_by(2);
+    let set_apart = message.lines().skip(1).map(|line| line.trim().trim_start_matches("(?i)"));
+    let last = message.rsplit(": ").next().map(str::trim);
+    let lower = message.to_lowercase();
+    let keys = ["condition", "timespan", "correlation", "logsource", "detection"]
+        .into_iter()
+        .filter(|key| lower.contains(key));
+    let body = if lower.contains("level") { 0 } else { file.text.find("detection:").unwrap_or(0) };
+    let is_syntax = lower.contains("condition parse");
+    let parts = quoted.chain(set_apart).chain(last).filter(|part| part.len() > 1 && !is_syntax).chain(keys);
+    let mut places =
+        parts.filter_map(|part| file.text[body..].find(part).map(|place| body + place).or(file.text.find(part)));
+    let line = stated.filter(|_| lower.starts_with("yaml")).or_else(|| places.next().map(|place| file.line_at(place)));
+    (line.unwrap_or(1), shorten(&message.split_whitespace().collect::<Vec<_>>().join(" "), MAX_CAUSE_CHARACTERS))
+}

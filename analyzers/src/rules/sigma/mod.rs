@@ -1,0 +1,128 @@
+//! Sigma rules. Only this folder knows the library which parses and evaluates them.
+//! A file is parsed, and a document compiled, when an event first has all the text that the document needs.
+
+mod clues;
+pub mod correlation;
+mod document;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rsigma_eval::event::JsonEvent;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use vivarium_model::launcher::Platform;
+use vivarium_model::text::name_of;
+
+use self::clues::{Clues, Sieve};
+pub use self::document::{Parsed, Role};
+use super::Entry;
+use super::bundle::{Bundle, Span, Writer};
+use super::compile::{File, Flaw};
+
+/// A category, and a product, which is empty for a rule that is meant for all.
+type Source = (String, String);
+/// A file, and a document in it.
+type Place = (usize, usize);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Index {
+    /// Each one's id and text.
+    files: Vec<(Span, Span)>,
+    sources: Vec<(Source, Span)>,
+}
+
+#[derive(Default)]
+pub struct Builder {
+    index: Index,
+    sources: BTreeMap<Source, Clues<Place>>,
+}
+
+impl Builder {
+    pub fn add(&mut self, file: File, bundle: &mut Writer) -> Result<Vec<Entry>, Flaw> {
+        let parsed = Parsed::of(&file.id(), file.text).and_then(Parsed::compiled);
+        let parsed = parsed.map_err(|error| document::locate(file, &format!("{error:#}")))?;
+        for (place, document) in parsed.documents.iter().enumerate() {
+            if let Some(source) = document.source() {
+                let source = (source.0.into(), source.1.as_ref().map(name_of).unwrap_or_default());
+                self.sources.entry(source).or_default().add(&document.rule.detection, (self.index.files.len(), place));
+            }
+        }
+        self.index.files.push((bundle.bytes(file.id().as_bytes()), bundle.bytes(file.text.as_bytes())));
+        let entry = |(place, rule): (usize, &super::Rule)| Entry {
+            rule: rule.clone(),
+            file: file.path.into(),
+            unfilled: parsed.unfilled(place),
+        };
+        Ok(parsed.rules.iter().enumerate().map(entry).collect())
+    }
+
+    pub fn finish(mut self, bundle: &mut Writer) -> Result<Index> {
+        for (source, clues) in self.sources {
+            self.index.sources.push((source, bundle.value(&clues)?));
+        }
+        Ok(self.index)
+    }
+}
+
+pub struct Sigma {
+    index: Index,
+    bundle: Bundle,
+    files: Vec<OnceCell<Box<Parsed>>>,
+    sieves: Vec<OnceCell<Sieve<Place>>>,
+}
+
+/// A document that matched, and the number of its file.
+pub struct Match<'a> {
+    pub file: usize,
+    pub parsed: &'a Parsed,
+    pub role: &'a Role,
+}
+
+impl Sigma {
+    pub(super) fn new(index: Index, bundle: Bundle) -> Self {
+        let files = index.files.iter().map(|_| OnceCell::new()).collect();
+        Self { files, sieves: index.sources.iter().map(|_| OnceCell::new()).collect(), index, bundle }
+    }
+
+    pub fn file(&self, number: usize) -> &Parsed {
+        self.files[number].get_or_init(|| {
+            let (id, text) = self.index.files[number];
+            let [id, text] = [id, text].map(|span| String::from_utf8_lossy(self.bundle.bytes(span)));
+            Parsed::of(&id, &text).expect("it has been parsed before").into()
+        })
+    }
+
+    fn sieves(&self, platform: Platform, category: &str) -> impl Iterator<Item = &Sieve<Place>> {
+        let product = match platform {
+            Platform::Linux => "linux",
+            Platform::Windows => "windows",
+            Platform::Browser => "browser",
+        };
+        let all = self.index.sources.iter().zip(&self.sieves);
+        all.filter(move |((source, _), _)| source.0 == category && (source.1.is_empty() || source.1 == product)).map(
+            |((_, span), sieve)| sieve.get_or_init(|| Sieve::new(self.bundle.value(*span).expect("it was written so"))),
+        )
+    }
+
+    pub fn reads(&self, platform: Platform, category: &str) -> bool {
+        self.sieves(platform, category).next().is_some()
+    }
+
+    /// Each rule and each step once, however many of its documents match.
+    pub fn matches(&self, platform: Platform, category: &str, fields: &Value) -> Vec<Match<'_>> {
+        let mut found = Vec::<Match>::new();
+        for (file, place) in self.sieves(platform, category).flat_map(|sieve| sieve.passing(fields)) {
+            let parsed = self.file(file);
+            let document = &parsed.documents[place];
+            let is_new = |role: &&Role| found.iter().all(|known| (known.file, known.role) != (file, role));
+            let roles: Vec<_> = document.roles.iter().filter(is_new).collect();
+            let compiled = document.compiled().expect("it has compiled before");
+            if !roles.is_empty() && rsigma_eval::evaluate_rule(compiled, &JsonEvent::borrow(fields)).is_some() {
+                found.extend(roles.into_iter().map(|role| Match { file, parsed, role }));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,70 @@
+//! Which categories the sensors give, and which fields they fill. `docs/rule-fields.md` explains each.
+
+use vivarium_model::launcher::Platform::{self, Browser, Linux, Windows};
+
+const PROCESS: &str = "ProcessId Image ImageOrigin Program Args CommandLine DecodedCommand User \
+                       ParentProcessId ParentImage ParentProgram ParentCommandLine ParentUser Refused Error";
+const ITEM: &str = "Type Name";
+const BOTH: &[Platform] = &[Linux, Windows];
+const ALL: &[Platform] = &[Linux, Windows, Browser];
+
+/// Categories, the platforms that have them, and their own fields.
+const OF_RUNS: [(&str, &[Platform], &str); 25] = [
+    ("process_creation", BOTH, "CurrentDirectory StandardInput"),
+    (
+        "file_event file_access file_delete file_rename file_change",
+        BOTH,
+        "Action TargetFilename TargetOrigin SourceFilename SourceOrigin Mode SetId Hidden TargetType Content Random",
+    ),
+    ("network_connection", BOTH, "Action Initiated Protocol DestinationIp DestinationPort SocketPath"),
+    ("executable_memory", BOTH, "Size Writable MadeLater"),
+    ("driver_load", BOTH, "Name"),
+    ("memory_file monitor_tamper", &[Linux], "Name"),
+    ("process_access", &[Linux], "Action TargetName Foreign"),
+    ("process_signal", &[Linux], "Signal TargetName Foreign"),
+    ("privilege_change", &[Linux], "FromUser ToUser"),
+    ("bpf_load", &[Linux], "ProgramType Name"),
+    ("registry_event registry_add registry_set registry_delete", &[Windows], "Action EventType TargetObject Details"),
+    ("registry_read", &[Windows], "Action TargetObject Details"),
+    ("mutex", &[Windows], "Name Created"),
+    ("service_install scheduled_task", &[Windows], "Name Command"),
+    ("process_access create_remote_thread", &[Windows], "Action SourceImage TargetImage Foreign"),
+    ("api_call", &[Windows], "Api Arguments"),
+    ("page_navigation", &[Browser], "Url Cause"),
+    ("page_request", &[Browser], "Url Method Kind Body PageUrl HasPassword SameSite"),
+    ("page_content", &[Browser], "Url Title Text AsksForPassword"),
+    ("page_clipboard", &[Browser], "Text"),
+    ("page_dialog", &[Browser], "Text"),
+    ("page_download", &[Browser], "Url Name Built"),
+    ("dns_query", ALL, "QueryName QueryType"),
+    ("http_request", ALL, "Method Url Host UserAgent ContentType Body BodySize"),
+    ("network_flow", ALL, "Protocol Service DestinationIp DestinationPort DestinationHostname Sent Received Preview"),
+];
+const OF_ITEMS: [(&str, &str); 4] = [
+    ("file_feature", "Kind Detail"),
+    ("item", "Extension Size Description Runnable Features Links Depth ParentType Ancestors Siblings WasLocked"),
+    (
+        "link",
+        "Url Scheme Host Domain Port Path Query Text HostIsAddress HasUser TextNamesOtherDomain InMail \
+         Imitates Misspells Borrows",
+    ),
+    (
+        "mail",
+        "From FromName FromDomain ReplyTo ReplyToDomain ReplyToDiffers NameHasOtherAddress NameClaims Subject \
+         Authentication Imitates Misspells Borrows",
+    ),
+];
+
+/// A file's structure is the same on every system.
+pub fn is_structure(category: &str) -> bool {
+    OF_ITEMS.iter().any(|(name, _)| *name == category)
+}
+
+/// Empty where no sensor gives the category.
+pub fn fields(platform: Option<Platform>, category: &str) -> Vec<&'static str> {
+    let of_runs = OF_RUNS.iter().filter(|(names, platforms, _)| {
+        names.split(' ').any(|name| name == category) && platform.is_none_or(|wanted| platforms.contains(&wanted))
+    });
+    let of_items = OF_ITEMS.iter().filter(|(name, _)| *name == category).flat_map(|(_, own)| [ITEM, *own]);
+    of_runs.flat_map(|(.., own)| [PROCESS, *own]).chain(of_items).flat_map(str::split_whitespace).collect()
+}

@@ -1,0 +1,101 @@
+//! A MISP event. It is unpublished, and for the importing organisation only.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use vivarium_analyzers::rules::attack::technique;
+use vivarium_model::report::{Indicator, IndicatorKind, Item, Verdict};
+use vivarium_model::text::name_of;
+
+use super::Case;
+use crate::terminal;
+
+/// Of MISP's template for a file.
+const FILE_TEMPLATE: &str = "688c46fb-5edb-40a3-8273-1af7923e2215";
+const DELIVERY: &str = "Payload delivery";
+
+pub fn write(case: &Case) -> Result<String> {
+    let report = &case.report;
+    let techniques = case.techniques().into_keys().map(|id| match technique(id) {
+        Some(known) => format!(
+            "misp-galaxy:mitre-attack-pattern=\"{} - {id}\"",
+            known.name.rsplit(": ").next().unwrap_or_default()
+        ),
+        None => format!("attack:{id}"),
+    });
+    let families = report.families.iter().map(|family| format!("vivarium:family=\"{family}\""));
+    let tags =
+        [format!("vivarium:verdict=\"{}\"", name_of(&report.verdict))].into_iter().chain(families).chain(techniques);
+    let files: Vec<_> = report
+        .items
+        .iter()
+        .filter(|item| item.parent.is_none() || !item.is_excerpt && item.verdict >= Verdict::Suspicious)
+        .collect();
+    let others = report.indicators.iter().filter(|it| files.iter().all(|item| item.sha256.as_str() != it.value));
+    let summary = json!({ "uuid": case.id("summary"), "category": "External analysis", "type": "text", "value": case.description(), "to_ids": false, "disable_correlation": true });
+    terminal::json(&json!({ "Event": {
+        "uuid": case.id("event"),
+        "info": case.title(),
+        "date": case.time.date_naive(),
+        "timestamp": case.time.timestamp().to_string(),
+        "threat_level_id": match report.verdict {
+            Verdict::Malicious => "1",
+            Verdict::Suspicious => "2",
+            Verdict::Clean => "3",
+            Verdict::Inconclusive => "4",
+        },
+        "analysis": "2",
+        "distribution": "0",
+        "published": false,
+        "Tag": tags.map(|name| json!({ "name": name })).collect::<Vec<_>>(),
+        "Attribute": [summary].into_iter().chain(others.map(|indicator| attribute(case, indicator))).collect::<Vec<_>>(),
+        "Object": files.into_iter().map(|item| file(case, item)).collect::<Vec<_>>(),
+    }}))
+}
+
+fn attribute(case: &Case, indicator: &Indicator) -> Value {
+    let (category, kind) = match indicator.kind {
+        IndicatorKind::Url => ("Network activity", "url"),
+        IndicatorKind::Domain => ("Network activity", "domain"),
+        IndicatorKind::Ip => ("Network activity", "ip-dst"),
+        IndicatorKind::Email => (DELIVERY, "email"),
+        IndicatorKind::Sha256 => ("Artifacts dropped", "sha256"),
+        IndicatorKind::Path => ("Artifacts dropped", "filename"),
+        IndicatorKind::Registry => ("Artifacts dropped", "regkey"),
+        IndicatorKind::Mutex => ("Artifacts dropped", "mutex"),
+    };
+    json!({
+        "uuid": case.id(&format!("{kind} {}", indicator.value)),
+        "category": category,
+        "type": kind,
+        "value": indicator.value,
+        "to_ids": case.is_actionable(indicator),
+        "comment": format!("seen in: {}", indicator.sources.iter().map(name_of).collect::<Vec<_>>().join(", ")),
+    })
+}
+
+fn file(case: &Case, item: &Item) -> Value {
+    let (hashes, is_bad) = (&item.other_hashes, case.report.verdict >= Verdict::Suspicious);
+    let parts = [
+        ("filename", Some(item.name.clone()), false),
+        ("sha256", Some(item.sha256.to_string()), is_bad),
+        ("sha1", hashes.sha1.clone(), is_bad),
+        ("md5", hashes.md5.clone(), is_bad),
+        ("imphash", hashes.imphash.clone(), false),
+    ];
+    let attribute = |(kind, value, to_ids): (&str, Option<String>, bool)| {
+        let (uuid, value) = (case.id(&format!("{} {kind}", item.id)), value.filter(|value| !value.trim().is_empty())?);
+        Some(
+            json!({ "uuid": uuid, "object_relation": kind, "category": DELIVERY, "type": kind, "value": value, "to_ids": to_ids }),
+        )
+    };
+    json!({
+        "uuid": case.id(&format!("item {}", item.id)),
+        "name": "file",
+        "meta-category": "file",
+        "description": "A file",
+        "template_uuid": FILE_TEMPLATE,
+        "template_version": "24",
+        "comment": item.description,
+        "Attribute": parts.into_iter().filter_map(attribute).collect::<Vec<_>>(),
+    })
+}

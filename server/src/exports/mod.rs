@@ -1,0 +1,110 @@
+//! A report in the formats of other tools. A new one is a file here and a line in [`FORMATS`].
+
+mod csv;
+mod misp;
+mod navigator;
+mod stix;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use uuid::Uuid;
+use vivarium_model::report::{Finding, Indicator, IndicatorKind, Report, Source, Verdict};
+use vivarium_model::text::name_of;
+
+use crate::store::summary::Summary;
+use crate::store::{Refusal, Store};
+
+pub struct Format {
+    pub name: &'static str,
+    pub file: &'static str,
+    pub media_type: &'static str,
+    pub write: fn(&Case) -> Result<String>,
+}
+
+const JSON: &str = "application/json";
+pub static FORMATS: [Format; 4] = [
+    Format { name: "stix", file: "stix.json", media_type: JSON, write: stix::write },
+    Format { name: "misp", file: "misp.json", media_type: JSON, write: misp::write },
+    Format { name: "navigator", file: "navigator.json", media_type: JSON, write: navigator::write },
+    Format { name: "csv", file: "indicators.csv", media_type: "text/csv; charset=utf-8", write: csv::write },
+];
+
+pub fn named(name: &str) -> Result<&'static Format> {
+    let unknown = || {
+        Refusal::Invalid(format!(
+            "there is no format {name:?}; there are: {}",
+            FORMATS.each_ref().map(|it| it.name).join(", ")
+        ))
+    };
+    Ok(FORMATS.iter().find(|format| format.name == name).ok_or_else(unknown)?)
+}
+
+pub struct Case {
+    /// With an analyst's verdict, where there is one.
+    pub report: Report,
+    pub time: DateTime<Utc>,
+}
+
+impl Case {
+    pub async fn stored(store: &Store, summary: &Summary) -> Result<Self> {
+        let mut report = store.report(summary).await?;
+        report.verdict = summary.verdict.map_or(report.verdict, |verdict| verdict.0);
+        Ok(Self { report, time: summary.finished.unwrap_or(summary.submitted) })
+    }
+
+    fn name(&self) -> &str {
+        self.report.items.first().map_or("", |item| &item.name)
+    }
+
+    fn title(&self) -> String {
+        format!("{}: {} in Vivarium, with a score of {}", self.name(), name_of(&self.report.verdict), self.report.score)
+    }
+
+    /// The same for each export of one case, so that importing it again adds nothing.
+    fn id(&self, part: &str) -> Uuid {
+        let sample = self.report.items.first().map_or("", |item| item.sha256.as_str());
+        let Report { rule_set, verdict, .. } = &self.report;
+        Uuid::new_v5(
+            &Uuid::NAMESPACE_URL,
+            format!("vivarium:{sample}/{}/{rule_set}/{verdict:?}/{part}", self.time).as_bytes(),
+        )
+    }
+
+    /// Whether another tool should alert on it. A path says too little, and so does what only lay in a file or in memory.
+    fn is_actionable(&self, Indicator { kind, sources, .. }: &Indicator) -> bool {
+        let is_of_mail =
+            self.report.items.iter().any(|item| item.details.mail.is_some() || !item.details.links.is_empty());
+        let is_telling = |source: &Source| *source <= Source::CommandLine || *source == Source::Sample && is_of_mail;
+        self.report.verdict >= Verdict::Suspicious
+            && match kind {
+                IndicatorKind::Path | IndicatorKind::Registry => false,
+                IndicatorKind::Sha256 => sources.contains(&Source::Sample),
+                _ => sources.iter().any(is_telling),
+            }
+    }
+
+    fn techniques(&self) -> BTreeMap<&str, Vec<&Finding>> {
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        for finding in &self.report.findings {
+            finding.attack.iter().for_each(|id| all.entry(id.as_str()).or_default().push(finding));
+        }
+        all
+    }
+
+    /// Every finding with its rule's author, and every gap, so that no export passes for more than it is.
+    fn description(&self) -> String {
+        let gaps = self.report.gaps.iter().map(|gap| format!("Not seen ({}): {}", name_of(&gap.code), gap.detail));
+        [self.title()]
+            .into_iter()
+            .chain(self.report.findings.iter().map(credited))
+            .chain(gaps)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+fn credited(Finding { title, severity, rule, author, .. }: &Finding) -> String {
+    format!("{title} ({}; rule {rule}{}{author})", name_of(severity), if author.is_empty() { "" } else { " by " })
+}

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo listed decoy > /tmp/part
+exit 0

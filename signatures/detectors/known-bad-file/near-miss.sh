@@ -1,0 +1,3 @@
+#!/bin/sh
+echo other decoy > /tmp/part
+exit 0

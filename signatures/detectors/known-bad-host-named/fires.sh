@@ -1,0 +1,3 @@
+#!/bin/sh
+echo http://listed.test/gate
+exit 0

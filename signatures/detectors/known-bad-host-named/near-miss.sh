@@ -1,0 +1,3 @@
+#!/bin/sh
+echo http://unlisted.test/gate
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/sh
+getent hosts gate.listed.test
+exit 0

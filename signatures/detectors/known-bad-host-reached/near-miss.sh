@@ -1,0 +1,3 @@
+#!/bin/sh
+getent hosts unlisted.test
+exit 0
