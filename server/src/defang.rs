@@ -1,4 +1,4 @@
-//! Spells links, names and addresses so that no terminal, page or ticket makes them clickable.
+//! Spells links, names and addresses so that no terminal, page or ticket makes them clickable, and no spreadsheet runs them.
 
 use vivarium_analyzers::strings;
 
@@ -9,6 +9,15 @@ pub fn defang(indicator: &str) -> String {
     let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let host = if host.contains('.') { host.replace('.', "[.]") } else { host.replacen(':', "[:]", 1) };
     format!("{scheme}{}{}", host.replace('@', "[@]"), path.replace("://", "[://]"))
+}
+
+/// An apostrophe keeps a spreadsheet from running a cell as a formula, or turning it into a number or a date.
+pub fn as_text(text: &str) -> String {
+    let starts_badly =
+        text.starts_with(|first: char| "=+-@'＝＋－＠".contains(first) || first.is_whitespace() || first.is_control());
+    let is_date = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit() || b"-/:%, ".contains(&byte));
+    let is_value = is_date || text.parse::<f64>().is_ok() || ["true", "false"].contains(&text.to_lowercase().as_str());
+    format!("{}{text}", if starts_badly || is_value { "'" } else { "" })
 }
 
 /// Defangs every URL, domain and address inside a text.

@@ -265,6 +265,38 @@ test("a mail shows its items, and a locked one opens with a password", async () 
   await review(page, "items");
 });
 
+test("the administrator tries, imports and tunes a rule", async () => {
+  const rule = 'rule planted { meta: title = "<img class=planted src=x>" author = "The day shift" condition: filesize > 0 }';
+  const upload = async (text, button) => {
+    await page.goto("/rules");
+    await page.getByLabel("A Sigma or YARA file").setInputFiles(file("planted.yar", text));
+    await page.getByLabel("On the newest").fill("bill.eml");
+    await press(button);
+  };
+  await upload(rule.replace("> 0", ">"), "Check");
+  await see("planted.yar:1");
+  await upload(rule, "Try");
+  await see(/Would have matched [1-9]/);
+  await assertInert(page);
+  await review(page, "rules-tried");
+  await upload(rule, "Import");
+  await see("Now in force");
+  await follow("Back to the rules");
+  await page.getByLabel("Words in a rule").fill("own/planted");
+  await press("Filter");
+  await follow("<img class=planted src=x>");
+  await page.getByLabel("Why").fill("too wide");
+  await review(page, "rule");
+  await press("Switch off");
+  await see("too wide");
+  await page.getByLabel("Words in a rule").fill("cron");
+  await press("Filter");
+  await see("found");
+  await review(page, "rules");
+  await page.goto(report);
+  assert.equal(JSON.parse(fs.readFileSync(await download("STIX 2.1"), "utf8")).type, "bundle");
+});
+
 test("the administrator adds a user and a token, and the user logs in", async () => {
   await follow("Access");
   await page.getByLabel("New user").fill("night-shift");

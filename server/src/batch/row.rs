@@ -6,6 +6,7 @@ use serde_json::Value;
 use vivarium_model::report::{Report, Severity, Verdict};
 use vivarium_model::text::{escape, name_of};
 
+use crate::defang::as_text;
 use crate::store::summary::Summary;
 
 /// The gap of an input that never reached an analysis.
@@ -164,15 +165,6 @@ impl Row {
 
 fn once_each(words: impl Iterator<Item = String>) -> Vec<String> {
     words.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-}
-
-/// An apostrophe keeps a spreadsheet from running a cell as a formula, or turning it into a number or a date.
-fn as_text(text: &str) -> String {
-    let starts_badly =
-        text.starts_with(|first: char| "=+-@'＝＋－＠".contains(first) || first.is_whitespace() || first.is_control());
-    let is_date = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit() || b"-/:%, ".contains(&byte));
-    let is_value = is_date || text.parse::<f64>().is_ok() || ["true", "false"].contains(&text.to_lowercase().as_str());
-    format!("{}{text}", if starts_badly || is_value { "'" } else { "" })
 }
 
 #[cfg(test)]

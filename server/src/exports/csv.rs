@@ -1,25 +1,27 @@
-//! The indicators, one to a row.
+//! The indicators, one to a row. All is quoted, so that a spreadsheet which splits at semicolons finds no formula after one.
 
 use anyhow::Result;
 use vivarium_model::text::{escape, name_of};
 
 use super::Case;
+use crate::defang::as_text;
 
 pub fn write(case: &Case) -> Result<String> {
-    let (mut sheet, report) = (csv::Writer::from_writer(Vec::new()), &case.report);
+    let (mut sheet, report) =
+        (csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::new()), &case.report);
     let sample = report.items.first().map_or("", |item| item.sha256.as_str());
     sheet.write_record(["kind", "value", "sources", "actionable", "verdict", "families", "sample"])?;
     for indicator in &report.indicators {
         let row = [
             name_of(&indicator.kind),
-            indicator.value.clone(),
+            as_text(&escape(&indicator.value)),
             indicator.sources.iter().map(name_of).collect::<Vec<_>>().join(" "),
             case.is_actionable(indicator).to_string(),
             name_of(&report.verdict),
-            report.families.join(" "),
+            as_text(&escape(&report.families.join(" "))),
             sample.into(),
         ];
-        sheet.write_record(row.map(|cell| crate::batch::row::inert(&escape(&cell))))?;
+        sheet.write_record(row)?;
     }
     Ok(String::from_utf8(sheet.into_inner()?)?)
 }

@@ -47,7 +47,7 @@ pub fn write(case: &Case) -> Result<String> {
         "distribution": "0",
         "published": false,
         "Tag": tags.map(|name| json!({ "name": name })).collect::<Vec<_>>(),
-        "Attribute": [summary].into_iter().chain(others.map(|indicator| attribute(case, indicator))).collect::<Vec<_>>(),
+        "Attribute": std::iter::once(summary).chain(others.map(|indicator| attribute(case, indicator))).collect::<Vec<_>>(),
         "Object": files.into_iter().map(|item| file(case, item)).collect::<Vec<_>>(),
     }}))
 }

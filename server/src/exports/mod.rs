@@ -63,13 +63,14 @@ impl Case {
     }
 
     /// The same for each export of one case, so that importing it again adds nothing.
-    fn id(&self, part: &str) -> Uuid {
+    fn id(&self, part: &str) -> String {
         let sample = self.report.items.first().map_or("", |item| item.sha256.as_str());
         let Report { rule_set, verdict, .. } = &self.report;
         Uuid::new_v5(
             &Uuid::NAMESPACE_URL,
             format!("vivarium:{sample}/{}/{rule_set}/{verdict:?}/{part}", self.time).as_bytes(),
         )
+        .to_string()
     }
 
     /// Whether another tool should alert on it. A path says too little, and so does what only lay in a file or in memory.

@@ -1,6 +1,7 @@
 //! A STIX 2.1 bundle: the analysis, what it observed, indicators for what is worth alerting on, and a report of them all.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 
 use anyhow::Result;
 use chrono::SecondsFormat;
@@ -27,7 +28,7 @@ impl Bundle<'_> {
     }
 
     /// The standard forbids empty lists and nulls. Returns the id.
-    fn push(&mut self, kind: &str, id: Uuid, mut object: Value) -> String {
+    fn push(&mut self, kind: &str, id: impl Display, mut object: Value) -> String {
         let id = format!("{kind}--{id}");
         (object["type"], object["spec_version"], object["id"]) = (kind.into(), "2.1".into(), id.as_str().into());
         object

@@ -11,12 +11,14 @@ use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_vivarium");
 pub const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
+pub const SIGNATURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../signatures");
 
-/// Kept between runs, with its guest built.
+/// Kept between runs, with its guest built and its rules compiled.
 pub static HOME: LazyLock<PathBuf> = LazyLock::new(|| {
     let home =
         env::var_os("VIVARIUM_TEST_HOME").map_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("home"), PathBuf::from);
     succeed(vivarium_in(&home).args(["guest", "build"]));
+    succeed(vivarium_in(&home).args(["rules", "status"]));
     home
 });
 
@@ -40,9 +42,19 @@ pub fn succeed(command: &mut Command) -> String {
 /// A home of its own with these settings, which shares the built guest through hard links.
 pub fn home_with(settings: &str) -> TempDir {
     let home = tempfile::tempdir_in(HOME.parent().unwrap()).unwrap();
-    succeed(Command::new("cp").arg("-al").args([HOME.join("guests"), HOME.join("authority")]).arg(home.path()));
+    succeed(
+        Command::new("cp")
+            .arg("-al")
+            .args(["guests", "authority", "rules"].map(|part| HOME.join(part)))
+            .arg(home.path()),
+    );
     fs::write(home.path().join("vivarium.toml"), settings).unwrap();
     home
+}
+
+/// One of the programs that `scripts/test` installs.
+pub fn tool(name: &str) -> PathBuf {
+    env::var_os(format!("VIVARIUM_TEST_{name}")).expect("run the tests through scripts/test").into()
 }
 
 pub struct Analysis {

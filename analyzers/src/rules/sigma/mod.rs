@@ -40,7 +40,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn add(&mut self, file: File, bundle: &mut Writer) -> Result<Vec<Entry>, Flaw> {
+    pub(super) fn add(&mut self, file: File, bundle: &mut Writer) -> Result<Vec<Entry>, Flaw> {
         let parsed = Parsed::of(&file.id(), file.text).and_then(Parsed::compiled);
         let parsed = parsed.map_err(|error| document::locate(file, &format!("{error:#}")))?;
         for (place, document) in parsed.documents.iter().enumerate() {

@@ -10,6 +10,7 @@ mod notes;
 mod queue;
 mod results;
 mod rig;
+mod rules;
 mod s3;
 mod similar;
 mod storage;

@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::{env, thread};
+use std::thread;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -165,11 +165,6 @@ pub fn sql(home: &Path, statement: &str) -> String {
 
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
-
-/// One of the programs that `scripts/test` installs.
-pub fn tool(name: &str) -> PathBuf {
-    env::var_os(format!("VIVARIUM_TEST_{name}")).expect("run the tests through scripts/test").into()
 }
 
 pub struct Client {

