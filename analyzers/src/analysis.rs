@@ -12,18 +12,15 @@ use crate::behaviour::unrun;
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Rules;
-use crate::rules::own::Allowable;
+use crate::rules::own::{Allowable, Allowance};
 use crate::structure::Tree;
 use crate::{indicators, item, reputation, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;
     let mut notes = Notes::new(rules);
-    for item in &manifest.items {
-        let inherited = item.parent.and_then(|parent| notes.allowed_items.get(&parent).copied());
-        let allowance = inherited.or(rules.decisions.allowance(Allowable::Hash, item.file.sha256.as_str()));
-        notes.allowed_items.extend(allowance.map(|allowance| (item.id, allowance)));
-    }
+    let allowed = allowed_items(&manifest, rules);
+    notes.allowed_items = allowed_runs(&manifest, &allowed);
     for gap in &manifest.gaps {
         notes.item = gap.item;
         notes.gap(gap.code, &gap.detail);
@@ -38,6 +35,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
             Err(error) => notes.gap(GapCode::InternalError, format!("a run's evidence could not be read: {error:#}")),
         }
     }
+    notes.allowed_items = allowed;
     let (mut items, tree) = (Vec::new(), Tree::of(&manifest));
     for (stored, is_explained) in manifest.items.iter().zip(explained(&manifest)) {
         notes.item = stored.id;
@@ -82,6 +80,25 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
         runs,
         omitted: notes.omitted,
     })
+}
+
+fn allowed_items<'a>(manifest: &Manifest, rules: &'a Rules) -> HashMap<u32, &'a Allowance> {
+    let mut allowed = HashMap::new();
+    for item in &manifest.items {
+        let inherited = item.parent.and_then(|parent| allowed.get(&parent).copied());
+        let allowance = inherited.or(rules.decisions.allowance(Allowable::Hash, item.file.sha256.as_str()));
+        allowed.extend(allowance.map(|allowance| (item.id, allowance)));
+    }
+    allowed
+}
+
+/// A trusted program can be made to load what lies beside it, or to run its arguments.
+fn allowed_runs<'a>(manifest: &Manifest, allowed: &HashMap<u32, &'a Allowance>) -> HashMap<u32, &'a Allowance> {
+    let others = manifest.items.iter().filter(|item| !item.is_excerpt && !allowed.contains_key(&item.id));
+    let holders: HashSet<_> = others.map(|item| item.parent).collect();
+    let is_as_it_came = manifest.companions.is_empty() && manifest.options.arguments.is_empty();
+    let alone = manifest.items.iter().filter(|item| is_as_it_came && !holders.contains(&item.parent));
+    alone.filter_map(|item| Some((item.id, *allowed.get(&item.id)?))).collect()
 }
 
 /// For each item, whether a run or a gap accounts for it. One run stands for all of an item's copies.

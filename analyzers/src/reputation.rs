@@ -1,6 +1,6 @@
 //! Compares an item's files, and the hosts that it names or reaches, with the operator's known-bad lists.
 
-use vivarium_model::evidence::{CAPTURE, ITEMS, RUNS};
+use vivarium_model::evidence::ITEMS;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{Indicator, Item, Network, Observation, OtherHashes, Run, Source};
 
@@ -12,7 +12,7 @@ const REACHED: &str = "known-bad-host-reached";
 const NAMED: &str = "known-bad-host-named";
 
 pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut Notes) {
-    let mut reported = Vec::new();
+    let mut reported = std::mem::take(&mut notes.known_bad_hosts);
     for run in runs {
         notes.item = run.item;
         for dropped in &run.dropped {
@@ -24,14 +24,11 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
                 notes,
             );
         }
-        reported.extend(check_traffic(&run.network, &format!("{RUNS}/{}/{CAPTURE}", run.number), notes));
     }
     for item in items {
         let file = format!("{ITEMS}/{}", item.sha256);
         notes.item = item.id;
         check_file(&item.name, &item.sha256, &item.other_hashes, &file, notes);
-        reported
-            .extend(item.network.iter().flat_map(|network| check_traffic(network, &file, notes)).collect::<Vec<_>>());
         for link in &item.details.links {
             let place = Observation { summary: "links to".into(), file: file.clone(), ..Default::default() };
             reported.extend(check_place(NAMED, &link.url, place, notes));
@@ -43,7 +40,7 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
     for Indicator { value, .. } in
         indicators.iter().filter(|it| it.kind.is_network() && it.sources != [Source::GuestMemory])
     {
-        if !reported.iter().any(|host| host == host_of(value).unwrap_or(value)) {
+        if !reported.contains(host_of(value).unwrap_or(value)) {
             let place = Observation {
                 summary: "names".into(),
                 file: format!("{ITEMS}/{}", first.sha256),
@@ -70,23 +67,24 @@ fn check_file(name: &str, sha256: &Sha256, others: &OtherHashes, file: &str, not
     }
 }
 
-/// Returns the hosts that are listed.
-fn check_traffic(network: &Network, file: &str, notes: &mut Notes) -> Vec<String> {
+pub fn check_traffic(network: &Network, file: &str, notes: &mut Notes) {
     let lookups = network.dns.iter().map(|lookup| (lookup.name.clone(), lookup.origin));
     let requests = network.http.iter().map(|http| (http.url.clone(), http.origin));
     let handshakes = network.tls.iter().filter_map(|tls| Some((tls.server_name.clone()?, tls.origin)));
     let peers = network.connections.iter().map(|connection| (connection.address.to_string(), connection.origin));
     let all = lookups.chain(requests).chain(handshakes).chain(peers);
-    all.filter_map(|(value, origin)| {
-        let (pid, packet) = (origin.pid, (origin.packet > 0).then_some(origin.packet));
-        check_place(
-            REACHED,
-            &value,
-            Observation { summary: "reached for".into(), file: file.into(), pid, packet, ..Default::default() },
-            notes,
-        )
-    })
-    .collect()
+    let listed: Vec<_> = all
+        .filter_map(|(value, origin)| {
+            let (pid, packet) = (origin.pid, (origin.packet > 0).then_some(origin.packet));
+            check_place(
+                REACHED,
+                &value,
+                Observation { summary: "reached for".into(), file: file.into(), pid, packet, ..Default::default() },
+                notes,
+            )
+        })
+        .collect();
+    notes.known_bad_hosts.extend(listed);
 }
 
 /// Returns the host, if it or the URL is listed.

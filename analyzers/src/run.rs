@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use vivarium_formats::{filetype, programs};
 use vivarium_model::evidence::{
-    CAPTURE, DROPPED, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS, RunRecord, SCREENS,
-    SCREENSHOT, STDERR, STDOUT, StoredRun,
+    CAPTURE, DROPPED, DroppedRecord, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS,
+    RunRecord, SCREENS, SCREENSHOT, STDERR, STDOUT, StoredRun,
 };
 use vivarium_model::hash::Sha256;
 use vivarium_model::launcher::{Launcher, Platform};
@@ -19,6 +19,7 @@ use crate::content::{self, Content, Nature};
 use crate::ending::{check_ending, check_runtime, last_words, without_wines_lines};
 use crate::folder::Folder;
 use crate::notes::Notes;
+use crate::rules::own::Allowable;
 use crate::structure::Offer;
 use crate::{hashes, memory, network};
 
@@ -167,7 +168,10 @@ fn output(name: &str, bytes: &[u8], notes: &mut Notes) -> String {
 
 fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes) -> Result<Vec<Dropped>> {
     let (mut kinds, mut dropped) = (HashMap::new(), Vec::new());
-    for kept in &record.dropped {
+    // Only one copy is scanned, so it must not be one in an allowed folder while another lies elsewhere.
+    let is_allowed = |kept: &&DroppedRecord| notes.rules.decisions.allowance(Allowable::Path, &kept.path).is_some();
+    let (allowed, others): (Vec<_>, Vec<_>) = record.dropped.iter().partition(is_allowed);
+    for kept in others.into_iter().chain(allowed) {
         let file = format!("{run}/{DROPPED}/{}", kept.sha256);
         // Only the first copy lists its strings.
         let mut content = Content::default();

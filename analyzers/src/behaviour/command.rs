@@ -5,6 +5,9 @@ use vivarium_model::report::Process;
 use super::is_windows_image;
 
 const INTERPRETERS: [&str; 4] = ["dash", "bash", "perl", "python"];
+const SEVERAL_NAMES: [&str; 11] =
+    ["busybox", "kmod", "systemctl", "pgrep", "xz", "last", "hostname", "newgrp", "setarch", "nc.openbsd", "sudo"];
+const MAX_NAME_BYTES: usize = 1024;
 const PROGRAM_FOLDERS: [&str; 4] = ["/usr/bin/", "/usr/sbin/", "/bin/", "/sbin/"];
 
 pub fn last_part(path: &str) -> &str {
@@ -15,10 +18,17 @@ fn first_word(line: &str) -> (&str, &str) {
     line.split_once(' ').unwrap_or((line, ""))
 }
 
-pub fn split(Process { image, command_line, .. }: &Process) -> (String, &str) {
+/// A name is sought only so far, since this is done for every event.
+pub fn split(Process { image, command_line: whole, .. }: &Process) -> (String, &str) {
+    let start = &whole[..whole.floor_char_boundary(MAX_NAME_BYTES)];
+    let (name, rest) = split_start(image, start);
+    (name, &whole[start.len() - rest.len()..])
+}
+
+fn split_start<'a>(image: &str, command_line: &'a str) -> (String, &'a str) {
     if is_windows_image(image) {
         let quoted = command_line.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-        let rest = command_line.strip_prefix(image.as_str()).unwrap_or(quoted.unwrap_or(first_word(command_line)).1);
+        let rest = command_line.strip_prefix(image).unwrap_or(quoted.unwrap_or(first_word(command_line)).1);
         return (last_part(image).to_lowercase().trim_end_matches(".exe").into(), rest.trim_start());
     }
     let (first, rest) = first_word(command_line);
@@ -30,7 +40,13 @@ pub fn split(Process { image, command_line, .. }: &Process) -> (String, &str) {
         "busybox" if !rest.is_empty() => first_word(rest),
         _ => (first, rest),
     };
-    (last_part(name).trim_start_matches('-').into(), rest)
+    let (name, real) = (last_part(name).trim_start_matches('-'), last_part(image));
+    // A caller can give a program any name, so one of the guest's keeps its own unless it is known to have several.
+    let is_true = is_guests_script
+        || !image.starts_with("/usr/")
+        || SEVERAL_NAMES.contains(&real)
+        || name.len() > 1 && real.contains(name);
+    (if is_true { name } else { real }.into(), rest)
 }
 
 #[cfg(test)]
@@ -43,6 +59,7 @@ mod tests {
             ("/usr/bin/mawk", "awk -f a", "awk", "-f a"),
             ("/usr/bin/dash", "/bin/sh -e /usr/sbin/service cron stop", "service", "cron stop"),
             ("/usr/bin/dash", "sh -c /usr/bin/id", "sh", "-c /usr/bin/id"),
+            ("/usr/bin/cat", "git a", "cat", "a"),
             ("/usr/bin/busybox", "/bin/busybox wget x", "wget", "x"),
             ("C:\\A b\\REG.EXE", "\"C:\\A b\\reg\" add x", "reg", "add x"),
         ] {

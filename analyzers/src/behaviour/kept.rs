@@ -27,14 +27,28 @@ pub fn of(folder: &Folder, run: &str, record: &RunRecord) -> HashMap<String, Kep
     let last: HashMap<_, _> = record.dropped.iter().map(|file| (path_key(&file.path), &file.sha256)).collect();
     let read = |(path, sha256): (String, &Sha256)| {
         let bytes = folder.read(&format!("{run}/{DROPPED}/{sha256}")).ok()?;
-        let (head, start) = (&bytes[..bytes.len().min(HEAD_BYTES)], &bytes[..bytes.len().min(CONTENT_BYTES)]);
+        let (head, content) = (&bytes[..bytes.len().min(HEAD_BYTES)], content(&bytes));
         let kind = filetype::identify(&bytes, path.rsplit(['/', '\\']).next().unwrap_or_default()).kind;
-        let content = from_utf16(start).unwrap_or_else(|| String::from_utf8_lossy(start).into());
         // A name alone may give a type, and a locked document may keep its name.
         let is_random = is_even(head) && ["data", "text"].contains(&filetype::identify(head, "").kind.as_str());
         Some((path, Kept { kind, content, is_random }))
     };
     last.into_iter().filter_map(read).collect()
+}
+
+/// Comments must not push the rest out, and what was appended to a long file lies at its end.
+fn content(bytes: &[u8]) -> String {
+    let text = |bytes: &[u8]| from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
+    if bytes.len() <= 2 * CONTENT_BYTES {
+        return text(bytes);
+    }
+    let is_meant =
+        |line: &&[u8]| line.starts_with(b"#!") || line.trim_ascii().first().is_some_and(|first| *first != b'#');
+    let lines = || bytes.split_inclusive(|byte| *byte == b'\n').filter(is_meant);
+    let head: Vec<_> = lines().flatten().copied().take(CONTENT_BYTES).collect();
+    let mut tail: Vec<_> = lines().flatten().rev().copied().take(CONTENT_BYTES).collect();
+    tail.reverse();
+    format!("{}\n{}", text(&head), text(&tail))
 }
 
 fn is_even(bytes: &[u8]) -> bool {

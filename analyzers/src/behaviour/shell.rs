@@ -92,9 +92,12 @@ fn split(script: &str) -> Vec<Command> {
                     (start, redirection) = (at + 1, String::new());
                 }
                 if let Some(ending) = ending.take_if(|_| character == '\n') {
-                    let mut lines = script.get(start..).unwrap_or_default().split_inclusive('\n');
-                    lines.find(|line| line.trim() == ending);
-                    start = script.len() - lines.map(str::len).sum::<usize>();
+                    for line in script.get(start..).unwrap_or_default().split_inclusive('\n') {
+                        start += line.len();
+                        if line.trim() == ending {
+                            break;
+                        }
+                    }
                     while characters.next_if(|(at, _)| *at < start).is_some() {}
                 }
             }

@@ -19,7 +19,6 @@ use std::net::SocketAddr;
 
 use vivarium_model::event::Protocol;
 use vivarium_model::evidence::Decoy;
-use vivarium_model::policy::GATEWAY_V4;
 use vivarium_model::report::{Connection, GapCode, IndicatorKind, Network, Origin, Source, TlsHandshake};
 use vivarium_model::text::from_bytes;
 
@@ -31,11 +30,11 @@ use self::stream::Stretch;
 use self::tls::KeyLog;
 use crate::behaviour::{Behaviour, traffic};
 use crate::notes::Notes;
+use crate::reputation;
 
 const MAX_LISTED: usize = 2000;
 /// Requests and mails carry their text.
 const MAX_MESSAGES_LISTED: usize = 500;
-const DNS_PORT: u16 = 53;
 const PREVIEW_BYTES: usize = 512;
 
 pub(crate) fn examine(
@@ -51,10 +50,7 @@ pub(crate) fn examine(
     gaps.into_iter().for_each(|(code, detail)| notes.gap(code, detail));
     patterns::find(&network, file, notes);
     traffic::check(&network, file, behaviour, notes);
-    notes.conclude();
-    if let Some((run, _)) = file.rsplit_once('/') {
-        notes.forgive_traffic(run, &hosts(&network));
-    }
+    reputation::check_traffic(&network, file, notes);
     note_indicators(&network, notes);
     notes.keep("network.dns", &mut network.dns, MAX_LISTED);
     notes.keep("network.tls", &mut network.tls, MAX_LISTED);
@@ -189,14 +185,6 @@ impl Reader {
             [("irc", is_irc), ("ftp", says(&["USER ", "AUTH ", "FEAT"])), ("ssh", says(&["SSH-"])), ("tls", is_tls)];
         named.into_iter().find_map(|(name, holds)| holds.then_some(name))
     }
-}
-
-/// Every name that was looked up, and every peer but the resolver and the guest itself.
-fn hosts(network: &Network) -> Vec<String> {
-    let is_resolver = |flow: &Connection| flow.port == DNS_PORT && flow.address == GATEWAY_V4;
-    let peers = network.connections.iter().filter(|flow| !flow.address.is_loopback() && !is_resolver(flow));
-    let peers = peers.map(|flow| flow.host.clone().unwrap_or_else(|| flow.address.to_string()));
-    network.dns.iter().map(|lookup| lookup.name.clone()).chain(peers).collect()
 }
 
 fn preview(bytes: &[u8]) -> String {

@@ -87,8 +87,8 @@ impl<'a> Notes<'a> {
     }
 
     /// Where a run spoke only to allowed hosts, what it fetched and sent is no finding. `run` is its folder.
-    pub fn forgive_traffic(&mut self, run: &str, hosts: &[String]) {
-        let allowance = |host: &String| self.rules.decisions.allowance(Allowable::Domain, host);
+    pub fn forgive_traffic(&mut self, run: &str, hosts: &[&str]) {
+        let allowance = |host: &&str| self.rules.decisions.allowance(Allowable::Domain, host);
         let Some(&[first, ..]) = hosts.iter().map(allowance).collect::<Option<Vec<_>>>().as_deref() else { return };
         let (item, run) = (self.item, format!("{run}/"));
         let is_forgiven = |_: &(u32, String), finding: &mut Finding| {

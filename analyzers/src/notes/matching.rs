@@ -23,8 +23,13 @@ const MAX_EXTRACTIONS: usize = 200;
 pub struct Pending<'a>(Step, Option<&'a Allowance>);
 
 fn subject<'a>(category: &str, fields: &'a Value) -> Subject<'a> {
-    let named = ["QueryName", "Host", "DestinationHostname", "DestinationIp"];
-    let host = named.iter().find_map(|name| fields[name].as_str()).or_else(|| host_of(fields["Url"].as_str()?));
+    let host = match category {
+        "dns_query" | "http_request" | "network_flow" => fields["Peer"].as_str(),
+        _ => ["Host", "DestinationIp"]
+            .iter()
+            .find_map(|name| fields[name].as_str())
+            .or_else(|| host_of(fields["Url"].as_str()?)),
+    };
     let path = fields[if category == "process_creation" { "Image" } else { "TargetFilename" }].as_str();
     Subject { path, host, sha256: None }
 }

@@ -28,6 +28,8 @@ pub struct Notes<'a> {
     pub configurations: Vec<Configuration>,
     /// The items that the operator has allowed, and all that they hold.
     pub allowed_items: HashMap<u32, &'a Allowance>,
+    /// Those that were reached.
+    pub known_bad_hosts: HashSet<String>,
     /// Also those that were left out of the list.
     gap_kinds: HashSet<(u32, GapCode)>,
     list_bytes: BTreeMap<&'static str, usize>,
@@ -53,6 +55,7 @@ impl<'a> Notes<'a> {
             adjustments,
             configurations,
             allowed_items,
+            known_bad_hosts: HashSet::new(),
             gap_kinds,
             list_bytes,
             steps,

@@ -56,10 +56,12 @@ impl File<'_> {
     pub fn id(&self) -> String {
         let mut parts = self.path.rsplit('/');
         let name = parts.next().unwrap_or_default();
-        if self.is_built_in {
-            return parts.next().unwrap_or_default().into();
+        let (stem, folder) = (name.rsplit_once('.').map_or(name, |(stem, _)| stem), parts.next().unwrap_or_default());
+        match stem {
+            _ if self.is_built_in => folder.into(),
+            "rule" if parts.next().is_some() => format!("{}/{folder}", self.pack()),
+            _ => format!("{}/{stem}", self.pack()),
         }
-        format!("{}/{}", self.pack(), name.rsplit_once('.').map_or(name, |(stem, _)| stem))
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

@@ -36,9 +36,13 @@ const OF_RUNS: [(&str, &[Platform], &str); 25] = [
     ("page_clipboard", &[Browser], "Text"),
     ("page_dialog", &[Browser], "Text"),
     ("page_download", &[Browser], "Url Name Built"),
-    ("dns_query", ALL, "QueryName QueryType"),
-    ("http_request", ALL, "Method Url Host UserAgent ContentType Body BodySize"),
-    ("network_flow", ALL, "Protocol Service DestinationIp DestinationPort DestinationHostname Sent Received Preview"),
+    ("dns_query", ALL, "Peer QueryName QueryType"),
+    ("http_request", ALL, "Peer Method Url Host UserAgent ContentType Body BodySize"),
+    (
+        "network_flow",
+        ALL,
+        "Peer Protocol Service DestinationIp DestinationPort DestinationHostname Sent Received Preview",
+    ),
 ];
 const OF_ITEMS: [(&str, &str); 4] = [
     ("file_feature", "Kind Detail"),

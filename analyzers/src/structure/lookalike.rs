@@ -23,6 +23,10 @@ impl Name {
     fn of(labels: Vec<String>) -> Option<Self> {
         Some(Self { looks: looks(labels.first()?), labels })
     }
+
+    fn owns(&self, host: &str) -> bool {
+        self.labels.iter().any(|own| own == label(host))
+    }
 }
 
 static KNOWN: LazyLock<Vec<Name>> = LazyLock::new(|| {
@@ -55,20 +59,19 @@ impl Names {
         Self(labels.filter(|label| label.len() >= MIN_NAME_LETTERS).filter_map(|label| Name::of(vec![label])).collect())
     }
 
-    fn all(&self) -> impl Iterator<Item = &Name> {
-        KNOWN.iter().chain(&self.0)
-    }
-
     /// Sets `Imitates`, `Misspells` and `Borrows`.
     pub fn compare(&self, host: Option<&str>, fields: &mut Value) {
-        let host = host.filter(|host| self.all().all(|name| name.labels.iter().all(|own| own != label(host))));
-        let Some(host) = host else { return };
+        let Some(host) = host.filter(|host| !KNOWN.iter().any(|name| name.owns(host))) else { return };
+        // The sender writes the recipients, so being one of them excuses no likeness to a brand.
+        let recipients = if self.0.iter().any(|name| name.owns(host)) { &[][..] } else { &self.0 };
         let readable = |text: &str| idna::domain_to_unicode(text).0;
         let (own, front) = (readable(label(host)), readable(host.strip_suffix(registered(host)).unwrap_or_default()));
         let words: Vec<_> =
             own.split('-').chain([&*own]).chain(front.split(['.', '-'])).map(|word| (word, looks(word))).collect();
         let first = |test: &dyn Fn(&str, &Name) -> bool| {
-            Value::from(self.all().find(|it| test(&it.labels[0], it)).map(|it| it.labels[0].as_str()))
+            Value::from(
+                KNOWN.iter().chain(recipients).find(|it| test(&it.labels[0], it)).map(|it| it.labels[0].as_str()),
+            )
         };
         fields["Imitates"] = first(&|name, it| words.iter().any(|(word, looks)| *word != name && *looks == it.looks));
         fields["Misspells"] =
@@ -83,8 +86,7 @@ impl Names {
         let is_named =
             |name: &Name| (1..=3).any(|count| words.windows(count).any(|words| words.concat() == name.looks));
         let mut named = KNOWN.iter().filter(|name| is_named(name));
-        let is_owner = |name: &Name| name.labels.iter().any(|own| own == label(host));
-        named.clone().all(|name| !is_owner(name)).then(|| named.next())?.map(|name| name.labels[0].as_str())
+        named.clone().all(|name| !name.owns(host)).then(|| named.next())?.map(|name| name.labels[0].as_str())
     }
 }
 

@@ -17,7 +17,7 @@ use crate::rules::overview::Overview;
 use crate::rules::samples::{self, Recordings};
 use crate::rules::{RuleSet, trial};
 use crate::service::with_store;
-use crate::store::{self, cluster::Cluster};
+use crate::store;
 use crate::terminal::{self, rules as words};
 
 #[derive(clap::Args)]
@@ -190,7 +190,7 @@ fn edit(
     what: &str,
     edit: impl FnOnce(&mut Own, &RuleSet) -> Result<()> + Send + 'static,
 ) -> Result<()> {
-    if store::outside_url().is_none() {
+    if !store::exists(&installation.home) {
         return installation.rules.change(|own| edit(own, &installation.rules.current()?));
     }
     with_store(async |store| store.change_rules(&store.local_actor("operator").await?, what, edit).await)
@@ -203,7 +203,10 @@ fn check(installation: &Installation, Paths { paths, name }: &Paths, imports: bo
     };
     let all = std::sync::Arc::new(paths.iter().map(check).collect::<Result<Vec<_>>>()?);
     if imports {
-        let (what, all) = (format!("import {}", all[0].pack), all.clone());
+        let (what, all) = (
+            format!("import {}", all.iter().map(|checked| checked.pack.as_str()).collect::<Vec<_>>().join(" ")),
+            all.clone(),
+        );
         edit(installation, &what, move |own, _| import::add_all(&all, own))?;
     }
     say(as_json, &*all, all.iter().flat_map(|checked| words::checked(checked, imports)).collect())?;
@@ -227,7 +230,7 @@ fn try_out(
         trial::on_evidence(folder.display().to_string(), Evidence::copy_of(folder, &installation.home), &rules)
     };
     let mut tried: Vec<_> = folders.iter().map(on_folder).collect();
-    if is_all && (store::outside_url().is_some() || Cluster::exists(&installation.home)) {
+    if is_all && store::exists(&installation.home) {
         tried.extend(with_store(async |store| {
             let operator = store.local_actor("operator").await?;
             trial::on_stored(&store, &operator, only.as_deref().unwrap_or_default(), most, &rules).await

@@ -4,13 +4,15 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use vivarium_analyzers::rules::attack::technique;
 use vivarium_model::report::{Indicator, IndicatorKind, Item, Verdict};
-use vivarium_model::text::name_of;
+use vivarium_model::text::{name_of, shorten};
 
 use super::Case;
 use crate::terminal;
 
 /// Of MISP's template for a file.
 const FILE_TEMPLATE: &str = "688c46fb-5edb-40a3-8273-1af7923e2215";
+/// MISP keeps 65,535 bytes of a value.
+const MAX_TEXT_CHARACTERS: usize = 16_000;
 const DELIVERY: &str = "Payload delivery";
 
 pub fn write(case: &Case) -> Result<String> {
@@ -31,7 +33,7 @@ pub fn write(case: &Case) -> Result<String> {
         .filter(|item| item.parent.is_none() || !item.is_excerpt && item.verdict >= Verdict::Suspicious)
         .collect();
     let others = report.indicators.iter().filter(|it| files.iter().all(|item| item.sha256.as_str() != it.value));
-    let summary = json!({ "uuid": case.id("summary"), "category": "External analysis", "type": "text", "value": case.description(), "to_ids": false, "disable_correlation": true });
+    let summary = json!({ "uuid": case.id("summary"), "category": "External analysis", "type": "text", "value": shorten(&case.description(), MAX_TEXT_CHARACTERS), "to_ids": false, "disable_correlation": true });
     terminal::json(&json!({ "Event": {
         "uuid": case.id("event"),
         "info": case.title(),

@@ -73,16 +73,21 @@ impl Case {
         .to_string()
     }
 
-    /// Whether another tool should alert on it. A path says too little, and so does what only lay in a file or in memory.
-    fn is_actionable(&self, Indicator { kind, sources, .. }: &Indicator) -> bool {
-        let is_of_mail =
-            self.report.items.iter().any(|item| item.details.mail.is_some() || !item.details.links.is_empty());
-        let is_telling = |source: &Source| *source <= Source::CommandLine || *source == Source::Sample && is_of_mail;
+    /// Whether another tool should alert on it. A path says too little, and so does what only lay in a file or in memory,
+    /// unless it is a link that a finding is about.
+    fn is_actionable(&self, Indicator { kind, value, sources }: &Indicator) -> bool {
+        let mut bad =
+            self.report.items.iter().filter(|item| item.parent.is_none() || item.verdict >= Verdict::Suspicious);
+        let was_used = sources.iter().any(|source| *source <= Source::CommandLine);
         self.report.verdict >= Verdict::Suspicious
             && match kind {
                 IndicatorKind::Path | IndicatorKind::Registry => false,
-                IndicatorKind::Sha256 => sources.contains(&Source::Sample),
-                _ => sources.iter().any(is_telling),
+                IndicatorKind::Sha256 => bad.any(|item| item.sha256.as_str() == value),
+                IndicatorKind::Url if !was_used => {
+                    let weighty = self.report.findings.iter().filter(|finding| finding.points > 0.0);
+                    weighty.flat_map(|finding| &finding.evidence).any(|seen| seen.summary.contains(value.as_str()))
+                }
+                _ => was_used,
             }
     }
 

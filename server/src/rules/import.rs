@@ -1,6 +1,6 @@
 //! Checks the operator's rule files and known-bad lists, and adds them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Read;
 use std::path::Path;
 
@@ -52,8 +52,23 @@ pub fn check(files: Files, name: Option<&str>) -> Result<Checked> {
     let (refused, unfilled, sound) = Default::default();
     let is_whole = files.pack.is_some() && pack != OWN_PACK;
     let mut checked = Checked { pack, files: 0, rules: 0, refused, unfilled, sound, is_whole };
+    let mut taken = HashMap::new();
     for (path, text) in files.texts {
-        match rules::check(&format!("{}/{path}", checked.pack), &text) {
+        // Packs of YARA rules often carry one rule in several files.
+        let is_sigma = path.to_lowercase().ends_with("ml");
+        let unique = |entries: Vec<Entry>| match entries
+            .first()
+            .filter(|_| is_sigma)
+            .map(|entry| taken.entry(entry.rule.id.clone()).or_insert(path.clone()))
+        {
+            Some(other) if *other != path => Err(Fault {
+                file: path.clone(),
+                line: 1,
+                cause: format!("a rule's id is its file's name, and {other} has the same"),
+            }),
+            _ => Ok(entries),
+        };
+        match rules::check(&format!("{}/{path}", checked.pack), &text).and_then(unique) {
             Ok(entries) => {
                 (checked.files, checked.rules) = (checked.files + 1, checked.rules + entries.len());
                 let lacking = entries.into_iter().filter(|entry| !entry.unfilled.is_empty());

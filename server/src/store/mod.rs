@@ -36,6 +36,7 @@ use anyhow::{Context, Result, bail};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
+use vivarium_sandbox::home::Home;
 
 use self::search::sightings::{self, Lookups};
 use self::{cluster::Cluster, news::Listener, objects::Objects};
@@ -79,6 +80,7 @@ pub struct Store {
     pub objects: Objects,
     pub news: Listener,
     cluster: Option<Arc<Cluster>>,
+    rules_turn: tokio::sync::Mutex<()>,
 }
 
 impl Store {
@@ -107,6 +109,7 @@ impl Store {
             objects,
             news,
             cluster,
+            rules_turn: Default::default(),
         }))
     }
 
@@ -123,6 +126,11 @@ impl Store {
             let _ = tokio::task::spawn_blocking(move || cluster.leave()).await;
         }
     }
+}
+
+/// Whether there is a database, without making one.
+pub fn exists(home: &Home) -> bool {
+    outside_url().is_some() || Cluster::exists(home)
 }
 
 pub fn outside_url() -> Option<String> {

@@ -6,48 +6,46 @@ use anyhow::Result;
 use tokio::runtime::Handle;
 use vivarium_analyzers::rules::own::Own;
 
-use super::Store;
 use super::actors::{Actor, Role};
+use super::{Refusal, Store};
 use crate::rules::RuleSet;
 use crate::service::blocking;
 
 impl Store {
-    /// A home that has never compared takes the database's rules, so that a new worker cannot replace everyone's.
     pub async fn share_rules(&self) -> Result<()> {
-        let library = self.installation.rules.clone();
-        // In this order, so that what another task does meanwhile never makes an old version look new.
-        let (local, shared) = (library.version()?, library.shared_version()?);
-        let central: Option<String> =
-            sqlx::query_scalar("SELECT version FROM own_rules").fetch_optional(&self.pool).await?;
-        match local.clone() {
-            _ if local == central && local == shared => Ok(()),
-            Some(version) if local == central => blocking(move || library.mark_shared(&version)).await,
-            Some(version) if central.is_none() || shared.is_some() && shared != local => {
-                let publish = sqlx::query(
-                    "INSERT INTO own_rules (version, body) VALUES ($1, $2)
-                    ON CONFLICT (only_row) DO UPDATE SET version = $1, body = $2 WHERE own_rules.version = $3",
-                );
-                let is_current = library.version()? == local;
-                if is_current
-                    && publish
-                        .bind(&version)
-                        .bind(library.read(&version)?)
-                        .bind(central)
-                        .execute(&self.pool)
-                        .await?
-                        .rows_affected()
-                        > 0
-                {
-                    blocking(move || library.mark_shared(&version)).await?;
-                }
-                Ok(())
-            }
-            _ if central.is_none() => Ok(()),
-            _ => {
-                let body: Vec<u8> = sqlx::query_scalar("SELECT body FROM own_rules").fetch_one(&self.pool).await?;
-                blocking(move || library.adopt(&body, local.as_deref())).await
-            }
+        let _turn = self.rules_turn.lock().await;
+        if let Some(version) = self.compare_rules().await? {
+            tracing::warn!(
+                version,
+                "the database has other rules, which replace this home's; those stay in rules/versions"
+            );
         }
+        Ok(())
+    }
+
+    /// A home publishes only a change to what the database has, so that no new worker can replace everyone's rules.
+    /// Returns the home's version if that had a change which has now been replaced.
+    async fn compare_rules(&self) -> Result<Option<String>> {
+        let library = self.installation.rules.clone();
+        let (local, shared) = (library.version()?, library.shared_version()?);
+        let mut central: Option<String> =
+            sqlx::query_scalar("SELECT version FROM own_rules").fetch_optional(&self.pool).await?;
+        if let Some(version) = local.as_ref().filter(|_| local != central && (central.is_none() || central == shared)) {
+            let publish = sqlx::query(
+                "INSERT INTO own_rules (version, body) VALUES ($1, $2)
+                ON CONFLICT (only_row) DO UPDATE SET version = $1, body = $2 WHERE own_rules.version IN ($1, $3)",
+            );
+            let published =
+                publish.bind(version).bind(library.read(version)?).bind(&central).execute(&self.pool).await?;
+            central = local.clone().filter(|_| published.rows_affected() > 0);
+        }
+        if local == central {
+            let unmarked = central.filter(|_| local != shared);
+            return unmarked.map(|version| library.mark_shared(&version)).transpose().map(|_| None);
+        }
+        let body: Vec<u8> = sqlx::query_scalar("SELECT body FROM own_rules").fetch_one(&self.pool).await?;
+        let replaced = local.clone().filter(|_| local != shared);
+        blocking(move || library.adopt(&body, local.as_deref())).await.map(|()| replaced)
     }
 
     /// `what` is for the audit log.
@@ -59,6 +57,7 @@ impl Store {
     ) -> Result<()> {
         actor.require(Role::Admin)?;
         self.share_rules().await?;
+        let _turn = self.rules_turn.lock().await;
         let (store, actor, what) = (self.clone(), actor.clone(), what.to_owned());
         let library = self.installation.rules.clone();
         let audited = move |own: &mut Own| {
@@ -66,6 +65,11 @@ impl Store {
             Handle::current().block_on(store.audit(&actor, "rules", None, &what))
         };
         blocking(move || library.change(audited)).await?;
-        self.share_rules().await
+        match self.compare_rules().await? {
+            Some(_) => {
+                Err(Refusal::Conflict("another host changed the rules meanwhile; make this change again".into()).into())
+            }
+            None => Ok(()),
+        }
     }
 }

@@ -11,8 +11,8 @@ use vivarium_model::hash::Sha256;
 use crate::expectations::{faults, texts};
 use crate::harness::*;
 
-/// From the package's folder.
-const DECIDING: [&str; 9] = [
+/// What decides how a run goes, from the package's folder.
+const DECIDING: [&str; 8] = [
     "../model/src",
     "../guest-monitor",
     "../sandbox/src",
@@ -21,39 +21,44 @@ const DECIDING: [&str; 9] = [
     "src/pipeline/choice.rs",
     "src/pipeline/detonate.rs",
     "src/pipeline/layout.rs",
-    "tests/samples",
 ];
 
-/// Returns the group's folder in the cache, whose `samples` holds them.
+/// Returns the folder that holds the group's samples.
 fn build(group: &str) -> PathBuf {
-    let cache = cache(group);
-    if !cache.join("samples/expected.json").exists() {
+    let folder = cache(&format!("launcher-samples/{group}"), &["tests/samples/launchers"]);
+    if !folder.join("expected.json").exists() {
         let builder = format!("{SAMPLES}/launchers/cases.py");
-        succeed(Command::new("/usr/bin/python3").args(["-B", &builder]).arg(cache.join("samples")).arg(group));
+        succeed(
+            Command::new("/usr/bin/python3")
+                .env("SOURCE_DATE_EPOCH", "1")
+                .args(["-B", &builder])
+                .arg(&folder)
+                .arg(group),
+        );
     }
-    cache
+    folder
 }
 
-fn cache(group: &str) -> PathBuf {
-    let files = DECIDING.iter().flat_map(|folder| {
+/// A folder that is emptied when any of these sources changes.
+fn cache(name: &str, sources: &[&str]) -> PathBuf {
+    let files = sources.iter().flat_map(|folder| {
         walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).sort_by_file_name()
     });
     let contents: Vec<_> = files.flatten().filter_map(|file| fs::read(file.path()).ok()).collect();
-    let all = HOME.join("launcher-evidence").join(group);
-    let current = all.join(Sha256::of(&contents.concat()).as_str());
+    let current = HOME.join(name).join(Sha256::of(&contents.concat()).as_str());
     if !current.exists() {
-        let _ = fs::remove_dir_all(&all);
-        fs::create_dir_all(current.join("samples")).unwrap();
+        let _ = fs::remove_dir_all(HOME.join(name));
+        fs::create_dir_all(&current).unwrap();
     }
     current
 }
 
 fn check(group: &str) {
-    let cache = build(group);
-    let (folder, mut all) = (cache.join("samples"), Vec::new());
+    let (folder, cache, mut all) = (build(group), cache(&format!("launcher-evidence/{group}"), &DECIDING), Vec::new());
     let cases: Value = serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     for (name, expected) in cases.as_object().unwrap() {
-        let saved = cache.join(name);
+        let asked = [fs::read(folder.join(name)).unwrap(), expected["options"].to_string().into()].concat();
+        let saved = cache.join(format!("{name}-{}", Sha256::of(&asked)));
         let replayed = vivarium().args(["rescore", "--json"]).arg(&saved).output().unwrap();
         if serde_json::from_slice(&replayed.stdout).is_ok_and(|report| faults(&report, expected).is_empty()) {
             continue;
@@ -88,7 +93,7 @@ fn other_cpus_and_a_servers_files_run() {
 
 #[test]
 fn a_chain_is_followed_from_the_mail_to_the_request() {
-    let folder = build("chain").join("samples");
+    let folder = build("chain");
     let [mail, program] = ["chain.eml", "greeter.exe"].map(|name| fs::read(folder.join(name)).unwrap());
     let analysis = analyze("chain.eml", mail, &[]);
     let (report, run, path) = (&analysis.report, analysis.run(), r"C:\Users\alex\AppData\Local\Temp\greeter.exe");

@@ -79,6 +79,8 @@ impl<T> Clues<T> {
             .name
             .as_ref()
             .filter(|_| !values.is_empty() && field.modifiers.iter().all(|it| understood.contains(it)))?;
+        // Such a name is a path into the event.
+        (!name.contains(['[', '.', '\\'])).then_some(())?;
         let has = |modifier| field.has_modifier(modifier);
         let ways = |value: &SigmaValue| match value {
             SigmaValue::String(text) if has(Re) => required(&regex_syntax::parse(&text.original).ok()?),
@@ -240,7 +242,7 @@ mod tests {
     /// Whether the rule matches, and whether the sieve passes it.
     fn outcome(modifiers: &str, values: &[String], text: &str) -> Option<(bool, bool)> {
         let rule = json!({ "title": "t", "logsource": { "category": "c" }, "detection": { "a": { format!("F{modifiers}"): values }, "condition": "a" } });
-        let rule = rsigma_parser::parse_sigma_yaml(&rule.to_string()).ok()?.rules.pop()?;
+        let rule = super::super::Parsed::of("id", &rule.to_string()).ok()?.documents.pop()?.rule;
         let (mut clues, fields) = (Clues::default(), json!({ "F": text }));
         clues.add(&rule.detection, ());
         let matches = rsigma_eval::evaluate_rule(&rsigma_eval::compile_rule(&rule).ok()?, &JsonEvent::borrow(&fields));
@@ -252,6 +254,13 @@ mod tests {
         assert_eq!(outcome("", &["id".into()], "pidof"), Some((false, false)));
         assert_eq!(outcome("|re", &["(?i)^/etc/(cron|at)\\w+/".into()], "/usr/etc/cron"), Some((false, false)));
         assert_eq!(outcome("|re", &["(?i)^/etc/(cron|at)\\w+/".into()], "/ETC/crontabs/a"), Some((true, true)));
+    }
+
+    #[test]
+    fn a_wildcard_keeps_to_its_end_and_crosses_lines() {
+        assert_eq!(outcome("|endswith", &["/a*.sh".into()], "/tmp/A\nb.sh"), Some((true, true)));
+        assert_eq!(outcome("|startswith", &["/t?p".into(), "x".into()], "/tmp/a"), Some((true, true)));
+        assert_eq!(outcome("|startswith", &["t?p".into()], "/tmp"), Some((false, false)));
     }
 
     proptest! {

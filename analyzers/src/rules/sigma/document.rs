@@ -13,6 +13,7 @@ use vivarium_model::report::Severity;
 use vivarium_model::text::{named, shorten};
 
 use super::correlation::Correlation;
+use super::wildcards;
 use crate::rules::compile::{File, Flaw};
 use crate::rules::{Rule, attack, sources};
 
@@ -66,7 +67,9 @@ impl Parsed {
         for rule in &collection.rules {
             let mut roles = steps([&rule.name, &rule.id]);
             roles.extend(is_also_found(&roles).then(|| parsed.role_of(id, &rule.title, rule)));
-            parsed.documents.push(Document { rule: rule.clone(), roles, compiled: OnceCell::new() });
+            let mut rule = rule.clone();
+            rule.detection.named.values_mut().for_each(wildcards::spell_out);
+            parsed.documents.push(Document { rule, roles, compiled: OnceCell::new() });
         }
         parsed.order_correlations()?;
         Ok(parsed)
@@ -161,7 +164,9 @@ impl Document {
 
 fn fields_of<'a>(detection: &'a Detection, all: &mut BTreeSet<&'a str>) {
     match detection {
-        Detection::AllOf(items) => all.extend(items.iter().filter_map(|item| item.field.name.as_deref())),
+        Detection::AllOf(items) => {
+            all.extend(items.iter().filter_map(|item| item.field.name.as_deref()?.split('[').next()))
+        }
         Detection::AnyOf(parts) | Detection::And(parts) => parts.iter().for_each(|part| fields_of(part, all)),
         Detection::ArrayMatch { field, .. } => drop(all.insert(field)),
         Detection::Keywords(_) | Detection::Conditional { .. } => {}

@@ -4,6 +4,7 @@
 mod clues;
 pub mod correlation;
 mod document;
+mod wildcards;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
