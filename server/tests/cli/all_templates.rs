@@ -95,7 +95,7 @@ fn other_cpus_and_a_servers_files_run() {
 fn a_chain_is_followed_from_the_mail_to_the_request() {
     let folder = build("chain");
     let [mail, program] = ["chain.eml", "greeter.exe"].map(|name| fs::read(folder.join(name)).unwrap());
-    let analysis = analyze("chain.eml", mail, &[]);
+    let analysis = analyze("chain.eml", mail, &["--max-seconds", "300"]);
     let (report, run, path) = (&analysis.report, analysis.run(), r"C:\Users\alex\AppData\Local\Temp\greeter.exe");
     let on_path = list(&report["verdict_path"]).iter().map(|id| &find(&report["items"], "id", id.clone())["name"]);
     assert_eq!(on_path.collect::<Vec<_>>(), ["chain.eml", "invoice.zip", "invoice.vbs"]);
