@@ -1,3 +1,4 @@
 #!/bin/sh
 head -c 0 /dev/input/event0
+echo decoy > /tmp/keys.txt
 exit 0
