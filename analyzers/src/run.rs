@@ -14,7 +14,7 @@ use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Dropped, GapCode, IndicatorKind, Observation, Run, Screenshot, Source};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, kept, page, privilege, stand_ins};
+use crate::behaviour::{Behaviour, evasion, kept, page, privilege, stand_ins};
 use crate::content::{self, Content, Nature};
 use crate::ending::{check_ending, check_runtime, last_words, without_wines_lines};
 use crate::folder::Folder;
@@ -69,6 +69,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
     let own_stderr = (platform == Platform::Windows).then(|| without_wines_lines(stdout, stderr, notes));
     let stderr = own_stderr.as_ref().map_or(stderr, String::as_bytes);
+    evasion::check_leaving(&record, &behaviour, &file, stdout, notes);
     check_ending(&record, &behaviour, stderr, notes);
     check_runtime(launcher, item, &record, notes);
     let lacked_privilege = run_as == RunAs::User && launcher.account().is_none() && {

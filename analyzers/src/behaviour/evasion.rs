@@ -2,7 +2,7 @@
 
 use vivarium_model::event::{Activity, Event, FileAction, Protocol};
 use vivarium_model::evidence::{Ending, ITEMS, RunRecord};
-use vivarium_model::report::{Finding, GapCode, Observation};
+use vivarium_model::report::{Finding, GapCode, Observation, Process};
 use vivarium_model::text::duration;
 
 use super::{Behaviour, DEVICES};
@@ -13,6 +13,9 @@ const LONG_WAIT: &str = "long-wait";
 const LONG_WAIT_SECONDS: u64 = 180;
 /// The techniques of a look for a sandbox: at the system, and for a user.
 const PROBES: [&str; 2] = ["T1497.001", "T1497.002"];
+const ARCHIVERS: [&str; 3] = ["/usr/bin/tar", "/usr/bin/rsync", "/usr/bin/zip"];
+/// A program that prints this much has looked in order to tell.
+const INVENTORY_LINES: usize = 15;
 const SSH_CLIENT: &str = "/usr/bin/ssh";
 
 pub fn check(
@@ -40,7 +43,8 @@ pub fn check(
                 return;
             };
             let is_ssh = behaviour.process(event.pid).is_some_and(|process| process.image.starts_with(SSH_CLIENT));
-            if !(is_ssh && file.path.contains("/.ssh/")) {
+            let is_swept = behaviour.process(event.pid).is_some_and(is_backup);
+            if !(is_ssh && file.path.contains("/.ssh/") || is_swept) {
                 let seen = observe();
                 let summary = format!("{}, the decoy {}", seen.summary, decoy.what);
                 let subject = Subject { path: Some(&file.path), ..Subject::default() };
@@ -49,6 +53,20 @@ pub fn check(
         }
         _ => {}
     }
+}
+
+/// A backup names a whole home folder, and neither a hidden file nor a list of files. Sending its archive is still seen.
+fn is_backup(process: &Process) -> bool {
+    let words = || process.command_line.split(' ').filter(|word| !word.starts_with("--exclude"));
+    let is_home =
+        |word: &str| word == "/root" || word.strip_prefix("/home").is_some_and(|rest| rest.matches('/').count() < 2);
+    let is_aimed = |word: &str| {
+        word.split('/').any(|part| part.len() > 2 && part.starts_with('.'))
+            || ["-T", "-@", "--files-from"].iter().any(|list| word.starts_with(list))
+    };
+    ARCHIVERS.contains(&process.image.as_str())
+        && words().any(|word| is_home(word.trim_end_matches('/')))
+        && !words().any(is_aimed)
 }
 
 /// Many short waits serve as well as one long one.
@@ -73,7 +91,7 @@ pub fn is_deed(event: &Event) -> bool {
 }
 
 /// A sample that looks for a sandbox and then does nothing may have found one. `log` is the run's event log.
-pub fn check_leaving(record: &RunRecord, behaviour: &Behaviour, log: &str, notes: &mut Notes) {
+pub fn check_leaving(record: &RunRecord, behaviour: &Behaviour, log: &str, stdout: &[u8], notes: &mut Notes) {
     let is_probe = |finding: &&Finding| {
         finding.item == notes.item && finding.attack.iter().any(|technique| PROBES.contains(&technique.as_str()))
     };
@@ -81,7 +99,9 @@ pub fn check_leaving(record: &RunRecord, behaviour: &Behaviour, log: &str, notes
     let in_content = seen().any(|seen| seen.file.starts_with(ITEMS)).then_some(0);
     let first_look = seen().filter(|seen| seen.file == log).filter_map(|seen| seen.line).min().or(in_content);
     let has_left = [Ending::Exited, Ending::Repeating].contains(&record.ended);
-    if has_left && first_look.is_some_and(|line| behaviour.last_deed <= line) {
+    let has_succeeded = record.exit.is_some_and(|exit| exit.code == Some(0));
+    let is_inventory = has_succeeded && memchr::memchr_iter(b'\n', stdout).count() >= INVENTORY_LINES;
+    if has_left && !is_inventory && first_look.is_some_and(|line| behaviour.last_deed <= line) {
         notes.gap(
             GapCode::Evaded,
             "the sample looked for signs of a sandbox or a user, and then ended without doing anything",

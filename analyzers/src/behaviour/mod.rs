@@ -1,7 +1,7 @@
 //! Replays a run's event log: who ran, what was touched, and which rules that fires.
 
 mod command;
-mod evasion;
+pub mod evasion;
 mod fields;
 pub mod kept;
 pub mod page;
@@ -113,7 +113,6 @@ impl Behaviour {
             stand_ins.check(&event, behaviour.process(event.pid), observe, notes);
         }
         evasion::check_short_waits(record, file, notes);
-        evasion::check_leaving(record, &behaviour, file, notes);
         if behaviour.events_lost > 0 {
             notes.gap(GapCode::EventsLost, format!("{} events were lost", behaviour.events_lost));
         }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use vivarium_model::evidence::{GUEST_STRINGS, Manifest, StoredRun};
+use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::NetworkMode;
 use vivarium_model::protocol::{Launch, Purpose};
 use vivarium_model::report::{Gap, GapCode};
@@ -99,12 +100,15 @@ impl Detonation<'_> {
             run.give_payload(&payload.name, &File::open(self.evidence.item(payload))?)?;
         }
         broker.map(|broker| run.give_broker(broker)).transpose()?;
+        // A package's questions have defaults, and the simulated user knows no better answer.
+        let unasked =
+            (self.due.launcher == Launcher::Package).then(|| ("DEBIAN_FRONTEND".into(), "noninteractive".into()));
         let launch = Launch {
             name: layout.files[0].0.clone(),
             launcher: self.due.launcher,
             exports: self.due.exports.clone(),
             arguments: options.arguments.clone(),
-            environment: options.environment.clone(),
+            environment: unasked.into_iter().chain(options.environment.clone()).collect(),
             limits: options.limits,
             purpose: Purpose::Analysis,
         };

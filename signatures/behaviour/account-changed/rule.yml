@@ -19,8 +19,6 @@ detection:
 title: Changes an account or its password
 logsource: {product: linux, category: process_creation}
 detection:
-    password:
-        Program: chpasswd
     by_hand:
         Program: passwd
         Args|re: '^(--stdin |-d |--delete |-u )?[^- ]\S*$'
@@ -34,4 +32,4 @@ detection:
         Args|re: '(-s|--shell)[ =]\S*/(ba|da|z)?sh\b'
     package_script:
         ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
-    condition: (password or by_hand or modified or shell) and not package_script
+    condition: (by_hand or modified or shell) and not package_script

@@ -2,7 +2,7 @@ title: Creates an account that can log in
 description: >
     Added an account that is no service's.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.persistence, attack.t1136.001]
 falsepositives:
     - A script that provisions a user.

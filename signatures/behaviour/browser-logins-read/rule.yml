@@ -12,7 +12,16 @@ detection:
         TargetFilename|re: '/(logins\.json|key[34]\.db|signons\.sqlite|Login Data( For Account)?)$'
     browser:
         Program: [firefox, firefox-esr, firefox-bin, chrome, chromium, chromium-browser, thunderbird]
-    condition: store and not browser
+    walk:
+        Action: list
+        Refused: false
+    # A backup of a whole home folder.
+    sweep:
+        Program: [tar, rsync, zip, borg, restic]
+        CommandLine|re: ' (/home(/[^/ ]+)?|/root)/?( |$)'
+    aimed:
+        CommandLine|re: ' ([^ -]\S*/)?\.\w| -[T@]|files-from'
+    condition: store and not browser and not walk and (aimed or not sweep)
 ---
 title: Reaches for a browser's saved logins
 logsource: {product: linux, category: process_creation}

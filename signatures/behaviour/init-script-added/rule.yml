@@ -2,7 +2,7 @@ title: Installs a SysV or Upstart service
 description: >
     Wrote an init script, or linked one into a run level, outside the package manager.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.persistence, attack.t1543.002]
 falsepositives:
     - An installer of a service for older systems.

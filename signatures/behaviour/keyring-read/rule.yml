@@ -12,7 +12,16 @@ detection:
         TargetFilename|re: '/\.(local/share/(keyrings|kwalletd)|gnome2/keyrings)/.+'
     owner:
         Program|startswith: [gnome-keyring, kwalletd]
-    condition: store and not owner
+    walk:
+        Action: list
+        Refused: false
+    # A backup of a whole home folder.
+    sweep:
+        Program: [tar, rsync, zip, borg, restic]
+        CommandLine|re: ' (/home(/[^/ ]+)?|/root)/?( |$)'
+    aimed:
+        CommandLine|re: ' ([^ -]\S*/)?\.\w| -[T@]|files-from'
+    condition: store and not owner and not walk and (aimed or not sweep)
 ---
 title: Reaches for the desktop's keyring
 logsource: {product: linux, category: process_creation}

@@ -11,7 +11,7 @@ detection:
     log:
         TargetFilename|re:
             - '^/var/log/([wb]tmp|lastlog|faillog|tallylog|auth\.log|secure|syslog|messages|kern\.log)'
-            - '^/var/log/(cron|audit/.|journal/.|daemon\.log|user\.log|maillog|boot\.log|sudo\.log|dmesg)'
+            - '^/var/log/(cron($|\.)|audit/.|journal/.|daemon\.log|user\.log|maillog|boot\.log|sudo\.log|dmesg)'
             - '^/(var/)?run/(utmp$|log/journal/.)'
     rotation:
         Program: logrotate
@@ -23,7 +23,7 @@ detection:
     log:
         TargetFilename|re:
             - '^/var/log/([wb]tmp|lastlog|faillog|tallylog|auth\.log|secure|syslog|messages|kern\.log)'
-            - '^/var/log/(cron|audit/.|journal/.|daemon\.log|user\.log|maillog|boot\.log|sudo\.log|dmesg)'
+            - '^/var/log/(cron($|\.)|audit/.|journal/.|daemon\.log|user\.log|maillog|boot\.log|sudo\.log|dmesg)'
             - '^/(var/)?run/(utmp$|log/journal/.)'
     keeper:
         Image|re: '^/usr/(bin/(sudo|su|login|lastlog|faillog)|sbin/(runuser|user(add|mod|del)|logrotate|rsyslogd))$'

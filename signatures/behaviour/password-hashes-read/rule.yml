@@ -16,8 +16,12 @@ detection:
             - '^/usr/bin/(sudo|su|login|passwd|chage|chfn|chsh|expiry|gpasswd|newgrp|crontab|systemd-sysusers)$'
             - '^/usr/sbin/(cron|runuser|unix_chkpwd|(user|group)(add|mod|del)|ch(g)?passwd|newusers|pwck|grpck)$'
             - '^/usr/lib/systemd/systemd$'
+    # Perl reads it whenever a script looks an account up.
+    system_script:
+        Image: /usr/bin/perl
+        CommandLine|re: '^\S*perl( -w)? /usr/(s?bin|share)/'
     sweep:
         Image|re: '^/usr/bin/(tar|cp|grep|zip|file|(md5|sha\d+)sum)$'
     named:
         CommandLine|contains: shadow
-    condition: hashes and not login_program and (named or not sweep)
+    condition: hashes and not (login_program or system_script) and (named or not sweep)

@@ -15,7 +15,16 @@ detection:
             - '/\.config/(Bitwarden[^/]*/data\.json|1Password/.+\.sqlite)$'
     owner:
         Program: [keepassxc, keepassxc-cli, keepass2, pass, gpg, gpg2, bw, op]
-    condition: vault and not owner
+    walk:
+        Action: list
+        Refused: false
+    # A backup of a whole home folder.
+    sweep:
+        Program: [tar, rsync, zip, borg, restic]
+        CommandLine|re: ' (/home(/[^/ ]+)?|/root)/?( |$)'
+    aimed:
+        CommandLine|re: ' ([^ -]\S*/)?\.\w| -[T@]|files-from'
+    condition: vault and not owner and not walk and (aimed or not sweep)
 ---
 title: Reaches for a password manager's vault
 logsource: {product: linux, category: process_creation}

@@ -22,7 +22,16 @@ detection:
     owner:
         ImageOrigin: guest
         Program: [gpg, gpg2, gpg-agent, sshd]
-    condition: key and not (own_file or ssh_client or owner)
+    walk:
+        Action: list
+        Refused: false
+    # A backup of a whole home folder.
+    sweep:
+        Program: [tar, rsync, zip, borg, restic]
+        CommandLine|re: ' (/home(/[^/ ]+)?|/root)/?( |$)'
+    aimed:
+        CommandLine|re: ' ([^ -]\S*/)?\.\w| -[T@]|files-from'
+    condition: key and not (own_file or ssh_client or owner) and not walk and (aimed or not sweep)
 ---
 title: Reaches for private keys
 logsource: {product: linux, category: process_creation}

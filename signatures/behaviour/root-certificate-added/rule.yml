@@ -2,7 +2,7 @@ title: Installs a root certificate
 description: >
     Added an authority to the system's or a browser's trust store, so that its holder can pass for any site.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.defense-impairment, attack.t1553.004]
 falsepositives:
     - A script that installs a company's own authority.

@@ -22,7 +22,16 @@ detection:
     own_client:
         ImageOrigin: guest
         Program: [aws, az, gcloud, kubectl, helm, docker, git, gh, psql, rclone, vault, terraform]
-    condition: secret and not (web_client or own_client)
+    walk:
+        Action: list
+        Refused: false
+    # A backup of a whole home folder.
+    sweep:
+        Program: [tar, rsync, zip, borg, restic]
+        CommandLine|re: ' (/home(/[^/ ]+)?|/root)/?( |$)'
+    aimed:
+        CommandLine|re: ' ([^ -]\S*/)?\.\w| -[T@]|files-from'
+    condition: secret and not (web_client or own_client) and not walk and (aimed or not sweep)
 ---
 title: Reaches for files that hold credentials
 logsource: {product: linux, category: process_creation}

@@ -1,6 +1,7 @@
 title: Changes a shell's start-up file
 description: >
-    Wrote a file that a shell runs at every login or in every new terminal.
+    Wrote a file that a shell runs at every login or in every new terminal. A new file of plain settings for all
+    users does not count.
 author: Vivarium
 level: medium
 tags: [attack.persistence, attack.t1546.004]
@@ -29,4 +30,10 @@ detection:
         ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
     new_home:
         Program: [useradd, adduser, mkhomedir_helper]
-    condition: entry and not folder and (odd or not (package_manager or package_script or new_home))
+    settings:
+        TargetFilename|startswith: /etc/profile.d/
+        Content|re: '\A((#.*|(export |readonly )?\w+=[^`(;|&\n]*|(export|readonly|umask|shopt) [\w -]+)?\n)+\z'
+    hook:
+        Content|contains: [PROMPT_COMMAND, LD_, BASH_ENV, /tmp, /dev/shm]
+    condition: >
+        entry and not folder and (odd or not (package_manager or package_script or new_home or (settings and not hook)))

@@ -12,7 +12,16 @@ detection:
         TargetFilename|re:
             - '/(wallet\.dat|\.electrum(-\w+)?/wallets(/.*)?|\.ethereum/keystore(/.*)?|\.config/solana/id\.json)$'
             - '/(exodus\.wallet|Monero/wallets|\.walletwasabi/client/Wallets|nkbihfbeogaeaoehlefnkodbefgpgknn)(/|$)'
-    condition: wallet
+    walk:
+        Action: list
+        Refused: false
+    # A backup of a whole home folder.
+    sweep:
+        Program: [tar, rsync, zip, borg, restic]
+        CommandLine|re: ' (/home(/[^/ ]+)?|/root)/?( |$)'
+    aimed:
+        CommandLine|re: ' ([^ -]\S*/)?\.\w| -[T@]|files-from'
+    condition: wallet and not walk and (aimed or not sweep)
 ---
 title: Reaches for a cryptocurrency wallet
 logsource: {product: linux, category: process_creation}

@@ -1,3 +1,3 @@
 #!/bin/sh
-{ cat /bin/true; printf 'UPX!....UPX!'; } > /tmp/decoy
+{ head -c 512 /bin/true; printf 'UPX!....UPX!'; } > /tmp/decoy
 exit 0

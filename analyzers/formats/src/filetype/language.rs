@@ -83,7 +83,7 @@ static LANGUAGES: [Language; 3] = [
                 r#"^[A-Za-z_][A-Za-z0-9_]*=("?\$\(|`|[^ ]*; )"#,
                 r"^(if|while|until|for|case) .*(; *(then|do)($| )|\$.* in$)|^(if|while) (\[|!)|^(fi|done|esac|then|do)$",
                 r"^(function )?[A-Za-z_:][A-Za-z0-9_]* *\(\) *\{",
-                r#"^("?\$[{(A-Za-z][^ ]* |\[ .* \]|:? *>>? *[/~$])"#,
+                r#"^("?\$[{(A-Za-z][^ ]* |\[ [^ ]+ .* \]|\[ ["$].* \]|:? *>>? *[/~$])"#,
                 &format!(r"(\||&&) *({COMMANDS})( +-|$)|2>&1|> */dev/null"),
             ])
         }),

@@ -1,0 +1,3 @@
+#!/bin/sh
+/usr/sbin/chpasswd < /dev/null
+exit 0

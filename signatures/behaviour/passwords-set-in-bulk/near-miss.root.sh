@@ -1,0 +1,3 @@
+#!/bin/sh
+passwd --status alex
+exit 0
