@@ -115,6 +115,7 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
     add_process(&mut fields, event.pid, behaviour);
     match &event.activity {
         Activity::File(file) if !file.action.is_reading() => {
+            fields["Existed"] = (!behaviour.created.contains(&path_key(&file.path))).into();
             let mut paths = [&file.path].into_iter().chain(&file.source);
             if let Some(kept) = paths.find_map(|path| behaviour.kept.get(&path_key(path))) {
                 (fields["TargetType"], fields["Content"]) = (kept.kind.as_str().into(), kept.content.as_str().into());

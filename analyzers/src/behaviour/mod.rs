@@ -74,6 +74,7 @@ pub struct Behaviour {
     by_pid: HashMap<u32, Vec<usize>>,
     files: BTreeMap<String, TouchedFile>,
     writers: HashMap<String, u32>,
+    created: HashSet<String>,
     networked: HashSet<u32>,
     sample_path: Option<String>,
     /// Their lines in the log.
@@ -229,9 +230,11 @@ impl Behaviour {
 
     fn file(&mut self, event: &Event, file: &FileActivity) {
         match (file.action, &file.source, &event.error) {
+            (FileAction::Create, _, None) => drop(self.created.insert(path_key(&file.path))),
             (FileAction::Write, _, None) => drop(self.writers.insert(path_key(&file.path), event.pid)),
             (FileAction::Rename | FileAction::Link, Some(source), None) => {
                 self.writers.extend(self.writers.get(&path_key(source)).map(|writer| (path_key(&file.path), *writer)));
+                self.created.extend(self.created.contains(&path_key(source)).then(|| path_key(&file.path)));
             }
             _ => {}
         }

@@ -14,7 +14,7 @@ const OF_RUNS: [(&str, &[Platform], &str); 25] = [
     (
         "file_event file_access file_delete file_rename file_change",
         BOTH,
-        "Action TargetFilename TargetOrigin SourceFilename SourceOrigin Mode SetId Hidden TargetType Content Random",
+        "Action TargetFilename TargetOrigin SourceFilename SourceOrigin Mode SetId Hidden Existed TargetType Content Random",
     ),
     ("network_connection", BOTH, "Action Initiated Protocol DestinationIp DestinationPort SocketPath"),
     ("executable_memory", BOTH, "Size Writable MadeLater"),

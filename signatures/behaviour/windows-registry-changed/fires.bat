@@ -1,0 +1,1 @@
+@reg add HKCU\Software\Northfield /v Seen /d 1 /f
