@@ -77,6 +77,7 @@ pub struct Behaviour {
     created: HashSet<String>,
     networked: HashSet<u32>,
     sample_path: Option<String>,
+    last_windows_pid: Option<u32>,
     /// Their lines in the log.
     last_deed: u64,
     last_refusal: u64,
@@ -87,10 +88,11 @@ impl Behaviour {
         let mut behaviour = Self { sample_path: record.sample_path.as_deref().map(path_key), kept, ..Self::default() };
         let mut stand_ins = StandIns::new(record);
         for (line, bytes) in (1..).zip(log.split(|byte| *byte == b'\n')).filter(|(_, bytes)| !bytes.is_empty()) {
-            let Ok(event) = serde_json::from_slice::<Event>(bytes) else {
+            let Ok(mut event) = serde_json::from_slice::<Event>(bytes) else {
                 behaviour.events_lost += 1;
                 continue;
             };
+            behaviour.mend_owner(&mut event);
             behaviour.apply(&event, notes);
             if let Activity::Page(seen) = &event.activity {
                 page::apply(&mut behaviour.visit, seen, record, notes);
@@ -118,6 +120,18 @@ impl Behaviour {
             notes.gap(GapCode::EventsLost, format!("{} events were lost", behaviour.events_lost));
         }
         behaviour
+    }
+
+    /// Wine's server makes the connections, and the monitor puts one down to whoever called the server last. Where that
+    /// was a helper which is not reported, such as a console, it goes to the Windows process that acted last.
+    fn mend_owner(&mut self, event: &mut Event) {
+        match self.process(event.pid) {
+            Some(process) => self.last_windows_pid = is_windows_image(&process.image).then_some(event.pid),
+            None if matches!(event.activity, Activity::Socket(_)) => {
+                event.pid = self.last_windows_pid.unwrap_or(event.pid)
+            }
+            None => {}
+        }
     }
 
     fn process(&self, pid: u32) -> Option<&Process> {

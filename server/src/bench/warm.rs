@@ -49,7 +49,8 @@ fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Res
             arguments: vec![name.into()],
             environment: Vec::new(),
             limits: Limits::default().ending_after(300),
-            purpose: Purpose::Baseline,
+            // Unwatched too. Taking the probes off Wine would keep the monitor silent for over a minute.
+            purpose: Purpose::Preparation,
         };
         let (_, said) =
             run_beside(bench, &guest, RunAs::User, launch, include_str!("samples/cold.sh"), &[(name, content)])?;

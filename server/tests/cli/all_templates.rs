@@ -64,7 +64,12 @@ fn check(group: &str) {
             continue;
         }
         let _ = fs::remove_dir_all(&saved);
-        let analysis = analyze(name, fs::read(folder.join(name)).unwrap(), &texts(&expected["options"]));
+        let mut options = texts(&expected["options"]);
+        // Two emulated guests share two cores with the other tests.
+        options.extend(
+            ["--max-seconds", "300"].into_iter().filter(|_| !expected["options"].to_string().contains("--max-seconds")),
+        );
+        let analysis = analyze(name, fs::read(folder.join(name)).unwrap(), &options);
         let found = faults(&analysis.report, expected);
         if found.is_empty() {
             succeed(Command::new("cp").arg("-a").arg(analysis.evidence("")).arg(&saved));

@@ -34,7 +34,9 @@ pub fn faults(report: &Value, expected: &Value) -> Vec<String> {
     let run = list(&report["runs"]).last().unwrap_or(&Value::Null);
     let wrong = expected["run"].as_object().into_iter().flatten().filter(|(field, wanted)| run[field] != **wanted);
     faults.extend(wrong.map(|(field, wanted)| format!("the run's {field} is {}, not {wanted}", run[field])));
-    let whole = report.to_string();
+    let mut sorted = report.clone();
+    sorted.sort_all_objects();
+    let whole = sorted.to_string();
     let says = |words: &&str| {
         whole.contains(&words.replace('\\', "\\\\")) || whole.contains(json!(words).to_string().trim_matches('"'))
     };

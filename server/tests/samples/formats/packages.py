@@ -72,7 +72,7 @@ def rpm(folder, name, data, after_install=None):
 
 def build(out):
     note = {"usr/share/doc/hello/note.txt": NOTE}
-    out.ordinary("plain.deb", deb(note), "deb", holds=[NOTE])
+    out.add("plain.deb", deb(note), "deb", holds=[NOTE], gaps=["not_run"])
     out.add("postinst.deb", deb({**note, "DEBIAN/postinst": SCRIPT}), "deb", holds=[NOTE, SCRIPT], gaps=["not_run"])
     out.ordinary("plain.rpm", rpm("/usr/share/doc/hello/", "note.txt", NOTE), "rpm", holds=[NOTE])
     out.add("scriptlet.rpm", rpm("/usr/bin/", "hello", SCRIPT, "echo installed from http://rpm.example/post\n"), "rpm",
