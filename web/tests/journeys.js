@@ -200,7 +200,7 @@ test("a sample whose every string is markup stays text on every page", async () 
     assert.ok((await page.goto(url))?.ok() ?? true, url);
     await assertInert(page);
     for (const next of await page.evaluate(() => [...document.links].map((link) => link.href))) {
-      if (next.startsWith(`${base}/`) && !/\.(zip|json|html)$|\/(file|screenshot)\?/.test(next) && !waiting.has(kind(next))) waiting.set(kind(next), next);
+      if (next.startsWith(`${base}/`) && !/\.(zip|json|html)$|\/(export|file|screenshot)\?/.test(next) && !waiting.has(kind(next))) waiting.set(kind(next), next);
     }
   }
   assert.ok(waiting.size > 14);

@@ -22,8 +22,8 @@ logsource: {product: linux, category: file_access}
 detection:
     home:
         Action: list
-        TargetFilename|re: '^/(root|home|home/[^/]+(/(Documents|Desktop|Downloads))?)/?$'
+        TargetFilename|re: '^/(root|home|home/[^/]+(/(Documents|Desktop))?)/?$'
     python_path:
         Image|contains: /python
-        TargetFilename|re: '^/(root|home/[^/]+(/Downloads)?)$'
+        TargetFilename|re: '^/(root|home/[^/]+)$'
     condition: home and not python_path
