@@ -9,7 +9,8 @@ if [ "$1" = first.exe ]; then
     /usr/lib/wine/wineserver64 --kill
     /usr/lib/wine/wineserver64 --wait
 else
-    while pgrep 'chromium|soffice' > /dev/null; do
+    # Their parent leaves them as zombies.
+    while pgrep -r DRS 'chromium|soffice' > /dev/null; do
         pgrep 'chromium|soffice' | xargs kill -KILL 2> /dev/null || true
         sleep 1
     done
