@@ -21,7 +21,7 @@ fi
 start=$EPOCHREALTIME
 case $1 in
     *.exe) WINELOADERNOEXEC=1 /usr/lib/wine/wine64 "$1" ;;
-    *.html) /usr/lib/chromium/chromium --no-first-run --disable-gpu --password-store=basic --enable-logging=stderr "$PWD/$1" ;;
+    *.html) /usr/lib/chromium/chromium --no-first-run --disable-gpu --ipc-connection-timeout=300 --password-store=basic --enable-logging=stderr "$PWD/$1" ;;
     *) soffice --nologo --norestore --nolockcheck "$1" ;;
 esac > /tmp/said 2>&1 < /dev/null &
 until [ -e first-action ] || [ -e /tmp/first-action ] || [[ $(< /tmp/said) == *first-action* ]]; do
