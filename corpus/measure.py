@@ -30,11 +30,6 @@ class Outcome:
     causes: list[str]
 
 
-def half(name: str) -> str:
-    """Nobody chooses which samples the rules may be tuned on."""
-    return "tuning" if hashlib.sha256(name.encode()).digest()[0] % 2 else "reported"
-
-
 def samples(group: str, work: Path) -> list[Sample]:
     if group == "attacks":
         paths = sorted((CORPUS / "attacks").iterdir())
@@ -42,7 +37,7 @@ def samples(group: str, work: Path) -> list[Sample]:
     folder = work / "ordinary"
     subprocess.run([sys.executable, "-B", CORPUS / "ordinary/gather.py", folder], check=True, stdout=sys.stderr)
     listed = json.loads((folder / "samples.json").read_text())
-    return [Sample(it["path"], folder / it["path"], it["options"]) for it in listed if half(it["path"]) == group]
+    return [Sample(it["path"], folder / it["path"], it["options"]) for it in listed if it["group"] == group]
 
 
 def analyse(program: str, work: Path, sample: Sample) -> Outcome:

@@ -2,11 +2,14 @@
 
     /usr/bin/python3 -B corpus/ordinary/gather.py OUT
 
-Fills OUT/KIND/NAME, and lists each sample in OUT/samples.json with its options for `vivarium analyze`. Nothing that is
-gathered is run. Debian's files are kept in OUT/.packages: the same packages give the same bytes, and removing that
-folder takes today's versions.
+There are two groups, each a folder beside this file. Rules may be tuned on `tuning`. `reported` is held out: a sample
+that has led to a change of rules belongs in `tuning`.
 
-A line of lists/KIND.txt is split as by a shell. PATH is within the package, and `.` is the package itself:
+Fills OUT/KIND/NAME, and lists each sample in OUT/samples.json with its group and its options for `vivarium analyze`.
+A name is unique across the groups. Nothing that is gathered is run. Debian's files are kept in OUT/.packages: the same
+packages give the same bytes, and removing that folder takes today's versions.
+
+A line of GROUP/lists/KIND.txt is split as by a shell. PATH is within the package, and `.` is the package itself:
 
     NAME PACKAGE PATH [OPTION...] [-- ARGUMENT...]
 """
@@ -24,6 +27,7 @@ import mails
 from packages import Failure, Packages
 
 HERE = Path(__file__).resolve().parent
+GROUPS = ("tuning", "reported")
 LISTED_KINDS = ("program", "package", "windows", "document", "page")
 WINE_MARK = b"Wine builtin DLL"
 DOS_STUB_END = 128
@@ -31,6 +35,7 @@ DOS_STUB_END = 128
 
 @dataclass(frozen=True)
 class Entry:
+    group: str
     kind: str
     name: str
     package: str
@@ -40,14 +45,15 @@ class Entry:
 
 @dataclass(frozen=True)
 class Sample:
+    group: str
     kind: str
     name: str
     content: bytes
     options: list[str]
 
 
-def read_list(kind: str) -> Iterator[Entry]:
-    source = HERE / "lists" / f"{kind}.txt"
+def read_list(group: str, kind: str) -> Iterator[Entry]:
+    source = HERE / group / "lists" / f"{kind}.txt"
     for number, line in enumerate(source.read_text(encoding="utf-8").splitlines(), 1):
         if not line.strip() or line.startswith("#"):
             continue
@@ -58,7 +64,7 @@ def read_list(kind: str) -> Iterator[Entry]:
         if "--" in options:
             split = options.index("--")
             options = options[:split] + [f"--arg={argument}" for argument in options[split + 1:]]
-        yield Entry(kind, name, package, path, options)
+        yield Entry(group, kind, name, package, path, options)
 
 
 def take(entry: Entry, packages: Packages) -> Sample:
@@ -71,17 +77,17 @@ def take(entry: Entry, packages: Packages) -> Sample:
     if entry.kind == "windows":
         # Wine may refuse a program with this mark outside its own folders, or load its own copy instead.
         content = content[:DOS_STUB_END].replace(WINE_MARK, bytes(len(WINE_MARK))) + content[DOS_STUB_END:]
-    return Sample(entry.kind, entry.name, content, entry.options)
+    return Sample(entry.group, entry.kind, entry.name, content, entry.options)
 
 
-def own_files() -> Iterator[Sample]:
-    for path in sorted((HERE / "scripts").glob("*.*")):
-        yield Sample("script", path.name, path.read_bytes(), ["--as", "root"] if ".root." in path.name else [])
-    for path in sorted((HERE / "windows").glob("*.*")):
+def own_files(group: str) -> Iterator[Sample]:
+    for path in sorted((HERE / group / "scripts").glob("*.*")):
+        yield Sample(group, "script", path.name, path.read_bytes(), ["--as", "root"] if ".root." in path.name else [])
+    for path in sorted((HERE / group / "windows").glob("*.*")):
         # As Notepad and the registry editor save them.
         text = path.read_text(encoding="utf-8").replace("\n", "\r\n")
         content = f"\ufeff{text}".encode("utf-16-le") if path.suffix == ".reg" else text.encode("cp1252")
-        yield Sample("windows", path.name, content, [])
+        yield Sample(group, "windows", path.name, content, [])
 
 
 def write(samples: list[Sample], out: Path) -> None:
@@ -97,7 +103,7 @@ def write(samples: list[Sample], out: Path) -> None:
         if (out / path).exists():
             raise Failure(f"two samples are named {path}")
         (out / path).write_bytes(sample.content)
-        rows.append({"path": path, "kind": sample.kind, "options": sample.options})
+        rows.append({"path": path, "group": sample.group, "kind": sample.kind, "options": sample.options})
     index.write_text(json.dumps(rows, indent=1) + "\n", encoding="utf-8")
 
 
@@ -105,15 +111,21 @@ def gather(out: Path) -> None:
     # The kinds' folders are replaced, so the folder must be this program's own.
     if out.exists() and any(out.iterdir()) and not (out / ".packages").is_dir():
         raise Failure(f"{out} holds other files; name a new or empty folder")
-    entries = [entry for kind in LISTED_KINDS for entry in read_list(kind)]
+    entries = [entry for group in GROUPS for kind in LISTED_KINDS for entry in read_list(group, kind)]
     packages = Packages(out / ".packages")
     packages.fetch({entry.package for entry in entries})
-    samples = [take(entry, packages) for entry in entries] + list(own_files())
+    samples = [take(entry, packages) for entry in entries]
+    # A mail may attach a document or page of either group.
     attachable = {sample.name: sample.content for sample in samples if sample.kind in ("document", "page")}
-    samples += [Sample("mail", name, content, []) for name, content in mails.compose(HERE / "mails.toml", attachable)]
+    for group in GROUPS:
+        samples += own_files(group)
+        for name, content in mails.compose(HERE / group / "mails.toml", attachable):
+            samples.append(Sample(group, "mail", name, content, []))
     write(samples, out)
-    kinds = [sample.kind for sample in samples]
-    print(f"{len(kinds)} samples in {out}:", ", ".join(f"{kinds.count(kind)} {kind}" for kind in sorted(set(kinds))))
+    for group in GROUPS:
+        kinds = [sample.kind for sample in samples if sample.group == group]
+        counts = ", ".join(f"{kinds.count(kind)} {kind}" for kind in sorted(set(kinds)))
+        print(f"{len(kinds)} {group} samples in {out}: {counts}")
 
 
 def main() -> None:
