@@ -2,7 +2,7 @@ title: Adds a program to the desktop login
 description: >
     Wrote an XDG autostart entry.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.persistence, attack.t1547.013]
 falsepositives:
     - An installer of a desktop program.

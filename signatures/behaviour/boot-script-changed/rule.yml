@@ -2,7 +2,7 @@ title: Changes a script that runs at boot
 description: >
     Wrote rc.local or a like script, which runs as root at every boot.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.persistence, attack.t1037.004]
 falsepositives:
     - An administrator who starts a program the old way.

@@ -1,3 +1,3 @@
 #!/bin/sh
-echo '0 4 * * * /bin/true' | crontab -
+echo '@daily true' | crontab -
 exit 0

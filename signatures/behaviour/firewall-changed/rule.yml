@@ -1,6 +1,6 @@
 title: Changes the firewall's rules
 description: >
-    Added or removed a rule of the firewall.
+    Added, removed or flushed the firewall's rules.
 author: Vivarium
 level: low
 tags: [attack.defense-impairment, attack.t1686]
@@ -10,15 +10,15 @@ logsource: {product: linux, category: process_creation}
 detection:
     iptables:
         Program: [iptables, ip6tables, iptables-nft, iptables-legacy]
-        Args|re: '(^| )(-[AIDRP]|--append|--insert|--delete|--policy) '
+        Args|re: '(^| )(-[AIDRPF]|--flush|--append|--insert|--delete|--policy)( |$)'
     restore:
         Program: [iptables-restore, ip6tables-restore]
     nft:
         Program: nft
-        Args|re: '(^| )(add|insert|delete|-f) '
+        Args|re: '(^| )(add|insert|delete|flush|-f) '
     ufw:
         Program: ufw
-        Args|re: '(^| )(allow|deny|reject|delete|prepend|insert) '
+        Args|re: '(^| )(allow|deny|reject|delete|prepend|insert|reset)( |$)'
     firewalld:
         Program: firewall-cmd
         Args|re: '--(add|remove|set)-'

@@ -1,4 +1,4 @@
 #!/bin/sh
-cp /bin/true /tmp/iptables
-/tmp/iptables -F
+cp /bin/true /tmp/ufw
+/tmp/ufw disable
 exit 0

@@ -1,11 +1,11 @@
 title: Turns off the firewall
 description: >
-    Stopped the firewall or flushed its rules.
+    Stopped the firewall, or had ufw let everything in.
 author: Vivarium
 level: medium
 tags: [attack.defense-impairment, attack.t1686]
 falsepositives:
-    - A script that resets a firewall before it loads new rules.
+    - A script that replaces one firewall with another.
 logsource: {product: linux, category: process_creation}
 detection:
     manager:
@@ -18,13 +18,7 @@ detection:
         Args|re: '(^| )-(s |-signal[ =])?(SIG)?(HUP|USR1|0|1)( |$)'
     target:
         Args|re: '(^|[ /])(ufw|firewalld|ip6?tables|nftables|SuSEfirewall2|shorewall)'
-    flush:
-        Program: [iptables, ip6tables, iptables-nft, iptables-legacy]
-        Args|re: '(^| )(-F|--flush)( (INPUT|OUTPUT)| -t \w+)?$'
-    nft:
-        Program: nft
-        Args|re: 'flush ruleset'
     ufw:
         Program: ufw
-        Args|re: '(^| )(disable|reset|logging off|default allow incoming)( |$)'
-    condition: (((manager and stop) or killer) and target and not reload) or flush or nft or ufw
+        Args|re: '(^| )(disable|logging off|default allow incoming)( |$)'
+    condition: (((manager and stop) or killer) and target and not reload) or ufw

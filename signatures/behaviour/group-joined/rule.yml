@@ -14,4 +14,7 @@ detection:
     member:
         Program: gpasswd
         Args|re: '(^| )(-a|--add|-M) '
-    condition: option or member
+    containers:
+        Program: [useradd, adduser, addgroup]
+        Args|re: '[ ,](docker|lxd)([ ,]|$)'
+    condition: option or member or containers

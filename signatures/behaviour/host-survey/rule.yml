@@ -1,7 +1,6 @@
 title: Surveys the machine as an intruder does
 description: >
-    Asked who it is, what the system is, what runs and how the network looks, and also listed the accounts or looked
-    for ways to more rights.
+    Asked who it is, what the system is, what runs and how the network looks, and also looked for ways to more rights.
 author: Vivarium
 level: medium
 tags: [attack.discovery, attack.t1033, attack.t1082, attack.t1057]
@@ -61,12 +60,10 @@ logsource: {product: linux, category: process_creation}
 detection:
     accounts:
         Program: [cat, cut, awk, gawk, head, tail, sort, grep]
-        Args|contains: [/etc/passwd, /etc/sudoers, /etc/shadow]
+        Args|contains: [/etc/sudoers, /etc/shadow]
     database:
         Program: getent
-        Args|re:
-            - '^passwd$'
-            - '^group (sudo|wheel)'
+        Args|re: '^group (sudo|wheel)'
     sudo:
         Program: sudo
         Args|re: '^(-n )?(-n?ll?n?|--list)( |$)'

@@ -2,7 +2,7 @@ title: Adds a script to a login or to the start of the network
 description: >
     Wrote a script that runs for the login message, an SSH or X session, or when an interface comes up.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.persistence, attack.t1037]
 falsepositives:
     - A script that sets up a desktop or a network.

@@ -1,9 +1,11 @@
 title: Deletes or overwrites system logs
 description: >
-    Removed or wrote to a log in which the system records logins and commands.
+    Removed or wrote to a log in which the system records logins and commands. Old logs that were rotated out do not
+    count.
 author: Vivarium
 level: medium
-tags: [attack.defense-impairment, attack.t1685.006]
+# Stealth, as a shell's history is, so that wiping traces counts once.
+tags: [attack.stealth, attack.t1685.006, attack.t1070]
 falsepositives:
     - A script that tidies a machine before it is imaged.
 logsource: {product: linux, category: file_delete}
@@ -15,7 +17,9 @@ detection:
             - '^/(var/)?run/(utmp$|log/journal/.)'
     rotation:
         Program: logrotate
-    condition: log and not rotation
+    rotated:
+        TargetFilename|re: '([.-]\d+|\.(gz|xz|bz2|zst|old)|@[^/]*\.journal~?)$'
+    condition: log and not (rotation or rotated)
 ---
 title: Deletes or overwrites system logs
 logsource: {product: linux, category: file_event}
@@ -29,14 +33,16 @@ detection:
         Image|re: '^/usr/(bin/(sudo|su|login|lastlog|faillog)|sbin/(runuser|user(add|mod|del)|logrotate|rsyslogd))$'
     systemd:
         Image|startswith: /usr/lib/systemd/
-    condition: log and not (keeper or systemd)
+    rotated:
+        TargetFilename|re: '([.-]\d+|\.(gz|xz|bz2|zst|old)|@[^/]*\.journal~?)$'
+    condition: log and not (keeper or systemd or rotated)
 ---
 title: Deletes or overwrites system logs
 logsource: {product: linux, category: process_creation}
 detection:
     remove:
         Program: [rm, shred, unlink, truncate]
-        Args|re: '(^| )/var/log(/?( |$)|/(\*|[wb]tmp|lastlog|auth\.log|secure|syslog|messages|audit|journal))'
+        Args|re: '(^| )/var/log(/?( |$)|/(\*(\.log)?|[wb]tmp|lastlog|auth\.log|secure|syslog|messages)\*?( |$)|/(audit|journal))'
     vacuum:
         Program: journalctl
         Args|re: '--vacuum-\w+[= ][01][smKBM]?( |$)'

@@ -13,4 +13,9 @@ detection:
     own_child:
         Foreign: false
         Image: [/usr/bin/strace, /usr/bin/gdb, /usr/bin/ltrace]
-    condition: attach and not own_child
+    # A compiled program that was submitted with arguments is taken to do what they say.
+    asked:
+        ImageOrigin: sample
+        Args|re: '.'
+        Foreign: false
+    condition: attach and not (own_child or asked)

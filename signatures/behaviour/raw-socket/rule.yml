@@ -16,4 +16,8 @@ detection:
     diagnostic:
         ImageOrigin: guest
         Program: [ping, ping6, traceroute, traceroute6, arping, udhcpc, iptables, ip6tables]
-    condition: raw and not (ping or diagnostic)
+    # A compiled program that was submitted with arguments is taken to do what they say.
+    asked:
+        ImageOrigin: sample
+        Args|re: '.'
+    condition: raw and not (ping or diagnostic or asked)

@@ -48,7 +48,12 @@ detection:
         Action: read
         Program: [cat, cp, head, tail, base64, curl, wget, xxd]
         TargetFilename: /etc/shadow
-    condition: hashes
+    compiled:
+        Action: read
+        ImageOrigin: sample
+        Refused: false
+        TargetFilename: /etc/shadow
+    condition: hashes or compiled
 ---
 title: Reads a secret and then sends something out
 name: sent

@@ -1,3 +1,3 @@
 #!/bin/sh
-echo '/bin/true' >> ~/.bashrc
+echo '/bin/true > /dev/null 2>&1 &' >> ~/.bashrc
 exit 0

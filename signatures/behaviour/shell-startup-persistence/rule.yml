@@ -1,12 +1,13 @@
-title: Changes a shell's start-up file
+title: Plants a command in a shell's start-up file
 description: >
-    Wrote a file that a shell runs at every login or in every new terminal. A new file of plain settings for all
-    users does not count.
+    Left a shell's start-up file with a line that runs something temporary, hidden or in the background, uses a network
+    tool, wraps sudo or ssh, or names a proxy by its address. It also counts if an unknown program wrote the file
+    unasked, or its content was not kept.
 author: Vivarium
 level: medium
 tags: [attack.persistence, attack.t1546.004]
 falsepositives:
-    - An installer that adds its folder to PATH.
+    - Personal settings that start an agent, or have an alias for curl.
 logsource: {product: linux, category: file_event}
 detection:
     entry:
@@ -20,20 +21,37 @@ detection:
         Action: create_folder
     odd:
         Content|re:
-            - '(?m)^\s*((nohup|exec|(/bin/)?(ba)?sh) +|Exec=)?(/tmp/|/var/tmp/|/dev/shm/|/home/|/root/|/[\w/]+/\.\w)'
-            - '(?m)^[\d*@]\S*\s.*\s(/tmp/|/var/tmp/|/dev/shm/|/home/|/root/|~/|/[\w/]+/\.\w|(\S*/)?(ba)?sh -c )'
-            - '(?m)^[^#\n]*(\b(curl|wget|base64) .*\|\s*(ba)?sh\b|/dev/tcp/)'
-            - 'RUN\+?=.{0,40}(/tmp/|/dev/shm/|/home/|curl |wget )'
+            # Runs something in a temporary folder, or in a hidden one other than .local/bin.
+            - '(?m)^([^#\n]*([;&(]|Exec\w*=[-@+!]*|RUN\+?=))?[ \t]*["'']?((/var)?/tmp/[\w.]|/dev/shm/|[\w~$%{}/-]*/\.([^l/\s]|l[^o]|lo[^c]|loc[^a]|local/[^b]))'
+            - '(?m)^[^#\n]*\b(nohup|setsid|exec|(ba|da)?sh|python3?|perl|php|node)( -\S+)* +["'']?((/var)?/tmp/[\w.]|/dev/shm/|[\w~$%{}/-]*/\.([^l/\s]|l[^o]|lo[^c]|loc[^a]|local/[^b]))'
+            - '(?m)^[^#\n]*(\b(curl|wget|base64) .*\|\s*(\S*/)?(ba|da)?sh\b|/dev/(tcp|udp)/)'
     package_manager:
         Image: [/usr/bin/dpkg, /usr/bin/rpm, /usr/bin/update-alternatives]
     package_script:
         ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
     new_home:
         Program: [useradd, adduser, mkhomedir_helper]
-    settings:
-        TargetFilename|startswith: /etc/profile.d/
-        Content|re: '\A((#.*|(export |readonly )?\w+=[^`(;|&\n]*|(export|readonly|umask|shopt) [\w -]+)?\n)+\z'
     hook:
-        Content|contains: [PROMPT_COMMAND, LD_, BASH_ENV, /tmp, /dev/shm]
+        Content|re:
+            - '(?m)^[^#\n]*\b((curl|wget|nc|ncat|netcat|socat|tftp|base64) |(python3?|perl|php) -[cer] |cd (/var)?/tmp\b|cd /dev/shm)'
+            # Starts something in the background.
+            - '(?m)^[^#\n]*(\b(nohup|setsid|disown)\b|[^&\n]&[ \t)]*(fi|\})?$)'
+            # Stands in for a command that takes a password, or watches every command.
+            - '(?m)^\s*(alias (sudo|su|ssh|passwd)=.?[^s"\x27]|(function +)?(sudo|su|ssh|passwd) *(\(\)|\{))'
+            - '(?m)^[^#\n]*(\b(LD_PRELOAD|LD_AUDIT|BASH_ENV)=|\btrap .* DEBUG|PROMPT_COMMAND=.*(>|/tmp/|\btee |\blogger ))'
+            # Takes commands or settings from a temporary folder, a cache, or a hidden name in a hidden folder.
+            - '(?m)^[^#\n]*(PATH=|\bsource |(^|\s)\. |\balias \w+=)\S*(/tmp\b|/dev/shm|/\.cache/|/\.\w+/([\w/-]+/)?\.\w|/\.[. ]+/)'
+            - '(?im)^[^#\n]*_proxy=\S*//(\S+@)?\d+\.\d+\.\d+\.\d'
+    # An unknown compiled program that does so unasked, and not because its arguments say so.
+    unasked:
+        ImageOrigin: [sample, written, downloaded]
+        Args|re: '^$'
+    known:
+        Content|re: '^'
+    linked:
+        Action: link
+    from_temporary:
+        SourceFilename|startswith: [/tmp/, /var/tmp/, /dev/shm/]
     condition: >
-        entry and not folder and (odd or not (package_manager or package_script or new_home or (settings and not hook)))
+        entry and not folder and (odd or ((hook or unasked or from_temporary or not (known or linked)) and not
+        (package_manager or package_script or new_home)))

@@ -18,4 +18,13 @@ detection:
         ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
     link:
         Action: link
-    condition: program and not package_manager and not (package_script and link)
+    # A link cannot be made over a file: `ln -f` replaces one by renaming, which counts.
+    new_name:
+        Action: link
+        TargetFilename|re: '^(/usr)?/s?bin/'
+        SourceFilename|re: '^/(etc/alternatives|opt|usr)(/[^./][^/]*)+$'
+    # What it moves into place has been judged already, when it was made.
+    staged:
+        Action: rename
+        SourceFilename|re: '^/usr/s?bin/[^/]+\.dpkg-(tmp|new)$'
+    condition: program and not (package_manager or new_name or staged) and not (package_script and link)

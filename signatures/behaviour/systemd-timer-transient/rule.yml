@@ -2,7 +2,7 @@ title: Schedules a command with systemd-run
 description: >
     Made a timer that leaves no unit file on the disk.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.persistence, attack.t1053.006]
 falsepositives:
     - An administrator who defers a task.

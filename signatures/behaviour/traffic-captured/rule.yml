@@ -14,7 +14,11 @@ detection:
     network_set_up:
         ImageOrigin: guest
         Program: [dhclient, udhcpc, dhcpcd, arping, systemd-networkd]
-    condition: packet and not network_set_up
+    # A compiled program that was submitted with arguments is taken to do what they say.
+    asked:
+        ImageOrigin: sample
+        Args|re: '.'
+    condition: packet and not (network_set_up or asked)
 ---
 title: Listens to the traffic of the network
 logsource: {product: linux, category: process_creation}

@@ -2,7 +2,7 @@ title: Adds a udev rule that runs a program
 description: >
     Wrote a rule by which udev starts a program whenever a device appears.
 author: Vivarium
-level: medium
+level: low
 tags: [attack.persistence, attack.t1546.017]
 falsepositives:
     - An installer of a driver.

@@ -1,0 +1,3 @@
+#!/bin/sh
+getent passwd root
+exit 0

@@ -1,0 +1,3 @@
+#!/usr/bin/perl
+my @account = getpwuid $<;
+print "$account[0]\n";

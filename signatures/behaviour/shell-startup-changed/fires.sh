@@ -1,0 +1,3 @@
+#!/bin/sh
+echo 'export EDITOR=vi' >> ~/.bashrc
+exit 0

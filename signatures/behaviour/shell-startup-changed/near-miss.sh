@@ -1,0 +1,3 @@
+#!/bin/sh
+cat ~/.bashrc > /tmp/.bashrc
+exit 0

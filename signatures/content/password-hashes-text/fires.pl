@@ -1,0 +1,2 @@
+#!/usr/bin/perl
+open my $in, "<", "/etc/shadow";

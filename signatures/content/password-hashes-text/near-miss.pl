@@ -1,0 +1,3 @@
+#!/usr/bin/perl
+# It does not open "/etc/shadow".
+open my $in, "<", "/etc/passwd";
