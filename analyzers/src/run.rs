@@ -113,6 +113,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         runtime: launcher.runtime().map(String::from),
         run_as,
         lacked_privilege,
+        reused: stored.reused,
         persona: stored.persona.clone(),
         seed: stored.seed,
         host_name: record.host_name.clone(),

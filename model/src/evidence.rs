@@ -174,6 +174,8 @@ pub struct StoredRun {
     pub layers: Vec<String>,
     pub missing_layers: Vec<String>,
     pub refused: Vec<Refusal>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,13 +1,15 @@
 //! The folder that holds an installation's state, and scratch folders in it that outlive no process.
 
 use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use nix::unistd::geteuid;
+
+const ROOTS: &str = "/var/lib/vivarium";
 
 /// This process's scratch folders, for when a signal ends it.
 static IN_USE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -19,8 +21,14 @@ impl Home {
     /// `VIVARIUM_HOME`, or the default for this user. It is made if it is missing.
     pub fn open() -> Result<Self> {
         let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        // Root would leave files there that the package's service cannot use.
+        let is_taken = || fs::metadata(ROOTS).is_ok_and(|found| found.uid() != 0);
+        ensure!(
+            set("VIVARIUM_HOME").is_some() || !geteuid().is_root() || !is_taken(),
+            "{ROOTS} belongs to the service's own user; use `vivarium-admin` in place of `vivarium`, or set VIVARIUM_HOME"
+        );
         let path = set("VIVARIUM_HOME")
-            .or_else(|| geteuid().is_root().then(|| "/var/lib/vivarium".into()))
+            .or_else(|| geteuid().is_root().then(|| ROOTS.into()))
             .or_else(|| {
                 Some(set("XDG_DATA_HOME").or_else(|| Some(set("HOME")?.join(".local/share")))?.join("vivarium"))
             })

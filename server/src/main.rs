@@ -6,6 +6,9 @@ mod bench;
 mod commands;
 mod defang;
 mod exports;
+#[cfg(test)]
+mod fuzzing;
+mod gateway;
 mod installation;
 mod likeness;
 mod mingw;

@@ -1,6 +1,7 @@
 //! The name by which a process was called, and the rest of its command line.
 
 use vivarium_model::report::Process;
+use vivarium_model::text::last_part;
 
 use super::is_windows_image;
 
@@ -9,10 +10,6 @@ const SEVERAL_NAMES: [&str; 11] =
     ["busybox", "kmod", "systemctl", "pgrep", "xz", "last", "hostname", "newgrp", "setarch", "nc.openbsd", "sudo"];
 const MAX_NAME_BYTES: usize = 1024;
 const PROGRAM_FOLDERS: [&str; 4] = ["/usr/bin/", "/usr/sbin/", "/bin/", "/sbin/"];
-
-pub fn last_part(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
-}
 
 fn first_word(line: &str) -> (&str, &str) {
     line.split_once(' ').unwrap_or((line, ""))

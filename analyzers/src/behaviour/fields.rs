@@ -6,7 +6,7 @@ use vivarium_model::event::{
     SocketActivity,
 };
 use vivarium_model::report::Process;
-use vivarium_model::text::{duration, name_of, shorten};
+use vivarium_model::text::{duration, last_part, name_of, shorten};
 
 use super::{Behaviour, Origin, command, page, path_key};
 
@@ -179,7 +179,7 @@ pub fn target_object(RegistryActivity { action, key, value, .. }: &RegistryActiv
 }
 
 pub fn summary(event: &Event, process: Option<&Process>) -> String {
-    let name = process.and_then(|process| process.image.rsplit(['/', '\\']).next()).unwrap_or("a process");
+    let name = process.map_or("a process", |process| last_part(&process.image));
     format!("{name} ({}) {}", event.pid, describe(event))
 }
 

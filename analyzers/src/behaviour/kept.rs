@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use vivarium_formats::filetype;
 use vivarium_model::evidence::{DROPPED, RunRecord};
 use vivarium_model::hash::Sha256;
-use vivarium_model::text::from_utf16;
+use vivarium_model::text::{from_utf16, last_part};
 
 use super::path_key;
 use crate::folder::Folder;
@@ -28,7 +28,7 @@ pub fn of(folder: &Folder, run: &str, record: &RunRecord) -> HashMap<String, Kep
     let read = |(path, sha256): (String, &Sha256)| {
         let bytes = folder.read(&format!("{run}/{DROPPED}/{sha256}")).ok()?;
         let (head, content) = (&bytes[..bytes.len().min(HEAD_BYTES)], content(&bytes));
-        let kind = filetype::identify(&bytes, path.rsplit(['/', '\\']).next().unwrap_or_default()).kind;
+        let kind = filetype::identify(&bytes, last_part(&path)).kind;
         // A name alone may give a type, and a locked document may keep its name.
         let is_random = is_even(head) && ["data", "text"].contains(&filetype::identify(head, "").kind.as_str());
         Some((path, Kept { kind, content, is_random }))

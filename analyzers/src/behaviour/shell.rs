@@ -1,6 +1,6 @@
 //! Splits a shell script into simple commands. It need not be exact, and must take any text.
 
-use super::command::last_part;
+use vivarium_model::text::last_part;
 
 const MAX_DEPTH: usize = 4;
 const KEYWORDS: [&str; 13] =

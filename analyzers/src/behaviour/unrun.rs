@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::json;
 use vivarium_model::report::{Observation, Run, Severity};
+use vivarium_model::text::last_part;
 
-use super::command::{self, last_part};
+use super::command;
 use super::shell;
 use crate::notes::Notes;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use vivarium_model::report::Severity;
-use vivarium_model::text::{from_bytes, named, shorten};
+use vivarium_model::text::{from_bytes, last_part, named, shorten};
 use yara_x::{Compiler, MetaValue};
 
 use super::compile::{File, Flaw};
@@ -141,7 +141,7 @@ impl<'a> Scanner<'a> {
 
     /// `path` is a file's own, as the sample knew it.
     pub fn scan(&mut self, bytes: &[u8], scope: Scope, path: &str) -> Result<Vec<Match>> {
-        let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = last_part(path);
         let extension = name.rfind('.').map_or("", |dot| &name[dot..]);
         self.0.set_global("filepath", path)?.set_global("filename", name)?.set_global("extension", extension)?;
         let results = self.0.scan(bytes)?;

@@ -29,6 +29,9 @@ pub struct Run {
     /// It stopped for lack of privilege, so another run follows as root.
     #[serde(default)]
     pub lacked_privilege: bool,
+    /// It was made for an earlier submission that held the same file, under the same name and options.
+    #[serde(default)]
+    pub reused: bool,
     pub persona: String,
     /// With the persona, it gives another run the same names, addresses and decoys.
     #[serde(default)]

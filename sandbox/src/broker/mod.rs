@@ -7,7 +7,7 @@ use std::io::Write;
 use std::net::{IpAddr, ToSocketAddrs};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::{io, thread};
 
 use serde::{Deserialize, Serialize};
@@ -42,12 +42,19 @@ struct Shared {
     policy: Policy,
     budget: Budget,
     refusals: Mutex<Vec<Refusal>>,
+    /// The jail's side of each connection. A jail could join two of them, which would then outlive it.
+    streams: Mutex<Vec<Weak<UnixStream>>>,
 }
 
 impl Broker {
     pub fn start(policy: Policy) -> io::Result<Self> {
         let (entrance, ours) = UnixStream::pair()?;
-        let shared = Arc::new(Shared { budget: Budget::new(&policy), policy, refusals: Mutex::default() });
+        let shared = Arc::new(Shared {
+            budget: Budget::new(&policy),
+            policy,
+            refusals: Mutex::default(),
+            streams: Mutex::default(),
+        });
         let serving = Arc::clone(&shared);
         thread::spawn(move || serve(Socket::with_limit(ours, MAX_REQUEST_BYTES), &serving));
         Ok(Self { entrance, shared })
@@ -63,6 +70,14 @@ impl Broker {
     }
 }
 
+impl Drop for Broker {
+    fn drop(&mut self) {
+        let streams = self.shared.streams.lock().unwrap_or_else(PoisonError::into_inner);
+        // Fails only for one that has ended.
+        streams.iter().filter_map(Weak::upgrade).for_each(|stream| _ = stream.shutdown(std::net::Shutdown::Both));
+    }
+}
+
 fn serve(mut socket: Socket, shared: &Arc<Shared>) {
     let mut opened = 0;
     while let Ok((request, descriptor)) = socket.receive::<Request>() {
@@ -73,7 +88,8 @@ fn serve(mut socket: Socket, shared: &Arc<Shared>) {
             (Ok(()), None) => {}
             (Ok(()), Some(descriptor)) => {
                 opened += 1;
-                let (shared, jail) = (Arc::clone(shared), UnixStream::from(descriptor));
+                let (shared, jail) = (Arc::clone(shared), Arc::new(UnixStream::from(descriptor)));
+                shared.streams.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::downgrade(&jail));
                 thread::spawn(move || {
                     shared.carry(&request, &jail).inspect_err(|reason| shared.refuse(&request, reason))
                 });

@@ -12,8 +12,10 @@ use nix::sys::signal::Signal;
 use nix::unistd::{User, geteuid};
 
 use super::Recipe;
+use crate::jail::NAMESPACE_REMEDY;
 
 const SCRIPT: &str = include_str!("build-root.sh");
+const PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin";
 const LOG_LINES_SHOWN: usize = 25;
 /// Differs between two builds from the same inputs, since the packages may.
 pub const BUILD_ID: &str = "build-id";
@@ -24,6 +26,7 @@ pub fn inputs(recipe: &Recipe) -> String {
 }
 
 pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<()> {
+    require_programs()?;
     progress("building the root disk");
     let late = recipe.late_script.map(|(name, text)| (format!("late-{name}"), text));
     let mut inputs = vec![
@@ -40,6 +43,9 @@ pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<
     let mut command = Command::new("unshare");
     if !geteuid().is_root() {
         require_subordinate_ids()?;
+        // Where this fails, the command below would wait for ever.
+        let may = Command::new("unshare").args(["--user", "true"]).stderr(Stdio::null()).status();
+        ensure!(may.map_or(true, |status| status.success()), "cannot build a guest; {NAMESPACE_REMEDY}");
         command.args(["--map-auto", "--map-root-user"]);
     }
     command.args(["--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "build-root.sh"]);
@@ -48,7 +54,7 @@ pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<
     command.args([&root.suite, &architectures, &root.packages.join(","), &root.user, &root.disk_gib.to_string()]);
     command.args(&recipe.machine.modules).current_dir(folder);
     // Package scripts must find nothing of the host's environment to write into the guest.
-    command.env_clear().env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin").env("LC_ALL", "C.UTF-8");
+    command.env_clear().env("PATH", PATH).env("LC_ALL", "C.UTF-8");
     command.envs(env::vars_os().filter(|(name, _)| name.to_string_lossy().to_lowercase().ends_with("_proxy")));
     let (log, writer) = std::io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).process_group(0);
@@ -69,6 +75,17 @@ pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<
     ensure!(child.wait()?.success(), "the guest's root disk could not be built:\n{}", Vec::from(last).join("\n"));
     inputs.iter().try_for_each(|(name, _)| fs::remove_file(folder.join(name)))?;
     Ok(fs::write(folder.join(BUILD_ID), fs::read("/proc/sys/kernel/random/uuid")?)?)
+}
+
+fn require_programs() -> Result<()> {
+    let for_user = (!geteuid().is_root()).then_some(("newuidmap", "uidmap"));
+    for (program, package) in
+        [("mmdebstrap", "mmdebstrap"), ("sfdisk", "fdisk"), ("mke2fs", "e2fsprogs")].into_iter().chain(for_user)
+    {
+        let is_there = env::split_paths(PATH).any(|folder| folder.join(program).exists());
+        ensure!(is_there, "building a guest needs {program}; install the package {package}");
+    }
+    Ok(())
 }
 
 fn require_subordinate_ids() -> Result<()> {

@@ -6,14 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use vivarium_model::hash::Sha256;
-use vivarium_model::policy::Limits;
+use vivarium_model::policy::{Limits, RunAs};
 
 use super::accelerator::cpu_field;
 use super::{Guests, Recipe, baseline, files, initrd};
 use crate::internet::Authority;
 use crate::jail::{Jail, make_readable};
 use crate::machine::bake::Preparation;
-use crate::machine::domain::{Hardware, QEMU, ROOT};
+use crate::machine::domain::{Hardware, QEMU, ROOT, SNAPSHOT};
 use crate::persona::{Guise, STOCK};
 use crate::run::{self, Job};
 
@@ -64,5 +64,15 @@ pub fn bake(
         &[root.join(files::ROOT_DISK), folder.join(files::DISK), folder.join(files::RAM)],
         guests.strings,
         folder,
-    )
+    )?;
+    try_restoring(guests, recipe, hardware, root, folder).context("the new snapshot cannot be restored")
+}
+
+/// A snapshot takes the place of the old one only after this.
+fn try_restoring(guests: &Guests, recipe: &Recipe, hardware: &Hardware, root: &Path, folder: &Path) -> Result<()> {
+    make_readable(folder)?;
+    let mut plan = run::plan(hardware, &Limits::default(), 0);
+    plan.inputs = vec![(root.into(), ROOT), (folder.into(), SNAPSHOT)];
+    let guise = Guise::draw(hardware.persona.as_deref(), recipe.profile.as_deref(), guests.authority.secret(), 0)?;
+    Jail::start(plan)?.ask(&Job::Restore(hardware.clone(), RunAs::User, guise))
 }

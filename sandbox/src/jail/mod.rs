@@ -19,7 +19,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use vivarium_model::text::from_bytes;
+use vivarium_model::text::{from_bytes, shorten};
 
 pub use self::cancellation::Cancellation;
 pub use self::confine::enter;
@@ -33,6 +33,9 @@ pub const ARGUMENT: &str = "__jail";
 /// Where a jail finds its output folder, and its scratch space in memory.
 pub const OUTPUT: &str = "/out";
 pub const SCRATCH: &str = "/tmp";
+pub const NAMESPACE_REMEDY: &str = "the host must allow unprivileged user namespaces. As root, set those of these that \
+    it has: sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1 \
+    kernel.apparmor_restrict_unprivileged_userns=0";
 const MAX_STDERR_BYTES: u64 = 16 << 10;
 
 pub struct Plan {
@@ -101,10 +104,9 @@ impl Jail {
             output: plan.output,
             _cgroups: cgroups,
         };
-        jail.layers = jail.ask(&(plan.limits, bubblewrap::own_namespaces()?)).context(
-            "cannot start a jail; the host must allow unprivileged user namespaces \
-             (see the sysctl settings user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns)",
-        )?;
+        jail.layers = jail
+            .ask(&(plan.limits, bubblewrap::own_namespaces()?))
+            .with_context(|| format!("cannot start a jail; {NAMESPACE_REMEDY}"))?;
         jail.layers.note("watchdog", true);
         jail.layers.note("cgroups", is_complete);
         Ok(jail)
@@ -125,7 +127,10 @@ impl Jail {
     /// A jail answers with a result, or with the text of its error.
     pub fn receive_with_body<T: DeserializeOwned>(&mut self) -> Result<(T, Vec<u8>)> {
         match self.socket.receive_with_body::<Result<T, String>>() {
-            Ok((answer, body)) => Ok((answer.map_err(|cause| anyhow!(cause))?, body)),
+            Ok((answer, body)) => Ok((
+                answer.map_err(|cause| anyhow!(shorten(&cause, MAX_STDERR_BYTES as usize).replace('\0', " ")))?,
+                body,
+            )),
             Err(error) => Err(self.explain(error)),
         }
     }
@@ -135,6 +140,10 @@ impl Jail {
         self.receive()
     }
 
+    pub fn limit_answers(&mut self, bytes: usize) {
+        self.socket.set_limit(bytes);
+    }
+
     /// Gives it this much time from now on, in place of what it had left.
     pub fn allow(&self, time: Duration) {
         self.watchdog.allow(time);
@@ -142,6 +151,12 @@ impl Jail {
 
     pub fn usage(&self) -> Usage {
         watchdog::usage(self.process.id())
+    }
+
+    /// The jail does not notice, since its mount follows the folder.
+    pub fn move_output(&mut self, to: &std::path::Path) -> Result<()> {
+        let from = self.output.replace(to.into()).context("the jail has no output folder")?;
+        std::fs::rename(from, to).with_context(|| format!("cannot write to {}", to.display()))
     }
 
     /// Ends the jail, and takes its output folder back.
@@ -190,4 +205,6 @@ pub enum Breach {
     Memory(u64),
     #[error("the jail went over its limit of {} seconds", .0.as_secs())]
     Time(Duration),
+    #[error("the jail wrote more than the run's limits allow")]
+    Output,
 }

@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, lchown};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use nix::sys::statvfs::statvfs;
 use nix::unistd::{getegid, geteuid};
 
@@ -30,9 +30,11 @@ fn visit(path: &Path, depth: usize) -> Result<()> {
     }
     lchown(path, Some(geteuid().as_raw()), Some(getegid().as_raw()))?;
     fs::set_permissions(path, Permissions::from_mode(if kind.is_dir() { 0o755 } else { 0o644 }))?;
-    if kind.is_dir() {
-        ensure!(depth < MAX_DEPTH, "folders are nested more than {MAX_DEPTH} deep");
+    if kind.is_dir() && depth < MAX_DEPTH {
         fs::read_dir(path)?.try_for_each(|entry| visit(&entry?.path(), depth + 1))?;
+    } else if kind.is_dir() {
+        // No honest jail nests this deep.
+        fs::remove_dir_all(path)?;
     }
     Ok(())
 }

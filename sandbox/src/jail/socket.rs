@@ -29,6 +29,10 @@ impl Socket {
         Self { stream, limit }
     }
 
+    pub(super) fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+    }
+
     pub fn send(&mut self, message: &impl Serialize, descriptor: Option<BorrowedFd>) -> Result<()> {
         self.send_frame(message, &[], descriptor)
     }

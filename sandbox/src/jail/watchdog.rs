@@ -79,7 +79,9 @@ pub fn kill_jail(jail: u32) {
 pub fn usage(jail: u32) -> Usage {
     let mut usage = Usage::default();
     for pid in descendants(jail) {
-        let read = |file| fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
+        // A process chooses its name, which need not be UTF-8.
+        let read =
+            |file| String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default()).into_owned();
         for line in read("status").lines().filter(|line| line.starts_with("RssAnon:") || line.starts_with("RssShmem:"))
         {
             usage.private_bytes +=

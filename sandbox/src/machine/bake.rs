@@ -68,7 +68,8 @@ fn create_overlay(path: &Path, backing: &str, format: &str, hardware: &Hardware)
     let size = fs::metadata(Path::new(ROOT).join(files::ROOT_DISK))?.len().max(sectors * 512);
     let mut command = Command::new("qemu-img");
     command.args(["create", "-q", "-u", "-f", "qcow2", "-F", format, "-b", backing]);
-    let done = command.arg(path).arg(size.to_string()).output()?;
+    let done = command.arg(path).arg(size.to_string()).output();
+    let done = anyhow::Context::context(done, "cannot start qemu-img; install the package qemu-utils")?;
     ensure!(done.status.success(), "qemu-img failed: {}", from_bytes(&done.stderr));
     Ok(())
 }

@@ -2,37 +2,62 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use nix::sys::wait::waitpid;
 use nix::unistd::Pid;
+use serde::{Deserialize, Serialize};
 use virt::domain_snapshot::DomainSnapshot;
+use vivarium_model::evidence::CAPTURE;
 use vivarium_model::policy::RunAs;
 
 use super::bake::{self, Preparation};
 use super::domain::{Hardware, Start};
-
+use crate::internet::{Running, Settings};
 use crate::jail::Socket;
-use crate::run::{Monitor, Waking};
+use crate::run::{Monitor, Order, Recorder, Unwatched, Waking};
+use crate::wire::Wire;
 
-/// Answers each request with the time from a revert until the monitor answers. The guest is paused in between.
+/// A run to follow a revert: files by name, and the order to start one, unwatched.
+#[derive(Serialize, Deserialize)]
+pub struct Traced {
+    pub files: Vec<(String, String)>,
+    pub order: Order,
+}
+
+/// Answers each `Option<Traced>` with the time from a revert until the monitor answers. The guest is paused in between.
 pub fn serve(socket: &mut Socket, hardware: &Hardware, preparation: &Preparation) -> Result<()> {
     let mut machine = bake::boot(hardware, Start::Conventional, preparation)?;
     let snapshot = DomainSnapshot::create_xml(machine.hypervisor.domain()?, "<domainsnapshot/>", 0)?;
     loop {
-        socket.receive::<()>()?;
+        let traced = socket.receive::<Option<Traced>>()?.0;
         // This is process 1, so QEMU is its child. libvirt would wait for a dead one until it gave up.
         let qemu = Pid::from_raw(machine.pid()?.cast_signed());
         std::thread::spawn(move || waitpid(qemu, None));
         let started = Instant::now();
         snapshot.revert(0)?;
         // libvirt reverts by starting a new QEMU.
-        let _lan;
-        (_lan, machine.control, machine.qmp) = super::plug_in(&machine.sockets, &machine.hypervisor, hardware)?;
+        let lan;
+        (lan, machine.control, machine.qmp) = super::plug_in(&machine.sockets, &machine.hypervisor, hardware)?;
         let waking = Waking::now(RunAs::User, preparation.identity.clone());
         let monitor = Monitor::wake(machine.control.connect()?, &waking, Duration::from_secs(120), || false)?;
         let took = started.elapsed();
-        drop(monitor);
+        match traced {
+            Some(traced) => run(monitor, lan, traced, preparation)?,
+            None => drop(monitor),
+        }
         machine.hypervisor.domain()?.suspend()?;
         socket.answer(Ok(took))?;
     }
+}
+
+/// With the simulated internet and its capture, but no look at the guest's memory or screen.
+fn run(mut monitor: Monitor, lan: Wire, Traced { files, order }: Traced, preparation: &Preparation) -> Result<()> {
+    let (Order { launch, network, authority, .. }, output) = (order, tempfile::tempdir()?);
+    files.iter().try_for_each(|(name, content)| monitor.send_file(name.as_bytes(), content.as_bytes()).map(drop))?;
+    let (limits, guest) = (launch.limits, preparation.identity.clone());
+    let settings = Settings { network, authority, payloads: Vec::new(), broker: None, limits, guest };
+    let internet = Running::start(lan, settings, &output.path().join(CAPTURE))?;
+    let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Unwatched)?;
+    ensure!(record.exit.is_some_and(|exit| exit.code == Some(0)), "the traced run failed: {:?}", record.gaps);
+    internet.stop().map(drop)
 }

@@ -83,6 +83,12 @@ impl Run {
         Ok(Self { jail })
     }
 
+    /// For one that was restored ahead of time: its output takes the place of an empty folder, and its time starts now.
+    pub fn adopt(&mut self, folder: &Path, limits: &policy::Limits) -> Result<()> {
+        self.jail.allow(longest(limits) + TIME_SLACK);
+        self.jail.move_output(folder)
+    }
+
     /// Puts a file in the user's downloads. Its name may be a path, whose folders are made.
     pub fn give_file(&mut self, name: &[u8], file: &File) -> Result<()> {
         self.jail.send(&Step::File { name: name.into() }, Some(file.as_fd()))?;

@@ -12,7 +12,7 @@ use super::error::{Problem, Reply};
 use super::form::waiting_time;
 use crate::store::search::sightings::Sighting;
 use crate::store::search::{Found, as_hash, page_size};
-use crate::store::summary::Summary;
+use crate::store::summary::{Summary, Until};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +21,8 @@ pub struct Waiting {
     /// Seconds to wait for the verdict, up to 3,600.
     #[param(value_type = Option<f64>, minimum = 0, nullable = false)]
     wait: Option<String>,
+    #[serde(default)]
+    until: Until,
 }
 
 /// The summary of a submission.
@@ -33,7 +35,7 @@ pub async fn summary(
 ) -> Reply<Json<Summary>> {
     let wait = waiting_time(asked.wait.as_deref().unwrap_or("0"))
         .map_err(|error| Problem::invalid(format!("wait: {error}")))?;
-    Ok(Json(service.store.wait(&actor, id, wait, service.closing.cancelled()).await?))
+    Ok(Json(service.await_answer(&actor, id, wait, asked.until).await?))
 }
 
 #[derive(Deserialize, IntoParams)]

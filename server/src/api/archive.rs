@@ -1,12 +1,14 @@
-//! A ZIP with the password `infected`, written while it is sent.
+//! Archives that are written while they are sent, above all a ZIP with the password `infected`.
 
 use std::cell::Cell;
 use std::io::{self, Write};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::body::Body;
 use futures_util::{StreamExt, stream};
+use tokio::io::DuplexStream;
 use tokio::sync::Semaphore;
 use tokio_util::io::{ReaderStream, SyncIoBridge};
 use vivarium_model::evidence::REPORT;
@@ -25,24 +27,35 @@ const PIPE_BYTES: usize = 256 << 10;
 /// Each takes a thread for as long as its client reads.
 static WRITING: Semaphore = Semaphore::const_new(32);
 
-/// A failure breaks the connection off before the ZIP's directory, so half an archive never passes for a whole one.
+/// Whoever fills an archive closes this before failing.
+pub type Output = Valve<io::BufWriter<SyncIoBridge<DuplexStream>>>;
+
 pub fn locked(store: Arc<Store>, files: Vec<EvidenceFile>, report: Option<String>) -> Body {
+    piped(move |output| write_zip(&store, &files, report, output))
+}
+
+/// A failure breaks the connection off before the archive's end, so half an archive never passes for a whole one.
+pub fn piped(write: impl FnOnce(Output) -> Result<()> + Send + 'static) -> Body {
     let (reader, writer) = tokio::io::duplex(PIPE_BYTES);
     let writer = io::BufWriter::with_capacity(PIPE_BYTES, SyncIoBridge::new(writer));
     let written = tokio::spawn(async move {
         let _turn = WRITING.acquire().await;
-        note_failure("send an archive", blocking(move || write(&store, &files, report, writer)).await)
+        note_failure(
+            "send an archive",
+            blocking(move || write(Valve { output: writer, is_open: Rc::new(Cell::new(true)) })).await,
+        )
     });
     let failure = stream::once(written)
         .filter_map(async |done| done.ok().flatten().is_none().then(|| Err(io::Error::other("it broke off"))));
     Body::from_stream(ReaderStream::with_capacity(reader, PIPE_BYTES).chain(failure))
 }
 
-fn write(store: &Store, files: &[EvidenceFile], report: Option<String>, output: impl Write) -> Result<()> {
+fn write_zip(store: &Store, files: &[EvidenceFile], report: Option<String>, output: Output) -> Result<()> {
     let options =
         SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(1));
-    let (options, is_open) = (options.unix_permissions(0o644).with_deprecated_encryption(PASSWORD)?, Cell::new(true));
-    let mut zip = ZipWriter::new_stream(Valve { output, is_open: &is_open });
+    let (options, is_open) =
+        (options.unix_permissions(0o644).with_deprecated_encryption(PASSWORD)?, output.is_open.clone());
+    let mut zip = ZipWriter::new_stream(output);
     let mut fill = || {
         for file in files {
             zip.start_file(&file.path, options.large_file(file.size > i64::from(i32::MAX)))?;
@@ -58,13 +71,13 @@ fn write(store: &Store, files: &[EvidenceFile], report: Option<String>, output: 
     Ok(zip.finish()?.flush()?)
 }
 
-/// A ZIP's writer finishes the archive when it is dropped. Closing this sends that nowhere.
-struct Valve<'a, W> {
+/// An archive's writer finishes it when it is dropped. Closing this sends that nowhere.
+pub struct Valve<W> {
     output: W,
-    is_open: &'a Cell<bool>,
+    pub is_open: Rc<Cell<bool>>,
 }
 
-impl<W: Write> Write for Valve<'_, W> {
+impl<W: Write> Write for Valve<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.is_open.get() { self.output.write(bytes) } else { Ok(bytes.len()) }
     }

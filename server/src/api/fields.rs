@@ -5,6 +5,7 @@ use utoipa::{PartialSchema, ToSchema};
 use vivarium_model::policy::{NetworkMode, RunAs};
 
 use crate::store::request::{Keep, Priority};
+use crate::store::summary::Until;
 
 /// Give `file` or `url`. The other fields may also stand in the query string. An unknown field is an error.
 #[derive(ToSchema)]
@@ -66,6 +67,15 @@ pub struct Fields {
     priority: Priority,
     #[schema(required = false)]
     keep: Keep,
+    #[schema(required = false)]
+    until: Until,
+    /// Any of these three marks it as a gateway's mail, which keeps its submission when it comes back after a deferral.
+    #[schema(required = false)]
+    message_id: String,
+    #[schema(required = false)]
+    sender: String,
+    #[schema(required = false)]
+    recipient: Vec<String>,
 }
 
 /// The same without a sample, for running a stored one again.

@@ -13,8 +13,10 @@ use super::error::{Problem, Reply};
 use super::upload::{Upload, Value};
 use crate::options;
 use crate::store::Store;
+use crate::store::mails::Envelope;
 use crate::store::objects::Blob;
 use crate::store::request::{Handling, Request, described};
+use crate::store::summary::Until;
 
 const MAX_WAIT: Duration = Duration::from_secs(3600);
 pub const FILE_FIELDS: [&str; 3] = ["file", "with", "payload"];
@@ -32,6 +34,9 @@ pub struct Form {
     pub blobs: Vec<Blob>,
     pub handling: Handling,
     pub wait: Duration,
+    pub until: Until,
+    /// Given by a gateway that has a mail's envelope.
+    pub envelope: Option<Envelope>,
 }
 
 /// A longer wait than the longest is cut to it.
@@ -128,6 +133,10 @@ impl Form {
             "priority" => self.handling.priority = named(&value)?,
             "keep" => self.handling.keep = named(&value)?,
             "wait" => self.wait = waiting_time(&value)?,
+            "until" => self.until = named(&value)?,
+            "message_id" => self.envelope.get_or_insert_default().message_id = Some(value.to_string()),
+            "sender" => self.envelope.get_or_insert_default().sender = Some(value.to_string()),
+            "recipient" => self.envelope.get_or_insert_default().recipients.push(value.to_string()),
             "url" => self.set_link(store, value.trim())?,
             _ if !options::set(&mut self.options, field, &value)? => return Ok(false),
             _ => ensure!(!value.contains('\0'), "it cannot hold a NUL byte"),
@@ -145,6 +154,11 @@ impl Form {
         std::io::Write::write_all(&mut file, link.as_bytes())?;
         self.is_link = true;
         self.add_file("url", link.as_bytes(), Blob::of(file, Sha256::of(link.as_bytes()), link.len() as u64))
+    }
+
+    /// The content of the sample, unless it is in the store already.
+    pub fn sample_blob(&self) -> Option<&Blob> {
+        self.blobs.iter().find(|blob| self.sample.as_ref().is_some_and(|sample| sample.sha256 == blob.sha256))
     }
 
     /// For a form with several samples, which share its options and companions. The sample is the last file added.

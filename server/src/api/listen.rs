@@ -16,10 +16,13 @@ use nix::sys::socket::sockopt::TcpUserTimeout;
 use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::gateway::cuckoo;
+
 /// For a request's head, and so also for an idle connection. Longer than a proxy's usual minute, so that it closes first.
-const HEAD_PATIENCE: Duration = Duration::from_secs(75);
+pub const HEAD_PATIENCE: Duration = Duration::from_secs(75);
 /// For a client that has stopped reading its answer.
 const UNREAD_PATIENCE_MS: u32 = 120_000;
 const LINGER: Duration = Duration::from_secs(30);
@@ -31,15 +34,33 @@ const CLOSING: Duration = Duration::from_secs(5);
 #[derive(Clone, Copy)]
 pub struct Peer(pub IpAddr);
 
+/// The pages, the API and the Cuckoo routes.
 pub async fn serve(listener: TcpListener, service: Arc<super::Service>) {
-    let routes = super::router(&service).merge(crate::pages::router(&service));
-    let (router, closing) =
-        (routes.layer(from_fn_with_state(service.clone(), super::metrics::observe)), &service.closing);
+    let routes = super::router(&service).merge(crate::pages::router(&service)).merge(cuckoo::router(&service));
+    let router = routes.layer(from_fn_with_state(service.clone(), super::metrics::observe));
+    accept(listener, &service.closing, |mut stream, peer| {
+        let (router, service) = (router.clone(), service.clone());
+        async move {
+            speak_http(&mut stream, peer, router, service, HEAD_PATIENCE).await;
+            linger(stream).await;
+        }
+    })
+    .await;
+}
+
+/// Gives each connection a task. Its errors are its client's own affair.
+pub async fn accept<Conversation: Future<Output = ()> + Send + 'static>(
+    listener: TcpListener,
+    closing: &CancellationToken,
+    converse: impl Fn(TcpStream, IpAddr) -> Conversation,
+) {
     let connections = TaskTracker::new();
     while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
         match accepted {
             Ok((stream, peer)) => {
-                drop(connections.spawn(converse(stream, peer.ip().to_canonical(), router.clone(), service.clone())))
+                let _ = stream.set_nodelay(true);
+                let _ = setsockopt(&stream, TcpUserTimeout, &UNREAD_PATIENCE_MS);
+                connections.spawn(converse(stream, peer.ip().to_canonical()));
             }
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection");
@@ -52,10 +73,13 @@ pub async fn serve(listener: TcpListener, service: Arc<super::Service>) {
     let _ = timeout(CLOSING, connections.wait()).await;
 }
 
-/// A connection's errors are its client's own affair.
-async fn converse(mut stream: TcpStream, peer: IpAddr, router: Router, service: Arc<super::Service>) {
-    let _ = stream.set_nodelay(true);
-    let _ = setsockopt(&stream, TcpUserTimeout, &UNREAD_PATIENCE_MS);
+pub async fn speak_http(
+    stream: &mut TcpStream,
+    peer: IpAddr,
+    router: Router,
+    service: Arc<super::Service>,
+    idle: Duration,
+) {
     let (router, closing) = (TowerToHyperService::new(router), service.closing.clone());
     let service = service_fn(move |mut request: hyper::Request<_>| {
         let is_proxy = service.store.installation.settings.service.trusted_proxies.contains(&peer);
@@ -63,19 +87,18 @@ async fn converse(mut stream: TcpStream, peer: IpAddr, router: Router, service: 
         request.extensions_mut().insert(Peer(client));
         router.call(request)
     });
-    {
-        let mut http = http1::Builder::new();
-        let connection = http
-            .timer(TokioTimer::new())
-            .header_read_timeout(HEAD_PATIENCE)
-            .serve_connection(TokioIo::new(&mut stream), service);
-        tokio::pin!(connection);
-        if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
-            connection.as_mut().graceful_shutdown();
-            let _ = connection.await;
-        }
+    let mut http = http1::Builder::new();
+    let connection =
+        http.timer(TokioTimer::new()).header_read_timeout(idle).serve_connection(TokioIo::new(stream), service);
+    tokio::pin!(connection);
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
     }
-    // Closing while a refused upload still arrives would reset the connection, and its sender would never see why.
+}
+
+/// Closing while a refused upload still arrives would reset the connection, and its sender would never see why.
+pub async fn linger(mut stream: TcpStream) {
     let mut rest = vec![0; 64 << 10];
     let linger = async { while matches!(timeout(LINGER_SILENCE, stream.read(&mut rest)).await, Ok(Ok(1..))) {} };
     let _ = timeout(LINGER, linger).await;

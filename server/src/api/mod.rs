@@ -2,7 +2,7 @@
 
 pub mod access;
 mod analyses;
-mod archive;
+pub mod archive;
 pub mod downloads;
 pub mod error;
 mod fields;
@@ -13,9 +13,11 @@ mod notes;
 pub mod operations;
 pub mod results;
 pub mod rules;
+pub mod spool;
 pub mod submit;
 pub mod upload;
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
 use axum::extract::State;
@@ -34,6 +36,7 @@ use self::metrics::Metrics;
 use crate::pages::Logins;
 use crate::signals::Stop;
 use crate::store::Store;
+use crate::store::summary::Until;
 
 /// What every request can reach.
 pub struct Service {
@@ -41,6 +44,8 @@ pub struct Service {
     pub stop: Stop,
     /// This process's workers have drained, so nothing here is worth waiting for any longer.
     pub closing: CancellationToken,
+    /// The configured guests are built.
+    pub is_prepared: Arc<AtomicBool>,
     tokens: Tokens,
     pub submissions: Allowances<i64>,
     pub logins: Logins,
@@ -52,8 +57,8 @@ pub type App = State<Arc<Service>>;
 impl Service {
     pub fn new(store: Arc<Store>, stop: Stop) -> Arc<Self> {
         let submissions = Allowances::per_minute(store.installation.settings.service.submissions_per_minute);
-        let (closing, tokens, logins, metrics) = Default::default();
-        Arc::new(Self { store, stop, closing, tokens, submissions, logins, metrics })
+        let (closing, is_prepared, tokens, logins, metrics) = Default::default();
+        Arc::new(Self { store, stop, closing, is_prepared, tokens, submissions, logins, metrics })
     }
 }
 
@@ -61,7 +66,7 @@ impl Service {
 #[openapi(
     info(title = "Vivarium", description = "Submit files to a malware sandbox, and read what they did."),
     security(("token" = [])),
-    components(schemas(Problem))
+    components(schemas(Problem, Until))
 )]
 struct Document;
 

@@ -1,5 +1,6 @@
 //! The routes for those who run the service.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -43,7 +44,10 @@ impl Service {
             failures.into_iter().filter_map(|(holds, problem)| holds.then_some(problem)).collect();
         let mut status = if problems.is_empty() { "ok" } else { "unavailable" };
         let workers: Vec<_> = workers.into_iter().flatten().filter(|worker| worker.only_batch.is_none()).collect();
-        if problems.is_empty() && workers.iter().all(|worker| worker.problem.is_some()) {
+        if problems.is_empty() && !self.is_prepared.load(Ordering::Relaxed) {
+            status = "degraded";
+            problems.push("the guests are not built yet");
+        } else if problems.is_empty() && workers.iter().all(|worker| worker.problem.is_some()) {
             status = "degraded";
             problems.push(if workers.is_empty() { "no worker is running" } else { "every worker is failing" });
         }
@@ -51,14 +55,23 @@ impl Service {
     }
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Strictness {
+    /// With any value, or none, `degraded` is a 503 too.
+    #[param(nullable = false)]
+    ready: Option<String>,
+}
+
 /// Whether the service can take submissions, found by asking each of its parts.
 #[utoipa::path(
-    get, path = "/healthz", security(()),
+    get, path = "/healthz", security(()), params(Strictness),
     responses((status = OK, description = "It can", body = Health), (status = SERVICE_UNAVAILABLE, description = "It cannot", body = Health))
 )]
-pub async fn health(State(service): App) -> (StatusCode, Json<Health>) {
+pub async fn health(State(service): App, Query(asked): Query<Strictness>) -> (StatusCode, Json<Health>) {
     let health = service.health().await;
-    (if health.status == "unavailable" { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK }, Json(health))
+    let is_fit = health.status == "ok" || health.status == "degraded" && asked.ready.is_none();
+    (if is_fit { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(health))
 }
 
 /// The workers and the queue. For analysts.

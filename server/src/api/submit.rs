@@ -1,5 +1,7 @@
 //! The routes that create a submission.
 
+use std::time::Duration;
+
 use axum::extract::{Path, Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -10,8 +12,10 @@ use super::error::{Problem, Reply};
 use super::fields::{Changes, Fields};
 use super::form::Form;
 use super::{App, Service};
+use crate::gateway::arrival;
 use crate::store::actors::Actor;
-use crate::store::summary::Summary;
+use crate::store::request::Handling;
+use crate::store::summary::{Summary, Until};
 
 /// Submit a file or a link.
 ///
@@ -50,10 +54,10 @@ pub async fn run_again(
 }
 
 async fn answer(service: &Service, actor: &Actor, form: Form) -> Reply<Response> {
-    let (id, wait) = (service.accept(actor, &form).await?, form.wait);
+    let (id, wait, until) = (service.accept(actor, &form).await?, form.wait, form.until);
     // The uploads take up disk for as long as they are open.
     drop(form);
-    let summary = service.store.wait(actor, id, wait, service.closing.cancelled()).await?;
+    let summary = service.await_answer(actor, id, wait, until).await?;
     let status = if summary.status.is_pending() { StatusCode::ACCEPTED } else { StatusCode::OK };
     Ok((status, [(header::LOCATION, format!("/api/v1/analyses/{id}"))], Json(summary)).into_response())
 }
@@ -73,6 +77,23 @@ impl Service {
     }
 
     pub async fn accept(&self, actor: &Actor, form: &Form) -> Reply<i64> {
-        Ok(self.store.submit(actor, &form.request()?, &form.blobs.iter().collect::<Vec<_>>(), &form.handling).await?)
+        let (request, is_awaited) = (form.request()?, !form.wait.is_zero());
+        let mut handling = Handling { is_awaited, ..form.handling.clone() };
+        if let Some((envelope, blob)) = form.envelope.clone().zip(form.sample_blob()) {
+            let mail = arrival::of(blob, envelope, &request).await?;
+            if !handling.force
+                && let Some(id) = self.store.rejoin(actor, &mail).await?
+            {
+                return Ok(id);
+            }
+            handling.mail = Some(mail);
+        }
+        Ok(self.store.submit(actor, &request, &form.blobs.iter().collect::<Vec<_>>(), &handling).await?)
+    }
+
+    /// If it is the caller's mail, the caller is taken to act on the answer.
+    pub async fn await_answer(&self, actor: &Actor, id: i64, most: Duration, until: Until) -> Reply<Summary> {
+        let summary = self.store.wait(actor, id, most, until, self.closing.cancelled()).await?;
+        Ok(self.store.answer(actor, summary).await?)
     }
 }

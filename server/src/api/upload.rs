@@ -1,21 +1,19 @@
 //! Reads a multipart body as a stream: files go to disk as they arrive, within limits on size and silence.
 
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use anyhow::Context;
 use axum::body::Body;
 use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::http::{StatusCode, header};
 use futures_util::{StreamExt, stream};
-use tokio::io::AsyncWriteExt;
-use vivarium_model::hash::Hashing;
 use vivarium_model::policy::mib;
 
 use super::error::{Problem, Reply};
+use super::spool::{Spool, too_large};
 use crate::store::Store;
 use crate::store::objects::Blob;
 
@@ -25,7 +23,6 @@ const MAX_TEXT_BYTES: u64 = 2 << 20;
 const MAX_UNPARSED_BYTES: u64 = 4 << 20;
 const MAX_PARTS: u32 = 10_000;
 const MAX_FILES: u32 = 256;
-const SPACE_CHECK_BYTES: u64 = 8 << 20;
 
 /// Why the body broke off, where that is one of our limits.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -94,7 +91,13 @@ impl<'a> Upload<'a> {
         self.unparsed.store(0, Ordering::Relaxed);
         if is_file(&name) {
             let file_name = file_name(&field);
-            let blob = spool(self.store, &mut field, &self.unparsed, &mut self.used.file_bytes).await?;
+            let mut spool = Spool::new(self.store, self.used.file_bytes)?;
+            while let Some(chunk) = field.chunk().await.map_err(broken)? {
+                self.unparsed.store(0, Ordering::Relaxed);
+                spool.write(&chunk).await?;
+            }
+            let blob = spool.finish().await?;
+            self.used.file_bytes += blob.size;
             return Ok(Some((name, Value::File { name: file_name, blob })));
         }
         let mut text = Vec::new();
@@ -127,34 +130,6 @@ fn guarded(body: Body, stall_seconds: u32, unparsed: Arc<AtomicU64>) -> Body {
     }))
 }
 
-/// The file has no name, so no ending of this process leaves it behind.
-async fn spool(store: &Store, field: &mut Field<'_>, unparsed: &AtomicU64, total: &mut u64) -> Reply<Blob> {
-    const WRITING: &str = "cannot write an upload to the home";
-    let folder = store.installation.home.folder("uploads")?;
-    let mut file = tokio::fs::File::from_std(tempfile::tempfile_in(folder).context(WRITING)?);
-    let (mut hashing, mut size) = (Hashing::new(io::sink()), 0);
-    while let Some(chunk) = field.chunk().await.map_err(broken)? {
-        unparsed.store(0, Ordering::Relaxed);
-        let length = chunk.len() as u64;
-        if *total / SPACE_CHECK_BYTES != (*total + length) / SPACE_CHECK_BYTES {
-            store.check_space(length)?;
-        }
-        (size, *total) = (size + length, *total + length);
-        if *total > mib(store.installation.settings.service.max_upload_mib) {
-            return Err(too_large(store));
-        }
-        hashing.write_all(&chunk).context(WRITING)?;
-        file.write_all(&chunk).await.context(WRITING)?;
-    }
-    file.flush().await.context(WRITING)?;
-    Ok(Blob::of(file.into_std().await, hashing.finish().1, size))
-}
-
-fn too_large(store: &Store) -> Problem {
-    let most = store.installation.settings.service.max_upload_mib;
-    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the upload is too large: the size limit is {most} MiB"))
-}
-
 fn broken(error: MultipartError) -> Problem {
     let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
     match causes.filter_map(|cause| cause.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref::<Cut>()).next() {
@@ -169,7 +144,7 @@ fn file_name(field: &Field) -> Vec<u8> {
 }
 
 /// The parser gives only names in UTF-8, and knows no `filename*`, which mail software sends.
-fn name_in(mut disposition: &[u8]) -> Vec<u8> {
+pub fn name_in(mut disposition: &[u8]) -> Vec<u8> {
     let mut name = Vec::new();
     while let Some(equals) = disposition.iter().position(|byte| *byte == b'=') {
         let key = disposition[..equals]

@@ -95,7 +95,7 @@ impl Feed {
         let handling = Handling {
             force: self.handling.force || task.force,
             batch: Some((self.batch, path.into())),
-            ..self.handling
+            ..self.handling.clone()
         };
         let blobs: Vec<_> = self.blobs.iter().chain([&blob]).collect();
         match self.store.submit(&self.actor, &request, &blobs, &handling).await {

@@ -100,7 +100,8 @@ async fn triage(store: Arc<Store>, arguments: Arguments, mut sheet: Sheet, rows:
 
     let mut tally = Tally::default();
     rows.into_iter().for_each(|row| tally.add(row));
-    let handling = Handling { force: arguments.force, priority: Priority::Low, keep: arguments.keep, batch: None };
+    let handling =
+        Handling { force: arguments.force, priority: Priority::Low, keep: arguments.keep, ..Handling::default() };
     let feed = Feed {
         store: store.clone(),
         actor: store.local_actor("batch").await?,

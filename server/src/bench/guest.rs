@@ -1,20 +1,28 @@
 //! Restoring a guest, analysing with it, what it costs to keep waiting, and reading its memory.
 
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use anyhow::{Result, ensure};
 use vivarium_analyzers::memory::scan_alone;
 use vivarium_analyzers::rules::Rules;
-use vivarium_model::evidence::{CHANGED_PAGES, FULL_MEMORY, GUEST_STRINGS, RUNS};
+use vivarium_model::evidence::{CHANGED_PAGES, EVENTS, FULL_MEMORY, GUEST_STRINGS, RUNS};
 use vivarium_model::policy::{Limits, Options, RunAs};
+use vivarium_sandbox::home::Scratch;
 use vivarium_sandbox::jail::Jail;
 use vivarium_sandbox::run::Run;
 
-use super::{Bench, Outcome, measure, medians};
+use super::{Bench, Outcome, measure, median, medians};
 use crate::pipeline::input::Input;
-use crate::pipeline::{self, Submission};
+use crate::pipeline::standby::Standby;
+use crate::pipeline::{self, Shortcuts, Submission};
+use crate::service::capacity;
 
+const CROWD: usize = 32;
+/// For what a guest does after it has woken.
+const SETTLING: Duration = Duration::from_secs(3);
 const ONE_LINE: &str = "echo hello\n";
 /// Makes a string that the scans must find, and that is not in the script.
 const DECODING: &str = "#!/bin/bash\nurl=$(echo dnuof/tset.hcneb//:ptth | rev)\nls -l /etc > /tmp/list\n";
@@ -23,19 +31,54 @@ fn revert(jail: &mut Jail) -> Result<f64> {
     Ok(jail.ask::<Duration>(&())?.as_secs_f64())
 }
 
-fn with_restored<T>(bench: &Bench, look: impl FnOnce(&Run, f64) -> T) -> Result<T> {
+fn time_to_restore(bench: &Bench) -> Result<f64> {
     let (output, started) = (bench.installation.home.scratch()?, Instant::now());
-    let run = Run::restore(&bench.guest, output.path(), RunAs::User, fastrand::u32(..), &Limits::default(), 0)?;
-    Ok(look(&run, started.elapsed().as_secs_f64()))
+    let _run = Run::restore(&bench.guest, output.path(), RunAs::User, fastrand::u32(..), &Limits::default(), 0)?;
+    Ok(started.elapsed().as_secs_f64())
 }
 
 pub fn restore(bench: &Bench) -> Result<Vec<Outcome>> {
     let disk = bench.installation.home.scratch()?;
     let mut baseline = bench.guest.reverting_jail(&bench.installation.authority, disk.path())?;
-    let [revert, restore] = medians(|| Ok([revert(&mut baseline)?, with_restored(bench, |_, seconds| seconds)?]))?;
+    let [revert, restore] = medians(|| Ok([revert(&mut baseline)?, time_to_restore(bench)?]))?;
     let figures =
-        format!("{restore:.2} s against a revert's {revert:.2} s: {:.1} times faster (target: 4)", revert / restore);
-    Ok(vec![Outcome { figures, is_met: revert / restore >= 4.0 }])
+        format!("{restore:.2} s against a revert's {revert:.2} s: {:.1} times faster (target: 6)", revert / restore);
+    Ok(vec![Outcome { figures, is_met: revert / restore >= 6.0 }])
+}
+
+/// From handing the sample to the pipeline's waiting guest until the host has the event of its start.
+pub fn standby(bench: &Bench) -> Result<Vec<Outcome>> {
+    let (disk, standby) = (bench.installation.home.scratch()?, Standby::new(bench.installation));
+    let mut baseline = bench.guest.reverting_jail(&bench.installation.authority, disk.path())?;
+    let [revert, start] = medians(|| {
+        let revert = revert(&mut baseline)?;
+        standby.replenish(bench.installation, 1);
+        thread::sleep(SETTLING);
+        let submission = Submission::of(Input::from_text("hello.sh", ONE_LINE), Options::default());
+        let (oversight, is_over) = (submission.oversight.clone(), AtomicBool::new(false));
+        let until = |holds: &dyn Fn(&PathBuf) -> bool| {
+            while !oversight.run.get().is_some_and(holds) && !is_over.load(Ordering::Relaxed) {
+                thread::sleep(Duration::from_micros(500));
+            }
+            Instant::now()
+        };
+        let has_started =
+            |run: &PathBuf| fs::read_to_string(run.join(EVENTS)).is_ok_and(|log| log.contains("\"exec\""));
+        thread::scope(|scope| {
+            let watching = scope.spawn(|| {
+                let handed = until(&|_| true);
+                until(&has_started) - handed
+            });
+            let shortcuts = Shortcuts { standby: Some(&standby), ..Shortcuts::default() };
+            let analysis = pipeline::analyse_with(bench.installation, submission, shortcuts, &|_| {});
+            is_over.store(true, Ordering::Relaxed);
+            ensure!(analysis?.report.runs.len() == 1 && standby.count() == 0, "the waiting guest was not used");
+            Ok([revert, watching.join().unwrap_or(Duration::MAX).as_secs_f64()])
+        })
+    })?;
+    let figures =
+        format!("{start:.3} s against a revert's {revert:.2} s: {:.0} times sooner (target: 20)", revert / start);
+    Ok(vec![Outcome { figures, is_met: revert / start >= 20.0 }])
 }
 
 pub fn analyze(bench: &Bench) -> Result<Vec<Outcome>> {
@@ -54,15 +97,26 @@ pub fn analyze(bench: &Bench) -> Result<Vec<Outcome>> {
 }
 
 pub fn waiting_memory(bench: &Bench) -> Result<Vec<Outcome>> {
-    let after_waiting = |run: &Run, _| {
-        thread::sleep(Duration::from_secs(3));
-        [run.jail.usage().private_bytes as f64 / f64::from(1 << 20)]
+    let folders = (0..CROWD).map(|_| bench.installation.home.scratch()).collect::<Result<Vec<_>>>()?;
+    let restore = |folder: &Scratch| {
+        Run::restore(&bench.guest, folder.path(), RunAs::User, fastrand::u32(..), &Limits::default(), 0)
     };
-    let ([private], ram) =
-        (medians(|| with_restored(bench, after_waiting))?, f64::from(bench.guest.hardware.memory_mib));
+    let runs = folders.iter().map(restore).collect::<Result<Vec<_>>>()?;
+    let cpu = || runs.iter().map(|run| run.jail.usage().cpu).sum::<Duration>();
+    thread::sleep(SETTLING);
+    let before = cpu();
+    thread::sleep(SETTLING);
+    let core_share = (cpu() - before).as_secs_f64() / SETTLING.as_secs_f64() / runs.len() as f64;
+    let private = median(runs.iter().map(|run| (run.jail.usage().private_bytes >> 20) as f64).collect());
+    let (ram, host) = (f64::from(bench.guest.hardware.memory_mib), capacity::memory_mib());
     let figures = format!(
-        "{private:.0} MiB private, the whole jail: {:.0}% of the guest's RAM (target: under 25%)",
-        100.0 * private / ram
+        "{CROWD} waiting at once, each with {private:.0} MiB private: {:.0}% of its RAM (target: under 25%), and {:.1}% of a \
+         core. This host's {host} MiB would hold {:.0}, and its cores {:.0}; it runs {} at once",
+        100.0 * private / ram,
+        100.0 * core_share,
+        (host as f64 - ram) / private,
+        thread::available_parallelism()?.get() as f64 / core_share,
+        capacity::guests()
     );
     Ok(vec![Outcome { figures, is_met: private < ram / 4.0 }])
 }

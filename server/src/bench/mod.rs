@@ -5,11 +5,13 @@ mod capture;
 mod evasion;
 mod examining;
 mod guest;
+mod mail;
 mod monitor;
 mod page;
 mod rig;
 mod rules;
 mod service;
+mod throughput;
 mod warm;
 
 use std::fs::{self, File};
@@ -18,7 +20,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use vivarium_model::evidence::{RUN_RECORD, RunRecord, STDOUT};
+use vivarium_model::evidence::{RUN_RECORD, RunRecord, STDERR, STDOUT};
 use vivarium_model::policy::{NetworkMode, RunAs};
 use vivarium_model::protocol::Launch;
 use vivarium_model::text::name_of;
@@ -42,8 +44,9 @@ struct Outcome {
 
 type Benchmark = (&'static str, fn(&Bench) -> Result<Vec<Outcome>>);
 
-const BENCHMARKS: [Benchmark; 16] = [
+const BENCHMARKS: [Benchmark; 21] = [
     ("restore", guest::restore),
+    ("standby", guest::standby),
     ("analyze", guest::analyze),
     ("monitor", monitor::overhead),
     ("memory", guest::waiting_memory),
@@ -54,7 +57,11 @@ const BENCHMARKS: [Benchmark; 16] = [
     ("rules", rules::public_pack),
     ("checks", evasion::checks),
     ("sleep", evasion::sleep),
-    ("warm", warm::first_actions),
+    ("wine", warm::wine),
+    ("chromium", warm::chromium),
+    ("libreoffice", warm::libreoffice),
+    ("mix", throughput::mix),
+    ("mail", mail::ordinary),
     ("service", service::overhead),
     ("store", service::reading),
     ("upload", service::upload_memory),
@@ -63,7 +70,10 @@ const BENCHMARKS: [Benchmark; 16] = [
 
 pub fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
     let known = BENCHMARKS.map(|(name, _)| name);
-    for name in names {
+    let expanded =
+        |name: &String| if name == "warm" { warm::NAMES.map(String::from).into() } else { vec![name.clone()] };
+    let names: Vec<_> = names.iter().flat_map(expanded).collect();
+    for name in &names {
         ensure!(known.contains(&name.as_str()), "there is no benchmark {name:?}; there are: {}", known.join(", "));
     }
     let progress = Progress::start("checking the guest");
@@ -77,8 +87,9 @@ pub fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
     for (name, measure) in
         BENCHMARKS.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))
     {
-        for Outcome { figures, is_met } in measure(&bench)? {
-            terminal::print(&format!("{:6} {name:8} {figures}\n", if is_met { "met" } else { "MISSED" }))?;
+        let failed = |error| vec![Outcome { figures: format!("it failed: {error:#}"), is_met: false }];
+        for Outcome { figures, is_met } in measure(&bench).unwrap_or_else(failed) {
+            terminal::print(&format!("{:6} {name:11} {figures}\n", if is_met { "met" } else { "MISSED" }))?;
             count += 1;
             missed.extend((!is_met).then_some(*name));
         }
@@ -95,11 +106,12 @@ pub fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
 /// Each round measures all sides in turn, so that a host which slows down affects them alike.
 fn medians<const N: usize>(mut round: impl FnMut() -> Result<[f64; N]>) -> Result<[f64; N]> {
     let rounds = (0..ROUNDS).map(|_| round()).collect::<Result<Vec<_>>>()?;
-    Ok(std::array::from_fn(|side| {
-        let mut values: Vec<_> = rounds.iter().map(|round| round[side]).collect();
-        values.sort_by(f64::total_cmp);
-        values[ROUNDS / 2]
-    }))
+    Ok(std::array::from_fn(|side| median(rounds.iter().map(|round| round[side]).collect())))
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
 }
 
 /// Runs a script of the benchmark's own to its end, with no analysis. Returns the record, and what it printed.
@@ -129,7 +141,12 @@ fn run_beside(
     run.start(Order { launch, network: NetworkMode::Simulated, authority, full_memory: false })?;
     run.jail.close()?;
     let record: RunRecord = serde_json::from_slice(&fs::read(output.path().join(RUN_RECORD))?)?;
-    ensure!(record.exit.is_some_and(|exit| exit.code == Some(0)), "the baseline failed: {:?}", record.gaps);
+    ensure!(
+        record.exit.is_some_and(|exit| exit.code == Some(0)),
+        "the baseline failed: {:?} {}",
+        record.gaps,
+        String::from_utf8_lossy(&fs::read(output.path().join(STDERR))?)
+    );
     Ok((record, fs::read_to_string(output.path().join(STDOUT))?))
 }
 

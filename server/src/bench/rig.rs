@@ -31,18 +31,36 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&done.stdout).trim().into())
 }
 
-fn vivarium(home: &Path) -> Result<Command> {
+pub fn vivarium(home: &Path) -> Result<Command> {
     let mut command = Command::new(env::current_exe()?);
     command.env("VIVARIUM_HOME", home).env_remove("DATABASE_URL");
     Ok(command)
 }
 
+/// It shares the built guests and the compiled rules, through hard links.
+pub fn scratch_home(bench: &Bench, settings: &str) -> Result<Scratch> {
+    bench.installation.rules.current()?.bundle()?;
+    let (own, home) = (bench.installation.home.path(), bench.installation.home.scratch()?);
+    output(
+        Command::new("cp")
+            .arg("-al")
+            .args(["guests", "authority", "rules"].map(|part| own.join(part)))
+            .arg(home.path()),
+    )?;
+    fs::write(home.path().join(crate::settings::FILE), settings)?;
+    Ok(home)
+}
+
 impl Rig {
     pub fn start(bench: &Bench, workers: u32) -> Result<Self> {
+        Self::start_with(bench, workers, "")
+    }
+
+    pub fn start_with(bench: &Bench, workers: u32, settings: &str) -> Result<Self> {
         crate::service::enable_tls();
-        let (own, home) = (bench.installation.home.path(), bench.installation.home.scratch()?);
-        output(Command::new("cp").arg("-al").args([own.join("guests"), own.join("authority")]).arg(home.path()))?;
-        fs::write(home.path().join(crate::settings::FILE), "[service]\nsubmissions_per_minute = 10_000_000")?;
+        // Baking a persona in a pause would take a core from what is measured.
+        let own = "[service]\nsubmissions_per_minute = 10_000_000\n[personas]\ncount = 1";
+        let home = scratch_home(bench, &format!("{own}\n{settings}"))?;
         let token = output(vivarium(home.path())?.args(["token", "create", "bench", "--role", "analyst"]))?;
         let address = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
         let log = File::create(home.path().join("log"))?;

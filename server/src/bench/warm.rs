@@ -15,25 +15,30 @@ use crate::mingw;
 use crate::pipeline::input::Input;
 use crate::pipeline::{self, Submission};
 
+/// The benchmarks that `warm` stands for.
+pub const NAMES: [&str; 3] = ["wine", "chromium", "libreoffice"];
 const TARGET: f64 = 3.0;
 /// Each sample's first action has this in its name.
 const MARK: &str = "first-action";
 
-pub fn first_actions(bench: &Bench) -> Result<Vec<Outcome>> {
+pub fn wine(bench: &Bench) -> Result<Vec<Outcome>> {
     let (folder, mut program) = (bench.installation.home.scratch()?, Vec::new());
     let source = folder.path().join("first.exe.c");
     fs::write(&source, include_str!("samples/first.exe.c"))?;
     mingw::compile(&source)?.content.read_to_end(&mut program)?;
-    let samples = [
-        (Launcher::Exe, "first.exe", &program[..]),
-        (Launcher::Page, "first.html", include_bytes!("samples/first.html")),
-        (Launcher::Document, "first.fodt", include_bytes!("samples/first.fodt")),
-    ];
-    samples.into_iter().map(|(launcher, name, content)| compare(bench, launcher, name, content)).collect()
+    compare(bench, Launcher::Exe, "first.exe", &program)
+}
+
+pub fn chromium(bench: &Bench) -> Result<Vec<Outcome>> {
+    compare(bench, Launcher::Page, "first.html", include_bytes!("samples/first.html"))
+}
+
+pub fn libreoffice(bench: &Bench) -> Result<Vec<Outcome>> {
+    compare(bench, Launcher::Document, "first.fodt", include_bytes!("samples/first.fodt"))
 }
 
 /// Both are timed by the guest's clock, from the moment at which the restored guest is given the word.
-fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Result<Outcome> {
+fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Result<Vec<Outcome>> {
     let guest = bench.installation.guests().get(&bench.installation.recipe(launcher.template())?, &|_| {})?;
     let [warm, cold] = medians(|| {
         let sample = Input { name: name.into(), content: Box::new(Cursor::new(content.to_vec())) };
@@ -59,5 +64,5 @@ fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Res
     let (runtime, ratio) = (launcher.runtime().unwrap_or_default(), cold / warm);
     let figures =
         format!("{runtime}: {warm:.2} s against {cold:.2} s from cold: {ratio:.1} times faster (target: {TARGET})");
-    Ok(Outcome { figures, is_met: ratio >= TARGET })
+    Ok(vec![Outcome { figures, is_met: ratio >= TARGET }])
 }

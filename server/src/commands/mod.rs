@@ -4,12 +4,14 @@ mod analyze;
 mod audit;
 mod export;
 mod guest;
+mod manuals;
 mod rescore;
 mod rules;
 mod serve;
 mod token;
 mod user;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -49,6 +51,9 @@ pub enum Command {
     /// Measure each speed target beside its baseline.
     #[command(hide = true)]
     Bench { names: Vec<String> },
+    /// Write the manual pages and shell completions to a folder.
+    #[command(hide = true)]
+    Manuals { folder: PathBuf },
 }
 
 impl Command {
@@ -67,6 +72,7 @@ impl Command {
             Self::Export(arguments) => export::run(&arguments).map(|()| ExitCode::SUCCESS),
             Self::Selftest => selftest::run(&Installation::open()?),
             Self::Bench { names } => bench::run(&Installation::open()?, &names),
+            Self::Manuals { folder } => manuals::write(&folder).map(|()| ExitCode::SUCCESS),
         }
     }
 }

@@ -1,13 +1,16 @@
 //! `vivarium serve` and `vivarium worker`.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::task::JoinSet;
 
 use crate::api::{self, Service};
+use crate::gateway::PROTOCOLS;
 use crate::service::worker::Worker;
-use crate::service::{capacity, logs, upkeep, webhooks, with_store};
+use crate::service::{capacity, guests, logs, upkeep, webhooks, with_store};
 use crate::signals::{self, Stop};
 use crate::store::{self, Store};
 use crate::terminal;
@@ -19,6 +22,15 @@ pub struct Arguments {
     /// Address and port [default: 127.0.0.1:8080].
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
+    /// Also serve ICAP here, as the service `scan`. Its usual port is 1344.
+    #[arg(long, value_name = "ADDR")]
+    icap: Option<String>,
+    /// Also be a milter for Postfix here.
+    #[arg(long, value_name = "ADDR")]
+    milter: Option<String>,
+    /// Also serve the Peekaboo protocol here. Its usual port is 8100.
+    #[arg(long, value_name = "ADDR")]
+    peekaboo: Option<String>,
     #[command(flatten)]
     capacity: Capacity,
 }
@@ -34,10 +46,13 @@ pub fn serve(arguments: &Arguments) -> Result<()> {
     logs::start()?;
     with_store(async |store| {
         let settings = &store.installation.settings;
-        let address = arguments.listen.as_ref().unwrap_or(&settings.service.listen);
-        let listener = bind(address)
-            .await
-            .with_context(|| format!("cannot listen on {address}; choose another ADDRESS:PORT with --listen"))?;
+        let listener = bind(arguments.listen.as_ref().unwrap_or(&settings.service.listen), "listen").await?;
+        let mut gateways = Vec::new();
+        for (protocol, flag) in PROTOCOLS.iter().zip([&arguments.icap, &arguments.milter, &arguments.peekaboo]) {
+            if let Some(address) = flag.as_ref().or((protocol.settings)(&settings.gateway).listen.as_ref()) {
+                gateways.push((protocol, bind(address, protocol.name).await?));
+            }
+        }
         store.check_objects().await?;
         store.adopt_retention().await?;
         store.adopt_webhooks().await?;
@@ -48,20 +63,27 @@ pub fn serve(arguments: &Arguments) -> Result<()> {
         }
 
         let stop = signals::stop_in_steps();
-        let (service, worker) = (Service::new(store.clone(), stop.clone()), worker(&store, &arguments.capacity).await);
+        let service = Service::new(store.clone(), stop.clone());
+        let worker = worker(&store, &arguments.capacity, service.is_prepared.clone()).await;
         let url = format!("http://{}", listener.local_addr()?);
+        let public = settings.service.public_url.as_ref().map_or(&*url, |url| url.as_str().trim_end_matches('/'));
         // On standard output, apart from the log.
         if let Some(secret) = store.offer_setup().await? {
-            let public = settings.service.public_url.as_ref().map_or(&*url, |url| url.as_str().trim_end_matches('/'));
             terminal::print(&format!(
                 "Open this link to create the administrator. It works once:\n\n    {public}/setup/{secret}\n\n"
             ))?;
         }
+        let mut listeners = JoinSet::new();
+        for (protocol, listener) in gateways {
+            tracing::info!(protocol = protocol.name, address = %listener.local_addr()?, "listening");
+            listeners.spawn(protocol.serve(listener, service.clone(), public).await?);
+        }
         tracing::info!(url, "listening");
-        let requests = tokio::spawn(api::listen::serve(listener, service.clone()));
+        listeners.spawn(api::listen::serve(listener, service.clone()));
         drain(worker, stop).await;
         service.closing.cancel();
-        Ok(requests.await?)
+        listeners.join_all().await;
+        Ok(())
     })
 }
 
@@ -76,25 +98,30 @@ pub fn work(capacity: &Capacity) -> Result<()> {
         if store::outside_url().is_none() {
             tracing::warn!("DATABASE_URL is not set, so this worker serves only the private database of its own home");
         }
-        drain(worker(&store, capacity).await, signals::stop_in_steps()).await;
+        drain(worker(&store, capacity, Arc::default()).await, signals::stop_in_steps()).await;
         Ok(())
     })
 }
 
-async fn bind(address: &str) -> Result<TcpListener> {
-    let address = tokio::net::lookup_host(address).await?.next().context("it has no address")?;
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    Ok(socket.listen(BACKLOG)?)
+async fn bind(address: &str, flag: &str) -> Result<TcpListener> {
+    let listening = async {
+        let address = tokio::net::lookup_host(address).await?.next().context("it has no address")?;
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        anyhow::Ok(socket.listen(BACKLOG)?)
+    };
+    listening.await.with_context(|| format!("cannot listen on {address}; choose another ADDRESS:PORT with --{flag}"))
 }
 
-async fn worker(store: &Arc<Store>, capacity: &Capacity) -> Worker {
-    let guests = capacity.workers.or(store.installation.settings.service.workers).unwrap_or_else(capacity::guests);
+async fn worker(store: &Arc<Store>, capacity: &Capacity, is_prepared: Arc<AtomicBool>) -> Worker {
+    let settings = &store.installation.settings.service;
+    let guests = capacity.workers.or(settings.workers).unwrap_or_else(capacity::guests);
+    is_prepared.store(guests == 0 || guests::are_built(&store.installation), Ordering::Relaxed);
     if guests > 0 {
-        tokio::spawn(upkeep::prepare_guest(store.clone()));
+        tokio::spawn(guests::keep_fresh(store.clone(), is_prepared));
     }
-    let mut worker = Worker::new(store.clone(), guests);
+    let mut worker = Worker::new(store.clone(), guests).with_standby(settings.standby_guests.min(guests));
     worker.heartbeat().await;
     tracing::info!(guests, "taking work");
     worker

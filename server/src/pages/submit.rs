@@ -23,7 +23,7 @@ use crate::store::Store;
 use crate::store::actors::Actor;
 use crate::store::search::as_hash;
 use crate::store::search::query::refang;
-use crate::store::summary::Summary;
+use crate::store::summary::{Summary, Until};
 
 const RECENT: u32 = 10;
 const MAX_WATCHED: usize = 256;
@@ -179,7 +179,7 @@ pub async fn progress(
     Extension(user): Caller,
     Path(id): Path<i64>,
 ) -> Page {
-    let summary = service.store.wait(&user, id, GLANCE, service.closing.cancelled()).await?;
+    let summary = service.store.wait(&user, id, GLANCE, Until::Done, service.closing.cancelled()).await?;
     if !summary.status.is_pending() {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }

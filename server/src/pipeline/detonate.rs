@@ -16,7 +16,8 @@ use vivarium_sandbox::run::{MemoryTimes, Order, Run};
 use super::choice::Due;
 use super::evidence::Evidence;
 use super::layout::{Layout, MAX_FILES, lay_out};
-use super::{Submission, failure};
+use super::standby::Ready;
+use super::{Submission, failure, vetting};
 use crate::installation::Installation;
 
 /// For the self-test and the benchmark.
@@ -39,14 +40,16 @@ pub struct Detonation<'a> {
 
 impl Detonation<'_> {
     /// A run that fails is a gap in the manifest, beside whatever it left.
-    pub fn run(&self, manifest: &mut Manifest) -> Result<Measurements> {
+    pub fn run(&self, manifest: &mut Manifest, ready: Option<Ready>) -> Result<Measurements> {
         let options = &self.submission.options;
         let number = manifest.runs.len() as u32 + 1;
         let folder = self.evidence.create_run(number)?;
         let layout = lay_out(&manifest.items[self.due.item as usize], manifest, self.submission);
-        let input_bytes = layout.files.iter().map(|(_, file)| file.size).sum();
-        let mut run = match Run::restore(self.guest, &folder, self.due.run_as, self.seed, &options.limits, input_bytes)
-        {
+        let restored = match ready {
+            Some(ready) => ready.adopt(&folder, &options.limits),
+            None => Run::restore(self.guest, &folder, self.due.run_as, self.seed, &options.limits, layout.bytes()),
+        };
+        let mut run = match restored {
             Ok(run) => run,
             Err(error) => {
                 manifest.gaps.push(failure(self.due.item, "restoring the guest", &error));
@@ -59,6 +62,10 @@ impl Detonation<'_> {
         let (measured, left_out) = (self.drive(&mut run, &layout, manifest, broker.as_ref()), layout.left_out);
         let layers = run.jail.layers.clone();
         run.jail.close()?;
+        if let Err(error) = vetting::check_run_folder(&folder, &options.limits, self.guest.hardware.memory_mib) {
+            manifest.gaps.push(failure(self.due.item, "the run", &error));
+            return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
+        }
 
         manifest.gaps.extend(measured.as_ref().err().map(|error| failure(self.due.item, "the run", error)));
         if left_out > 0 {
@@ -79,7 +86,10 @@ impl Detonation<'_> {
             layers: layers.in_force,
             missing_layers: layers.missing,
             refused: broker.map(|broker| broker.refusals()).unwrap_or_default(),
+            reused: false,
         });
+        // Only a subverted jail leaves a folder of this name.
+        let _ = fs::remove_dir_all(folder.join(GUEST_STRINGS));
         self.evidence.writing(fs::copy(self.guest.snapshot_file(files::KNOWN_STRINGS), folder.join(GUEST_STRINGS)))?;
         Ok(measured.unwrap_or_default())
     }

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use vivarium_model::policy::{CUSTOMARY_PASSWORDS, Options};
 
+use super::submission::MAX_PASSWORD_BYTES;
+
 /// Over all items. After that, each keeps only its likeliest.
 const MAX_WORDS: usize = 200_000;
 const LIKELIEST: usize = 12;
@@ -25,6 +27,7 @@ impl Keyring {
     }
 
     pub fn note(&mut self, item: u32, mut words: Vec<String>, opened_by: Option<&String>) {
+        words.retain(|word| word.len() <= MAX_PASSWORD_BYTES);
         words.truncate(if self.count < MAX_WORDS { self.most } else { LIKELIEST });
         self.count += words.len();
         self.words.resize(self.words.len().max(item as usize + 1), Vec::new());

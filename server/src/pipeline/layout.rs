@@ -19,6 +19,12 @@ pub struct Layout<'a> {
     pub left_out: usize,
 }
 
+impl Layout<'_> {
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|(_, file)| file.size).sum()
+    }
+}
+
 /// A member's name as a path that stays within its folder.
 fn path_of(name: &str) -> Vec<Vec<u8>> {
     let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part)).collect();

@@ -8,7 +8,7 @@ use anyhow::Result;
 use vivarium_model::evidence::{DROPPED, Manifest, RUNS, StoredItem};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::{Gap, GapCode, Report};
-use vivarium_model::text::shorten;
+use vivarium_model::text::{from_bytes, shorten};
 
 use super::evidence::Evidence;
 
@@ -60,7 +60,12 @@ pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Repo
 
 /// A parser may have found the same file in the page already.
 fn add(evidence: &Evidence, manifest: &mut Manifest, parent: u32, name: String, content: &mut dyn Read) -> Result<()> {
-    let (file, _) = evidence.store_within(name, content, MAX_INPUT_BYTES, 0)?;
+    let (file, is_cut) = evidence.store_within(from_bytes(name.as_bytes()), content, MAX_INPUT_BYTES, 0)?;
+    if is_cut {
+        let detail = format!("its download {} is over 1 GiB, and was not opened", file.name);
+        manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item: parent, detail });
+        return Ok(());
+    }
     let extension = |name: &str| name.rsplit('.').next().map(str::to_lowercase);
     let is_it = |item: &StoredItem| {
         item.parent == Some(parent)

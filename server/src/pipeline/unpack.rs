@@ -22,6 +22,8 @@ use super::opening::{Incoming, Order, Said};
 const MAX_NAME_CHARACTERS: usize = 1000;
 /// What parsers say of all items together. After that, each keeps only the start of its lists.
 const MAX_DETAIL_BYTES: usize = 16 << 20;
+/// Beyond this, an item counts as unexamined.
+const MAX_ABRIDGED_BYTES: usize = 96 << 20;
 const FEW: usize = 3;
 
 struct Unpacking<'a> {
@@ -188,11 +190,15 @@ impl Unpacking<'_> {
     }
 
     fn record(&mut self, id: u32, Examined { mut examination, words }: Examined) {
-        let details = &mut examination.details;
         if self.detail_bytes > MAX_DETAIL_BYTES {
-            abridge(details);
+            abridge(&mut examination.details);
         }
-        self.detail_bytes += serde_json::to_vec(details).map_or(0, |json| json.len());
+        let bytes = serde_json::to_vec(&examination).map_or(0, |json| json.len());
+        if self.detail_bytes + bytes > MAX_ABRIDGED_BYTES {
+            return self.limit_met(id, format!("what is known of all items is over {} MiB", MAX_ABRIDGED_BYTES >> 20));
+        }
+        self.detail_bytes += bytes;
+        let details = &mut examination.details;
         self.keyring.note(id, words, details.password.as_ref());
         let is_mail =
             |holder: &u32| self.item(*holder).examination.as_ref().is_some_and(|known| known.details.mail.is_some());

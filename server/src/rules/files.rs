@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::MultiGzDecoder;
 use vivarium_formats::text;
-use vivarium_model::text::from_utf16;
+use vivarium_model::text::{from_utf16, last_part};
 
 use crate::pipeline::input::Input;
 use crate::store::Refusal;
@@ -78,7 +78,7 @@ impl Files {
     }
 
     fn add_file(&mut self, mut file: File, name: &str) -> Result<()> {
-        let (name, mut start) = (name.rsplit(['/', '\\']).next().unwrap_or_default(), Vec::new());
+        let (name, mut start) = (last_part(name), Vec::new());
         (&mut file).take(4).read_to_end(&mut start)?;
         file.rewind()?;
         let ending = ARCHIVES.iter().find(|ending| name.to_ascii_lowercase().ends_with(*ending));
@@ -124,7 +124,7 @@ impl Files {
 
     fn add(&mut self, path: &str, content: impl Read) -> Result<()> {
         let mut bytes = Vec::new();
-        self.bytes += content.take(MAX_BYTES - self.bytes + 1).read_to_end(&mut bytes)? as u64;
+        self.bytes += content.take(MAX_BYTES - self.bytes + 1).read_to_end(&mut bytes)? as u64 + path.len() as u64;
         ensure!(self.bytes <= MAX_BYTES, "its rules are over the limit of {} MiB", MAX_BYTES >> 20);
         let text = if extension(path) == "wasm" { BASE64_STANDARD.encode(bytes) } else { decode(&bytes) };
         self.texts.insert(path.trim_start_matches('/').into(), text);

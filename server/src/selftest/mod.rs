@@ -3,6 +3,7 @@
 mod bait;
 mod guest;
 mod jail;
+mod machine;
 mod network;
 pub mod probe;
 mod sensors;
@@ -35,6 +36,7 @@ pub fn run(installation: &Installation) -> Result<ExitCode> {
     let groups = [
         ("jail", jail::CHECKS),
         ("host", &host),
+        ("machine", machine::CHECKS),
         ("sensors", sensors::CHECKS),
         ("guest", guest::CHECKS),
         ("network", network::CHECKS),

@@ -23,7 +23,7 @@ fn fit(cores: u64, memory_mib: u64, guest_mib: u64) -> u32 {
 }
 
 /// The machine's, or less where a control group or a container says so.
-fn memory_mib() -> u64 {
+pub fn memory_mib() -> u64 {
     let machine = nix::sys::sysinfo::sysinfo().map_or(0, |system| system.ram_total());
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limits = groups.lines().flat_map(|line| {

@@ -1,17 +1,22 @@
 //! One analysis in a worker: fetch its files, send it through the pipeline, and store what came of it.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 use vivarium_model::evidence::MANIFEST;
-use vivarium_model::report::{GapCode, Verdict};
+use vivarium_model::hash::Sha256;
+use vivarium_model::report::{GapCode, Report, Verdict};
 use vivarium_model::text::name_of;
 
 use super::blocking;
+use super::logs::note_failure;
 use crate::pipeline::evidence::Evidence;
-use crate::pipeline::{self, Oversight, Submission, analyst};
+use crate::pipeline::standby::Standby;
+use crate::pipeline::{self, Oversight, Shortcuts, Submission, analyst};
 use crate::store::Store;
 use crate::store::evidence::Inventory;
 use crate::store::queue::{Job, MAX_TRIES, Progress};
@@ -25,12 +30,13 @@ pub struct Running {
     pub oversight: Arc<Oversight>,
     pub is_watched: watch::Sender<bool>,
     progress: watch::Sender<Progress>,
+    standby: Option<Arc<Standby>>,
 }
 
 impl Running {
-    pub fn new(job: Job) -> Self {
+    pub fn new(job: Job, standby: Option<Arc<Standby>>) -> Self {
         let is_watched = watch::Sender::new(job.is_watched);
-        Self { job, oversight: Arc::default(), is_watched, progress: watch::Sender::default() }
+        Self { job, oversight: Arc::default(), is_watched, progress: watch::Sender::default(), standby }
     }
 
     /// An error is a fault of this host or of the store. The job may then still be held.
@@ -62,7 +68,7 @@ impl Running {
 
     async fn examine(self: &Arc<Self>, store: &Arc<Store>) -> Result<(Outcome, Evidence)> {
         store.share_rules().await?;
-        let earlier = store.earlier_run(&self.job).await?;
+        let earlier = store.earlier_evidence(&self.job).await?;
         let (this, store) = (self.clone(), store.clone());
         blocking(move || match earlier.filter(|files| files.iter().any(|file| file.path == MANIFEST)) {
             Some(shared) => {
@@ -81,10 +87,24 @@ impl Running {
         let submission = request.submission(|sha256| Ok(Box::new(store.reader(sha256.as_str())?)))?;
         let submission = Submission { oversight: self.oversight.clone(), ..submission };
         let step = |step: &str| self.progress.send_modify(|progress| progress.step = step.into());
-        let analysis = pipeline::analyse(&store.installation, submission, &step)?;
+        let (job, runtime) = (&self.job, Handle::current());
+        let stored_run = |key: &Sha256, folder: &Path| {
+            let found = runtime.block_on(store.stored_run(key))?;
+            found.map(|(run, files)| store.fetch(&files, folder).map(|()| run)).transpose()
+        };
+        let first_look = |report: &Report| {
+            note_failure("store an early verdict", runtime.block_on(store.note_first_look(job, report)));
+        };
+        let shortcuts = Shortcuts {
+            stored_runs: (!job.forced && job.failures == 0).then_some(&stored_run),
+            first_look: (job.is_awaited && !job.needs_guest).then_some(&first_look),
+            standby: self.standby.as_deref(),
+            is_guestless: job.is_guestless,
+        };
+        let analysis = pipeline::analyse_with(&store.installation, submission, shortcuts, &step)?;
         let inventory = Inventory::of(analysis.evidence.path())?;
         ensure!(inventory.has(&request.files()), "the submitted files are damaged in the object store");
-        Ok((Outcome { inventory, ..Outcome::of(analysis.report) }, analysis.evidence))
+        Ok((Outcome { inventory, runs: analysis.reusable, ..Outcome::of(analysis.report) }, analysis.evidence))
     }
 
     /// Keeps the database's view of the progress current. None of it is worth failing the job for.

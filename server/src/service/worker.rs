@@ -10,16 +10,20 @@ use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 use super::job::Running;
 use super::logs::note_failure;
+use crate::pipeline::NeedsGuest;
+use crate::pipeline::standby::Standby;
 use crate::signals::Stop;
 use crate::store::Store;
 use crate::store::news::News;
-use crate::store::queue::{HEARTBEAT, LEASE, MAX_TRIES};
+use crate::store::queue::{HEARTBEAT, Job, LEASE, MAX_TRIES};
 use crate::store::status::WorkerState;
 
 /// A host on which every job fails waits longer each time, up to this, and so cannot fail the whole queue.
 const MAX_PAUSE: Duration = Duration::from_secs(64);
 /// For jails to end, and the database to hear of it.
 const HANDING_BACK: Duration = Duration::from_secs(5);
+/// Analyses at once beside the guests, so that a mail which needs none does not wait for one.
+const GUESTLESS_SLOTS: usize = 4;
 
 pub struct Worker {
     store: Arc<Store>,
@@ -29,6 +33,7 @@ pub struct Worker {
     is_deferring: bool,
     tasks: JoinSet<Result<()>>,
     running: HashMap<task::Id, Arc<Running>>,
+    standby: Option<Arc<Standby>>,
     faults: u32,
     paused_until: Instant,
     /// When the database last answered, and since when it has done so without a break.
@@ -58,6 +63,7 @@ impl Worker {
             is_deferring: false,
             tasks: JoinSet::new(),
             running: HashMap::new(),
+            standby: None,
             faults: 0,
             paused_until: now,
             last_contact: now,
@@ -68,6 +74,11 @@ impl Worker {
     /// A second set of guests beside a service's would slow that service's runs down, hence `defers`.
     pub fn for_batch(mut self, batch: i64, defers: bool) -> Self {
         (self.state.only_batch, self.defers) = (Some(batch), defers);
+        self
+    }
+
+    pub fn with_standby(mut self, guests: u32) -> Self {
+        self.standby = (guests > 0).then(|| Standby::start(self.store.installation.clone(), guests as usize));
         self
     }
 
@@ -83,7 +94,7 @@ impl Worker {
         tokio::pin!(out_of_time);
         while !(stop.drain.is_cancelled() && self.running.is_empty()) {
             let held: Vec<_> = self.running.values().map(|running| News::Settled(running.job.id)).collect();
-            let has_room = self.running.len() < self.state.slots as usize;
+            let has_room = self.has_free_guest() || self.has_guestless_slot();
             tokio::select! {
                 biased;
                 () = &mut out_of_time => break,
@@ -114,7 +125,7 @@ impl Worker {
                 self.store.check_space_to_work().err().map(|error| error.to_string()).or(self.state.problem.clone());
             if self.state.slots > 0 {
                 self.store
-                    .report_worker(&WorkerState { busy: self.running.len() as i32, problem, ..self.state.clone() })
+                    .report_worker(&WorkerState { busy: self.busy() as i32, problem, ..self.state.clone() })
                     .await?;
             }
             if self.defers {
@@ -146,15 +157,35 @@ impl Worker {
     async fn take_work(&mut self) -> Result<()> {
         let is_able =
             !self.is_deferring && Instant::now() >= self.paused_until && self.store.check_space_to_work().is_ok();
-        while is_able && self.running.len() < self.state.slots as usize {
+        while is_able && self.has_free_guest() {
             // When a worker dies, all of its analyses are suspects. Trying them apart spares the innocent ones.
             let may_retry = self.running.values().all(|running| running.job.failures == 0);
             let Some(job) = self.store.claim(self.state.only_batch, may_retry).await? else { break };
-            let running = Arc::new(Running::new(job));
-            let task = self.tasks.spawn(attempt(self.store.clone(), running.clone()));
-            self.running.insert(task.id(), running);
+            self.start(job);
+        }
+        while is_able && !self.has_free_guest() && self.has_guestless_slot() {
+            let Some(job) = self.store.claim_guestless().await? else { break };
+            self.start(job);
         }
         Ok(())
+    }
+
+    fn busy(&self) -> usize {
+        self.running.values().filter(|running| !running.job.is_guestless).count()
+    }
+
+    fn has_free_guest(&self) -> bool {
+        self.busy() < self.state.slots as usize
+    }
+
+    fn has_guestless_slot(&self) -> bool {
+        self.state.slots > 0 && self.state.only_batch.is_none() && self.running.len() - self.busy() < GUESTLESS_SLOTS
+    }
+
+    fn start(&mut self, job: Job) {
+        let running = Arc::new(Running::new(job, self.standby.clone()));
+        let task = self.tasks.spawn(attempt(self.store.clone(), running.clone()));
+        self.running.insert(task.id(), running);
     }
 
     fn ended(&mut self, ended: Result<(task::Id, Result<()>), JoinError>) {
@@ -185,10 +216,16 @@ async fn attempt(store: Arc<Store>, running: Arc<Running>) -> Result<()> {
     if running.oversight.cancellation.is_cancelled() {
         return Ok(());
     }
-    // A full disk is not the sample's doing, and the queue keeps it until there is room.
-    match store.check_space_to_work() {
+    if error.is::<NeedsGuest>() {
+        return store.release_for_a_guest(&running.job).await;
+    }
+    // A full disk or an object store that is away is not the sample's doing, and the queue keeps it meanwhile.
+    match store.check_space_to_work().and(store.check_objects_as_worker().await) {
         Ok(()) => store.fail(&running.job, &error).await?,
-        Err(_) => store.release(&running.job).await?,
+        Err(cause) => {
+            tracing::warn!(analysis = running.job.id, error = format!("{cause:#}"), "handed back to the queue");
+            store.release(&running.job).await?;
+        }
     }
     Err(error)
 }

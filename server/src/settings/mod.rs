@@ -1,5 +1,6 @@
 //! `vivarium.toml` in the home, which is optional. `docs/settings.md` explains each setting.
 
+pub mod gateway;
 pub mod service;
 pub mod storage;
 mod templates;
@@ -13,6 +14,7 @@ use vivarium_model::policy::Limits;
 use vivarium_sandbox::broker::Policy;
 use vivarium_sandbox::home::Home;
 
+use self::gateway::Gateway;
 use self::service::{Lookup, Rotation, Service, Webhook};
 use self::storage::{Retention, Storage};
 use self::templates::Templates;
@@ -31,6 +33,7 @@ pub struct Settings {
     pub templates: Templates,
     pub internet: Policy,
     pub service: Service,
+    pub gateway: Gateway,
     pub storage: Storage,
     pub retention: Retention,
     #[serde(rename = "webhook")]
@@ -50,6 +53,7 @@ impl Default for Settings {
             templates,
             internet,
             service,
+            gateway: Gateway::default(),
             storage,
             retention,
             webhooks,
@@ -92,6 +96,7 @@ impl Settings {
         ensure!(settings.personas.renew_days > 0, "personas.renew_days must be at least 1");
         settings.templates.check()?;
         settings.service.check()?;
+        settings.gateway.check()?;
         settings.retention.check()?;
         settings.lookups.iter().try_for_each(Lookup::check)?;
         ensure!(

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use url::Url;
 use vivarium_model::policy::{MAX_INPUT_BYTES, mib};
 use vivarium_model::report::Verdict;
+use vivarium_sandbox::guest::Recipe;
 
 use crate::service::capacity::MAX_GUESTS;
 
@@ -20,6 +21,10 @@ pub struct Service {
     pub listen: String,
     /// Guests at once. Without it, the number follows cores and memory.
     pub workers: Option<u32>,
+    /// The templates that are built before the service is ready.
+    pub guests: Vec<String>,
+    /// Guests that are restored ahead of time, beside those at work.
+    pub standby_guests: u32,
     /// These two hold for each token or user.
     pub submissions_per_minute: u32,
     pub max_queued: u32,
@@ -41,6 +46,8 @@ impl Default for Service {
         Self {
             listen: "127.0.0.1:8080".into(),
             workers: None,
+            guests: vec![Recipe::DEFAULT.into()],
+            standby_guests: 0,
             submissions_per_minute: 12_000,
             max_queued: 200_000,
             max_upload_mib: 1024,
@@ -83,6 +90,11 @@ impl Service {
             self.workers.is_none_or(|count| i64::from(count) <= MAX_GUESTS),
             "service.workers is at most {MAX_GUESTS}"
         );
+        ensure!(i64::from(self.standby_guests) <= MAX_GUESTS, "service.standby_guests is at most {MAX_GUESTS}");
+        for name in &self.guests {
+            let known: Vec<_> = Recipe::names().collect();
+            ensure!(known.contains(&name.as_str()), "service.guests: {name} is none of {}", known.join(", "));
+        }
         ensure!(
             self.session_hours > 0.0 && self.session_hours <= MAX_SESSION_HOURS,
             "service.session_hours is above 0 and at most {MAX_SESSION_HOURS}"

@@ -35,7 +35,7 @@ pub enum Role {
 pub enum Kind {
     Token,
     User,
-    /// The command line, on a host that has the database.
+    /// The command line, on a host that has the database, or a protocol without credentials.
     Local,
 }
 
@@ -87,7 +87,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
 }
 
 impl Store {
-    /// `batch` or `operator`.
+    /// `batch`, `operator`, or a gateway protocol.
     pub async fn local_actor(&self, name: &str) -> Result<Actor> {
         let one = sqlx::query_as("SELECT * FROM actors WHERE kind = 'local' AND name = $1").bind(name);
         Ok(one.fetch_one(&self.pool).await?)

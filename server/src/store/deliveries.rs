@@ -13,6 +13,7 @@ use super::summary::Summary;
 
 pub const DONE: &str = "analysis.done";
 pub const VERDICT_CHANGED: &str = "analysis.verdict_changed";
+const PROVED_BAD: &str = "mail.proved_bad";
 
 #[derive(sqlx::FromRow)]
 pub struct Delivery {
@@ -23,13 +24,26 @@ pub struct Delivery {
     pub summary: Summary,
 }
 
-/// A destination that wants only some verdicts also hears when one of them is taken back.
+/// Also tells of each delivered mail among them that is now worse than its gateway was told.
 pub(super) async fn announce(
     database: &mut PgConnection,
     submissions: &[i64],
     event: &str,
     before: Option<Verdict>,
 ) -> Result<()> {
+    queue(database, submissions, event, before).await?;
+    let worse = sqlx::query_scalar(
+        "UPDATE mails m SET told = a.verdict FROM submissions s JOIN analyses a ON a.id = s.analysis
+        WHERE m.submission = ANY($1) AND s.id = m.submission AND delivered AND a.verdict IN ('suspicious', 'malicious')
+            AND coalesce(told, '') NOT IN (a.verdict, 'malicious')
+        RETURNING s.id",
+    );
+    let worse: Vec<i64> = worse.bind(submissions).fetch_all(&mut *database).await?;
+    if worse.is_empty() { Ok(()) } else { queue(database, &worse, PROVED_BAD, None).await }
+}
+
+/// A destination that wants only some verdicts also hears when one of them is taken back.
+async fn queue(database: &mut PgConnection, submissions: &[i64], event: &str, before: Option<Verdict>) -> Result<()> {
     let queue = sqlx::query(
         "INSERT INTO deliveries (webhook, submission, event) SELECT w.name, s.id, $2 FROM webhooks w, summaries s
         WHERE s.id = ANY($1) AND coalesce(w.source = s.source, true) AND (w.verdicts = '{}' OR w.verdicts && ARRAY[s.verdict, $3])",
@@ -71,7 +85,9 @@ impl Store {
             )
             SELECT * FROM taken JOIN summaries s ON s.id = submission",
         );
-        Ok(take.bind(webhook).bind(most).bind(patience).fetch_all(&self.pool).await?)
+        let mut taken: Vec<Delivery> = take.bind(webhook).bind(most).bind(patience).fetch_all(&self.pool).await?;
+        taken.iter_mut().for_each(|delivery| self.apply_policy(&mut delivery.summary));
+        Ok(taken)
     }
 
     /// With a delay, it is tried again after that. Without, it is over.

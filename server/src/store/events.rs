@@ -16,6 +16,7 @@ use super::{Refusal, Store};
 pub const LINES_PER_OFFSET: u64 = 1000;
 /// A page ends early once it has looked at this many lines or holds this much. `next` says where to go on.
 const MAX_LINES_READ: u64 = 1_000_000;
+const MAX_BYTES_READ: usize = 256 << 20;
 const MAX_PAGE_BYTES: usize = 4 << 20;
 
 #[derive(Default, Deserialize, Serialize, IntoParams)]
@@ -71,13 +72,15 @@ impl Store {
         let text = filter.q.as_deref().unwrap_or_default().to_lowercase();
         let kind = filter.event.as_deref().filter(|kind| !kind.is_empty()).map(|kind| format!("\"event\":\"{kind}\""));
         let (mut reader, mut bytes, mut page_bytes) = (StreamReader::new(content), Vec::new(), 0);
-        let mut page = EventPage { events: Vec::new(), next: None };
+        let (mut page, mut bytes_read) = (EventPage { events: Vec::new(), next: None }, 0);
         for line in skipped as u64 * LINES_PER_OFFSET + 1.. {
             bytes.clear();
             if (&mut reader).take(MAX_GUEST_FRAME_BYTES as u64).read_until(b'\n', &mut bytes).await? == 0 {
                 break;
             }
-            if page.events.len() >= limit as usize || page_bytes > MAX_PAGE_BYTES || line >= from + MAX_LINES_READ {
+            bytes_read += bytes.len();
+            let has_read_enough = line >= from + MAX_LINES_READ || line > from && bytes_read > MAX_BYTES_READ;
+            if page.events.len() >= limit as usize || page_bytes > MAX_PAGE_BYTES || has_read_enough {
                 page.next = Some(line);
                 break;
             }

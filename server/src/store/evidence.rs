@@ -10,7 +10,9 @@ use serde::Serialize;
 use sqlx::PgConnection;
 use tokio_util::io::{StreamReader, SyncIoBridge};
 use utoipa::ToSchema;
-use vivarium_model::evidence::{CHANGED_PAGES, DROPPED, DUMPS, EVENTS, FULL_MEMORY, ITEMS, REPORT};
+use vivarium_model::evidence::{
+    CAPTURE, EVENTS, GUEST_STRINGS, MANIFEST, REPORT, RUN_RECORD, RUNS, SCREENS, SCREENSHOT, STDERR, STDOUT,
+};
 use vivarium_model::hash::{Hashing, Sha256};
 
 use super::events::LINES_PER_OFFSET;
@@ -28,9 +30,15 @@ pub struct EvidenceFile {
 }
 
 impl EvidenceFile {
-    /// A sample, or something that it made, which must not reach a desktop as it is.
+    /// A sample, or something that it made, which must not reach a desktop as it is. So is any name that a jail made up.
     pub fn could_run(&self) -> bool {
-        self.path.split('/').any(|part| [ITEMS, DROPPED, DUMPS, CHANGED_PAGES, FULL_MEMORY].contains(&part))
+        match self.path.split('/').collect::<Vec<_>>()[..] {
+            [MANIFEST] | [RUNS, _, RUN_RECORD | EVENTS | STDOUT | STDERR | CAPTURE | SCREENSHOT | GUEST_STRINGS] => {
+                false
+            }
+            [RUNS, _, SCREENS, name] => !name.ends_with(".png"),
+            _ => true,
+        }
     }
 }
 
@@ -129,16 +137,22 @@ impl Store {
     /// Lays files out in a scratch folder again. For a thread that may block.
     pub fn unpack(&self, files: &[EvidenceFile]) -> Result<Evidence> {
         let evidence = Evidence::create(&self.installation.home)?;
+        self.fetch(files, evidence.path())?;
+        Ok(evidence)
+    }
+
+    /// Into a folder that a jail is to read. For a thread that may block.
+    pub fn fetch(&self, files: &[EvidenceFile], folder: &Path) -> Result<()> {
         for file in files {
-            let path = evidence.path().join(&file.path);
-            evidence.writing(fs::create_dir_all(path.parent().unwrap_or(evidence.path())))?;
-            let mut copy = io::BufWriter::with_capacity(1 << 20, Hashing::new(evidence.writing(File::create(path))?));
+            let path = folder.join(&file.path);
+            let created = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| File::create(&path));
+            let created = created.with_context(|| format!("cannot write to {}", folder.display()))?;
+            let mut copy = io::BufWriter::with_capacity(1 << 20, Hashing::new(created));
             io::copy(&mut self.reader(&file.sha256)?, &mut copy)
                 .with_context(|| format!("cannot fetch {}", file.path))?;
             let sha256 = copy.into_inner().map_err(io::IntoInnerError::into_error)?.finish().1;
             ensure!(sha256.as_str() == file.sha256, "{} is damaged in the object store", file.path);
         }
-        vivarium_sandbox::jail::make_readable(evidence.path())?;
-        Ok(evidence)
+        vivarium_sandbox::jail::make_readable(folder)
     }
 }

@@ -25,7 +25,7 @@ const QUIET: Duration = Duration::from_secs(20);
 pub enum News {
     /// Something was queued.
     Work,
-    /// A submission of this analysis is done, cancelled or deleted.
+    /// A submission of this analysis is done, cancelled or deleted, or may have an early verdict.
     Settled(i64),
     /// A webhook has something to deliver.
     Deliveries,

@@ -9,6 +9,7 @@ use vivarium_model::report::Verdict;
 use vivarium_model::text::{is_deceptive, name_of};
 
 use super::actors::{Actor, Role};
+use super::news::{self, News};
 use super::results::verdict_changed;
 use super::summary::Summary;
 use super::word::Word;
@@ -130,6 +131,8 @@ impl Store {
         for (analysis, Word(before)) in changed {
             verdict_changed(&mut transaction, analysis, before).await?;
         }
+        // Those that are pending have no verdict to change, but someone may be waiting for an early one.
+        news::send(&mut *transaction, News::Anything).await?;
         let outcome = ruling.map_or("withdrawn".into(), |(verdict, reason)| {
             format!("as {}: {}", name_of(&verdict), reason.replace('\0', " "))
         });

@@ -37,6 +37,11 @@ pub struct Job {
     pub attempt: i32,
     pub failures: i32,
     pub forced: bool,
+    pub is_awaited: bool,
+    pub needs_guest: bool,
+    /// It was taken while every guest was busy, and goes back to the queue if it needs one.
+    #[sqlx(default)]
+    pub is_guestless: bool,
     #[sqlx(default)]
     pub is_watched: bool,
     pub request_key: String,
@@ -65,7 +70,10 @@ impl Store {
                 "SELECT o.id, head.analysis FROM actors o CROSS JOIN LATERAL (
                     SELECT analysis, priority, created FROM submissions s
                     WHERE owner = o.id AND status = 'queued' AND coalesce(batch = $1, $1 IS NULL)
-                        AND (SELECT not_before <= now() AND (failures = 0 OR $2) FROM analyses WHERE id = s.analysis)
+                        AND (
+                            SELECT status = 'queued' AND not_before <= now() AND (failures = 0 OR $2)
+                            FROM analyses WHERE id = s.analysis
+                        )
                     ORDER BY priority DESC, id LIMIT 1
                 ) head
                 ORDER BY CASE
@@ -99,6 +107,23 @@ impl Store {
             transaction.commit().await?;
             return Ok(Some(job));
         }
+    }
+
+    /// The oldest that someone waits for and that may need no guest. Its submissions keep their place in the queue.
+    pub async fn claim_guestless(&self) -> Result<Option<Job>> {
+        let lease = sqlx::query_as(
+            "UPDATE analyses SET status = 'running', attempt = attempt + 1, lease = clock_timestamp() + $1, started = now()
+            WHERE id = (
+                SELECT id FROM analyses WHERE status = 'queued' AND is_awaited AND NOT needs_guest AND failures = 0
+                ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+            ) RETURNING *, true AS is_guestless",
+        );
+        Ok(lease.bind(LEASE).fetch_optional(&self.queue_pool).await?)
+    }
+
+    pub async fn release_for_a_guest(&self, job: &Job) -> Result<()> {
+        sqlx::query("UPDATE analyses SET needs_guest = true WHERE id = $1").bind(job.id).execute(&self.pool).await?;
+        self.release(job).await
     }
 
     /// Renews leases, each given as an analysis and its attempt. Returns those still held, and whether each is watched.

@@ -9,6 +9,7 @@ use vivarium_model::policy::Options;
 use vivarium_model::text::{spell, unspell};
 
 use super::evidence::EvidenceFile;
+use super::mails::Arrival;
 use super::objects::Blob;
 use crate::pipeline::Submission;
 use crate::pipeline::input::Input;
@@ -60,6 +61,9 @@ pub struct Handling {
     pub keep: Keep,
     /// The batch, and the input's path in it.
     pub batch: Option<(i64, String)>,
+    /// Someone is waiting for the answer.
+    pub is_awaited: bool,
+    pub mail: Option<Arrival>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]

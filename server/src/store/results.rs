@@ -3,6 +3,8 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 use sqlx::PgConnection;
+use vivarium_model::evidence::StoredRun;
+use vivarium_model::hash::Sha256;
 use vivarium_model::report::{GapCode, Report, Verdict};
 use vivarium_model::text::name_of;
 
@@ -16,7 +18,7 @@ use super::submissions::{lock_analysis, settle};
 use super::summary::{Digest, Summary};
 use super::terms::Terms;
 use super::word::Word;
-use super::{Refusal, Store, deliveries, likeness, notes};
+use super::{Refusal, Store, deliveries, likeness, notes, runs};
 
 /// What a worker has to show for a job.
 pub struct Outcome {
@@ -25,11 +27,13 @@ pub struct Outcome {
     pub inventory: Inventory,
     /// Evidence that is in the store already.
     pub shared: Vec<EvidenceFile>,
+    /// Those that another analysis may take over, each under its key.
+    pub runs: Vec<(Sha256, StoredRun)>,
 }
 
 impl Outcome {
     pub fn of(report: Report) -> Self {
-        Self { report, inventory: Inventory::default(), shared: Vec::new() }
+        Self { report, inventory: Inventory::default(), shared: Vec::new(), runs: Vec::new() }
     }
 }
 
@@ -45,17 +49,24 @@ pub(super) fn storable(value: &impl Serialize) -> Result<String> {
 impl Store {
     /// Returns whether the job was still this worker's. If not, nothing of the outcome is kept.
     pub async fn finish(&self, job: &Job, outcome: Outcome) -> Result<bool> {
-        let Outcome { report, inventory, mut shared } = outcome;
+        let Outcome { report, inventory, mut shared, runs } = outcome;
         let hold = self.put(&inventory.0.iter().map(|(_, blob)| blob).collect::<Vec<_>>()).await?;
         shared.extend(inventory.0.into_iter().map(|(file, _)| file));
-        let finished = self.record_outcome(job, &report, &shared, hold).await;
+        let finished = self.record_outcome(job, &report, &shared, &runs, hold).await;
         if !matches!(finished, Ok(true)) {
             self.let_go(hold).await;
         }
         finished
     }
 
-    async fn record_outcome(&self, job: &Job, report: &Report, files: &[EvidenceFile], hold: Hold) -> Result<bool> {
+    async fn record_outcome(
+        &self,
+        job: &Job,
+        report: &Report,
+        files: &[EvidenceFile],
+        runs: &[(Sha256, StoredRun)],
+        hold: Hold,
+    ) -> Result<bool> {
         let mut transaction = self.pool.begin().await?;
         notes::hold_overrides(&mut transaction).await?;
         let finish = sqlx::query(
@@ -67,10 +78,11 @@ impl Store {
             return Ok(false);
         }
         evidence::add(&mut transaction, job.id, files, hold).await?;
+        runs::offer(&mut transaction, job.id, runs).await?;
         let verdict = self.add_revision(&mut transaction, job.id, report).await?;
         let done = sqlx::query_scalar(
             "UPDATE submissions SET status = 'done', due = now(), keep = CASE WHEN $2 THEN keep_if_clean ELSE keep END
-            WHERE analysis = $1 AND status = 'running' RETURNING id",
+            WHERE analysis = $1 AND status IN ('queued', 'running') RETURNING id",
         );
         let done: Vec<i64> = done.bind(job.id).bind(verdict == Verdict::Clean).fetch_all(&mut *transaction).await?;
         deliveries::announce(&mut transaction, &done, deliveries::DONE, None).await?;
@@ -78,6 +90,21 @@ impl Store {
         news::send(&mut *transaction, News::Settled(job.id)).await?;
         transaction.commit().await?;
         Ok(true)
+    }
+
+    /// Stores what is known before the runs, from which the summary gets its early verdict.
+    pub async fn note_first_look(&self, job: &Job, report: &Report) -> Result<()> {
+        let is_flagged = report.verdict >= Verdict::Suspicious;
+        let digest = if is_flagged { Digest { gaps: Vec::new(), ..Digest::of(report) } } else { Digest::default() };
+        let mut transaction = self.pool.begin().await?;
+        let note =
+            sqlx::query("UPDATE analyses SET digest = $3::jsonb WHERE id = $1 AND attempt = $2 AND status = 'running'");
+        let note = note.bind(job.id).bind(job.attempt).bind(storable(&digest)?);
+        if note.execute(&mut *transaction).await?.rows_affected() > 0 {
+            replace_items(&mut transaction, job.id, report).await?;
+            news::send(&mut *transaction, News::Settled(job.id)).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     /// Stores a report that was computed again, unless it is the same.
@@ -102,16 +129,7 @@ impl Store {
 
     /// Returns the verdict that stands, overrides included.
     async fn add_revision(&self, database: &mut PgConnection, analysis: i64, report: &Report) -> Result<Verdict> {
-        sqlx::query("DELETE FROM items WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
-        sqlx::query("INSERT INTO items SELECT $1, * FROM unnest($2, $3, $4) ON CONFLICT DO NOTHING")
-            .bind(analysis)
-            .bind(report.items.iter().map(|item| item.id.cast_signed()).collect::<Vec<_>>())
-            .bind(report.items.iter().map(|item| item.sha256.as_str()).collect::<Vec<_>>())
-            .bind(
-                report.items.iter().map(|item| name_of(&item.own_verdict.unwrap_or(item.verdict))).collect::<Vec<_>>(),
-            )
-            .execute(&mut *database)
-            .await?;
+        replace_items(database, analysis, report).await?;
         likeness::replace(database, analysis, report).await?;
         Terms::of_report(report).replace(database, analysis).await?;
         let Word(verdict) = sqlx::query_scalar(
@@ -137,8 +155,8 @@ impl Store {
         Ok(verdict)
     }
 
-    /// An earlier analysis whose run can stand for this job's, though its report cannot: only the rules have changed.
-    pub async fn earlier_run(&self, job: &Job) -> Result<Option<Vec<EvidenceFile>>> {
+    /// An earlier analysis whose evidence can stand for this job's, though its report cannot: only the rules have changed.
+    pub async fn earlier_evidence(&self, job: &Job) -> Result<Option<Vec<EvidenceFile>>> {
         if job.forced || job.failures > 0 {
             return Ok(None);
         }
@@ -173,6 +191,18 @@ impl Store {
         let json: String = one.bind(summary.analysis).bind(summary.revision).fetch_one(&self.pool).await?;
         Ok(serde_json::from_str(&json)?)
     }
+}
+
+async fn replace_items(database: &mut PgConnection, analysis: i64, report: &Report) -> Result<()> {
+    sqlx::query("DELETE FROM items WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
+    sqlx::query("INSERT INTO items SELECT $1, * FROM unnest($2, $3, $4) ON CONFLICT DO NOTHING")
+        .bind(analysis)
+        .bind(report.items.iter().map(|item| item.id.cast_signed()).collect::<Vec<_>>())
+        .bind(report.items.iter().map(|item| item.sha256.as_str()).collect::<Vec<_>>())
+        .bind(report.items.iter().map(|item| name_of(&item.own_verdict.unwrap_or(item.verdict))).collect::<Vec<_>>())
+        .execute(database)
+        .await?;
+    Ok(())
 }
 
 /// Tells the webhooks, and has retention look again. The analysis is locked.

@@ -9,6 +9,7 @@ use sqlx::types::Json;
 use utoipa::ToSchema;
 
 use super::Store;
+use super::actors::Actor;
 use super::queue::LEASE;
 
 #[derive(Clone, Debug, Serialize, ToSchema, sqlx::FromRow)]
@@ -108,6 +109,17 @@ impl Store {
             ORDER BY start",
         );
         Ok(counts.bind(unit).bind(periods).fetch_all(&self.pool).await?)
+    }
+
+    /// The submissions that an actor sees: queued, running and done.
+    pub async fn count(&self, actor: &Actor) -> Result<[i64; 3]> {
+        let counts = sqlx::query_as(
+            "SELECT count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status = 'running'),
+                count(*) FILTER (WHERE status = 'done')
+            FROM submissions WHERE coalesce(owner = $1, true)",
+        );
+        let counts: (i64, i64, i64) = counts.bind(actor.only_sees()).fetch_one(&self.pool).await?;
+        Ok(counts.into())
     }
 
     pub async fn verdict_counts(&self) -> Result<Vec<(String, i64)>> {

@@ -74,9 +74,8 @@ impl Store {
         let analysis = self.summary(actor, id).await?.analysis;
         let mut transaction = self.pool.begin().await?;
         lock_analysis(&mut transaction, analysis).await?;
-        let again = sqlx::query_as("SELECT * FROM summaries WHERE id = $1").bind(id);
-        let summary = again.fetch_optional(&mut *transaction).await?;
-        Ok((transaction, summary.ok_or_else(|| Refusal::NotFound(format!("there is no analysis {id}")))?))
+        let summary = self.read_summary(&mut *transaction, id).await?;
+        Ok((transaction, summary))
     }
 
     async fn settle_and_sweep(&self, mut transaction: Transaction<'_, Postgres>, analysis: i64) -> Result<()> {
@@ -116,6 +115,7 @@ pub(super) async fn settle(database: &mut PgConnection, analysis: i64) -> Result
         return Ok(());
     }
     sqlx::query("DELETE FROM evidence WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
+    sqlx::query("DELETE FROM runs WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
     if wanted == Kept::Verdict {
         sqlx::query("DELETE FROM reports WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
         terms::keep_only_hashes(database, analysis).await?;

@@ -15,7 +15,7 @@ use super::objects::{Blob, Hold};
 use super::request::{Handling, Kept, Request};
 use super::summary::Status;
 use super::word::Word;
-use super::{Refusal, Store, audit, deliveries, evidence, terms};
+use super::{Refusal, Store, audit, deliveries, evidence, mails, terms};
 
 /// Above any file system's path, and most links.
 const MAX_NAME_BYTES: usize = 16 << 10;
@@ -155,7 +155,7 @@ impl Submitting<'_> {
     async fn create_analysis(&self, database: &mut PgConnection, hold: Hold) -> Result<Candidate> {
         let sample = &self.request.sample;
         let analysis: Candidate = sqlx::query_as(
-            "INSERT INTO analyses (sha256, size, request, request_key, forced) VALUES ($1, $2, $3, $4, $5)
+            "INSERT INTO analyses (sha256, size, request, request_key, forced, is_awaited) VALUES ($1, $2, $3, $4, $5, $6)
             RETURNING id, status, verdict, kept",
         )
         .bind(sample.sha256.as_str())
@@ -163,6 +163,7 @@ impl Submitting<'_> {
         .bind(Json(self.request))
         .bind(&self.key)
         .bind(self.handling.force)
+        .bind(self.handling.is_awaited)
         .fetch_one(&mut *database)
         .await?;
         evidence::add(database, analysis.id, &self.request.files(), hold).await.map_err(|error| {
@@ -207,6 +208,9 @@ impl Submitting<'_> {
         .bind(keep.level(true).min(wanted))
         .fetch_one(&mut *database)
         .await?;
+        if let Some(arrival) = &self.handling.mail {
+            mails::record(database, id, arrival).await?;
+        }
         audit::record(database, self.actor, "submit", Some(id), self.request.sample.sha256.as_str()).await?;
         match analysis.status {
             Status::Done => deliveries::announce(database, &[id], deliveries::DONE, None).await?,

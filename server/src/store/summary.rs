@@ -5,15 +5,18 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use sqlx::PgExecutor;
 use utoipa::ToSchema;
 use vivarium_model::report::{Gap, Report, Severity, Verdict};
 use vivarium_model::text::{name_of, shorten};
 
 use super::actors::Actor;
+use super::mails::Mail;
 use super::news::News;
 use super::request::{Kept, Priority};
 use super::word::Word;
 use super::{Refusal, Store};
+use crate::settings::gateway::Action;
 
 const RETRY: Duration = Duration::from_secs(1);
 const MAX_REASONS: usize = 10;
@@ -53,6 +56,18 @@ pub struct Summary {
     #[serde(rename = "override")]
     #[sqlx(rename = "override", json(nullable))]
     pub overridden: Option<Override>,
+    /// Before it is done: an analyst's override, or `suspicious` or `malicious` if that is certain without the runs.
+    #[schema(value_type = Option<Verdict>)]
+    pub early_verdict: Option<Word<Verdict>>,
+    /// What the gateway policy says to do with it now.
+    #[sqlx(skip)]
+    pub action: Action,
+    /// The same, but for report-only mode, in which `action` is always `pass`.
+    #[sqlx(skip)]
+    pub intended_action: Action,
+    /// Null unless a gateway sent it.
+    #[sqlx(json(nullable))]
+    pub mail: Option<Mail>,
     /// Null if only the verdict is kept.
     pub name: Option<String>,
     pub sha256: String,
@@ -68,6 +83,9 @@ pub struct Summary {
     pub submitted: DateTime<Utc>,
     /// Before `submitted` if it got a stored answer.
     pub finished: Option<DateTime<Utc>>,
+    /// Of its analysis.
+    #[serde(skip)]
+    pub first_submitted: DateTime<Utc>,
     #[serde(skip)]
     pub analysis: i64,
     #[serde(skip)]
@@ -123,7 +141,28 @@ impl Digest {
     }
 }
 
+/// What ends a wait.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Until {
+    #[default]
+    Done,
+    /// Also an early verdict that no run can change.
+    Action,
+}
+
 impl Summary {
+    /// The verdict that a gateway goes by. What was cancelled was not examined.
+    pub fn standing(&self) -> Option<Verdict> {
+        let known = self.verdict.as_ref().or(self.early_verdict.as_ref()).map(|Word(verdict)| *verdict);
+        known.or((self.status == Status::Cancelled).then_some(Verdict::Inconclusive))
+    }
+
+    /// Whether waiting can no longer change [`Self::standing`].
+    pub fn is_decided(&self) -> bool {
+        !self.status.is_pending() || self.overridden.is_some() || self.standing() == Some(Verdict::Malicious)
+    }
+
     /// Refuses unless it is done and that much of it is still there.
     pub fn require(&self, needed: Kept) -> Result<()> {
         if self.status != Status::Done {
@@ -145,21 +184,39 @@ impl Summary {
     }
 }
 
+fn unknown(id: i64) -> anyhow::Error {
+    Refusal::NotFound(format!("there is no analysis {id}")).into()
+}
+
 impl Store {
     /// One that the actor may not see does not exist for it.
     pub async fn summary(&self, actor: &Actor, id: i64) -> Result<Summary> {
-        let one = sqlx::query_as("SELECT * FROM summaries WHERE id = $1").bind(id);
-        let found: Option<Summary> = one.fetch_optional(&self.pool).await?;
-        let visible = found.filter(|summary| actor.only_sees().is_none_or(|owner| owner == summary.owner));
-        Ok(visible.ok_or_else(|| Refusal::NotFound(format!("there is no analysis {id}")))?)
+        let summary = self.read_summary(&self.pool, id).await?;
+        if actor.only_sees().is_some_and(|owner| owner != summary.owner) { Err(unknown(id)) } else { Ok(summary) }
     }
 
-    /// The summary as soon as it is no longer pending, or as it stands when time runs out or `interruption` returns.
+    pub(super) async fn read_summary(&self, database: impl PgExecutor<'_>, id: i64) -> Result<Summary> {
+        let one = sqlx::query_as("SELECT * FROM summaries WHERE id = $1").bind(id);
+        let mut summary = one.fetch_optional(database).await?.ok_or_else(|| unknown(id))?;
+        self.apply_policy(&mut summary);
+        Ok(summary)
+    }
+
+    /// The policy is a setting, so the database cannot fill the actions in.
+    pub(super) fn apply_policy(&self, summary: &mut Summary) {
+        let policy = &self.installation.settings.gateway;
+        let age = (Utc::now() - summary.first_submitted).to_std().unwrap_or_default();
+        summary.intended_action = policy.intended(summary.standing(), summary.is_decided(), age);
+        summary.action = policy.in_force(summary.intended_action);
+    }
+
+    /// The summary as soon as `until` holds, or as it stands when time runs out or `interruption` returns.
     pub async fn wait(
         &self,
         actor: &Actor,
         id: i64,
         most: Duration,
+        until: Until,
         interruption: impl Future<Output = ()>,
     ) -> Result<Summary> {
         let mut news = self.news.subscribe();
@@ -169,7 +226,7 @@ impl Store {
         }
         let (deadline, mut is_over, mut is_stale) = (tokio::time::sleep(most), false, false);
         tokio::pin!(deadline, interruption);
-        while summary.status.is_pending() && !is_over {
+        while summary.status.is_pending() && !(until == Until::Action && summary.is_decided()) && !is_over {
             is_over = tokio::select! {
                 () = news.until(|news| news == News::Settled(summary.analysis)) => false,
                 () = tokio::time::sleep(RETRY), if is_stale => false,

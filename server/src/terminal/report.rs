@@ -119,8 +119,9 @@ fn summary(run: &Run) -> String {
     let seed = run.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
     let runtime = run.runtime.as_ref().map(|runtime| format!(" with {runtime}")).unwrap_or_default();
     let user = if run.run_as == RunAs::Root { " as root" } else { "" };
+    let earlier = if run.reused { ", for an earlier submission," } else { "" };
     format!(
-        "ran {:.1} s{skipped}{user}{runtime} in {} ({}{seed}) under {accelerator}: {}{ending}{lacking}",
+        "ran{earlier} {:.1} s{skipped}{user}{runtime} in {} ({}{seed}) under {accelerator}: {}{ending}{lacking}",
         run.seconds,
         run.template,
         run.persona,

@@ -55,7 +55,10 @@ impl Store {
 
     /// Those of the submissions that still exist.
     pub async fn summaries(&self, ids: &[i64]) -> Result<Vec<Summary>> {
-        Ok(sqlx::query_as("SELECT * FROM summaries WHERE id = ANY($1)").bind(ids).fetch_all(&self.pool).await?)
+        let mut found =
+            sqlx::query_as("SELECT * FROM summaries WHERE id = ANY($1)").bind(ids).fetch_all(&self.pool).await?;
+        found.iter_mut().for_each(|summary| self.apply_policy(summary));
+        Ok(found)
     }
 
     /// What a batch's reports and objects take up, and for how many submissions.

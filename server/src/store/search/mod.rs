@@ -81,6 +81,7 @@ impl Store {
         let mut analyses: Vec<Summary> = sql.build_query_as().persistent(false).fetch_all(&self.pool).await?;
         let has_more = analyses.len() > limit as usize;
         analyses.truncate(limit as usize);
+        analyses.iter_mut().for_each(|summary| self.apply_policy(summary));
         let next = analyses.last().filter(|_| has_more).map(|last| format!("{}-{}", last.analysis, last.id));
         Ok(Found { analyses, next })
     }
@@ -159,6 +160,13 @@ fn push_condition(sql: &mut QueryBuilder<Postgres>, condition: &Condition, leads
             _ => sql.push(" AND s.owner = ANY(").push_bind(owners).push(")"),
         },
         Condition::Batch(batch) => sql.push(" AND s.batch = ").push_bind(*batch),
+        Condition::Message(id) => {
+            sql.push(" AND s.id IN (SELECT submission FROM mails WHERE message_id = ").push_bind(id).push(")")
+        }
+        Condition::Recipient(address) => sql
+            .push(" AND s.id IN (SELECT submission FROM mails WHERE recipients @> ARRAY[")
+            .push_bind(address)
+            .push("])"),
         Condition::Pinned => sql.push(" AND s.pinned"),
         _ if leads => sql,
         _ => {

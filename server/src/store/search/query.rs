@@ -5,6 +5,7 @@ use vivarium_model::report::Verdict;
 use vivarium_model::text::{name_of, named};
 
 use crate::store::Refusal;
+use crate::store::mails::bare as bare_name;
 use crate::store::summary::Status;
 use crate::store::terms::normal;
 
@@ -32,7 +33,7 @@ const TERM_FILTERS: [&str; 18] = [
     "ja3",
     "ja4",
 ];
-const OTHER_FILTERS: [&str; 6] = ["verdict", "status", "source", "batch", "tag", "is"];
+const OTHER_FILTERS: [&str; 8] = ["verdict", "status", "source", "batch", "tag", "is", "message", "recipient"];
 
 #[derive(Debug, PartialEq)]
 pub enum Condition {
@@ -48,6 +49,8 @@ pub enum Condition {
     Owners(Vec<i64>),
     Batch(i64),
     Tag(String),
+    Message(String),
+    Recipient(String),
     Pinned,
     Overridden,
 }
@@ -101,6 +104,8 @@ fn condition(Word { text, bare }: Word) -> Result<Condition, String> {
         "source" => Condition::Source(value.into()),
         "batch" => Condition::Batch(value.parse().map_err(|_| format!("batch: {value:?} is not a batch's number"))?),
         "tag" => Condition::Tag(lower),
+        "message" => Condition::Message(bare_name(value)),
+        "recipient" => Condition::Recipient(bare_name(&refang(&lower))),
         "is" if lower == "pinned" => Condition::Pinned,
         "is" if lower == "overridden" => Condition::Overridden,
         "is" => return Err("is: takes pinned or overridden".into()),

@@ -1,0 +1,116 @@
+//! Tells a mail again when it comes back with other trace headers. This only splits lines; a jail decodes the mail.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+
+use anyhow::Result;
+use vivarium_model::hash::{Hashing, Sha256};
+use vivarium_model::text::from_bytes;
+
+use crate::service::blocking;
+use crate::store::mails::{Arrival, Envelope, MAX_RECIPIENTS};
+use crate::store::objects::Blob;
+use crate::store::request::Request;
+
+/// What has more than this ahead of its body is told by all of its bytes.
+const MAX_HEAD_BYTES: u64 = 1 << 20;
+/// With all that begin `content-`, the headers that the author wrote and that decide what a reader is shown.
+const OWN_HEADERS: [&str; 10] =
+    ["from", "sender", "reply-to", "to", "cc", "subject", "date", "message-id", "mime-version", "encoding"];
+
+/// What the envelope lacks is taken from the headers.
+pub async fn of(blob: &Blob, envelope: Envelope, request: &Request) -> Result<Arrival> {
+    let file = File::open(blob.path())?;
+    let (content, written) = match blocking(move || Ok(read(BufReader::new(file))?)).await? {
+        Some(mail) => mail,
+        None => (blob.sha256.clone(), Envelope::default()),
+    };
+    let Request { sample, companions, payloads, options } = request;
+    let identity = Sha256::of(&serde_json::to_vec(&(content, &sample.name, companions, payloads, options))?);
+    let mut recipients = if envelope.recipients.is_empty() { written.recipients } else { envelope.recipients };
+    recipients.truncate(MAX_RECIPIENTS);
+    let (message_id, sender) = (envelope.message_id.or(written.message_id), envelope.sender.or(written.sender));
+    Ok(Arrival { identity, envelope: Envelope { message_id, sender, recipients } })
+}
+
+/// The hash of a mail's own headers and body, and what those headers say. None if it is no mail.
+fn read(mut mail: impl BufRead) -> io::Result<Option<(Sha256, Envelope)>> {
+    let (mut head, mut headers) = (mail.by_ref().take(MAX_HEAD_BYTES), Vec::<(String, Vec<u8>)>::new());
+    loop {
+        let mut line = Vec::new();
+        head.read_until(b'\n', &mut line)?;
+        let colon =
+            line.iter().position(|byte| *byte == b':').filter(|at| line[..*at].iter().all(u8::is_ascii_graphic));
+        match (&line[..], headers.last_mut(), colon) {
+            (b"\r\n" | b"\n", ..) => break,
+            ([b' ' | b'\t', ..], Some((_, value)), _) => value.extend(line),
+            (_, _, Some(at)) => headers.push((from_bytes(&line[..at]).to_lowercase(), line[at + 1..].into())),
+            _ => return Ok(None),
+        }
+    }
+    headers.retain(|(name, _)| OWN_HEADERS.contains(&name.as_str()) || name.starts_with("content-"));
+    let values = |names: &'static [&str]| {
+        headers.iter().filter(|(name, _)| names.contains(&name.as_str())).map(|(_, value)| from_bytes(value))
+    };
+    if values(&["from", "message-id"]).next().is_none() {
+        return Ok(None);
+    }
+    let mut hashing = Hashing::new(io::sink());
+    hashing.write_all(&serde_json::to_vec(&headers)?)?;
+    io::copy(&mut mail, &mut hashing)?;
+    let envelope = Envelope {
+        message_id: values(&["message-id"]).next(),
+        sender: values(&["from"]).flat_map(|value| addresses(&value)).last(),
+        recipients: values(&["to", "cc"]).flat_map(|value| addresses(&value)).collect(),
+    };
+    Ok(Some((hashing.finish().1, envelope)))
+}
+
+fn addresses(header: &str) -> Vec<String> {
+    let words = header.split(|character: char| character.is_whitespace() || "<>,;:()\"".contains(character));
+    words.filter(|word| word.contains('@')).map(String::from).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const MAIL: &str =
+        "From: A <a@x.test>\r\nTo: \"B, b\" <b@y.test>,\r\n c@y.test\r\nMessage-ID:\r\n <1@x.test>\r\n\r\nbody";
+
+    fn identity(mail: &str) -> Option<Sha256> {
+        read(mail.as_bytes()).unwrap().map(|(identity, _)| identity)
+    }
+
+    #[test]
+    fn trace_headers_do_not_count_but_all_else_does() {
+        assert_eq!(
+            identity(&format!("Received: by\r\n\tz.test\r\nX-Queue: 7\r\n{MAIL}")).unwrap(),
+            identity(MAIL).unwrap()
+        );
+        for other in [format!("{MAIL}."), format!("Content-Type: text/html\r\n{MAIL}"), MAIL.replace("A <", "Z <")] {
+            assert_ne!(identity(&other).unwrap(), identity(MAIL).unwrap());
+        }
+        assert_eq!(identity(&format!("#!/bin/sh\n{MAIL}")), None);
+    }
+
+    #[test]
+    fn the_headers_give_an_envelope() {
+        let envelope = read(MAIL.as_bytes()).unwrap().unwrap().1;
+        assert_eq!((envelope.message_id.unwrap().trim(), &*envelope.sender.unwrap()), ("<1@x.test>", "a@x.test"));
+        assert_eq!(envelope.recipients, ["b@y.test", "c@y.test"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn no_head_hides_a_change_of_body(head in "(From|To|X|:| |\t|\r|\n|@|é|\0){0,24}") {
+            let [one, other] = ["1", "2"].map(|body| identity(&format!("{head}\n\n{body}")));
+            prop_assert!(one.is_none() || one != other);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The Peekaboo protocol, which amavis's plug-in and rspamd speak: hand a file in, and ask until there is a result.
+
+use std::time::Duration;
+
+use axum::extract::{Path, Request, State};
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
+use chrono::Utc;
+use serde_json::json;
+use tokio::net::TcpStream;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::name_of;
+
+use super::Protocol;
+use super::gate::Gate;
+use crate::api::error::{self, Problem, Reply};
+use crate::api::upload::{Upload, Value};
+use crate::api::{listen, metrics};
+use crate::settings::gateway::Action;
+use crate::store::mails::Envelope;
+use crate::store::summary::Summary;
+
+pub const PROTOCOL: Protocol = Protocol {
+    name: "peekaboo",
+    settings: |gateway| &gateway.peekaboo,
+    wait: Duration::from_secs(120),
+    idle: listen::HEAD_PATIENCE,
+    converse: |stream, gate| Box::pin(converse(stream, gate)),
+    refusal: |problem| {
+        format!(
+            "HTTP/1.1 {}\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n{}",
+            problem.status,
+            json!(problem)
+        )
+        .into()
+    },
+};
+
+async fn converse(stream: &mut TcpStream, gate: Gate) {
+    let Gate { service, idle, actor, .. } = gate.clone();
+    let router = Router::new()
+        .route("/ping", get(ping))
+        .route("/v1/ping", get(ping))
+        .route("/v1/scan", post(scan))
+        .route("/v1/report/{id}", get(report))
+        .with_state(gate)
+        .layer(middleware::map_response(error::as_json))
+        .layer(middleware::from_fn_with_state(service.clone(), metrics::observe));
+    if let Some(peer) = actor.address {
+        listen::speak_http(stream, peer, router, service, idle).await;
+    }
+}
+
+async fn ping() -> Json<serde_json::Value> {
+    Json(json!({ "answer": "pong" }))
+}
+
+async fn scan(State(gate): State<Gate>, request: Request) -> Reply<Json<serde_json::Value>> {
+    let (mut upload, mut files) = (Upload::start(&gate.service.store, request).await?, Vec::new());
+    while let Some((_, value)) = upload.next(|name| name == "file").await? {
+        if let Value::File { name, blob } = value {
+            files.push((name, blob));
+        }
+    }
+    let [(name, blob)] =
+        files.try_into().map_err(|_| Problem::invalid("send one file, in the multipart field `file`"))?;
+    Ok(Json(json!({ "job_id": gate.submit(name, blob, Envelope::default()).await? })))
+}
+
+/// The client defers the mail when it tires of asking.
+async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<serde_json::Value>> {
+    let store = &gate.service.store;
+    let summary = store.summary(&gate.actor, id).await?;
+    let has_time = (Utc::now() - summary.submitted).to_std().unwrap_or_default() < gate.wait;
+    if !summary.is_decided() && (has_time || summary.action == Action::Defer) {
+        return Err(Problem::new(StatusCode::NOT_FOUND, format!("job {id} has no result yet")));
+    }
+    let summary = store.answer(&gate.actor, summary).await?;
+    let result = match (summary.standing(), summary.action) {
+        (_, Action::Hold | Action::Reject) => "bad",
+        (Some(Verdict::Clean), _) => "good",
+        (None, _) => "unchecked",
+        (Some(Verdict::Inconclusive), _) | (_, Action::Defer) => "failed",
+        (Some(Verdict::Suspicious | Verdict::Malicious), _) => "unknown",
+    };
+    Ok(Json(json!({ "result": result, "reason": reason(&summary), "report": format!("{}/analyses/{id}", gate.url) })))
+}
+
+fn reason(summary: &Summary) -> String {
+    let verdict = summary.standing().map_or("pending".into(), |verdict| name_of(&verdict));
+    let cause = match (&summary.overridden, summary.digest.reasons.first(), summary.digest.gaps.first()) {
+        (Some(_), ..) => "set by an analyst".into(),
+        _ if summary.standing() == Some(Verdict::Clean) => return verdict,
+        (_, Some(reason), _) if summary.standing() >= Some(Verdict::Suspicious) => reason.clone(),
+        (.., Some(gap)) => name_of(&gap.code),
+        _ => return verdict,
+    };
+    format!("{verdict}: {cause}")
+}
