@@ -87,7 +87,7 @@ release_target_folder() {
 # Sets $program to a binary of exactly these sources.
 build() {
     local sources
-    sources=$(cd "$checkout" && find Cargo.* analyzers guest-monitor migrations model sandbox server signatures vm-templates \
+    sources=$(cd "$checkout" && find Cargo.* analyzers fuzzing guest-monitor migrations model sandbox server signatures vm-templates \
         web/static web/templates -type f -print0 |
         LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
     program=$cache/programs/${sources:0:16}/vivarium

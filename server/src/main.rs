@@ -6,8 +6,6 @@ mod bench;
 mod commands;
 mod defang;
 mod exports;
-#[cfg(test)]
-mod fuzzing;
 mod gateway;
 mod installation;
 mod likeness;

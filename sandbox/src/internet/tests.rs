@@ -16,8 +16,11 @@ const SERVER: [u8; 4] = [203, 0, 113, 5];
 const QUERY: &[u8] = b"\0\x07\x01\0\0\x01\0\0\0\0\0\0\x01a\x04test\0\0\x01\0\x01";
 
 fn internet(limits: Limits) -> (Internet, tempfile::NamedTempFile) {
-    let capture = tempfile::NamedTempFile::new().unwrap();
-    let (authority, guest) = (Authority::generate().unwrap(), crate::persona::plain_identity());
+    internet_of(Authority::generate().unwrap(), limits)
+}
+
+fn internet_of(authority: Authority, limits: Limits) -> (Internet, tempfile::NamedTempFile) {
+    let (capture, guest) = (tempfile::NamedTempFile::new().unwrap(), crate::persona::plain_identity());
     let settings =
         Settings { network: NetworkMode::Simulated, authority, payloads: Vec::new(), broker: None, limits, guest };
     (Internet::new(settings, capture.path()).unwrap(), capture)
@@ -154,4 +157,26 @@ proptest! {
         }
         prop_assert_eq!(received, frames);
     }
+}
+
+#[test]
+fn fuzzed_frames_and_conversations_leave_it_answering() {
+    let seeds: [&[u8]; 8] = [
+        &udp(53, QUERY),
+        &udp(123, &[0x23; 48]),
+        &tcp(1000, 80, None, b""),
+        b"POST /a.sh HTTP/1.1\r\nHost: a.test:80\r\nContent-Length: 2\r\nRange: bytes=1-2\r\n\r\nab",
+        b"PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n",
+        b"EHLO a\r\nAUTH PLAIN AGEAYg==\r\nMAIL FROM:<a@a.test>\r\nRCPT TO:<b@b.test>\r\nDATA\r\n1\r\n.\r\n",
+        b"USER a\r\nPASS b\r\nCWD 1\r\nPORT 192,168,1,23,4,1\r\nPASV\r\nRETR a\r\n",
+        b"NICK a\r\nUSER a 0 * d\r\nJOIN #1\r\nPING 1\r\n",
+    ];
+    let authority = Authority::generate().unwrap();
+    vivarium_fuzzing::fuzz(&seeds, |bytes| {
+        let (mut internet, _capture) = internet_of(authority.clone(), Limits::default());
+        internet.receive(bytes).unwrap();
+        say(&mut internet, 77, &bytes[..bytes.len().min(1400)]);
+        assert_still_answers(&mut internet);
+        internet.finish().is_ok()
+    });
 }

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use vivarium_model::event::{Activity, Event};
-use vivarium_model::evidence::{EVENTS, STDOUT};
+use vivarium_model::evidence::{DROPPED, DUMPS, EVENTS, STDERR, STDOUT};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::protocol::Purpose;
+use vivarium_model::protocol::{DumpOrigin, DumpReason, Purpose, Region};
 
 use vivarium_model::report::GapCode;
 
@@ -113,4 +113,37 @@ fn a_monitor_that_never_answers_is_an_error() {
         .err()
         .unwrap();
     assert!(error.to_string().contains("did not answer"));
+}
+
+#[test]
+fn fuzzed_messages_leave_only_plain_names_in_the_folder() {
+    let events = include_str!("../../../server/tests/samples/seeds/events.jsonl").lines();
+    let events = FromGuest::Events(events.take(8).map(|line| serde_json::from_str(line).unwrap()).collect());
+    let messages = [
+        events,
+        FromGuest::Dropped { path: "/tmp/1".into(), pid: 7 },
+        FromGuest::Dump(DumpOrigin {
+            pid: 7,
+            time_us: 1,
+            reason: DumpReason::Executable,
+            partial: false,
+            regions: vec![Region { address: 4096, size: 4096 }],
+        }),
+        FromGuest::DumpsSkipped(3),
+        FromGuest::Gap(GapCode::Unsupported, "1".into()),
+        FromGuest::Stdout,
+        FromGuest::Chunk,
+    ];
+    let seeds = messages.map(|message| serde_json::to_vec(&message).unwrap());
+    vivarium_fuzzing::fuzz(&seeds.each_ref().map(Vec::as_slice), |json| {
+        if serde_json::from_slice::<FromGuest>(json).is_err() {
+            return true;
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let mut recorder = Recorder::create(folder.path(), Limits::default()).unwrap();
+        (0..2).for_each(|_| recorder.record(serde_json::from_slice(json).unwrap(), &[7; 4096]).unwrap());
+        recorder.finish(Ending::Exited, 1.0).unwrap();
+        let mut names = std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().file_name());
+        names.all(|name| [EVENTS, STDOUT, STDERR, DROPPED, DUMPS].iter().any(|known| name == *known))
+    });
 }

@@ -41,7 +41,9 @@ impl Screen {
         let mut sizes =
             file.split(u8::is_ascii_whitespace).skip(1).map(|word| str::from_utf8(word).ok()?.parse::<usize>().ok());
         let size = sizes.next().flatten().zip(sizes.next().flatten());
-        let is_whole = |(width, height): &(usize, usize)| (1..file.len()).contains(&(width * height * PIXEL_BYTES));
+        let is_whole = |(width, height): &(usize, usize)| {
+            (1..file.len()).contains(&width.saturating_mul(*height).saturating_mul(PIXEL_BYTES))
+        };
         let (width, height) = size.filter(is_whole).context("QEMU's picture of the screen is damaged")?;
         Ok(Self { width, height, file })
     }

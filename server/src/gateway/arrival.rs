@@ -73,8 +73,7 @@ fn addresses(header: &str) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+    use vivarium_fuzzing::fuzz;
 
     use super::*;
 
@@ -104,13 +103,11 @@ mod tests {
         assert_eq!(envelope.recipients, ["b@y.test", "c@y.test"]);
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn no_head_hides_a_change_of_body(head in "(From|To|X|:| |\t|\r|\n|@|é|\0){0,24}") {
-            let [one, other] = ["1", "2"].map(|body| identity(&format!("{head}\n\n{body}")));
-            prop_assert!(one.is_none() || one != other);
-        }
+    #[test]
+    fn fuzzed_heads_hide_no_change_of_body() {
+        fuzz(&[MAIL.as_bytes()], |mail| {
+            let [one, other] = [b"\n\n1", b"\n\n2"].map(|end| read(&[mail, end].concat()[..]).unwrap().map(|it| it.0));
+            one.is_none() || one != other
+        });
     }
 }

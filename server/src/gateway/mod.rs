@@ -81,3 +81,10 @@ impl Protocol {
         listen::linger(stream).await;
     }
 }
+
+#[cfg(test)]
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    thread_local!(static RUNTIME: tokio::runtime::Runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap());
+    RUNTIME.with(|runtime| runtime.block_on(future))
+}

@@ -5,6 +5,8 @@ pub mod analyst;
 pub mod choice;
 mod detonate;
 pub mod evidence;
+#[cfg(test)]
+mod hostile_tests;
 pub mod input;
 mod keyring;
 mod layout;

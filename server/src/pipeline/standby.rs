@@ -91,7 +91,11 @@ impl Standby {
         }
         drop(waiting);
         match self.restore(installation) {
-            Ok(guest) => self.waiting().insert(0, guest),
+            Ok(waiting) => {
+                let persona = waiting.guest.persona().to_owned();
+                self.waiting().insert(0, waiting);
+                tracing::info!(persona, "a guest is on standby");
+            }
             Err(error) => {
                 tracing::warn!(error = format!("{error:#}"), "cannot restore a guest ahead of time");
                 thread::sleep(CHECK_INTERVAL);

@@ -5,7 +5,7 @@ mod items;
 mod network;
 mod page;
 mod progress;
-mod report;
+pub mod report;
 pub mod rules;
 
 use std::io::{self, ErrorKind, Write};

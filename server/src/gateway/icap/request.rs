@@ -212,8 +212,10 @@ async fn within<T>(stall: Duration, reading: impl Future<Output = Reply<T>>) -> 
 
 #[cfg(test)]
 mod tests {
+    use vivarium_fuzzing::fuzz;
+
     use super::*;
-    use crate::fuzzing::{block_on, fuzz};
+    use crate::gateway::block_on;
 
     const WHOLE: &str = "RESPMOD icap://h/scan?x ICAP/1.0\r\nEncapsulated: req-hdr=0, res-hdr=37, res-body=56\r\n\r\n\
         GET http://h/d/a%20b.sh?q HTTP/1.1\r\n\nHTTP/1.1 200 OK\r\n\r\n2\r\nab\r\nA;x=y\r\n0123456789\r\n0; ieof\r\n\r\n";

@@ -68,8 +68,10 @@ pub fn write(letter: u8, numbers: &[u32], strings: &[&[u8]]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use vivarium_fuzzing::fuzz;
+
     use super::*;
-    use crate::fuzzing::{block_on, fuzz};
+    use crate::gateway::block_on;
 
     #[test]
     fn a_header_comes_back_as_it_was_written() {
@@ -80,7 +82,7 @@ mod tests {
     }
 
     #[test]
-    fn a_fuzzed_packet_takes_just_its_length() {
+    fn fuzzed_packets_take_just_their_length() {
         let seeds =
             [write(b'O', &[6, 0x1ff, 0x1f_ffff], &[]), write(b'L', &[], &[b"To", b"a"]), write(b'M', &[], &[b"<>"])];
         fuzz(&seeds.each_ref().map(Vec::as_slice), |bytes| {

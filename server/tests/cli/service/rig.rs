@@ -107,6 +107,12 @@ impl Service {
         self.url.trim_start_matches("http://")
     }
 
+    /// Of a gateway protocol's listener.
+    pub fn address_of(&self, protocol: &str) -> String {
+        let lines = self.log().lines().filter_map(|line| serde_json::from_str(line).ok()).collect::<Vec<Value>>();
+        find(&lines.into(), "protocol", protocol)["address"].as_str().unwrap().into()
+    }
+
     pub fn worker(&self, guests: &str) -> Process {
         start(self.home.path(), &self.environment, "worker.log", &["worker", "--workers", guests])
     }
@@ -245,6 +251,18 @@ impl Client {
 /// The path of a submission, or of something under it.
 pub fn at(summary: &Value, rest: &str) -> String {
     format!("analyses/{}{rest}", summary["id"])
+}
+
+/// A mail with these files attached.
+pub fn mail(id: &str, files: &[(&str, &str)]) -> String {
+    let part = |(name, content): &(&str, &str)| {
+        format!("--b\r\nContent-Disposition: attachment; filename={name}\r\n\r\n{content}\r\n")
+    };
+    format!(
+        "From: a@sender.test\r\nTo: b@office.test\r\nMessage-ID: <{id}@sender.test>\r\nSubject: {id}\r\n\
+         Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nAbout {id}.\r\n{}--b--\r\n",
+        files.iter().map(part).collect::<String>()
+    )
 }
 
 pub fn ids(summaries: &[&Value]) -> Vec<Value> {

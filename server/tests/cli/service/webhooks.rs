@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use super::rig::*;
 
-const SECRET: &str = "a secret of some length";
+pub const SECRET: &str = "a secret of some length";
 
 /// Takes one request, checks its signature, and answers with this head.
-fn receive(listener: &TcpListener, answer: &str) -> Value {
+pub fn receive(listener: &TcpListener, answer: &str) -> Value {
     let mut stream = BufReader::new(listener.accept().unwrap().0);
     let lines: Vec<_> = (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
     assert_eq!(lines[0], "POST /hook?key=hush HTTP/1.1");

@@ -51,9 +51,3 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
         _ => drop(bytes.splice(start..end, telling)),
     }
 }
-
-pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    thread_local!(static RUNTIME: tokio::runtime::Runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().build().expect("a runtime"));
-    RUNTIME.with(|runtime| runtime.block_on(future))
-}

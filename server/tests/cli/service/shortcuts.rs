@@ -1,0 +1,55 @@
+//! The ways to an answer that spare a guest, or the wait for one.
+
+use std::fs;
+
+use super::rig::*;
+
+const SCRIPT: (&str, &str) = ("a.sh", "#!/bin/sh\nod -An -N8 -tx1 /dev/urandom");
+
+#[test]
+fn an_attachment_runs_once_and_no_mail_without_need_waits_for_a_guest() {
+    let service = Service::start("", 1);
+    let client = service.client("gateway", "submit");
+    let run_of = |id: &str, files: &[(&str, &str)], fields: &[(&str, &str)]| {
+        let summary = client.submit("a.eml", mail(id, files), &[&[WAIT], fields].concat());
+        client.get(&at(&summary, "/report"))["runs"][0].clone()
+    };
+    let first = run_of("one", &[SCRIPT], &[]);
+    for (id, files, fields) in
+        [("two", &[SCRIPT][..], &[("force", "true")][..]), ("three", &[SCRIPT, ("b.txt", "beside it")], &[])]
+    {
+        let anew = run_of(id, files, fields);
+        assert!(anew["reused"] == false && anew["stdout"] != first["stdout"], "{anew}");
+    }
+
+    let endless = client.submit("a.sh", "sleep infinity", &[("max_seconds", "3000")]);
+    client.wait_for(&endless, "running");
+    let [four, five] = ["four", "five"].map(|id| run_of(id, &[SCRIPT], &[]));
+    assert!(four["reused"] == true && four["stdout"] == five["stdout"] && four["stdout"] != "", "{four} {five}");
+    assert_eq!(client.submit("a.eml", mail("six", &[]), &[WAIT])["action"], "pass");
+
+    let list = service.home.path().join("bad.txt");
+    fs::write(&list, vivarium_model::hash::Sha256::of(b"#!/bin/sh\necho listed").as_str()).unwrap();
+    succeed(service.command(&["rules", "block"]).arg(list));
+    let known =
+        client.submit("a.eml", mail("seven", &[("b.sh", "#!/bin/sh\necho listed")]), &[WAIT, ("until", "action")]);
+    assert_eq!(["status", "early_verdict", "action"].map(|field| &known[field]), ["queued", "malicious", "reject"]);
+    assert!(known["verdict"].is_null() && known["reasons"][0].is_string());
+
+    assert_eq!(client.now(&endless)["status"], "running");
+    client.send(reqwest::Method::POST, &at(&endless, "/cancel"));
+    assert_eq!(client.get(&at(&client.finished(&known), "/report"))["runs"][0]["stdout"], "listed\n");
+}
+
+#[test]
+fn a_guest_on_standby_takes_the_next_sample_and_is_replaced() {
+    let service = Service::start("[service]\nstandby_guests = 1", 1);
+    let client = service.client("gateway", "submit");
+    assert_eq!(client.get("/healthz?ready")["status"], "ok");
+    wait_until("a guest waited", || service.log().contains("on standby"));
+    let waiting = service.server.guests();
+    let summary = client.submit("a.sh", "curl -s http://get.test/ > /tmp/a; echo ran", &[WAIT]);
+    let run = &client.get(&at(&summary, "/report"))["runs"][0];
+    assert_eq!((&run["stdout"], &run["network"]["http"][0]["url"]), (&"ran\n".into(), &"http://get.test/".into()));
+    wait_until("another took its place", || service.server.guests().len() == 1 && service.server.guests() != waiting);
+}
