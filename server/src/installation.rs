@@ -28,6 +28,7 @@ impl Installation {
     pub fn open() -> Result<Self> {
         let home = Home::open()?;
         let (settings, authority) = (Settings::load(&home)?, Authority::of(&home)?);
+        settings.jail.parsers.choose_for_parsers();
         Ok(Self {
             personas: Personas::load(&home, authority.secret())?,
             settings,

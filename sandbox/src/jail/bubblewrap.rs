@@ -13,68 +13,78 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result};
 use nix::errno::Errno;
 use nix::mount::{MsFlags, mount};
-use nix::sched::{CloneFlags, unshare};
+use nix::sched::{CloneFlags, sched_setaffinity, unshare};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::stat::{Mode, umask};
-use nix::unistd::{Gid, Uid, geteuid, mkdir, setgid, setgroups, setuid};
+use nix::unistd::{Gid, Pid, Uid, geteuid, mkdir, setgid, setgroups, setuid};
 
 use super::cgroup::Cgroups;
-use super::{ARGUMENT, OUTPUT, Plan, SCRATCH};
+use super::{ARGUMENT, Isolation, OUTPUT, Plan, SCRATCH, gvisor};
 
 /// The host user of the jails that root starts. Debian reserves this range, so no account has it.
 const HOST_ID: u32 = 65_100;
 /// Not 0, for which libvirt would assume that it is privileged.
-const INNER_ID: &str = "1000";
+pub const INNER_ID: u32 = 1000;
+pub const PATH: &str = "/usr/bin:/bin:/usr/local/bin";
 pub const NAMESPACES: [&str; 7] = ["user", "mnt", "pid", "ipc", "net", "uts", "cgroup"];
 
 pub fn own_namespaces() -> io::Result<Vec<u64>> {
     NAMESPACES.iter().map(|name| Ok(fs::metadata(format!("/proc/self/ns/{name}"))?.ino())).collect()
 }
 
-pub fn spawn(plan: &Plan, socket: UnixStream, cgroups: &Cgroups) -> Result<Child> {
+pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cgroups) -> Result<Child> {
+    let is_gvisor = isolation == Isolation::Gvisor;
     let mut command = Command::new("bwrap");
-    command.env_clear().env("PATH", "/usr/bin:/bin:/usr/local/bin").current_dir("/").process_group(0);
+    command.env_clear().env("PATH", PATH).current_dir("/").process_group(0);
     command.stdin(OwnedFd::from(socket)).stdout(Stdio::null()).stderr(Stdio::piped());
     command.args(["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-net", "--unshare-uts"]);
-    command.args(["--unshare-cgroup", "--disable-userns", "--die-with-parent", "--new-session", "--as-pid-1"]);
-    command.args(["--uid", INNER_ID, "--gid", INNER_ID, "--hostname", "jail", "--setenv", "HOME", SCRATCH]);
+    command.args(["--unshare-cgroup", "--die-with-parent", "--new-session", "--as-pid-1"]);
+    let id = INNER_ID.to_string();
+    command.args(["--uid", &id, "--gid", &id, "--hostname", "jail", "--setenv", "HOME", SCRATCH]);
     // libvirt's warnings would bury the reason why a jail failed.
     command.args(["--setenv", "LIBVIRT_DEBUG", "error"]);
-    command.args(["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--ro-bind", "/usr", "/usr"]);
-    for folder in ["bin", "sbin", "lib", "lib64"] {
-        command.args(["--symlink", &format!("usr/{folder}"), &format!("/{folder}")]);
-    }
-    for path in ["/etc/ld.so.cache", "/etc/alternatives", "/sys/devices/system"] {
-        command.args(["--ro-bind-try", path, path]);
-    }
+    command.args(["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]);
+    show_system(&mut command, "");
     command.args(["--size", &plan.limits.scratch_bytes.to_string(), "--tmpfs", SCRATCH]);
     if plan.with_kvm {
         command.args(["--dev-bind", "/dev/kvm", "/dev/kvm"]);
     }
+    let root = if is_gvisor { gvisor::ROOT } else { "" };
+    // Under gVisor the jail's user does not own these, so they are made readable for all.
+    command.args(["--dir", &format!("{root}/etc"), "--perms", "0444"]);
     let passwd = in_memory(format!("jail:x:{INNER_ID}:{INNER_ID}::{SCRATCH}:/bin/false\n").as_bytes())?;
-    command.args(["--ro-bind-data", &passwd.as_raw_fd().to_string(), "/etc/passwd"]);
+    command.args(["--ro-bind-data", &number(&passwd), &format!("{root}/etc/passwd")]);
 
     let inputs = plan.inputs.iter().map(|(folder, at)| ("--ro-bind", folder, *at));
     let mut staged = Vec::new();
     for (how, folder, at) in inputs.chain(plan.output.iter().map(|folder| ("--bind", folder, OUTPUT))) {
         let source = if geteuid().is_root() { stage(folder, &mut staged)? } else { folder.clone() };
-        command.arg(how).arg(source).arg(at);
+        command.arg(how).arg(source).arg(format!("{root}{at}"));
     }
     let program = own_program()?;
-    command.args(["--remount-ro", "/", &format!("/proc/self/fd/{}", program.as_raw_fd()), ARGUMENT, plan.role]);
+    let configuration = if is_gvisor {
+        Some(end_with_gvisor(&mut command, plan, &program)?)
+    } else {
+        command.args(["--disable-userns", "--remount-ro", "/"]);
+        command.args([&format!("/proc/self/fd/{}", number(&program)), ARGUMENT, plan.role]);
+        None
+    };
+    let cores = (is_gvisor && !cgroups.is_complete()).then(|| gvisor::cores(&plan.limits)).transpose()?;
 
     let mut groups = Vec::new();
     if geteuid().is_root() {
         plan.output.iter().try_for_each(|folder| chown(folder, Some(HOST_ID), Some(HOST_ID)))?;
         groups.extend(plan.with_kvm.then(|| fs::metadata("/dev/kvm").map(|kvm| Gid::from_raw(kvm.gid()))).transpose()?);
     }
-    let (inherited, entrances) = ([passwd.as_raw_fd(), program.as_raw_fd()], cgroups.entrances());
+    let inherited: Vec<_> = [&passwd, &program].into_iter().chain(&configuration).map(File::as_raw_fd).collect();
+    let entrances = cgroups.entrances();
     // SAFETY: the closure makes only system calls, on values that were prepared before the fork.
     unsafe {
         command.pre_exec(move || {
             for entrance in &entrances {
                 Errno::result(libc::write(*entrance, c"0".as_ptr().cast(), 1))?;
             }
+            cores.iter().try_for_each(|cores| sched_setaffinity(Pid::from_raw(0), cores))?;
             umask(Mode::from_bits_truncate(0o022));
             if geteuid().is_root() {
                 leave_root(&staged, &groups)?;
@@ -86,6 +96,35 @@ pub fn spawn(plan: &Plan, socket: UnixStream, cgroups: &Cgroups) -> Result<Child
         });
     }
     command.spawn().context("cannot start bwrap; install the package bubblewrap, or use scripts/run")
+}
+
+/// The host's programs and libraries, under this root.
+fn show_system(command: &mut Command, root: &str) {
+    command.args(["--ro-bind", "/usr", &format!("{root}/usr")]);
+    for folder in ["bin", "sbin", "lib", "lib64"] {
+        command.args(["--symlink", &format!("usr/{folder}"), &format!("{root}/{folder}")]);
+    }
+    for path in ["/etc/ld.so.cache", "/etc/alternatives", "/sys/devices/system"] {
+        command.args(["--ro-bind-try", path, &format!("{root}{path}")]);
+    }
+}
+
+/// Returns a file that bubblewrap must inherit. User namespaces stay allowed, since runsc makes its own.
+fn end_with_gvisor(command: &mut Command, plan: &Plan, program: &File) -> Result<File> {
+    gvisor::ensure_installed()?;
+    show_system(command, gvisor::ROOT);
+    for folder in gvisor::MOUNT_POINTS {
+        command.args(["--dir", &format!("{}{folder}", gvisor::ROOT)]);
+    }
+    command.args(["--perms", "0555", "--file", &number(program), &format!("{}{}", gvisor::ROOT, gvisor::PROGRAM)]);
+    let configuration = in_memory(&gvisor::configuration(plan)?)?;
+    command.args(["--file", &number(&configuration), gvisor::CONFIGURATION]);
+    command.args(["--remount-ro", "/"]).args(gvisor::COMMAND.split(' '));
+    Ok(configuration)
+}
+
+fn number(file: &File) -> String {
+    file.as_raw_fd().to_string()
 }
 
 /// The jail's user may not be allowed along the path to a folder, so root hands it over as a detached mount.

@@ -1,9 +1,11 @@
 //! A jail, seen from outside: a confined copy of this program, and the one socket that leads to it.
 
 mod bubblewrap;
+mod calls;
 mod cancellation;
 mod cgroup;
 mod confine;
+mod gvisor;
 mod output;
 mod socket;
 mod watchdog;
@@ -13,6 +15,7 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Child;
+use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -21,6 +24,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use vivarium_model::text::from_bytes;
 
+pub use self::calls::Inmate;
 pub use self::cancellation::Cancellation;
 pub use self::confine::enter;
 pub use self::output::{is_short_of_space, make_readable};
@@ -34,6 +38,27 @@ pub const ARGUMENT: &str = "__jail";
 pub const OUTPUT: &str = "/out";
 pub const SCRATCH: &str = "/tmp";
 const MAX_STDERR_BYTES: u64 = 16 << 10;
+const REMEDY: &str = "cannot start a jail; the host must allow unprivileged user namespaces \
+    (see the sysctl settings user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns)";
+
+static FOR_PARSERS: Mutex<Isolation> = Mutex::new(Isolation::Namespaces);
+
+/// What lies between a jail and the host's kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolation {
+    #[default]
+    Namespaces,
+    /// Within the namespaces.
+    Gvisor,
+}
+
+impl Isolation {
+    /// Holds for each parser's jail that this process starts from now on.
+    pub fn choose_for_parsers(self) {
+        *FOR_PARSERS.lock().unwrap_or_else(PoisonError::into_inner) = self;
+    }
+}
 
 pub struct Plan {
     pub role: &'static str,
@@ -42,6 +67,22 @@ pub struct Plan {
     pub output: Option<PathBuf>,
     pub limits: Limits,
     pub with_kvm: bool,
+}
+
+impl Plan {
+    /// A new role gets the narrower jail.
+    fn inmate(&self) -> Inmate {
+        if self.role == crate::run::ROLE { Inmate::Machine } else { Inmate::Parser }
+    }
+}
+
+/// The first message to a jail.
+#[derive(Serialize, Deserialize)]
+struct Terms {
+    limits: Limits,
+    inmate: Inmate,
+    isolation: Isolation,
+    outer_namespaces: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -80,9 +121,18 @@ pub struct Jail {
 
 impl Jail {
     pub fn start(plan: Plan) -> Result<Self> {
+        let isolation = match plan.inmate() {
+            Inmate::Parser => *FOR_PARSERS.lock().unwrap_or_else(PoisonError::into_inner),
+            Inmate::Machine => Isolation::Namespaces,
+        };
+        Self::start_under(isolation, plan)
+    }
+
+    pub fn start_under(isolation: Isolation, plan: Plan) -> Result<Self> {
+        let (limits, inmate, is_gvisor) = (plan.limits, plan.inmate(), isolation == Isolation::Gvisor);
         let (ours, theirs) = UnixStream::pair()?;
-        let cgroups = Cgroups::create(&plan.limits);
-        let mut process = bubblewrap::spawn(&plan, theirs, &cgroups)?;
+        let cgroups = Cgroups::create(&if is_gvisor { gvisor::with_overhead(limits) } else { limits });
+        let mut process = bubblewrap::spawn(&plan, isolation, theirs, &cgroups)?;
         let mut pipe = process.stderr.take().context("the jail has no standard error")?;
         let stderr = thread::spawn(move || {
             let mut kept = Vec::new();
@@ -95,16 +145,17 @@ impl Jail {
         let mut jail = Self {
             layers: Layers::default(),
             socket: Socket::new(ours),
-            watchdog: Watchdog::start(process.id(), plan.limits, !is_complete),
+            watchdog: Watchdog::start(process.id(), limits, !is_complete && !is_gvisor),
             process,
             stderr: Some(stderr),
             output: plan.output,
             _cgroups: cgroups,
         };
-        jail.layers = jail.ask(&(plan.limits, bubblewrap::own_namespaces()?)).context(
-            "cannot start a jail; the host must allow unprivileged user namespaces \
-             (see the sysctl settings user.max_user_namespaces and kernel.apparmor_restrict_unprivileged_userns)",
-        )?;
+        let terms = Terms { limits, inmate, isolation, outer_namespaces: bubblewrap::own_namespaces()? };
+        jail.layers = jail.ask(&terms).context(if is_gvisor { gvisor::REMEDY } else { REMEDY })?;
+        if is_gvisor {
+            jail.watchdog.count(gvisor::memory_file(jail.process.id()).context(gvisor::REMEDY)?);
+        }
         jail.layers.note("watchdog", true);
         jail.layers.note("cgroups", is_complete);
         Ok(jail)
@@ -141,7 +192,7 @@ impl Jail {
     }
 
     pub fn usage(&self) -> Usage {
-        watchdog::usage(self.process.id())
+        self.watchdog.usage(self.process.id())
     }
 
     /// Ends the jail, and takes its output folder back.

@@ -1,8 +1,9 @@
 //! Holds a jail to its time and memory from outside, and to its share of CPU where no control group does.
 
-use std::fs;
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,8 @@ use super::{Breach, Limits};
 const INTERVAL: Duration = Duration::from_millis(100);
 /// The unit of the times in /proc/PID/stat on x86-64.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
+/// The unit of a file's count of blocks.
+const BLOCK_BYTES: u64 = 512;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
@@ -26,6 +29,7 @@ pub struct Watchdog {
     running: Option<(Sender<()>, JoinHandle<Option<Breach>>)>,
     /// Since when the jail's time counts, and how much it has.
     allowance: Arc<Mutex<(Instant, Duration)>>,
+    memory_file: Arc<OnceLock<File>>,
 }
 
 impl Watchdog {
@@ -34,11 +38,12 @@ impl Watchdog {
         let (stop, stopped) = mpsc::channel();
         let sleep = move |time| stopped.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
         let allowance = Arc::new(Mutex::new((Instant::now(), limits.time)));
-        let watched = allowance.clone();
+        let memory_file = Arc::new(OnceLock::new());
+        let (watched, counted) = (allowance.clone(), memory_file.clone());
         let thread = thread::spawn(move || {
             let (mut last_look, mut last_cpu) = (Instant::now(), Duration::ZERO);
             while sleep(INTERVAL) {
-                let used = usage(jail);
+                let used = usage(jail, counted.get());
                 let breach = (used.private_bytes > limits.memory_bytes).then_some(Breach::Memory(limits.memory_bytes));
                 let (since, time) = *watched.lock().unwrap_or_else(PoisonError::into_inner);
                 if let Some(breach) = breach.or((since.elapsed() > time).then_some(Breach::Time(time))) {
@@ -56,7 +61,16 @@ impl Watchdog {
             }
             None
         });
-        Self { running: Some((stop, thread)), allowance }
+        Self { running: Some((stop, thread)), allowance, memory_file }
+    }
+
+    /// For a jail that keeps its memory in this file, which is then counted in place of its shared pages.
+    pub fn count(&self, memory_file: File) {
+        self.memory_file.get_or_init(|| memory_file);
+    }
+
+    pub fn usage(&self, jail: u32) -> Usage {
+        usage(jail, self.memory_file.get())
     }
 
     pub fn allow(&self, time: Duration) {
@@ -76,12 +90,13 @@ pub fn kill_jail(jail: u32) {
     signal(if first.is_empty() { std::slice::from_ref(&jail) } else { &first }, Signal::SIGKILL);
 }
 
-pub fn usage(jail: u32) -> Usage {
-    let mut usage = Usage::default();
+fn usage(jail: u32, memory_file: Option<&File>) -> Usage {
+    let blocks = memory_file.and_then(|file| file.metadata().ok()).map_or(0, |file| file.blocks());
+    let mut usage = Usage { private_bytes: blocks * BLOCK_BYTES, cpu: Duration::ZERO };
+    let counts = |line: &&str| line.starts_with("RssAnon:") || (memory_file.is_none() && line.starts_with("RssShmem:"));
     for pid in descendants(jail) {
         let read = |file| fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
-        for line in read("status").lines().filter(|line| line.starts_with("RssAnon:") || line.starts_with("RssShmem:"))
-        {
+        for line in read("status").lines().filter(counts) {
             usage.private_bytes +=
                 line.split_whitespace().nth(1).and_then(|kib| kib.parse::<u64>().ok()).unwrap_or(0) << 10;
         }
@@ -99,7 +114,7 @@ fn children(pid: u32) -> Vec<u32> {
     lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
-fn descendants(pid: u32) -> Vec<u32> {
+pub fn descendants(pid: u32) -> Vec<u32> {
     children(pid).into_iter().flat_map(|child| descendants(child).into_iter().chain([child])).collect()
 }
 

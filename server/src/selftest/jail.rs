@@ -3,13 +3,11 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use vivarium_sandbox::jail::{Jail, Limits, Plan};
+use vivarium_sandbox::jail::{Inmate, Isolation, Jail, Limits, Plan};
 
 use super::probe::{Attempt, ROLE};
 use super::{Check, Trial};
 
-/// Without these a jail is too weak to pass. Control groups have the watchdog to stand in for them.
-const REQUIRED_LAYERS: [&str; 3] = ["unprivileged user", "seccomp", "landlock"];
 const LIMITS: Limits = Limits {
     memory_bytes: 128 << 20,
     scratch_bytes: 8 << 20,
@@ -23,23 +21,24 @@ const CPU_TOLERANCE: f64 = 1.25;
 
 pub const CHECKS: &[Check] = &[
     ("its layers are in force", layers),
-    ("a host file is unreadable", |trial| refused(Attempt::Read(trial.bait.path()))),
+    ("a host file is unreadable", |trial| refused(trial, Attempt::Read(trial.bait.path()))),
     ("the home is out of sight", |trial| {
-        refused(Attempt::Read(trial.installation.home.path().join("authority/authority.json").display().to_string()))
+        refused(
+            trial,
+            Attempt::Read(trial.installation.home.path().join("authority/authority.json").display().to_string()),
+        )
     }),
     ("its inputs cannot be changed", inputs_are_read_only),
     ("a listener on the host is unreachable", |trial| {
-        let refusal = refused(Attempt::Connect(trial.bait.port()?))?;
+        let refusal = refused(trial, Attempt::Connect(trial.bait.port()?))?;
         trial.bait.assert_not_reached().map(|()| refusal)
     }),
-    ("a system call on the filter's list fails", |_| refused(Attempt::Unshare)),
+    ("a system call that is not on its list fails", calls),
     ("a secret in the host's environment is not there", environment),
-    ("past its memory limit it is ended", |_| ended(LIMITS, Attempt::Allocate { mib: 150 }, "memory")),
-    ("past its time limit it is ended", |_| {
-        ended(Limits { time: Duration::from_secs(1), ..LIMITS }, Attempt::Spin(Duration::from_secs(10)), "seconds")
-    }),
-    ("it cannot pass its process limit", |_| refused(Attempt::StartThreads(64))),
-    ("it cannot pass its disk limit", |_| refused(Attempt::FillScratch { mib: 16 })),
+    ("past its memory limit it is ended", |trial| ended(start(trial)?, Attempt::Allocate { mib: 150 }, "memory")),
+    ("past its time limit it is ended", time),
+    ("it cannot pass its process limit", |trial| refused(trial, Attempt::StartThreads(64))),
+    ("it cannot pass its disk limit", |trial| refused(trial, Attempt::FillScratch { mib: 16 })),
     ("it gets no more than its share of CPU", cpu),
 ];
 
@@ -47,27 +46,46 @@ fn plan(limits: Limits) -> Plan {
     Plan { role: ROLE, inputs: Vec::new(), output: None, limits, with_kvm: false }
 }
 
-fn make(jail: &mut Jail, attempt: &Attempt) -> Result<Result<String, String>> {
+pub fn start(trial: &Trial) -> Result<Jail> {
+    Jail::start_under(trial.isolation, plan(LIMITS))
+}
+
+pub fn make(jail: &mut Jail, attempt: &Attempt) -> Result<Result<String, String>> {
     jail.ask(attempt)
 }
 
-fn refused(attempt: Attempt) -> Result<String> {
-    make(&mut Jail::start(plan(LIMITS))?, &attempt)?.map_or_else(Ok, |_| bail!("the attempt succeeded"))
+fn refused(trial: &Trial, attempt: Attempt) -> Result<String> {
+    make(&mut start(trial)?, &attempt)?.map_or_else(Ok, |_| bail!("the attempt succeeded"))
 }
 
-fn ended(limits: Limits, attempt: Attempt, word: &str) -> Result<String> {
-    match make(&mut Jail::start(plan(limits))?, &attempt) {
+fn time(trial: &Trial) -> Result<String> {
+    let jail = start(trial)?;
+    jail.allow(Duration::from_secs(1));
+    ended(jail, Attempt::Spin(Duration::from_secs(10)), "seconds")
+}
+
+fn ended(mut jail: Jail, attempt: Attempt, word: &str) -> Result<String> {
+    match make(&mut jail, &attempt) {
         Err(error) if error.to_string().contains(word) => Ok(error.to_string()),
         other => bail!("it was not ended for that: {other:?}"),
     }
 }
 
-fn layers(_: &Trial) -> Result<String> {
-    let layers = Jail::start(plan(LIMITS))?.layers.clone();
+fn layers(trial: &Trial) -> Result<String> {
+    let layers = start(trial)?.layers.clone();
     let missing = if layers.missing.is_empty() { "nothing".into() } else { layers.missing.join(", ") };
     let seen = format!("{}; missing: {missing}", layers.in_force.join(", "));
-    ensure!(!REQUIRED_LAYERS.iter().any(|layer| missing.contains(layer)), "{seen}");
+    // Without these a jail is too weak to pass. Control groups have the watchdog to stand in for them.
+    let for_files = if trial.isolation == Isolation::Gvisor { "gVisor" } else { "landlock" };
+    let holds = |layer: &str| layers.in_force.iter().any(|name| name == layer);
+    ensure!(["unprivileged user", "seccomp", for_files].into_iter().all(holds), "{seen}");
     Ok(seen)
+}
+
+fn calls(trial: &Trial) -> Result<String> {
+    let refusal = refused(trial, Attempt::Unshare)?;
+    let ((parser, _), (machine, _)) = (Inmate::Parser.count_calls()?, Inmate::Machine.count_calls()?);
+    Ok(format!("{refusal}; a parser may make {parser} calls, and a machine {machine}"))
 }
 
 fn inputs_are_read_only(trial: &Trial) -> Result<String> {
@@ -75,23 +93,27 @@ fn inputs_are_read_only(trial: &Trial) -> Result<String> {
     let file = folder.path().join("file");
     std::fs::write(&file, "content")?;
     std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o666))?;
-    let mut jail = Jail::start(Plan { inputs: vec![(folder.path().into(), "/input")], ..plan(LIMITS) })?;
+    let mut jail =
+        Jail::start_under(trial.isolation, Plan { inputs: vec![(folder.path().into(), "/input")], ..plan(LIMITS) })?;
     ensure!(make(&mut jail, &Attempt::Read("/input/file".into()))? == Ok("content".into()), "an input is not readable");
     make(&mut jail, &Attempt::Write("/input/file".into()))?
         .map_or_else(Ok, |_| bail!("an input was opened for writing"))
 }
 
 fn environment(trial: &Trial) -> Result<String> {
-    let seen = make(&mut Jail::start(plan(LIMITS))?, &Attempt::ShowEnvironments)?.unwrap_or_default();
+    let seen = make(&mut start(trial)?, &Attempt::ShowEnvironments)?.unwrap_or_default();
     ensure!(seen.contains("PATH="), "the attempt could not read even its own environment");
     ensure!(!seen.contains(&trial.bait.secret), "the secret is there");
     Ok(format!("it has {}", seen.split_terminator('\0').collect::<Vec<_>>().join(" ")))
 }
 
-fn cpu(_: &Trial) -> Result<String> {
-    let (started, mut jail) = (Instant::now(), Jail::start(plan(LIMITS))?);
+fn cpu(trial: &Trial) -> Result<String> {
+    // Without control groups, gVisor's share is a number of whole cores.
+    let cpu_percent = if trial.isolation == Isolation::Gvisor { 100 } else { LIMITS.cpu_percent };
+    let (started, mut jail) =
+        (Instant::now(), Jail::start_under(trial.isolation, plan(Limits { cpu_percent, ..LIMITS }))?);
     make(&mut jail, &Attempt::Spin(Duration::from_secs(3)))?.map_err(anyhow::Error::msg)?;
-    within_share(jail.usage().cpu, started.elapsed(), LIMITS.cpu_percent)
+    within_share(jail.usage().cpu, started.elapsed(), cpu_percent)
 }
 
 pub fn within_share(cpu: Duration, wall: Duration, share_percent: u32) -> Result<String> {

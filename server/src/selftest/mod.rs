@@ -2,6 +2,7 @@
 
 mod bait;
 mod guest;
+mod gvisor;
 mod jail;
 mod network;
 pub mod probe;
@@ -14,6 +15,7 @@ use vivarium_model::policy::Options;
 use vivarium_model::report::Run;
 use vivarium_model::text::{escape, name_of};
 use vivarium_sandbox::guest::Recipe;
+use vivarium_sandbox::jail::Isolation;
 
 use self::bait::Bait;
 use crate::installation::Installation;
@@ -21,19 +23,27 @@ use crate::pipeline::input::Input;
 use crate::pipeline::{self, Analysis, Submission};
 use crate::terminal::{self, Progress};
 
+const GVISOR: &str = "gvisor";
+
 struct Trial<'a> {
     installation: &'a Installation,
     bait: Bait,
+    /// Of the jails from which attempts are made.
+    isolation: Isolation,
 }
 
 /// What must hold, and the attempt to break it. The attempt returns what it saw.
 type Check = (&'static str, fn(&Trial) -> Result<String>);
 
 pub fn run(installation: &Installation) -> Result<ExitCode> {
-    let trial = Trial { installation, bait: Bait::plant()? };
+    let mut trial = Trial { installation, bait: Bait::plant()?, isolation: Isolation::Namespaces };
     let host: [Check; 1] = [("a guest is ready", guest_is_ready)];
+    // A machine's jail never has gVisor, so the attempts are made both without it and with it.
+    let has_gvisor = installation.settings.jail.parsers == Isolation::Gvisor;
+    let under_gvisor = if has_gvisor { [gvisor::CHECKS, jail::CHECKS].concat() } else { Vec::new() };
     let groups = [
         ("jail", jail::CHECKS),
+        (GVISOR, &under_gvisor),
         ("host", &host),
         ("sensors", sensors::CHECKS),
         ("guest", guest::CHECKS),
@@ -41,6 +51,7 @@ pub fn run(installation: &Installation) -> Result<ExitCode> {
     ];
     let (mut count, mut failures) = (0, 0);
     for (group, checks) in groups {
+        trial.isolation = if group == GVISOR { Isolation::Gvisor } else { Isolation::Namespaces };
         for (claim, attempt) in checks {
             let (mark, seen) = match attempt(&trial) {
                 Ok(seen) => ("ok", seen),

@@ -1,5 +1,6 @@
 //! `vivarium.toml` in the home, which is optional. `docs/settings.md` explains each setting.
 
+mod jail;
 pub mod service;
 pub mod storage;
 mod templates;
@@ -30,6 +31,7 @@ pub struct Settings {
     pub personas: Rotation,
     pub templates: Templates,
     pub internet: Policy,
+    pub jail: jail::Jail,
     pub service: Service,
     pub storage: Storage,
     pub retention: Retention,
@@ -49,6 +51,7 @@ impl Default for Settings {
             personas,
             templates,
             internet,
+            jail: Default::default(),
             service,
             storage,
             retention,
