@@ -1,26 +1,24 @@
 //! From an evidence folder to a report. Nothing else is read, so the same folder and rules give the same report.
 
-use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
 use vivarium_model::evidence::{ITEMS, Manifest, StoredItem};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::{Finding, GapCode, Item, Report, Run, SCHEMA, Verdict};
+use vivarium_model::report::{GapCode, Report, Run, SCHEMA, Verdict};
 
 use crate::behaviour::unrun;
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Rules;
-use crate::rules::own::{Allowable, Allowance};
 use crate::structure::Tree;
-use crate::{indicators, item, reputation, run, verdict};
+use crate::{allowed, indicators, item, reputation, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;
     let mut notes = Notes::new(rules);
-    let allowed = allowed_items(&manifest, rules);
-    notes.allowed_items = allowed_runs(&manifest, &allowed);
+    let allowed = allowed::items(&manifest, rules);
+    notes.allowed_items = allowed::runs(&manifest, &allowed);
     for gap in &manifest.gaps {
         notes.item = gap.item;
         notes.gap(gap.code, &gap.detail);
@@ -57,7 +55,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     notes.item = 0;
     let mut indicators = notes.without_allowed(indicators);
 
-    let (findings, scores) = judge(&mut items, &mut notes);
+    let (findings, scores) = verdict::judge(&mut items, &mut notes);
     // A logo that came with the sample is nothing to block.
     let blockable =
         items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && item.verdict != Verdict::Clean));
@@ -73,32 +71,13 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
         adjustments: notes.adjustments,
         configurations: notes.configurations,
         gaps: notes.gaps,
-        verdict_path: verdict_path(&items, &scores),
+        verdict_path: verdict::verdict_path(&items, &scores),
         links_not_visited: links_not_visited(&manifest),
         items,
         indicators,
         runs,
         omitted: notes.omitted,
     })
-}
-
-fn allowed_items<'a>(manifest: &Manifest, rules: &'a Rules) -> HashMap<u32, &'a Allowance> {
-    let mut allowed = HashMap::new();
-    for item in &manifest.items {
-        let inherited = item.parent.and_then(|parent| allowed.get(&parent).copied());
-        let allowance = inherited.or(rules.decisions.allowance(Allowable::Hash, item.file.sha256.as_str()));
-        allowed.extend(allowance.map(|allowance| (item.id, allowance)));
-    }
-    allowed
-}
-
-/// A trusted program can be made to load what lies beside it, or to run its arguments.
-fn allowed_runs<'a>(manifest: &Manifest, allowed: &HashMap<u32, &'a Allowance>) -> HashMap<u32, &'a Allowance> {
-    let others = manifest.items.iter().filter(|item| !item.is_excerpt && !allowed.contains_key(&item.id));
-    let holders: HashSet<_> = others.map(|item| item.parent).collect();
-    let is_as_it_came = manifest.companions.is_empty() && manifest.options.arguments.is_empty();
-    let alone = manifest.items.iter().filter(|item| is_as_it_came && !holders.contains(&item.parent));
-    alone.filter_map(|item| Some((item.id, *allowed.get(&item.id)?))).collect()
 }
 
 /// For each item, whether a run or a gap accounts for it. One run stands for all of an item's copies.
@@ -131,46 +110,4 @@ fn was_loaded(stored: &StoredItem, runs: &[Run]) -> bool {
     let paths =
         || runs.iter().flat_map(|run| &run.files).filter(|file| !file.actions.is_empty()).map(|file| &file.path);
     is_library && paths().any(|path| path.ends_with(&ending) && path.contains("/Downloads/"))
-}
-
-/// Gives each item its verdicts. Returns the findings, those of the worst item first, and each item's score.
-fn judge(items: &mut [Item], notes: &mut Notes) -> (Vec<Finding>, Vec<f64>) {
-    let mut by_item = HashMap::<u32, Vec<Finding>>::new();
-    std::mem::take(&mut notes.findings)
-        .into_values()
-        .for_each(|finding| by_item.entry(finding.item).or_default().push(finding));
-    let (mut groups, mut scores) = (Vec::new(), Vec::new());
-    for item in &mut *items {
-        let mut own = by_item.remove(&item.id).unwrap_or_default();
-        let score = verdict::score(&mut own);
-        item.verdict = verdict::verdict(score, notes.has_gap(item.id));
-        item.own_verdict = Some(item.verdict);
-        groups.push((score, own));
-        scores.push(score);
-    }
-    // An item comes after the one that holds it.
-    for place in (0..items.len()).rev() {
-        let verdict = items[place].verdict;
-        if let Some(parent) = items[place].parent.and_then(|parent| items.get_mut(parent as usize)) {
-            parent.verdict = parent.verdict.max(verdict);
-        }
-    }
-    groups.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    (groups.into_iter().flat_map(|(_, own)| own).collect(), scores)
-}
-
-fn verdict_path(items: &[Item], scores: &[f64]) -> Vec<u32> {
-    let rank = |(item, score): &(&Item, &f64)| (item.own_verdict, score.to_bits(), Reverse(item.id));
-    let worst = items
-        .iter()
-        .zip(scores)
-        .max_by_key(rank)
-        .map(|(item, _)| item)
-        .filter(|item| item.own_verdict > Some(Verdict::Clean));
-    let up = std::iter::successors(worst.or(items.first()), |item| {
-        items.get(item.parent.filter(|parent| *parent < item.id)? as usize)
-    });
-    let mut path: Vec<_> = up.map(|item| item.id).collect();
-    path.reverse();
-    path
 }

@@ -1,9 +1,11 @@
 //! Bytes in, facts out. Nothing here starts a machine or opens a socket, and all of it runs in a jail.
 
+mod allowed;
 mod analysis;
 mod behaviour;
 mod content;
 mod decoding;
+mod dropped;
 mod ending;
 mod folder;
 pub mod glimpse;

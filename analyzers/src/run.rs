@@ -1,11 +1,8 @@
 //! Analyses one run's folder.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result};
-use vivarium_formats::{filetype, programs};
 use vivarium_model::evidence::{
-    CAPTURE, DROPPED, DroppedRecord, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS,
+    CAPTURE, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS,
     RunRecord, SCREENS, SCREENSHOT, STDERR, STDOUT, StoredRun,
 };
 use vivarium_model::hash::Sha256;
@@ -19,9 +16,7 @@ use crate::content::{self, Content, Nature};
 use crate::ending::{check_ending, check_runtime, last_words, without_wines_lines};
 use crate::folder::Folder;
 use crate::notes::Notes;
-use crate::rules::own::Allowable;
-use crate::structure::Offer;
-use crate::{hashes, memory, network};
+use crate::{dropped, memory, network};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_PROCESSES: usize = 5000;
@@ -90,7 +85,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     for refusal in stored.refused.iter().filter(|refusal| refusal.reason.starts_with(OVER_LIMIT)) {
         notes.gap(GapCode::LimitExceeded, format!("a real connection was cut off: {}", refusal.reason));
     }
-    let dropped = examine_dropped(folder, &run, &record, notes)?;
+    let dropped = dropped::examine(folder, &run, &record, notes)?;
     let mut memory = memory::examine(folder, &run, &record, &behaviour, launcher, notes)?;
     let screenshots = screenshots(folder, &run, &record)?;
 
@@ -166,50 +161,4 @@ fn screenshots(folder: &Folder, run: &str, record: &RunRecord) -> Result<Vec<Scr
 fn output(name: &str, bytes: &[u8], notes: &mut Notes) -> String {
     notes.omit(&format!("{name}_bytes"), bytes.len().saturating_sub(MAX_OUTPUT_BYTES) as u64);
     from_bytes(&bytes[..bytes.len().min(MAX_OUTPUT_BYTES)])
-}
-
-fn examine_dropped(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes) -> Result<Vec<Dropped>> {
-    let (mut kinds, mut dropped) = (HashMap::new(), Vec::new());
-    // Only one copy is scanned, so it must not be one in an allowed folder while another lies elsewhere.
-    let is_allowed = |kept: &&DroppedRecord| notes.rules.decisions.allowance(Allowable::Path, &kept.path).is_some();
-    let (allowed, others): (Vec<_>, Vec<_>) = record.dropped.iter().partition(is_allowed);
-    for kept in others.into_iter().chain(allowed) {
-        let file = format!("{run}/{DROPPED}/{}", kept.sha256);
-        // Only the first copy lists its strings.
-        let mut content = Content::default();
-        if !kinds.contains_key(&kept.sha256) {
-            let bytes = folder.read(&file)?;
-            kinds.insert(
-                &kept.sha256,
-                (filetype::identify(&bytes, &kept.path).kind, hashes::of(&bytes, programs::import_hash(&bytes))),
-            );
-            // A stand-in is the sandbox's own work, and its hash would match nothing in the world.
-            if !stand_ins::is_one(record, kept, &bytes, notes) {
-                let place = Observation {
-                    summary: format!("dropped {}", kept.path),
-                    file: file.clone(),
-                    pid: Some(kept.pid),
-                    ..Default::default()
-                };
-                content = content::examine(&bytes, Nature::Binary, Source::Dropped, &place, notes);
-                let offer = Offer { kind: &kinds[&kept.sha256].0, name: &kept.path, place: &place };
-                offer.features(&content.features().collect::<Vec<_>>(), notes);
-                notes.conclude();
-                notes.indicators.add(IndicatorKind::Sha256, kept.sha256.as_str(), Source::Dropped);
-            }
-        }
-        let (kind, other_hashes) = kinds[&kept.sha256].clone();
-        dropped.push(Dropped {
-            path: kept.path.clone(),
-            sha256: kept.sha256.clone(),
-            other_hashes,
-            size: kept.size,
-            kind,
-            pid: kept.pid,
-            file,
-            strings: content.strings,
-            decoded: content.decoded,
-        });
-    }
-    Ok(dropped)
 }

@@ -1,8 +1,11 @@
 //! From findings and gaps to a score and a verdict. `docs/rules.md` states the same model for users.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use vivarium_model::report::{Finding, Severity, Verdict};
+use vivarium_model::report::{Finding, Item, Severity, Verdict};
+
+use crate::notes::Notes;
 
 const SUSPICIOUS: f64 = 3.0;
 const MALICIOUS: f64 = 7.0;
@@ -52,6 +55,48 @@ pub fn verdict(score: f64, has_gaps: bool) -> Verdict {
         _ if has_gaps => Verdict::Inconclusive,
         _ => Verdict::Clean,
     }
+}
+
+/// Gives each item its verdicts. Returns the findings, those of the worst item first, and each item's score.
+pub fn judge(items: &mut [Item], notes: &mut Notes) -> (Vec<Finding>, Vec<f64>) {
+    let mut by_item = HashMap::<u32, Vec<Finding>>::new();
+    std::mem::take(&mut notes.findings)
+        .into_values()
+        .for_each(|finding| by_item.entry(finding.item).or_default().push(finding));
+    let (mut groups, mut scores) = (Vec::new(), Vec::new());
+    for item in &mut *items {
+        let mut own = by_item.remove(&item.id).unwrap_or_default();
+        let score = score(&mut own);
+        item.verdict = verdict(score, notes.has_gap(item.id));
+        item.own_verdict = Some(item.verdict);
+        groups.push((score, own));
+        scores.push(score);
+    }
+    // An item comes after the one that holds it.
+    for place in (0..items.len()).rev() {
+        let verdict = items[place].verdict;
+        if let Some(parent) = items[place].parent.and_then(|parent| items.get_mut(parent as usize)) {
+            parent.verdict = parent.verdict.max(verdict);
+        }
+    }
+    groups.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    (groups.into_iter().flat_map(|(_, own)| own).collect(), scores)
+}
+
+pub fn verdict_path(items: &[Item], scores: &[f64]) -> Vec<u32> {
+    let rank = |(item, score): &(&Item, &f64)| (item.own_verdict, score.to_bits(), Reverse(item.id));
+    let worst = items
+        .iter()
+        .zip(scores)
+        .max_by_key(rank)
+        .map(|(item, _)| item)
+        .filter(|item| item.own_verdict > Some(Verdict::Clean));
+    let up = std::iter::successors(worst.or(items.first()), |item| {
+        items.get(item.parent.filter(|parent| *parent < item.id)? as usize)
+    });
+    let mut path: Vec<_> = up.map(|item| item.id).collect();
+    path.reverse();
+    path
 }
 
 #[cfg(test)]

@@ -37,6 +37,19 @@ pub fn defang_all(text: &str) -> String {
     defanged + &text[done..]
 }
 
+/// Indicators are often pasted from a ticket, as they were defanged for it.
+pub fn refang(text: &str) -> String {
+    let marks =
+        [("[.]", "."), ("(.)", "."), ("[dot]", "."), ("[:]", ":"), ("[@]", "@"), ("[at]", "@"), ("[://]", "://")];
+    let plain = marks.iter().fold(text.to_owned(), |text, (mark, plain)| text.replace(mark, plain));
+    match plain.split_once("://") {
+        Some((scheme, rest)) => {
+            format!("{}://{rest}", scheme.to_lowercase().replace("hxxp", "http").replace("fxp", "ftp"))
+        }
+        None => plain,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

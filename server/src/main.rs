@@ -3,11 +3,13 @@
 mod api;
 mod batch;
 mod bench;
+mod blocking;
 mod commands;
 mod defang;
 mod exports;
 mod gateway;
 mod installation;
+mod json;
 mod likeness;
 mod mingw;
 mod options;

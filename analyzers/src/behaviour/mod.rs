@@ -12,6 +12,7 @@ pub mod startup;
 pub mod traffic;
 pub mod unrun;
 mod windows;
+mod wording;
 pub mod wine;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -22,7 +23,7 @@ use vivarium_model::launcher::Platform;
 use vivarium_model::page::Visit;
 use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
 
-pub use self::fields::describe;
+pub use self::wording::describe;
 use self::kept::Kept;
 use self::stand_ins::StandIns;
 use self::windows::Windows;
@@ -104,7 +105,7 @@ impl Behaviour {
                 behaviour.last_deed = line;
             }
             let observe = || Observation {
-                summary: fields::summary(&event, behaviour.process(event.pid)),
+                summary: wording::summary(&event, behaviour.process(event.pid)),
                 file: file.into(),
                 pid: Some(event.pid),
                 line: Some(line),

@@ -66,7 +66,8 @@ impl<'a> Tree<'a> {
         if !item.is_excerpt && !self.is_wrapper(item) {
             let siblings =
                 ancestors.first().and_then(|parent| self.members.get(&parent.id)).map_or(0, |count| count - 1);
-            let last = name.rsplit('/').next().unwrap_or_default();
+            // Windows drops the dots and spaces at a name's end.
+            let last = name.rsplit('/').next().unwrap_or_default().trim_end_matches(['.', ' ']);
             let fields = json!({
                 "Extension": last.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.trim().to_lowercase()),
                 "Size": item.file.size,

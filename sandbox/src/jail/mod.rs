@@ -1,9 +1,11 @@
 //! A jail, seen from outside: a confined copy of this program, and the one socket that leads to it.
 
 mod bubblewrap;
+mod calls;
 mod cancellation;
 mod cgroup;
 mod confine;
+mod gvisor;
 mod output;
 mod socket;
 mod watchdog;
@@ -13,6 +15,7 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Child;
+use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -21,6 +24,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use vivarium_model::text::{from_bytes, shorten};
 
+pub use self::calls::Inmate;
 pub use self::cancellation::Cancellation;
 pub use self::confine::enter;
 pub use self::output::{is_short_of_space, make_readable};
@@ -38,6 +42,25 @@ pub const NAMESPACE_REMEDY: &str = "the host must allow unprivileged user namesp
     kernel.apparmor_restrict_unprivileged_userns=0";
 const MAX_STDERR_BYTES: u64 = 16 << 10;
 
+static FOR_PARSERS: Mutex<Isolation> = Mutex::new(Isolation::Namespaces);
+
+/// What lies between a jail and the host's kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolation {
+    #[default]
+    Namespaces,
+    /// Within the namespaces.
+    Gvisor,
+}
+
+impl Isolation {
+    /// Holds for each parser's jail that this process starts from now on.
+    pub fn choose_for_parsers(self) {
+        *FOR_PARSERS.lock().unwrap_or_else(PoisonError::into_inner) = self;
+    }
+}
+
 pub struct Plan {
     pub role: &'static str,
     /// Folders of the host, and where the jail can read them.
@@ -45,6 +68,22 @@ pub struct Plan {
     pub output: Option<PathBuf>,
     pub limits: Limits,
     pub with_kvm: bool,
+}
+
+impl Plan {
+    /// A new role gets the narrower jail.
+    fn inmate(&self) -> Inmate {
+        if self.role == crate::run::ROLE { Inmate::Machine } else { Inmate::Parser }
+    }
+}
+
+/// The first message to a jail.
+#[derive(Serialize, Deserialize)]
+struct Terms {
+    limits: Limits,
+    inmate: Inmate,
+    isolation: Isolation,
+    outer_namespaces: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -83,9 +122,18 @@ pub struct Jail {
 
 impl Jail {
     pub fn start(plan: Plan) -> Result<Self> {
+        let isolation = match plan.inmate() {
+            Inmate::Parser => *FOR_PARSERS.lock().unwrap_or_else(PoisonError::into_inner),
+            Inmate::Machine => Isolation::Namespaces,
+        };
+        Self::start_under(isolation, plan)
+    }
+
+    pub fn start_under(isolation: Isolation, plan: Plan) -> Result<Self> {
+        let (limits, inmate, is_gvisor) = (plan.limits, plan.inmate(), isolation == Isolation::Gvisor);
         let (ours, theirs) = UnixStream::pair()?;
-        let cgroups = Cgroups::create(&plan.limits);
-        let mut process = bubblewrap::spawn(&plan, theirs, &cgroups)?;
+        let cgroups = Cgroups::create(&if is_gvisor { gvisor::with_overhead(limits) } else { limits });
+        let mut process = bubblewrap::spawn(&plan, isolation, theirs, &cgroups)?;
         let mut pipe = process.stderr.take().context("the jail has no standard error")?;
         let stderr = thread::spawn(move || {
             let mut kept = Vec::new();
@@ -98,15 +146,17 @@ impl Jail {
         let mut jail = Self {
             layers: Layers::default(),
             socket: Socket::new(ours),
-            watchdog: Watchdog::start(process.id(), plan.limits, !is_complete),
+            watchdog: Watchdog::start(process.id(), limits, !is_complete && !is_gvisor),
             process,
             stderr: Some(stderr),
             output: plan.output,
             _cgroups: cgroups,
         };
-        jail.layers = jail
-            .ask(&(plan.limits, bubblewrap::own_namespaces()?))
-            .with_context(|| format!("cannot start a jail; {NAMESPACE_REMEDY}"))?;
+        let terms = Terms { limits, inmate, isolation, outer_namespaces: bubblewrap::own_namespaces()? };
+        jail.layers = jail.ask(&terms).with_context(|| match is_gvisor { true => gvisor::REMEDY.into(), false => format!("cannot start a jail; {NAMESPACE_REMEDY}") })?;
+        if is_gvisor {
+            jail.watchdog.count(gvisor::memory_file(jail.process.id()).context(gvisor::REMEDY)?);
+        }
         jail.layers.note("watchdog", true);
         jail.layers.note("cgroups", is_complete);
         Ok(jail)
@@ -150,7 +200,7 @@ impl Jail {
     }
 
     pub fn usage(&self) -> Usage {
-        watchdog::usage(self.process.id())
+        self.watchdog.usage(self.process.id())
     }
 
     /// The jail does not notice, since its mount follows the folder.

@@ -16,7 +16,7 @@ use zip::unstable::write::FileOptionsExt;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::service::logs::note_failure;
 use crate::store::Store;
 use crate::store::evidence::EvidenceFile;

@@ -20,7 +20,7 @@ use crate::rules::files::Files;
 use crate::rules::import::{self, Checked, List};
 use crate::rules::overview::Overview;
 use crate::rules::trial::{self, Tried};
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::store::Store;
 use crate::store::actors::{Actor, Role};
 use crate::store::objects::Blob;

@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 
 use super::inputs::{self, Task};
 use super::row::Row;
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::store::actors::Actor;
 use crate::store::news::News;
 use crate::store::objects::{Blob, Changed};

@@ -8,7 +8,6 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::row::{COLUMNS, FIRST_COLUMNS, Row};
-use crate::terminal::harmless_json;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// How each line of JSON begins.
@@ -83,7 +82,7 @@ impl Sheet {
         if self.is_csv {
             record(row.cells()?, csv::QuoteStyle::NonNumeric)
         } else {
-            Ok(harmless_json(&serde_json::to_string(row)?).into())
+            Ok(crate::json::harmless(&serde_json::to_string(row)?).into())
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::installation::Installation;
 use crate::options::RunOptions;
 use crate::pages::standalone;
 use crate::pipeline::input::Input;
-use crate::pipeline::{self, Submission, choice, evidence};
+use crate::pipeline::{self, Submission, choice, keeping};
 use crate::terminal::{self, Progress};
 
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let companions = arguments.options.companions.iter().map(|path| Input::open(path)).collect::<Result<_>>()?;
     let served = |(url, path): &(String, PathBuf)| Ok(Input { name: url.as_str().into(), ..Input::open(path)? });
     let payloads = arguments.options.payloads.iter().map(served).collect::<Result<_>>()?;
-    arguments.out.as_deref().map(evidence::prepare_destination).transpose()?;
+    arguments.out.as_deref().map(keeping::prepare_destination).transpose()?;
 
     let installation = Installation::open()?;
     let options = arguments.options.with_limits(installation.settings.limits);
@@ -64,7 +64,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let most = if arguments.out.is_some() { usize::MAX } else { installation.settings.recent_evidence };
     let kept = analysis.evidence.keep_recent(&installation.home, most)?;
-    arguments.out.as_ref().map(|out| evidence::move_to(&kept, out)).transpose()?;
+    arguments.out.as_ref().map(|out| keeping::move_to(&kept, out)).transpose()?;
     terminal::present(&analysis.report, arguments.json, &arguments.out.unwrap_or(kept))
 }
 

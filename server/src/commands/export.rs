@@ -13,7 +13,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(value_parser = PossibleValuesParser::new(FORMATS.each_ref().map(|format| format.name)))]
+    #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)))]
     format: String,
     /// What `analyze` left, a report in JSON, or the id of a stored analysis.
     #[arg(value_name = "DIR|FILE|ID")]

@@ -15,7 +15,8 @@ use vivarium_sandbox::jail::Cancellation;
 use crate::installation::Installation;
 use crate::pipeline::analyst;
 use crate::pipeline::evidence::Evidence;
-use crate::service::{blocking, capacity, with_store};
+use crate::blocking::blocking;
+use crate::service::{capacity, with_store};
 use crate::store::Store;
 use crate::store::request::Kept;
 use crate::store::summary::{Status, Summary};
@@ -67,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         return rescore_folder(folder, arguments.json);
     }
     let tally = with_store(async |store| rescore_stored(&store, arguments).await)?;
-    terminal::print(&if arguments.json { terminal::json(&tally)? } else { describe(&tally, arguments.dry_run) })?;
+    terminal::print(&if arguments.json { crate::json::pretty(&tally)? } else { describe(&tally, arguments.dry_run) })?;
     Ok(if tally.failed.is_empty() { ExitCode::SUCCESS } else { crate::ERROR.into() })
 }
 

@@ -9,7 +9,8 @@ use vivarium_model::report::Severity;
 use vivarium_model::text::named;
 
 use crate::installation::Installation;
-use crate::pipeline::evidence::{self, Evidence};
+use crate::pipeline::evidence::Evidence;
+use crate::pipeline::keeping;
 use crate::rules::change::{Action, Change};
 use crate::rules::files::Files;
 use crate::rules::import::{self, List};
@@ -171,7 +172,7 @@ pub fn run(Arguments { command, json }: Arguments) -> Result<ExitCode> {
 }
 
 fn say(as_json: bool, value: &impl serde::Serialize, lines: Vec<String>) -> Result<()> {
-    terminal::print(&if as_json { terminal::json(value)? } else { words::join(&lines) })
+    terminal::print(&if as_json { crate::json::pretty(value)? } else { words::join(&lines) })
 }
 
 fn status(installation: &Installation, as_json: bool) -> Result<()> {
@@ -224,7 +225,7 @@ fn try_out(
     let checked = import::check(Files::at(path)?, None)?.usable()?;
     let (rules, is_all) = (trial::set_of(&checked), folders.is_empty());
     if is_all && only.is_none() {
-        folders = evidence::recent(&installation.home)?;
+        folders = keeping::recent(&installation.home)?;
     }
     let on_folder = |folder: &PathBuf| {
         trial::on_evidence(folder.display().to_string(), Evidence::copy_of(folder, &installation.home), &rules)

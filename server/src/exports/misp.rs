@@ -7,7 +7,6 @@ use vivarium_model::report::{Indicator, IndicatorKind, Item, Verdict};
 use vivarium_model::text::{name_of, shorten};
 
 use super::Case;
-use crate::terminal;
 
 /// Of MISP's template for a file.
 const FILE_TEMPLATE: &str = "688c46fb-5edb-40a3-8273-1af7923e2215";
@@ -34,7 +33,7 @@ pub fn write(case: &Case) -> Result<String> {
         .collect();
     let others = report.indicators.iter().filter(|it| files.iter().all(|item| item.sha256.as_str() != it.value));
     let summary = json!({ "uuid": case.id("summary"), "category": "External analysis", "type": "text", "value": shorten(&case.description(), MAX_TEXT_CHARACTERS), "to_ids": false, "disable_correlation": true });
-    terminal::json(&json!({ "Event": {
+    crate::json::pretty(&json!({ "Event": {
         "uuid": case.id("event"),
         "info": case.title(),
         "date": case.time.date_naive(),

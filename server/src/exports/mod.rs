@@ -18,24 +18,26 @@ use crate::store::{Refusal, Store};
 
 pub struct Format {
     pub name: &'static str,
+    /// For the pages' menu.
+    pub label: &'static str,
     pub file: &'static str,
     pub media_type: &'static str,
     pub write: fn(&Case) -> Result<String>,
 }
 
 const JSON: &str = "application/json";
-pub static FORMATS: [Format; 4] = [
-    Format { name: "stix", file: "stix.json", media_type: JSON, write: stix::write },
-    Format { name: "misp", file: "misp.json", media_type: JSON, write: misp::write },
-    Format { name: "navigator", file: "navigator.json", media_type: JSON, write: navigator::write },
-    Format { name: "csv", file: "indicators.csv", media_type: "text/csv; charset=utf-8", write: csv::write },
+pub static FORMATS: &[Format] = &[
+    Format { name: "stix", label: "STIX 2.1", file: "stix.json", media_type: JSON, write: stix::write },
+    Format { name: "misp", label: "MISP event", file: "misp.json", media_type: JSON, write: misp::write },
+    Format { name: "navigator", label: "ATT&CK Navigator layer", file: "navigator.json", media_type: JSON, write: navigator::write },
+    Format { name: "csv", label: "Indicators as CSV", file: "indicators.csv", media_type: "text/csv; charset=utf-8", write: csv::write },
 ];
 
 pub fn named(name: &str) -> Result<&'static Format> {
     let unknown = || {
         Refusal::Invalid(format!(
             "there is no format {name:?}; there are: {}",
-            FORMATS.each_ref().map(|it| it.name).join(", ")
+            FORMATS.iter().map(|it| it.name).collect::<Vec<_>>().join(", ")
         ))
     };
     Ok(FORMATS.iter().find(|format| format.name == name).ok_or_else(unknown)?)

@@ -5,7 +5,6 @@ use serde_json::json;
 use vivarium_model::report::Severity;
 
 use super::{Case, credited};
-use crate::terminal;
 
 pub fn write(case: &Case) -> Result<String> {
     let found = case.techniques();
@@ -24,7 +23,7 @@ pub fn write(case: &Case) -> Result<String> {
         found.keys().filter_map(|id| Some(id.split_once('.')?.0)).filter(|id| !found.contains_key(id)).collect();
     parents.dedup();
     techniques.extend(parents.into_iter().map(|id| json!({ "techniqueID": id, "showSubtechniques": true })));
-    terminal::json(&json!({
+    crate::json::pretty(&json!({
         "name": case.name(),
         "description": case.title(),
         "domain": "enterprise-attack",

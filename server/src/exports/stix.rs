@@ -11,7 +11,6 @@ use vivarium_analyzers::rules::attack::technique;
 use vivarium_model::report::{Indicator, IndicatorKind, Verdict};
 
 use super::{Case, credited};
-use crate::terminal;
 
 /// The standard derives an observable's id from its content, under this.
 const OBSERVABLES: Uuid = uuid!("00abedb4-aa42-466c-9c01-fed23315a9b7");
@@ -132,7 +131,7 @@ pub fn write(case: &Case) -> Result<String> {
         "name": case.title(), "description": case.description(), "published": bundle.time(), "report_types": ["malware"], "object_refs": all,
     });
     bundle.add("report", "", whole);
-    terminal::json(
+    crate::json::pretty(
         &json!({ "type": "bundle", "id": format!("bundle--{}", case.id("bundle")), "objects": bundle.objects }),
     )
 }

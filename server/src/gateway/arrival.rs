@@ -7,7 +7,7 @@ use anyhow::Result;
 use vivarium_model::hash::{Hashing, Sha256};
 use vivarium_model::text::from_bytes;
 
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::store::mails::{Arrival, Envelope, MAX_RECIPIENTS};
 use crate::store::objects::Blob;
 use crate::store::request::Request;

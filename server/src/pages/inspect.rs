@@ -23,7 +23,7 @@ use crate::api::App;
 use crate::api::access::Caller;
 use crate::api::error::Problem;
 use crate::pipeline::analyst;
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::service::logs::note_failure;
 use crate::store::actors::Role;
 use crate::store::events::Filter;

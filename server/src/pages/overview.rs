@@ -10,7 +10,7 @@ use super::session::{Page, Visitor};
 use super::view::charts;
 use crate::api::App;
 use crate::api::access::Caller;
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::store::actors::Role;
 use crate::store::{Store, disk};
 

@@ -14,6 +14,7 @@ use super::view::{self, Window};
 use crate::api::App;
 use crate::api::access::Caller;
 use crate::api::error::Reply;
+use crate::exports::FORMATS;
 use crate::store::Store;
 use crate::store::actors::{Actor, Role};
 use crate::store::brief::Brief;
@@ -43,6 +44,7 @@ impl Frame {
             "counts": brief.as_ref().map(|brief| &brief.counts),
             "captures": brief.as_ref().map(|brief| view::captures(&brief.report)),
             "has_evidence": summary.kept == Kept::Evidence,
+            "exports": FORMATS.iter().map(|format| [format.name, format.label]).collect::<Vec<_>>(),
             "is_own": summary.owner == user.id || user.role == Role::Admin,
             "notes": notes,
             "is_reused": summary.finished.is_some_and(|finished| finished < summary.submitted),

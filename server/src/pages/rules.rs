@@ -14,7 +14,7 @@ use crate::api::error::Problem;
 use crate::api::rules::{self, MAX_TRIED, Task};
 use crate::rules::change::Change;
 use crate::rules::overview::Listed;
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::store::actors::Role;
 
 #[derive(Deserialize)]

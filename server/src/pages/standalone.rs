@@ -12,7 +12,7 @@ use vivarium_model::report::{Report, Screenshot};
 
 use super::render::{render, stylesheet};
 use super::view::{self, Window};
-use crate::service::blocking;
+use crate::blocking::blocking;
 use crate::store::Store;
 use crate::store::brief::Brief;
 use crate::store::request::Kept;

@@ -22,7 +22,7 @@ use crate::api::{App, Service};
 use crate::store::Store;
 use crate::store::actors::Actor;
 use crate::store::search::as_hash;
-use crate::store::search::query::refang;
+use crate::defang::refang;
 use crate::store::summary::{Summary, Until};
 
 const RECENT: u32 = 10;

@@ -24,6 +24,12 @@ pub struct Due {
     pub evaded: Option<String>,
 }
 
+impl Due {
+    pub fn template<'a>(&self, options: &'a Options) -> &'a str {
+        options.template.as_deref().unwrap_or(self.launcher.template())
+    }
+}
+
 /// Remembers what it has decided, since runs may add items.
 #[derive(Default)]
 pub struct Choice {

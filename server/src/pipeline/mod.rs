@@ -8,6 +8,7 @@ pub mod evidence;
 #[cfg(test)]
 mod hostile_tests;
 pub mod input;
+pub mod keeping;
 mod keyring;
 mod layout;
 mod offspring;
@@ -65,6 +66,7 @@ pub fn analyse_with(
     let (mut choice, mut runner) =
         (Choice::default(), Runner::new(installation, &submission, &evidence, shortcuts, progress));
     let mut due = choice.choose(&mut manifest);
+    // It ends because only `limits.runs` items are run, each at most `MAX_RUNS` times, and only a run adds items here.
     let report = loop {
         let (earlier_runs, first_new) = (manifest.runs.len(), manifest.items.len());
         runner.run_all(&due, &mut manifest, &mut jail)?;

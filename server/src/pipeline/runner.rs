@@ -145,7 +145,7 @@ impl<'a> Runner<'a> {
     /// Built on first need.
     fn guest_for(&self, due: &Due, seed: u32) -> Result<Guest> {
         let (options, guests) = (&self.submission.options, self.installation.guests());
-        let recipe = self.installation.recipe(options.template.as_deref().unwrap_or(due.launcher.template()))?;
+        let recipe = self.installation.recipe(due.template(options))?;
         let persona =
             options.persona.clone().map_or_else(|| guests.choose(&recipe, seed, due.evaded.as_deref()), Ok)?;
         guests.get_as(&recipe, &persona, &|step| (self.progress)(&format!("{} guest: {step}", recipe.name)))

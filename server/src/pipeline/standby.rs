@@ -69,7 +69,7 @@ impl Standby {
     /// One that is just what the run would have got otherwise.
     pub fn take(&self, options: &Options, due: &Due, input_bytes: u64) -> Option<Waiting> {
         let jail = |limits: &Limits| (limits.disk_mib, limits.capture_mib, limits.cpu_percent);
-        let fits = options.template.as_deref().unwrap_or(due.launcher.template()) == Recipe::DEFAULT
+        let fits = due.template(options) == Recipe::DEFAULT
             && (options.persona.is_none() && options.seed.is_none() && due.evaded.is_none())
             && (due.run_as == RunAs::User && input_bytes <= MAX_INPUT_BYTES)
             && jail(&options.limits) == jail(&self.limits);

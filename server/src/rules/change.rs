@@ -13,7 +13,7 @@ use vivarium_model::text::{escape, name_of, shorten};
 
 use super::RuleSet;
 use crate::store::Refusal;
-use crate::store::search::query::refang;
+use crate::defang::refang;
 
 const MAX_CHARACTERS: usize = 1000;
 

@@ -12,7 +12,7 @@ use vivarium_analyzers::rules::{self, Entry, Fault, known_bad};
 use super::files::{Files, OWN_PACK, decode};
 use crate::pipeline::input::Input;
 use crate::store::Refusal;
-use crate::store::search::query::refang;
+use crate::defang::refang;
 
 const MAX_NAME_CHARACTERS: usize = 80;
 const MAX_LIST_BYTES: u64 = 512 << 20;

@@ -9,7 +9,7 @@ use tokio::time::sleep;
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::persona::STOCK;
 
-use super::blocking;
+use crate::blocking::blocking;
 use super::logs::note_failure;
 use crate::installation::Installation;
 use crate::store::Store;

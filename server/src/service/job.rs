@@ -12,7 +12,7 @@ use vivarium_model::hash::Sha256;
 use vivarium_model::report::{GapCode, Report, Verdict};
 use vivarium_model::text::name_of;
 
-use super::blocking;
+use crate::blocking::blocking;
 use super::logs::note_failure;
 use crate::pipeline::evidence::Evidence;
 use crate::pipeline::standby::Standby;

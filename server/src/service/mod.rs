@@ -40,11 +40,6 @@ fn runtime() -> Result<tokio::runtime::Runtime> {
     Ok(tokio::runtime::Builder::new_multi_thread().enable_all().build()?)
 }
 
-/// For work that blocks, or that starts a jail, which dies with its thread.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await?
-}
-
 /// Call this before making an HTTP client.
 pub fn enable_tls() {
     // Fails only if it is installed already.

@@ -1,6 +1,7 @@
 //! `vivarium.toml` in the home, which is optional. `docs/settings.md` explains each setting.
 
 pub mod gateway;
+mod jail;
 pub mod service;
 pub mod storage;
 mod templates;
@@ -32,6 +33,7 @@ pub struct Settings {
     pub personas: Rotation,
     pub templates: Templates,
     pub internet: Policy,
+    pub jail: jail::Jail,
     pub service: Service,
     pub gateway: Gateway,
     pub storage: Storage,
@@ -52,6 +54,7 @@ impl Default for Settings {
             personas,
             templates,
             internet,
+            jail: Default::default(),
             service,
             gateway: Gateway::default(),
             storage,

@@ -9,7 +9,7 @@ use vivarium_analyzers::rules::own::Own;
 use super::actors::{Actor, Role};
 use super::{Refusal, Store};
 use crate::rules::RuleSet;
-use crate::service::blocking;
+use crate::blocking::blocking;
 
 impl Store {
     pub async fn share_rules(&self) -> Result<()> {

@@ -12,7 +12,7 @@ use vivarium_model::text::name_of;
 
 use super::actors::{Actor, Kind, Role, check_name, hashed, new_secret};
 use super::{Refusal, Store, audit};
-use crate::service::blocking;
+use crate::blocking::blocking;
 
 pub const MIN_PASSWORD_CHARACTERS: usize = 10;
 const MAX_PASSWORD_CHARACTERS: usize = 1000;

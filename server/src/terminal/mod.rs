@@ -14,14 +14,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use vivarium_model::report::{Report, Verdict};
-use vivarium_model::text::is_deceptive;
 
 pub use self::page::Page;
 pub use self::progress::{Counter, Progress};
 
 /// Prints a report, and returns the exit status for its verdict.
 pub fn present(report: &Report, as_json: bool, evidence: &Path) -> Result<ExitCode> {
-    print(&if as_json { json(report)? } else { report::render(report, evidence) })?;
+    print(&if as_json { crate::json::pretty(report)? } else { report::render(report, evidence) })?;
     Ok(ExitCode::from(match report.verdict {
         Verdict::Clean => 0,
         Verdict::Suspicious | Verdict::Malicious => 1,
@@ -35,21 +34,4 @@ pub fn print(text: &str) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
-}
-
-/// JSON escapes only the ASCII controls by itself, and this may go to a terminal too.
-pub fn json(value: &impl serde::Serialize) -> Result<String> {
-    Ok(harmless_json(&serde_json::to_string_pretty(value)?))
-}
-
-pub fn harmless_json(json: &str) -> String {
-    let mut text = String::new();
-    for character in json.chars().chain(['\n']) {
-        if character != '\n' && is_deceptive(character) {
-            text += &format!("\\u{:04x}", u32::from(character));
-        } else {
-            text.push(character);
-        }
-    }
-    text
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use vivarium_model::report::Verdict;
 use vivarium_model::text::{name_of, named};
 
+use crate::defang::refang;
 use crate::store::Refusal;
 use crate::store::mails::bare as bare_name;
 use crate::store::summary::Status;
@@ -123,19 +124,6 @@ fn condition(Word { text, bare }: Word) -> Result<Condition, String> {
             }
         },
     })
-}
-
-/// Indicators are often pasted from a ticket, as they were defanged for it.
-pub fn refang(text: &str) -> String {
-    let marks =
-        [("[.]", "."), ("(.)", "."), ("[dot]", "."), ("[:]", ":"), ("[@]", "@"), ("[at]", "@"), ("[://]", "://")];
-    let plain = marks.iter().fold(text.to_owned(), |text, (mark, plain)| text.replace(mark, plain));
-    match plain.split_once("://") {
-        Some((scheme, rest)) => {
-            format!("{}://{rest}", scheme.to_lowercase().replace("hxxp", "http").replace("fxp", "ftp"))
-        }
-        None => plain,
-    }
 }
 
 #[cfg(test)]

@@ -1,32 +1,29 @@
-//! The jail in which a sample's bytes and a run's evidence are read: both its outside and its inside.
+//! The jail in which a sample's bytes and a run's evidence are read, seen from outside.
 //! Each submission has its own, so what one sample does to a parser never meets another.
 
-use std::fs::{self, File};
-use std::io::Read;
-use std::os::fd::{AsFd, OwnedFd};
+mod inside;
+
+use std::fs;
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vivarium_analyzers::conversation::{self, Shown};
-use vivarium_analyzers::glimpse::{Glimpse, glimpse};
-use vivarium_analyzers::rules::Rules;
-use vivarium_analyzers::{Folder, sealed};
-use vivarium_model::evidence::{CAPTURE, EVENTS, MANIFEST};
+use vivarium_analyzers::conversation::Shown;
+use vivarium_model::evidence::MANIFEST;
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
-use vivarium_sandbox::jail::{Cancellation, Jail, Limits, Plan, Socket};
+use vivarium_sandbox::jail::{Cancellation, Jail, Limits, Plan};
 
+pub use self::inside::serve;
 use super::evidence::Evidence;
-use super::opening::{self, Order};
+use super::opening::Order;
 use super::vetting;
 use crate::rules::RuleSet;
 
 pub const ROLE: &str = "analyst";
 pub const EVIDENCE: &str = "/evidence";
-/// Of the log and of the capture, so that watching a busy run does not slow it down.
-const GLIMPSE_BYTES: u64 = 2 << 20;
 /// Of a glimpse or a conversation.
 const MAX_VIEW_BYTES: usize = 2 << 20;
 const LIMITS: Limits = Limits {
@@ -67,7 +64,7 @@ pub fn report_in(mut jail: Jail, evidence: &Evidence, rules: &RuleSet) -> Result
     }))
 }
 
-/// A jail that answers each `()` with a [`Glimpse`] of a run that is still being written.
+/// A jail that answers each `()` with a glimpse of a run that is still being written.
 pub fn glimpses(run: &Path, rules: &RuleSet, cancellation: &Cancellation) -> Result<Jail> {
     let mut jail = start(run, cancellation)?;
     jail.limit_answers(MAX_VIEW_BYTES);
@@ -86,44 +83,4 @@ pub fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
     let jail = Jail::start(Plan { role: ROLE, inputs, output: None, limits: LIMITS, with_kvm: false })?;
     cancellation.cover(&jail)?;
     Ok(jail)
-}
-
-pub fn serve(mut socket: Socket) -> Result<()> {
-    let folder = Folder::new(Path::new(EVIDENCE));
-    loop {
-        match socket.receive()? {
-            (Question::Open(order), _) => opening::serve(&mut socket, &folder, &order)?,
-            (Question::Report, bundle) => {
-                return socket.answer(rules(bundle).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)));
-            }
-            (Question::Conversation { file, packet }, _) => {
-                return socket.answer(folder.read(&file).map(|bytes| conversation::conversation(&bytes, packet)));
-            }
-            (Question::Glimpses, bundle) => {
-                return serve_glimpses(socket, &rules(bundle)?);
-            }
-        }
-    }
-}
-
-fn rules(bundle: Option<OwnedFd>) -> Result<Rules> {
-    Rules::open(sealed(&bundle.context("the question came without rules")?.into())?)
-}
-
-fn serve_glimpses(mut socket: Socket, rules: &Rules) -> Result<()> {
-    let (mut sizes, mut last) = ([0, 0], Glimpse::default());
-    loop {
-        socket.receive::<()>()?;
-        let [log, capture] = [EVENTS, CAPTURE].map(|name| {
-            let mut start = Vec::new();
-            // It may not be there yet.
-            let _ = File::open(Path::new(EVIDENCE).join(name))
-                .and_then(|file| file.take(GLIMPSE_BYTES).read_to_end(&mut start));
-            start
-        });
-        if sizes != [log.len(), capture.len()] {
-            (sizes, last) = ([log.len(), capture.len()], glimpse(&log, &capture, rules));
-        }
-        socket.answer(Ok(&last))?;
-    }
 }

@@ -1,0 +1,27 @@
+//! Which items the operator's allowed hashes cover, and which of their runs.
+
+use std::collections::{HashMap, HashSet};
+
+use vivarium_model::evidence::Manifest;
+
+use crate::rules::Rules;
+use crate::rules::own::{Allowable, Allowance};
+
+pub fn items<'a>(manifest: &Manifest, rules: &'a Rules) -> HashMap<u32, &'a Allowance> {
+    let mut allowed = HashMap::new();
+    for item in &manifest.items {
+        let inherited = item.parent.and_then(|parent| allowed.get(&parent).copied());
+        let allowance = inherited.or(rules.decisions.allowance(Allowable::Hash, item.file.sha256.as_str()));
+        allowed.extend(allowance.map(|allowance| (item.id, allowance)));
+    }
+    allowed
+}
+
+/// A trusted program can be made to load what lies beside it, or to run its arguments.
+pub fn runs<'a>(manifest: &Manifest, allowed: &HashMap<u32, &'a Allowance>) -> HashMap<u32, &'a Allowance> {
+    let others = manifest.items.iter().filter(|item| !item.is_excerpt && !allowed.contains_key(&item.id));
+    let holders: HashSet<_> = others.map(|item| item.parent).collect();
+    let is_as_it_came = manifest.companions.is_empty() && manifest.options.arguments.is_empty();
+    let alone = manifest.items.iter().filter(|item| is_as_it_came && !holders.contains(&item.parent));
+    alone.filter_map(|item| Some((item.id, *allowed.get(&item.id)?))).collect()
+}

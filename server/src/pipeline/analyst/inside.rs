@@ -1,0 +1,59 @@
+//! Inside the analyst's jail: answers each question from the evidence.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use vivarium_analyzers::glimpse::{Glimpse, glimpse};
+use vivarium_analyzers::rules::Rules;
+use vivarium_analyzers::{Folder, conversation, sealed};
+use vivarium_model::evidence::{CAPTURE, EVENTS};
+use vivarium_sandbox::jail::Socket;
+
+use super::{EVIDENCE, Question};
+use crate::pipeline::opening;
+
+/// Of the log and of the capture, so that watching a busy run does not slow it down.
+const GLIMPSE_BYTES: u64 = 2 << 20;
+
+pub fn serve(mut socket: Socket) -> Result<()> {
+    let folder = Folder::new(Path::new(EVIDENCE));
+    loop {
+        match socket.receive()? {
+            (Question::Open(order), _) => opening::serve(&mut socket, &folder, &order)?,
+            (Question::Report, bundle) => {
+                return socket.answer(rules(bundle).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)));
+            }
+            (Question::Conversation { file, packet }, _) => {
+                return socket.answer(folder.read(&file).map(|bytes| conversation::conversation(&bytes, packet)));
+            }
+            (Question::Glimpses, bundle) => {
+                return serve_glimpses(socket, &rules(bundle)?);
+            }
+        }
+    }
+}
+
+fn rules(bundle: Option<OwnedFd>) -> Result<Rules> {
+    Rules::open(sealed(&bundle.context("the question came without rules")?.into())?)
+}
+
+fn serve_glimpses(mut socket: Socket, rules: &Rules) -> Result<()> {
+    let (mut sizes, mut last) = ([0, 0], Glimpse::default());
+    loop {
+        socket.receive::<()>()?;
+        let [log, capture] = [EVENTS, CAPTURE].map(|name| {
+            let mut start = Vec::new();
+            // It may not be there yet.
+            let _ = File::open(Path::new(EVIDENCE).join(name))
+                .and_then(|file| file.take(GLIMPSE_BYTES).read_to_end(&mut start));
+            start
+        });
+        if sizes != [log.len(), capture.len()] {
+            (sizes, last) = ([log.len(), capture.len()], glimpse(&log, &capture, rules));
+        }
+        socket.answer(Ok(&last))?;
+    }
+}
