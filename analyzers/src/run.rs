@@ -2,17 +2,16 @@
 
 use anyhow::{Context, Result};
 use vivarium_model::evidence::{
-    CAPTURE, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS,
-    RunRecord, SCREENS, SCREENSHOT, STDERR, STDOUT, StoredRun,
+    CAPTURE, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS, RunRecord, SCREENS,
+    SCREENSHOT, STDERR, STDOUT, StoredRun,
 };
 use vivarium_model::hash::Sha256;
 use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::policy::RunAs;
-use vivarium_model::report::{Dropped, GapCode, IndicatorKind, Observation, Run, Screenshot, Source};
+use vivarium_model::report::{GapCode, Run, Screenshot};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, evasion, kept, page, privilege, stand_ins};
-use crate::content::{self, Content, Nature};
+use crate::behaviour::{Behaviour, evasion, kept, page, privilege};
 use crate::ending::{check_ending, check_runtime, last_words, without_wines_lines};
 use crate::folder::Folder;
 use crate::notes::Notes;

@@ -2,11 +2,9 @@
 
 use serde_json::{Value, json};
 use vivarium_model::event::{
-    Activity, Event, Exit, FileAction, FileActivity, InjectionAction, RegistryAction, RegistryActivity, SocketAction,
-    SocketActivity,
+    Activity, Event, FileAction, InjectionAction, RegistryAction, RegistryActivity, SocketAction,
 };
-use vivarium_model::report::Process;
-use vivarium_model::text::{name_of, shorten};
+use vivarium_model::text::shorten;
 
 use super::{Behaviour, Origin, command, page, path_key};
 

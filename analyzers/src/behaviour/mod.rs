@@ -12,8 +12,8 @@ pub mod startup;
 pub mod traffic;
 pub mod unrun;
 mod windows;
-mod wording;
 pub mod wine;
+mod wording;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -23,10 +23,10 @@ use vivarium_model::launcher::Platform;
 use vivarium_model::page::Visit;
 use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
 
-pub use self::wording::describe;
 use self::kept::Kept;
 use self::stand_ins::StandIns;
 use self::windows::Windows;
+pub use self::wording::describe;
 use crate::decoding;
 use crate::notes::Notes;
 

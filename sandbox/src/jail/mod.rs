@@ -153,7 +153,10 @@ impl Jail {
             _cgroups: cgroups,
         };
         let terms = Terms { limits, inmate, isolation, outer_namespaces: bubblewrap::own_namespaces()? };
-        jail.layers = jail.ask(&terms).with_context(|| match is_gvisor { true => gvisor::REMEDY.into(), false => format!("cannot start a jail; {NAMESPACE_REMEDY}") })?;
+        jail.layers = jail.ask(&terms).with_context(|| match is_gvisor {
+            true => gvisor::REMEDY.into(),
+            false => format!("cannot start a jail; {NAMESPACE_REMEDY}"),
+        })?;
         if is_gvisor {
             jail.watchdog.count(gvisor::memory_file(jail.process.id()).context(gvisor::REMEDY)?);
         }

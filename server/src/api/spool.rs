@@ -47,6 +47,15 @@ impl<'a> Spool<'a> {
         Ok(self.file.write_all(chunk).await.context(WRITING)?)
     }
 
+    /// For a client that hears an answer only at the end: after a failure the rest is dropped.
+    pub async fn add(spool: &mut Reply<Self>, chunk: &[u8]) {
+        if let Ok(open) = spool
+            && let Err(problem) = open.write(chunk).await
+        {
+            *spool = Err(problem);
+        }
+    }
+
     pub async fn finish(mut self) -> Reply<Blob> {
         self.file.flush().await.context(WRITING)?;
         Ok(Blob::of(self.file.into_inner().into_std().await, self.hashing.finish().1, self.size))

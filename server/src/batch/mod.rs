@@ -21,9 +21,9 @@ use vivarium_model::report::GapCode;
 use vivarium_model::text::name_of;
 
 use self::{feed::Feed, inputs::Task, row::Row, sheet::Sheet, tally::Tally};
+use crate::blocking::blocking;
 use crate::options::RunOptions;
 use crate::service::worker::{Worker, host_name};
-use crate::blocking::blocking;
 use crate::service::{capacity, with_store};
 use crate::signals::{self, Stop};
 use crate::store::batches::Batch;

@@ -12,10 +12,10 @@ use vivarium_model::report::Verdict;
 use vivarium_model::text::{escape, name_of};
 use vivarium_sandbox::jail::Cancellation;
 
+use crate::blocking::blocking;
 use crate::installation::Installation;
 use crate::pipeline::analyst;
 use crate::pipeline::evidence::Evidence;
-use crate::blocking::blocking;
 use crate::service::{capacity, with_store};
 use crate::store::Store;
 use crate::store::request::Kept;

@@ -29,8 +29,20 @@ const JSON: &str = "application/json";
 pub static FORMATS: &[Format] = &[
     Format { name: "stix", label: "STIX 2.1", file: "stix.json", media_type: JSON, write: stix::write },
     Format { name: "misp", label: "MISP event", file: "misp.json", media_type: JSON, write: misp::write },
-    Format { name: "navigator", label: "ATT&CK Navigator layer", file: "navigator.json", media_type: JSON, write: navigator::write },
-    Format { name: "csv", label: "Indicators as CSV", file: "indicators.csv", media_type: "text/csv; charset=utf-8", write: csv::write },
+    Format {
+        name: "navigator",
+        label: "ATT&CK Navigator layer",
+        file: "navigator.json",
+        media_type: JSON,
+        write: navigator::write,
+    },
+    Format {
+        name: "csv",
+        label: "Indicators as CSV",
+        file: "indicators.csv",
+        media_type: "text/csv; charset=utf-8",
+        write: csv::write,
+    },
 ];
 
 pub fn named(name: &str) -> Result<&'static Format> {

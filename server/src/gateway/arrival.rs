@@ -12,19 +12,24 @@ use crate::store::mails::{Arrival, Envelope, MAX_RECIPIENTS};
 use crate::store::objects::Blob;
 use crate::store::request::Request;
 
+/// The name under which a mail is submitted that came without one.
+pub const NAME: &[u8] = b"message.eml";
 /// What has more than this ahead of its body is told by all of its bytes.
 const MAX_HEAD_BYTES: u64 = 1 << 20;
 /// With all that begin `content-`, the headers that the author wrote and that decide what a reader is shown.
 const OWN_HEADERS: [&str; 10] =
     ["from", "sender", "reply-to", "to", "cc", "subject", "date", "message-id", "mime-version", "encoding"];
 
-/// What the envelope lacks is taken from the headers.
+/// Stands for the line that ends the headers. No header has a space in its name.
+const BODY: &str = "first of the body";
+
+/// What the envelope lacks is taken from the headers. Only what is analysed as a mail has any headers to leave out:
+/// in a script or a page those lines could be the payload.
 pub async fn of(blob: &Blob, envelope: Envelope, request: &Request) -> Result<Arrival> {
     let file = File::open(blob.path())?;
-    let (content, written) = match blocking(move || Ok(read(BufReader::new(file))?)).await? {
-        Some(mail) => mail,
-        None => (blob.sha256.clone(), Envelope::default()),
-    };
+    let (own, written) = blocking(move || Ok(read(BufReader::new(file))?)).await?.unzip();
+    let (content, written) = (own.filter(|_| request.sample.name.ends_with(".eml")), written.unwrap_or_default());
+    let content = content.as_ref().unwrap_or(&blob.sha256);
     let Request { sample, companions, payloads, options } = request;
     let identity = Sha256::of(&serde_json::to_vec(&(content, &sample.name, companions, payloads, options))?);
     let mut recipients = if envelope.recipients.is_empty() { written.recipients } else { envelope.recipients };
@@ -33,22 +38,52 @@ pub async fn of(blob: &Blob, envelope: Envelope, request: &Request) -> Result<Ar
     Ok(Arrival { identity, envelope: Envelope { message_id, sender, recipients } })
 }
 
-/// The hash of a mail's own headers and body, and what those headers say. None if it is no mail.
-fn read(mut mail: impl BufRead) -> io::Result<Option<(Sha256, Envelope)>> {
-    let (mut head, mut headers) = (mail.by_ref().take(MAX_HEAD_BYTES), Vec::<(String, Vec<u8>)>::new());
+/// Whether it begins with the headers of a MIME message, whatever else those say.
+pub async fn is_mail(blob: &Blob) -> Result<bool> {
+    let mut file = BufReader::new(File::open(blob.path())?);
+    let is_telling = |(name, _): &Header| ["content-type", "mime-version", "message-id"].contains(&name.as_str());
+    Ok(match blocking(move || Ok(head(&mut file)?)).await? {
+        Head::Headers(headers) => headers.iter().any(is_telling),
+        Head::TooLong => true,
+        Head::Other => false,
+    })
+}
+
+/// A name in lower case, and the value as it stands.
+type Header = (String, Vec<u8>);
+
+enum Head {
+    Headers(Vec<Header>),
+    TooLong,
+    Other,
+}
+
+/// As for a mail server, the headers end at the first line that is none.
+fn head(mail: &mut impl BufRead) -> io::Result<Head> {
+    let (mut head, mut headers) = (mail.take(MAX_HEAD_BYTES), Vec::<Header>::new());
     loop {
         let mut line = Vec::new();
         head.read_until(b'\n', &mut line)?;
-        let colon =
-            line.iter().position(|byte| *byte == b':').filter(|at| line[..*at].iter().all(u8::is_ascii_graphic));
+        let colon = line
+            .iter()
+            .position(|byte| *byte == b':')
+            .filter(|at| line[..*at].trim_ascii_end().iter().all(u8::is_ascii_graphic));
         match (&line[..], headers.last_mut(), colon) {
-            (b"\r\n" | b"\n", ..) => break,
+            (_, Some(_), _) if head.limit() == 0 => return Ok(Head::TooLong),
             ([b' ' | b'\t', ..], Some((_, value)), _) => value.extend(line),
-            (_, _, Some(at)) => headers.push((from_bytes(&line[..at]).to_lowercase(), line[at + 1..].into())),
-            _ => return Ok(None),
+            (_, _, Some(at)) => {
+                headers.push((from_bytes(line[..at].trim_ascii()).to_lowercase(), line[at + 1..].into()))
+            }
+            (_, None, _) => return Ok(Head::Other),
+            _ => return Ok(Head::Headers([headers, vec![(BODY.into(), line)]].concat())),
         }
     }
-    headers.retain(|(name, _)| OWN_HEADERS.contains(&name.as_str()) || name.starts_with("content-"));
+}
+
+/// The hash of a mail's own headers and body, and what those headers say. None if it is no mail.
+fn read(mut mail: impl BufRead) -> io::Result<Option<(Sha256, Envelope)>> {
+    let Head::Headers(mut headers) = head(&mut mail)? else { return Ok(None) };
+    headers.retain(|(name, _)| OWN_HEADERS.contains(&name.as_str()) || name == BODY || name.starts_with("content-"));
     let values = |names: &'static [&str]| {
         headers.iter().filter(|(name, _)| names.contains(&name.as_str())).map(|(_, value)| from_bytes(value))
     };

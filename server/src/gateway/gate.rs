@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use vivarium_model::report::Verdict;
 use vivarium_model::text::name_of;
 
+use super::arrival;
 use crate::api::Service;
 use crate::api::error::{Problem, Reply};
 use crate::api::form::Form;
@@ -52,6 +53,7 @@ impl Gate {
     /// Returns the id once the submission is durable.
     pub async fn submit(&self, name: Vec<u8>, blob: Blob, envelope: Envelope) -> Reply<i64> {
         self.service.admit(&self.actor)?;
+        let name = if !name.contains(&b'.') && arrival::is_mail(&blob).await? { arrival::NAME.into() } else { name };
         let mut form = Form::new(&self.service.store);
         form.set(&self.service.store, "file", Value::File { name, blob })?;
         (form.wait, form.envelope) = (self.wait, Some(envelope));
@@ -72,11 +74,11 @@ impl Gate {
         Ruling { verdict, action, intended, id: Some(id), link: Some(format!("{}/analyses/{id}", self.url)) }
     }
 
-    /// A mail that is too large would be so on each return, so it is not deferred.
-    fn unexamined(&self, problem: &Problem) -> Ruling {
+    /// A mail that is too large or unfit would be so on each return, so it is not deferred.
+    pub fn unexamined(&self, problem: &Problem) -> Ruling {
         tracing::warn!(protocol = self.actor.name, error = problem.error, "a mail was not examined");
         let (policy, verdict) = (self.policy(), Some(Verdict::Inconclusive));
-        let is_for_good = problem.status == StatusCode::PAYLOAD_TOO_LARGE;
+        let is_for_good = [StatusCode::PAYLOAD_TOO_LARGE, StatusCode::BAD_REQUEST].contains(&problem.status);
         let intended = if is_for_good { policy.intended(verdict, true, Duration::MAX) } else { policy.unavailable };
         Ruling { verdict, action: policy.in_force(intended), intended, id: None, link: None }
     }

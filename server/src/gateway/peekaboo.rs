@@ -77,9 +77,12 @@ async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<ser
         return Err(Problem::new(StatusCode::NOT_FOUND, format!("job {id} has no result yet")));
     }
     let summary = store.answer(&gate.actor, summary).await?;
+    // Some clients defer a mail whose result is `failed` or `unchecked`, and that must end as any deferring does.
+    let must_pass = summary.action.delivers() && (gate.policy().report_only || gate.policy().is_overdue(summary.age()));
     let result = match (summary.standing(), summary.action) {
         (_, Action::Hold | Action::Reject) => "bad",
         (Some(Verdict::Clean), _) => "good",
+        _ if must_pass => "unknown",
         (None, _) => "unchecked",
         (Some(Verdict::Inconclusive), _) | (_, Action::Defer) => "failed",
         (Some(Verdict::Suspicious | Verdict::Malicious), _) => "unknown",

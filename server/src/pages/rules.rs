@@ -12,9 +12,9 @@ use crate::api::App;
 use crate::api::access::Caller;
 use crate::api::error::Problem;
 use crate::api::rules::{self, MAX_TRIED, Task};
+use crate::blocking::blocking;
 use crate::rules::change::Change;
 use crate::rules::overview::Listed;
-use crate::blocking::blocking;
 use crate::store::actors::Role;
 
 #[derive(Deserialize)]

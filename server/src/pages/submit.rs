@@ -19,10 +19,10 @@ use crate::api::error::{Problem, Reply};
 use crate::api::form::{FILE_FIELDS, Form};
 use crate::api::upload::{Upload, Value};
 use crate::api::{App, Service};
+use crate::defang::refang;
 use crate::store::Store;
 use crate::store::actors::Actor;
 use crate::store::search::as_hash;
-use crate::defang::refang;
 use crate::store::summary::{Summary, Until};
 
 const RECENT: u32 = 10;

@@ -98,11 +98,9 @@ impl Evidence {
     pub fn writing<T>(&self, result: io::Result<T>) -> Result<T> {
         result.with_context(|| format!("cannot write to {}", self.path().display()))
     }
-
 }
 
 fn copy_hashing(from: &mut impl Read, to: impl io::Write) -> io::Result<(u64, Sha256)> {
     let mut to = io::BufWriter::with_capacity(256 << 10, Hashing::new(to));
     Ok((io::copy(from, &mut to)?, to.into_inner()?.finish().1))
 }
-

@@ -12,8 +12,8 @@ use vivarium_model::report::Severity;
 use vivarium_model::text::{escape, name_of, shorten};
 
 use super::RuleSet;
-use crate::store::Refusal;
 use crate::defang::refang;
+use crate::store::Refusal;
 
 const MAX_CHARACTERS: usize = 1000;
 

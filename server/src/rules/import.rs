@@ -10,9 +10,9 @@ use vivarium_analyzers::rules::own::Own;
 use vivarium_analyzers::rules::{self, Entry, Fault, known_bad};
 
 use super::files::{Files, OWN_PACK, decode};
+use crate::defang::refang;
 use crate::pipeline::input::Input;
 use crate::store::Refusal;
-use crate::defang::refang;
 
 const MAX_NAME_CHARACTERS: usize = 80;
 const MAX_LIST_BYTES: u64 = 512 << 20;

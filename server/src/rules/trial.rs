@@ -12,10 +12,10 @@ use vivarium_sandbox::jail::Cancellation;
 
 use super::RuleSet;
 use super::import::Checked;
+use crate::blocking::blocking;
 use crate::pipeline::analyst;
 use crate::pipeline::evidence::Evidence;
-use crate::blocking::blocking;
-use crate::service::{capacity};
+use crate::service::capacity;
 use crate::store::Store;
 use crate::store::actors::Actor;
 use crate::store::request::Kept;

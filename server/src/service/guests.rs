@@ -9,8 +9,8 @@ use tokio::time::sleep;
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::persona::STOCK;
 
-use crate::blocking::blocking;
 use super::logs::note_failure;
+use crate::blocking::blocking;
 use crate::installation::Installation;
 use crate::store::Store;
 

@@ -12,8 +12,8 @@ use vivarium_model::hash::Sha256;
 use vivarium_model::report::{GapCode, Report, Verdict};
 use vivarium_model::text::name_of;
 
-use crate::blocking::blocking;
 use super::logs::note_failure;
+use crate::blocking::blocking;
 use crate::pipeline::evidence::Evidence;
 use crate::pipeline::standby::Standby;
 use crate::pipeline::{self, Oversight, Shortcuts, Submission, analyst};

@@ -102,10 +102,13 @@ impl Gateway {
         peer.is_loopback() || self.allow.iter().any(|network| network.contains(&peer))
     }
 
+    pub fn is_overdue(&self, age: Duration) -> bool {
+        age.as_secs() >= self.defer_seconds.into()
+    }
+
     /// What the policy asks for, whether or not it only reports. A verdict that is not final can still get worse.
     pub fn intended(&self, verdict: Option<Verdict>, is_final: bool, age: Duration) -> Action {
-        let is_overdue = age.as_secs() >= self.defer_seconds.into();
-        let ending = |action| if action == Action::Defer && is_overdue { self.overdue } else { action };
+        let ending = |action| if action == Action::Defer && self.is_overdue(age) { self.overdue } else { action };
         let action = ending(match verdict {
             None => self.pending,
             Some(Verdict::Clean) => Action::Pass,

@@ -1,5 +1,7 @@
 //! What a gateway knows of a submission, and what it was told. A deferred mail finds its submission again here.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
@@ -13,6 +15,8 @@ use super::summary::Summary;
 use super::{Store, audit};
 use crate::settings::gateway::Action;
 
+/// How long a deferred mail may take to come back. Mail servers give up after five days.
+pub const RETURN_TIME: Duration = Duration::from_secs(5 * 86_400);
 /// Ten times what Postfix takes for one message.
 pub const MAX_RECIPIENTS: usize = 10_000;
 /// Twice what SMTP allows an address. In UTF-8 it still fits an index entry.
@@ -75,9 +79,10 @@ impl Store {
     pub async fn rejoin(&self, actor: &Actor, arrival: &Arrival) -> Result<Option<i64>> {
         let earlier = sqlx::query_scalar(
             "SELECT max(s.id) FROM mails m JOIN submissions s ON s.id = m.submission WHERE identity = $1 AND owner = $2
-                AND (status IN ('queued', 'running') OR status = 'done' AND coalesce(action, 'defer') = 'defer')",
+                AND (status IN ('queued', 'running') OR status = 'done' AND coalesce(action, 'defer') = 'defer')
+                AND s.created > now() - $3",
         );
-        let earlier = earlier.bind(arrival.identity.as_str()).bind(actor.id).fetch_one(&self.pool);
+        let earlier = earlier.bind(arrival.identity.as_str()).bind(actor.id).bind(RETURN_TIME).fetch_one(&self.pool);
         let Some(id) = earlier.await? else { return Ok(None) };
         let mut transaction = self.pool.begin().await?;
         record(&mut transaction, id, arrival).await?;
@@ -96,7 +101,8 @@ impl Store {
         lock_analysis(&mut transaction, summary.analysis).await?;
         let mut summary = self.read_summary(&mut *transaction, summary.id).await?;
         let (action, verdict) = (summary.action, summary.standing().map(|verdict| name_of(&verdict)));
-        sqlx::query("UPDATE mails SET action = $2, delivered = delivered OR $3, told = $4 WHERE submission = $1")
+        sqlx::query("UPDATE mails SET action = $2, delivered = delivered OR $3, told = CASE WHEN delivered THEN told ELSE $4 END
+            WHERE submission = $1")
             .bind(summary.id)
             .bind(name_of(&action))
             .bind(action.delivers())

@@ -121,7 +121,7 @@ impl Store {
         change.execute(&mut *transaction).await?;
         let apply = sqlx::query_as(
             "WITH old AS (
-                SELECT id, verdict FROM analyses WHERE id IN (SELECT analysis FROM items WHERE sha256 = $1)
+                SELECT id, verdict FROM analyses WHERE status = 'done' AND id IN (SELECT analysis FROM items WHERE sha256 = $1)
                 ORDER BY id DESC FOR NO KEY UPDATE
             )
             UPDATE analyses a SET verdict = verdict_of(a.id) FROM old WHERE a.id = old.id AND old.verdict <> verdict_of(a.id)

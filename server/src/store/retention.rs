@@ -3,6 +3,7 @@
 use anyhow::Result;
 use vivarium_model::report::Verdict;
 
+use super::mails::RETURN_TIME;
 use super::request::Kept;
 use super::submissions::{lock_analysis, settle};
 use super::word::Word;
@@ -13,6 +14,7 @@ const AT_ONCE: i64 = 200;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 /// How long a submission that a running batch or an undelivered webhook still needs is left alone.
 const RESPITE_DAYS: f64 = 10.0 / SECONDS_PER_DAY;
+const RETURN_CHECK_DAYS: f64 = 1.0 / 24.0;
 
 #[derive(sqlx::FromRow)]
 struct Due {
@@ -23,6 +25,8 @@ struct Due {
     is_spared: bool,
     in_running_batch: bool,
     has_deliveries: bool,
+    /// A deferred mail, which would be deferred for ever if its verdict were gone on each return.
+    may_return: bool,
 }
 
 impl Store {
@@ -90,10 +94,12 @@ impl Store {
                 pinned OR status IN ('queued', 'running') AS is_spared,
                 EXISTS (SELECT FROM batches WHERE id = s.batch AND finished IS NULL AND seen > now() - interval '1 minute')
                     AS in_running_batch,
-                EXISTS (SELECT FROM deliveries WHERE submission = s.id) AS has_deliveries
+                EXISTS (SELECT FROM deliveries WHERE submission = s.id) AS has_deliveries,
+                mail IS NOT NULL AND coalesce(mail->>'action', 'defer') = 'defer' AND submitted > now() - $3 AS may_return
             FROM summaries s WHERE id = $1",
         );
-        let due: Option<Due> = facts.bind(id).bind(SECONDS_PER_DAY).fetch_optional(&mut *transaction).await?;
+        let due: Option<Due> =
+            facts.bind(id).bind(SECONDS_PER_DAY).bind(RETURN_TIME).fetch_optional(&mut *transaction).await?;
         let Some(due) = due else { return Ok(()) };
         let rules = &self.installation.settings.retention;
         let fate = match rules.fate(&due.source, due.verdict.map(|verdict| verdict.0), due.days) {
@@ -103,6 +109,9 @@ impl Store {
             }
             Fate { kept: None, .. } if due.has_deliveries => {
                 Fate { kept: Some(Kept::Verdict), days_left: Some(RESPITE_DAYS) }
+            }
+            Fate { kept: None, .. } if due.may_return => {
+                Fate { kept: Some(Kept::Verdict), days_left: Some(RETURN_CHECK_DAYS) }
             }
             fate => fate,
         };

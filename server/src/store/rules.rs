@@ -8,8 +8,8 @@ use vivarium_analyzers::rules::own::Own;
 
 use super::actors::{Actor, Role};
 use super::{Refusal, Store};
-use crate::rules::RuleSet;
 use crate::blocking::blocking;
+use crate::rules::RuleSet;
 
 impl Store {
     pub async fn share_rules(&self) -> Result<()> {

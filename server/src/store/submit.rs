@@ -208,6 +208,10 @@ impl Submitting<'_> {
         .bind(keep.level(true).min(wanted))
         .fetch_one(&mut *database)
         .await?;
+        if self.handling.is_awaited && analysis.status == Status::Queued {
+            let awaited = sqlx::query("UPDATE analyses SET is_awaited = true WHERE id = $1 AND NOT is_awaited");
+            awaited.bind(analysis.id).execute(&mut *database).await?;
+        }
         if let Some(arrival) = &self.handling.mail {
             mails::record(database, id, arrival).await?;
         }

@@ -158,6 +158,11 @@ impl Summary {
         known.or((self.status == Status::Cancelled).then_some(Verdict::Inconclusive))
     }
 
+    /// Since its analysis was first asked for.
+    pub fn age(&self) -> Duration {
+        (Utc::now() - self.first_submitted).to_std().unwrap_or_default()
+    }
+
     /// Whether waiting can no longer change [`Self::standing`].
     pub fn is_decided(&self) -> bool {
         !self.status.is_pending() || self.overridden.is_some() || self.standing() == Some(Verdict::Malicious)
@@ -205,8 +210,7 @@ impl Store {
     /// The policy is a setting, so the database cannot fill the actions in.
     pub(super) fn apply_policy(&self, summary: &mut Summary) {
         let policy = &self.installation.settings.gateway;
-        let age = (Utc::now() - summary.first_submitted).to_std().unwrap_or_default();
-        summary.intended_action = policy.intended(summary.standing(), summary.is_decided(), age);
+        summary.intended_action = policy.intended(summary.standing(), summary.is_decided(), summary.age());
         summary.action = policy.in_force(summary.intended_action);
     }
 

@@ -127,6 +127,11 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     let begins_as_text = !text.is_empty() && text.chars().filter(is_control).count() * 50 <= text.len();
     let is_text = begins_as_text && text.len() == decoded.len();
 
+    // A sender writes the headers, and could otherwise have a mail pass for a script or a document.
+    let first_name = text.split_once(':').map_or("", |(name, _)| name);
+    if extension == "eml" && !first_name.is_empty() && first_name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return unopened("mail", "");
+    }
     if let Some(script) = language::from_shebang(text) {
         return script;
     }
@@ -191,12 +196,8 @@ fn mail_kind(text: &str) -> Option<&'static str> {
     let (kind, skipped) =
         if text.starts_with("From ") && !text.starts_with("From :") { ("mbox", 1) } else { ("mail", 0) };
     let line_end = if text.trim_end().contains('\n') { '\n' } else { '\r' };
-    let head: Vec<_> = text
-        .split(line_end)
-        .skip(skipped)
-        .take_while(|line| !line.trim_end_matches('\r').is_empty())
-        .take(500)
-        .collect();
+    let head: Vec<_> =
+        text.split(line_end).skip(skipped).take_while(|line| !line.trim_end_matches('\r').is_empty()).collect();
     let name = |line: &str| line.split_once(':').map(|(name, _)| name.trim_end().to_lowercase()).unwrap_or_default();
     let telling: Vec<_> = head.iter().filter(|line| TELLING.contains(&&*name(line))).collect();
     let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
@@ -210,6 +211,16 @@ mod tests {
 
     fn kind(content: &str, name: &str) -> String {
         identify(content.as_bytes(), name).kind
+    }
+
+    #[test]
+    fn no_header_makes_a_mail_pass_for_something_else() {
+        for first in ["X+A: 1", "Subject: %PDF-1.4 endobj", "#!/bin/sh: 1"] {
+            assert_eq!(
+                kind(&format!("{first}\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b"), "a.eml"),
+                "mail"
+            );
+        }
     }
 
     #[test]

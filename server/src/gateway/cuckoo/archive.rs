@@ -33,10 +33,17 @@ pub async fn of(store: Arc<Store>, summary: &Summary, report: Option<&Report>, t
         let mut add = |name: &str, size: u64, content: &mut dyn Read| {
             let mut header = tar::Header::new_gnu();
             header.set_size(size);
-            header.set_mode(0o644);
+            header.set_entry_type(if name.ends_with('/') {
+                tar::EntryType::Directory
+            } else {
+                tar::EntryType::Regular
+            });
+            header.set_mode(if name.ends_with('/') { 0o755 } else { 0o644 });
             anyhow::Ok(tar.append_data(&mut header, name, content)?)
         };
         let filled = add("reports/report.json", json.len() as u64, &mut json.as_bytes()).and_then(|()| {
+            // MISP finds a file only if its folder is a member too.
+            ["files/", "shots/"].into_iter().try_for_each(|folder| add(folder, 0, &mut std::io::empty()))?;
             let mut files = wanted.iter().filter_map(|(name, path)| Some((name, kept.get(path)?)));
             files.try_for_each(|(name, file)| add(name, file.size.cast_unsigned(), &mut store.reader(&file.sha256)?))
         });

@@ -109,10 +109,10 @@ impl Connection<'_> {
             return Ok(self.send_unchanged(&[], may_omit || is_preview, original, None).await);
         }
         let store = self.gate.service.store.clone();
-        let mut spool = Spool::new(&store, 0)?;
+        let mut spool = Spool::new(&store, 0);
         loop {
             match self.reader.piece().await? {
-                Piece::Data(data) => spool.write(&data).await?,
+                Piece::Data(data) => Spool::add(&mut spool, &data).await,
                 Piece::End { is_all: false } if is_preview => {
                     is_preview = false;
                     // A client that has gone is noticed at the next piece.
@@ -123,7 +123,11 @@ impl Connection<'_> {
             }
         }
         may_omit |= is_preview;
-        let blob = spool.finish().await?;
+        let blob = match async { spool?.finish().await }.await {
+            Ok(blob) => blob,
+            // It is not there to be sent back, whatever the action. The headers tell a mail gateway what to do.
+            Err(problem) => return Ok(self.send_notice(&self.gate.unexamined(&problem)).await),
+        };
         let body = reopen(&blob).await?;
         let envelope = Envelope {
             message_id: None,
@@ -131,18 +135,22 @@ impl Connection<'_> {
             recipients: request.head.list("x-rcpt-to"),
         };
         let ruling = self.gate.judge(request.file_name(), Ok(blob), envelope).await;
-        let headers = [infection(&ruling), ruling.headers()].concat();
         if ruling.action.delivers() {
             let is_clean = ruling.verdict == Some(Verdict::Clean);
-            return Ok(self.send_unchanged(&headers, may_omit && is_clean, original, Some(body)).await);
+            return Ok(self.send_unchanged(&headers(&ruling), may_omit && is_clean, original, Some(body)).await);
         }
-        let (status, page) =
-            (if ruling.action == Action::Defer { "503 Service Unavailable" } else { "403 Forbidden" }, ruling.notice());
+        Ok(self.send_notice(&ruling).await)
+    }
+
+    /// In place of the content.
+    async fn send_notice(&mut self, ruling: &Ruling) -> io::Result<()> {
+        let is_refused = matches!(ruling.action, Action::Hold | Action::Reject);
+        let (status, page) = (if is_refused { "403 Forbidden" } else { "503 Service Unavailable" }, ruling.notice());
         let http = format!(
             "HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nCache-Control: no-store\r\nContent-Length: {}\r\n\r\n",
             page.len()
         );
-        Ok(send(&mut self.writer, &headers, http.as_bytes(), Some((page.len() as u64, page.as_bytes()))).await)
+        send(&mut self.writer, &headers(ruling), http.as_bytes(), Some((page.len() as u64, page.as_bytes()))).await
     }
 
     async fn send_unchanged(
@@ -165,14 +173,15 @@ async fn reopen(blob: &Blob) -> Result<(u64, File)> {
 }
 
 /// Type 0 is a find. Type 2 is a scan that failed, which rspamd neither caches nor counts as clean.
-fn infection(ruling: &Ruling) -> Vec<(String, String)> {
+fn headers(ruling: &Ruling) -> Vec<(String, String)> {
     let kind = match ruling.verdict {
         None | Some(Verdict::Inconclusive) => 2,
-        _ if ruling.action == Action::Pass => return Vec::new(),
+        _ if ruling.action == Action::Pass => return ruling.headers(),
         _ => 0,
     };
     let threat = format!("Vivarium.{}.{}", ruling.verdict_name(), name_of(&ruling.action));
-    vec![("X-Infection-Found".into(), format!("Type={kind}; Resolution=2; Threat={threat};"))]
+    let found = ("X-Infection-Found".into(), format!("Type={kind}; Resolution=2; Threat={threat};"));
+    [vec![found], ruling.headers()].concat()
 }
 
 async fn send(

@@ -12,6 +12,8 @@ use crate::api::upload::name_in;
 /// Of the request's own head, of each head inside it, and of the trailer. Squid's limit is the same.
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const MAX_CHUNK_LINE_BYTES: usize = 1024;
+/// Up to this, a body over `service.max_upload_mib` is read to its end, so that the policy can answer for it.
+const MAX_BODY_BYTES: u64 = 2 * vivarium_model::policy::MAX_INPUT_BYTES;
 const PIECE_BYTES: u64 = 64 << 10;
 
 #[derive(Debug)]
@@ -43,6 +45,8 @@ pub struct Reader<R> {
     input: R,
     stall: Duration,
     left_in_chunk: u64,
+    /// The sizes of this request's chunks so far.
+    declared: u64,
 }
 
 impl Head {
@@ -93,7 +97,7 @@ fn path_of(target: &str) -> &str {
 
 impl<R: AsyncBufRead + Unpin> Reader<R> {
     pub fn new(input: R, stall: Duration) -> Self {
-        Self { input, stall, left_in_chunk: 0 }
+        Self { input, stall, left_in_chunk: 0, declared: 0 }
     }
 
     /// Whether another request begins. Line ends between two are passed over.
@@ -108,6 +112,7 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
 
     /// All but the body, which together have the time of one stall.
     pub async fn request(&mut self) -> Reply<Request> {
+        self.declared = 0;
         within(self.stall, async {
             let head = self.head(MAX_HEAD_BYTES).await?;
             let (method, service) = match &head.first_words()[..] {
@@ -158,6 +163,11 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
                 let digits = parts.next().filter(|digits| digits.iter().all(u8::is_ascii_hexdigit));
                 let size = digits.and_then(|digits| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok());
                 self.left_in_chunk = size.ok_or_else(|| Problem::invalid("a chunk must begin with its size in hex"))?;
+                self.declared = self.declared.saturating_add(self.left_in_chunk);
+                if self.declared > MAX_BODY_BYTES {
+                    let said = format!("the body is over {} GiB", MAX_BODY_BYTES >> 30);
+                    return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, said));
+                }
                 if self.left_in_chunk == 0 {
                     self.head(MAX_HEAD_BYTES).await?;
                     return Ok(Piece::End { is_all: parts.any(|extension| extension == b"ieof") });
@@ -249,7 +259,7 @@ mod tests {
     fn fuzzed_requests_give_no_more_than_they_hold() {
         fuzz(&[WHOLE.as_bytes()], |bytes| match read(bytes) {
             Ok((request, body, _)) => request.file_name().len() + body.len() < bytes.len() * 3,
-            Err(problem) => [400, 505].contains(&problem.status.as_u16()),
+            Err(problem) => [400, 413, 505].contains(&problem.status.as_u16()),
         });
     }
 }

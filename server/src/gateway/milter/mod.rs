@@ -12,8 +12,8 @@ use tokio::time::timeout;
 use vivarium_model::text::from_bytes;
 
 use self::packet::{Command, write};
-use super::Protocol;
 use super::gate::{Gate, HEADER_PREFIX, Ruling};
+use super::{Protocol, arrival};
 use crate::api::error::Reply;
 use crate::api::spool::Spool;
 use crate::settings::gateway::Action;
@@ -56,7 +56,6 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 const MAX_FORGED: usize = 1000;
 
 struct Message<'a> {
-    /// After a failure the rest is read and dropped, since the server hears an answer only at the end.
     spool: Reply<Spool<'a>>,
     envelope: Envelope,
     forged: Vec<Vec<u8>>,
@@ -68,11 +67,7 @@ impl<'a> Message<'a> {
     }
 
     async fn add(&mut self, bytes: &[u8]) {
-        if let Ok(spool) = &mut self.spool
-            && let Err(problem) = spool.write(bytes).await
-        {
-            self.spool = Err(problem);
-        }
+        Spool::add(&mut self.spool, bytes).await;
     }
 
     /// The server has taken the carriage returns out of a folded value.
@@ -166,7 +161,7 @@ async fn conclude(
             &[format!("550 5.6.0 Over {MAX_FORGED} headers begin with {HEADER_PREFIX}").as_bytes()],
         ));
     }
-    let judged = async { gate.judge(b"message.eml".into(), async { spool?.finish().await }.await, envelope).await };
+    let judged = async { gate.judge(arrival::NAME.into(), async { spool?.finish().await }.await, envelope).await };
     tokio::pin!(judged);
     loop {
         match timeout(PROGRESS_INTERVAL, &mut judged).await {

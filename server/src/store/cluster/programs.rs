@@ -63,9 +63,7 @@ pub fn server(folder: &Path) -> Result<Command> {
     ensure!(
         program.exists(),
         "this cluster was made by PostgreSQL {version}, which is not installed; nothing was changed. Install the package \
-         postgresql-{version}, and it starts as it is. To move it to a newer version after that: dump it with pg_dump \
-         while `vivarium serve` runs, stop that, move {} aside, and restore the dump as docs/backup.md shows",
-        folder.display()
+         postgresql-{version}, and it starts as it is. To leave that version behind, see Upgrading in docs/service.md"
     );
     let mut server = command(&program, &data)?;
     server.args(["-p", &PORT.to_string()]).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));

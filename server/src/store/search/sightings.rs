@@ -100,6 +100,8 @@ impl Store {
     pub async fn sightings(&self, actor: &Actor, hash: &str) -> Result<Vec<Sighting>> {
         let (answer, answered) = oneshot::channel();
         self.lookups.0.send(Question { hash: hash.into(), owner: actor.only_sees(), answer }).await?;
-        Ok(answered.await??)
+        let mut sightings = answered.await??;
+        sightings.iter_mut().for_each(|sighting| self.apply_policy(&mut sighting.summary));
+        Ok(sightings)
     }
 }

@@ -79,6 +79,10 @@ fn an_override_holds_for_every_gateway_at_once() {
     assert!(icap.scan(&message).contains("X-Infection-Found: Type=0; Resolution=2; Threat=Vivarium.malicious.reject;"));
     assert_eq!((&peekaboo.get(&job)["result"], &analyst.now(&rest)["action"]), (&"bad".into(), &"reject".into()));
     assert_eq!(analyst.get(&format!("/tasks/report/{}", rest["id"]))["info"]["score"], 7.0);
+    assert_eq!(
+        analyst.get(&format!("hashes/{}", attachment["sha256"].as_str().unwrap()))["analyses"][0]["action"],
+        "reject"
+    );
     // It has no credentials, so it sees only its own.
     assert_eq!(peekaboo.status(Method::GET, &format!("/v1/report/{}", rest["id"])), 404);
 }
@@ -97,7 +101,7 @@ fn report_only_passes_all_and_still_calls_nothing_unexamined_clean() {
     );
     assert!(over_the_limit.contains("Threat=Vivarium.inconclusive.pass;"), "{over_the_limit}");
     let peekaboo = Client::new(&format!("http://{}", service.address_of("peekaboo")), "");
-    assert_eq!(peekaboo.get(&hand_to_peekaboo(&peekaboo, "text"))["result"], "unchecked");
+    assert_eq!(peekaboo.get(&hand_to_peekaboo(&peekaboo, "text"))["result"], "unknown");
 
     let queued = analyst.submit("a.txt", "other", &[]);
     overrule(&analyst, &queued, "malicious");

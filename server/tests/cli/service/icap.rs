@@ -52,6 +52,8 @@ fn one_connection_carries_previews_and_whole_bodies() {
             && !echo.contains("Infection"),
         "{echo}"
     );
+    let disguised = icap.scan(&format!("X+A: %PDF-1.4 endobj\r\n{}", mail("one", &[("a.chm", "ITSF\x03\0\0\0")])));
+    assert!(disguised.contains("Threat=Vivarium.inconclusive.tag;"), "{disguised}");
     let unexamined = icap.scan("ITSF\x03\0\0\0");
     assert!(
         unexamined.contains("X-Infection-Found: Type=2; Resolution=2; Threat=Vivarium.inconclusive.tag;\r\n"),
@@ -71,7 +73,12 @@ fn bad_input_gets_icaps_own_errors_and_others_go_on() {
         (format!("{RESPMOD}Encapsulated: res-hdr=0, res-body=900\r\n\r\nHTTP/1.1 200 OK\r\n\r\n"), 400, "offset"),
         (format!("{RESPMOD}\r\n"), 400, "Encapsulated"),
         (format!("{RESPMOD}X: {}", "a".repeat(100_000)), 400, "65536 bytes"),
-        (format!("{body}200000\r\n{}", "a".repeat(2 << 20)), 413, "1 MiB"),
+        (
+            format!("{body}200000\r\n{}\r\n0\r\n\r\n", "a".repeat(2 << 20)),
+            200,
+            "Type=2; Resolution=2; Threat=Vivarium.inconclusive.tag;",
+        ),
+        (format!("{body}ffffffffff\r\n"), 413, "GiB"),
         (format!("{body}5\r\nab"), 408, "stalled"),
         ("RESPMOD icap://h/sc".into(), 408, "stalled"),
         ("GET / HTTP/1.1\r\n\r\n".into(), 400, "first line"),
