@@ -92,6 +92,11 @@ pub fn xml(hardware: &Hardware, start: Start) -> String {
     // What a clone writes is thrown away, so it need never be flushed.
     let cache = if start == Start::Conventional { "default" } else { "unsafe" };
     let serial = if start == Start::Restore { "'null'>".into() } else { format!("'file'><source path='{CONSOLE}'/>") };
+    // With this capability libvirt asks for each of the CPU's features in turn, which QEMU reads a byte at a time.
+    let quicker = match start {
+        Start::Restore => "<qemu:capabilities><qemu:del capability='cpu-unavailable-features'/></qemu:capabilities>",
+        Start::Bake | Start::Conventional => "",
+    };
     let (kernel, initrd) = (files::KERNEL, files::INITRD);
     let extras = qemu_arguments(hardware, start, folder);
     format!(
@@ -122,7 +127,7 @@ pub fn xml(hardware: &Hardware, start: Start) -> String {
     <controller type='usb' model='none'/>
     <memballoon model='none'/>
   </devices>
-  <qemu:commandline>{extras}</qemu:commandline>
+  <qemu:commandline>{extras}</qemu:commandline>{quicker}
 </domain>"
     )
 }
