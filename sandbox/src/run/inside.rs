@@ -11,6 +11,7 @@ use vivarium_model::protocol::Purpose;
 use vivarium_model::report::GapCode;
 
 use super::attendant::Attendant;
+use super::rehearsal::rehearse;
 use super::{Job, Monitor, Order, Recorder, Step, Waking};
 use crate::internet::{Running, Settings};
 use crate::jail::{OUTPUT, Socket};
@@ -19,7 +20,7 @@ use crate::machine::{Machine, bake, revert};
 use crate::persona::Guise;
 use crate::user::User;
 
-const WAKING: Duration = Duration::from_secs(60);
+pub(super) const WAKING: Duration = Duration::from_secs(60);
 
 pub fn serve(mut socket: Socket) -> Result<()> {
     let done = match socket.receive()?.0 {
@@ -47,6 +48,10 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, guise: Guise) ->
             }
             Step::Payload { url } => payloads.push((url, File::from(descriptor?))),
             Step::Broker => broker = Some(Socket::new(descriptor?.into())),
+            Step::Rehearse => {
+                monitor = rehearse(monitor, &machine, &waking)?;
+                socket.answer(Ok(()))?;
+            }
             Step::Start(order) => break *order,
         }
     };

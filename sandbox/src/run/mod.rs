@@ -6,6 +6,7 @@ mod inside;
 mod monitor;
 mod pace;
 mod recorder;
+mod rehearsal;
 
 use std::fs::File;
 use std::os::fd::AsFd;
@@ -50,6 +51,7 @@ enum Step {
     File { name: Vec<u8> },
     Payload { url: String },
     Broker,
+    Rehearse,
     Start(Box<Order>),
 }
 
@@ -81,6 +83,11 @@ impl Run {
         let mut jail = Jail::start(plan)?;
         jail.ask::<()>(&Job::Restore(guest.hardware.clone(), run_as, guest.guise(seed)?))?;
         Ok(Self { jail })
+    }
+
+    /// Worth its time only for a guest that will wait.
+    pub fn rehearse(&mut self) -> Result<()> {
+        self.jail.ask(&Step::Rehearse)
     }
 
     /// For one that was restored ahead of time: its output takes the place of an empty folder, and its time starts now.

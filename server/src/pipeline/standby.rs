@@ -109,7 +109,8 @@ impl Standby {
         let folder = installation.home.scratch()?;
         let output = folder.path().join(OUTPUT);
         fs::create_dir(&output)?;
-        let run = Run::restore(&guest, &output, RunAs::User, seed, &self.limits, MAX_INPUT_BYTES)?;
+        let mut run = Run::restore(&guest, &output, RunAs::User, seed, &self.limits, MAX_INPUT_BYTES)?;
+        run.rehearse()?;
         Ok(Waiting { ready: Ready { run, folder }, guest, seed, since: Instant::now() })
     }
 

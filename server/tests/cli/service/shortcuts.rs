@@ -1,5 +1,6 @@
 //! The ways to an answer that spare a guest, or the wait for one.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use super::rig::*;
@@ -42,14 +43,22 @@ fn an_attachment_runs_once_and_no_mail_without_need_waits_for_a_guest() {
 }
 
 #[test]
-fn a_guest_on_standby_takes_the_next_sample_and_is_replaced() {
+fn a_guest_on_standby_sees_what_a_new_one_does_and_is_replaced() {
     let service = Service::start("[service]\nstandby_guests = 1", 1);
     let client = service.client("gateway", "submit");
     assert_eq!(client.get("/healthz?ready")["status"], "ok");
     wait_until("a guest waited", || service.log().contains("on standby"));
     let waiting = service.server.guests();
-    let summary = client.submit("a.sh", "curl -s http://get.test/ > /tmp/a; echo ran", &[WAIT]);
-    let run = &client.get(&at(&summary, "/report"))["runs"][0];
-    assert_eq!((&run["stdout"], &run["network"]["http"][0]["url"]), (&"ran\n".into(), &"http://get.test/".into()));
+    let [prepared, restored] = [&[][..], &[("seed", "1")]].map(|fields| {
+        let script = "curl -s http://get.test/ > /tmp/a; ls -A ~/Downloads; rm /tmp/a";
+        let report = client.get(&at(&client.submit("a.sh", script, &[&[WAIT], fields].concat()), "/report"));
+        let run = &report["runs"][0];
+        let lists = [("processes", "image"), ("files", "path"), ("dropped", "path")];
+        let seen =
+            lists.map(|(name, field)| each(&run[name], field).into_iter().map(String::from).collect::<BTreeSet<_>>());
+        (seen, run["stdout"].clone(), run["network"]["http"][0]["url"].clone(), report["gaps"].clone())
+    });
+    assert_eq!(prepared, restored);
+    assert_eq!(prepared.2, "http://get.test/");
     wait_until("another took its place", || service.server.guests().len() == 1 && service.server.guests() != waiting);
 }
