@@ -62,9 +62,9 @@ fn fuzzed_reports_that_pass_can_be_shown_and_exported() {
         };
         drop((Digest::of(&report), Brief::of(&report), Likeness::of(&report)));
         let shown = terminal::report::render(&report, Path::new("evidence"));
-        let page = pages::standalone::of_folder(&report, empty.path());
+        pages::standalone::of_folder(&report, empty.path()).unwrap();
         let case = Case { report, time: Default::default() };
-        !shown.contains('\x07') && page.is_ok() && FORMATS.iter().all(|format| (format.write)(&case).is_ok())
+        !shown.contains('\x07') && FORMATS.iter().all(|format| (format.write)(&case).is_ok())
     });
 }
 
