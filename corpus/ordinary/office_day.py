@@ -1,4 +1,4 @@
-"""Composes a day's ordinary mail for `scripts/bench mail`: traffic.py GATHERED FOLDER.
+"""Composes a day's ordinary mail for `scripts/bench mail`: office_day.py GATHERED FOLDER.
 
 The texts are those of both sets' mails. The attachments are Debian's documents and pages, of which a few come often.
 """
