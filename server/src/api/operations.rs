@@ -55,17 +55,16 @@ impl Service {
     }
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
+#[derive(Deserialize)]
 pub struct Strictness {
-    /// With any value, or none, `degraded` is a 503 too.
-    #[param(nullable = false)]
     ready: Option<String>,
 }
 
 /// Whether the service can take submissions, found by asking each of its parts.
+///
+/// As `/healthz?ready`, it is a 503 for `degraded` too.
 #[utoipa::path(
-    get, path = "/healthz", security(()), params(Strictness),
+    get, path = "/healthz", security(()),
     responses((status = OK, description = "It can", body = Health), (status = SERVICE_UNAVAILABLE, description = "It cannot", body = Health))
 )]
 pub async fn health(State(service): App, Query(asked): Query<Strictness>) -> (StatusCode, Json<Health>) {

@@ -132,6 +132,6 @@ fn a_command_that_did_not_run_names_its_technique_and_counts_only_if_it_was_trie
         let findings = analyze("a.sh", script, &[]).report["findings"].take();
         list(&findings).iter().find(|finding| finding["attack"][0] == "T1686").unwrap()["severity"].clone()
     };
-    assert_eq!(severity("tool=1; if command -v iptables; then iptables --flush; fi"), "informational");
-    assert_eq!(severity("iptables --flush; true"), "medium");
+    assert_eq!(severity("tool=1; if command -v ufw; then ufw disable; fi"), "informational");
+    assert_eq!(severity("ufw disable; true"), "medium");
 }
