@@ -96,8 +96,7 @@ build() {
     take_target_folder
     if [ ! -x "$program" ]; then
         echo "vivarium: building; the first build takes some minutes" >&2
-        # The whole workspace, so that dependencies get the same features here as in the tests.
-        (cd "$checkout" && cargo build --release --locked --workspace >&2) || fail "the build failed"
+        (cd "$checkout" && cargo build --release --locked --package vivarium >&2) || fail "the build failed"
         mkdir -p "${program%/*}"
         cp "$CARGO_TARGET_DIR/release/vivarium" "$program.new"
         mv "$program.new" "$program"
