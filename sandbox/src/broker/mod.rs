@@ -1,5 +1,6 @@
 //! The one way from a jail to the real internet. It runs outside the jail, and trusts nothing that it is asked.
 
+mod mail;
 mod policy;
 mod relay;
 

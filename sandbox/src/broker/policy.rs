@@ -90,15 +90,6 @@ fn check_v6(address: Ipv6Addr) -> Result<(), &'static str> {
     }
 }
 
-/// Mail is also known by its first words, on whatever port.
-pub fn is_mail(first_bytes: &[u8]) -> bool {
-    let text = first_bytes.trim_ascii_start();
-    ["EHLO", "HELO", "LHLO"].iter().any(|verb| {
-        text.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(verb.as_bytes()))
-            && text.get(4).is_some_and(u8::is_ascii_whitespace)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -129,7 +120,6 @@ mod tests {
         let policy = allowing(&["*"]);
         assert_eq!(policy.check_request(Protocol::Tcp, "a.test", 587), Err("outgoing mail"));
         assert!(policy.check_request(Protocol::Udp, "a.test", 443).is_err());
-        assert!(is_mail(b"\r\nehlo bot\r\n") && !is_mail(b"HELOWORLD") && !is_mail(b"GET / HTTP/1.1"));
     }
 
     #[test]

@@ -10,13 +10,13 @@ use std::time::{Duration, Instant};
 use vivarium_model::evidence::OVER_LIMIT;
 use vivarium_model::policy::mib;
 
-use super::policy::{Policy, is_mail};
+use super::mail::MailCheck;
+use super::policy::Policy;
 
 const CONNECTING: Duration = Duration::from_secs(10);
 /// A server that stays silent must not keep a thread here after its run.
 const SILENCE: Duration = Duration::from_secs(300);
 const MAX_PROXY_ANSWER_BYTES: usize = 8192;
-const MAIL_PREFIX_BYTES: usize = 64;
 
 /// Shared by all of a run's connections.
 pub struct Budget {
@@ -103,13 +103,10 @@ pub fn carry(jail: &UnixStream, server: &TcpStream, budget: &Budget) -> Result<(
 }
 
 fn copy(mut from: impl Read, mut to: impl Write, budget: &Budget, is_outgoing: bool) -> Result<(), String> {
-    let (mut buffer, mut first) = ([0; 16_384], Vec::new());
+    let (mut buffer, mut check) = ([0; 16_384], MailCheck::default());
     while let Ok(read @ 1..) = from.read(&mut buffer) {
-        if is_outgoing && first.len() < MAIL_PREFIX_BYTES {
-            first.extend_from_slice(&buffer[..read]);
-            if is_mail(&first) {
-                return Err("outgoing mail".into());
-            }
+        if is_outgoing && check.finds_mail(&buffer[..read]) {
+            return Err("outgoing mail".into());
         }
         thread::sleep(budget.spend(read)?);
         if to.write_all(&buffer[..read]).is_err() {
