@@ -121,15 +121,7 @@ fn prepare(
 fn run_script(mut monitor: Monitor, script: &str, arguments: Vec<String>) -> Result<()> {
     monitor.send_file(SCRIPT.as_bytes(), script.as_bytes())?;
     let limits = Limits { seconds: SCRIPT_SECONDS, ..Limits::default() };
-    let launch = Launch {
-        name: SCRIPT.into(),
-        launcher: Launcher::Shell,
-        exports: Vec::new(),
-        arguments,
-        environment: Vec::new(),
-        limits,
-        purpose: Purpose::Preparation,
-    };
+    let launch = Launch { arguments, ..Launch::plain(SCRIPT, Launcher::Shell, limits, Purpose::Preparation) };
     let folder = Path::new(SCRATCH).join("preparation");
     let record = monitor.run(launch, Recorder::create(&folder, limits)?, &mut Unwatched)?;
     let said = from_bytes(&fs::read(folder.join(STDERR))?);

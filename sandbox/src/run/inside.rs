@@ -79,7 +79,7 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, guise: Guise) ->
         }
     }
     fs::write(output.join(RUN_RECORD), serde_json::to_vec(&record)?)?;
-    socket.answer(Ok(attendant.times))?;
+    socket.answer(Ok(attendant.memory_times()))?;
     // The outside ends the jail, once it has read what the jail used.
     socket.receive::<()>().map(drop)
 }

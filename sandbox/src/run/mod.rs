@@ -2,11 +2,13 @@
 
 mod attendant;
 mod course;
+mod imaging;
 mod inside;
 mod monitor;
 mod pace;
 mod recorder;
 mod rehearsal;
+mod skipping;
 
 use std::fs::File;
 use std::os::fd::AsFd;

@@ -70,6 +70,12 @@ impl Waking {
     pub fn now(run_as: RunAs, identity: Identity) -> Self {
         Self { time: SystemTime::now(), run_as, identity }
     }
+
+    /// For a guest that has been woken before, and so has its files and keeps its own uptime.
+    pub(super) fn anew(&self, skipped: Duration) -> Self {
+        let identity = Identity { uptime: Duration::ZERO, files: Vec::new(), ..self.identity.clone() };
+        Self { time: SystemTime::now() + skipped, run_as: self.run_as, identity }
+    }
 }
 
 /// For a run that holds no sample.

@@ -33,16 +33,7 @@ fn run_against(limits: Limits, mischief: fn(&mut UnixStream)) -> (RunRecord, tem
     let mut monitor =
         Monitor::wake(host, &Waking::now(RunAs::User, plain_identity()), Duration::from_secs(30), || false).unwrap();
     monitor.silence = Duration::from_secs(2);
-    let (arguments, environment) = Default::default();
-    let launch = Launch {
-        name: "x".into(),
-        launcher: Launcher::Shell,
-        exports: Vec::new(),
-        arguments,
-        environment,
-        limits,
-        purpose: Purpose::Analysis,
-    };
+    let launch = Launch::plain("x", Launcher::Shell, limits, Purpose::Analysis);
     let folder = tempfile::tempdir().unwrap();
     let record = monitor.run(launch, Recorder::create(folder.path(), limits).unwrap(), &mut Unwatched).unwrap();
     (record, folder)

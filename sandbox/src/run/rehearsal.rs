@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::Limits;
-use vivarium_model::protocol::{Identity, Launch, Purpose};
+use vivarium_model::protocol::{Launch, Purpose};
 
 use super::inside::WAKING;
 use super::{Monitor, Recorder, Unwatched, Waking};
@@ -18,19 +18,10 @@ const SCRIPT: &[u8] = b"#!/bin/rm\n";
 /// Returns the monitor, woken anew. Nothing of the rehearsal reaches the evidence.
 pub fn rehearse(mut monitor: Monitor, machine: &Machine, waking: &Waking) -> Result<Monitor> {
     let (limits, output) = (Limits::default(), tempfile::tempdir()?);
-    let launch = Launch {
-        name: NAME.into(),
-        launcher: Launcher::Shebang,
-        exports: Vec::new(),
-        arguments: Vec::new(),
-        environment: Vec::new(),
-        limits,
-        purpose: Purpose::Analysis,
-    };
+    let launch = Launch::plain(NAME, Launcher::Shebang, limits, Purpose::Analysis);
     monitor.send_file(NAME.as_bytes(), SCRIPT)?;
     let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Unwatched)?;
     let went_well = record.gaps.is_empty() && record.exit.is_some_and(|exit| exit.code == Some(0));
     ensure!(went_well, "the guest's rehearsal failed: {:?}", record.gaps);
-    let identity = Identity { uptime: Duration::ZERO, files: Vec::new(), ..waking.identity.clone() };
-    Monitor::wake(machine.control.connect()?, &Waking::now(waking.run_as, identity), WAKING, || machine.was_reset())
+    Monitor::wake(machine.control.connect()?, &waking.anew(Duration::ZERO), WAKING, || machine.was_reset())
 }
