@@ -20,6 +20,8 @@ const MTU: usize = 1500;
 const BUFFER_BYTES: usize = 64 << 10;
 /// Past this the longest silent ones are dropped, so that a scan's leftovers do not lock out what follows it.
 const MAX_OPEN: usize = 4096;
+/// Of requests and answers, in all conversations. Each has its own limits, but thousands at those would fill the jail.
+const MAX_HELD_BYTES: usize = 256 << 20;
 const LONG_SILENCE: Duration = Duration::from_secs(10);
 const TICK: Duration = Duration::from_millis(20);
 
@@ -69,6 +71,7 @@ impl Connections {
     pub fn tick(&mut self, world: &mut World) -> Vec<Vec<u8>> {
         if self.last_tick.elapsed() >= TICK {
             self.open.retain(|_, connection| connection.advance(&mut self.stack, None, world));
+            self.free_memory(world);
             self.last_tick = Instant::now();
         }
         self.stack.take_sent()
@@ -92,6 +95,17 @@ impl Connections {
         self.open.retain(|_, connection| connection.last_heard > cutoff);
         world.limits_met.insert(format!("the oldest connections were dropped at the limit of {MAX_OPEN} open at once"));
     }
+
+    /// Drops the connections that hold more than an equal share, once all together hold too much.
+    fn free_memory(&mut self, world: &mut World) {
+        if self.open.values().map(Connection::held_bytes).sum::<usize>() <= MAX_HELD_BYTES {
+            return;
+        }
+        let share = MAX_HELD_BYTES / self.open.len();
+        self.open.retain(|_, connection| connection.held_bytes() <= share);
+        let most = MAX_HELD_BYTES >> 20;
+        world.limits_met.insert(format!("the fullest connections were dropped at the limit of {most} MiB held in all"));
+    }
 }
 
 impl Connection {
@@ -110,6 +124,13 @@ impl Connection {
             _ => Peer::Simulated(Conversation::new(flow.server, host, world).into()),
         };
         Some(Self { endpoint, peer, last_heard: Instant::now() })
+    }
+
+    fn held_bytes(&self) -> usize {
+        match &self.peer {
+            Peer::Simulated(conversation) => conversation.held_bytes(),
+            Peer::Asked(..) | Peer::Real(_) => 0,
+        }
     }
 
     /// Returns whether the connection is still there.

@@ -206,7 +206,7 @@ impl Internet {
             let most = self.limits.capture_mib;
             self.world.limits_met.insert(format!("later packets were not captured (limit capture_mib = {most})"));
         }
-        let stand_ins = std::mem::replace(&mut self.world.downloads, Downloads::new(Vec::new())).into_stand_ins();
+        let stand_ins = self.world.downloads.finish(&mut self.world.limits_met);
         Ok(Outcome { stand_ins, limits_met: std::mem::take(&mut self.world.limits_met) })
     }
 }

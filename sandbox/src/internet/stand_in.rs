@@ -1,7 +1,7 @@
 //! What a download gets: the real file if the user supplied it, or else harmless content of the type asked for.
 //! When such content is run it tries to open a file named by a token, so the analysis can tell which URL it stood for.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
@@ -10,24 +10,32 @@ use vivarium_model::evidence::{StandIn, TOKEN_PREFIX};
 use vivarium_model::hash::Sha256;
 use vivarium_model::page::{canonical_url, payload_keys};
 use vivarium_model::policy::PUBLIC_V4;
+use vivarium_model::text::shorten;
 
 use super::formats;
 use super::services::Content;
 
 const MAX_STAND_INS: usize = 20_000;
+const MAX_URL_CHARACTERS: usize = 8192;
+/// Once the noted URLs come to this, later ones are cut to [`SHORT_URL_CHARACTERS`].
+const MAX_URL_BYTES_IN_ALL: usize = 8 << 20;
+const SHORT_URL_CHARACTERS: usize = 128;
 /// Hosts whose whole purpose is to tell a client its own address.
 const ADDRESS_SERVICES: [&str; 8] =
     ["ifconfig.", "ipify.", "icanhazip.", "ipinfo.", "checkip.", "ident.me", "ipecho.", "myip."];
 
 pub struct Downloads {
     supplied: HashMap<String, Arc<File>>,
+    /// By token, which stands for the whole URL even where that is cut.
     stand_ins: BTreeMap<String, StandIn>,
+    url_bytes: usize,
+    limits_met: BTreeSet<String>,
 }
 
 impl Downloads {
     pub fn new(payloads: Vec<(String, File)>) -> Self {
         let supplied = payloads.into_iter().map(|(url, file)| (canonical_url(&url), file.into())).collect();
-        Self { supplied, stand_ins: BTreeMap::new() }
+        Self { supplied, stand_ins: BTreeMap::new(), url_bytes: 0, limits_met: BTreeSet::new() }
     }
 
     /// The user's file for this URL, or for it without its query, and a media type.
@@ -55,14 +63,36 @@ impl Downloads {
         let without_query = url.split('?').next().unwrap_or_default();
         let token = format!("{TOKEN_PREFIX}{}", &Sha256::of(url.as_bytes()).as_str()[..16]);
         let (bytes, media_type) = make(without_query, accepted, &token);
-        if self.stand_ins.len() < MAX_STAND_INS {
-            self.stand_ins.insert(url.clone(), StandIn { url, sha256: Sha256::of(&bytes), token });
-        }
+        self.note(&url, Sha256::of(&bytes), token);
         (Content::Bytes(bytes.into()), media_type)
     }
 
-    pub fn into_stand_ins(self) -> Vec<StandIn> {
-        self.stand_ins.into_values().collect()
+    /// The analysis knows a stand-in by its hash and its token, so one whose URL is cut is still recognised.
+    fn note(&mut self, url: &str, sha256: Sha256, token: String) {
+        if let Some(known) = self.stand_ins.get_mut(&token) {
+            known.sha256 = sha256;
+            return;
+        }
+        if self.stand_ins.len() >= MAX_STAND_INS {
+            self.limits_met
+                .insert(format!("later stand-ins were served but not noted, at the limit of {MAX_STAND_INS}"));
+            return;
+        }
+        let most = if self.url_bytes < MAX_URL_BYTES_IN_ALL { MAX_URL_CHARACTERS } else { SHORT_URL_CHARACTERS };
+        let noted = shorten(url, most);
+        if noted != url {
+            self.limits_met.insert(format!("the URLs of some stand-ins were cut at the limit of {most} characters"));
+        }
+        self.url_bytes += noted.len();
+        self.stand_ins.insert(token.clone(), StandIn { url: noted, sha256, token });
+    }
+
+    /// Returns the stand-ins in the order of their URLs, and adds the limits that noting them met.
+    pub fn finish(&mut self, limits_met: &mut BTreeSet<String>) -> Vec<StandIn> {
+        limits_met.append(&mut self.limits_met);
+        let mut stand_ins: Vec<_> = std::mem::take(&mut self.stand_ins).into_values().collect();
+        stand_ins.sort_by(|one, other| one.url.cmp(&other.url));
+        stand_ins
     }
 }
 

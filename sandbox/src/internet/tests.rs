@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use vivarium_model::policy::{GATEWAY_V4, GUEST_V4};
 
+use super::services::Conversation;
 use super::*;
 use crate::wire::Wire;
 
@@ -89,6 +90,88 @@ fn a_flood_fills_the_capture_only_to_its_limit() {
     assert_still_answers(&mut internet);
     assert!(internet.finish().unwrap().limits_met.iter().any(|limit| limit.contains("capture_mib = 1")));
     assert!((1_000_000..=1 << 20).contains(&capture.path().metadata().unwrap().len()));
+}
+
+fn conversation(world: &mut World, words: &[u8]) -> Conversation {
+    let mut conversation = Conversation::new((SERVER, 4444).into(), "a.test".into(), world);
+    conversation.receive(words, world);
+    conversation
+}
+
+/// Reads as a client does that has finished sending.
+fn read_to_end(mut conversation: Conversation, world: &mut World) -> String {
+    let (mut heard, mut room) = (Vec::new(), vec![0; 1 << 20]);
+    while !conversation.is_over() {
+        conversation.tick(world);
+        let sent = conversation.send(&mut room);
+        heard.extend_from_slice(&room[..sent]);
+        conversation.hang_up(world);
+    }
+    String::from_utf8_lossy(&heard).into()
+}
+
+fn assert_met(internet: &mut Internet, limit: &str) {
+    let met = internet.finish().unwrap().limits_met;
+    assert!(met.iter().any(|detail| detail.contains(limit)), "{met:?}");
+}
+
+#[test]
+fn requests_sent_at_once_are_answered_only_as_the_client_reads() {
+    let (mut internet, _capture) = internet(Limits::default());
+    let ftp = format!("USER a\nCWD {}\n", "a".repeat(4000));
+    for (opening, request, answer) in [
+        (ftp.as_str(), "PWD\n", "257 "),
+        ("", "GET /a.tar HTTP/1.1\n\n", "200 OK"),
+        ("", "EHLO a\n", "8BITMIME"),
+        ("", "JOIN a\n", " 366 "),
+    ] {
+        let words = opening.to_owned() + &request.repeat(2000);
+        let conversation = conversation(&mut internet.world, words.as_bytes());
+        assert!(conversation.held_bytes() < 256 << 10 && !conversation.has_room(), "{request}");
+        assert_eq!(read_to_end(conversation, &mut internet.world).matches(answer).count(), 2000, "{request}");
+    }
+    assert!(internet.finish().unwrap().limits_met.is_empty());
+}
+
+#[test]
+fn endless_transfers_and_endless_lines_meet_named_limits() {
+    let (mut internet, _capture) = internet(Limits::default());
+    let passive = conversation(&mut internet.world, format!("USER a\n{}", "PASV\n".repeat(10_001)).as_bytes());
+    assert!(read_to_end(passive, &mut internet.world).ends_with("425 Cannot open a data connection\r\n"));
+    assert_met(&mut internet, "FTP transfers");
+    conversation(&mut internet.world, format!("USER a\n{}", "a".repeat(300_000)).as_bytes());
+    assert_met(&mut internet, "unread input");
+}
+
+#[test]
+fn a_stand_in_with_a_long_url_is_noted_with_it_cut() {
+    let (mut internet, _capture) = internet(Limits::default());
+    for number in 0..1100 {
+        internet.world.downloads.get(&format!("http://a.test/a.sh?{}{number}", "a".repeat(9000)), "");
+    }
+    let Outcome { stand_ins, limits_met } = internet.finish().unwrap();
+    assert_eq!((stand_ins.len(), limits_met.len()), (1100, 2));
+    assert!(stand_ins.iter().map(|stand_in| stand_in.url.len()).sum::<usize>() < 8300 << 10);
+}
+
+#[test]
+fn too_many_stand_ins_meet_a_named_limit() {
+    let (mut internet, _capture) = internet(Limits::default());
+    for number in 0..=20_000 {
+        internet.world.downloads.get(&format!("http://a.test/{number}.sh"), "");
+    }
+    assert_met(&mut internet, "served but not noted");
+}
+
+#[test]
+fn a_chunked_body_is_skipped_however_its_sizes_are_spelt() {
+    let (mut internet, _capture) = internet(Limits::default());
+    for size in ["a\r\n", "A\n", " 0a \r\n", "a;name=value\r\n"] {
+        let request =
+            format!("PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n{size}\r\n\r\n\r\nabcd\r\n0\r\n\r\n");
+        let conversation = conversation(&mut internet.world, request.repeat(2).as_bytes());
+        assert_eq!(read_to_end(conversation, &mut internet.world).matches("200 OK").count(), 2, "{size:?}");
+    }
 }
 
 #[test]

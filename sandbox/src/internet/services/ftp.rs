@@ -6,6 +6,8 @@ use super::{Content, Exchange, Next, Service};
 
 const FIRST_DATA_PORT: u16 = 50_000;
 const MAX_TRANSFERS: u16 = 10_000;
+/// The folder is repeated in answers, and each `CWD` can add to it.
+const MAX_FOLDER_CHARACTERS: usize = 4096;
 const LISTING: &[u8] = b"-rw-r--r-- 1 ftp ftp 64 Jan 01 12:00 readme.txt\r\n";
 
 /// What a control connection and its data connection tell each other.
@@ -41,7 +43,8 @@ impl Service for Ftp {
                 "FEAT" => "211-Features:\r\n EPSV\r\n PASV\r\n SIZE\r\n211 End".into(),
                 "PWD" | "XPWD" | "MKD" => format!("257 \"{}/\"", self.folder),
                 "CWD" => {
-                    self.folder = self.path(&argument).trim_end_matches('/').chars().take(4096).collect();
+                    self.folder =
+                        self.path(&argument).trim_end_matches('/').chars().take(MAX_FOLDER_CHARACTERS).collect();
                     "250 Directory changed".into()
                 }
                 "DELE" | "RMD" | "RNTO" => "250 Done".into(),
@@ -74,9 +77,15 @@ impl Ftp {
 
     fn listen(&mut self, verb: &str, exchange: &mut Exchange) -> String {
         let count = exchange.world.transfers.len() as u16;
+        if count >= MAX_TRANSFERS {
+            exchange
+                .world
+                .limits_met
+                .insert(format!("later FTP transfers were refused at the limit of {MAX_TRANSFERS}"));
+            return "425 Cannot open a data connection".into();
+        }
         let (address, port) = (exchange.place.address.ip(), FIRST_DATA_PORT + count);
         let reply = match (verb, address) {
-            _ if count >= MAX_TRANSFERS => return "425 Cannot open a data connection".into(),
             ("PASV", IpAddr::V4(address)) => {
                 format!(
                     "227 Entering Passive Mode ({},{},{})",

@@ -54,10 +54,14 @@ impl Service for Http {
             }
         }
     }
+
+    fn held_bytes(&self) -> usize {
+        self.request.as_ref().map_or(0, |request| request.method.len() + request.url.len() + request.accepted.len())
+    }
 }
 
 fn read_head(exchange: &mut Exchange) -> Result<Option<Request>, httparse::Error> {
-    if exchange.input.is_empty() {
+    if exchange.input.is_empty() || !exchange.may_answer() {
         return Ok(None);
     }
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
@@ -101,9 +105,12 @@ fn skip_body(body: &mut Body, exchange: &mut Exchange) -> bool {
             }
             Body::ChunkSize => {
                 let Some(line) = exchange.line() else { return false };
-                let size = u64::from_str_radix(line.split(';').next().unwrap_or_default().trim(), 16).unwrap_or(0);
-                // A line end follows each chunk.
-                *body = if size == 0 { Body::Trailers } else { Body::Chunk(size.saturating_add(2)) };
+                // httparse alone refuses a bare line feed and leading blanks, which home-made clients send.
+                *body = match httparse::parse_chunk_size(format!("{}\r\n", line.trim()).as_bytes()) {
+                    // A line end follows each chunk.
+                    Ok(httparse::Status::Complete((_, size @ 1..))) => Body::Chunk(size.saturating_add(2)),
+                    _ => Body::Trailers,
+                };
             }
             Body::Trailers => match exchange.line() {
                 Some(line) if !line.is_empty() => {}

@@ -44,8 +44,15 @@ impl Exchange<'_> {
         Some(line)
     }
 
-    /// The next line as a verb in upper case, and the rest.
+    /// No request is taken up while earlier answers wait. Four bytes can ask for thousands, so a client that sent
+    /// many requests at once and read nothing would fill the jail's memory.
+    fn may_answer(&self) -> bool {
+        !self.output.is_backed_up()
+    }
+
+    /// The next line as a verb in upper case, and the rest, once it may be answered.
     fn command(&mut self) -> Option<(String, String)> {
+        self.may_answer().then_some(())?;
         let line = self.line()?;
         let (verb, rest) = line.split_once(' ').unwrap_or((&line, ""));
         Some((verb.to_uppercase(), rest.into()))
@@ -72,6 +79,11 @@ trait Service: Send {
     fn is_expecting(&self) -> bool {
         true
     }
+
+    /// What it keeps of the client's input, if only [`MAX_PENDING_BYTES`] bounds that.
+    fn held_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// Accepts anything, and says nothing.
@@ -93,7 +105,9 @@ struct Resolver;
 
 impl Service for Resolver {
     fn advance(&mut self, exchange: &mut Exchange) -> Next {
-        while let Some(query) = length_prefixed(exchange.input) {
+        while exchange.may_answer()
+            && let Some(query) = length_prefixed(exchange.input)
+        {
             let (answer, used) = (exchange.world.names.answer(query), query.len() + 2);
             let Some(answer) = answer else { return Next::Close };
             exchange.output.push(&[&(answer.len() as u16).to_be_bytes()[..], &answer].concat());
@@ -137,6 +151,8 @@ pub struct Conversation {
     /// The next bytes, if they look like it, begin a TLS handshake.
     may_start_tls: bool,
     was_greeted: bool,
+    /// The service has left input for when the client has read its answers.
+    is_stalled: bool,
     is_closing: bool,
     last_heard: Instant,
 }
@@ -152,6 +168,7 @@ impl Conversation {
             service,
             tunnel: None,
             was_greeted: false,
+            is_stalled: false,
             is_closing: false,
             last_heard: Instant::now(),
         }
@@ -159,7 +176,14 @@ impl Conversation {
 
     /// A client that asks and never reads is made to wait.
     pub fn has_room(&self) -> bool {
-        !self.output.is_backed_up()
+        !self.is_stalled && !self.output.is_backed_up()
+    }
+
+    /// The memory that the client has made it take.
+    pub fn held_bytes(&self) -> usize {
+        self.input.capacity()
+            + self.output.held_bytes()
+            + self.service.as_ref().map_or(0, |service| service.held_bytes())
     }
 
     pub fn receive(&mut self, bytes: &[u8], world: &mut World) {
@@ -178,7 +202,11 @@ impl Conversation {
             self.service = recognise(&self.input, self.was_greeted, world);
         }
         self.serve(world);
-        self.is_closing |= self.input.len() > MAX_PENDING_BYTES;
+        if self.input.len() > MAX_PENDING_BYTES {
+            (self.input, self.is_closing) = (Vec::new(), true);
+            let most = MAX_PENDING_BYTES >> 10;
+            world.limits_met.insert(format!("a connection was closed at the limit of {most} KiB of unread input"));
+        }
     }
 
     pub fn tick(&mut self, world: &mut World) {
@@ -200,10 +228,13 @@ impl Conversation {
 
     /// Whether the server will say nothing more by itself: no greeting, no hanging up, nothing queued.
     pub fn is_settled(&self) -> bool {
-        self.service.as_ref().is_some_and(|service| service.is_expecting()) && self.output.is_empty()
+        self.service.as_ref().is_some_and(|service| service.is_expecting())
+            && self.output.is_empty()
+            && !self.is_stalled
     }
 
     fn serve(&mut self, world: &mut World) {
+        self.is_stalled = false;
         let Some(service) = self.service.as_mut().filter(|_| !self.is_closing) else { return };
         match service.advance(&mut Exchange {
             input: &mut self.input,
@@ -211,7 +242,7 @@ impl Conversation {
             world,
             place: &self.place,
         }) {
-            Next::Continue => {}
+            Next::Continue => self.is_stalled = self.output.is_backed_up() && !self.input.is_empty(),
             Next::StartOver => (self.service, self.may_start_tls) = (None, true),
             Next::StartTls => self.may_start_tls = true,
             Next::Close => self.is_closing = true,
@@ -226,8 +257,11 @@ impl Conversation {
         }
     }
 
-    /// The client has finished sending.
+    /// The client has finished sending. Called until the conversation is over, so that all it asked is answered first.
     pub fn hang_up(&mut self, world: &mut World) {
+        if self.is_stalled {
+            return;
+        }
         world.transfers.entry(self.place.address).and_modify(|transfer| transfer.is_done = true);
         self.is_closing = true;
     }

@@ -8,6 +8,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 const MAX_QUEUED_PARTS: usize = 256;
+const MAX_QUEUED_BYTES: usize = 64 << 10;
 
 pub enum Content {
     Bytes(VecDeque<u8>),
@@ -40,7 +41,10 @@ impl Content {
 }
 
 #[derive(Default)]
-pub struct Outbox(VecDeque<Content>);
+pub struct Outbox {
+    parts: VecDeque<Content>,
+    held_bytes: usize,
+}
 
 impl Outbox {
     pub fn push(&mut self, bytes: &[u8]) {
@@ -48,24 +52,35 @@ impl Outbox {
     }
 
     pub fn add(&mut self, content: Content) {
-        self.0.push_back(content);
+        if let Content::Bytes(bytes) = &content {
+            self.held_bytes += bytes.len();
+        }
+        self.parts.push_back(content);
+    }
+
+    /// What is queued in memory, so without the supplied files.
+    pub fn held_bytes(&self) -> usize {
+        self.held_bytes
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.parts.is_empty()
     }
 
     pub fn is_backed_up(&self) -> bool {
-        self.0.len() > MAX_QUEUED_PARTS
+        self.parts.len() > MAX_QUEUED_PARTS || self.held_bytes > MAX_QUEUED_BYTES
     }
 
     pub fn take(&mut self, room: &mut [u8]) -> usize {
         let mut filled = 0;
-        while let Some(content) = self.0.front_mut().filter(|_| filled < room.len()) {
+        while let Some(content) = self.parts.front_mut().filter(|_| filled < room.len()) {
             let taken = content.take(&mut room[filled..]);
             filled += taken;
+            if matches!(content, Content::Bytes(_)) {
+                self.held_bytes -= taken;
+            }
             if taken == 0 || content.size() == 0 {
-                self.0.pop_front();
+                self.parts.pop_front();
             }
         }
         filled
