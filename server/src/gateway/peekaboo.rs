@@ -6,7 +6,6 @@ use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
-use chrono::Utc;
 use serde_json::json;
 use tokio::net::TcpStream;
 use vivarium_model::report::Verdict;
@@ -19,7 +18,7 @@ use crate::api::upload::{Upload, Value};
 use crate::api::{listen, metrics};
 use crate::settings::gateway::Action;
 use crate::store::mails::Envelope;
-use crate::store::summary::Summary;
+use crate::store::summary::{Summary, since};
 
 pub const PROTOCOL: Protocol = Protocol {
     name: "peekaboo",
@@ -72,13 +71,15 @@ async fn scan(State(gate): State<Gate>, request: Request) -> Reply<Json<serde_js
 async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<serde_json::Value>> {
     let store = &gate.service.store;
     let summary = store.summary(&gate.actor, id).await?;
-    let has_time = (Utc::now() - summary.submitted).to_std().unwrap_or_default() < gate.wait;
+    let has_time = since(summary.submitted) < gate.wait;
     if !summary.is_decided() && (has_time || summary.action == Action::Defer) {
         return Err(Problem::new(StatusCode::NOT_FOUND, format!("job {id} has no result yet")));
     }
     let summary = store.answer(&gate.actor, summary).await?;
     // Some clients defer a mail whose result is `failed` or `unchecked`, and that must end as any deferring does.
-    let must_pass = summary.action.delivers() && (gate.policy().report_only || gate.policy().is_overdue(summary.age()));
+    // The policy has let that mail through, so each return of it is a new submission.
+    let must_pass = summary.action.delivers()
+        && (gate.policy().report_only || gate.policy().is_overdue(since(store.first_arrival(&summary).await?)));
     let result = match (summary.standing(), summary.action) {
         (_, Action::Hold | Action::Reject) => "bad",
         (Some(Verdict::Clean), _) => "good",

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::ToSchema;
@@ -89,6 +90,17 @@ impl Store {
         audit::record(&mut transaction, actor, "rejoin", Some(id), "").await?;
         transaction.commit().await?;
         Ok(Some(id))
+    }
+
+    /// When its gateway first handed this mail in, under any submission that it could still be returning from.
+    pub async fn first_arrival(&self, summary: &Summary) -> Result<DateTime<Utc>> {
+        let first = sqlx::query_scalar(
+            "SELECT min(s.created) FROM mails m JOIN submissions s ON s.id = m.submission
+            WHERE identity = (SELECT identity FROM mails WHERE submission = $1) AND owner = $2 AND s.created > now() - $3",
+        );
+        let first: Option<DateTime<Utc>> =
+            first.bind(summary.id).bind(summary.owner).bind(RETURN_TIME).fetch_one(&self.pool).await?;
+        Ok(first.unwrap_or(summary.submitted))
     }
 
     /// Notes what a mail's gateway is about to be told, and returns the summary to tell it from. That is read under

@@ -158,9 +158,10 @@ impl Summary {
         known.or((self.status == Status::Cancelled).then_some(Verdict::Inconclusive))
     }
 
-    /// Since its analysis was first asked for.
-    pub fn age(&self) -> Duration {
-        (Utc::now() - self.first_submitted).to_std().unwrap_or_default()
+    /// How long it may have been deferred. A deferred mail returns to its own submission. Without an envelope,
+    /// each return is a new submission, and only the analysis ties them together.
+    fn age(&self) -> Duration {
+        since(if self.mail.is_some() { self.submitted } else { self.first_submitted })
     }
 
     /// Whether waiting can no longer change [`Self::standing`].
@@ -187,6 +188,10 @@ impl Summary {
         let said = format!("the {needed} of analysis {id} is not kept, only its {kept}; submit the file again");
         Err(Refusal::NoLongerKept(said).into())
     }
+}
+
+pub fn since(time: DateTime<Utc>) -> Duration {
+    (Utc::now() - time).to_std().unwrap_or_default()
 }
 
 fn unknown(id: i64) -> anyhow::Error {

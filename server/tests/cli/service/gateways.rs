@@ -89,6 +89,22 @@ fn an_override_holds_for_every_gateway_at_once() {
 }
 
 #[test]
+fn deferring_is_timed_from_the_mail_and_not_from_its_analysis() {
+    let service = Service::start(&format!("[gateway]\npending = 'tag'\n{LISTEN}wait_seconds = 0"), 0);
+    let peekaboo = Client::new(&format!("http://{}", service.address_of("peekaboo")), "");
+    let result = || peekaboo.get(&hand_to_peekaboo(&peekaboo, "text"))["result"].clone();
+    let turn_back = |time: &str| service.sql(&format!("UPDATE submissions SET created = created - interval '{time}'"));
+    assert_eq!(result(), "unchecked");
+    turn_back("6 days");
+    assert_eq!(result(), "unchecked");
+    assert_eq!(service.sql("SELECT count(*), count(DISTINCT analysis) FROM submissions"), "2|1");
+    // A submission that is over is not rejoined, and its time still counts.
+    service.sql("UPDATE submissions SET status = 'cancelled'");
+    turn_back("31 minutes");
+    assert_eq!(result(), "unknown");
+}
+
+#[test]
 fn report_only_passes_all_and_still_calls_nothing_unexamined_clean() {
     let service = Service::start(
         &format!("[service]\nmax_queued = 1\n[gateway]\nreport_only = true\n{LISTEN}wait_seconds = 0"),
