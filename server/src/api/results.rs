@@ -108,11 +108,11 @@ pub async fn ticket(
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Exported {
-    /// `stix`, `misp`, `navigator` or `csv`.
+    /// The format's name. The error for an unknown one lists them all.
     format: String,
 }
 
-/// The report as STIX 2.1, a MISP event, an ATT&CK Navigator layer or a CSV of indicators.
+/// The report in another tool's format.
 #[utoipa::path(get, path = "/api/v1/analyses/{id}/export", params(("id" = i64, Path), Exported), responses((status = OK, description = "The export", content((Object = "application/json"), (String = "text/csv")))))]
 pub async fn export(
     State(service): App,

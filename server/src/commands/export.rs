@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use vivarium_model::evidence::REPORT;
 
 use crate::exports::{self, Case, FORMATS};
@@ -13,7 +13,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)))]
+    #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| PossibleValue::new(format.name).help(format.label))))]
     format: String,
     /// What `analyze` left, a report in JSON, or the id of a stored analysis.
     #[arg(value_name = "DIR|FILE|ID")]

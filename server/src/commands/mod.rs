@@ -44,7 +44,7 @@ pub enum Command {
     Guest(guest::Command),
     /// List, import, tune, try and test detection rules.
     Rules(rules::Arguments),
-    /// Print a report as STIX 2.1, a MISP event, an ATT&CK Navigator layer or a CSV of indicators.
+    /// Print a report in another tool's format.
     Export(export::Arguments),
     /// Check the host, the sensors and the boundary by real attempts. Exits with 0 only if all hold.
     Selftest,
