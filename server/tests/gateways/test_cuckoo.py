@@ -12,6 +12,7 @@ import types
 import warnings
 from pathlib import Path
 
+import requests
 from misp_modules.modules.import_mod import cuckooimport
 from peekaboo.config import PeekabooAnalyzerConfig, PeekabooConfigParser
 from peekaboo.exceptions import PeekabooAnalysisDeferred
@@ -112,6 +113,31 @@ class Cuckoo(rig.Case):
         self.assertTrue(self.client.delete(task))
         self.assertFalse(self.client.check(task))
         self.assertFalse(self.client.delete(task))
+
+    def test_a_url_becomes_a_task_from_either_kind_of_form(self):
+        self.serve(workers=0)
+
+        def create(**form):
+            headers = {"Authorization": f"Bearer {self.token}"}
+            return requests.post(f"{self.url}/tasks/create/url", headers=headers, timeout=rig.PATIENCE, **form)
+
+        for form, target, priority in [
+            ({"data": {"url": "https://a.test/b?c=d&e", "priority": "3"}}, "https://a.test/b?c=d&e", 3),
+            ({"files": {"url": (None, "bare.test/page"), "package": (None, "ie")}}, "http://bare.test/page", 1),
+        ]:
+            with self.subTest(target):
+                answer = create(**form)
+                self.assertEqual(answer.status_code, 200, answer.text)
+                task = answer.json()["task_id"]
+                # Or the next test's worker would run it.
+                self.addCleanup(self.client.delete, task)
+                [listed] = [listed for listed in self.client.analyses() if listed["id"] == task]
+                self.assertEqual(
+                    [listed[field] for field in ("category", "target", "status", "priority")],
+                    ["url", target, "pending", priority])
+        for fields in {"priority": "3"}, {"url": "http://not a host.test/"}:
+            with self.subTest(fields):
+                self.assertEqual(create(data=fields).status_code, 400)
 
     def test_sandboxapi_needs_the_token(self):
         self.assertFalse(self.sandboxapi("wrong").is_available())
