@@ -11,6 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use vivarium_model::text::shorten;
 
+use crate::service::causes::describe;
 use crate::store::Refusal;
 
 const MAX_MESSAGE_CHARACTERS: usize = 1000;
@@ -62,7 +63,7 @@ impl From<anyhow::Error> for Problem {
             };
             return Self::new(status, refusal.to_string());
         }
-        tracing::error!(error = format!("{error:#}"), "a request failed");
+        tracing::error!(error = describe(&error), "a request failed");
         let is_full = |cause: &std::io::Error| cause.kind() == std::io::ErrorKind::StorageFull;
         if error.chain().any(|cause| cause.downcast_ref().is_some_and(is_full)) {
             Self::new(StatusCode::INSUFFICIENT_STORAGE, "no space is left on the disk")

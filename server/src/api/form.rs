@@ -12,6 +12,7 @@ use vivarium_model::text::{named, spell};
 use super::error::{Problem, Reply};
 use super::upload::{Upload, Value};
 use crate::options;
+use crate::service::causes::describe;
 use crate::store::Store;
 use crate::store::mails::Envelope;
 use crate::store::objects::Blob;
@@ -104,7 +105,7 @@ impl Form {
             Ok(false) => Err(Problem::invalid(format!(
                 "unknown option {name:?}; a sample goes in the multipart field `file` or `url`"
             ))),
-            Err(error) => Err(Problem::invalid(format!("{name}: {error:#}"))),
+            Err(error) => Err(Problem::invalid(format!("{name}: {}", describe(&error)))),
         }
     }
 

@@ -14,7 +14,6 @@ use super::form::Form;
 use super::{App, Service};
 use crate::gateway::arrival;
 use crate::store::actors::Actor;
-use crate::store::request::Handling;
 use crate::store::summary::{Summary, Until};
 
 /// Submit a file or a link.
@@ -77,8 +76,8 @@ impl Service {
     }
 
     pub async fn accept(&self, actor: &Actor, form: &Form) -> Reply<i64> {
-        let (request, is_awaited) = (form.request()?, !form.wait.is_zero());
-        let mut handling = Handling { is_awaited, ..form.handling.clone() };
+        let (request, mut handling) = (form.request()?, form.handling.clone());
+        handling.is_awaited |= !form.wait.is_zero();
         if let Some((envelope, blob)) = form.envelope.clone().zip(form.sample_blob()) {
             let mail = arrival::of(blob, envelope, &request).await?;
             if !handling.force

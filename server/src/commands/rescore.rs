@@ -16,7 +16,7 @@ use crate::blocking::blocking;
 use crate::installation::Installation;
 use crate::pipeline::analyst;
 use crate::pipeline::evidence::Evidence;
-use crate::service::{capacity, with_store};
+use crate::service::{capacity, causes, with_store};
 use crate::store::Store;
 use crate::store::request::Kept;
 use crate::store::summary::{Status, Summary};
@@ -125,7 +125,7 @@ async fn rescore_stored(store: &Arc<Store>, arguments: &Arguments) -> Result<Tal
                 }));
             }
             Ok(None) => tally.without_evidence += 1,
-            Err(error) => tally.failed.push(Failure { id, error: format!("{error:#}") }),
+            Err(error) => tally.failed.push(Failure { id, error: causes::describe(&error) }),
         }
         counter.advance(&format!("{} changed", tally.changed.len()));
     }

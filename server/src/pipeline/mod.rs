@@ -29,6 +29,7 @@ pub use self::runner::{NeedsGuest, Shortcuts};
 pub use self::submission::{Oversight, Submission};
 use self::{choice::Choice, evidence::Evidence, input::Input, runner::Runner};
 use crate::installation::Installation;
+use crate::service::causes::describe;
 
 /// Of one item: its first, one as root, and one more if it looks for a sandbox and leaves.
 pub const MAX_RUNS: usize = 3;
@@ -127,5 +128,5 @@ pub fn unanalysed(sample: &StoredFile, error: &anyhow::Error) -> Report {
 fn failure(item: u32, stage: &str, error: &anyhow::Error) -> Gap {
     let code =
         if error.is::<vivarium_sandbox::jail::Breach>() { GapCode::LimitExceeded } else { GapCode::InternalError };
-    Gap { code, item, detail: vivarium_model::text::shorten(&format!("{stage} failed: {error:#}"), 2000) }
+    Gap { code, item, detail: vivarium_model::text::shorten(&format!("{stage} failed: {}", describe(error)), 2000) }
 }

@@ -14,6 +14,7 @@ use vivarium_sandbox::run::Run;
 
 use super::choice::Due;
 use crate::installation::Installation;
+use crate::service::causes::describe;
 
 /// A sample that is larger, with all that comes with it, gets a guest with room for it.
 const MAX_INPUT_BYTES: u64 = 128 << 20;
@@ -97,7 +98,7 @@ impl Standby {
                 tracing::info!(persona, "a guest is on standby");
             }
             Err(error) => {
-                tracing::warn!(error = format!("{error:#}"), "cannot restore a guest ahead of time");
+                tracing::warn!(error = describe(&error), "cannot restore a guest ahead of time");
                 thread::sleep(CHECK_INTERVAL);
             }
         }

@@ -8,6 +8,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::causes::describe;
+
 pub fn start() -> Result<()> {
     let chosen = std::env::var("VIVARIUM_LOG").map_or(Ok(Level::INFO), |level| level.parse());
     let level = chosen.ok().context("VIVARIUM_LOG is one of error, warn, info and debug")?;
@@ -24,5 +26,5 @@ pub fn start() -> Result<()> {
 
 /// For a step of a loop that tries again by itself.
 pub fn note_failure<T>(step: &str, result: Result<T>) -> Option<T> {
-    result.inspect_err(|error| tracing::warn!(error = format!("{error:#}"), "cannot {step}")).ok()
+    result.inspect_err(|error| tracing::warn!(error = describe(error), "cannot {step}")).ok()
 }

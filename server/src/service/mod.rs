@@ -1,6 +1,7 @@
 //! The long-running parts: workers, webhooks and upkeep.
 
 pub mod capacity;
+pub mod causes;
 pub mod guests;
 mod job;
 pub mod logs;

@@ -10,6 +10,7 @@ use ring::hmac;
 use serde_json::json;
 use tokio::time::timeout;
 
+use super::causes::describe;
 use super::logs::note_failure;
 use crate::settings::service::Webhook;
 use crate::store::Store;
@@ -53,7 +54,7 @@ async fn attempt(store: &Store, client: &Client, webhook: &Webhook, delivery: &D
             submission = delivery.summary.id,
             tries,
             is_last,
-            error = format!("{error:#}"),
+            error = describe(&error),
             "not delivered"
         );
         (!is_last).then(|| MAX_DELAY.min(Duration::from_secs(1 << (tries - 1))))

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
+use super::causes::describe;
 use super::job::Running;
 use super::logs::note_failure;
 use crate::pipeline::NeedsGuest;
@@ -194,7 +195,7 @@ impl Worker {
         self.faults = if result.is_ok() { 0 } else { self.faults.saturating_add(1) };
         // One sample can cause as many faults in a row as it has tries.
         let excess = self.faults.checked_sub(MAX_TRIES.cast_unsigned() + 1);
-        self.state.problem = excess.and(result.err()).map(|error| format!("{error:#}"));
+        self.state.problem = excess.and(result.err()).map(|error| describe(&error));
         self.paused_until = Instant::now()
             + excess.map_or(Duration::ZERO, |excess| MAX_PAUSE.min(HEARTBEAT * 2_u32.saturating_pow(excess)));
     }
@@ -220,10 +221,14 @@ async fn attempt(store: Arc<Store>, running: Arc<Running>) -> Result<()> {
         return store.release_for_a_guest(&running.job).await;
     }
     // A full disk or an object store that is away is not the sample's doing, and the queue keeps it meanwhile.
-    match store.check_space_to_work().and(store.check_objects_as_worker().await) {
+    let fitness = async {
+        store.check_space_to_work()?;
+        store.check_objects_as_worker().await
+    };
+    match fitness.await {
         Ok(()) => store.fail(&running.job, &error).await?,
         Err(cause) => {
-            tracing::warn!(analysis = running.job.id, error = format!("{cause:#}"), "handed back to the queue");
+            tracing::warn!(analysis = running.job.id, error = describe(&cause), "handed back to the queue");
             store.release(&running.job).await?;
         }
     }

@@ -16,6 +16,7 @@ pub mod news;
 pub mod notes;
 pub mod objects;
 pub mod queue;
+mod refusal;
 pub mod request;
 pub mod results;
 pub mod retention;
@@ -40,6 +41,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
 use vivarium_sandbox::home::Home;
 
+pub use self::refusal::Refusal;
 use self::search::sightings::{self, Lookups};
 use self::{cluster::Cluster, news::Listener, objects::Objects};
 use crate::installation::Installation;
@@ -52,25 +54,6 @@ const QUEUE_CONNECTIONS: u32 = 3;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A connection that was in use this recently is not tested again. No database restarts faster.
 const FRESH: Duration = Duration::from_millis(100);
-
-/// A request that is declined for a reason which its sender can act on.
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    #[error("{0}")]
-    Invalid(String),
-    #[error("{0}")]
-    NotFound(String),
-    #[error("{0}")]
-    Forbidden(String),
-    #[error("{0}")]
-    Conflict(String),
-    #[error("{0}")]
-    NoLongerKept(String),
-    #[error("{0}")]
-    QueueFull(String),
-    #[error("{0}")]
-    DiskLow(String),
-}
 
 pub struct Store {
     pub installation: Installation,

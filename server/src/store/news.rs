@@ -14,6 +14,7 @@ use tokio::time::{sleep, timeout};
 
 use super::PATIENCE;
 use super::cluster::Cluster;
+use crate::service::causes::describe;
 
 const CHANNEL: &str = "vivarium";
 const BACKLOG: usize = 1024;
@@ -62,12 +63,12 @@ impl Listener {
         let task = tokio::spawn(async move {
             loop {
                 let Err(error) = listen(&pool, &publish).await;
-                tracing::warn!(error = format!("{error:#}"), "the database does not answer");
+                tracing::warn!(error = describe(&error), "the database does not answer");
                 sleep(RETRY).await;
                 if let Some(cluster) = cluster.clone()
                     && let Ok(Err(error)) = tokio::task::spawn_blocking(move || cluster.revive()).await
                 {
-                    tracing::error!(error = format!("{error:#}"), "the private database cannot be restarted");
+                    tracing::error!(error = describe(&error), "the private database cannot be restarted");
                 }
             }
         });

@@ -16,6 +16,7 @@ use super::results::{Outcome, storable};
 use super::summary::{Status, Summary};
 use crate::pipeline;
 use crate::pipeline::MAX_RUNS;
+use crate::service::causes::describe;
 
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
 /// A worker that has been silent for this long has lost its analyses.
@@ -151,7 +152,7 @@ impl Store {
 
     /// Has it tried again, or after the last try gives it a report that says why there is no other.
     pub async fn fail(&self, job: &Job, cause: &anyhow::Error) -> Result<()> {
-        tracing::warn!(analysis = job.id, attempt = job.attempt, error = format!("{cause:#}"), "an attempt failed");
+        tracing::warn!(analysis = job.id, attempt = job.attempt, error = describe(cause), "an attempt failed");
         if job.failures + 1 < MAX_TRIES {
             return self.requeue(job, 1, HEARTBEAT * 4_u32.pow(job.failures.cast_unsigned())).await;
         }

@@ -10,6 +10,7 @@ use super::news::{self, News};
 use super::request::{Kept, Request};
 use super::summary::Summary;
 use super::{Refusal, Store, audit, notes, terms};
+use crate::service::causes::describe;
 
 impl Store {
     /// What was asked for, as long as the files are there to ask for it again.
@@ -83,7 +84,7 @@ impl Store {
         news::send(&mut *transaction, News::Settled(analysis)).await?;
         transaction.commit().await?;
         if let Err(error) = self.sweep().await {
-            tracing::warn!(error = format!("{error:#}"), "deleted objects stay until the next sweep");
+            tracing::warn!(error = describe(&error), "deleted objects stay until the next sweep");
         }
         Ok(())
     }
@@ -99,12 +100,12 @@ pub(super) async fn settle(database: &mut PgConnection, analysis: i64) -> Result
     let wants = sqlx::query_as(
         "SELECT max(keep), bool_or(status IN ('queued', 'running')) FROM submissions WHERE analysis = $1",
     );
-    let (wanted, is_awaited): (Option<Kept>, Option<bool>) = wants.bind(analysis).fetch_one(&mut *database).await?;
+    let (wanted, is_pending): (Option<Kept>, Option<bool>) = wants.bind(analysis).fetch_one(&mut *database).await?;
     let Some(wanted) = wanted else {
         sqlx::query("DELETE FROM analyses WHERE id = $1").bind(analysis).execute(database).await?;
         return Ok(());
     };
-    if is_awaited == Some(true) {
+    if is_pending == Some(true) {
         return Ok(());
     }
     let stop =

@@ -16,6 +16,7 @@ use super::request::{Handling, Kept, Request};
 use super::summary::Status;
 use super::word::Word;
 use super::{Refusal, Store, audit, deliveries, evidence, mails, terms};
+use crate::service::causes::describe;
 
 /// Above any file system's path, and most links.
 const MAX_NAME_BYTES: usize = 16 << 10;
@@ -39,7 +40,7 @@ struct Submitting<'a> {
 impl Store {
     /// Returns the submission's id once it is durable. A file that is not among `blobs` must be in the store already.
     pub async fn submit(&self, actor: &Actor, request: &Request, blobs: &[&Blob], handling: &Handling) -> Result<i64> {
-        self.check(request).map_err(|error| Refusal::Invalid(format!("{error:#}")))?;
+        self.check(request).map_err(|error| Refusal::Invalid(describe(&error)))?;
         let submitting = Submitting { store: self, actor, request, handling, key: request.key()? };
         if let Some(id) = submitting.left_pending().await? {
             return Ok(id);
@@ -155,7 +156,7 @@ impl Submitting<'_> {
     async fn create_analysis(&self, database: &mut PgConnection, hold: Hold) -> Result<Candidate> {
         let sample = &self.request.sample;
         let analysis: Candidate = sqlx::query_as(
-            "INSERT INTO analyses (sha256, size, request, request_key, forced, is_awaited) VALUES ($1, $2, $3, $4, $5, $6)
+            "INSERT INTO analyses (sha256, size, request, request_key, forced) VALUES ($1, $2, $3, $4, $5)
             RETURNING id, status, verdict, kept",
         )
         .bind(sample.sha256.as_str())
@@ -163,7 +164,6 @@ impl Submitting<'_> {
         .bind(Json(self.request))
         .bind(&self.key)
         .bind(self.handling.force)
-        .bind(self.handling.is_awaited)
         .fetch_one(&mut *database)
         .await?;
         evidence::add(database, analysis.id, &self.request.files(), hold).await.map_err(|error| {

@@ -46,7 +46,7 @@ pub async fn create(State(service): App, Extension(actor): Caller, request: Requ
         }
     }
     // Its clients ask until it is done.
-    form.wait = std::time::Duration::MAX;
+    form.handling.is_awaited = true;
     Ok(Json(json!({ "task_id": service.accept(&actor, &form).await? })))
 }
 

@@ -16,6 +16,7 @@ use super::gate::{Gate, HEADER_PREFIX, Ruling};
 use super::{Protocol, arrival};
 use crate::api::error::Reply;
 use crate::api::spool::Spool;
+use crate::service::causes::describe;
 use crate::settings::gateway::Action;
 use crate::store::Store;
 use crate::store::mails::{Envelope, MAX_RECIPIENTS, bare};
@@ -85,7 +86,7 @@ impl<'a> Message<'a> {
 
 async fn converse(stream: &mut TcpStream, gate: Gate) {
     if let Err(error) = follow(&mut BufReader::new(&mut *stream), &gate).await {
-        tracing::info!(protocol = NAME, error = format!("{error:#}"), "a connection broke off");
+        tracing::info!(protocol = NAME, error = describe(&error), "a connection broke off");
         let _ = stream.write_all(&write(TEMPORARY_FAILURE, &[], &[])).await;
     }
 }

@@ -86,18 +86,22 @@ impl Cluster {
 
 /// The caller holds `turn`.
 fn start(folder: &Path) -> Result<()> {
-    let (started, mut starts) = (Instant::now(), 0);
+    let (started, mut starts, mut earlier_bytes) = (Instant::now(), 0, 0);
     loop {
         let keeper = lock_file(folder, "keeper")?;
         if keeper.try_lock().is_ok() {
+            // Trying again does not mend a missing program.
+            programs::server_program(folder)?;
             if starts == STARTS {
-                let log = String::from_utf8_lossy(&fs::read(folder.join(LOG))?).into_owned();
+                // Every start leaves the same complaint, so only the last one is quoted.
+                let log = fs::read(folder.join(LOG))?;
+                let log = String::from_utf8_lossy(log.get(earlier_bytes..).unwrap_or(&log));
                 let last: Vec<_> = log.lines().rev().take(3).collect();
                 bail!("it stopped at once: {}", last.into_iter().rev().collect::<Vec<_>>().join("\n"));
             }
             thread::sleep(Duration::from_millis(200) * starts);
             starts += 1;
-            spawn_keeper(folder, keeper)?;
+            earlier_bytes = spawn_keeper(folder, keeper)?;
         } else if is_ready(&folder.join(DATA)) {
             return Ok(());
         }
@@ -115,17 +119,18 @@ fn is_ready(data: &Path) -> bool {
     says_so && File::open(data).and_then(connect).is_ok()
 }
 
-/// The lock goes with the keeper as its standard input.
-fn spawn_keeper(folder: &Path, lock: File) -> Result<()> {
+/// The lock goes with the keeper as its standard input. Returns where in the log its output begins.
+fn spawn_keeper(folder: &Path, lock: File) -> Result<usize> {
     let log = File::options().create(true).append(true).open(folder.join(LOG))?;
     if log.metadata()?.len() > MAX_LOG_BYTES {
         log.set_len(0)?;
     }
+    let earlier_bytes = log.metadata()?.len() as usize;
     let mut command = Command::new("/proc/self/exe");
     command.arg0("postgres-keeper").arg(keeper::ARGUMENT).arg(folder).current_dir("/").process_group(0);
     let mut keeper = command.stdin(lock).stdout(Stdio::null()).stderr(log).spawn()?;
     thread::spawn(move || keeper.wait());
-    Ok(())
+    Ok(earlier_bytes)
 }
 
 fn lock_file(folder: &Path, name: &str) -> std::io::Result<File> {

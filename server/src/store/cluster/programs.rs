@@ -55,9 +55,10 @@ pub fn create(folder: &Path) -> Result<()> {
     Ok(File::open(folder)?.sync_all()?)
 }
 
-pub fn server(folder: &Path) -> Result<Command> {
-    let data = folder.join(DATA);
-    let version = fs::read_to_string(data.join("PG_VERSION")).context("the data folder has no PG_VERSION")?;
+/// The server of the version that made the cluster.
+pub fn server_program(folder: &Path) -> Result<PathBuf> {
+    let version =
+        fs::read_to_string(folder.join(DATA).join("PG_VERSION")).context("the data folder has no PG_VERSION")?;
     let version = version.trim();
     let program = Path::new(VERSIONS).join(version).join("bin/postgres");
     ensure!(
@@ -65,7 +66,11 @@ pub fn server(folder: &Path) -> Result<Command> {
         "this cluster was made by PostgreSQL {version}, which is not installed; nothing was changed. Install the package \
          postgresql-{version}, and it starts as it is. To leave that version behind, see Upgrading in docs/service.md"
     );
-    let mut server = command(&program, &data)?;
+    Ok(program)
+}
+
+pub fn server(folder: &Path) -> Result<Command> {
+    let mut server = command(&server_program(folder)?, &folder.join(DATA))?;
     server.args(["-p", &PORT.to_string()]).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
     Ok(server)
 }
