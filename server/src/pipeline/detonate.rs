@@ -1,9 +1,10 @@
 //! Runs one item in a guest, and adds the run to the evidence.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use vivarium_model::evidence::{GUEST_STRINGS, Manifest, StoredRun};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::NetworkMode;
@@ -15,10 +16,11 @@ use vivarium_sandbox::run::{MemoryTimes, Order, Run};
 
 use super::choice::Due;
 use super::evidence::Evidence;
-use super::layout::{Layout, MAX_FILES, lay_out};
+use super::layout::{Layout, MAX_FILES};
 use super::standby::Ready;
 use super::{Submission, failure, vetting};
 use crate::installation::Installation;
+use crate::service::causes::describe;
 
 /// For the self-test and the benchmark.
 #[derive(Clone, Copy, Default)]
@@ -35,34 +37,63 @@ pub struct Detonation<'a> {
     pub evidence: &'a Evidence,
     pub submission: &'a Submission,
     pub due: &'a Due,
+    pub layout: &'a Layout,
     pub seed: u32,
 }
 
 impl Detonation<'_> {
     /// A run that fails is a gap in the manifest, beside whatever it left.
-    pub fn run(&self, manifest: &mut Manifest, ready: Option<Ready>) -> Result<Measurements> {
-        let options = &self.submission.options;
-        let number = manifest.runs.len() as u32 + 1;
-        let folder = self.evidence.create_run(number)?;
-        let layout = lay_out(&manifest.items[self.due.item as usize], manifest, self.submission);
-        let restored = match ready {
-            Some(ready) => ready.adopt(&folder, &options.limits),
-            None => Run::restore(self.guest, &folder, self.due.run_as, self.seed, &options.limits, layout.bytes()),
-        };
-        let mut run = match restored {
-            Ok(run) => run,
+    pub fn run(&self, manifest: &mut Manifest) -> Result<Measurements> {
+        let (folder, limits) = (self.evidence.create_run(next_number(manifest))?, &self.submission.options.limits);
+        match Run::restore(self.guest, &folder, self.due.run_as, self.seed, limits, self.layout.bytes()) {
+            Ok(mut run) => {
+                let given = self.give_files(&mut run);
+                self.carry_through(run, given, &folder, manifest)
+            }
             Err(error) => {
                 manifest.gaps.push(failure(self.due.item, "restoring the guest", &error));
-                return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
+                self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default())
             }
-        };
-        self.submission.oversight.run.get_or_init(|| folder.clone());
+        }
+    }
+
+    /// None if the guest died while it waited, which shows when it does not take its files. The sample has not been
+    /// started then, and the evidence is as it was.
+    pub fn run_in_waiting(&self, manifest: &mut Manifest, ready: Ready) -> Result<Option<Measurements>> {
+        let folder = self.evidence.create_run(next_number(manifest))?;
+        let adopted = ready.adopt(&folder, &self.submission.options.limits);
+        match adopted.and_then(|mut run| self.give_files(&mut run).map(|()| run)) {
+            Ok(run) => self.carry_through(run, Ok(()), &folder, manifest).map(Some),
+            Err(error) => {
+                ensure!(!self.submission.oversight.cancellation.is_cancelled(), "cancelled");
+                tracing::warn!(error = describe(&error), "a waiting guest was lost; restoring another");
+                self.evidence.writing(fs::remove_dir_all(folder)).map(|()| None)
+            }
+        }
+    }
+
+    fn give_files(&self, run: &mut Run) -> Result<()> {
+        self.submission.oversight.cancellation.cover(&run.jail)?;
+        let mut files = self.layout.files.iter();
+        files.try_for_each(|(path, stored)| run.give_file(path, &File::open(self.evidence.item(stored))?))
+    }
+
+    /// Starts the sample if its files were `given`, and records the run either way.
+    fn carry_through(
+        &self,
+        mut run: Run,
+        given: Result<()>,
+        folder: &Path,
+        manifest: &mut Manifest,
+    ) -> Result<Measurements> {
+        let (options, number, left_out) = (&self.submission.options, next_number(manifest), self.layout.left_out);
+        self.submission.oversight.run.get_or_init(|| folder.into());
         let is_online = options.network == NetworkMode::Internet;
         let broker = is_online.then(|| Broker::start(self.installation.settings.internet.clone())).transpose()?;
-        let (measured, left_out) = (self.drive(&mut run, &layout, manifest, broker.as_ref()), layout.left_out);
+        let measured = given.and_then(|()| self.drive(&mut run, manifest, broker.as_ref()));
         let layers = run.jail.layers.clone();
         run.jail.close()?;
-        if let Err(error) = vetting::check_run_folder(&folder, &options.limits, self.guest.hardware.memory_mib) {
+        if let Err(error) = vetting::check_run_folder(folder, &options.limits, self.guest.hardware.memory_mib) {
             manifest.gaps.push(failure(self.due.item, "the run", &error));
             return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
         }
@@ -94,18 +125,8 @@ impl Detonation<'_> {
         Ok(measured.unwrap_or_default())
     }
 
-    fn drive(
-        &self,
-        run: &mut Run,
-        layout: &Layout,
-        manifest: &Manifest,
-        broker: Option<&Broker>,
-    ) -> Result<Measurements> {
-        let Submission { options, oversight, .. } = self.submission;
-        oversight.cancellation.cover(&run.jail)?;
-        for (path, stored) in &layout.files {
-            run.give_file(path, &File::open(self.evidence.item(stored))?)?;
-        }
+    fn drive(&self, run: &mut Run, manifest: &Manifest, broker: Option<&Broker>) -> Result<Measurements> {
+        let options = &self.submission.options;
         for payload in &manifest.payloads {
             run.give_payload(&payload.name, &File::open(self.evidence.item(payload))?)?;
         }
@@ -114,7 +135,7 @@ impl Detonation<'_> {
         let unasked =
             (self.due.launcher == Launcher::Package).then(|| ("DEBIAN_FRONTEND".into(), "noninteractive".into()));
         let launch = Launch {
-            name: layout.files[0].0.clone(),
+            name: self.layout.files[0].0.clone(),
             launcher: self.due.launcher,
             exports: self.due.exports.clone(),
             arguments: options.arguments.clone(),
@@ -128,4 +149,8 @@ impl Detonation<'_> {
             run.start(Order { launch, network: options.network, authority, full_memory: options.full_memory })?;
         Ok(Measurements { cpu: run.jail.usage().cpu.saturating_sub(cpu_before), wall: started.elapsed(), memory })
     }
+}
+
+pub fn next_number(manifest: &Manifest) -> u32 {
+    manifest.runs.len() as u32 + 1
 }

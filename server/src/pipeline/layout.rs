@@ -13,13 +13,13 @@ pub const MAX_FILES: usize = 2000;
 /// Well under Linux's limit on a path, with the guest's own folders before it.
 const MAX_FOLDERS: usize = 12;
 
-pub struct Layout<'a> {
+pub struct Layout {
     /// The item is first.
-    pub files: Vec<(Vec<u8>, &'a StoredFile)>,
+    pub files: Vec<(Vec<u8>, StoredFile)>,
     pub left_out: usize,
 }
 
-impl Layout<'_> {
+impl Layout {
     pub fn bytes(&self) -> u64 {
         self.files.iter().map(|(_, file)| file.size).sum()
     }
@@ -33,7 +33,7 @@ fn path_of(name: &str) -> Vec<Vec<u8>> {
 }
 
 /// It gets the user's companion files, and the other members of what holds it.
-pub fn lay_out<'a>(item: &'a StoredItem, manifest: &'a Manifest, submission: &Submission) -> Layout<'a> {
+pub fn lay_out(item: &StoredItem, manifest: &Manifest, submission: &Submission) -> Layout {
     let own = if item.parent.is_none() { vec![submission.sample.guest_name()] } else { path_of(&item.file.name) };
     let folder = &own[..own.len() - 1];
     let beside = submission.companions.iter().map(|input| [folder, &[input.guest_name()]].concat());
@@ -46,7 +46,7 @@ pub fn lay_out<'a>(item: &'a StoredItem, manifest: &'a Manifest, submission: &Su
     siblings.truncate(MAX_FILES);
     let left_out = given - siblings.len();
     let all = [(own.clone(), &item.file)].into_iter().chain(beside.zip(&manifest.companions)).chain(siblings);
-    Layout { files: without_collisions(all), left_out }
+    Layout { files: without_collisions(all.map(|(path, file)| (path, file.clone()))), left_out }
 }
 
 /// An archive may have two files of one name, or a file and a folder. The first keeps the name.

@@ -12,10 +12,10 @@ use vivarium_sandbox::guest::Guest;
 use vivarium_sandbox::jail::Jail;
 
 use super::choice::Due;
-use super::detonate::{Detonation, Measurements};
+use super::detonate::{Detonation, Measurements, next_number};
 use super::evidence::Evidence;
 use super::layout::{Layout, lay_out};
-use super::standby::Standby;
+use super::standby::{Standby, Waiting};
 use super::{Submission, analyst};
 use crate::installation::Installation;
 
@@ -65,12 +65,13 @@ impl<'a> Runner<'a> {
     /// The jail that did the unpacking is not left waiting through a run.
     pub fn run_all(&mut self, all: &[Due], manifest: &mut Manifest, jail: &mut Option<Jail>) -> Result<()> {
         for (place, due) in (1..).zip(all) {
-            let (key, known_gaps) = (self.key(due, manifest)?, manifest.gaps.len());
+            let layout = lay_out(&manifest.items[due.item as usize], manifest, self.submission);
+            let (key, known_gaps) = (self.key(due, &layout, manifest)?, manifest.gaps.len());
             if !self.take_over(key.as_ref(), due, manifest)? {
                 if all.len() > 1 {
                     (self.progress)(&format!("running item {place} of {}", all.len()));
                 }
-                self.run_with_first_look(due, manifest, jail.take())?;
+                self.run_with_first_look(due, &layout, manifest, jail.take())?;
             }
             ensure!(!self.submission.oversight.cancellation.is_cancelled(), "cancelled");
             if !manifest.gaps.is_empty() && self.evidence.is_short_of_space() {
@@ -81,14 +82,10 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn layout<'m>(&self, due: &Due, manifest: &'m Manifest) -> Layout<'m> {
-        lay_out(&manifest.items[due.item as usize], manifest, self.submission)
-    }
-
     /// Of all that the guest is given. That includes the names of the files, since a sample can read its own.
     /// The real internet answers differently each time, so a run with it has no key.
-    fn key(&self, due: &Due, manifest: &Manifest) -> Result<Option<Sha256>> {
-        let (layout, options) = (self.layout(due, manifest), self.submission.options.clone());
+    fn key(&self, due: &Due, layout: &Layout, manifest: &Manifest) -> Result<Option<Sha256>> {
+        let options = self.submission.options.clone();
         if options.network == NetworkMode::Internet || layout.left_out > 0 {
             return Ok(None);
         }
@@ -101,7 +98,7 @@ impl<'a> Runner<'a> {
 
     fn take_over(&self, key: Option<&Sha256>, due: &Due, manifest: &mut Manifest) -> Result<bool> {
         let Some((key, fetch)) = key.zip(self.shortcuts.stored_runs) else { return Ok(false) };
-        let number = manifest.runs.len() as u32 + 1;
+        let number = next_number(manifest);
         let folder = self.evidence.create_run(number)?;
         let Some(run) = fetch(key, &folder)? else {
             return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| false);
@@ -111,34 +108,39 @@ impl<'a> Runner<'a> {
     }
 
     /// The look is taken while the guest runs. If it fails, so will the report, which then says why.
-    fn run_with_first_look(&mut self, due: &Due, manifest: &mut Manifest, jail: Option<Jail>) -> Result<()> {
-        let Some((jail, hear)) = jail.zip(self.shortcuts.first_look.take()) else { return self.run(due, manifest) };
+    fn run_with_first_look(
+        &mut self,
+        due: &Due,
+        layout: &Layout,
+        manifest: &mut Manifest,
+        jail: Option<Jail>,
+    ) -> Result<()> {
+        let Some((jail, hear)) = jail.zip(self.shortcuts.first_look.take()) else {
+            return self.run(due, layout, manifest);
+        };
         self.evidence.write_manifest(manifest)?;
         let (rules, evidence) = (self.installation.rules.current()?, self.evidence);
         thread::scope(|scope| {
             scope.spawn(|| analyst::report_in(jail, evidence, &rules).flatten().map(|report| hear(&report)));
-            self.run(due, manifest)
+            self.run(due, layout, manifest)
         })
     }
 
-    fn run(&mut self, due: &Due, manifest: &mut Manifest) -> Result<()> {
+    fn run(&mut self, due: &Due, layout: &Layout, manifest: &mut Manifest) -> Result<()> {
         let Self { installation, submission, evidence, .. } = *self;
         ensure!(!self.shortcuts.is_guestless, NeedsGuest);
-        let input_bytes = self.layout(due, manifest).bytes();
-        let (guest, seed, ready) = match self
-            .shortcuts
-            .standby
-            .and_then(|standby| standby.take(&submission.options, due, input_bytes))
-        {
-            Some(waiting) => (waiting.guest, waiting.seed, Some(waiting.ready)),
-            None => {
-                let seed =
-                    if due.evaded.is_some() { fastrand::Rng::with_seed(self.seed.into()).u32(..) } else { self.seed };
-                (self.guest_for(due, seed)?, seed, None)
+        let waiting = self.shortcuts.standby.and_then(|standby| standby.take(&submission.options, due, layout.bytes()));
+        if let Some(Waiting { ready, guest, seed, .. }) = waiting {
+            let detonation = Detonation { installation, guest: &guest, evidence, submission, due, layout, seed };
+            if let Some(measurements) = detonation.run_in_waiting(manifest, ready)? {
+                self.measurements = measurements;
+                return Ok(());
             }
-        };
+        }
+        let seed = if due.evaded.is_some() { fastrand::Rng::with_seed(self.seed.into()).u32(..) } else { self.seed };
+        let guest = &self.guest_for(due, seed)?;
         self.measurements =
-            Detonation { installation, guest: &guest, evidence, submission, due, seed }.run(manifest, ready)?;
+            Detonation { installation, guest, evidence, submission, due, layout, seed }.run(manifest)?;
         Ok(())
     }
 

@@ -3,6 +3,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
 use super::rig::*;
 
 const SCRIPT: (&str, &str) = ("a.sh", "#!/bin/sh\nod -An -N8 -tx1 /dev/urandom");
@@ -61,4 +64,18 @@ fn a_guest_on_standby_sees_what_a_new_one_does_and_is_replaced() {
     assert_eq!(prepared, restored);
     assert_eq!(prepared.2, "http://get.test/");
     wait_until("another took its place", || service.server.guests().len() == 1 && service.server.guests() != waiting);
+}
+
+#[test]
+fn a_guest_that_died_on_standby_costs_no_try() {
+    let service = Service::start("[service]\nstandby_guests = 1", 1);
+    let client = service.client("gateway", "submit");
+    wait_until("a guest waited", || service.log().contains("on standby"));
+    let waiting = service.server.guests();
+    kill(Pid::from_raw(waiting[0].cast_signed()), Signal::SIGKILL).unwrap();
+    wait_until("it was gone", || service.server.guests() != waiting);
+    let report = client.get(&at(&client.submit("a.sh", "echo alive", &[WAIT]), "/report"));
+    assert_eq!(report["runs"][0]["stdout"], "alive\n");
+    assert!(service.log().contains("a waiting guest was lost"), "{}", service.log());
+    assert_eq!(service.sql("SELECT failures FROM analyses"), "0");
 }
