@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use vivarium_model::evidence::{ITEMS, Manifest, StoredItem};
+use vivarium_model::evidence::{Manifest, StoredItem, item_path};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::report::{GapCode, Report, Run, SCHEMA, Verdict};
 
@@ -39,7 +39,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
         notes.item = stored.id;
         items.push(item::analyse(folder, stored, &tree, is_explained, &mut notes)?);
         if items.last().is_some_and(|item| item.kind == "shell") {
-            let file = format!("{ITEMS}/{}", stored.file.sha256);
+            let file = item_path(&stored.file.sha256);
             unrun::check(&folder.read(&file)?, runs.iter().filter(|run| run.item == stored.id), &file, &mut notes);
         }
         if was_loaded(stored, &runs) {
@@ -102,10 +102,8 @@ fn links_not_visited(manifest: &Manifest) -> u64 {
 
 /// A library cannot be run alone, but was seen at work if the program beside it loaded it.
 fn was_loaded(stored: &StoredItem, runs: &[Run]) -> bool {
-    let is_library = stored
-        .examination
-        .as_ref()
-        .is_some_and(|known| known.file_type.description == vivarium_formats::filetype::LIBRARY);
+    let is_library =
+        stored.examination.as_ref().is_some_and(|known| vivarium_formats::filetype::is_library(&known.file_type));
     let ending = format!("/{}", stored.file.name);
     let paths =
         || runs.iter().flat_map(|run| &run.files).filter(|file| !file.actions.is_empty()).map(|file| &file.path);

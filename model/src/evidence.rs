@@ -1,6 +1,7 @@
 //! The evidence folder: its layout, and the records that describe it. `docs/evidence.md` is its manual.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,15 @@ pub const SCREENSHOT: &str = "screen.png";
 pub const SCREENS: &str = "screens";
 /// The URLs, names and addresses that the untouched guest holds, sorted, one on a line.
 pub const GUEST_STRINGS: &str = "guest-strings.txt";
+
+/// Within the evidence folder.
+pub fn item_path(sha256: impl Display) -> String {
+    format!("{ITEMS}/{sha256}")
+}
+
+pub fn run_path(number: impl Display) -> String {
+    format!("{RUNS}/{number}")
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {

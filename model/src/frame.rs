@@ -14,7 +14,7 @@ pub enum FrameError {
     Closed,
     #[error("a frame of {size} bytes is over the limit of {limit}")]
     Oversized { size: u64, limit: usize },
-    #[error("a frame holds no valid message: {0}")]
+    #[error("a frame holds no valid message")]
     Malformed(#[from] serde_json::Error),
     #[error(transparent)]
     Io(io::Error),

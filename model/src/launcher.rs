@@ -48,49 +48,97 @@ pub enum Platform {
     Browser,
 }
 
-impl Launcher {
+/// All that the host and the guest know of a launcher.
+#[derive(Clone, Copy)]
+pub struct Kit {
     /// The guest that has its program.
-    pub fn template(self) -> &'static str {
+    pub template: &'static str,
+    pub platform: Platform,
+    /// What stands in for the system or the program that the item was made for.
+    pub runtime: Option<&'static str>,
+    /// Where it can only be one of them.
+    pub account: Option<RunAs>,
+    /// The words before the item's path. On Windows the first is a program in the system's folder.
+    pub command: &'static [&'static str],
+    /// Windows goes by these, so an item that has none of them gets the first.
+    pub extensions: &'static [&'static str],
+}
+
+const fn linux(template: &'static str, command: &'static [&'static str]) -> Kit {
+    Kit { template, platform: Platform::Linux, runtime: None, account: None, command, extensions: &[] }
+}
+
+/// The user is Windows's administrator.
+const fn windows(extensions: &'static [&'static str], command: &'static [&'static str]) -> Kit {
+    Kit { platform: Platform::Windows, extensions, ..linux("windows", command).under("Wine").only_as(RunAs::User) }
+}
+
+/// Its program is already running, or is started by the guest's driver.
+const fn viewer(platform: Platform, runtime: &'static str, program: &'static [&'static str]) -> Kit {
+    Kit { platform, ..linux(VIEWERS, program).under(runtime).only_as(RunAs::User) }
+}
+
+impl Kit {
+    const fn under(self, runtime: &'static str) -> Self {
+        Self { runtime: Some(runtime), ..self }
+    }
+
+    const fn only_as(self, account: RunAs) -> Self {
+        Self { account: Some(account), ..self }
+    }
+}
+
+const VIEWERS: &str = "desktop";
+const DPKG: &[&str] = &["/usr/bin/dpkg", "--force-depends", "--force-architecture", "--force-confnew", "--install"];
+const PHP: &[&str] = &["/usr/bin/php", "-d", "auto_prepend_file=/usr/share/php/request.php", "-d", "short_open_tag=1"];
+const JAVA: &[&str] = &["/usr/bin/java", "-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar"];
+
+impl Launcher {
+    pub const fn kit(self) -> Kit {
         match self {
-            _ if self.is_viewer() => "desktop",
-            _ if self == Self::Dotnet || self.platform() == Platform::Windows => "windows",
-            Self::Emulated | Self::Php | Self::Node | Self::Jar => "server",
-            _ => "debian",
+            Self::Elf | Self::Crontab | Self::DesktopEntry => linux("debian", &[]),
+            Self::Shell | Self::Shebang => linux("debian", &["/bin/bash"]),
+            Self::Python => linux("debian", &["/usr/bin/python3"]),
+            Self::Perl => linux("debian", &["/usr/bin/perl"]),
+            Self::Unit => linux("debian", &[]).only_as(RunAs::Root),
+            Self::Package => linux("debian", DPKG).only_as(RunAs::Root),
+            Self::Emulated => linux("server", &[]).under("QEMU user-mode emulation"),
+            Self::Php => linux("server", PHP),
+            Self::Node => linux("server", &["/usr/bin/node"]),
+            Self::Jar => linux("server", JAVA),
+            Self::Exe => windows(&["exe", "scr", "com", "pif"], &[]),
+            Self::Dll => windows(&["dll", "ocx", "cpl", "xll"], &["regsvr32", "/s"]),
+            Self::Msi => windows(&["msi"], &["msiexec", "/qn", "/i"]),
+            Self::Batch => windows(&["bat", "cmd"], &["cmd", "/c"]),
+            Self::Vbscript => windows(&["vbs"], &["cscript"]),
+            Self::Jscript => windows(&["js"], &["cscript"]),
+            Self::Shortcut => windows(&["lnk"], &["start", "/wait"]),
+            Self::Registry => windows(&["reg"], &["reg", "import"]),
+            Self::Dotnet => linux("windows", &["/usr/bin/mono"]).under("Mono"),
+            Self::Link | Self::Page => viewer(Platform::Browser, "Chromium", &["/usr/lib/chromium/chromium"]),
+            Self::Document => viewer(Platform::Linux, "LibreOffice", &["/usr/lib/libreoffice/program/soffice.bin"]),
+            Self::Pdf => viewer(Platform::Linux, "MuPDF", &["/usr/bin/mupdf"]),
         }
+    }
+
+    pub fn template(self) -> &'static str {
+        self.kit().template
     }
 
     pub fn platform(self) -> Platform {
-        use Launcher::*;
-        match self {
-            Exe | Dll | Msi | Batch | Vbscript | Jscript | Shortcut | Registry => Platform::Windows,
-            Link | Page => Platform::Browser,
-            _ => Platform::Linux,
-        }
+        self.kit().platform
     }
 
-    /// It shows the item in a program that is already running, and that never exits.
-    pub fn is_viewer(self) -> bool {
-        matches!(self, Self::Link | Self::Page | Self::Document | Self::Pdf)
-    }
-
-    /// What stands in for the system or the program that the item was made for.
     pub fn runtime(self) -> Option<&'static str> {
-        match self {
-            _ if self.platform() == Platform::Windows => Some("Wine"),
-            Self::Dotnet => Some("Mono"),
-            Self::Emulated => Some("QEMU user-mode emulation"),
-            Self::Link | Self::Page => Some("Chromium"),
-            Self::Document => Some("LibreOffice"),
-            Self::Pdf => Some("MuPDF"),
-            _ => None,
-        }
+        self.kit().runtime
     }
 
-    /// Where it can only be one of them. The user is Windows's administrator.
     pub fn account(self) -> Option<RunAs> {
-        match self {
-            Self::Unit | Self::Package => Some(RunAs::Root),
-            _ => (self.is_viewer() || self.platform() == Platform::Windows).then_some(RunAs::User),
-        }
+        self.kit().account
+    }
+
+    /// It shows the item in a program that never exits.
+    pub fn is_viewer(self) -> bool {
+        self.template() == VIEWERS
     }
 }

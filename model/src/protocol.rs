@@ -118,6 +118,14 @@ pub struct Launch {
     pub purpose: Purpose,
 }
 
+impl Launch {
+    /// Without exports, arguments or environment.
+    pub fn plain(name: impl Into<Vec<u8>>, launcher: Launcher, limits: Limits, purpose: Purpose) -> Self {
+        let (exports, arguments, environment) = Default::default();
+        Self { name: name.into(), launcher, exports, arguments, environment, limits, purpose }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {

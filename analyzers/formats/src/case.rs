@@ -103,7 +103,7 @@ impl<'a> Case<'a> {
 
     /// For a parser that can tell more than the first bytes did.
     pub fn retype(&mut self, kind: &str, nature: Nature) {
-        (self.file_type, self.nature) = (FileType::unsupported(kind, filetype::describe(kind).unwrap_or(kind)), nature);
+        (self.file_type, self.nature) = (filetype::unopened(kind, kind), nature);
     }
 
     /// Returns whether all of it was taken. If not, it was over a limit.

@@ -7,6 +7,7 @@ use vivarium_model::text::name_of;
 
 use crate::Nature::{AsIdentified, Container, Document};
 use crate::case::Case;
+use crate::kinds::Kind;
 use crate::{filetype, text};
 
 const OFFICE_KINDS: [&str; 12] =
@@ -84,10 +85,6 @@ fn launcher_of(case: &mut Case) -> Option<Launcher> {
     match case.file_type.kind.as_str() {
         filetype::LINK => case.subject.name.to_lowercase().starts_with("http").then_some(Launcher::Link),
         "pe" => windows_program(case),
-        "msi" => Some(Launcher::Msi),
-        "lnk" => Some(Launcher::Shortcut),
-        "batch" => Some(Launcher::Batch),
-        "registry" => Some(Launcher::Registry),
         "vbscript" => is_readable().then_some(Launcher::Vbscript),
         "javascript" => is_readable().then(|| dialect(&text())),
         "php" => {
@@ -96,11 +93,10 @@ fn launcher_of(case: &mut Case) -> Option<Launcher> {
             }
             Some(Launcher::Php)
         }
-        "jar" => Some(Launcher::Jar),
         "shortcut" => {
             text().lines().any(|line| line.trim_start().starts_with("Exec")).then_some(Launcher::DesktopEntry)
         }
-        _ => None,
+        kind => Kind::named(kind)?.launcher,
     }
 }
 

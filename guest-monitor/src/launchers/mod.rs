@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Launch;
@@ -49,35 +49,25 @@ pub fn plain_path(launch: &Launch, account: &Account) -> Result<String> {
 pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
     let (sample, who) = (path_of(launch, account), if account.uid == 0 { RunAs::Root } else { RunAs::User });
     let (sample_path, folder) = (from_bytes(sample.as_os_str().as_bytes()), sample.parent().map(PathBuf::from));
-    let with = |program: &str, options: &[&str]| {
-        ensure!(Path::new(program).exists(), "the guest has no {program}; leave out --template");
-        Ok([program].iter().chain(options).map(OsString::from).chain([sample.clone().into()]).collect())
+    let command = launch.launcher.kit().command;
+    let with_command = || {
+        if let Some(program) = command.first() {
+            ensure!(Path::new(program).exists(), "the guest has no {program}; leave out --template");
+        }
+        Ok(command.iter().map(OsString::from).chain([sample.clone().into()]).collect())
     };
+    // Only a launcher that needs more than its command has an arm.
     let words: Vec<OsString> = match launch.launcher {
         launcher if launcher.platform() == Platform::Windows => return windows::plan(launch, account),
         Launcher::Crontab => return Ok(Plan { steps: installed::crontab(&sample, who)?, sample_path }),
         Launcher::Unit => installed::unit(&sample)?,
         Launcher::DesktopEntry => installed::desktop_entry(&sample)?,
-        Launcher::Package => {
-            with("/usr/bin/dpkg", &["--force-depends", "--force-architecture", "--force-confnew", "--install"])?
+        Launcher::Emulated if !Path::new(EMULATORS).exists() => {
+            bail!("the guest has no emulator for this CPU; leave out --template")
         }
-        Launcher::Emulated => {
-            ensure!(Path::new(EMULATORS).exists(), "the guest has no emulator for this CPU; leave out --template");
-            vec![sample.into()]
-        }
-        Launcher::Shell | Launcher::Shebang => script::command(sample, "/bin/bash")?,
-        Launcher::Python => script::command(sample, "/usr/bin/python3")?,
-        Launcher::Perl => script::command(sample, "/usr/bin/perl")?,
-        Launcher::Php => {
-            script::normalise(&sample)?;
-            with("/usr/bin/php", &["-d", "auto_prepend_file=/usr/share/php/request.php", "-d", "short_open_tag=1"])?
-        }
-        Launcher::Node => script::normalise(&sample).and_then(|_| with("/usr/bin/node", &[]))?,
-        Launcher::Jar => {
-            with("/usr/bin/java", &["-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar"])?
-        }
-        Launcher::Dotnet => with("/usr/bin/mono", &[])?,
-        _ => vec![sample.into()],
+        Launcher::Shell | Launcher::Shebang | Launcher::Python | Launcher::Perl => script::command(sample, command[0])?,
+        Launcher::Php | Launcher::Node => script::normalise(&sample).and_then(|_| with_command())?,
+        _ => with_command()?,
     };
     let words = words.into_iter().chain(launch.arguments.iter().map(OsString::from)).collect();
     let errand = Errand { who, words, folder, environment: launch.environment.clone() };

@@ -32,14 +32,9 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
         let program = format!(r"{}\{program}.exe", SYSTEM_FOLDERS[width]);
         [program.as_str()].iter().chain(words).map(|word| (*word).to_owned()).collect::<Vec<_>>()
     };
-    let mut all = vec![match launch.launcher {
-        Launcher::Dll => system("regsvr32", &["/s", &path]),
-        Launcher::Msi => system("msiexec", &["/qn", "/i", &path]),
-        Launcher::Batch => system("cmd", &["/c", &path]),
-        Launcher::Vbscript | Launcher::Jscript => system("cscript", &[&path]),
-        Launcher::Registry => system("reg", &["import", &path]),
-        Launcher::Shortcut => system("start", &["/wait", &path]),
-        _ => vec![path.clone()],
+    let mut all = vec![match launch.launcher.kit().command {
+        [] => vec![path.clone()],
+        [program, options @ ..] => system(program, &[options, &[&path]].concat()),
     }];
     if !launch.exports.is_empty() {
         all = launch.exports.iter().map(|export| system("rundll32", &[&path, export])).collect();
@@ -89,16 +84,7 @@ pub fn adapt(command: &mut Command, account: &Account) {
 
 /// With all that came with it. Windows goes by extensions, so the item gets the one of its type.
 fn move_to_profile(launch: &Launch, account: &Account) -> Result<PathBuf> {
-    let extensions: &[&str] = match launch.launcher {
-        Launcher::Dll => &["dll", "ocx", "cpl", "xll"],
-        Launcher::Msi => &["msi"],
-        Launcher::Batch => &["bat", "cmd"],
-        Launcher::Vbscript => &["vbs"],
-        Launcher::Jscript => &["js"],
-        Launcher::Registry => &["reg"],
-        Launcher::Shortcut => &["lnk"],
-        _ => &["exe", "scr", "com", "pif"],
-    };
+    let extensions = launch.launcher.kit().extensions;
     let fit = |part: &str| {
         let part: String =
             part.chars().map(|it| if UNFIT.contains(it) || it.is_control() { '_' } else { it }).collect();

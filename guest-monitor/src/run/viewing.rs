@@ -24,14 +24,11 @@ impl Run<'_> {
     /// The viewer's process `pid` stands for the sample.
     pub(super) fn show_sample(&mut self, account: &Account, pid: u32) -> Result<Started> {
         let sample_path = from_bytes(launchers::path_of(self.launch, account).as_os_str().as_encoded_bytes());
-        let (image, shown) = match self.launch.launcher {
-            Launcher::Document => ("/usr/lib/libreoffice/program/soffice.bin", sample_path.clone()),
-            Launcher::Pdf => ("/usr/bin/mupdf", sample_path.clone()),
-            Launcher::Link => {
-                ("/usr/lib/chromium/chromium", from_bytes(&fs::read(launchers::path_of(self.launch, account))?))
-            }
-            _ => ("/usr/lib/chromium/chromium", sample_path.clone()),
+        let shown = match self.launch.launcher {
+            Launcher::Link => from_bytes(&fs::read(launchers::path_of(self.launch, account))?),
+            _ => sample_path.clone(),
         };
+        let image = self.launch.launcher.kit().command[0];
         let command = vec![image.to_owned(), shown];
         let exec = Exec {
             parent: 1,

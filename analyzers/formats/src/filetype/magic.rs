@@ -4,46 +4,18 @@ use memchr::memmem;
 use vivarium_model::evidence::{FileType, Treatment};
 
 use super::unopened;
-
-/// Formats that can act or can hide something that does, and that `infer` does not know: offset, magic, type.
-const OTHER_MAGICS: [(usize, &[u8], &str); 27] = [
-    (0, b"L\0\0\0\x01\x14\x02\0", "lnk"),
-    (0, b"\xd0\xcf\x11\xe0", "ole"),
-    (0, b"ITSF", "chm"),
-    (0, b"\xe4\x52\x5c\x7b\x8c\xd8", "onenote"),
-    (0, b"\x78\x9f\x3e\x22", "tnef"),
-    (0, b"hsqs", "squashfs"),
-    (0, b"vhdxfile", "vhdx"),
-    (0, b"ActiveMime", "activemime"),
-    (0, b"conectix", "vhd"),
-    (0, b"MSWIM\0", "wim"),
-    (0, b"{\\rt", "rtf"),
-    (0, b"PK\x05\x06", "zip"),
-    (0, b"PK\x07\x08", "zip"),
-    (0, b"07070", "cpio"),
-    (0, b"\x60\xea", "arj"),
-    (2, b"-lh", "lzh"),
-    (0, b"\x5d\0\0", "lzma"),
-    (0, b"KDMV", "disk"),
-    (0, b"QFI\xfb", "disk"),
-    (3, b"NTFS    ", "disk"),
-    (3, b"EXFAT   ", "disk"),
-    (0x36, b"FAT1", "disk"),
-    (0x52, b"FAT32", "disk"),
-    (0x200, b"EFI PART", "disk"),
-    (7, b"**ACE**", "ace"),
-    (0x8001, b"CD001", "iso"),
-    (0x8001, b"BEA01", "udf"),
-];
+use crate::kinds::{KINDS, Kind};
 
 pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
     use infer::MatcherType::{Audio, Font, Image, Text, Video};
     let is_at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
-    let is_magic = |(offset, magic, kind): &&(usize, &[u8], &str)| {
-        is_at(*offset, magic) && (!is_text || *kind == "rtf") && is_confirmed(kind, bytes)
+    let is_magic = |kind: &&Kind| {
+        kind.magics.iter().any(|(offset, magic)| is_at(*offset, magic))
+            && (!is_text || kind.name == "rtf")
+            && is_confirmed(kind.name, bytes)
     };
-    if let Some((.., kind)) = OTHER_MAGICS.iter().find(is_magic) {
-        return Some(unopened(kind, &format!("{kind} file")));
+    if let Some(Kind { name, .. }) = KINDS.iter().find(is_magic) {
+        return Some(unopened(name, &format!("{name} file")));
     }
     let footer = &bytes[bytes.len().saturating_sub(512)..];
     let is_partitioned =

@@ -1,97 +1,41 @@
 //! What a file is, and so what is to be done with it. Content decides; the name is a hint.
 
-mod description;
 mod elf;
 mod language;
 mod magic;
+mod mail;
 mod services;
 
 use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
-pub(crate) use self::description::{describe, unopened};
+pub(crate) use self::mail::begins_with_header;
+use crate::kinds::{KINDS, Kind};
 
 /// The type of a submitted link, which is stored as a file that holds its own name.
 pub const LINK: &str = "url";
 /// The description of an ELF file that only another can load.
-pub const LIBRARY: &str = "shared library";
+const LIBRARY: &str = "shared library";
 /// How much of a file decides whether it is text, and in which language.
 pub const HEAD_BYTES: usize = 256 << 10;
 const CAPTURE_MAGICS: [[u8; 4]; 5] =
     [*b"\x0a\x0d\x0d\x0a", *b"\xa1\xb2\xc3\xd4", *b"\xd4\xc3\xb2\xa1", *b"\xa1\xb2\x3c\x4d", *b"\x4d\x3c\xb2\xa1"];
 
-/// Text that can act, and is in no language that is guessed line by line: type, extensions, and marks near its start.
-const ACTIVE_TEXT: [(&str, &[&str], &[&str]); 15] = [
-    ("php", &["php", "phtml"], &["<?php"]),
-    ("svg", &["svg"], &["<svg"]),
-    (
-        "officexml",
-        &["fodt", "fods", "fodp"],
-        &["<?mso-application", "<office:document ", "<pkg:package", "<w:worddocument"],
-    ),
-    (
-        "html",
-        &["html", "htm", "xhtml", "shtml", "xht", "hta"],
-        &[
-            "<!doctype html",
-            "<html",
-            "<script",
-            "<meta ",
-            "<body>",
-            "<body ",
-            "<form>",
-            "<form ",
-            "<iframe",
-            "<a href",
-            "<img ",
-        ],
-    ),
-    ("mbox", &["mbox"], &[]),
-    ("mail", &["eml", "mht", "mhtml"], &["mime-version: ", "received: from ", "message-id: <", "return-path: <"]),
-    ("powershell", &["ps1", "psm1"], &["write-host ", "invoke-expression", "invoke-webrequest", "iex(", "iex ("]),
-    ("batch", &["bat", "cmd"], &["@echo off"]),
-    (
-        "vbscript",
-        &["vbs", "vbe", "wsf"],
-        &["wscript.echo \"", "wscript.sleep ", "on error resume next", "createobject(\"wscript."],
-    ),
-    (
-        "javascript",
-        &["js", "jse", "mjs", "cjs"],
-        &["wscript.", "new activexobject(", "console.log(", "require(\"child_process", "require('child_process"],
-    ),
-    ("ruby", &["rb"], &[]),
-    ("lua", &["lua"], &[]),
-    ("registry", &["reg"], &["windows registry editor", "regedit4"]),
-    ("shortcut", &["desktop", "url"], &["[desktop entry]", "[internetshortcut]"]),
-    // What Windows or Office hands to some program on a double click.
-    (
-        "launcher",
-        &[
-            "iqy",
-            "slk",
-            "rdp",
-            "scf",
-            "inf",
-            "wsh",
-            "sct",
-            "msc",
-            "jnlp",
-            "application",
-            "appinstaller",
-            "library-ms",
-            "searchconnector-ms",
-            "settingcontent-ms",
-        ],
-        &["id;p", "<scriptlet", "<mmc_consolefile"],
-    ),
-];
+/// It could act or hold something that does, unless a parser shows otherwise.
+pub(crate) fn unopened(kind: &str, or_else: &str) -> FileType {
+    let description = Kind::named(kind).map(|kind| kind.description).filter(|description| !description.is_empty());
+    FileType::unsupported(kind, description.unwrap_or(or_else))
+}
+
+pub fn is_library(file_type: &FileType) -> bool {
+    file_type.kind == "elf" && file_type.description == LIBRARY
+}
 
 pub fn is_text(file_type: &FileType) -> bool {
     let kind = file_type.kind.as_str();
     ["text", "vba", "shell", "python", "perl", "script", "crontab", "unit", "hta"].contains(&kind)
-        || ACTIVE_TEXT.iter().any(|(active, ..)| *active == kind)
+        || Kind::named(kind).is_some_and(|kind| !kind.extensions.is_empty())
 }
 
 pub fn identify(bytes: &[u8], name: &str) -> FileType {
@@ -128,17 +72,15 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     let is_text = begins_as_text && text.len() == decoded.len();
 
     // A sender writes the headers, and could otherwise have a mail pass for a script or a document.
-    let first_name = text.split_once(':').map_or("", |(name, _)| name);
-    if extension == "eml" && !first_name.is_empty() && first_name.bytes().all(|byte| byte.is_ascii_graphic()) {
+    if extension == "eml" && begins_with_header(text.as_bytes()) {
         return unopened("mail", "");
     }
     if let Some(script) = language::from_shebang(text) {
         return script;
     }
-    let is_named = |(_, extensions, _): &&(&str, &[&str], &[&str])| extensions.contains(&extension.as_str());
+    let named = KINDS.iter().find(|kind| kind.extensions.contains(&extension.as_str()));
     // An interpreter that is given an image skips what it cannot read, and runs what is appended.
-    let is_named_to_act =
-        language::is_script_extension(&extension) || ACTIVE_TEXT.iter().any(|active| is_named(&active));
+    let is_named_to_act = language::is_script_extension(&extension) || named.is_some();
     if let Some(service) = services::identify(text).filter(|_| is_text && !is_named_to_act) {
         return service;
     }
@@ -147,38 +89,23 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     {
         return known;
     }
-    let is_named_otherwise =
-        ACTIVE_TEXT.iter().any(|active| is_named(&active) && !["mail", "mbox"].contains(&active.0));
-    // A shell would pass over two lines that look like headers, and run the rest.
-    let is_script = || {
-        let (head, body) = text.split_once("\n\n").unwrap_or_default();
-        let is_bare = head
-            .lines()
-            .all(|line| !line.split(':').next().unwrap_or_default().contains('-') && !line.starts_with("Received"));
-        is_bare && !is_named_to_act && language::guess(body, "").is_some()
-    };
-    if let Some(kind) = mail_kind(decoded).filter(|_| !language::is_script_extension(&extension) && !is_named_otherwise)
-    {
-        if is_script()
-            && let Some(script) = language::guess(text, "sh")
-        {
-            return script;
-        }
-        return unopened(kind, "");
+    let may_be_mail = !is_named_to_act || named.is_some_and(|kind| ["mail", "mbox"].contains(&kind.name));
+    if let Some(kind) = mail::kind(decoded).filter(|_| may_be_mail) {
+        return mail::as_script(text).filter(|_| !is_named_to_act).unwrap_or_else(|| unopened(kind, ""));
     }
     let script =
         if begins_as_text && (is_text || text.contains('\n')) { language::guess(text, &extension) } else { None };
     let lines: Vec<_> = text.lines().take(40).map(|line| line.trim_start().to_lowercase()).collect();
-    let is_marked = |(_, _, marks): &&(&str, &[&str], &[&str])| {
-        marks.iter().any(|mark| {
+    let is_marked = |kind: &&Kind| {
+        kind.marks.iter().any(|mark| {
             lines.iter().any(|line| line.starts_with(mark) || (line.starts_with('<') && line.contains(mark)))
         })
     };
-    let active = ACTIVE_TEXT.iter().find(is_named).filter(|_| begins_as_text);
-    match (active.or_else(|| ACTIVE_TEXT.iter().find(is_marked).filter(|_| script.is_none() && is_text)), script) {
+    let marked = || KINDS.iter().find(is_marked).filter(|_| script.is_none() && is_text);
+    match (named.filter(|_| begins_as_text).or_else(marked).map(|kind| kind.name), script) {
         // One without its first line is a single mail.
-        (Some(("mbox", ..)), _) => unopened("mail", ""),
-        (Some((kind, ..)), _) => unopened(kind, &format!("{kind} text")),
+        (Some("mbox"), _) => unopened("mail", ""),
+        (Some(kind), _) => unopened(kind, &format!("{kind} text")),
         (None, Some(script)) => script,
         (None, None) if is_named_to_act => {
             FileType::unsupported("data", &format!("binary data under the name of a .{extension} script"))
@@ -186,23 +113,6 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
         (None, None) if is_text => FileType::new("text", "plain text", Treatment::Examine),
         (None, None) => FileType::new("data", "data of no known format", Treatment::Examine),
     }
-}
-
-/// A mail begins with headers, of which two are telling. A mailbox has a line before them.
-fn mail_kind(text: &str) -> Option<&'static str> {
-    const TELLING: [&str; 8] =
-        ["from", "to", "received", "return-path", "message-id", "mime-version", "content-type", "subject"];
-    let text = text.trim_start();
-    let (kind, skipped) =
-        if text.starts_with("From ") && !text.starts_with("From :") { ("mbox", 1) } else { ("mail", 0) };
-    let line_end = if text.trim_end().contains('\n') { '\n' } else { '\r' };
-    let head: Vec<_> =
-        text.split(line_end).skip(skipped).take_while(|line| !line.trim_end_matches('\r').is_empty()).collect();
-    let name = |line: &str| line.split_once(':').map(|(name, _)| name.trim_end().to_lowercase()).unwrap_or_default();
-    let telling: Vec<_> = head.iter().filter(|line| TELLING.contains(&&*name(line))).collect();
-    let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
-    (crate::mail::is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical))
-        .then_some(kind)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Mail in MIME, alone or in a mailbox. The library reads each block of headers. The parts are split here,
 //! because an attachment must come out byte for byte, however broken the mail around it is.
 
+pub mod disguise;
 mod headers;
 mod mapi;
 pub mod msg;

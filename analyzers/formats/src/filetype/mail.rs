@@ -1,0 +1,34 @@
+//! Tells a mail from other text that begins with something like headers.
+
+use super::{FileType, language};
+
+/// As a mail server would take it, which allows more in a name than any client writes.
+pub fn begins_with_header(bytes: &[u8]) -> bool {
+    let name = bytes.iter().take_while(|byte| byte.is_ascii_graphic() && **byte != b':').count();
+    name > 0 && bytes[name..].iter().find(|byte| !b" \t".contains(byte)) == Some(&b':')
+}
+
+/// A mail begins with headers, of which two are telling. A mailbox has a line before them.
+pub fn kind(text: &str) -> Option<&'static str> {
+    const TELLING: [&str; 8] =
+        ["from", "to", "received", "return-path", "message-id", "mime-version", "content-type", "subject"];
+    let text = text.trim_start();
+    let (kind, skipped) =
+        if text.starts_with("From ") && !text.starts_with("From :") { ("mbox", 1) } else { ("mail", 0) };
+    let line_end = if text.trim_end().contains('\n') { '\n' } else { '\r' };
+    let head: Vec<_> =
+        text.split(line_end).skip(skipped).take_while(|line| !line.trim_end_matches('\r').is_empty()).collect();
+    let name = |line: &str| line.split_once(':').map(|(name, _)| name.trim_end().to_lowercase()).unwrap_or_default();
+    let telling: Vec<_> = head.iter().filter(|line| TELLING.contains(&&*name(line))).collect();
+    let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
+    (crate::mail::is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical))
+        .then_some(kind)
+}
+
+/// A shell would pass over a few lines that look like headers, and run the rest. No mail server has handled such a file.
+pub fn as_script(text: &str) -> Option<FileType> {
+    let (head, body) = text.split_once("\n\n")?;
+    let is_bare =
+        |line: &str| !line.split(':').next().unwrap_or_default().contains('-') && !line.starts_with("Received");
+    (head.lines().all(is_bare) && language::guess(body, "").is_some()).then(|| language::guess(text, "sh"))?
+}
