@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use vivarium_formats::filetype;
-use vivarium_model::evidence::{Examination, ITEMS, Manifest, StoredItem, Treatment};
+use vivarium_model::evidence::{Examination, Manifest, StoredItem, Treatment, item_path};
 use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Source};
 
 use crate::content::{self, Content, Nature};
@@ -20,7 +20,7 @@ pub fn analyse<'a>(
     is_explained: bool,
     notes: &mut Notes,
 ) -> Result<Item> {
-    let (own, file) = (&stored.file, format!("{ITEMS}/{}", stored.file.sha256));
+    let (own, file) = (&stored.file, item_path(&stored.file.sha256));
     let bytes = folder.read(&file)?;
     let Examination { file_type, mut details, imphash, gaps } =
         stored.examination.clone().unwrap_or_else(|| Examination {
@@ -80,7 +80,7 @@ pub fn analyse<'a>(
 /// They count towards the submission.
 pub fn examine_companions(folder: &Folder, manifest: &Manifest, notes: &mut Notes) -> Result<()> {
     for companion in manifest.companions.iter().chain(&manifest.payloads) {
-        let file = format!("{ITEMS}/{}", companion.sha256);
+        let file = item_path(&companion.sha256);
         let place = Observation { summary: companion.name.clone(), file, ..Default::default() };
         content::examine(&folder.read(&place.file)?, Nature::Binary, Source::Sample, &place, notes);
     }

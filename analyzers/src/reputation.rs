@@ -1,6 +1,6 @@
 //! Compares an item's files, and the hosts that it names or reaches, with the operator's known-bad lists.
 
-use vivarium_model::evidence::ITEMS;
+use vivarium_model::evidence::item_path;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{Indicator, Item, Network, Observation, OtherHashes, Run, Source};
 
@@ -26,7 +26,7 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
         }
     }
     for item in items {
-        let file = format!("{ITEMS}/{}", item.sha256);
+        let file = item_path(&item.sha256);
         notes.item = item.id;
         check_file(&item.name, &item.sha256, &item.other_hashes, &file, notes);
         for link in &item.details.links {
@@ -41,11 +41,7 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
         indicators.iter().filter(|it| it.kind.is_network() && it.sources != [Source::GuestMemory])
     {
         if !reported.contains(host_of(value).unwrap_or(value)) {
-            let place = Observation {
-                summary: "names".into(),
-                file: format!("{ITEMS}/{}", first.sha256),
-                ..Default::default()
-            };
+            let place = Observation { summary: "names".into(), file: item_path(&first.sha256), ..Default::default() };
             check_place(NAMED, value, place, notes);
         }
     }

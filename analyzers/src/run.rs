@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use vivarium_model::evidence::{
-    CAPTURE, EVENTS, Ending, GUEST_STRINGS, ITEMS, Manifest, OVER_LIMIT, RUN_RECORD, RUNS, RunRecord, SCREENS,
-    SCREENSHOT, STDERR, STDOUT, StoredRun,
+    CAPTURE, EVENTS, Ending, GUEST_STRINGS, Manifest, OVER_LIMIT, RUN_RECORD, RunRecord, SCREENS, SCREENSHOT, STDERR,
+    STDOUT, StoredRun, item_path, run_path,
 };
 use vivarium_model::hash::Sha256;
 use vivarium_model::launcher::{Launcher, Platform};
@@ -26,7 +26,7 @@ const COMMAND_LINE_BUDGET_BYTES: usize = 8 << 20;
 const SHORT_COMMAND_LINE_CHARACTERS: usize = 1000;
 
 pub fn folder_of(stored: &StoredRun) -> String {
-    format!("{RUNS}/{}", stored.number)
+    run_path(stored.number)
 }
 
 /// Call before anything is scanned for indicators.
@@ -67,7 +67,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     check_ending(&record, &behaviour, stderr, notes);
     check_runtime(launcher, item, &record, notes);
     let lacked_privilege = run_as == RunAs::User && launcher.account().is_none() && {
-        let content = folder.read(&format!("{ITEMS}/{}", item.file.sha256))?;
+        let content = folder.read(&item_path(&item.file.sha256))?;
         privilege::was_lacking(&record, &behaviour, &[stdout, stderr].map(last_words).concat(), &content)
     };
     let page = (platform == Platform::Browser)

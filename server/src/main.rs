@@ -4,6 +4,7 @@ mod api;
 mod batch;
 mod bench;
 mod blocking;
+mod causes;
 mod commands;
 mod defang;
 mod exports;
@@ -63,7 +64,9 @@ fn main() -> ExitCode {
     });
     match done {
         Ok(Ok(status)) => return status,
-        Ok(Err(error)) => format!("vivarium: {error:#}").lines().for_each(|line| eprintln!("{}", escape(line))),
+        Ok(Err(error)) => {
+            format!("vivarium: {}", causes::describe(&error)).lines().for_each(|line| eprintln!("{}", escape(line)))
+        }
         // The panic has printed its own message.
         Err(_) => {}
     }

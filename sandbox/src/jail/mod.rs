@@ -7,6 +7,7 @@ mod cgroup;
 mod confine;
 mod gvisor;
 mod output;
+mod quota;
 mod socket;
 mod watchdog;
 
@@ -28,6 +29,7 @@ pub use self::calls::Inmate;
 pub use self::cancellation::Cancellation;
 pub use self::confine::enter;
 pub use self::output::{is_short_of_space, make_readable};
+pub use self::quota::Quota;
 pub use self::socket::Socket;
 pub use self::watchdog::Usage;
 use self::{cgroup::Cgroups, watchdog::Watchdog};
@@ -200,6 +202,13 @@ impl Jail {
     /// Gives it this much time from now on, in place of what it had left.
     pub fn allow(&self, time: Duration) {
         self.watchdog.allow(time);
+    }
+
+    /// From now on it is ended once its output folder holds more.
+    pub fn limit_output(&self, quota: Quota) -> Result<()> {
+        let folder = self.output.as_ref().context("the jail has no output folder")?;
+        self.watchdog.limit_output(std::fs::File::open(folder)?, quota);
+        Ok(())
     }
 
     pub fn usage(&self) -> Usage {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use nix::sys::statvfs::statvfs;
 use nix::unistd::{getegid, geteuid};
 
-const MAX_DEPTH: usize = 4;
+pub const MAX_DEPTH: usize = 4;
 /// With less than this free, a failure is put down to the disk.
 const LOW_SPACE_BYTES: u64 = 4 << 20;
 

@@ -1,7 +1,9 @@
-//! Holds a jail to its time and memory from outside, and to its share of CPU where no control group does.
+//! Holds a jail to its time, memory and output from outside, and to its share of CPU where no control group does.
 
 use std::fs::{self, File};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -10,9 +12,10 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::{Breach, Limits};
+use super::{Breach, Limits, Quota};
 
 const INTERVAL: Duration = Duration::from_millis(100);
+const OUTPUT_INTERVAL: Duration = Duration::from_secs(1);
 /// The unit of the times in /proc/PID/stat on x86-64.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 /// The unit of a file's count of blocks.
@@ -30,6 +33,8 @@ pub struct Watchdog {
     /// Since when the jail's time counts, and how much it has.
     allowance: Arc<Mutex<(Instant, Duration)>>,
     memory_file: Arc<OnceLock<File>>,
+    /// The folder is held open, since it may be moved.
+    output: Arc<OnceLock<(File, Quota)>>,
 }
 
 impl Watchdog {
@@ -39,14 +44,21 @@ impl Watchdog {
         let sleep = move |time| stopped.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
         let allowance = Arc::new(Mutex::new((Instant::now(), limits.time)));
         let memory_file = Arc::new(OnceLock::new());
-        let (watched, counted) = (allowance.clone(), memory_file.clone());
+        let output = Arc::new(OnceLock::<(File, Quota)>::new());
+        let (watched, counted, measured) = (allowance.clone(), memory_file.clone(), output.clone());
         let thread = thread::spawn(move || {
             let (mut last_look, mut last_cpu) = (Instant::now(), Duration::ZERO);
+            let mut last_measure = Instant::now();
             while sleep(INTERVAL) {
+                let excess =
+                    measured.get().filter(|_| last_measure.elapsed() > OUTPUT_INTERVAL).and_then(|(folder, quota)| {
+                        last_measure = Instant::now();
+                        quota.check(Path::new(&format!("/proc/self/fd/{}", folder.as_raw_fd()))).err()
+                    });
                 let used = usage(jail, counted.get());
                 let breach = (used.private_bytes > limits.memory_bytes).then_some(Breach::Memory(limits.memory_bytes));
                 let (since, time) = *watched.lock().unwrap_or_else(PoisonError::into_inner);
-                if let Some(breach) = breach.or((since.elapsed() > time).then_some(Breach::Time(time))) {
+                if let Some(breach) = breach.or(excess).or((since.elapsed() > time).then_some(Breach::Time(time))) {
                     kill_jail(jail);
                     return Some(breach);
                 }
@@ -61,12 +73,16 @@ impl Watchdog {
             }
             None
         });
-        Self { running: Some((stop, thread)), allowance, memory_file }
+        Self { running: Some((stop, thread)), allowance, memory_file, output }
     }
 
     /// For a jail that keeps its memory in this file, which is then counted in place of its shared pages.
     pub fn count(&self, memory_file: File) {
         self.memory_file.get_or_init(|| memory_file);
+    }
+
+    pub fn limit_output(&self, folder: File, quota: Quota) {
+        self.output.get_or_init(|| (folder, quota));
     }
 
     pub fn usage(&self, jail: u32) -> Usage {

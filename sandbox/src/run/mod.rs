@@ -26,7 +26,7 @@ pub use self::recorder::Recorder;
 use crate::broker::Broker;
 use crate::guest::Guest;
 use crate::internet::Authority;
-use crate::jail::{self, Jail, Plan};
+use crate::jail::{self, Jail, Plan, Quota};
 use crate::machine::bake::Preparation;
 use crate::machine::domain::Hardware;
 use crate::persona::Guise;
@@ -39,6 +39,10 @@ const OVERLAY_SLACK_BYTES: u64 = 256 << 20;
 /// For restoring, handing files in and saving evidence, beside the sample's own time.
 const TIME_SLACK: Duration = Duration::from_secs(900);
 const MAX_TASKS: u64 = 256;
+/// Of a run's folder, beside what its limits name: the record, the screens and the output of the guest's memory dumps.
+const OTHER_RUN_BYTES: u64 = 1 << 30;
+const OTHER_RUN_FILES: u64 = 50_000;
+const BYTES_PER_EVENT: u64 = 8 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Job {
@@ -68,6 +72,7 @@ pub struct Order {
 /// A restored guest whose monitor has answered, waiting in its jail for a sample.
 pub struct Run {
     pub jail: Jail,
+    memory_mib: u32,
 }
 
 impl Run {
@@ -84,7 +89,7 @@ impl Run {
         (plan.inputs, plan.output) = (guest.mounts(), Some(output.into()));
         let mut jail = Jail::start(plan)?;
         jail.ask::<()>(&Job::Restore(guest.hardware.clone(), run_as, guest.guise(seed)?))?;
-        Ok(Self { jail })
+        Ok(Self { jail, memory_mib: guest.hardware.memory_mib })
     }
 
     /// Worth its time only for a guest that will wait.
@@ -115,6 +120,7 @@ impl Run {
 
     /// Returns once the evidence is written, with the time that reading the guest's memory took.
     pub fn start(&mut self, order: Order) -> Result<MemoryTimes> {
+        self.jail.limit_output(quota(&order.launch.limits, self.memory_mib))?;
         self.jail.ask(&Step::Start(order.into()))
     }
 }
@@ -128,6 +134,15 @@ pub struct MemoryTimes {
 /// The most real time that a sample and its boots can take.
 fn longest(limits: &policy::Limits) -> Duration {
     Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)) + BOOTING * limits.boots
+}
+
+/// What a run's folder may hold.
+pub fn quota(limits: &policy::Limits, memory_mib: u32) -> Quota {
+    let parts = [limits.dropped_mib, limits.dumps_mib, limits.capture_mib, limits.output_mib, memory_mib, memory_mib];
+    Quota {
+        files: u64::from(limits.dropped_files) + OTHER_RUN_FILES,
+        bytes: parts.map(mib).iter().sum::<u64>() + u64::from(limits.events) * BYTES_PER_EVENT + OTHER_RUN_BYTES,
+    }
 }
 
 /// A jail for a machine, as yet without folders.

@@ -10,7 +10,7 @@ use axum::http::{HeaderName, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use vivarium_model::evidence::{DROPPED, ITEMS};
+use vivarium_model::evidence::{DROPPED, item_path};
 
 use super::App;
 use super::access::Caller;
@@ -78,9 +78,7 @@ pub async fn download(store: &Arc<Store>, actor: &Actor, id: i64, part: Part) ->
         _ => summary.require(Kept::Evidence)?,
     }
     let (label, mut files) = match &part {
-        Part::Sample => {
-            ("sample", vec![store.evidence_file(summary.analysis, &format!("{ITEMS}/{}", summary.sha256)).await?])
-        }
+        Part::Sample => ("sample", vec![store.evidence_file(summary.analysis, &item_path(&summary.sha256)).await?]),
         Part::File(path) => (path.as_str(), vec![store.evidence_file(summary.analysis, path).await?]),
         Part::Dropped => ("dropped", store.evidence(summary.analysis).await?),
         Part::Everything => ("evidence", store.evidence(summary.analysis).await?),

@@ -11,7 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use vivarium_model::text::shorten;
 
-use crate::service::causes::describe;
+use crate::causes::describe;
 use crate::store::Refusal;
 
 const MAX_MESSAGE_CHARACTERS: usize = 1000;

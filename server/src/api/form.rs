@@ -11,8 +11,8 @@ use vivarium_model::text::{named, spell};
 
 use super::error::{Problem, Reply};
 use super::upload::{Upload, Value};
+use crate::causes::describe;
 use crate::options;
-use crate::service::causes::describe;
 use crate::store::Store;
 use crate::store::mails::Envelope;
 use crate::store::objects::Blob;

@@ -74,7 +74,8 @@ impl Row {
     pub fn failed(path: String, error: &anyhow::Error) -> Self {
         let (sha256, sha1, md5, size, kind, architecture, families, findings, techniques, indicators, id) =
             Default::default();
-        let (verdict, gaps, error) = (Verdict::Inconclusive, vec![FAILED.into()], Some(escape(&format!("{error:#}"))));
+        let (verdict, gaps, error) =
+            (Verdict::Inconclusive, vec![FAILED.into()], Some(escape(&crate::causes::describe(error))));
         Self {
             path,
             verdict,

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Result, ensure};
 use memchr::memmem;
-use vivarium_model::evidence::{CAPTURE, RUNS};
+use vivarium_model::evidence::{CAPTURE, run_path};
 use vivarium_model::policy::Options;
 
 use super::{Bench, Outcome, measure, medians};
@@ -28,7 +28,7 @@ pub fn against_tshark(bench: &Bench) -> Result<Vec<Outcome>> {
         "no traffic was made: {:?}",
         analysis.report.gaps
     );
-    let capture = fs::read(analysis.evidence.path().join(RUNS).join("1").join(CAPTURE))?;
+    let capture = fs::read(analysis.evidence.path().join(run_path(1)).join(CAPTURE))?;
     let guest = analysis.report.runs[0].addresses[0].parse()?;
     let [small, large] = ["small", "large"].map(|name| analysis.evidence.path().join(name).display().to_string());
     fs::write(&small, multiplied(&capture, guest, COPIES))?;

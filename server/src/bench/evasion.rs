@@ -74,13 +74,8 @@ fn in_plain_guest(bench: &Bench) -> Result<String> {
     let (guests, progress) = (bench.installation.guests(), Progress::start("building a plain guest"));
     let recipe = Recipe { name: "plain", wear_script: "", ..bench.guest.recipe.clone() };
     let launch = Launch {
-        name: "checker.py".into(),
-        launcher: Launcher::Python,
-        exports: Vec::new(),
         arguments: vec!["20".into()],
-        environment: Vec::new(),
-        limits: Limits::default().ending_after(300),
-        purpose: Purpose::Analysis,
+        ..Launch::plain("checker.py", Launcher::Python, Limits::default().ending_after(300), Purpose::Analysis)
     };
     let ran = guests
         .get_as(&recipe, STOCK, &|step| progress.step(step))

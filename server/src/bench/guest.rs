@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 use anyhow::{Result, ensure};
 use vivarium_analyzers::memory::scan_alone;
 use vivarium_analyzers::rules::Rules;
-use vivarium_model::evidence::{CHANGED_PAGES, EVENTS, FULL_MEMORY, GUEST_STRINGS, RUNS};
+use vivarium_model::evidence::{CHANGED_PAGES, EVENTS, FULL_MEMORY, GUEST_STRINGS, run_path};
 use vivarium_model::policy::{Limits, Options, RunAs};
 use vivarium_sandbox::home::Scratch;
 use vivarium_sandbox::jail::Jail;
@@ -130,7 +130,7 @@ pub fn changed_pages(bench: &Bench) -> Result<Vec<Outcome>> {
             Options { full_memory: true, ..Options::default() },
         );
         let analysis = pipeline::analyse(bench.installation, submission, &|_| {})?;
-        let (run, times) = (analysis.evidence.path().join(RUNS).join("1"), analysis.measurements.memory);
+        let (run, times) = (analysis.evidence.path().join(run_path(1)), analysis.measurements.memory);
         let strings = fs::read(run.join(GUEST_STRINGS))?;
         let scan = |file: &str, reading: Duration| {
             let (bytes, started) = (fs::read(run.join(file))?, Instant::now());

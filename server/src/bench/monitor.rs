@@ -36,13 +36,8 @@ fn watched(bench: &Bench) -> Result<f64> {
 /// In the same guest, with the probes detached.
 fn unwatched(bench: &Bench, arguments: &[&str]) -> Result<f64> {
     let launch = Launch {
-        name: "files.sh".into(),
-        launcher: Launcher::Shell,
-        exports: Vec::new(),
         arguments: arguments.iter().map(ToString::to_string).collect(),
-        environment: Vec::new(),
-        limits: Limits::default().ending_after(600),
-        purpose: Purpose::Baseline,
+        ..Launch::plain("files.sh", Launcher::Shell, Limits::default().ending_after(600), Purpose::Baseline)
     };
     Ok(run_in(bench, &bench.guest, RunAs::User, launch, SCRIPT)?.0.seconds)
 }

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use vivarium_analyzers::rules::built_in;
 use vivarium_analyzers::rules::own::Own;
-use vivarium_model::evidence::{EVENTS, RUNS};
+use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::policy::Options;
 
 use super::{Bench, Outcome, medians};
@@ -61,7 +61,7 @@ pub fn public_pack(bench: &Bench) -> Result<Vec<Outcome>> {
 
 fn repeated(bench: &Bench, evidence: &Path, times: usize) -> Result<Evidence> {
     let copy = Evidence::copy_of(evidence, &bench.installation.home)?;
-    let log = copy.path().join(RUNS).join("1").join(EVENTS);
+    let log = copy.path().join(run_path(1)).join(EVENTS);
     fs::write(&log, fs::read(&log)?.repeat(times))?;
     Ok(copy)
 }

@@ -72,15 +72,8 @@ fn traced(bench: &Bench, jails: &mut [Jail], samples: &[&Sample]) -> Result<f64>
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = |jail: &mut Jail| {
         while let Some(Sample { name, content }) = next() {
-            let launch = Launch {
-                name: "trace.sh".into(),
-                launcher: Launcher::Shell,
-                exports: Vec::new(),
-                arguments: Vec::new(),
-                environment: Vec::new(),
-                limits: Limits::default().ending_after(600),
-                purpose: Purpose::Baseline,
-            };
+            let launch =
+                Launch::plain("trace.sh", Launcher::Shell, Limits::default().ending_after(600), Purpose::Baseline);
             let order =
                 Order { launch, network: NetworkMode::Simulated, authority: authority.clone(), full_memory: false };
             let tracer = format!("#!/bin/sh\nstrace -f -o /dev/shm/trace ./{name}\ntest -s /dev/shm/trace\n");

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 
 use anyhow::{Context, Result};
 use vivarium_model::event::Event;
-use vivarium_model::evidence::{EVENTS, RUNS};
+use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Limits, Options, RunAs};
 use vivarium_model::protocol::{Launch, Purpose};
@@ -44,18 +44,13 @@ fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Res
         let sample = Input { name: name.into(), content: Box::new(Cursor::new(content.to_vec())) };
         let options = Options { persona: Some(guest.persona().into()), ..Options::default() };
         let analysis = pipeline::analyse(bench.installation, Submission::of(sample, options), &|_| {})?;
-        let log = fs::read_to_string(analysis.evidence.path().join(RUNS).join("1").join(EVENTS))?;
+        let log = fs::read_to_string(analysis.evidence.path().join(run_path(1)).join(EVENTS))?;
         let first: Event =
             serde_json::from_str(log.lines().find(|line| line.contains(MARK)).context("the sample did not act")?)?;
+        // Unwatched too. Taking the probes off Wine would keep the monitor silent for over a minute.
         let launch = Launch {
-            name: "cold.sh".into(),
-            launcher: Launcher::Shell,
-            exports: Vec::new(),
             arguments: vec![name.into()],
-            environment: Vec::new(),
-            limits: Limits::default().ending_after(300),
-            // Unwatched too. Taking the probes off Wine would keep the monitor silent for over a minute.
-            purpose: Purpose::Preparation,
+            ..Launch::plain("cold.sh", Launcher::Shell, Limits::default().ending_after(300), Purpose::Preparation)
         };
         let (_, said) =
             run_beside(bench, &guest, RunAs::User, launch, include_str!("samples/cold.sh"), &[(name, content)])?;

@@ -13,10 +13,11 @@ use vivarium_model::text::{escape, name_of};
 use vivarium_sandbox::jail::Cancellation;
 
 use crate::blocking::blocking;
+use crate::causes;
 use crate::installation::Installation;
 use crate::pipeline::analyst;
 use crate::pipeline::evidence::Evidence;
-use crate::service::{capacity, causes, with_store};
+use crate::service::{capacity, with_store};
 use crate::store::Store;
 use crate::store::request::Kept;
 use crate::store::summary::{Status, Summary};

@@ -12,15 +12,15 @@ use vivarium_model::protocol::{Launch, Purpose};
 use vivarium_model::report::{Gap, GapCode};
 use vivarium_sandbox::broker::Broker;
 use vivarium_sandbox::guest::{Guest, files};
-use vivarium_sandbox::run::{MemoryTimes, Order, Run};
+use vivarium_sandbox::run::{MemoryTimes, Order, Run, quota};
 
 use super::choice::Due;
 use super::evidence::Evidence;
 use super::layout::{Layout, MAX_FILES};
 use super::standby::Ready;
-use super::{Submission, failure, vetting};
+use super::{Submission, failure};
+use crate::causes::describe;
 use crate::installation::Installation;
-use crate::service::causes::describe;
 
 /// For the self-test and the benchmark.
 #[derive(Clone, Copy, Default)]
@@ -93,7 +93,9 @@ impl Detonation<'_> {
         let measured = given.and_then(|()| self.drive(&mut run, manifest, broker.as_ref()));
         let layers = run.jail.layers.clone();
         run.jail.close()?;
-        if let Err(error) = vetting::check_run_folder(folder, &options.limits, self.guest.hardware.memory_mib) {
+        if let Err(error) =
+            quota(&options.limits, self.guest.hardware.memory_mib).check(folder).map_err(anyhow::Error::from)
+        {
             manifest.gaps.push(failure(self.due.item, "the run", &error));
             return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
         }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use vivarium_model::evidence::{ITEMS, MANIFEST, Manifest, REPORT, RUNS, StoredFile};
+use vivarium_model::evidence::{ITEMS, MANIFEST, Manifest, REPORT, RUNS, StoredFile, item_path, run_path};
 use vivarium_model::hash::{Hashing, Sha256};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
@@ -72,11 +72,11 @@ impl Evidence {
     }
 
     pub fn item(&self, stored: &StoredFile) -> PathBuf {
-        self.path().join(ITEMS).join(stored.sha256.as_str())
+        self.path().join(item_path(&stored.sha256))
     }
 
     pub fn create_run(&self, number: u32) -> Result<PathBuf> {
-        let folder = self.path().join(RUNS).join(number.to_string());
+        let folder = self.path().join(run_path(number));
         self.writing(fs::create_dir(&folder))?;
         jail::make_readable(&folder)?;
         Ok(folder)

@@ -28,8 +28,8 @@ pub use self::detonate::Measurements;
 pub use self::runner::{NeedsGuest, Shortcuts};
 pub use self::submission::{Oversight, Submission};
 use self::{choice::Choice, evidence::Evidence, input::Input, runner::Runner};
+use crate::causes::describe;
 use crate::installation::Installation;
-use crate::service::causes::describe;
 
 /// Of one item: its first, one as root, and one more if it looks for a sandbox and leaves.
 pub const MAX_RUNS: usize = 3;

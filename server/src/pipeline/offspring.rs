@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 
 use anyhow::Result;
-use vivarium_model::evidence::{DROPPED, Manifest, RUNS, StoredItem};
+use vivarium_model::evidence::{DROPPED, Manifest, StoredItem, run_path};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::{Gap, GapCode, Report};
 use vivarium_model::text::{from_bytes, shorten};
@@ -45,7 +45,7 @@ pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Repo
                 break;
             }
             // A jail wrote this folder, so no link in it is followed.
-            let path = evidence.path().join(format!("{RUNS}/{number}/{DROPPED}/{sha256}"));
+            let path = evidence.path().join(run_path(number)).join(DROPPED).join(sha256.as_str());
             let is_plain = path.ancestors().take(2).all(|part| !part.is_symlink()) && path.is_file();
             match is_plain.then(|| File::open(&path).ok()).flatten() {
                 Some(mut file) => add(evidence, manifest, item, shorten(&download.name, 255), &mut file)?,

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use vivarium_analyzers::Folder;
 use vivarium_formats::{Examined, Member, Outlet, Subject};
-use vivarium_model::evidence::{ITEMS, StoredFile};
+use vivarium_model::evidence::{StoredFile, item_path};
 use vivarium_sandbox::jail::{Jail, Socket};
 
 use super::analyst::EVIDENCE;
@@ -106,7 +106,7 @@ impl Outlet for ToOutside<'_> {
 }
 
 pub fn serve(socket: &mut Socket, folder: &Folder, Order { file, is_excerpt, password_time }: &Order) -> Result<()> {
-    let place = format!("{ITEMS}/{}", file.sha256);
+    let place = item_path(&file.sha256);
     let examined = folder.read(&place).map(|bytes| {
         let path = &Path::new(EVIDENCE).join(&place);
         let subject =

@@ -13,8 +13,8 @@ use vivarium_sandbox::home::Scratch;
 use vivarium_sandbox::run::Run;
 
 use super::choice::Due;
+use crate::causes::describe;
 use crate::installation::Installation;
-use crate::service::causes::describe;
 
 /// A sample that is larger, with all that comes with it, gets a guest with room for it.
 const MAX_INPUT_BYTES: u64 = 128 << 20;

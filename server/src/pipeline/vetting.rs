@@ -2,25 +2,16 @@
 //! that sample, but cannot speak for another file, or make a small answer cost the server much.
 
 use std::collections::HashSet;
-use std::fs;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 use vivarium_model::evidence::Manifest;
-use vivarium_model::policy::{Limits, mib};
 use vivarium_model::report::Report;
-use vivarium_sandbox::jail::Breach;
 
 /// Each is several times what an honest report has.
 const MAX_SCREENSHOTS: usize = 200;
 const MAX_OBSERVATIONS: usize = 100;
 const MAX_WORD_BYTES: usize = 256;
 const MAX_FILE_BYTES: u64 = 1 << 40;
-
-/// Of a run's folder, beside what its limits name: the record, the screens and the output of the guest's memory dumps.
-const OTHER_RUN_BYTES: u64 = 1 << 30;
-const OTHER_RUN_FILES: u64 = 50_000;
-const BYTES_PER_EVENT: u64 = 8 << 10;
 
 pub fn check_report(report: &Report, manifest: &Manifest, rule_set: &str) -> Result<()> {
     ensure!(report.rule_set == rule_set, "the report names another rule set");
@@ -55,30 +46,4 @@ pub fn check_report(report: &Report, manifest: &Manifest, rule_set: &str) -> Res
         "a finding has over {MAX_OBSERVATIONS} pieces of evidence"
     );
     Ok(())
-}
-
-/// The kernel limits each of a jail's files, but not their number. Sparse files and hard links count in full.
-pub fn check_run_folder(folder: &Path, limits: &Limits, memory_mib: u32) -> Result<()> {
-    let parts = [limits.dropped_mib, limits.dumps_mib, limits.capture_mib, limits.output_mib, memory_mib, memory_mib];
-    let most = parts.map(mib).iter().sum::<u64>() + u64::from(limits.events) * BYTES_PER_EVENT + OTHER_RUN_BYTES;
-    let (mut files, mut bytes) = (0, 0_u64);
-    for entry in walkdir::WalkDir::new(folder) {
-        (files, bytes) = (files + 1, bytes.saturating_add(fs::symlink_metadata(entry?.path())?.len()));
-        ensure!(files <= u64::from(limits.dropped_files) + OTHER_RUN_FILES && bytes <= most, Breach::Output);
-    }
-    Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_sparse_file_counts_in_full() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = fs::File::create(folder.path().join("file")).unwrap();
-        check_run_folder(folder.path(), &Limits::default(), 1024).unwrap();
-        file.set_len(1 << 38).unwrap();
-        assert!(check_run_folder(folder.path(), &Limits::default(), 1024).unwrap_err().is::<Breach>());
-    }
 }

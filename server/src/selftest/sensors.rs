@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use vivarium_model::evidence::{EVENTS, RUNS};
+use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::{Options, RunAs};
 use vivarium_model::protocol::DumpReason;
@@ -25,7 +25,7 @@ fn every_sensor(trial: &Trial) -> Result<String> {
         Options { run_as: RunAs::Root, ..Options::default() },
     )?;
     let run = finished(&analysis)?;
-    let log = fs::read_to_string(analysis.evidence.path().join(RUNS).join("1").join(EVENTS))?;
+    let log = fs::read_to_string(analysis.evidence.path().join(run_path(1)).join(EVENTS))?;
     let events: Vec<Value> = log.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
     let mut seen: Vec<_> = EXPECTED
         .split_whitespace()

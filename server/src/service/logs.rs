@@ -8,7 +8,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::causes::describe;
+use crate::causes::describe;
 
 pub fn start() -> Result<()> {
     let chosen = std::env::var("VIVARIUM_LOG").map_or(Ok(Level::INFO), |level| level.parse());

@@ -1,7 +1,6 @@
 //! The long-running parts: workers, webhooks and upkeep.
 
 pub mod capacity;
-pub mod causes;
 pub mod guests;
 mod job;
 pub mod logs;

@@ -10,8 +10,8 @@ use ring::hmac;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::causes::describe;
 use super::logs::note_failure;
+use crate::causes::describe;
 use crate::settings::service::Webhook;
 use crate::store::Store;
 use crate::store::deliveries::Delivery;

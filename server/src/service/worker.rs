@@ -8,9 +8,9 @@ use anyhow::{Result, anyhow};
 use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
-use super::causes::describe;
 use super::job::Running;
 use super::logs::note_failure;
+use crate::causes::describe;
 use crate::pipeline::NeedsGuest;
 use crate::pipeline::standby::Standby;
 use crate::signals::Stop;

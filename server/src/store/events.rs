@@ -6,7 +6,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt};
 use tokio_util::io::StreamReader;
 use utoipa::{IntoParams, ToSchema};
 use vivarium_model::event::Event;
-use vivarium_model::evidence::{EVENTS, RUNS};
+use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
 
 use super::search::page_size;
@@ -64,7 +64,7 @@ impl Store {
         if from == 0 {
             return Err(Refusal::Invalid("from counts from 1".into()).into());
         }
-        let log = self.evidence_file(analysis, &format!("{RUNS}/{}/{EVENTS}", filter.run.unwrap_or(1))).await?;
+        let log = self.evidence_file(analysis, &format!("{}/{EVENTS}", run_path(filter.run.unwrap_or(1)))).await?;
         let skipped = (((from - 1) / LINES_PER_OFFSET) as usize).min(log.line_offsets.len());
         let start = skipped.checked_sub(1).map_or(0, |index| log.line_offsets[index]);
         let content = self.objects.read(&log.sha256, Some(start.cast_unsigned()..log.size.cast_unsigned())).await?;

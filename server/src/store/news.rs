@@ -14,7 +14,7 @@ use tokio::time::{sleep, timeout};
 
 use super::PATIENCE;
 use super::cluster::Cluster;
-use crate::service::causes::describe;
+use crate::causes::describe;
 
 const CHANNEL: &str = "vivarium";
 const BACKLOG: usize = 1024;

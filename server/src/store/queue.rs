@@ -14,9 +14,9 @@ use super::news::{self, News};
 use super::request::Request;
 use super::results::{Outcome, storable};
 use super::summary::{Status, Summary};
+use crate::causes::describe;
 use crate::pipeline;
 use crate::pipeline::MAX_RUNS;
-use crate::service::causes::describe;
 
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
 /// A worker that has been silent for this long has lost its analyses.

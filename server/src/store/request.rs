@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use vivarium_model::evidence::{ITEMS, StoredFile};
+use vivarium_model::evidence::{StoredFile, item_path};
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::Options;
 use vivarium_model::text::{spell, unspell};
@@ -34,7 +34,7 @@ impl Request {
 
     pub fn files(&self) -> Vec<EvidenceFile> {
         let place = |file: &StoredFile| EvidenceFile {
-            path: format!("{ITEMS}/{}", file.sha256),
+            path: item_path(&file.sha256),
             sha256: file.sha256.to_string(),
             size: file.size.cast_signed(),
             line_offsets: Vec::new(),

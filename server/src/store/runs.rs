@@ -3,7 +3,7 @@
 use anyhow::Result;
 use sqlx::PgConnection;
 use sqlx::types::Json;
-use vivarium_model::evidence::{RUNS, StoredRun};
+use vivarium_model::evidence::{StoredRun, run_path};
 use vivarium_model::hash::Sha256;
 
 use super::Store;
@@ -27,7 +27,7 @@ impl Store {
         );
         let found: Option<(i64, Json<StoredRun>)> = newest.bind(key.as_str()).fetch_optional(&self.pool).await?;
         let Some((analysis, Json(run))) = found else { return Ok(None) };
-        let folder = format!("{RUNS}/{}/", run.number);
+        let folder = format!("{}/", run_path(run.number));
         let within = |file: EvidenceFile| Some(EvidenceFile { path: file.path.strip_prefix(&folder)?.into(), ..file });
         let files: Vec<_> = self.evidence(analysis).await?.into_iter().filter_map(within).collect();
         // Retention may have come in between.

@@ -10,7 +10,7 @@ use super::news::{self, News};
 use super::request::{Kept, Request};
 use super::summary::Summary;
 use super::{Refusal, Store, audit, notes, terms};
-use crate::service::causes::describe;
+use crate::causes::describe;
 
 impl Store {
     /// What was asked for, as long as the files are there to ask for it again.

@@ -16,7 +16,7 @@ use super::request::{Handling, Kept, Request};
 use super::summary::Status;
 use super::word::Word;
 use super::{Refusal, Store, audit, deliveries, evidence, mails, terms};
-use crate::service::causes::describe;
+use crate::causes::describe;
 
 /// Above any file system's path, and most links.
 const MAX_NAME_BYTES: usize = 16 << 10;

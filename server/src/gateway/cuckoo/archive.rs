@@ -9,7 +9,7 @@ use axum::body::Body;
 use bzip2::Compression;
 use bzip2::write::BzEncoder;
 use serde_json::Value;
-use vivarium_model::evidence::{CAPTURE, ITEMS, RUNS};
+use vivarium_model::evidence::{CAPTURE, item_path, run_path};
 use vivarium_model::report::Report;
 
 use super::report::{dropped_path, screenshot_path};
@@ -19,9 +19,9 @@ use crate::store::request::Kept;
 use crate::store::summary::Summary;
 
 pub async fn of(store: Arc<Store>, summary: &Summary, report: Option<&Report>, translated: &Value) -> Result<Body> {
-    let mut wanted = BTreeMap::from([("binary".to_owned(), format!("{ITEMS}/{}", summary.sha256))]);
+    let mut wanted = BTreeMap::from([("binary".to_owned(), item_path(&summary.sha256))]);
     let runs = report.map_or(&[][..], |report| &report.runs);
-    wanted.extend(runs.first().map(|run| ("dump.pcap".into(), format!("{RUNS}/{}/{CAPTURE}", run.number))));
+    wanted.extend(runs.first().map(|run| ("dump.pcap".into(), format!("{}/{CAPTURE}", run_path(run.number)))));
     wanted.extend(runs.iter().flat_map(|run| &run.dropped).map(|file| (dropped_path(file), file.file.clone())));
     wanted.extend(runs.iter().flat_map(|run| &run.screenshots).map(|shot| (screenshot_path(shot), shot.file.clone())));
     let kept = if summary.kept == Kept::Evidence { store.evidence(summary.analysis).await? } else { Vec::new() };

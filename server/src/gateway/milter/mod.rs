@@ -16,7 +16,7 @@ use super::gate::{Gate, HEADER_PREFIX, Ruling};
 use super::{Protocol, arrival};
 use crate::api::error::Reply;
 use crate::api::spool::Spool;
-use crate::service::causes::describe;
+use crate::causes::describe;
 use crate::settings::gateway::Action;
 use crate::store::Store;
 use crate::store::mails::{Envelope, MAX_RECIPIENTS, bare};

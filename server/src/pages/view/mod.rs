@@ -7,7 +7,7 @@ pub mod processes;
 mod remedies;
 
 use serde_json::{Value, json};
-use vivarium_model::evidence::{CAPTURE, ITEMS, RUNS};
+use vivarium_model::evidence::{CAPTURE, item_path, run_path};
 use vivarium_model::policy::Options;
 use vivarium_model::report::{HttpExchange, Indicator, IndicatorKind, Item, Network, Report};
 use vivarium_model::text::escape;
@@ -87,9 +87,8 @@ pub fn indicators(report: &Report, window: Window) -> Value {
 
 /// Each network section, with the capture that it was read from.
 pub fn networks(report: &Report) -> impl Iterator<Item = (String, &Network)> {
-    let submitted =
-        report.items.iter().filter_map(|item| Some((format!("{ITEMS}/{}", item.sha256), item.network.as_ref()?)));
-    report.runs.iter().map(|run| (format!("{RUNS}/{}/{CAPTURE}", run.number), &run.network)).chain(submitted)
+    let submitted = report.items.iter().filter_map(|item| Some((item_path(&item.sha256), item.network.as_ref()?)));
+    report.runs.iter().map(|run| (format!("{}/{CAPTURE}", run_path(run.number)), &run.network)).chain(submitted)
 }
 
 pub fn captures(report: &Report) -> Vec<String> {

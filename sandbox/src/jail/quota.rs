@@ -1,0 +1,62 @@
+//! How much a jail may write. The kernel limits each of its files, but not their number.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use super::Breach;
+use super::output::MAX_DEPTH;
+
+/// Sparse files and hard links count in full.
+#[derive(Clone, Copy, Debug)]
+pub struct Quota {
+    pub files: u64,
+    pub bytes: u64,
+}
+
+impl Quota {
+    /// The jail may still be writing. A folder that it has closed to us could hold anything, so that is a breach too.
+    pub fn check(mut self, folder: &Path) -> Result<(), Breach> {
+        match self.spend(folder, 0) {
+            Err(error) if [ErrorKind::QuotaExceeded, ErrorKind::PermissionDenied].contains(&error.kind()) => {
+                Err(Breach::Output)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn spend(&mut self, folder: &Path, depth: usize) -> io::Result<()> {
+        for entry in fs::read_dir(folder)? {
+            match entry.and_then(|entry| self.spend_on(&entry, depth)) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                spent => spent?,
+            }
+        }
+        Ok(())
+    }
+
+    fn spend_on(&mut self, entry: &fs::DirEntry, depth: usize) -> io::Result<()> {
+        let metadata = entry.metadata()?;
+        let left = self.files.checked_sub(1).zip(self.bytes.checked_sub(metadata.len()));
+        (self.files, self.bytes) = left.filter(|_| depth <= MAX_DEPTH).ok_or(ErrorKind::QuotaExceeded)?;
+        if metadata.is_dir() { self.spend(&entry.path(), depth + 1) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sparse_files_count_in_full_and_empty_ones_by_number() {
+        let (folder, quota) = (tempfile::tempdir().unwrap(), Quota { files: 2, bytes: 1 << 20 });
+        fs::create_dir(folder.path().join("inner")).unwrap();
+        let file = fs::File::create(folder.path().join("inner/file")).unwrap();
+        quota.check(folder.path()).unwrap();
+        file.set_len(1 << 38).unwrap();
+        quota.check(folder.path()).unwrap_err();
+        file.set_len(0).unwrap();
+        fs::write(folder.path().join("third"), "").unwrap();
+        quota.check(folder.path()).unwrap_err();
+    }
+}
