@@ -103,3 +103,50 @@ impl phy::TxToken for Slot<'_> {
         result
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use etherparse::{IpNumber, Ipv4Header, PacketBuilder};
+    use smoltcp::wire::TcpPacket;
+
+    use super::*;
+
+    const HOST: [u8; 4] = [192, 0, 2, 1];
+    const GUEST: [u8; 4] = [192, 0, 2, 2];
+    const IP_HEADER_BYTES: usize = 20;
+
+    /// With a right checksum, without which nothing else of a segment is read.
+    fn packet(mut segment: Vec<u8>, acknowledged: u32) -> Option<Vec<u8>> {
+        let mut fields = TcpPacket::new_checked(&mut segment).ok()?;
+        fields.set_ack_number(fields.ack_number() + acknowledged as usize / 2 + (acknowledged as usize).div_ceil(2));
+        fields.fill_checksum(&IpAddr::from(GUEST).into(), &IpAddr::from(HOST).into());
+        let mut header = Ipv4Header::new(segment.len().try_into().ok()?, 64, IpNumber::TCP, GUEST, HOST).ok()?;
+        header.header_checksum = header.calc_header_checksum();
+        Some([&header.to_bytes()[..], &segment].concat())
+    }
+
+    /// The bytes that a connection which the host opened has after these segments.
+    fn received(segments: [&[u8]; 2]) -> usize {
+        let (mut stack, mut endpoint) = (Stack::new(&[HOST.into()], 1500), Endpoint::new(4096));
+        endpoint.socket().connect(stack.interface.context(), (IpAddr::from(GUEST), 7), 9).unwrap();
+        stack.poll(&mut endpoint, None);
+        let first = TcpPacket::new_unchecked(&stack.take_sent()[0][IP_HEADER_BYTES..]).seq_number().0.cast_unsigned();
+        for segment in segments {
+            stack.poll(&mut endpoint, packet(segment.into(), first).as_deref());
+        }
+        endpoint.socket().recv_queue()
+    }
+
+    #[test]
+    fn fuzzed_segments_deliver_no_more_than_they_hold() {
+        let start = |sequence| PacketBuilder::ipv4(GUEST, HOST, 64).tcp(7, 9, sequence, 60_000).ack(1);
+        let (mut accepted, mut data) = (Vec::new(), Vec::new());
+        start(0).syn().write(&mut accepted, b"").unwrap();
+        start(1).write(&mut data, b"12345").unwrap();
+        let (accepted, data) = (&accepted[IP_HEADER_BYTES..], &data[IP_HEADER_BYTES..]);
+        assert_eq!(received([accepted, data]), 5);
+        vivarium_fuzzing::fuzz(&[accepted, data], |segment| {
+            received([accepted, segment]) <= segment.len() && received([segment, data]) <= segment.len() + data.len()
+        });
+    }
+}

@@ -123,6 +123,19 @@ mod tests {
     }
 
     #[test]
+    fn fuzzed_requests_reach_only_listed_hosts() {
+        let policy = allowing(&["*.two.test"]);
+        vivarium_fuzzing::fuzz(&[br#"{"protocol":"tcp","host":"a1.two.test","port":443}"#], |bytes| {
+            let Ok(crate::broker::Request { protocol, host, port }) = serde_json::from_slice(bytes) else {
+                return true;
+            };
+            let is_listed = host.to_lowercase().trim_end_matches('.').ends_with(".two.test");
+            policy.check_request(protocol, &host, port).is_err()
+                || is_listed && host.bytes().all(|it| it.is_ascii_graphic())
+        });
+    }
+
+    #[test]
     fn no_spelling_of_an_inner_address_passes() {
         let inner = "127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.31.0.1 192.168.0.1 169.254.169.254 100.100.100.200 \
                      168.63.129.16 192.0.0.192 198.18.0.1 224.0.0.1 255.255.255.255 ::1 :: fe80::1 fd00:ec2::254 \

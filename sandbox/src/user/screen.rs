@@ -37,7 +37,10 @@ impl Screen {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let file = fs::read(path)?;
+        Self::decode(fs::read(path)?)
+    }
+
+    fn decode(file: Vec<u8>) -> Result<Self> {
         let mut sizes =
             file.split(u8::is_ascii_whitespace).skip(1).map(|word| str::from_utf8(word).ok()?.parse::<usize>().ok());
         let size = sizes.next().flatten().zip(sizes.next().flatten());
@@ -115,6 +118,17 @@ mod tests {
             height: 300,
             file: (0..400 * 300).flat_map(|at| [u8::from(covers(at)); PIXEL_BYTES]).collect(),
         }
+    }
+
+    #[test]
+    fn fuzzed_screens_can_be_compared() {
+        let seed = [&b"P6\n60 40\n255\n"[..], &[b'7'; 60 * 40 * PIXEL_BYTES]].concat();
+        let (desktop, pixels) = (with(&[]), seed[seed.len() - 60 * 40 * PIXEL_BYTES..].to_vec());
+        vivarium_fuzzing::fuzz(&[&seed[..seed.len() - pixels.len()]], |header| {
+            Screen::decode([header, &pixels].concat()).map_or(true, |screen| {
+                screen.window_over(&desktop).is_none_or(|area| area.right < screen.width && area.bottom < screen.height)
+            })
+        });
     }
 
     #[test]
