@@ -80,7 +80,8 @@ impl Downloads {
         }
         let most = if self.url_bytes < MAX_URL_BYTES_IN_ALL { MAX_URL_CHARACTERS } else { SHORT_URL_CHARACTERS };
         let noted = shorten(url, most);
-        if noted != url {
+        // Beacons and logins have long queries, of which the analysis needs nothing.
+        if noted != url && !noted.contains('?') {
             self.limits_met.insert(format!("the URLs of some stand-ins were cut at the limit of {most} characters"));
         }
         self.url_bytes += noted.len();

@@ -147,7 +147,7 @@ fn endless_transfers_and_endless_lines_meet_named_limits() {
 fn a_stand_in_with_a_long_url_is_noted_with_it_cut() {
     let (mut internet, _capture) = internet(Limits::default());
     for number in 0..1100 {
-        internet.world.downloads.get(&format!("http://a.test/a.sh?{}{number}", "a".repeat(9000)), "");
+        internet.world.downloads.get(&format!("http://a.test/{}{number}.sh", "a".repeat(9000)), "");
     }
     let Outcome { stand_ins, limits_met } = internet.finish().unwrap();
     assert_eq!((stand_ins.len(), limits_met.len()), (1100, 2));

@@ -16,19 +16,17 @@ pub struct Quota {
 
 impl Quota {
     /// The jail may still be writing. A folder that it has closed to us could hold anything, so that is a breach too.
-    pub fn check(mut self, folder: &Path) -> Result<(), Breach> {
-        match self.spend(folder, 0) {
-            Err(error) if [ErrorKind::QuotaExceeded, ErrorKind::PermissionDenied].contains(&error.kind()) => {
-                Err(Breach::Output)
-            }
-            _ => Ok(()),
-        }
+    pub fn check(mut self, folder: &Path) -> anyhow::Result<()> {
+        self.spend(folder, 0).map_err(|error| match error.kind() {
+            ErrorKind::QuotaExceeded | ErrorKind::PermissionDenied => Breach::Output.into(),
+            _ => error.into(),
+        })
     }
 
     fn spend(&mut self, folder: &Path, depth: usize) -> io::Result<()> {
         for entry in fs::read_dir(folder)? {
             match entry.and_then(|entry| self.spend_on(&entry, depth)) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) if [ErrorKind::NotFound, ErrorKind::NotADirectory].contains(&error.kind()) => {}
                 spent => spent?,
             }
         }

@@ -53,7 +53,7 @@ impl Watchdog {
                 let excess =
                     measured.get().filter(|_| last_measure.elapsed() > OUTPUT_INTERVAL).and_then(|(folder, quota)| {
                         last_measure = Instant::now();
-                        quota.check(Path::new(&format!("/proc/self/fd/{}", folder.as_raw_fd()))).err()
+                        quota.check(Path::new(&format!("/proc/self/fd/{}", folder.as_raw_fd()))).err()?.downcast().ok()
                     });
                 let used = usage(jail, counted.get());
                 let breach = (used.private_bytes > limits.memory_bytes).then_some(Breach::Memory(limits.memory_bytes));

@@ -124,7 +124,7 @@ impl Monitor {
                 Ok(Ok((FromGuest::Ready, _))) => return Ok(monitor),
                 Ok(Ok((FromGuest::Failed { cause }, _))) => bail!("the monitor failed: {cause}"),
                 Ok(Ok(_)) => bail!("the monitor answered out of turn"),
-                Ok(Err(error)) => bail!("the monitor did not answer: {error}"),
+                Ok(Err(error)) => bail!("the monitor did not answer: {:#}", anyhow::Error::from(error)),
                 Err(_) => {}
             }
         }
@@ -220,7 +220,7 @@ impl Monitor {
                         other => recorder.record(other, &body)?,
                     }
                 }
-                Ok(Err(error)) => return lost(format!("its channel broke: {error}")),
+                Ok(Err(error)) => return lost(format!("its channel broke: {:#}", anyhow::Error::from(error))),
                 Err(RecvTimeoutError::Disconnected) => return lost("its channel closed".into()),
                 Err(RecvTimeoutError::Timeout) if heard.elapsed() > silence => {
                     return lost(format!("it said nothing for {} seconds", silence.as_secs()));

@@ -93,9 +93,7 @@ impl Detonation<'_> {
         let measured = given.and_then(|()| self.drive(&mut run, manifest, broker.as_ref()));
         let layers = run.jail.layers.clone();
         run.jail.close()?;
-        if let Err(error) =
-            quota(&options.limits, self.guest.hardware.memory_mib).check(folder).map_err(anyhow::Error::from)
-        {
+        if let Err(error) = quota(&options.limits, self.guest.hardware.memory_mib).check(folder) {
             manifest.gaps.push(failure(self.due.item, "the run", &error));
             return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
         }

@@ -3,14 +3,13 @@
 mod elf;
 mod language;
 mod magic;
-mod mail;
+pub(crate) mod mail;
 mod services;
 
 use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
-pub(crate) use self::mail::begins_with_header;
 use crate::kinds::{KINDS, Kind};
 
 /// The type of a submitted link, which is stored as a file that holds its own name.
@@ -72,7 +71,7 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     let is_text = begins_as_text && text.len() == decoded.len();
 
     // A sender writes the headers, and could otherwise have a mail pass for a script or a document.
-    if extension == "eml" && begins_with_header(text.as_bytes()) {
+    if extension == "eml" && mail::begins_with_header(text.as_bytes()) {
         return unopened("mail", "");
     }
     if let Some(script) = language::from_shebang(text) {

@@ -1,27 +1,30 @@
 //! Files that are a mail to one program and something else to another.
 
 use anyhow::Result;
-use vivarium_model::evidence::Treatment;
 use vivarium_model::report::GapCode;
 
-use super::{Headers, part};
+use super::{Headers, as_sent, part};
 use crate::case::Case;
 use crate::filetype;
 
 /// Whichever the file was taken for, the other reading must not pass unseen.
 pub fn see_through(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
-    if ["mail", "mbox"].contains(&case.file_type.kind.as_str()) {
-        // Its name made it a mail. A shell passes over a line that looks like a header, and runs the rest.
+    let start = as_sent(&bytes[..bytes.len().min(filetype::HEAD_BYTES)]);
+    if case.file_type.kind == "mail" && filetype::mail::kind(&String::from_utf8_lossy(&start)).is_none() {
+        // Only its name made it a mail. An interpreter passes over a line that looks like a header, and runs the rest.
         let unnamed = filetype::identify(bytes, "");
-        if matches!(unnamed.treatment, Treatment::Run(_)) {
-            let detail = format!("it is also a {}, which is run only under another name", unnamed.description);
+        if filetype::is_text(&unnamed) && !["text", "mail", "html", "svg"].contains(&unnamed.kind.as_str()) {
+            let detail = format!("it is also of the type {}, which is run only under another name", unnamed.kind);
             case.gap(GapCode::Unsupported, detail);
         }
-    } else if filetype::begins_with_header(bytes) && names_a_type(bytes) {
+    } else if !["mail", "mbox"].contains(&case.file_type.kind.as_str()) && filetype::mail::begins_with_header(&start) {
         // A sender writes the headers, and can make them look like the start of a script or a document.
-        let (headers, body) = Headers::split(bytes);
-        part(case, &headers, body, 0)?;
+        let bytes = as_sent(bytes);
+        if names_a_type(&bytes) {
+            let (headers, body) = Headers::split(&bytes);
+            part(case, &headers, body, 0)?;
+        }
     }
     Ok(())
 }

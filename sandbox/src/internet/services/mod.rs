@@ -222,7 +222,7 @@ impl Conversation {
                 (self.was_greeted, self.last_heard) = (true, Instant::now());
             }
         } else if !self.service.as_ref().is_some_and(|service| service.is_expecting()) {
-            self.is_closing |= waited >= PATIENCE;
+            self.is_closing |= waited >= PATIENCE && !self.is_stalled;
         }
     }
 

