@@ -1,7 +1,11 @@
 """Visits a page in Chromium as a trusting user would: waits, fills in a login, and clicks the main button."""
 
+import os
+import signal
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +71,16 @@ class Browser:
                 pass
             self.evaluate(self.frames()[0], "content()", True)
         time.sleep(3)
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """A restored browser is busy for seconds with its new address and time, which slows any other viewer."""
+        os.killpg(self.tools.group, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            # A macro may have handed it a link.
+            os.killpg(self.tools.group, signal.SIGCONT)
 
     def window(self) -> str:
         return list(self.recorder.windows)[-1]

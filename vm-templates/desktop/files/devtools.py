@@ -21,7 +21,8 @@ class DevTools:
     def __init__(self, command: list[str], on_event: Callable[[str, Message, str], None]) -> None:
         (commands, self.to_browser), (self.from_browser, answers) = os.pipe(), os.pipe()
         script = f'exec "$@" --remote-debugging-pipe 3</dev/fd/{commands} 4>/dev/fd/{answers}'
-        subprocess.Popen(["sh", "-c", script, "-", *command], pass_fds=[commands, answers])
+        self.group = subprocess.Popen(["sh", "-c", script, "-", *command], pass_fds=[commands, answers],
+                                      process_group=0).pid
         os.close(commands)
         os.close(answers)
         self.on_event, self.last_id, self.unread = on_event, 0, b""

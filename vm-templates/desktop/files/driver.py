@@ -15,10 +15,9 @@ def main() -> None:
     browser.warm_up()
     monitor = Monitor()
     try:
-        if monitor.kind == "document":
-            office.show(monitor)
-        elif monitor.kind == "pdf":
-            pdf.show(monitor)
+        if show := {"document": office.show, "pdf": pdf.show}.get(monitor.kind):
+            with browser.stopped():
+                show(monitor)
         else:
             path = Path(monitor.path)
             browser.visit(monitor, path.read_text(errors="replace") if monitor.kind == "link" else as_page(path))
