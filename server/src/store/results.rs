@@ -195,11 +195,12 @@ impl Store {
 
 async fn replace_items(database: &mut PgConnection, analysis: i64, report: &Report) -> Result<()> {
     sqlx::query("DELETE FROM items WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
-    sqlx::query("INSERT INTO items SELECT $1, * FROM unnest($2, $3, $4) ON CONFLICT DO NOTHING")
+    sqlx::query("INSERT INTO items SELECT $1, * FROM unnest($2, $3, $4, $5) ON CONFLICT DO NOTHING")
         .bind(analysis)
         .bind(report.items.iter().map(|item| item.id.cast_signed()).collect::<Vec<_>>())
         .bind(report.items.iter().map(|item| item.sha256.as_str()).collect::<Vec<_>>())
         .bind(report.items.iter().map(|item| name_of(&item.own_verdict.unwrap_or(item.verdict))).collect::<Vec<_>>())
+        .bind(report.items.iter().map(|item| item.parent.map(u32::cast_signed)).collect::<Vec<_>>())
         .execute(database)
         .await?;
     Ok(())

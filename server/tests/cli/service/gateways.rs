@@ -89,6 +89,25 @@ fn an_override_holds_for_every_gateway_at_once() {
 }
 
 #[test]
+fn an_override_covers_what_an_attachment_holds_also_in_an_upgraded_store() {
+    let (service, unreadable) = (Service::start("", 1), ("a.chm", "ITSF\x03\0\0\0"));
+    let analyst = service.client("analyst", "analyst");
+    let inner = mail("inner", &[unreadable]).replace("--b", "--c").replace("=b\r", "=c\r");
+    let attachment = analyst.submit("inner.eml", inner.clone(), &[WAIT]);
+    let mails = [vec![("inner.eml", &*inner)], vec![("inner.eml", &*inner), unreadable]]
+        .map(|files| analyst.submit("outer.eml", mail("outer", &files), &[WAIT]));
+    let verdicts = || mails.each_ref().map(|mail| analyst.now(mail)["verdict"].clone());
+    assert_eq!(verdicts(), ["inconclusive", "inconclusive"]);
+    overrule(&analyst, &attachment, "clean");
+    assert_eq!(verdicts(), ["clean", "inconclusive"]);
+
+    service.sql("ALTER TABLE items DROP parent; DELETE FROM _sqlx_migrations WHERE version = 6");
+    service.sql("UPDATE analyses SET verdict = machine_verdict");
+    succeed(&mut service.command(&["token", "list"]));
+    assert_eq!(verdicts(), ["clean", "inconclusive"]);
+}
+
+#[test]
 fn deferring_is_timed_from_the_mail_and_not_from_its_analysis() {
     let service = Service::start(&format!("[gateway]\npending = 'tag'\n{LISTEN}wait_seconds = 0"), 0);
     let peekaboo = Client::new(&format!("http://{}", service.address_of("peekaboo")), "");
