@@ -31,7 +31,8 @@ impl Headers {
                 // A few stray lines before the empty one are broken headers, and many are a body that lacks it.
                 body = if at - body < 200 && !block.is_empty() || is_next { at } else { body };
                 break;
-            } else if line.starts_with(b"--") {
+            } else if line.starts_with(b"--") && !line.contains(&b':') {
+                // A boundary. With a colon it is a header to any mail program, and must not hide the ones after it.
                 break;
             } else if is_field(line)
                 || (is_next && !block.is_empty() && line.starts_with(b" ") | line.starts_with(b"\t"))

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
+use vivarium_analyzers::rules::attack::technique;
 use vivarium_model::event::Protocol;
 use vivarium_model::report::{Dropped, Finding, Item, Network, Process, Report, Run, Screenshot, Severity, Verdict};
 use vivarium_model::text::{last_part, name_of};
@@ -121,8 +122,9 @@ fn signature(finding: &Finding) -> Value {
         Severity::High | Severity::Critical => 3,
     };
     let marks = finding.evidence.iter().map(|seen| json!({ "type": "generic", "description": seen.summary }));
-    let techniques =
-        finding.attack.iter().map(|id| (id, json!({ "short": finding.title, "long": finding.description })));
+    // MISP makes a galaxy's tag of the short name.
+    let name = |id| technique(id).map_or(finding.title.as_str(), |known| known.name);
+    let techniques = finding.attack.iter().map(|id| (id, json!({ "short": name(id), "long": finding.description })));
     json!({
         "name": finding.rule, "description": finding.title, "severity": severity, "families": [], "references": [],
         "marks": marks.collect::<Vec<_>>(), "markcount": finding.matches, "ttp": techniques.collect::<BTreeMap<_, _>>(),

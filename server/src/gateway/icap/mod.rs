@@ -134,7 +134,7 @@ impl Connection<'_> {
             sender: request.head.list("x-mail-from").pop(),
             recipients: request.head.list("x-rcpt-to"),
         };
-        let ruling = self.gate.judge(request.file_name(), Ok(blob), envelope).await;
+        let ruling = self.gate.judge(request.file_name(), request.check_encoding().map(|()| blob), envelope).await;
         if ruling.action.delivers() {
             let is_clean = ruling.verdict == Some(Verdict::Clean);
             return Ok(self.send_unchanged(&headers(&ruling), may_omit && is_clean, original, Some(body)).await);

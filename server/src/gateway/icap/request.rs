@@ -15,6 +15,8 @@ const MAX_CHUNK_LINE_BYTES: usize = 1024;
 /// Up to this, a body over `service.max_upload_mib` is read to its end, so that the policy can answer for it.
 const MAX_BODY_BYTES: u64 = 2 * vivarium_model::policy::MAX_INPUT_BYTES;
 const PIECE_BYTES: u64 = 64 << 10;
+/// Those that are known by their content, as a file would be.
+const READ_ENCODINGS: [&str; 5] = ["", "identity", "gzip", "x-gzip", "zstd"];
 
 #[derive(Debug)]
 pub struct Head {
@@ -77,6 +79,13 @@ impl Head {
 }
 
 impl Request {
+    /// A body in any other would pass for plain data, and so for clean.
+    pub fn check_encoding(&self) -> Reply<()> {
+        let mut named = self.http_response.iter().flat_map(|head| head.list("content-encoding"));
+        let unread = named.find(|name| !READ_ENCODINGS.iter().any(|known| known.eq_ignore_ascii_case(name)));
+        unread.map_or(Ok(()), |name| Err(Problem::invalid(format!("the Content-Encoding {name} is not decoded"))))
+    }
+
     /// Empty if the client gave none.
     pub fn file_name(&self) -> Vec<u8> {
         let given = self.http_response.iter().flat_map(|head| head.raw("content-disposition")).map(name_in).next();

@@ -54,6 +54,10 @@ fn one_connection_carries_previews_and_whole_bodies() {
     );
     let disguised = icap.scan(&format!("X+A: %PDF-1.4 endobj\r\n{}", mail("one", &[("a.chm", "ITSF\x03\0\0\0")])));
     assert!(disguised.contains("Threat=Vivarium.inconclusive.tag;"), "{disguised}");
+    let http = "HTTP/1.1 200 OK\r\nContent-Encoding: br\r\n\r\n";
+    let sections = format!("Encapsulated: res-hdr=0, res-body={}\r\n\r\n{http}", http.len());
+    let encoded = icap.send(&format!("{RESPMOD}Allow: 204\r\n{sections}4\r\nnote\r\n0\r\n\r\n"));
+    assert!(encoded.contains("Threat=Vivarium.inconclusive.tag;"), "{encoded}");
     let unexamined = icap.scan("ITSF\x03\0\0\0");
     assert!(
         unexamined.contains("X-Infection-Found: Type=2; Resolution=2; Threat=Vivarium.inconclusive.tag;\r\n"),
