@@ -141,7 +141,8 @@ impl Guests<'_> {
                     let secret = self.authority.secret().into();
                     return Ok(Guest { recipe: recipe.clone(), hardware, secret, root, snapshot });
                 }
-                Err(error) if hardware.accelerator == Accelerator::Kvm => {
+                // Giving up KVM would put the snapshots that work out of date.
+                Err(error) if hardware.accelerator == Accelerator::Kvm && self.baked(recipe)?.is_empty() => {
                     progress("the guest does not boot under KVM, so software emulation is used");
                     accelerator::give_up_kvm(self.home, &error)?;
                 }

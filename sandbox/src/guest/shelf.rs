@@ -88,8 +88,12 @@ impl<'a> Shelf<'a> {
         }
         let common = format!("-{}_", key.split('_').next().unwrap_or(key));
         let is_outdated = |path: &PathBuf| match kind_of(path) {
-            its_kind if its_kind == Some(kind) || kind == ROOT_KIND => true,
-            its_kind => its_kind != Some(ROOT_KIND) && !path.to_string_lossy().contains(&common),
+            // A root has yet to show that it boots.
+            _ if kind == ROOT_KIND => false,
+            // The root that this was built on is in use, and so stays.
+            its_kind => {
+                its_kind == Some(kind) || its_kind == Some(ROOT_KIND) || !path.to_string_lossy().contains(&common)
+            }
         };
         let outdated: Vec<_> = self.entries().filter(is_outdated).collect();
         let path = self.folder.join(format!("{kind}-{key}.{}", now().as_secs()));

@@ -1,4 +1,4 @@
-//! Builds the configured guests before a sample needs them, and when idle renews them and bakes further personas.
+//! Builds the configured guests before a sample needs them, renews them by age, and when idle bakes further personas.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,6 +21,8 @@ const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
 const FIRST_RETRY: Duration = Duration::from_secs(15);
 /// Until the next look at the personas, when all are fresh or one could not be baked.
 const AFTER_ROTATION: Duration = Duration::from_secs(3600);
+/// A service that has not been idle for this long renews an old snapshot beside its runs.
+const MAX_BUSY: Duration = Duration::from_secs(3600);
 const SNAPSHOT_BYTES: u64 = 2 << 30;
 
 pub fn are_built(installation: &Installation) -> bool {
@@ -55,13 +57,18 @@ pub async fn keep_fresh(store: Arc<Store>, is_prepared: Arc<AtomicBool>) {
     tracing::info!("the guest is ready");
     let (wanted, mut idle_since) =
         (Duration::from_secs(store.installation.settings.personas.idle_seconds.into()), Instant::now());
+    let mut looked = Instant::now();
     loop {
         sleep(INTERVAL.min(wanted).max(SHORTEST_INTERVAL)).await;
         if !store.is_idle().await.unwrap_or(false) {
             idle_since = Instant::now();
-        } else if idle_since.elapsed() >= wanted {
-            let store = store.clone();
-            if note_failure("bake a persona", blocking(move || bake_next(&store)).await) != Some(true) {
+        }
+        let is_idle = idle_since.elapsed() >= wanted.max(SHORTEST_INTERVAL);
+        if is_idle || looked.elapsed() >= MAX_BUSY {
+            let (store, count) = (store.clone(), if is_idle { store.installation.settings.personas.count } else { 0 });
+            let has_baked = note_failure("bake a persona", blocking(move || bake_next(&store, count)).await);
+            looked = Instant::now();
+            if has_baked != Some(true) {
                 sleep(AFTER_ROTATION).await;
             }
         }
@@ -69,19 +76,19 @@ pub async fn keep_fresh(store: Arc<Store>, is_prepared: Arc<AtomicBool>) {
 }
 
 /// Returns whether there was anything to do, for any guest that has been needed so far.
-fn bake_next(store: &Store) -> Result<bool> {
+fn bake_next(store: &Store, count: usize) -> Result<bool> {
     for name in Recipe::names() {
         let recipe = store.installation.recipe(name)?;
         let is_in_use = !store.installation.guests().status(&recipe)?.baked.is_empty();
-        if is_in_use && bake_next_of(store, &recipe)? {
+        if is_in_use && bake_next_of(store, &recipe, count)? {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-/// Renews the oldest snapshot if that is due, or else adds one.
-fn bake_next_of(store: &Store, recipe: &Recipe) -> Result<bool> {
+/// Renews the oldest snapshot if that is due, or else adds one while there are fewer than `count`.
+fn bake_next_of(store: &Store, recipe: &Recipe, count: usize) -> Result<bool> {
     let Installation { settings, personas, .. } = &store.installation;
     let guests = store.installation.guests();
     let (mut baked, age) =
@@ -90,7 +97,7 @@ fn bake_next_of(store: &Store, recipe: &Recipe) -> Result<bool> {
     let stale = baked.iter().filter(|(_, its_age)| *its_age >= age).max_by_key(|(_, age)| *age).map(|(name, _)| name);
     let mut missing =
         personas.all().iter().map(|persona| &persona.name).filter(|name| baked.iter().all(|(it, _)| it != *name));
-    let Some(name) = stale.or(missing.next().filter(|_| baked.len() < settings.personas.count)) else {
+    let Some(name) = stale.or(missing.next().filter(|_| baked.len() < count)) else {
         return Ok(false);
     };
     store.check_space(SNAPSHOT_BYTES)?;
