@@ -17,7 +17,7 @@ pub struct Folder(PathBuf);
 
 /// The pages of a larger file are given back all the while, so that its size costs no memory.
 const MAX_RESIDENT_BYTES: usize = 8 << 20;
-const RELEASE_INTERVAL: Duration = Duration::from_millis(3);
+const RELEASE_INTERVAL: Duration = Duration::from_millis(1);
 
 /// A file's content, mapped.
 pub struct Bytes(Option<Arc<Mmap>>);
