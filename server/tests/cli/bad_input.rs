@@ -5,16 +5,6 @@ use std::process::Command;
 
 use crate::harness::*;
 
-fn assert_refused(command: &mut Command, cause: &str) {
-    let output = command.output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(2) && said.contains(cause) && output.stdout.is_empty(),
-        "{command:?}: {} {said}",
-        output.status
-    );
-}
-
 #[test]
 fn what_is_not_a_readable_file_is_refused() {
     let folder = tempfile::tempdir().unwrap();

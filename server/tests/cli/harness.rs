@@ -39,6 +39,16 @@ pub fn succeed(command: &mut Command) -> String {
     stdout
 }
 
+pub fn assert_refused(command: &mut Command, cause: &str) {
+    let output = command.output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(2) && said.contains(cause) && output.stdout.is_empty(),
+        "{command:?}: {} {said}",
+        output.status
+    );
+}
+
 /// A home of its own with these settings, which shares the built guest through hard links.
 pub fn home_with(settings: &str) -> TempDir {
     let home = tempfile::tempdir_in(HOME.parent().unwrap()).unwrap();
