@@ -68,11 +68,19 @@ pub fn open_mailbox(case: &mut Case) -> Result<()> {
 
 fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Result<()> {
     let (media_type, name) = (headers.media_type(), headers.file_name());
-    if media_type.starts_with("multipart/") || headers.is_untyped() {
+    let is_shown = name.is_none() && !headers.is_attachment();
+    // An attachment is saved whole, whatever in it looks like a boundary.
+    if media_type.starts_with("multipart/") || headers.is_untyped() && is_shown {
         let parts = split(body, headers.parameter("boundary"));
         if !parts.is_empty() && nesting >= MAX_NESTING {
             case.gap(GapCode::LimitExceeded, format!("its parts are nested more than {MAX_NESTING} deep"));
             return Ok(());
+        }
+        if let Some(first) = parts.first().filter(|_| headers.is_untyped()) {
+            // To a client that guesses no boundary, what comes before it is the text.
+            let before = body[..first.as_ptr().addr() - body.as_ptr().addr()].trim_ascii_end();
+            let preamble = before.rsplitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
+            text_body(case, &text::decode(&transfer::decode(preamble, &headers.transfer_encoding()), None))?;
         }
         if let Some(last) = parts.last() {
             // Mailing lists put their footers behind the last boundary, and some clients show them.
@@ -89,7 +97,6 @@ fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Resu
     }
     let content = transfer::decode(body, &headers.transfer_encoding());
     check_encryption(case, &media_type, &content);
-    let is_shown = name.is_none() && !headers.is_attachment();
     let as_text = || text::decode(&content, headers.parameter("charset"));
     match media_type.as_str() {
         "text/html" if is_shown => html_body(case, &as_text()),

