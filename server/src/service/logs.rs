@@ -26,5 +26,9 @@ pub fn start() -> Result<()> {
 
 /// For a step of a loop that tries again by itself.
 pub fn note_failure<T>(step: &str, result: Result<T>) -> Option<T> {
-    result.inspect_err(|error| tracing::warn!(error = describe(error), "cannot {step}")).ok()
+    let is_stopping = |error: &anyhow::Error| matches!(error.downcast_ref(), Some(sqlx::Error::PoolClosed));
+    if let Some(error) = result.as_ref().err().filter(|error| !is_stopping(error)) {
+        tracing::warn!(error = describe(error), "cannot {step}");
+    }
+    result.ok()
 }
