@@ -9,7 +9,7 @@ PATH=$PATH:$HOME/.cargo/bin:/usr/sbin:/sbin
 packages=(
     build-essential pkg-config clang libbpf-dev libvirt-dev
     bubblewrap libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils
-    mmdebstrap debian-archive-keyring e2fsprogs fdisk uidmap postgresql
+    mmdebstrap e2fsprogs fdisk uidmap postgresql
     7zip unar qpdf poppler-utils upx-ucl
 )
 
@@ -67,10 +67,44 @@ install_packages() {
         fail "could not install: ${missing[*]}"
 }
 
+# usage: require_version NAME LEAST COMMAND...
+require_version() {
+    local found
+    found=$("${@:3}" 2> /dev/null | grep -oEm 1 '[0-9]+(\.[0-9]+)+' | head -1) || true
+    [ -n "$found" ] || fail "$1 $2 or later is needed, and \`${*:3}\` names no version"
+    printf '%s\n' "$2" "$found" | sort --version-sort --check=quiet ||
+        fail "$1 $2 or later is needed, and this host has $found. ${remedy:-Debian 12 and 13 and Ubuntu 24.04 have it. On another host, use the container image: see docs/install.md}"
+}
+
+# Better now than after a long build.
+check_versions() {
+    [ "$(uname -m)" = x86_64 ] || fail "Vivarium runs on x86-64 only, and this host is $(uname -m)"
+    require_version QEMU 7.2 qemu-system-x86_64 --version
+    require_version libvirt 9.0 pkg-config --modversion libvirt
+    require_version bubblewrap 0.8 bwrap --version
+    require_version util-linux 2.38 unshare --version
+    require_version Linux 5.13 uname -r
+}
+
+# Where AppArmor allows user namespaces only to a program with a profile, gives one to the programs that are built here.
+install_apparmor_profile() {
+    [ "$(cat /proc/sys/kernel/apparmor_restrict_unprivileged_userns 2> /dev/null)" = 1 ] || return 0
+    local name profile as_root=()
+    name=vivarium-built-by-$(id -u)
+    profile=$(< "$checkout/packaging/apparmor-profile")
+    profile=${profile/profile vivarium \/usr\/bin\/vivarium/"profile $name \"$cache/{programs/*,target/release}/vivarium\""}
+    [ "$(cat "/etc/apparmor.d/$name" 2> /dev/null)" != "$profile" ] || return 0
+    echo "vivarium: installing /etc/apparmor.d/$name, which allows user namespaces to the programs in $cache" >&2
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    { "${as_root[@]}" apparmor_parser --replace <<< "$profile" && "${as_root[@]}" tee "/etc/apparmor.d/$name" <<< "$profile"; } > /dev/null ||
+        fail "could not install the AppArmor profile"
+}
+
 # Checkouts share one target folder. Cargo goes by file times, which say nothing between two checkouts,
 # so it is made to forget this project's crates whenever the checkout changes.
 take_target_folder() {
     command -v cargo > /dev/null || fail "building needs Rust 1.95 or later; https://rustup.rs installs it"
+    remedy="rustup update installs it" require_version Rust 1.95 cargo --version
     mkdir -p "$CARGO_TARGET_DIR"
     exec {target_lock}> "$cache/lock"
     flock "$target_lock"

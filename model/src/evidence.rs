@@ -293,6 +293,8 @@ pub enum Ending {
     MonitorSilent,
     /// The guest crashed or was reset without warning.
     GuestStopped,
+    /// QEMU paused the guest, as it does when KVM cannot carry out an instruction.
+    GuestPaused,
     /// The run's jail failed. Also what a run that left no record reads as.
     #[default]
     Failed,

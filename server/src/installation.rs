@@ -53,6 +53,15 @@ impl Installation {
 
     pub fn guests(&self) -> Guests<'_> {
         let strings = StringFinder { find: strings::all, version: strings::VERSION };
-        Guests { home: &self.home, monitor: MONITOR, strings, authority: &self.authority, personas: &self.personas }
+        Guests {
+            home: &self.home,
+            monitor: MONITOR,
+            strings,
+            authority: &self.authority,
+            personas: &self.personas,
+            mirror: &self.settings.mirror,
+            wanted_accelerator: self.settings.accelerator,
+            warn: crate::terminal::warn,
+        }
     }
 }

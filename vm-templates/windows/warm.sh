@@ -14,6 +14,7 @@ windows=/home/alex/.wine/drive_c/windows
 cp "$windows/system32/cmd.exe" "$windows/system32/sihost.exe"
 mkfifo -m 0666 /run/sihost
 as_user --fork sh -c 'exec wine64 sihost.exe <> /run/sihost'
+until pgrep -x sihost.exe > /dev/null; do sleep 0.5; done
 as_user wine64 rundll32 user32.dll,GetDesktopWindow
 for service in RpcSs Schedule; do
     as_user wine64 net start "$service" || true

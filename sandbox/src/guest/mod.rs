@@ -1,22 +1,24 @@
 //! Guests: built from a recipe on first use, kept in the home under the hash of their inputs, shared by all runs.
 
-mod accelerator;
+pub(crate) mod accelerator;
 mod baseline;
 mod initrd;
+mod mirror;
 mod recipe;
 mod root;
 mod shelf;
 mod snapshot;
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use vivarium_model::evidence::Accelerator;
 use vivarium_model::hash::Sha256;
 
 pub use self::baseline::StringFinder;
+pub use self::mirror::Mirror;
 pub use self::recipe::Recipe;
 pub(crate) use self::recipe::TEMPLATES;
 use self::shelf::{Built, ROOT_KIND, Shelf};
@@ -24,8 +26,11 @@ use crate::home::Home;
 use crate::internet::Authority;
 use crate::jail::Jail;
 use crate::machine::domain::{self, Hardware, ROOT, SNAPSHOT, Start};
-use crate::persona::{Guise, Persona, Personas, STOCK};
+use crate::persona::{CpuMaker, Guise, Persona, Personas, STOCK};
 use crate::run::{self, Job};
+
+/// Beside the guests, once the operator has been told that this host has no KVM.
+const NO_KVM_MARK: &str = ".no-kvm";
 
 /// What the folders of a root and of a snapshot hold.
 pub mod files {
@@ -39,7 +44,6 @@ pub mod files {
     pub const DEVICE_STATE: &str = "devices";
     pub const EMPTY_OVERLAY: &str = "overlay.qcow2";
     pub const CAPABILITIES: &str = "capabilities";
-    pub const READ_ONLY_RAM: &str = "read-only-ram.so";
     /// The desktop before any sample has drawn on it.
     pub const SCREEN: &str = "screen.ppm";
     pub const KNOWN_PAGES: &str = "known-pages";
@@ -99,6 +103,10 @@ pub struct Guests<'a> {
     pub strings: StringFinder,
     pub authority: &'a Authority,
     pub personas: &'a Personas,
+    pub mirror: &'a Mirror,
+    /// Unset, it is KVM wherever the CPU has it.
+    pub wanted_accelerator: Option<Accelerator>,
+    pub warn: fn(&str),
 }
 
 impl Guests<'_> {
@@ -109,10 +117,10 @@ impl Guests<'_> {
 
     /// One of the baked personas, if possible another than `avoided`. While there is none, every process bakes the same.
     pub fn choose(&self, recipe: &Recipe, seed: u32, avoided: Option<&str>) -> Result<String> {
-        let mut names: Vec<_> =
-            self.baked(recipe)?.into_iter().map(|(name, _)| name).filter(|name| name != STOCK).collect();
-        names.retain(|name| Some(name.as_str()) != avoided);
-        let fallback = avoided.or(self.personas.all().first().map(|persona| persona.name.as_str())).unwrap_or(STOCK);
+        let usual: Vec<_> = self.usual_personas().map(|persona| persona.name.as_str()).collect();
+        let mut names: Vec<_> = self.baked(recipe)?.into_iter().map(|(name, _)| name).collect();
+        names.retain(|name| usual.contains(&name.as_str()) && Some(name.as_str()) != avoided);
+        let fallback = avoided.or(usual.first().copied()).unwrap_or(STOCK);
         Ok(names.get(seed as usize % names.len().max(1)).cloned().unwrap_or_else(|| fallback.into()))
     }
 
@@ -128,35 +136,56 @@ impl Guests<'_> {
             "the persona {STOCK} has no screen, and the template {} needs one",
             recipe.name
         );
+        let hardware = self.hardware(recipe, machine);
+        self.check_accelerator()?;
         let root = shelf.get(ROOT_KIND, &root_key(recipe), Duration::MAX, progress, |folder| {
-            root::build(recipe, folder, progress)
+            root::build(recipe, self.mirror, folder, progress)
         })?;
-        let mut has_failed = false;
-        loop {
-            let hardware = self.hardware(recipe, machine);
-            let bake = |folder: &Path| snapshot::bake(self, recipe, &hardware, &root.path, folder, progress);
-            let key = self.snapshot_key(&self.common_inputs(recipe, &root.path)?, &hardware);
-            match shelf.get(&snapshot_kind(persona), &key, age, progress, bake) {
-                Ok(snapshot) => {
-                    let secret = self.authority.secret().into();
-                    return Ok(Guest { recipe: recipe.clone(), hardware, secret, root, snapshot });
-                }
-                // Giving up KVM would put the snapshots that work out of date.
-                Err(error) if hardware.accelerator == Accelerator::Kvm && self.baked(recipe)?.is_empty() => {
-                    progress("the guest does not boot under KVM, so software emulation is used");
-                    accelerator::give_up_kvm(self.home, &error)?;
-                }
-                // An emulated boot hangs once in a while.
-                Err(_) if !std::mem::replace(&mut has_failed, true) => {
-                    progress("the boot failed, and is tried once more")
-                }
-                Err(error) => return Err(error),
-            }
+        let key = self.snapshot_key(&self.common_inputs(recipe, &root.path)?, &hardware);
+        let bake = |folder: &Path| snapshot::bake(self, recipe, &hardware, &root.path, folder, progress);
+        let get = || shelf.get(&snapshot_kind(persona, hardware.accelerator), &key, age, progress, bake);
+        // A boot hangs once in a while.
+        let snapshot = get().or_else(|_| {
+            progress("the boot failed, and is tried once more");
+            get()
+        });
+        let snapshot = snapshot.map_err(|error| match hardware.accelerator {
+            Accelerator::Kvm => anyhow!(
+                "no snapshot could be made under KVM: {error:#}\nThe host's `dmesg` may say why. {}",
+                accelerator::HOW_TO_EMULATE
+            ),
+            Accelerator::Tcg => error,
+        })?;
+        Ok(Guest { recipe: recipe.clone(), hardware, secret: self.authority.secret().into(), root, snapshot })
+    }
+
+    pub fn accelerator(&self) -> Accelerator {
+        accelerator::choose(self.wanted_accelerator)
+    }
+
+    /// Fails if KVM is to be used and cannot be. On a host without it, says so once for each home.
+    pub fn check_accelerator(&self) -> Result<()> {
+        if self.accelerator() == Accelerator::Kvm {
+            return accelerator::check_kvm();
         }
+        if self.wanted_accelerator.is_none() && File::create_new(self.home.folder("guests")?.join(NO_KVM_MARK)).is_ok()
+        {
+            let (cause, remedy) = (accelerator::NO_KVM, accelerator::HOW_TO_GET_KVM);
+            (self.warn)(&format!(
+                "{cause}, and guests run under software emulation, which is slower. For KVM, {remedy}"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The personas that are used unless one is asked for: those whose CPU is of the same maker as the guest's.
+    pub fn usual_personas(&self) -> impl Iterator<Item = &Persona> {
+        let maker = host_cpu(self.accelerator()).map_or(CpuMaker::Intel, |name| CpuMaker::of(&name));
+        self.personas.all().iter().filter(move |persona| CpuMaker::of(&persona.cpu.name) == maker)
     }
 
     pub fn status(&self, recipe: &Recipe) -> Result<Status> {
-        let (disk_bytes, accelerator) = (self.shelf(recipe)?.disk_bytes(), accelerator::choose(self.home));
+        let (disk_bytes, accelerator) = (self.shelf(recipe)?.disk_bytes(), self.accelerator());
         Ok(Status { baked: self.baked(recipe)?, disk_bytes, accelerator })
     }
 
@@ -168,18 +197,24 @@ impl Guests<'_> {
         let shelf = self.shelf(recipe)?;
         let Some((root, _)) = shelf.find(ROOT_KIND, &root_key(recipe)) else { return Ok(Vec::new()) };
         let common = self.common_inputs(recipe, &root)?;
+        let kind = |name: &str| snapshot_kind(name, self.accelerator());
         let age = |name: &str| {
             let key = self.snapshot_key(&common, &self.hardware(recipe, self.personas.named(name).ok()?));
-            Some((name.into(), shelf.find(&snapshot_kind(name), &key)?.1))
+            Some((name.into(), shelf.find(&kind(name), &key)?.1))
         };
-        Ok(self.personas.names().into_iter().filter(|name| shelf.holds(&snapshot_kind(name))).filter_map(age).collect())
+        Ok(self.personas.names().into_iter().filter(|name| shelf.holds(&kind(name))).filter_map(age).collect())
     }
 
     fn hardware(&self, recipe: &Recipe, persona: Option<&Persona>) -> Hardware {
-        let (memory_mib, cpus, accelerator) =
-            (recipe.machine.memory_mib, recipe.machine.cpus, accelerator::choose(self.home));
-        let is_intel = accelerator == Accelerator::Tcg || accelerator::cpu_field("vendor_id") == "GenuineIntel";
-        Hardware { memory_mib, cpus, accelerator, is_intel, persona: persona.cloned().map(Box::new) }
+        let (memory_mib, cpus, accelerator) = (recipe.machine.memory_mib, recipe.machine.cpus, self.accelerator());
+        let mut persona = persona.cloned().map(Box::new);
+        // KVM cannot hide the maker of the CPU, so a persona of another maker takes the name of the host's.
+        if let Some((persona, name)) = persona.as_mut().zip(host_cpu(accelerator))
+            && CpuMaker::of(&name) != CpuMaker::of(&persona.cpu.name)
+        {
+            persona.cpu.name = name.replace(',', "");
+        }
+        Hardware { memory_mib, cpus, accelerator, persona }
     }
 
     fn shelf(&self, recipe: &Recipe) -> Result<Shelf<'_>> {
@@ -202,8 +237,17 @@ fn root_key(recipe: &Recipe) -> String {
     key(&[root::inputs(recipe).as_bytes()])
 }
 
-fn snapshot_kind(persona: &str) -> String {
-    format!("snapshot-{persona}")
+/// Each accelerator has its own, so that one emulated run does not cost a host the snapshots that it made under KVM.
+fn snapshot_kind(persona: &str, accelerator: Accelerator) -> String {
+    match accelerator {
+        Accelerator::Kvm => format!("kvm-snapshot-{persona}"),
+        Accelerator::Tcg => format!("snapshot-{persona}"),
+    }
+}
+
+/// The name of the host's CPU, if guests run on it.
+fn host_cpu(accelerator: Accelerator) -> Option<String> {
+    (accelerator == Accelerator::Kvm).then(|| accelerator::cpu_field("model name"))
 }
 
 fn key(inputs: &[&[u8]]) -> String {

@@ -1,6 +1,6 @@
-//! Builds a guest's root disk with mmdebstrap, from the package sources that the host uses.
+//! Builds a guest's root disk with mmdebstrap.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -12,7 +12,8 @@ use nix::sys::signal::Signal;
 use nix::unistd::{User, geteuid};
 
 use super::Recipe;
-use crate::jail::NAMESPACE_REMEDY;
+use super::mirror::{self, Mirror};
+use crate::jail::namespaces;
 
 const SCRIPT: &str = include_str!("build-root.sh");
 const PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin";
@@ -25,7 +26,7 @@ pub fn inputs(recipe: &Recipe) -> String {
     format!("{:?} {:?} {scripts:?}", recipe.root, recipe.machine.modules)
 }
 
-pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<()> {
+pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(&str)) -> Result<()> {
     require_programs()?;
     progress("building the root disk");
     let late = recipe.late_script.map(|(name, text)| (format!("late-{name}"), text));
@@ -33,8 +34,8 @@ pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<
         ("build-root.sh", SCRIPT.into()),
         ("setup.sh", recipe.setup_script.into()),
         ("wear.py", recipe.wear_script.into()),
-        ("sources.list", sources(&recipe.root.suite)),
-        ("apt.conf", apt_settings()),
+        ("sources.list", mirror.sources(&recipe.root.suite)?),
+        ("apt.conf", mirror::network_settings()),
         ("dpkg.cfg", recipe.root.left_out.iter().map(|pattern| format!("path-exclude={pattern}\n")).collect()),
     ];
     inputs.extend(late.iter().map(|(name, text)| (name.as_str(), (*text).into())));
@@ -44,8 +45,7 @@ pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<
     if !geteuid().is_root() {
         require_subordinate_ids()?;
         // Where this fails, the command below would wait for ever.
-        let may = Command::new("unshare").args(["--user", "true"]).stderr(Stdio::null()).status();
-        ensure!(may.map_or(true, |status| status.success()), "cannot build a guest; {NAMESPACE_REMEDY}");
+        namespaces::check_allowed(Command::new("unshare")).context("cannot build a guest")?;
         command.args(["--map-auto", "--map-root-user"]);
     }
     command.args(["--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "build-root.sh"]);
@@ -72,7 +72,12 @@ pub fn build(recipe: &Recipe, folder: &Path, progress: &dyn Fn(&str)) -> Result<
         last.drain(..last.len().saturating_sub(LOG_LINES_SHOWN));
         last.push_back(line);
     }
-    ensure!(child.wait()?.success(), "the guest's root disk could not be built:\n{}", Vec::from(last).join("\n"));
+    ensure!(
+        child.wait()?.success(),
+        "the guest's root disk could not be built. If Debian's mirror is out of reach, name another as mirror.url in \
+         vivarium.toml. The end of the log:\n{}",
+        Vec::from(last).join("\n")
+    );
     inputs.iter().try_for_each(|(name, _)| fs::remove_file(folder.join(name)))?;
     Ok(fs::write(folder.join(BUILD_ID), fs::read("/proc/sys/kernel/random/uuid")?)?)
 }
@@ -103,54 +108,4 @@ fn require_subordinate_ids() -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn output_of(program: &str, arguments: &[&str]) -> String {
-    // A host without apt has no sources to offer, and gets Debian's own.
-    let output = Command::new(program).args(arguments).stderr(Stdio::null()).output();
-    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
-}
-
-fn sources(suite: &str) -> String {
-    sources_from(&output_of("apt-get", &["indextargets", "--format", "$(ORIGIN) $(CODENAME) $(REPO_URI)"]), suite)
-}
-
-/// The host's Debian mirrors, whichever release the host itself follows.
-fn sources_from(targets: &str, suite: &str) -> String {
-    let mut lines = BTreeSet::new();
-    for target in targets.lines() {
-        if let ["Debian", release, mirror] = target.split(' ').collect::<Vec<_>>()[..] {
-            match release.split_once('-') {
-                None => lines.insert(format!("deb {mirror} {suite} main\n")),
-                Some((_, "security")) => lines.insert(format!("deb {mirror} {suite}-security main\n")),
-                Some(_) => false,
-            };
-        }
-    }
-    if lines.iter().all(|line| line.contains("-security main")) {
-        lines.insert(format!("deb http://deb.debian.org/debian {suite} main\n"));
-    }
-    lines.into_iter().collect()
-}
-
-/// How the host reaches its mirrors: proxies, and how it treats their dates.
-fn apt_settings() -> String {
-    let settings = output_of("apt-config", &["dump"]);
-    let is_wanted = |line: &&str| line.starts_with("Acquire::http") || line.starts_with("Acquire::Check-");
-    settings.lines().filter(is_wanted).chain(["Acquire::Retries \"3\";\n"]).collect::<Vec<_>>().join("\n")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_debians_own_mirrors_are_taken_over() {
-        let targets = "Debian trixie http://mirror.test/d/\nDebian trixie-security http://mirror.test/s/\n\
-                       Debian Backports trixie-backports http://mirror.test/d/\nVendor stable http://vendor.test/\n";
-        assert_eq!(
-            sources_from(targets, "bookworm"),
-            "deb http://mirror.test/d/ bookworm main\ndeb http://mirror.test/s/ bookworm-security main\n"
-        );
-    }
 }

@@ -3,9 +3,9 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use vivarium_model::hash::Sha256;
 use vivarium_model::policy::{Limits, RunAs};
 
 use super::accelerator::cpu_field;
@@ -17,7 +17,8 @@ use crate::machine::domain::{Hardware, QEMU, ROOT, SNAPSHOT};
 use crate::persona::{Guise, STOCK};
 use crate::run::{self, Job};
 
-const READ_ONLY_RAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/read-only-ram.so"));
+/// A bake is given up when it stops making progress. This only ends one that never does either.
+const LONGEST_BAKE: Duration = Duration::from_secs(4 * 3600);
 
 /// Saved device state fits one QEMU and one machine. libvirt's saved capabilities also name the host's kernel and CPU.
 pub fn inputs(guests: &Guests, recipe: &Recipe) -> Result<String> {
@@ -26,7 +27,7 @@ pub fn inputs(guests: &Guests, recipe: &Recipe) -> Result<String> {
     let inputs = (
         (qemu.len(), qemu.ctime(), virt::connect::Connect::get_version()?, host),
         (&recipe.warm_script, &recipe.files),
-        (&guests.authority.certificate, Sha256::of(READ_ONLY_RAM), guests.strings.version),
+        (&guests.authority.certificate, guests.strings.version),
     );
     Ok(format!("{inputs:?}"))
 }
@@ -51,7 +52,8 @@ pub fn bake(
     progress(&format!("booting the guest once as {persona}, for its snapshot"));
     fs::write(folder.join(files::INITRD), initrd::build(guests.monitor, &root.join(files::MODULES))?)?;
     make_readable(folder)?;
-    let mut plan = run::plan(hardware, &Limits { seconds: 600, ..Limits::default() }, 0);
+    let mut plan = run::plan(hardware, &Limits::default(), 0);
+    plan.limits.time = LONGEST_BAKE;
     (plan.inputs, plan.output) = (vec![(root.into(), ROOT)], Some(folder.into()));
     let mut jail = Jail::start(plan)?;
     jail.ask::<()>(&Job::Bake(hardware.clone(), preparation(recipe, hardware, guests.authority)?))
@@ -59,7 +61,6 @@ pub fn bake(
     jail.close()?;
 
     progress("noting what the untouched guest holds");
-    fs::write(folder.join(files::READ_ONLY_RAM), READ_ONLY_RAM)?;
     baseline::write(
         &[root.join(files::ROOT_DISK), folder.join(files::DISK), folder.join(files::RAM)],
         guests.strings,

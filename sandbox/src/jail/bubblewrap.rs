@@ -43,12 +43,13 @@ pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cg
     command.args(["--uid", &id, "--gid", &id, "--hostname", "jail", "--setenv", "HOME", SCRATCH]);
     // libvirt's warnings would bury the reason why a jail failed.
     command.args(["--setenv", "LIBVIRT_DEBUG", "error"]);
-    command.args(["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]);
+    command.args(["--proc", "/proc", "--dev", "/dev"]);
+    if let Some(device) = &plan.kvm {
+        command.arg("--dev-bind").arg(device).arg("/dev/kvm");
+    }
+    command.args(["--remount-ro", "/dev"]);
     show_system(&mut command, "");
     command.args(["--size", &plan.limits.scratch_bytes.to_string(), "--tmpfs", SCRATCH]);
-    if plan.with_kvm {
-        command.args(["--dev-bind", "/dev/kvm", "/dev/kvm"]);
-    }
     let root = if is_gvisor { gvisor::ROOT } else { "" };
     // Under gVisor the jail's user does not own these, so they are made readable for all.
     command.args(["--dir", &format!("{root}/etc"), "--perms", "0444"]);
@@ -74,7 +75,8 @@ pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cg
     let mut groups = Vec::new();
     if geteuid().is_root() {
         plan.output.iter().try_for_each(|folder| chown(folder, Some(HOST_ID), Some(HOST_ID)))?;
-        groups.extend(plan.with_kvm.then(|| fs::metadata("/dev/kvm").map(|kvm| Gid::from_raw(kvm.gid()))).transpose()?);
+        let device = plan.kvm.as_ref().map(fs::metadata).transpose()?;
+        groups.extend(device.filter(|device| device.mode() & 0o006 != 0o006).map(|device| Gid::from_raw(device.gid())));
     }
     let inherited: Vec<_> = [&passwd, &program].into_iter().chain(&configuration).map(File::as_raw_fd).collect();
     let entrances = cgroups.entrances();
@@ -96,6 +98,15 @@ pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cg
         });
     }
     command.spawn().context("cannot start bwrap; install the package bubblewrap, or use scripts/run")
+}
+
+/// A command that runs as the user who makes a jail's namespaces.
+pub fn as_host_user(program: &str) -> Command {
+    let mut command = Command::new(program);
+    if geteuid().is_root() {
+        command.uid(HOST_ID).gid(HOST_ID);
+    }
+    command
 }
 
 /// The host's programs and libraries, under this root.

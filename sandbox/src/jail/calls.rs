@@ -10,7 +10,7 @@ use seccompiler::{
 };
 use serde::{Deserialize, Serialize};
 
-/// For this program and those that it starts: 7zz, unar, qpdf, poppler and upx.
+/// For this program and those that it starts: 7-Zip, unar, qpdf, poppler and upx.
 #[rustfmt::skip]
 const FOR_EVERY_JAIL: &[c_long] = &[
     // Memory, for allocators, the loader, mapped evidence and compiled rules.

@@ -1,5 +1,6 @@
 //! Control groups for a jail, where the host lets this user make them. Elsewhere the watchdog stands in.
 
+use std::ffi::CStr;
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
@@ -12,6 +13,9 @@ use super::Limits;
 
 const ROOT: &str = "/sys/fs/cgroup";
 const PREFIX: &str = "vivarium-";
+/// Where the processes of a delegated group go, beside the jails' groups.
+const LEAF: &str = "main";
+const MAX_MOVES: u32 = 5;
 const CPU_PERIOD_US: u64 = 100_000;
 
 struct Group {
@@ -55,15 +59,62 @@ fn version_1(own: &str, limits: &Limits) -> Option<Vec<Group>> {
 }
 
 /// A group that holds processes cannot have limited children, so the jail's goes beside this process's own.
-/// That is right only in a tree that was delegated to this user.
 fn version_2(own: &str, limits: &Limits) -> Option<Vec<Group>> {
-    let parent = Path::new(ROOT).join(Path::new(own_group(own, "")?).parent()?);
-    if geteuid().is_root() || parent.metadata().ok()?.uid() != geteuid().as_raw() {
-        return None;
-    }
+    let parent = delegated_parent(Path::new(own_group(own, "")?))?;
     let [memory, tasks, quota] = settings(limits);
     let settings = [("memory.max", memory), ("pids.max", tasks), ("cpu.max", format!("{quota} {CPU_PERIOD_US}"))];
-    Some(vec![Group::create(&parent, "cgroup.procs", &settings).ok()?])
+    let group = Group::create(&parent, "cgroup.procs", &settings).ok()?;
+    // Swap would let a jail pass its limit on memory. A kernel that does not count swap has no such file.
+    let _ = fs::write(group.path.join("memory.swap.max"), "0");
+    Some(vec![group])
+}
+
+/// The group under which this process may make others. If that is its own, as at the start of a unit with `Delegate=`
+/// or of a container, the processes in it move one level down first.
+fn delegated_parent(own: &Path) -> Option<PathBuf> {
+    let is_leaf = own.ends_with(LEAF);
+    if let Some(parent) = own.parent().filter(|parent| is_delegated(parent)).map(|parent| Path::new(ROOT).join(parent))
+    {
+        // Another process may have moved this one, and not be done yet.
+        return (!is_leaf || divide(&parent).is_ok()).then_some(parent);
+    }
+    let group = Path::new(ROOT).join(own);
+    (is_delegated(own) && divide(&group).is_ok()).then_some(group)
+}
+
+/// systemd hands a group to a user by its owner, and to root by a mark. A container has the root of its own tree.
+fn is_delegated(group: &Path) -> bool {
+    let path = Path::new(ROOT).join(group);
+    let Ok(folder) = File::open(&path) else { return false };
+    if !geteuid().is_root() {
+        return folder.metadata().is_ok_and(|found| found.uid() == geteuid().as_raw());
+    }
+    let is_marked = |mark: &CStr| {
+        // SAFETY: the name outlives the call, which with a size of 0 writes nothing.
+        unsafe { libc::fgetxattr(folder.as_raw_fd(), mark.as_ptr(), std::ptr::null_mut(), 0) > 0 }
+    };
+    // The host's own root is the only group without a type.
+    let is_containers = group.as_os_str().is_empty() && path.join("cgroup.type").exists();
+    is_containers || [c"trusted.delegate", c"user.delegate"].into_iter().any(is_marked)
+}
+
+fn divide(group: &Path) -> io::Result<()> {
+    let turn = File::open(group)?;
+    turn.lock()?;
+    fs::create_dir_all(group.join(LEAF))?;
+    let mut enabled = Ok(());
+    // A process may be forked while the others are moved.
+    for _ in 0..MAX_MOVES {
+        for pid in fs::read_to_string(group.join("cgroup.procs"))?.lines() {
+            // It may have ended since it was listed.
+            let _ = fs::write(group.join(LEAF).join("cgroup.procs"), pid);
+        }
+        enabled = fs::write(group.join("cgroup.subtree_control"), "+cpu +memory +pids");
+        if enabled.is_ok() {
+            break;
+        }
+    }
+    enabled
 }
 
 fn own_group<'a>(own: &'a str, controller: &str) -> Option<&'a str> {

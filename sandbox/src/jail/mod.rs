@@ -6,6 +6,7 @@ mod cancellation;
 mod cgroup;
 mod confine;
 mod gvisor;
+pub(crate) mod namespaces;
 mod output;
 mod quota;
 mod socket;
@@ -39,9 +40,6 @@ pub const ARGUMENT: &str = "__jail";
 /// Where a jail finds its output folder, and its scratch space in memory.
 pub const OUTPUT: &str = "/out";
 pub const SCRATCH: &str = "/tmp";
-pub const NAMESPACE_REMEDY: &str = "the host must allow unprivileged user namespaces. As root, set those of these that \
-    it has: sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1 \
-    kernel.apparmor_restrict_unprivileged_userns=0";
 const MAX_STDERR_BYTES: u64 = 16 << 10;
 
 static FOR_PARSERS: Mutex<Isolation> = Mutex::new(Isolation::Namespaces);
@@ -69,7 +67,8 @@ pub struct Plan {
     pub inputs: Vec<(PathBuf, &'static str)>,
     pub output: Option<PathBuf>,
     pub limits: Limits,
-    pub with_kvm: bool,
+    /// The host's device that the jail gets as /dev/kvm.
+    pub kvm: Option<PathBuf>,
 }
 
 impl Plan {
@@ -155,10 +154,12 @@ impl Jail {
             _cgroups: cgroups,
         };
         let terms = Terms { limits, inmate, isolation, outer_namespaces: bubblewrap::own_namespaces()? };
-        jail.layers = jail.ask(&terms).with_context(|| match is_gvisor {
-            true => gvisor::REMEDY.into(),
-            false => format!("cannot start a jail; {NAMESPACE_REMEDY}"),
-        })?;
+        jail.layers =
+            jail.ask(&terms).with_context(|| match namespaces::check_allowed(bubblewrap::as_host_user("unshare")) {
+                Err(refusal) => format!("cannot start a jail: {refusal}"),
+                Ok(()) if is_gvisor => gvisor::REMEDY.into(),
+                Ok(()) => "cannot start a jail".into(),
+            })?;
         if is_gvisor {
             jail.watchdog.count(gvisor::memory_file(jail.process.id()).context(gvisor::REMEDY)?);
         }

@@ -10,22 +10,24 @@ use std::{io, thread};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use vivarium_model::evidence::{Accelerator, Ending, STDERR};
+use vivarium_model::evidence::{Ending, STDERR};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Limits, RunAs};
 use vivarium_model::protocol::{Identity, Launch, Purpose};
 use vivarium_model::text::from_bytes;
 
 use super::domain::{CONSOLE, Hardware, ROOT, SNAPSHOT, Start};
+use super::vitals::{Reading, Stall, Vitals};
 use super::{Machine, STATE_SOCKET, hypervisor, retouch};
 use crate::guest::files;
 use crate::jail::{OUTPUT, SCRATCH};
-use crate::run::{Monitor, Recorder, Unwatched, Waking};
+use crate::run::{Monitor, Recorder, Waking, Watch};
 use crate::wire::Wire;
 
 const CONSOLE_LINES_SHOWN: usize = 40;
 const SCRIPT: &str = "warm.sh";
-const SCRIPT_SECONDS: u32 = 600;
+/// How long a boot or a script may go without touching the disk. A KVM that does not work shows as such a boot.
+const PATIENCE: Duration = Duration::from_secs(240);
 /// What follows the jump in uptime, so that the snapshot holds no work that the jump has set off.
 const SETTLING: &str = "sleep 1; systemctl is-system-running; sync";
 /// How long a persona has been up when it is saved.
@@ -80,9 +82,7 @@ pub(super) fn boot(hardware: &Hardware, start: Start, preparation: &Preparation)
     let (machine, lan) = Machine::create(hardware, start)?;
     thread::spawn(|| discard(lan));
     machine.hypervisor.domain()?.resume()?;
-    // A KVM that does not work shows as a boot that hangs.
-    let patience = Duration::from_secs(if hardware.accelerator == Accelerator::Kvm { 60 } else { 240 });
-    prepare(&machine, hardware, start, preparation, patience).map_err(|error| {
+    prepare(&machine, hardware, start, preparation).map_err(|error| {
         let console = from_bytes(&fs::read(CONSOLE).unwrap_or_default());
         let lines: Vec<_> = console.lines().collect();
         let last = lines[lines.len().saturating_sub(CONSOLE_LINES_SHOWN)..].join("\n");
@@ -94,14 +94,8 @@ pub(super) fn boot(hardware: &Hardware, start: Start, preparation: &Preparation)
 }
 
 /// The guest boots some days ago, and is then moved to today.
-fn prepare(
-    machine: &Machine,
-    hardware: &Hardware,
-    start: Start,
-    preparation: &Preparation,
-    patience: Duration,
-) -> Result<()> {
-    let wake = |waking: Waking| Monitor::wake(machine.control.connect()?, &waking, patience, || machine.was_reset());
+fn prepare(machine: &Machine, hardware: &Hardware, start: Start, preparation: &Preparation) -> Result<()> {
+    let wake = |waking: Waking| machine.wake(&waking, PATIENCE);
     let with_uptime = |uptime| Waking::now(RunAs::Root, Identity { uptime, ..preparation.identity.clone() });
     let uptime = Duration::from_secs(hardware.persona.as_ref().map_or(0, |_| fastrand::u64(UPTIME_SECONDS)));
 
@@ -114,20 +108,43 @@ fn prepare(
         monitor.send_file(path.as_bytes(), content.as_bytes())?;
     }
     let timezone = hardware.persona.iter().map(|persona| persona.timezone.clone()).collect();
-    run_script(monitor, &preparation.script, timezone)?;
-    run_script(wake(with_uptime(uptime))?, SETTLING, Vec::new())
+    run_script(machine, monitor, &preparation.script, timezone)?;
+    run_script(machine, wake(with_uptime(uptime))?, SETTLING, Vec::new())
 }
 
-fn run_script(mut monitor: Monitor, script: &str, arguments: Vec<String>) -> Result<()> {
+fn run_script(machine: &Machine, mut monitor: Monitor, script: &str, arguments: Vec<String>) -> Result<()> {
     monitor.send_file(SCRIPT.as_bytes(), script.as_bytes())?;
-    let limits = Limits { seconds: SCRIPT_SECONDS, ..Limits::default() };
+    let limits = Limits { seconds: 1, extra_seconds: u32::MAX, ..Limits::default() };
     let launch = Launch { arguments, ..Launch::plain(SCRIPT, Launcher::Shell, limits, Purpose::Preparation) };
     let folder = Path::new(SCRATCH).join("preparation");
-    let record = monitor.run(launch, Recorder::create(&folder, limits)?, &mut Unwatched)?;
+    let mut watch = WhileWorking { machine, vitals: Vitals::of(machine), stall: Stall::start() };
+    let record = monitor.run(launch, Recorder::create(&folder, limits)?, &mut watch)?;
     let said = from_bytes(&fs::read(folder.join(STDERR))?);
     let succeeded = record.ended == Ending::Exited && record.exit.is_some_and(|exit| exit.code == Some(0));
+    ensure!(record.ended != Ending::TimeLimit, "{SCRIPT} made no progress for {} seconds: {said}", PATIENCE.as_secs());
     ensure!(succeeded, "{SCRIPT} failed ({:?}, {:?}): {said}", record.exit, record.gaps);
     Ok(())
+}
+
+/// Lets a script go on for as long as its guest makes progress.
+struct WhileWorking<'a> {
+    machine: &'a Machine,
+    vitals: Vitals<'a>,
+    stall: Stall,
+}
+
+impl Watch for WhileWorking<'_> {
+    fn check(&mut self) -> Option<Ending> {
+        self.machine.was_reset().then_some(Ending::GuestStopped)
+    }
+
+    fn vitals(&mut self) -> Result<Reading> {
+        self.vitals.read().inspect(|reading| self.stall.note(*reading))
+    }
+
+    fn deserves_longer(&self, _left: Duration) -> bool {
+        self.stall.elapsed() < PATIENCE
+    }
 }
 
 /// What a guest says while it boots must not wait in QEMU for the first run.

@@ -6,7 +6,7 @@ use vivarium_model::protocol::CONTROL_SLOT;
 
 use crate::guest::files;
 use crate::jail::OUTPUT;
-use crate::persona::{Persona, own_mac, smbios};
+use crate::persona::{CpuMaker, Persona, own_mac, smbios};
 use crate::wire::Mac;
 
 pub const NAME: &str = "guest";
@@ -21,17 +21,19 @@ pub const QMP_SOCKET: &str = "/tmp/qmp.sock";
 pub const LAN_SOCKET: &str = "/tmp/lan.sock";
 pub const CONTROL_SOCKET: &str = "/tmp/control.sock";
 
+/// In the jail's own scratch space, since the home's file system may be mounted `noexec`.
+const READ_ONLY_RAM: &str = "/tmp/read-only-ram.so";
 const SMBIOS_TABLE: &str = "/tmp/smbios-";
 const THERMAL_TABLE: &str = "/tmp/thermal.aml";
 
 /// In ACPI's machine language: `ThermalZone (\_TZ.TZ00)`, at 27.8 °C and critical at 105 °C.
 const THERMAL_ZONE: &[u8] = b"\x5b\x85\x1b\\\x2e_TZ_TZ00\x08_TMP\x0b\xc2\x0b\x08_CRT\x0b\xc6\x0e";
 
-/// The probes rely on `nokaslr` and on small pages. A panic resets the machine, which the host notices.
+/// The probes rely on `nokaslr`, four-level paging and small pages. A panic resets the machine, which the host notices.
 /// Freed memory is left as it is for the host to read, and the guest has no secrets to guard from the sample.
 const KERNEL_ARGUMENTS: &str = "root=/dev/sda1 rw quiet console=tty0 console=ttyS0 net.ifnames=0 panic=-1 nokaslr \
     transparent_hugepage=never init_on_alloc=0 mitigations=off preempt=none audit=0 lsm=capability,yama,bpf \
-    nowatchdog no_timer_check";
+    nowatchdog no_timer_check no5lvl";
 /// The monitor skips time by moving the HPET, so that is the clock, and no jump may count as a stall. The scheduler
 /// keeps to the time stamp counter, unchecked, so that no task is charged for skipped time.
 const CLOCK_ARGUMENTS: &str = "clocksource=hpet tsc=reliable rcupdate.rcu_cpu_stall_suppress=1";
@@ -41,8 +43,6 @@ pub struct Hardware {
     pub memory_mib: u32,
     pub cpus: u32,
     pub accelerator: Accelerator,
-    /// Another maker's CPU keeps its own name under KVM, since its features would belie the persona's.
-    pub is_intel: bool,
     pub persona: Option<Box<Persona>>,
 }
 
@@ -52,7 +52,12 @@ impl Hardware {
     }
 
     /// Files that QEMU reads as it starts, with their paths in the jail.
-    pub fn firmware_tables(&self) -> Vec<(String, Vec<u8>)> {
+    pub fn startup_files(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let library = include_bytes!(concat!(env!("OUT_DIR"), "/read-only-ram.so"));
+        self.firmware_tables().into_iter().chain([(READ_ONLY_RAM.into(), library.into())])
+    }
+
+    fn firmware_tables(&self) -> Vec<(String, Vec<u8>)> {
         let tables = self.persona.iter().flat_map(|persona| smbios::structures(persona, self.cpus));
         tables
             .map(|table| (format!("{SMBIOS_TABLE}{}", table[0]), table))
@@ -72,18 +77,9 @@ pub enum Start {
 
 pub fn xml(hardware: &Hardware, start: Start) -> String {
     let Hardware { memory_mib, cpus, accelerator, persona, .. } = hardware;
-    let (kind, cpu) = match accelerator {
-        Accelerator::Kvm => ("kvm", "<cpu mode='host-passthrough'>"),
-        // Emulated SMAP crashes the guest's kernel under some programs, and emulated `rep movsb` is slow.
-        Accelerator::Tcg => (
-            "qemu",
-            "<cpu mode='custom' check='none'><model>Haswell-noTSX</model>\
-             <feature policy='disable' name='smap'/><feature policy='disable' name='erms'/>",
-        ),
-    };
-    let (mut hidden_cpu, mut hidden_kvm, mut arguments) = ("", "", KERNEL_ARGUMENTS.to_owned());
+    let (kind, cpu) = (if *accelerator == Accelerator::Kvm { "kvm" } else { "qemu" }, cpu(hardware));
+    let (mut hidden_kvm, mut arguments) = ("", KERNEL_ARGUMENTS.to_owned());
     if let Some(persona) = persona {
-        hidden_cpu = "<feature policy='disable' name='hypervisor'/>";
         hidden_kvm = if *accelerator == Accelerator::Kvm { "<kvm><hidden state='on'/></kvm>" } else { "" };
         arguments += &format!(" {CLOCK_ARGUMENTS} vga={:#x}", persona.screen.mode().unwrap_or_default());
     }
@@ -110,8 +106,8 @@ pub fn xml(hardware: &Hardware, start: Start) -> String {
     <initrd>{folder}/{initrd}</initrd>
     <cmdline>{arguments}</cmdline>
   </os>
-  <features><acpi/><apic/><vmport state='off'/>{hidden_kvm}</features>
-  {cpu}{hidden_cpu}<topology sockets='1' cores='{cpus}' threads='1'/></cpu>
+  <features><acpi/><apic/><pmu state='off'/><vmport state='off'/>{hidden_kvm}</features>
+  {cpu}
   <clock offset='utc'><timer name='hpet' present='yes'/></clock>
   <on_poweroff>restart</on_poweroff>
   <on_reboot>restart</on_reboot>
@@ -130,6 +126,27 @@ pub fn xml(hardware: &Hardware, start: Start) -> String {
   <qemu:commandline>{extras}</qemu:commandline>{quicker}
 </domain>"
     )
+}
+
+fn cpu(hardware: &Hardware) -> String {
+    let Hardware { cpus, accelerator, persona, .. } = hardware;
+    let emulated = |model| format!("<cpu mode='custom' check='none'><model>{model}</model>");
+    // A sample has no need to run guests of its own, and each extension is more of the host's kernel to attack.
+    let mut withheld = vec!["vmx", "svm"];
+    let start = match (accelerator, persona.as_ref().map(|persona| CpuMaker::of(&persona.cpu.name))) {
+        (Accelerator::Kvm, _) => "<cpu mode='host-passthrough'>".into(),
+        (Accelerator::Tcg, Some(CpuMaker::Amd)) => emulated("EPYC"),
+        (Accelerator::Tcg, _) => emulated("Haswell-noTSX"),
+    };
+    match accelerator {
+        // No desktop has five-level paging.
+        Accelerator::Kvm => withheld.push("la57"),
+        // Emulated SMAP crashes the guest's kernel under some programs, and emulated `rep movsb` is slow.
+        Accelerator::Tcg => withheld.extend(["smap", "erms"]),
+    }
+    withheld.extend(persona.is_some().then_some("hypervisor"));
+    let features: String = withheld.iter().map(|name| format!("<feature policy='disable' name='{name}'/>")).collect();
+    format!("{start}{features}<topology sockets='1' cores='{cpus}' threads='1'/></cpu>")
 }
 
 /// What libvirt has no words for: sockets for the cards and for commands, and RAM that clones share.
@@ -155,7 +172,7 @@ fn qemu_arguments(hardware: &Hardware, start: Start, folder: &str) -> String {
     let mut environment = String::new();
     if start == Start::Restore {
         arguments.push(("-incoming", "defer".into()));
-        environment = format!("<qemu:env name='LD_PRELOAD' value='{SNAPSHOT}/{}'/>", files::READ_ONLY_RAM);
+        environment = format!("<qemu:env name='LD_PRELOAD' value='{READ_ONLY_RAM}'/>");
     }
     let escaped = |value: &str| value.replace('&', "&amp;").replace('<', "&lt;").replace('\'', "&apos;");
     let elements = arguments
@@ -174,8 +191,8 @@ fn persona_arguments(persona: &Persona, hardware: &Hardware) -> Vec<(&'static st
         format!("ide-hd.rotation_rate={}", disk.rpm.max(1)),
         "VGA.edid=off".into(),
         "x86_64-cpu.tcg-cpuid=off".into(),
+        format!("x86_64-cpu.model-id={}", cpu.name),
     ];
-    properties.extend(hardware.is_intel.then(|| format!("x86_64-cpu.model-id={}", cpu.name)));
     // A real CPU's model number tells the kernel which faults to work round.
     if hardware.accelerator == Accelerator::Tcg {
         properties.extend([format!("x86_64-cpu.model={}", cpu.model), format!("x86_64-cpu.stepping={}", cpu.stepping)]);

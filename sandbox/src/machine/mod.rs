@@ -8,6 +8,7 @@ pub mod pages;
 mod qmp;
 mod retouch;
 pub mod revert;
+pub mod vitals;
 
 use std::fs::{self, File};
 use std::io;
@@ -16,7 +17,7 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use nix::poll::{PollFd, PollFlags, poll};
 use serde_json::{Value, json};
 
@@ -44,7 +45,7 @@ impl Machine {
     fn create(hardware: &Hardware, start: Start) -> Result<(Self, Wire)> {
         let sockets =
             [UnixListener::bind(LAN_SOCKET)?, UnixListener::bind(CONTROL_SOCKET)?, UnixListener::bind(QMP_SOCKET)?];
-        hardware.firmware_tables().into_iter().try_for_each(|(path, table)| fs::write(path, table))?;
+        hardware.startup_files().try_for_each(|(path, content)| fs::write(path, content))?;
         let hypervisor = Hypervisor::start(domain::xml(hardware, start));
         let (lan, control, qmp) = plug_in(&sockets, &hypervisor, hardware)?;
         Ok((Self { hypervisor, qmp, control, sockets }, lan))
@@ -96,10 +97,19 @@ impl Machine {
         self.command("input-send-event", json!({ "events": events })).map(drop)
     }
 
+    /// Waits for the monitor for as long as the guest makes progress.
+    pub(crate) fn wake(&self, waking: &Waking, patience: Duration) -> Result<Monitor> {
+        let mut check = vitals::until_stalled(self, patience);
+        Monitor::wake(self.control.connect()?, waking, patience, || {
+            ensure!(!self.was_reset(), "the guest crashed, or was reset");
+            check()
+        })
+    }
+
     /// Presses the reset button, and returns the monitor that the boot brings.
     pub(crate) fn reboot(&self, waking: &Waking, patience: Duration) -> Result<Monitor> {
         self.command("system_reset", json!({}))?;
-        let monitor = Monitor::wake(self.control.connect()?, waking, patience, || false)?;
+        let monitor = Monitor::wake(self.control.connect()?, waking, patience, vitals::until_stalled(self, patience))?;
         self.hypervisor.forget_reset();
         retouch::retouch(self, &Path::new(SNAPSHOT).join(files::RAM))?;
         Ok(monitor)

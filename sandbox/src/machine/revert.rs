@@ -12,10 +12,13 @@ use vivarium_model::policy::RunAs;
 
 use super::bake::{self, Preparation};
 use super::domain::{Hardware, Start};
+use super::vitals;
 use crate::internet::{Running, Settings};
 use crate::jail::Socket;
 use crate::run::{Monitor, Order, Recorder, Unwatched, Waking};
 use crate::wire::Wire;
+
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A run to follow a revert: files by name, and the order to start one, unwatched.
 #[derive(Serialize, Deserialize)]
@@ -39,7 +42,8 @@ pub fn serve(socket: &mut Socket, hardware: &Hardware, preparation: &Preparation
         let lan;
         (lan, machine.control, machine.qmp) = super::plug_in(&machine.sockets, &machine.hypervisor, hardware)?;
         let waking = Waking::now(RunAs::User, preparation.identity.clone());
-        let monitor = Monitor::wake(machine.control.connect()?, &waking, Duration::from_secs(120), || false)?;
+        let monitor =
+            Monitor::wake(machine.control.connect()?, &waking, PATIENCE, vitals::until_stalled(&machine, PATIENCE))?;
         let took = started.elapsed();
         match traced {
             Some(traced) => run(monitor, lan, traced, preparation)?,

@@ -61,7 +61,7 @@ pub fn check(persona: &Persona) -> Result<()> {
     let [year, ..] = date(&firmware.date).context("firmware.date is written as 2021-03-30")?;
     ensure!(year >= cpu.year, "firmware.date is before cpu.year, when the CPU came out");
     ensure!(u64::from(year) <= this_year, "firmware.date is in the future");
-    ensure!(cpu.name.starts_with("Intel"), "cpu.name must be an Intel one, as the emulated CPU and chipset are");
+    ensure!(["Intel", "AMD"].iter().any(|maker| cpu.name.starts_with(maker)), "cpu.name must start with Intel or AMD");
     ensure!(cpu.stepping < 16, "cpu.stepping is from 0 to 15");
     ensure!([4, 8, 16, 32].contains(&memory.gib), "memory.gib is 4, 8, 16 or 32");
     ensure!(
@@ -134,7 +134,7 @@ mod tests {
                 ("system", "uuid", "{U8}-{x4}-{x4}-{x4}-{x12}".into()),
                 ("board", "serial", "{Q9}".into()),
                 ("board", "model", " ".into()),
-                ("cpu", "name", "AMD Ryzen 5".into()),
+                ("cpu", "name", "Apple M1".into()),
                 ("network", "mac_prefix", "52:54:00".into()),
                 ("disk", "gigabytes", 20.into()),
                 ("screen", "width", 0.into()),

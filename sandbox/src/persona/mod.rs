@@ -79,6 +79,19 @@ pub enum Chassis {
     MiniPc = 35,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CpuMaker {
+    Intel,
+    Amd,
+}
+
+impl CpuMaker {
+    /// Goes by the CPU's brand string. Hygon's are built on AMD's design.
+    pub fn of(name: &str) -> Self {
+        if name.starts_with("AMD") || name.starts_with("Hygon") { Self::Amd } else { Self::Intel }
+    }
+}
+
 impl Screen {
     pub fn mode(&self) -> Option<u16> {
         SCREENS.iter().find(|(width, height, _)| (*width, *height) == (self.width, self.height)).map(|(.., mode)| *mode)

@@ -1,6 +1,6 @@
 //! A persona's SMBIOS structures, as DSP0134 2.8 lays them out. Those that QEMU builds say "virtual machine".
 
-use super::{Persona, check};
+use super::{CpuMaker, Persona, check};
 
 const CHASSIS_HANDLE: u16 = 0x300;
 /// QEMU adds this structure itself.
@@ -47,7 +47,13 @@ pub fn structures(persona: &Persona, cpus: u32) -> [Vec<u8>; 6] {
     let mut uuid = hex::decode(system.uuid.replace('-', "")).unwrap_or_default();
     uuid.resize(16, 0);
     [0..4, 4..6, 6..8].into_iter().for_each(|field| uuid[field].reverse());
-    let signature = u32::from(cpu.model >> 4) << 16 | 0x600 | u32::from(cpu.model & 15) << 4 | u32::from(cpu.stepping);
+    // Core processors are of CPUID's family 6, and Zen's of family 23. SMBIOS has its own numbers for them.
+    let (socket, family, maker, family_bits, features) = match CpuMaker::of(&cpu.name) {
+        CpuMaker::Intel => ("U3E1", 0xce, "Intel(R) Corporation", 0x600, 0xbfeb_fbff_u32),
+        CpuMaker::Amd => ("AM4", 0x6b, "Advanced Micro Devices, Inc.", 0x80_0f00, 0x178b_fbff),
+    };
+    let signature =
+        u32::from(cpu.model >> 4) << 16 | family_bits | u32::from(cpu.model & 15) << 4 | u32::from(cpu.stepping);
     let gigahertz = cpu.name.rsplit("@ ").next().and_then(|speed| speed.strip_suffix("GHz")?.parse::<f32>().ok());
     let (megahertz, cores) = ((gigahertz.unwrap_or(3.0) * 1000.0).round() as u16, cpus as u8);
     [
@@ -75,19 +81,19 @@ pub fn structures(persona: &Persona, cpus: u32) -> [Vec<u8>; 6] {
             .bytes(&[system.chassis as u8])
             .texts(&[&system.version, &system.serial])
             .bytes(&[0, 3, 3, 3, 3, 0, 0, 0, 0, 0, 1, 0, 0, 0]),
-        // A central processor of the Core family, at 1.1 V, populated and enabled, 64-bit capable.
+        // A central processor at 1.1 V, populated and enabled, 64-bit capable.
         Structure::of_type(4)
-            .texts(&["U3E1"])
-            .bytes(&[3, 0xce])
-            .texts(&["Intel(R) Corporation"])
-            .bytes(&[signature.to_le_bytes(), 0xbfeb_fbff_u32.to_le_bytes()].concat())
+            .texts(&[socket])
+            .bytes(&[3, family])
+            .texts(&[maker])
+            .bytes(&[signature.to_le_bytes(), features.to_le_bytes()].concat())
             .texts(&[&cpu.name])
             .bytes(&[0x8b])
             .words(&[100, megahertz, megahertz])
             .bytes(&[0x41, 1])
             .words(&[NO_HANDLE; 3])
             .bytes(&[0, 0, 0, cores, cores, cores])
-            .words(&[0xfc, 0xce]),
+            .words(&[0xfc, family.into()]),
         // A synchronous DIMM, DDR3 before 2015 and DDR4 since, whose size is in the extended field.
         Structure::of_type(17)
             .words(&[MEMORY_ARRAY_HANDLE, NO_HANDLE - 1, 64, 64, 0x7fff])

@@ -11,19 +11,21 @@ use vivarium_model::protocol::{FromGuest, ToGuest};
 use vivarium_model::report::GapCode;
 
 use super::imaging::Imager;
-use super::monitor::BOOTING;
+use super::monitor::BOOT_STALL;
 use super::pace::{Loop, Pace};
 use super::skipping::Skipper;
 use super::{MemoryTimes, Monitor, Recorder, Waking, Watch};
 use crate::internet::Running;
 use crate::machine::Machine;
 use crate::machine::domain::OVERLAY;
+use crate::machine::vitals::{Reading, Vitals};
 use crate::user::User;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Attendant<'a> {
     machine: &'a Machine,
+    vitals: Vitals<'a>,
     internet: &'a Running,
     waking: Waking,
     /// Without one, no time is skipped either.
@@ -49,6 +51,7 @@ impl<'a> Attendant<'a> {
     ) -> Self {
         Self {
             machine,
+            vitals: Vitals::of(machine),
             internet,
             waking,
             skipper: Skipper::new(internet, limits.skipped_days, user.is_some()),
@@ -99,6 +102,10 @@ impl Watch for Attendant<'_> {
         self.pace.note_requests(self.internet.distinct_requests());
         let used = fs::metadata(OVERLAY).map_or(0, |overlay| overlay.blocks() * 512);
         (used > self.overlay_limit).then_some(Ending::DiskLimit)
+    }
+
+    fn vitals(&mut self) -> Result<Reading> {
+        self.vitals.read()
     }
 
     fn heard(&mut self, message: &FromGuest, body: &[u8], recorder: &mut Recorder) -> bool {
@@ -168,7 +175,7 @@ impl Watch for Attendant<'_> {
         self.skipper.forget_waits();
         self.user.iter_mut().for_each(User::start_over);
         let skipped = self.skipper.skipped();
-        let monitor = self.machine.reboot(&self.waking.anew(skipped), BOOTING / 2)?;
+        let monitor = self.machine.reboot(&self.waking.anew(skipped), BOOT_STALL)?;
         Ok((monitor, self.skipper.age(), SystemTime::now() + skipped))
     }
 }

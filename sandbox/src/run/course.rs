@@ -56,6 +56,7 @@ pub fn gap(ending: Ending, cause: &str, limits: &Limits, course: &Course) -> (Ga
         Ending::MemoryLimit => (GapCode::LimitExceeded, "the sample used up the guest's memory, and was ended".into()),
         Ending::DidNotStart => (GapCode::DidNotStart, cause.into()),
         Ending::GuestStopped => (GapCode::MonitorSilent, "the guest crashed, or was reset without warning".into()),
+        Ending::GuestPaused => (GapCode::InternalError, format!("{cause}, so what would have followed was not seen")),
         Ending::MonitorSilent => (GapCode::MonitorSilent, format!("the monitor was lost: {cause}")),
         Ending::Exited | Ending::Repeating | Ending::Failed => {
             (GapCode::InternalError, "the run ended for no known reason".into())

@@ -12,7 +12,7 @@ use vivarium_model::report::GapCode;
 
 use super::attendant::Attendant;
 use super::rehearsal::rehearse;
-use super::{Job, Monitor, Order, Recorder, Step, Waking};
+use super::{Job, Order, Recorder, Step, Waking};
 use crate::internet::{Running, Settings};
 use crate::jail::{OUTPUT, Socket};
 use crate::machine::domain::Hardware;
@@ -34,7 +34,7 @@ pub fn serve(mut socket: Socket) -> Result<()> {
 fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, guise: Guise) -> Result<()> {
     let (machine, lan) = Machine::restore(hardware)?;
     let waking = Waking::now(run_as, guise.identity.clone());
-    let mut monitor = Monitor::wake(machine.control.connect()?, &waking, WAKING, || machine.was_reset())?;
+    let mut monitor = machine.wake(&waking, WAKING)?;
     socket.answer(Ok(()))?;
 
     let (mut payloads, mut broker, mut input_bytes) = (Vec::new(), None, 0);

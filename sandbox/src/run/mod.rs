@@ -17,14 +17,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use vivarium_model::evidence::Accelerator;
 use vivarium_model::policy::{self, NetworkMode, RunAs, mib};
 use vivarium_model::protocol::Launch;
 
 pub use self::inside::serve;
-pub use self::monitor::{BOOTING, Monitor, Unwatched, Waking, Watch};
+pub use self::monitor::{LONGEST_BOOT, Monitor, Unwatched, Waking, Watch};
 pub use self::recorder::Recorder;
 use crate::broker::Broker;
-use crate::guest::Guest;
+use crate::guest::{Guest, accelerator};
 use crate::internet::Authority;
 use crate::jail::{self, Jail, Plan, Quota};
 use crate::machine::bake::Preparation;
@@ -133,7 +134,7 @@ pub struct MemoryTimes {
 
 /// The most real time that a sample and its boots can take.
 fn longest(limits: &policy::Limits) -> Duration {
-    Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)) + BOOTING * limits.boots
+    Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)) + LONGEST_BOOT * limits.boots
 }
 
 /// What a run's folder may hold.
@@ -157,6 +158,6 @@ pub(crate) fn plan(hardware: &Hardware, limits: &policy::Limits, input_bytes: u6
         cpu_percent: limits.cpu_percent,
         time: longest(limits) + TIME_SLACK,
     };
-    let with_kvm = hardware.accelerator == vivarium_model::evidence::Accelerator::Kvm;
-    Plan { role: ROLE, inputs: Vec::new(), output: None, limits, with_kvm }
+    let kvm = (hardware.accelerator == Accelerator::Kvm).then(|| accelerator::DEVICE.into());
+    Plan { role: ROLE, inputs: Vec::new(), output: None, limits, kvm }
 }

@@ -17,11 +17,14 @@ use vivarium_model::text::shorten;
 
 use super::Recorder;
 use super::course::{Course, ending_of, gap};
+use crate::machine::vitals::{Reading, Stall, Vitals};
 
 const TURN: Duration = Duration::from_millis(8);
-/// From the reset until the guest is up again.
-pub const BOOTING: Duration = Duration::from_secs(300);
-/// Sixty heartbeats. An emulated guest on a busy host can stall for seconds.
+/// How long a guest that is started again may go without touching its disk.
+pub const BOOT_STALL: Duration = Duration::from_secs(240);
+/// From the reset until the guest is up again. What a sample has planted may keep the disk busy for ever.
+pub const LONGEST_BOOT: Duration = Duration::from_secs(900);
+/// Sixty heartbeats. An emulated guest can stall for seconds.
 const SILENCE: Duration = Duration::from_secs(15);
 /// How long a monitor that was told to stop may go on handing over evidence.
 const WINDING_UP: Duration = Duration::from_secs(120);
@@ -32,6 +35,11 @@ pub trait Watch {
     /// A reason to end the run.
     fn check(&mut self) -> Option<Ending> {
         None
+    }
+
+    /// Fails if the guest has been paused.
+    fn vitals(&mut self) -> Result<Reading> {
+        Ok(Reading::default())
     }
 
     /// Returns whether the message is dealt with, and not for the recorder.
@@ -82,6 +90,12 @@ impl Waking {
 pub struct Unwatched;
 impl Watch for Unwatched {}
 
+impl Watch for Vitals<'_> {
+    fn vitals(&mut self) -> Result<Reading> {
+        self.read()
+    }
+}
+
 type Frame = Result<(FromGuest, Vec<u8>), FrameError>;
 
 pub struct Monitor {
@@ -93,11 +107,12 @@ pub struct Monitor {
 
 impl Monitor {
     /// Gives the guest its clock, identity and random state, and returns once the monitor has answered.
+    /// Until then it asks `go_on`, which ends the wait by failing. `patience` is for each later write and for the start.
     pub fn wake(
         stream: UnixStream,
         waking: &Waking,
         patience: Duration,
-        is_hopeless: impl Fn() -> bool,
+        mut go_on: impl FnMut() -> Result<()>,
     ) -> Result<Self> {
         stream.set_write_timeout(Some(patience))?;
         let mut reader = BufReader::with_capacity(CHUNK_BYTES, stream.try_clone()?);
@@ -118,17 +133,15 @@ impl Monitor {
         let unix_time_us = waking.time.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
         let (run_as, identity) = (waking.run_as, waking.identity.clone().into());
         frame::write(&mut monitor.stream, &ToGuest::Wake { unix_time_us, run_as, identity }, &entropy)?;
-        let started = Instant::now();
-        while started.elapsed() < patience && !is_hopeless() {
+        loop {
             match monitor.frames.recv_timeout(TURN) {
                 Ok(Ok((FromGuest::Ready, _))) => return Ok(monitor),
                 Ok(Ok((FromGuest::Failed { cause }, _))) => bail!("the monitor failed: {cause}"),
                 Ok(Ok(_)) => bail!("the monitor answered out of turn"),
                 Ok(Err(error)) => bail!("the monitor did not answer: {:#}", anyhow::Error::from(error)),
-                Err(_) => {}
+                Err(_) => go_on().context("the monitor did not answer")?,
             }
         }
-        bail!("the monitor did not answer in {} seconds", started.elapsed().as_secs())
     }
 
     /// Returns the file's size.
@@ -194,15 +207,21 @@ impl Monitor {
         recorder: &mut Recorder,
         watch: &mut dyn Watch,
     ) -> Result<Result<Finish, (Ending, String)>> {
-        let (asked, mut heard) = (Instant::now(), Instant::now());
+        let (asked, mut quiet, mut stall) = (Instant::now(), Stall::start(), Stall::start());
         let lost = |cause: String| Ok(Err((Ending::MonitorSilent, cause)));
         loop {
+            let reading = match watch.vitals() {
+                Ok(reading) => reading,
+                Err(pause) => return Ok(Err((Ending::GuestPaused, pause.to_string()))),
+            };
+            quiet.excuse(reading);
+            stall.note(reading);
             // While it loads its probes, a monitor says nothing.
             let silence =
                 if course.booting.is_some() || course.started.is_none() { self.first_silence } else { self.silence };
             match self.frames.recv_timeout(TURN) {
                 Ok(Ok((message, body))) => {
-                    heard = Instant::now();
+                    quiet = Stall::start();
                     match message {
                         _ if watch.heard(&message, &body, recorder) => {}
                         FromGuest::Finished(finish) => return Ok(Ok(finish)),
@@ -214,7 +233,7 @@ impl Monitor {
                             course.uncounted += course.booting.take().map(|since| since.elapsed()).unwrap_or_default()
                         }
                         FromGuest::Started(how) if !recorder.has_started() => {
-                            course.started = Some(heard);
+                            course.started = Some(Instant::now());
                             recorder.started(how);
                         }
                         other => recorder.record(other, &body)?,
@@ -222,7 +241,7 @@ impl Monitor {
                 }
                 Ok(Err(error)) => return lost(format!("its channel broke: {:#}", anyhow::Error::from(error))),
                 Err(RecvTimeoutError::Disconnected) => return lost("its channel closed".into()),
-                Err(RecvTimeoutError::Timeout) if heard.elapsed() > silence => {
+                Err(RecvTimeoutError::Timeout) if quiet.elapsed() > silence => {
                     return lost(format!("it said nothing for {} seconds", silence.as_secs()));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
@@ -231,7 +250,7 @@ impl Monitor {
             let left =
                 Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)).saturating_sub(used);
             let is_late = match course.booting {
-                Some(since) => since.elapsed() > BOOTING,
+                Some(since) => since.elapsed() > LONGEST_BOOT || stall.elapsed() > BOOT_STALL,
                 None => used.as_secs() >= limits.seconds.into() && (left.is_zero() || !watch.deserves_longer(left)),
             };
             match (watch.check().or(recorder.breach()).or(is_late.then_some(Ending::TimeLimit)), course.stopping) {
@@ -242,7 +261,7 @@ impl Monitor {
                 (Some(ending), None) => {
                     (course.stopping, course.used) = (Some((ending, Instant::now())), used);
                     watch.before_stopping()?;
-                    heard = Instant::now();
+                    quiet = Stall::start();
                     self.tell(&ToGuest::Stop);
                 }
                 (None, None) if course.started.is_some() && course.booting.is_none() => {

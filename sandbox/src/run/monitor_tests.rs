@@ -22,6 +22,10 @@ fn event() -> FromGuest {
 
 /// Runs against a guest that starts honestly, with one event, and then does `mischief`.
 fn run_against(limits: Limits, mischief: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
+    run_watched(limits, &mut Unwatched, mischief)
+}
+
+fn run_watched(limits: Limits, watch: &mut dyn Watch, mischief: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
     let (host, mut guest) = UnixStream::pair().unwrap();
     thread::spawn(move || {
         say(&mut guest, FromGuest::Ready, &[]);
@@ -31,11 +35,11 @@ fn run_against(limits: Limits, mischief: fn(&mut UnixStream)) -> (RunRecord, tem
         let _ = std::io::copy(&mut guest, &mut std::io::sink());
     });
     let mut monitor =
-        Monitor::wake(host, &Waking::now(RunAs::User, plain_identity()), Duration::from_secs(30), || false).unwrap();
+        Monitor::wake(host, &Waking::now(RunAs::User, plain_identity()), Duration::from_secs(30), || Ok(())).unwrap();
     monitor.silence = Duration::from_secs(2);
     let launch = Launch::plain("x", Launcher::Shell, limits, Purpose::Analysis);
     let folder = tempfile::tempdir().unwrap();
-    let record = monitor.run(launch, Recorder::create(folder.path(), limits).unwrap(), &mut Unwatched).unwrap();
+    let record = monitor.run(launch, Recorder::create(folder.path(), limits).unwrap(), watch).unwrap();
     (record, folder)
 }
 
@@ -69,6 +73,30 @@ fn silence_is_a_gap() {
     assert_lost(|_| {}, "said nothing");
 }
 
+/// Reports all of the time as stolen, or none of it. The disk is always in use.
+struct Host {
+    is_busy: bool,
+    read_at: Instant,
+}
+
+impl Watch for Host {
+    fn vitals(&mut self) -> Result<Reading> {
+        let elapsed = std::mem::replace(&mut self.read_at, Instant::now()).elapsed();
+        Ok(Reading { steal_time: if self.is_busy { elapsed } else { Duration::ZERO }, used_disk: true })
+    }
+}
+
+#[test]
+fn a_busy_host_excuses_silence_and_a_busy_disk_does_not() {
+    for (is_busy, ending) in [(true, Ending::Exited), (false, Ending::MonitorSilent)] {
+        let (record, _) = run_watched(Limits::default(), &mut Host { is_busy, read_at: Instant::now() }, |guest| {
+            thread::sleep(Duration::from_secs(5));
+            say(guest, FromGuest::Finished(Finish::Exited), &[]);
+        });
+        assert_eq!(record.ended, ending);
+    }
+}
+
 #[test]
 fn half_a_frame_is_silence() {
     assert_lost(|guest| guest.write_all(b"\x40\0\0\0\0\0\0\0{").unwrap(), "said nothing");
@@ -100,9 +128,10 @@ fn a_flood_is_cut_off_at_its_limits() {
 #[test]
 fn a_monitor_that_never_answers_is_an_error() {
     let (host, _guest) = UnixStream::pair().unwrap();
-    let error = Monitor::wake(host, &Waking::now(RunAs::User, plain_identity()), Duration::from_millis(200), || false)
-        .err()
-        .unwrap();
+    let error =
+        Monitor::wake(host, &Waking::now(RunAs::User, plain_identity()), Duration::from_millis(200), || bail!("stuck"))
+            .err()
+            .unwrap();
     assert!(error.to_string().contains("did not answer"));
 }
 

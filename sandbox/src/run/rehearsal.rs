@@ -8,8 +8,9 @@ use vivarium_model::policy::Limits;
 use vivarium_model::protocol::{Launch, Purpose};
 
 use super::inside::WAKING;
-use super::{Monitor, Recorder, Unwatched, Waking};
+use super::{Monitor, Recorder, Waking};
 use crate::machine::Machine;
+use crate::machine::vitals::Vitals;
 
 const NAME: &str = "update";
 /// It removes itself, and does nothing else.
@@ -20,8 +21,8 @@ pub fn rehearse(mut monitor: Monitor, machine: &Machine, waking: &Waking) -> Res
     let (limits, output) = (Limits::default(), tempfile::tempdir()?);
     let launch = Launch::plain(NAME, Launcher::Shebang, limits, Purpose::Analysis);
     monitor.send_file(NAME.as_bytes(), SCRIPT)?;
-    let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Unwatched)?;
+    let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Vitals::of(machine))?;
     let went_well = record.gaps.is_empty() && record.exit.is_some_and(|exit| exit.code == Some(0));
     ensure!(went_well, "the guest's rehearsal failed: {:?}", record.gaps);
-    Monitor::wake(machine.control.connect()?, &waking.anew(Duration::ZERO), WAKING, || machine.was_reset())
+    machine.wake(&waking.anew(Duration::ZERO), WAKING)
 }

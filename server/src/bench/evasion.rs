@@ -19,11 +19,11 @@ const MIN_SPEED: f64 = 200.0;
 
 /// Bakes whichever are missing.
 fn personas(bench: &Bench) -> Result<Vec<String>> {
-    let (progress, all) = (Progress::start("checking the personas"), bench.installation.personas.all());
-    for persona in all {
-        bench.installation.guests().get_as(&bench.guest.recipe, &persona.name, &|step| progress.step(step))?;
+    let (progress, guests) = (Progress::start("checking the personas"), bench.installation.guests());
+    for persona in guests.usual_personas() {
+        guests.get_as(&bench.guest.recipe, &persona.name, &|step| progress.step(step))?;
     }
-    Ok(all.iter().map(|persona| persona.name.clone()).collect())
+    Ok(guests.usual_personas().map(|persona| persona.name.clone()).collect())
 }
 
 pub fn checks(bench: &Bench) -> Result<Vec<Outcome>> {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use vivarium_model::evidence::HTML_REPORT;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use vivarium_model::evidence::{Accelerator, HTML_REPORT};
 use vivarium_model::report::{GapCode, Report};
 
 use crate::installation::Installation;
@@ -29,6 +30,9 @@ pub struct Arguments {
     /// The name that the sample goes by, in place of the file's.
     #[arg(long, allow_hyphen_values = true)]
     name: Option<OsString>,
+    /// Insist on KVM, or on software emulation (tcg) [default: KVM wherever the CPU has it].
+    #[arg(long, value_parser = PossibleValuesParser::new(["kvm", "tcg"]).try_map(|name| serde_json::from_value::<Accelerator>(name.into())))]
+    accelerator: Option<Accelerator>,
     #[command(flatten)]
     options: RunOptions,
 }
@@ -46,7 +50,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let payloads = arguments.options.payloads.iter().map(served).collect::<Result<_>>()?;
     arguments.out.as_deref().map(keeping::prepare_destination).transpose()?;
 
-    let installation = Installation::open()?;
+    let mut installation = Installation::open()?;
+    installation.settings.accelerator = arguments.accelerator.or(installation.settings.accelerator);
     let options = arguments.options.with_limits(installation.settings.limits);
     let progress = Progress::start("analysing");
     let entry = options.entry.clone();

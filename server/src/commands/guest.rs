@@ -27,7 +27,7 @@ pub enum Command {
         /// Bake this persona. Repeatable.
         #[arg(long = "persona", value_name = "NAME")]
         personas: Vec<String>,
-        /// Bake every persona.
+        /// Bake every persona that suits this host's CPU.
         #[arg(long, conflicts_with = "personas")]
         all_personas: bool,
         /// Bake again what is baked already, for a new boot id, uptime and kernel log.
@@ -48,7 +48,7 @@ pub fn run(command: Command) -> Result<()> {
             let (recipe, progress) = (installation.recipe(&name)?, Progress::start("checking the guest"));
             personas.iter().try_for_each(|persona| installation.personas.named(persona).map(drop))?;
             if all_personas {
-                personas.extend(installation.personas.all().iter().map(|persona| persona.name.clone()));
+                personas.extend(guests.usual_personas().map(|persona| persona.name.clone()));
             } else if personas.is_empty() {
                 personas.extend(guests.status(&recipe)?.baked.into_iter().map(|(name, _)| name).filter(|_| renew));
                 personas.extend(Some(guests.choose(&recipe, 0, None)?).filter(|any| !personas.contains(any)));

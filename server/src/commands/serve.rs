@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result, ensure};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinSet;
+use vivarium_model::text::name_of;
 
 use crate::api::{self, Service};
 use crate::gateway::PROTOCOLS;
@@ -46,6 +47,7 @@ pub fn serve(arguments: &Arguments) -> Result<()> {
     logs::start()?;
     with_store(async |store| {
         let settings = &store.installation.settings;
+        let guests = count_guests(&store, &arguments.capacity)?;
         let listener = bind(arguments.listen.as_ref().unwrap_or(&settings.service.listen), "listen").await?;
         let mut gateways = Vec::new();
         for (protocol, flag) in PROTOCOLS.iter().zip([&arguments.icap, &arguments.milter, &arguments.peekaboo]) {
@@ -64,9 +66,11 @@ pub fn serve(arguments: &Arguments) -> Result<()> {
 
         let stop = signals::stop_in_steps();
         let service = Service::new(store.clone(), stop.clone());
-        let worker = worker(&store, &arguments.capacity, service.is_prepared.clone()).await;
+        let worker = worker(&store, guests, service.is_prepared.clone()).await;
         let url = format!("http://{}", listener.local_addr()?);
-        let public = settings.service.public_url.as_ref().map_or(&*url, |url| url.as_str().trim_end_matches('/'));
+        // A browser cannot open the address that stands for all of the host's.
+        let local = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
+        let public = settings.service.public_url.as_ref().map_or(&*local, |url| url.as_str().trim_end_matches('/'));
         // On standard output, apart from the log.
         if let Some(secret) = store.offer_setup().await? {
             terminal::print(&format!(
@@ -90,15 +94,13 @@ pub fn serve(arguments: &Arguments) -> Result<()> {
 pub fn work(capacity: &Capacity) -> Result<()> {
     logs::start()?;
     with_store(async |store| {
-        ensure!(
-            capacity.workers.or(store.installation.settings.service.workers) != Some(0),
-            "a worker needs --workers 1 or more"
-        );
+        let guests = count_guests(&store, capacity)?;
+        ensure!(guests > 0, "a worker needs --workers 1 or more");
         store.check_objects_as_worker().await?;
         if store::outside_url().is_none() {
             tracing::warn!("DATABASE_URL is not set, so this worker serves only the private database of its own home");
         }
-        drain(worker(&store, capacity, Arc::default()).await, signals::stop_in_steps()).await;
+        drain(worker(&store, guests, Arc::default()).await, signals::stop_in_steps()).await;
         Ok(())
     })
 }
@@ -114,16 +116,24 @@ async fn bind(address: &str, flag: &str) -> Result<TcpListener> {
     listening.await.with_context(|| format!("cannot listen on {address}; choose another ADDRESS:PORT with --{flag}"))
 }
 
-async fn worker(store: &Arc<Store>, capacity: &Capacity, is_prepared: Arc<AtomicBool>) -> Worker {
+/// How many guests to run at once. Fails if they would need a KVM that does not work.
+fn count_guests(store: &Store, capacity: &Capacity) -> Result<u32> {
+    let guests = capacity.workers.or(store.installation.settings.service.workers).unwrap_or_else(capacity::guests);
+    if guests > 0 {
+        store.installation.guests().check_accelerator()?;
+    }
+    Ok(guests)
+}
+
+async fn worker(store: &Arc<Store>, guests: u32, is_prepared: Arc<AtomicBool>) -> Worker {
     let settings = &store.installation.settings.service;
-    let guests = capacity.workers.or(settings.workers).unwrap_or_else(capacity::guests);
     is_prepared.store(guests == 0 || guests::are_built(&store.installation), Ordering::Relaxed);
     if guests > 0 {
         tokio::spawn(guests::keep_fresh(store.clone(), is_prepared));
     }
     let mut worker = Worker::new(store.clone(), guests).with_standby(settings.standby_guests.min(guests));
     worker.heartbeat().await;
-    tracing::info!(guests, "taking work");
+    tracing::info!(guests, accelerator = name_of(&store.installation.guests().accelerator()), "taking work");
     worker
 }
 

@@ -29,6 +29,7 @@ pub const CHECKS: &[Check] = &[
         )
     }),
     ("its inputs cannot be changed", inputs_are_read_only),
+    ("it can open the device that it is given, and make no other", device),
     ("a listener on the host is unreachable", |trial| {
         let refusal = refused(trial, Attempt::Connect(trial.bait.port()?))?;
         trial.bait.assert_not_reached().map(|()| refusal)
@@ -43,7 +44,7 @@ pub const CHECKS: &[Check] = &[
 ];
 
 fn plan(limits: Limits) -> Plan {
-    Plan { role: ROLE, inputs: Vec::new(), output: None, limits, with_kvm: false }
+    Plan { role: ROLE, inputs: Vec::new(), output: None, limits, kvm: None }
 }
 
 pub fn start(trial: &Trial) -> Result<Jail> {
@@ -98,6 +99,17 @@ fn inputs_are_read_only(trial: &Trial) -> Result<String> {
     ensure!(make(&mut jail, &Attempt::Read("/input/file".into()))? == Ok("content".into()), "an input is not readable");
     make(&mut jail, &Attempt::Write("/input/file".into()))?
         .map_or_else(Ok, |_| bail!("an input was opened for writing"))
+}
+
+/// A machine's jail is given /dev/kvm. Another device stands in for it, so that this runs on every host.
+fn device(trial: &Trial) -> Result<String> {
+    let (kvm, stand_in) = ("/dev/kvm", "/dev/null");
+    ensure!(make(&mut start(trial)?, &Attempt::Read(kvm.into()))?.is_err(), "a jail that was given none has {kvm}");
+    let mut jail = Jail::start_under(Isolation::Namespaces, Plan { kvm: Some(stand_in.into()), ..plan(LIMITS) })?;
+    for attempt in [Attempt::Read(kvm.into()), Attempt::Write(kvm.into())] {
+        make(&mut jail, &attempt)?.map_err(anyhow::Error::msg)?;
+    }
+    make(&mut jail, &Attempt::Write("/dev/other".into()))?.map_or_else(Ok, |_| bail!("a file was made in /dev"))
 }
 
 fn environment(trial: &Trial) -> Result<String> {

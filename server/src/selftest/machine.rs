@@ -14,6 +14,7 @@ const HOUR: u64 = 3600;
 pub const CHECKS: &[Check] = &[
     ("each restore starts afresh", restore),
     ("the guest passes for its persona", identity),
+    ("the guest is offered no virtualisation extensions or performance counters", withheld),
     ("an hour's sleep is skipped", time),
 ];
 
@@ -42,6 +43,13 @@ fn identity(trial: &Trial) -> Result<String> {
     let Some(run) = analysis.report.runs.first() else { bail!("nothing ran: {:?}", analysis.report.gaps) };
     let [maker] = run.stdout.lines().collect::<Vec<_>>()[..] else { bail!("it shows: {}{}", run.stdout, run.stderr) };
     Ok(format!("{}, made by {maker}", run.persona))
+}
+
+fn withheld(trial: &Trial) -> Result<String> {
+    let analysis = trial.analyse(include_str!("samples/withheld.sh"), &[], Options::default())?;
+    let Some(run) = analysis.report.runs.first() else { bail!("nothing ran: {:?}", analysis.report.gaps) };
+    let [cpu] = run.stdout.lines().collect::<Vec<_>>()[..] else { bail!("it has: {}{}", run.stdout, run.stderr) };
+    Ok(format!("its CPU is {cpu}"))
 }
 
 fn time(trial: &Trial) -> Result<String> {

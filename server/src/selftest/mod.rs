@@ -25,6 +25,7 @@ use crate::pipeline::{self, Analysis, Submission};
 use crate::terminal::{self, Progress};
 
 const GVISOR: &str = "gvisor";
+const HOST: &str = "host";
 
 struct Trial<'a> {
     installation: &'a Installation,
@@ -45,7 +46,7 @@ pub fn run(installation: &Installation) -> Result<ExitCode> {
     let groups = [
         ("jail", jail::CHECKS),
         (GVISOR, &under_gvisor),
-        ("host", &host),
+        (HOST, &host),
         ("machine", machine::CHECKS),
         ("sensors", sensors::CHECKS),
         ("guest", guest::CHECKS),
@@ -61,6 +62,10 @@ pub fn run(installation: &Installation) -> Result<ExitCode> {
             };
             (count, failures) = (count + 1, failures + usize::from(mark != "ok"));
             terminal::print(&format!("{mark:6} {group}: {claim} ({})\n", escape(&seen)))?;
+            if group == HOST && mark != "ok" {
+                terminal::print("the other checks need a guest, and were not made\n")?;
+                return Ok(ExitCode::FAILURE);
+            }
         }
     }
     terminal::print(&format!("{} of {count} checks hold\n", count - failures))?;

@@ -89,14 +89,14 @@ fn bake_next(store: &Store, count: usize) -> Result<bool> {
 
 /// Renews the oldest snapshot if that is due, or else adds one while there are fewer than `count`.
 fn bake_next_of(store: &Store, recipe: &Recipe, count: usize) -> Result<bool> {
-    let Installation { settings, personas, .. } = &store.installation;
+    let Installation { settings, .. } = &store.installation;
     let guests = store.installation.guests();
     let (mut baked, age) =
         (guests.status(recipe)?.baked, Duration::from_secs(u64::from(settings.personas.renew_days) * 86_400));
     baked.retain(|(name, _)| name != STOCK);
     let stale = baked.iter().filter(|(_, its_age)| *its_age >= age).max_by_key(|(_, age)| *age).map(|(name, _)| name);
     let mut missing =
-        personas.all().iter().map(|persona| &persona.name).filter(|name| baked.iter().all(|(it, _)| it != *name));
+        guests.usual_personas().map(|persona| &persona.name).filter(|name| baked.iter().all(|(it, _)| it != *name));
     let Some(name) = stale.or(missing.next().filter(|_| baked.len() < count)) else {
         return Ok(false);
     };

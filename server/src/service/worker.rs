@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
+use vivarium_model::text::name_of;
 
 use super::job::Running;
 use super::logs::note_failure;
@@ -58,6 +59,7 @@ impl Worker {
                 busy: 0,
                 only_batch: None,
                 problem: None,
+                accelerator: Some(name_of(&store.installation.guests().accelerator())),
             },
             store,
             defers: false,

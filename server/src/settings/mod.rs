@@ -11,8 +11,10 @@ use std::io::ErrorKind;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
+use vivarium_model::evidence::Accelerator;
 use vivarium_model::policy::Limits;
 use vivarium_sandbox::broker::Policy;
+use vivarium_sandbox::guest::Mirror;
 use vivarium_sandbox::home::Home;
 
 use self::gateway::Gateway;
@@ -29,6 +31,9 @@ const MIN_CPU_PERCENT: u32 = 25;
 pub struct Settings {
     /// How many evidence folders `analyze` leaves in the home.
     pub recent_evidence: usize,
+    /// Unset, it is KVM wherever the CPU has it.
+    pub accelerator: Option<Accelerator>,
+    pub mirror: Mirror,
     pub limits: Limits,
     pub personas: Rotation,
     pub templates: Templates,
@@ -50,6 +55,8 @@ impl Default for Settings {
             Default::default();
         Self {
             recent_evidence: 20,
+            accelerator: None,
+            mirror: Mirror::default(),
             limits,
             personas,
             templates,
@@ -97,6 +104,7 @@ impl Settings {
         }
         ensure!(settings.recent_evidence > 0, "recent_evidence must be at least 1");
         ensure!(settings.personas.renew_days > 0, "personas.renew_days must be at least 1");
+        settings.mirror.check()?;
         settings.templates.check()?;
         settings.service.check()?;
         settings.gateway.check()?;

@@ -80,7 +80,8 @@ impl Store {
                 (cluster.options(), Some(Arc::new(cluster)))
             }
         };
-        let options = options.application_name("vivarium").disable_statement_logging();
+        // PgBouncer refuses `extra_float_digits`, and since version 12 PostgreSQL is exact without it.
+        let options = options.application_name("vivarium").extra_float_digits(None).disable_statement_logging();
         migrate(&options).await?;
         let lookups = Lookups::start(pool(&options, 1, sightings::SESSION));
         let (pool, queue_pool) = (pool(&options, CONNECTIONS, SESSION), pool(&options, QUEUE_CONNECTIONS, SESSION));

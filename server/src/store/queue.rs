@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use vivarium_analyzers::glimpse::Glimpse;
 use vivarium_model::text::{from_bytes, unspell};
-use vivarium_sandbox::run::BOOTING;
+use vivarium_sandbox::run::LONGEST_BOOT;
 
 use super::Store;
 use super::news::{self, News};
@@ -197,7 +197,7 @@ impl Store {
             .bind(LEASE)
             .bind(MAX_OVERTIME)
             .bind(MAX_RUNS as i32)
-            .bind(BOOTING.as_secs() as i32)
+            .bind(LONGEST_BOOT.as_secs() as i32)
             .fetch_all(&self.queue_pool)
             .await?;
         for job in &lost {

@@ -24,6 +24,8 @@ pub struct WorkerState {
     pub only_batch: Option<i64>,
     /// Why it is taking no work, or why its last attempt failed.
     pub problem: Option<String>,
+    /// What its guests run under: `kvm` or `tcg`.
+    pub accelerator: Option<String>,
 }
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
@@ -50,7 +52,7 @@ impl Store {
 
     pub async fn report_worker(&self, worker: &WorkerState) -> Result<()> {
         sqlx::query(
-            "INSERT INTO workers VALUES ($1, $2, $3, $4, $5, $6)
+            "INSERT INTO workers (id, host, slots, busy, only_batch, problem, accelerator) VALUES ($1, $2, $3, $4, $5, $6, $7)
             ON CONFLICT (id) DO UPDATE SET busy = $4, problem = $6, seen = now()",
         )
         .bind(worker.id)
@@ -59,6 +61,7 @@ impl Store {
         .bind(worker.busy)
         .bind(worker.only_batch)
         .bind(&worker.problem)
+        .bind(&worker.accelerator)
         .execute(&self.queue_pool)
         .await?;
         Ok(())

@@ -8,7 +8,7 @@ mod progress;
 pub mod report;
 pub mod rules;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -26,6 +26,15 @@ pub fn present(report: &Report, as_json: bool, evidence: &Path) -> Result<ExitCo
         Verdict::Suspicious | Verdict::Malicious => 1,
         Verdict::Inconclusive => 3,
     }))
+}
+
+/// Goes to the log if this process keeps one, and otherwise to standard error.
+pub fn warn(text: &str) {
+    if tracing::dispatcher::has_been_set() {
+        return tracing::warn!("{text}");
+    }
+    let clear_spinner = if io::stderr().is_terminal() { "\r\x1b[2K" } else { "" };
+    eprintln!("{clear_spinner}vivarium: {text}");
 }
 
 /// A reader that has seen enough, as `head` has, is no error.

@@ -12,6 +12,7 @@ mod extractors;
 mod formats;
 mod guests;
 mod harness;
+mod hosts;
 mod install;
 mod launchers;
 mod memory;

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from devtools import DevTools, Message, Refused
+from devtools import PATIENCE_SECONDS, DevTools, Message, Refused
 from monitor import Monitor
 from recorder import DOWNLOADS, Recorder
 
@@ -56,8 +56,9 @@ class Browser:
         self.clipboard = ""
 
     def warm_up(self) -> None:
-        self.tools.call("Target.setAutoAttach", patience=300, autoAttach=True, waitForDebuggerOnStart=True,
-                        flatten=True)
+        # The host can tell a slow guest from a stuck one, so it decides how long this may take.
+        self.tools.patience = None
+        self.tools.call("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
         self.tools.call("Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(DOWNLOADS),
                         eventsEnabled=True)
         self.tools.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
@@ -66,11 +67,12 @@ class Browser:
         for page in ["<h1>Hello</h1><form><input type=password><button>Go</button></form><svg><text>a</text></svg>",
                      ""]:
             START_PAGE.write_text(f"<title>New tab</title>{page}")
-            self.tools.call("Page.navigate", self.window(), patience=300, url=START_PAGE.as_uri())
+            self.tools.call("Page.navigate", self.window(), url=START_PAGE.as_uri())
             while self.tools.listen(3) or self.recorder.is_busy():
                 pass
             self.evaluate(self.frames()[0], "content()", True)
         time.sleep(3)
+        self.tools.patience = PATIENCE_SECONDS
 
     @contextmanager
     def stopped(self) -> Iterator[None]:

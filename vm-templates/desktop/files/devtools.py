@@ -27,6 +27,7 @@ class DevTools:
         os.close(answers)
         self.on_event, self.last_id, self.unread = on_event, 0, b""
         self.answers: dict[int, Message] = {}
+        self.patience: float | None = PATIENCE_SECONDS
 
     def send(self, method: str, session: str = "", **params: object) -> int:
         self.last_id += 1
@@ -35,17 +36,17 @@ class DevTools:
             pipe.write(json.dumps(message).encode() + b"\0")
         return self.last_id
 
-    def call(self, method: str, session: str = "", patience: float = PATIENCE_SECONDS, **params: object) -> Message:
+    def call(self, method: str, session: str = "", **params: object) -> Message:
         number = self.send(method, session, **params)
         while number not in self.answers:
-            if not self.listen(patience):
+            if not self.listen(self.patience):
                 raise TimeoutError("the page does not answer")
         answer = self.answers.pop(number)
         if "error" in answer:
             raise Refused(answer["error"]["message"])
         return dict(answer["result"])
 
-    def listen(self, seconds: float = 0) -> bool:
+    def listen(self, seconds: float | None = 0) -> bool:
         """Returns whether the browser said anything."""
         if not select.select([self.from_browser], [], [], seconds)[0]:
             return False

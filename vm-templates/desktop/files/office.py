@@ -67,7 +67,7 @@ class Office:
     def warm_up(self) -> None:
         own = uno.getComponentContext()
         resolver = own.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", own)
-        for _ in range(300):
+        while True:
             try:
                 context = resolver.resolve(f"uno:{CONNECTION}StarOffice.ComponentContext")
                 break

@@ -1,6 +1,7 @@
 //! The formats that 7-Zip reads for us.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 
@@ -9,7 +10,11 @@ use super::{file, inner_name};
 use crate::case::Case;
 use crate::tool::{Ending, Tool};
 
-const SEVEN_ZIP: Tool = Tool { program: "7zz", package: "7zip" };
+/// The package has `7zz` in Debian 12, where `7z` is the older p7zip. Since then it has `7z` alone.
+static SEVEN_ZIP: LazyLock<Tool> = LazyLock::new(|| {
+    let program = ["7zz", "7z"].into_iter().find(|name| Path::new("/usr/bin").join(name).exists());
+    Tool { program: program.unwrap_or("7z"), package: "7zip" }
+});
 /// Without one, it would ask.
 const NO_PASSWORD: &str = "";
 

@@ -80,7 +80,7 @@ pub fn conversation(evidence: &Evidence, file: &str, packet: u64) -> Result<Vec<
 
 pub fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
     let inputs = vec![(folder.into(), EVIDENCE)];
-    let jail = Jail::start(Plan { role: ROLE, inputs, output: None, limits: LIMITS, with_kvm: false })?;
+    let jail = Jail::start(Plan { role: ROLE, inputs, output: None, limits: LIMITS, kvm: None })?;
     cancellation.cover(&jail)?;
     Ok(jail)
 }

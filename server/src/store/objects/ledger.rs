@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::ObjectStoreExt;
 
-use super::Blob;
+use super::{Blob, s3};
 use crate::store::Store;
 
 const UPLOADS_AT_ONCE: usize = 8;
@@ -31,15 +31,16 @@ impl Store {
             sqlx::query_as("SELECT id::text, EXISTS (SELECT FROM evidence) OR is_marked AND NOT $1 FROM installation");
         let (id, is_bound): (String, bool) = asked.bind(may_move).fetch_one(&self.pool).await?;
         let mark = format!("installation-{id}").into();
-        match self.objects.store.head(&mark).await {
-            Err(object_store::Error::NotFound { .. }) => ensure!(
-                !is_bound,
-                "this object store does not hold the database's evidence (it lacks {mark}); \
-                 give every host the same [storage] settings, and copy the objects when you change them"
-            ),
-            found => return found.map(drop).context("cannot use the object store"),
+        if self.objects.size_of(&mark).await.context("cannot use the object store")?.is_some() {
+            return Ok(());
         }
+        ensure!(
+            !is_bound,
+            "this object store does not hold the database's evidence (it lacks {mark}, or refuses to show it); \
+             give every host the same [storage] settings and keys, and copy the objects when you change them"
+        );
         self.objects.store.put(&mark, "".into()).await.context("cannot write to the object store")?;
+        self.objects.store.head(&mark).await.context("cannot read from the object store")?;
         sqlx::query("UPDATE installation SET is_marked = true").execute(&self.pool).await?;
         Ok(())
     }
@@ -63,7 +64,7 @@ impl Store {
         .bind(hold.0)
         .execute(&self.pool)
         .await?;
-        let writes: Vec<_> = blobs.into_iter().map(|blob| self.objects.write(blob)).collect();
+        let writes: Vec<_> = blobs.into_iter().map(|blob| self.objects.write(blob, &self.pool)).collect();
         let written = stream::iter(writes).buffer_unordered(UPLOADS_AT_ONCE).try_collect::<()>().await;
         if written.is_err() {
             self.let_go(hold).await;
@@ -75,6 +76,12 @@ impl Store {
     pub(in crate::store) async fn let_go(&self, hold: Hold) {
         let expire = sqlx::query("UPDATE holds SET expires = '-infinity' WHERE holder = $1").bind(hold.0);
         let _ = expire.execute(&self.pool).await;
+    }
+
+    /// Ends the multipart uploads whose processes have died.
+    pub async fn abort_abandoned_uploads(&self) -> Result<()> {
+        let Some(bucket) = &self.objects.bucket else { return Ok(()) };
+        s3::abort_abandoned(bucket, &self.pool).await
     }
 
     /// Removes the objects that nothing needs any more.

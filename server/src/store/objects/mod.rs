@@ -1,6 +1,7 @@
 //! Bytes by their hash, in a folder or in S3.
 
 mod ledger;
+mod s3;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -8,28 +9,23 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
-use object_store::aws::AmazonS3Builder;
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
-use object_store::prefix::PrefixStore;
-use object_store::{ClientOptions, GetOptions, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{GetOptions, ObjectStore, ObjectStoreExt};
+use sqlx::PgPool;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use vivarium_model::hash::{Hashing, Sha256};
 
 pub use self::ledger::Hold;
+use self::s3::{Bucket, PART_BYTES, Upload};
 use crate::installation::Installation;
-use crate::settings::storage::S3;
 
 const CHUNK_BYTES: usize = 1 << 20;
-/// The smallest part that S3 takes. An upload has at most two in memory.
-const PART_BYTES: usize = 5 << 20;
-const S3_PATIENCE: Duration = Duration::from_secs(30);
 
 pub type Content = BoxStream<'static, io::Result<Bytes>>;
 
@@ -60,9 +56,37 @@ impl Blob {
     }
 }
 
+/// Reads a blob, and fails before its end unless it still has its hash. Other bytes under that hash would spoil every
+/// later analysis of the real ones.
+struct Parts<'a> {
+    blob: &'a Blob,
+    file: tokio::io::Take<tokio::fs::File>,
+    hashing: Option<Hashing<io::Sink>>,
+}
+
+impl<'a> Parts<'a> {
+    async fn of(blob: &'a Blob) -> Result<Self> {
+        let file = tokio::fs::File::open(&blob.path).await?;
+        ensure!(file.metadata().await?.len() == blob.size, Changed);
+        Ok(Self { blob, file: file.take(blob.size), hashing: Some(Hashing::new(io::sink())) })
+    }
+
+    async fn next(&mut self) -> Result<Option<Bytes>> {
+        let mut part = Vec::with_capacity(PART_BYTES.min(self.file.limit() as usize));
+        (&mut self.file).take(PART_BYTES as u64).read_to_end(&mut part).await?;
+        if part.is_empty() {
+            ensure!(self.hashing.take().is_none_or(|hashing| hashing.finish().1 == self.blob.sha256), Changed);
+            return Ok(None);
+        }
+        self.hashing.iter_mut().try_for_each(|hashing| hashing.write_all(&part))?;
+        Ok(Some(part.into()))
+    }
+}
+
 pub struct Objects {
     store: Arc<dyn ObjectStore>,
     folder: Option<PathBuf>,
+    bucket: Option<Bucket>,
 }
 
 fn key(sha256: &str) -> object_store::path::Path {
@@ -73,10 +97,15 @@ impl Objects {
     pub(super) fn open(installation: &Installation) -> Result<Self> {
         let settings = &installation.settings.storage;
         if let Some(s3) = &settings.s3 {
-            return Ok(Self { store: bucket(s3).context("cannot use [storage.s3]")?, folder: None });
+            let bucket = s3::open(s3).context("cannot use [storage.s3]")?;
+            return Ok(Self { store: bucket.clone(), folder: None, bucket: Some(bucket) });
         }
         let folder = installation.home.folder(settings.folder.as_deref().unwrap_or("objects"))?;
-        Ok(Self { store: Arc::new(LocalFileSystem::new_with_prefix(&folder)?.with_fsync(true)), folder: Some(folder) })
+        Ok(Self {
+            store: Arc::new(LocalFileSystem::new_with_prefix(&folder)?.with_fsync(true)),
+            folder: Some(folder),
+            bucket: None,
+        })
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -99,28 +128,36 @@ impl Objects {
         })
     }
 
-    async fn write(&self, blob: &Blob) -> Result<()> {
-        let key = key(blob.sha256.as_str());
-        match self.store.head(&key).await {
-            Ok(found) if found.size == blob.size => return Ok(()),
-            Ok(_) | Err(object_store::Error::NotFound { .. }) => {}
-            Err(error) => return Err(error.into()),
+    /// S3 refuses the question about a missing object to a caller who may not list the bucket, so a refusal is a no.
+    async fn size_of(&self, key: &object_store::path::Path) -> Result<Option<u64>> {
+        match self.store.head(key).await {
+            Ok(found) => Ok(Some(found.size)),
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            Err(object_store::Error::PermissionDenied { .. }) if self.bucket.is_some() => Ok(None),
+            Err(error) => Err(error.into()),
         }
-        let mut file = tokio::fs::File::open(&blob.path).await?;
+    }
+
+    async fn write(&self, blob: &Blob, pool: &PgPool) -> Result<()> {
+        let key = key(blob.sha256.as_str());
+        if self.size_of(&key).await? == Some(blob.size) {
+            return Ok(());
+        }
+        if let Some(bucket) = self.bucket.as_ref().filter(|_| blob.size >= PART_BYTES as u64) {
+            let mut upload = Upload::start(bucket, pool, blob.sha256.as_str()).await?;
+            let mut parts = Parts::of(blob).await?;
+            while let Some(part) = parts.next().await? {
+                upload.add(part).await?;
+            }
+            return upload.complete().await;
+        }
         let mut writer = BufWriter::with_capacity(self.store.clone(), key, PART_BYTES).with_max_concurrency(1);
         let copied = async {
-            let mut hashing = Hashing::new(io::sink());
-            loop {
-                let mut chunk = BytesMut::with_capacity(CHUNK_BYTES.min(blob.size as usize + 1));
-                if file.read_buf(&mut chunk).await? == 0 {
-                    break;
-                }
-                hashing.write_all(&chunk)?;
-                writer.put(chunk.freeze()).await?;
+            let mut parts = Parts::of(blob).await?;
+            while let Some(part) = parts.next().await? {
+                writer.put(part).await?;
             }
-            // Other bytes under this hash would spoil every later analysis of the real ones.
-            ensure!(hashing.finish().1 == blob.sha256, Changed);
-            Ok(())
+            anyhow::Ok(())
         };
         if let Err(error) = copied.await {
             // Whatever this leaves goes when the hold expires.
@@ -141,21 +178,4 @@ impl Objects {
             Err(error) => Err(error.into()),
         }
     }
-}
-
-fn bucket(settings: &S3) -> Result<Arc<dyn ObjectStore>> {
-    ensure!(
-        settings.instance_credentials || std::env::var_os("AWS_ACCESS_KEY_ID").is_some(),
-        "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or instance_credentials = true"
-    );
-    let client = ClientOptions::new().with_allow_http(true).with_timeout_disabled().with_read_timeout(S3_PATIENCE);
-    let retry = RetryConfig { max_retries: 4, retry_timeout: S3_PATIENCE, ..RetryConfig::default() };
-    let mut builder = AmazonS3Builder::from_env().with_client_options(client).with_retry(retry);
-    if let Some(endpoint) = &settings.endpoint {
-        builder = builder.with_endpoint(endpoint);
-    }
-    if let Some(region) = &settings.region {
-        builder = builder.with_region(region);
-    }
-    Ok(Arc::new(PrefixStore::new(builder.with_bucket_name(&settings.bucket).build()?, settings.prefix.as_str())))
 }

@@ -1,4 +1,4 @@
-//! The tests that are written in Python, since they drive other people's programs: the gateways' clients, and backups.
+//! The tests that are written in Python, since they drive other people's programs: the gateways' clients, backups and upgrades.
 
 use std::path::Path;
 use std::process::Command;
@@ -30,4 +30,9 @@ fn clients_of_cuckoo_work() {
 #[test]
 fn a_backup_is_restored_by_the_documented_steps() {
     unittest("operations", "test_backup");
+}
+
+#[test]
+fn what_earlier_releases_stored_opens_whole() {
+    unittest("operations", "test_upgrade");
 }

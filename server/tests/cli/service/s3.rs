@@ -2,12 +2,16 @@
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use nix::sys::signal::Signal;
 use reqwest::Method;
+use reqwest::blocking::multipart::{Form, Part};
 use serde_json::json;
 
 use super::rig::*;
+use super::s3_proxy::{self, SecondParts};
 
 /// Returns it, and its S3 endpoint.
 fn seaweed(folder: &std::path::Path) -> (Process, String) {
@@ -99,4 +103,39 @@ fn a_worker_elsewhere_needs_only_the_database_and_the_bucket() {
     assert_eq!(json(client.send(Method::GET, "/healthz"), &[503])["problems"][0], "the object store does not answer");
     assert!(json(client.post("a.txt", "text", &[]), &[503])["error"].as_str().unwrap().contains("object store"));
     assert!(client.search("").is_empty());
+}
+
+#[test]
+fn a_bucket_behind_a_proxy_needs_no_right_to_list_and_keeps_no_interrupted_upload() {
+    let folder = tempfile::tempdir().unwrap();
+    let ((_weed, endpoint), second_parts) = (seaweed(folder.path()), Arc::<Mutex<SecondParts>>::default());
+    let proxy = s3_proxy::start(endpoint.replace("http://", ""), second_parts.clone());
+    let environment =
+        vec![("AWS_PROXY_URL", proxy), ("AWS_ACCESS_KEY_ID", "key".into()), ("AWS_SECRET_ACCESS_KEY", "secret".into())];
+    // Nothing listens there, so only the proxy leads to the bucket.
+    let settings = format!("[storage.s3]\nbucket = 'evidence'\nendpoint = 'http://127.0.0.1:{}'", free_port());
+    let mut service = Service::start_in(home_with(&settings), environment, 0);
+    let client = service.client("soc", "analyst");
+    let large = |word: &str| word.repeat(12 << 20);
+    let uploads = || s3(&[&format!("{endpoint}/evidence?uploads=")]).unwrap().matches("<UploadId>").count();
+
+    client.submit("small.txt", "small", &[]);
+    let whole = client.submit("large.txt", large("a"), &[]);
+    let hash = whole["sha256"].as_str().unwrap();
+    assert!(s3(&[&format!("{endpoint}/evidence/{}/{hash}", &hash[..2])]) == Some(large("a")));
+
+    *second_parts.lock().unwrap() = SecondParts::Refused;
+    json(client.post("refused.txt", large("b"), &[]), &[503]);
+    wait_until("the failed upload was aborted", || uploads() == 0 && service.sql("SELECT id FROM uploads").is_empty());
+
+    *second_parts.lock().unwrap() = SecondParts::Unanswered;
+    let form = Form::new().part("file", Part::text(large("c")).file_name("cut.txt"));
+    let request = client.request(Method::POST, "analyses").multipart(form);
+    let sender = thread::spawn(move || request.send().is_err());
+    wait_until("the upload began", || !service.sql("SELECT id FROM uploads").is_empty());
+    service.server.signal(Signal::SIGKILL);
+    assert!(sender.join().unwrap() && uploads() == 1);
+    service.start_again(0);
+    service.sql("UPDATE uploads SET expires = now()");
+    wait_until("the abandoned upload was aborted", || uploads() == 0);
 }
