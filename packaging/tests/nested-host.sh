@@ -47,11 +47,11 @@ UNIT
 # usage: boot_host HOST PROCESSORS JOB DISK
 boot_host() {
     local folder=$hosts/$1 root=$hosts/emulator
-    bwrap --die-with-parent --ro-bind "$root/usr" /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --dev /dev \
+    bwrap --die-with-parent --ro-bind "$root/usr" /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --dev /dev --ro-bind /proc /proc \
         --ro-bind "$folder" /host --bind "$3" /job --bind "$4" /disk --bind "$hosts" /var/tmp --setenv TMPDIR /var/tmp \
         /usr/bin/qemu-system-x86_64 -accel tcg -cpu EPYC,+svm,+npt,-smap,check=off -smp "$2" -m 8192 \
         -nic none -display none -no-reboot -serial file:/job/console -kernel /host/kernel -initrd /host/initrd \
-        -append 'root=/dev/vda rw console=ttyS0 quiet mitigations=off' \
+        -append 'root=/dev/vda rw console=ttyS0 quiet mitigations=off modules_load=9pnet_virtio,kvm_amd systemd.default_standard_output=journal+console' \
         -drive file=/host/disk,format=raw,if=virtio,snapshot=on -drive file=/disk,format=raw,if=virtio,cache=unsafe \
         -virtfs local,path=/job,mount_tag=job,security_model=none
 }
