@@ -3,16 +3,27 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use vivarium_model::evidence::{Manifest, StoredItem, item_path};
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredItem;
+use vivarium_model::evidence::item_path;
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::{GapCode, Report, Run, SCHEMA, Verdict};
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Report;
+use vivarium_model::report::Run;
+use vivarium_model::report::SCHEMA;
+use vivarium_model::report::Verdict;
 
+use crate::allowed;
 use crate::behaviour::unrun;
 use crate::folder::Folder;
+use crate::indicators;
+use crate::item;
 use crate::notes::Notes;
+use crate::reputation;
 use crate::rules::Rules;
+use crate::run;
 use crate::structure::Tree;
-use crate::{allowed, indicators, item, reputation, run, verdict};
+use crate::verdict;
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;
@@ -43,7 +54,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
             unrun::check(&folder.read(&file)?, runs.iter().filter(|run| run.item == stored.id), &file, &mut notes);
         }
         if was_loaded(stored, &runs) {
-            notes.forgive(GapCode::Unsupported);
+            notes.suppress(GapCode::Unsupported);
         }
     }
     notes.item = 0;

@@ -1,11 +1,19 @@
 //! What every file gets, whatever its type: content rules, strings, decoded strings and indicators.
 
-use vivarium_model::report::{Decoded, Encoding, Feature, FeatureKind, Observation, Source};
-use vivarium_model::text::{from_bytes, from_utf16, shorten};
+use vivarium_model::report::Decoded;
+use vivarium_model::report::Encoding;
+use vivarium_model::report::Feature;
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::Observation;
+use vivarium_model::report::Source;
+use vivarium_model::text::from_bytes;
+use vivarium_model::text::from_utf16;
+use vivarium_model::text::shorten;
 
+use crate::decoding;
 use crate::notes::Notes;
+use crate::printable;
 use crate::rules::Scope;
-use crate::{decoding, printable};
 
 const STRINGS_LISTED: usize = 100;
 /// Shorter ones are mostly bits of machine code.
@@ -17,7 +25,7 @@ const MAX_DECODED_CHARACTERS: usize = 4000;
 const HEAD_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Nature {
+pub enum ContentOrigin {
     /// Someone wrote it, so even a string that the guest also holds is meant.
     Text,
     Binary,
@@ -38,26 +46,26 @@ impl Content {
     }
 }
 
-pub fn examine(bytes: &[u8], nature: Nature, source: Source, place: &Observation, notes: &mut Notes) -> Content {
+pub fn examine(bytes: &[u8], origin: ContentOrigin, source: Source, place: &Observation, notes: &mut Notes) -> Content {
     notes.match_content(bytes, Scope::File, place);
     let strings = printable::runs(&bytes[..bytes.len().min(HEAD_BYTES)])
         .filter(|run| run.characters().count() >= MIN_STRING_CHARACTERS);
     let strings = strings.take(STRINGS_LISTED).map(|run| run.text(MAX_STRING_CHARACTERS));
     let mut content = Content { strings: strings.collect(), decoded: Vec::new() };
-    if nature != Nature::Container {
-        search(bytes, nature, source, place, &mut content, notes);
+    if origin != ContentOrigin::Container {
+        search(bytes, origin, source, place, &mut content, notes);
     }
     notes.fit("strings", &mut content.strings, String::len);
     notes.fit("decoded", &mut content.decoded, |decoded| decoded.text.len());
     content
 }
 
-fn search(bytes: &[u8], nature: Nature, source: Source, place: &Observation, content: &mut Content, notes: &mut Notes) {
-    let scan = |notes: &mut Notes, bytes: &[u8]| match nature {
-        Nature::Text => notes.indicators.scan_text(bytes, source),
+fn search(bytes: &[u8], origin: ContentOrigin, source: Source, place: &Observation, content: &mut Content, notes: &mut Notes) {
+    let scan = |notes: &mut Notes, bytes: &[u8]| match origin {
+        ContentOrigin::Text => notes.indicators.scan_text(bytes, source),
         _ => notes.indicators.scan(bytes, source),
     };
-    let wide = match from_utf16(bytes).filter(|_| nature == Nature::Text) {
+    let wide = match from_utf16(bytes).filter(|_| origin == ContentOrigin::Text) {
         Some(text) => {
             // After the byte order mark, two bytes stand for each unit.
             let in_file = |offset: u64| Some(2 + 2 * text.get(..offset as usize)?.encode_utf16().count() as u64);

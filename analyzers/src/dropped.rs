@@ -3,12 +3,20 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use vivarium_formats::{filetype, programs};
-use vivarium_model::evidence::{DROPPED, DroppedRecord, RunRecord};
-use vivarium_model::report::{Dropped, IndicatorKind, Observation, Source};
+use vivarium_formats::filetype;
+use vivarium_formats::programs;
+use vivarium_model::evidence::DROPPED;
+use vivarium_model::evidence::DroppedRecord;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::report::Dropped;
+use vivarium_model::report::IndicatorKind;
+use vivarium_model::report::Observation;
+use vivarium_model::report::Source;
 
 use crate::behaviour::stand_ins;
-use crate::content::{self, Content, Nature};
+use crate::content::Content;
+use crate::content::ContentOrigin;
+use crate::content::{self};
 use crate::folder::Folder;
 use crate::hashes;
 use crate::notes::Notes;
@@ -38,7 +46,7 @@ pub fn examine(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes
                     pid: Some(kept.pid),
                     ..Default::default()
                 };
-                content = content::examine(&bytes, Nature::Binary, Source::Dropped, &place, notes);
+                content = content::examine(&bytes, ContentOrigin::Binary, Source::Dropped, &place, notes);
                 let offer = Offer { kind: &kinds[&kept.sha256].0, name: &kept.path, place: &place };
                 offer.features(&content.features().collect::<Vec<_>>(), notes);
                 notes.conclude();

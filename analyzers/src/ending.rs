@@ -1,21 +1,28 @@
 //! The gaps that follow from how a run ended, and from what stood in for the sample's own system.
 
-use vivarium_model::evidence::{Ending, InterventionKind, RunRecord, StoredItem};
+use vivarium_model::report::Ending;
+use vivarium_model::report::InterventionKind;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::evidence::StoredItem;
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::GapCode;
 use vivarium_model::text::from_bytes;
 
-use crate::behaviour::{Behaviour, stand_ins, startup, wine};
+use crate::behaviour::Behaviour;
+use crate::behaviour::stand_ins;
+use crate::behaviour::startup;
+use crate::behaviour::wine;
 use crate::notes::Notes;
 
-const LAST_WORDS_BYTES: usize = 16 << 10;
+const OUTPUT_TAIL_BYTES: usize = 16 << 10;
 
-pub fn last_words(output: &[u8]) -> String {
-    from_bytes(&output[output.len().saturating_sub(LAST_WORDS_BYTES)..])
+pub fn output_tail(output: &[u8]) -> String {
+    from_bytes(&output[output.len().saturating_sub(OUTPUT_TAIL_BYTES)..])
 }
 
 pub fn check_ending(record: &RunRecord, behaviour: &Behaviour, stderr: &[u8], notes: &mut Notes) {
-    if let Some((code, detail)) = record.exit.and_then(|exit| startup::failure(exit, &last_words(stderr))) {
+    if let Some((code, detail)) = record.exit.and_then(|exit| startup::failure(exit, &output_tail(stderr))) {
         notes.gap(code, detail);
     }
     let was_seen = behaviour.processes.iter().any(|process| Some(process.pid) == record.pid);

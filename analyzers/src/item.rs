@@ -2,15 +2,26 @@
 
 use anyhow::Result;
 use vivarium_formats::filetype;
-use vivarium_model::evidence::{Examination, Manifest, StoredItem, Treatment, item_path};
-use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Source};
+use vivarium_model::evidence::Examination;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredItem;
+use vivarium_model::evidence::Treatment;
+use vivarium_model::evidence::item_path;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::IndicatorKind;
+use vivarium_model::report::Item;
+use vivarium_model::report::Observation;
+use vivarium_model::report::Source;
 
-use crate::content::{self, Content, Nature};
+use crate::content::Content;
+use crate::content::ContentOrigin;
+use crate::content::{self};
 use crate::folder::Folder;
+use crate::hashes;
+use crate::network;
 use crate::notes::Notes;
 use crate::rules::Scope;
 use crate::structure::Tree;
-use crate::{hashes, network};
 
 /// `is_explained` says that it was run, or that a gap tells why not.
 pub fn analyse<'a>(
@@ -48,10 +59,10 @@ pub fn analyse<'a>(
         _ => {}
     }
     let place = Observation { summary: own.name.clone(), file, ..Default::default() };
-    let nature = match file_type.treatment {
-        Treatment::Unpack => Nature::Container,
-        _ if filetype::is_text(&file_type) => Nature::Text,
-        _ => Nature::Binary,
+    let origin = match file_type.treatment {
+        Treatment::Unpack => ContentOrigin::Container,
+        _ if filetype::is_text(&file_type) => ContentOrigin::Text,
+        _ => ContentOrigin::Binary,
     };
     let content = match network {
         // Its indicators are in its conversations, and packets cut strings at random.
@@ -59,7 +70,7 @@ pub fn analyse<'a>(
             notes.match_content(&bytes, Scope::File, &place);
             Content::default()
         }
-        None => content::examine(&bytes, nature, Source::Sample, &place, notes),
+        None => content::examine(&bytes, origin, Source::Sample, &place, notes),
     };
     details.features.extend(content.features());
     tree.check(stored, &file_type, &details, &place, notes);
@@ -73,7 +84,7 @@ pub fn analyse<'a>(
         strings: content.strings,
         decoded: content.decoded,
         network,
-        ..Item::unexamined(stored.id, stored.parent, own)
+        ..own.unexamined(stored.id, stored.parent)
     })
 }
 
@@ -82,7 +93,7 @@ pub fn examine_companions(folder: &Folder, manifest: &Manifest, notes: &mut Note
     for companion in manifest.companions.iter().chain(&manifest.payloads) {
         let file = item_path(&companion.sha256);
         let place = Observation { summary: companion.name.clone(), file, ..Default::default() };
-        content::examine(&folder.read(&place.file)?, Nature::Binary, Source::Sample, &place, notes);
+        content::examine(&folder.read(&place.file)?, ContentOrigin::Binary, Source::Sample, &place, notes);
     }
     Ok(())
 }

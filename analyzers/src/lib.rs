@@ -8,7 +8,7 @@ mod decoding;
 mod dropped;
 mod ending;
 mod folder;
-pub mod glimpse;
+pub mod live_preview;
 mod hashes;
 mod indicators;
 mod item;
@@ -25,5 +25,7 @@ mod verdict;
 
 pub use analysis::analyse;
 pub use behaviour::describe;
-pub use folder::{Folder, sealed};
+pub use folder::Folder;
+pub use folder::sealed;
 pub use network::conversation;
+pub use verdict::{OwnVerdict, roll_up};

@@ -1,21 +1,47 @@
 //! Analyses one run's folder.
 
-use anyhow::{Context, Result};
-use vivarium_model::evidence::{
-    CAPTURE, EVENTS, Ending, GUEST_STRINGS, Manifest, OVER_LIMIT, RUN_RECORD, RunRecord, SCREENS, SCREENSHOT, STDERR,
-    STDOUT, StoredRun, item_path, run_path,
-};
+use vivarium_model::guest_kind::Runtime;
+use anyhow::Context;
+use anyhow::Result;
+use vivarium_model::evidence::CAPTURE;
+use vivarium_model::evidence::EVENTS;
+use vivarium_model::report::Ending;
+use vivarium_model::evidence::GUEST_STRINGS;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::OVER_LIMIT;
+use vivarium_model::evidence::RUN_RECORD;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::evidence::SCREENS;
+use vivarium_model::evidence::SCREENSHOT;
+use vivarium_model::evidence::STDERR;
+use vivarium_model::evidence::STDOUT;
+use vivarium_model::evidence::StoredRun;
+use vivarium_model::evidence::item_path;
+use vivarium_model::evidence::run_path;
 use vivarium_model::hash::Sha256;
-use vivarium_model::launcher::{Launcher, Platform};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::launcher::Platform;
 use vivarium_model::policy::RunAs;
-use vivarium_model::report::{GapCode, Run, Screenshot};
-use vivarium_model::text::{from_bytes, shorten};
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Run;
+use vivarium_model::report::Screenshot;
+use vivarium_model::text::from_bytes;
+use vivarium_model::text::shorten;
 
-use crate::behaviour::{Behaviour, evasion, kept, page, privilege};
-use crate::ending::{check_ending, check_runtime, last_words, without_wines_lines};
+use crate::behaviour::Behaviour;
+use crate::behaviour::evasion;
+use crate::behaviour::kept;
+use crate::behaviour::page;
+use crate::behaviour::privilege;
+use crate::dropped;
+use crate::ending::check_ending;
+use crate::ending::check_runtime;
+use crate::ending::output_tail;
+use crate::ending::without_wines_lines;
 use crate::folder::Folder;
+use crate::memory;
+use crate::network;
 use crate::notes::Notes;
-use crate::{dropped, memory, network};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_PROCESSES: usize = 5000;
@@ -61,14 +87,14 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     behaviour.platform = platform;
     let (stdout, stderr) = (part(STDOUT)?.1, part(STDERR)?.1);
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
-    let own_stderr = (platform == Platform::Windows).then(|| without_wines_lines(stdout, stderr, notes));
+    let own_stderr = (stored.runtime() == Runtime::Wine).then(|| without_wines_lines(stdout, stderr, notes));
     let stderr = own_stderr.as_ref().map_or(stderr, String::as_bytes);
     evasion::check_leaving(&record, &behaviour, &file, stdout, notes);
     check_ending(&record, &behaviour, stderr, notes);
     check_runtime(launcher, item, &record, notes);
     let lacked_privilege = run_as == RunAs::User && launcher.account().is_none() && {
         let content = folder.read(&item_path(&item.file.sha256))?;
-        privilege::was_lacking(&record, &behaviour, &[stdout, stderr].map(last_words).concat(), &content)
+        privilege::was_lacking(&record, &behaviour, &[stdout, stderr].map(output_tail).concat(), &content)
     };
     let page = (platform == Platform::Browser)
         .then(|| page::finish(std::mem::take(&mut behaviour.visit), launcher, manifest, notes));
@@ -104,7 +130,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         item: stored.item,
         template: stored.template.clone(),
         platform,
-        runtime: launcher.runtime().map(String::from),
+        runtime: launcher.runtime().or(stored.runtime().name()).map(String::from),
         run_as,
         lacked_privilege,
         reused: stored.reused,

@@ -1,9 +1,13 @@
 //! From findings and gaps to a score and a verdict. `docs/rules.md` states the same model for users.
 
+use std::collections::HashSet;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use vivarium_model::report::{Finding, Item, Severity, Verdict};
+use vivarium_model::report::Finding;
+use vivarium_model::report::Item;
+use vivarium_model::report::Severity;
+use vivarium_model::report::Verdict;
 
 use crate::notes::Notes;
 
@@ -72,15 +76,45 @@ pub fn judge(items: &mut [Item], notes: &mut Notes) -> (Vec<Finding>, Vec<f64>) 
         groups.push((score, own));
         scores.push(score);
     }
-    // An item comes after the one that holds it.
-    for place in (0..items.len()).rev() {
-        let verdict = items[place].verdict;
-        if let Some(parent) = items[place].parent.and_then(|parent| items.get_mut(parent as usize)) {
-            parent.verdict = parent.verdict.max(verdict);
-        }
-    }
+    let own = |item: &Item| OwnVerdict { parent: item.parent, sha256: item.sha256.to_string(), verdict: item.verdict, overridden: None };
+    let verdicts = roll_up(&items.iter().map(own).collect::<Vec<_>>());
+    items.iter_mut().zip(verdicts).for_each(|(item, verdict)| item.verdict = verdict);
     groups.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     (groups.into_iter().flat_map(|(_, own)| own).collect(), scores)
+}
+
+/// An item's verdict without what it holds. Items are listed by their ids, so each comes after its parent.
+pub struct OwnVerdict {
+    pub parent: Option<u32>,
+    pub sha256: String,
+    pub verdict: Verdict,
+    /// An analyst's verdict on the file.
+    pub overridden: Option<Verdict>,
+}
+
+/// Gives each item the worst verdict of itself and all that it holds. The first is the verdict on the submission.
+///
+/// An override stands for its file and for everything inside it, except what is also found outside. That goes by hash,
+/// because only the first of several copies is run.
+pub fn roll_up(items: &[OwnVerdict]) -> Vec<Verdict> {
+    let parent_of = |place: usize| items[place].parent.map(|parent| parent as usize).filter(|parent| *parent < place);
+    let mut is_covered = vec![false; items.len()];
+    for place in 0..items.len() {
+        is_covered[place] = parent_of(place).is_some_and(|parent| is_covered[parent] || items[parent].overridden.is_some());
+    }
+    let found_outside: HashSet<_> =
+        items.iter().zip(is_covered).filter(|(_, is_covered)| !is_covered).map(|(item, _)| &item.sha256).collect();
+    let counted = |item: &OwnVerdict| match found_outside.contains(&item.sha256) {
+        true => item.overridden.unwrap_or(item.verdict),
+        false => Verdict::Clean,
+    };
+    let mut verdicts: Vec<_> = items.iter().map(counted).collect();
+    for place in (0..items.len()).rev() {
+        if let Some(parent) = parent_of(place) {
+            verdicts[parent] = verdicts[parent].max(verdicts[place]);
+        }
+    }
+    verdicts
 }
 
 pub fn verdict_path(items: &[Item], scores: &[f64]) -> Vec<u32> {
@@ -101,7 +135,11 @@ pub fn verdict_path(items: &[Item], scores: &[f64]) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
-    use Severity::{Critical, High, Informational, Low, Medium};
+    use Severity::Critical;
+    use Severity::High;
+    use Severity::Informational;
+    use Severity::Low;
+    use Severity::Medium;
 
     use super::*;
 
@@ -124,6 +162,23 @@ mod tests {
         assert_eq!(judge(&[(Informational, "a")], false), (0.0, Verdict::Clean));
         assert_eq!(judge(&[(Low, "a")], true), (1.0, Verdict::Inconclusive));
         assert_eq!(judge(&[(Medium, "a")], true), (3.0, Verdict::Suspicious));
+    }
+
+    #[test]
+    fn an_override_covers_what_its_file_holds_unless_a_copy_lies_outside() {
+        let item = |parent, sha256: &str, verdict, overridden| OwnVerdict { parent, sha256: sha256.into(), verdict, overridden };
+        let mut items = vec![
+            item(None, "mail", Verdict::Clean, None),
+            item(Some(0), "archive", Verdict::Inconclusive, None),
+            item(Some(1), "script", Verdict::Malicious, None),
+        ];
+        assert_eq!(roll_up(&items), [Verdict::Malicious; 3]);
+        items[1].overridden = Some(Verdict::Clean);
+        assert_eq!(roll_up(&items)[0], Verdict::Clean);
+        items.push(item(Some(0), "script", Verdict::Clean, None));
+        assert_eq!(roll_up(&items)[0], Verdict::Malicious);
+        items[0].overridden = Some(Verdict::Suspicious);
+        assert_eq!(roll_up(&items)[0], Verdict::Suspicious);
     }
 
     #[test]

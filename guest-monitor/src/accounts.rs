@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use vivarium_model::policy::RunAs;
 
 pub const ORDINARY_UID: u32 = 1000;

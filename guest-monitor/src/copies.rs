@@ -2,9 +2,13 @@
 
 use std::collections::HashMap;
 
-use vivarium_model::protocol::{DumpOrigin, DumpReason, Region, extend_regions};
+use vivarium_model::protocol::DumpOrigin;
+use vivarium_model::report::DumpReason;
+use vivarium_model::protocol::Region;
+use vivarium_model::protocol::extend_regions;
 
-use crate::record::{self, Record};
+use crate::record::Record;
+use crate::record::{self};
 
 /// In the order of `enum dump_reason` in `probes/copies.h`.
 const REASONS: [DumpReason; 4] = [DumpReason::Executable, DumpReason::Memfd, DumpReason::Exit, DumpReason::Connect];

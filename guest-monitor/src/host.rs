@@ -3,15 +3,24 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use vivarium_model::event::{Activity, Event, FileAction, Protocol};
-use vivarium_model::launcher::{Launcher, Platform};
+use anyhow::Context;
+use anyhow::Result;
+use vivarium_model::event::Activity;
+use vivarium_model::event::Event;
+use vivarium_model::event::FileAction;
+use vivarium_model::event::Protocol;
+use vivarium_model::launcher::Launcher;
+use vivarium_model::launcher::Platform;
 use vivarium_model::text::from_bytes;
 
-use crate::record::{self, Record};
-use crate::sensors::{Counter, HOST, Sensors};
+use crate::record::Record;
+use crate::record::{self};
+use crate::sensors::Counter;
+use crate::sensors::HOST;
+use crate::sensors::Sensors;
 use crate::services;
-use crate::windows::{self, Tracer};
+use crate::windows::Tracer;
+use crate::windows::{self};
 
 const FILE_KINDS: [u32; 3] = [record::OPEN, record::CHANGE, record::RESULT];
 /// Chromium runs these for each tab.
@@ -75,7 +84,7 @@ impl Host {
         }
         let is_main = |pid: &u32| !matches!(host, Self::Office(_)) || is_named(*pid, "soffice.bin");
         let oldest = pids.iter().copied().filter(is_main).min();
-        let needed = launcher.runtime().unwrap_or_default();
+        let needed = launcher.runtime().unwrap_or("Wine");
         let client = oldest.with_context(|| format!("{needed} does not run in this guest; leave out --template"))?;
         sensors.set(Counter::Client, client.into())?;
         sensors.set(Counter::HostKinds, kinds.iter().map(|kind| 1 << kind).sum())?;

@@ -1,7 +1,7 @@
 //! The guest's side of Vivarium. As the initrd's `/init` it boots the guest; then it stays on as the monitor.
 
 mod accounts;
-mod agenda;
+mod persistence;
 mod boot;
 mod channel;
 mod clock;

@@ -2,11 +2,20 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use aya::maps::{Array, HashMap, MapData, RingBuf};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
+use aya::Btf;
+use aya::Ebpf;
+use aya::EbpfLoader;
+use aya::maps::Array;
+use aya::maps::HashMap;
+use aya::maps::MapData;
+use aya::maps::RingBuf;
 use aya::programs::Program;
-use aya::{Btf, Ebpf, EbpfLoader};
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::Signal;
+use nix::sys::signal::kill;
 use nix::unistd::Pid;
 use vivarium_model::protocol::CONTROL_SLOT;
 

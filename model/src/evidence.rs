@@ -1,17 +1,31 @@
 //! The evidence folder: its layout, and the records that describe it. `docs/evidence.md` is its manual.
 
+use crate::guest_kind::{GuestKind, Runtime};
+use crate::launcher::Platform;
+use crate::report::Accelerator;
+use crate::report::Ending;
+use crate::report::Intervention;
+use crate::report::Refusal;
+use crate::report::Item;
+use crate::report::OtherHashes;
+use crate::report::Verdict;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::net::IpAddr;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::event::{Exit, Protocol};
+use crate::event::Exit;
 use crate::hash::Sha256;
 use crate::launcher::Launcher;
-use crate::policy::{Options, RunAs};
-use crate::protocol::{DumpOrigin, Region};
-use crate::report::{Details, Gap, GapCode};
+use crate::policy::Options;
+use crate::policy::RunAs;
+use crate::protocol::DumpOrigin;
+use crate::protocol::Region;
+use crate::report::Details;
+use crate::report::Gap;
+use crate::report::GapCode;
 
 pub const FORMAT: u32 = 1;
 
@@ -176,6 +190,8 @@ pub struct StoredRun {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run_as: Option<RunAs>,
     pub template: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guest: Option<GuestKind>,
     pub persona: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
@@ -188,26 +204,8 @@ pub struct StoredRun {
     pub reused: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Accelerator {
-    Kvm,
-    Tcg,
-}
-
 /// How the reason of a refusal begins when a limit was met, and no rule of the policy.
 pub const OVER_LIMIT: &str = "over the limit";
-
-/// A connection to the real internet that was refused or cut off.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Refusal {
-    pub protocol: Protocol,
-    pub host: String,
-    pub port: u16,
-    pub reason: String,
-}
 
 /// What a run's jail recorded, beside the files that it wrote.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -247,59 +245,6 @@ pub struct Decoy {
     pub secret: String,
 }
 
-/// Something that the sandbox did to draw the sample out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Intervention {
-    /// By the guest's clock.
-    pub seconds: f64,
-    pub kind: InterventionKind,
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum InterventionKind {
-    Input,
-    Prompt,
-    Dialog,
-    Skip,
-    Loop,
-    Schedule,
-    Login,
-    Boot,
-    /// A further export, job or command of the item was started.
-    Launch,
-    Macro,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    /// The sample and all that it started have ended, or its viewer has settled.
-    Exited,
-    /// What was left only repeated itself, and was stopped.
-    Repeating,
-    DidNotStart,
-    TimeLimit,
-    MemoryLimit,
-    ProcessLimit,
-    DiskLimit,
-    OutputLimit,
-    EventLimit,
-    BootLimit,
-    MonitorSilent,
-    /// The guest crashed or was reset without warning.
-    GuestStopped,
-    /// QEMU paused the guest, as it does when KVM cannot carry out an instruction.
-    GuestPaused,
-    /// The run's jail failed. Also what a run that left no record reads as.
-    #[default]
-    Failed,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DroppedRecord {
     pub path: String,
@@ -328,3 +273,39 @@ pub struct StandIn {
     /// When run, the content tries to open a file with this in its name, which the monitor sees.
     pub token: String,
 }
+
+impl StoredFile {
+    /// The item of a report for a file that has not been examined.
+    pub fn unexamined(&self, id: u32, parent: Option<u32>) -> Item {
+        Item {
+            id,
+            parent,
+            name: self.name.clone(),
+            kind: "unknown".into(),
+            description: "not examined".into(),
+            size: self.size,
+            sha256: self.sha256.clone(),
+            other_hashes: OtherHashes::default(),
+            architecture: None,
+            verdict: Verdict::Inconclusive,
+            own_verdict: Some(Verdict::Inconclusive),
+            is_excerpt: false,
+            details: Details::default(),
+            strings: Vec::new(),
+            decoded: Vec::new(),
+            network: None,
+        }
+    }
+}
+
+impl StoredRun {
+    /// What stood between the sample and the guest's kernel. Evidence that names no kind of guest is from a release
+    /// whose only Windows was Wine.
+    pub fn runtime(&self) -> Runtime {
+        match self.launcher.map(Launcher::platform) {
+            Some(Platform::Windows) => self.guest.map_or(Runtime::Wine, |guest| guest.runtime),
+            _ => Runtime::Native,
+        }
+    }
+}
+

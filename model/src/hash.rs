@@ -1,9 +1,11 @@
 //! A SHA-256 digest. It names files in the evidence, so only 64 hex digits can become one.
 
-use std::{fmt, io};
+use std::fmt;
+use std::io;
 
 use ring::digest;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

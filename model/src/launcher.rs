@@ -1,6 +1,7 @@
 //! The ways in which an item is run, and what each needs.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::policy::RunAs;
 
@@ -54,7 +55,7 @@ pub struct Kit {
     /// The guest that has its program.
     pub template: &'static str,
     pub platform: Platform,
-    /// What stands in for the system or the program that the item was made for.
+    /// The program that stands in for the one that the item was made for. What stands in for Windows is the guest's affair.
     pub runtime: Option<&'static str>,
     /// Where it can only be one of them.
     pub account: Option<RunAs>,
@@ -70,7 +71,7 @@ const fn linux(template: &'static str, command: &'static [&'static str]) -> Kit 
 
 /// The user is Windows's administrator.
 const fn windows(extensions: &'static [&'static str], command: &'static [&'static str]) -> Kit {
-    Kit { platform: Platform::Windows, extensions, ..linux("windows", command).under("Wine").only_as(RunAs::User) }
+    Kit { platform: Platform::Windows, extensions, ..linux("windows", command).only_as(RunAs::User) }
 }
 
 /// Its program is already running, or is started by the guest's driver.

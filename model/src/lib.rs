@@ -1,5 +1,6 @@
 //! The types that cross a boundary: guest to host, jail to server, disk, and the report.
 
+pub mod guest_kind;
 pub mod event;
 pub mod evidence;
 pub mod frame;

@@ -1,6 +1,7 @@
 //! What a browser did with a page: as events, and as the report sums them up.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::hash::Sha256;
 

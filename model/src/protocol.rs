@@ -1,15 +1,20 @@
 //! The messages between the host and a guest's monitor. Bytes travel in the body of a frame.
 
+use crate::report::DumpReason;
 use std::collections::BTreeSet;
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::Ipv4Addr;
+use std::net::Ipv6Addr;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::event::{Event, Exit};
-use crate::evidence::InterventionKind;
+use crate::event::Event;
+use crate::event::Exit;
+use crate::report::InterventionKind;
 use crate::launcher::Launcher;
-use crate::policy::{Limits, RunAs};
+use crate::policy::Limits;
+use crate::policy::RunAs;
 use crate::report::GapCode;
 
 /// The control link: a second network card, which only the monitor can see.
@@ -216,24 +221,6 @@ pub struct DumpOrigin {
     pub partial: bool,
     /// Where the dump's bytes lay, in order.
     pub regions: Vec<Region>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum DumpReason {
-    /// Memory that was executable and had no file behind it.
-    Executable,
-    /// A program that was run from a file in memory.
-    Memfd,
-    /// Private memory, as the process ended or became another program.
-    Exit,
-    /// Private memory, at the process's first connection.
-    Connect,
-    /// Pages that changed since the snapshot, read by the host.
-    ChangedPages,
-    /// All of the guest's RAM.
-    Full,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

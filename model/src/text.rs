@@ -112,6 +112,11 @@ pub fn last_part(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
+/// The same for every spelling of one file. Windows does not tell small letters from capitals.
+pub fn path_key(path: &str) -> String {
+    if path.starts_with('/') { path.into() } else { path.to_lowercase() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,8 @@
 //! The boundary around a sample: jails, guests, the machines that run them, and the network that they see.
 
+pub mod channel;
+pub mod job;
+mod templates;
 pub mod broker;
 pub mod guest;
 pub mod home;

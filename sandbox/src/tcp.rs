@@ -2,11 +2,18 @@
 
 use std::net::IpAddr;
 
-use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet};
-use smoltcp::phy::{self, DeviceCapabilities, Medium};
-use smoltcp::socket::tcp::{Socket, SocketBuffer};
+use smoltcp::iface::Config;
+use smoltcp::iface::Interface;
+use smoltcp::iface::SocketHandle;
+use smoltcp::iface::SocketSet;
+use smoltcp::phy::DeviceCapabilities;
+use smoltcp::phy::Medium;
+use smoltcp::phy::{self};
+use smoltcp::socket::tcp::Socket;
+use smoltcp::socket::tcp::SocketBuffer;
 use smoltcp::time::Instant;
-use smoltcp::wire::{HardwareAddress, IpCidr};
+use smoltcp::wire::HardwareAddress;
+use smoltcp::wire::IpCidr;
 
 pub struct Endpoint {
     sockets: SocketSet<'static>,
@@ -106,7 +113,9 @@ impl phy::TxToken for Slot<'_> {
 
 #[cfg(test)]
 mod tests {
-    use etherparse::{IpNumber, Ipv4Header, PacketBuilder};
+    use etherparse::IpNumber;
+    use etherparse::Ipv4Header;
+    use etherparse::PacketBuilder;
     use smoltcp::wire::TcpPacket;
 
     use super::*;

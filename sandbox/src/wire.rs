@@ -1,11 +1,15 @@
 //! The cable of an emulated network card: Ethernet frames over QEMU's stream socket, each behind its length.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::ErrorKind;
+use std::io::Read;
+use std::io::Write;
+use std::io::{self};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
-use nix::poll::{PollFd, PollFlags};
-use std::os::fd::AsFd;
+use nix::poll::PollFd;
+use nix::poll::PollFlags;
 
 pub type Mac = [u8; 6];
 pub const HEADER_BYTES: usize = 14;

@@ -1,6 +1,7 @@
 //! Reads numbers and runs of bytes from hostile data, without ever passing its end.
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 
 const CUT_SHORT: &str = "it is cut short";
 

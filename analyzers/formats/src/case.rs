@@ -1,17 +1,30 @@
 //! One item under examination: what its parser reads from, and reports to.
 
 use std::collections::HashSet;
-use std::io::{self, Read};
+use std::io::Read;
+use std::io::{self};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use vivarium_model::evidence::{Examination, FileType, Treatment};
-use vivarium_model::report::{Details, Feature, FeatureKind, GapCode, Link};
-use vivarium_model::text::{from_bytes, shorten};
+use serde::Deserialize;
+use serde::Serialize;
+use vivarium_model::evidence::Examination;
+use vivarium_model::evidence::FileType;
+use vivarium_model::evidence::Treatment;
+use vivarium_model::report::Details;
+use vivarium_model::report::Feature;
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Link;
+use vivarium_model::text::from_bytes;
+use vivarium_model::text::shorten;
 
-use crate::{Nature, filetype, links, names, passwords};
+use crate::filetype;
+use crate::links;
+use crate::names;
+use crate::passwords;
 
 const MAX_GAPS: usize = 20;
 const MAX_FEATURES_PER_KIND: usize = 50;
@@ -139,7 +152,7 @@ impl<'a> Case<'a> {
 
     /// A file within a document. Its name is often the path where its author kept it.
     pub fn embedded(&mut self, kind: FeatureKind, name: &str, content: &[u8]) -> Result<()> {
-        let name = names::last_part(name);
+        let name = names::file_name(name);
         self.feature(kind, format!("{} {name}", filetype::identify(content, name).kind));
         self.member(name, content)
     }
@@ -221,3 +234,14 @@ impl<'a> Case<'a> {
 pub fn clean(text: &str, most: usize) -> String {
     from_bytes(shorten(text.trim(), most).as_bytes())
 }
+
+/// What becomes of a file once its parser has read it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Nature {
+    /// Its members are judged in its place.
+    Container,
+    /// It has nothing to run, unless its parser finds active content.
+    Document,
+    AsIdentified,
+}
+

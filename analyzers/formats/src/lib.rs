@@ -1,5 +1,7 @@
 //! Tells what a file is, and takes it apart one level deep. All of it runs in a jail.
 
+mod disguised_name;
+mod parsers;
 mod archives;
 mod binary;
 mod case;
@@ -15,25 +17,21 @@ pub mod text;
 mod tool;
 mod treatment;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::AssertUnwindSafe;
+use std::panic::catch_unwind;
 
-use vivarium_model::evidence::{FileType, Treatment};
+use vivarium_model::evidence::FileType;
+use vivarium_model::evidence::Treatment;
 use vivarium_model::report::GapCode;
 
-use self::case::{Case, Full};
-pub use self::case::{Examined, Member, Outlet, Subject};
-use self::kinds::{Kind, Parser};
+use self::case::Case;
+pub use self::case::Examined;
+use self::case::Full;
+pub use self::case::Member;
+pub use self::case::Outlet;
+pub use self::case::Subject;
+use self::parsers::Parser;
 pub use self::treatment::viewer_of;
-
-/// What becomes of a file once its parser has read it.
-#[derive(Clone, Copy, PartialEq)]
-enum Nature {
-    /// Its members are judged in its place.
-    Container,
-    /// It has nothing to run, unless its parser finds active content.
-    Document,
-    AsIdentified,
-}
 
 /// Hands the subject's members to the outlet, and returns all else that it showed.
 pub fn examine(subject: Subject, outlet: &mut dyn Outlet) -> Examined {
@@ -43,9 +41,9 @@ pub fn examine(subject: Subject, outlet: &mut dyn Outlet) -> Examined {
 /// The same, whatever its bytes look like.
 pub fn examine_as(subject: Subject, file_type: FileType, outlet: &mut dyn Outlet) -> Examined {
     let mut case = Case::new(subject, file_type, outlet);
-    passwords::note_name(&mut case);
-    names::check_disguise(&mut case);
-    if let Some((nature, parse)) = Kind::named(&case.file_type.kind).and_then(|kind| kind.parser) {
+    case.words.add_name(subject.name);
+    disguised_name::check(&mut case);
+    if let Some((nature, parse)) = parsers::of(&case.file_type.kind) {
         case.nature = nature;
         attempt(&mut case, parse);
     }

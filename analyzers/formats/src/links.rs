@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
-use regex::{Captures, Regex};
+use regex::Captures;
+use regex::Regex;
 
 use crate::text::from_base64;
 

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::case::Case;
-use crate::names::last_part;
+use crate::names::file_name;
 
 const MAX_WORDS: usize = 1000;
 const MAX_TEXT_CHARACTERS: usize = 50_000;
@@ -92,15 +91,18 @@ fn has_hint(text: &str) -> bool {
     HINTS.iter().any(|hint| text.contains(hint))
 }
 
-pub fn note_name(case: &mut Case) {
-    let name = last_part(case.subject.name);
+impl Words {
+pub fn add_name(&mut self, path: &str) {
+    let name = file_name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let lower = stem.to_ascii_lowercase();
     for after in HINTS.iter().filter_map(|hint| stem.get(lower.rfind(hint)? + hint.len()..)) {
-        case.words.add_forms(after.trim_start_matches(['_', '-', ' ', '=', '.']), true);
+        self.add_forms(after.trim_start_matches(['_', '-', ' ', '=', '.']), true);
     }
-    case.words.add_text(stem);
-    case.words.add_text(&case.subject.name.replace(|character: char| !character.is_alphanumeric(), " "));
+    self.add_text(stem);
+    self.add_text(&path.replace(|character: char| !character.is_alphanumeric(), " "));
+}
+
 }
 
 #[cfg(test)]

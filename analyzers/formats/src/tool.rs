@@ -2,10 +2,15 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::process::{Child, Command, Stdio};
+use std::io::Read;
+use std::io::Seek;
+use std::io::{self};
+use std::process::Child;
+use std::process::Command;
+use std::process::Stdio;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 
 /// Above the listing of the largest archive that the limits let through.
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;

@@ -1,12 +1,22 @@
 //! Notices a sample that reads decoys, waits out an analysis, or looks for a sandbox and leaves.
 
-use vivarium_model::event::{Activity, Event, FileAction, Protocol};
-use vivarium_model::evidence::{Ending, ITEMS, RunRecord};
-use vivarium_model::report::{Finding, GapCode, Observation, Process};
+use vivarium_model::event::Activity;
+use vivarium_model::event::Event;
+use vivarium_model::event::FileAction;
+use vivarium_model::event::Protocol;
+use vivarium_model::report::Ending;
+use vivarium_model::evidence::ITEMS;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::report::Finding;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Observation;
+use vivarium_model::report::Process;
 use vivarium_model::text::duration;
 
-use super::{Behaviour, DEVICES};
-use crate::notes::{Notes, Subject};
+use super::Behaviour;
+use super::DEVICES;
+use crate::notes::Notes;
+use crate::notes::Subject;
 
 const LONG_WAIT: &str = "long-wait";
 /// Other sandboxes watch for one to three minutes.
@@ -79,7 +89,7 @@ pub fn check_short_waits(record: &RunRecord, file: &str, notes: &mut Notes) {
 }
 
 /// Whether an event leaves a mark on the machine or beyond it. Tidying up does not.
-pub fn is_deed(event: &Event) -> bool {
+pub fn has_side_effect(event: &Event) -> bool {
     match &event.activity {
         Activity::File(file) if file.action.is_reading() || file.action == FileAction::Delete => false,
         Activity::File(file) => event.error.is_none() && !DEVICES.iter().any(|device| file.path.starts_with(device)),
@@ -101,7 +111,7 @@ pub fn check_leaving(record: &RunRecord, behaviour: &Behaviour, log: &str, stdou
     let has_left = [Ending::Exited, Ending::Repeating].contains(&record.ended);
     let has_succeeded = record.exit.is_some_and(|exit| exit.code == Some(0));
     let is_inventory = has_succeeded && memchr::memchr_iter(b'\n', stdout).count() >= INVENTORY_LINES;
-    if has_left && !is_inventory && first_look.is_some_and(|line| behaviour.last_deed <= line) {
+    if has_left && !is_inventory && first_look.is_some_and(|line| behaviour.last_side_effect <= line) {
         notes.gap(
             GapCode::Evaded,
             "the sample looked for signs of a sandbox or a user, and then ended without doing anything",

@@ -15,13 +15,29 @@ mod windows;
 pub mod wine;
 mod wording;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use vivarium_model::text::path_key;
+use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::collections::HashSet;
 
-use vivarium_model::event::{Activity, Event, Exec, FileAction, FileActivity, Protocol, SocketAction, SocketActivity};
+use vivarium_model::event::Activity;
+use vivarium_model::event::Event;
+use vivarium_model::event::Exec;
+use vivarium_model::event::FileAction;
+use vivarium_model::event::FileActivity;
+use vivarium_model::event::Protocol;
+use vivarium_model::event::SocketAction;
+use vivarium_model::event::SocketActivity;
 use vivarium_model::evidence::RunRecord;
 use vivarium_model::launcher::Platform;
 use vivarium_model::page::Visit;
-use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
+use vivarium_model::report::Encoding;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::IndicatorKind;
+use vivarium_model::report::Observation;
+use vivarium_model::report::Process;
+use vivarium_model::report::Source;
+use vivarium_model::report::TouchedFile;
 
 use self::kept::Kept;
 use self::stand_ins::StandIns;
@@ -80,7 +96,7 @@ pub struct Behaviour {
     sample_path: Option<String>,
     last_windows_pid: Option<u32>,
     /// Their lines in the log.
-    last_deed: u64,
+    last_side_effect: u64,
     last_refusal: u64,
 }
 
@@ -101,8 +117,8 @@ impl Behaviour {
             if privilege::is_refusal(&event) {
                 behaviour.last_refusal = line;
             }
-            if evasion::is_deed(&event) {
-                behaviour.last_deed = line;
+            if evasion::has_side_effect(&event) {
+                behaviour.last_side_effect = line;
             }
             let observe = || Observation {
                 summary: wording::summary(&event, behaviour.process(event.pid)),
@@ -292,11 +308,6 @@ impl Behaviour {
 
 pub fn seconds(microseconds: u64) -> f64 {
     microseconds as f64 / 1e6
-}
-
-/// The same for every spelling of one file. Windows does not tell small letters from capitals.
-pub fn path_key(path: &str) -> String {
-    if path.starts_with('/') { path.into() } else { path.to_lowercase() }
 }
 
 pub fn is_windows_image(image: &str) -> bool {

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 use regex::Regex;
-use vivarium_model::event::{Activity, Event};
-use vivarium_model::evidence::{Ending, RunRecord};
+use vivarium_model::event::Activity;
+use vivarium_model::event::Event;
+use vivarium_model::report::Ending;
+use vivarium_model::evidence::RunRecord;
 
 use super::Behaviour;
 
@@ -30,15 +32,15 @@ pub fn is_refusal(event: &Event) -> bool {
         }
 }
 
-/// `last_words` is the end of all that it printed.
-pub fn was_lacking(record: &RunRecord, behaviour: &Behaviour, last_words: &str, content: &[u8]) -> bool {
-    let (has_failed, is_idle) = (record.exit.is_some_and(|exit| exit.code != Some(0)), behaviour.last_deed == 0);
+/// `output_tail` is the end of all that it printed.
+pub fn was_lacking(record: &RunRecord, behaviour: &Behaviour, output_tail: &str, content: &[u8]) -> bool {
+    let (has_failed, is_idle) = (record.exit.is_some_and(|exit| exit.code != Some(0)), behaviour.last_side_effect == 0);
     let is_demand =
         |line: &str| DEMAND.is_match(line) && !WARNINGS.iter().any(|words| line.to_lowercase().contains(words));
     let has_checked = || CHECKS.iter().any(|words| memmem::find(content, words.as_bytes()).is_some());
-    let was_refused = behaviour.last_refusal > behaviour.last_deed || last_words.contains("Operation not permitted");
+    let was_refused = behaviour.last_refusal > behaviour.last_side_effect || output_tail.contains("Operation not permitted");
     record.ended == Ending::Exited
         && ((has_failed && was_refused)
-            || (is_idle && (has_failed || last_words.is_empty()) && has_checked())
-            || ((has_failed || is_idle) && last_words.lines().any(is_demand)))
+            || (is_idle && (has_failed || output_tail.is_empty()) && has_checked())
+            || ((has_failed || is_idle) && output_tail.lines().any(is_demand)))
 }

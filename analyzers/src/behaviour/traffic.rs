@@ -1,14 +1,22 @@
 //! A run's traffic as a Sigma rule sees it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 use vivarium_model::launcher::Platform;
 use vivarium_model::policy::GATEWAY_V4;
-use vivarium_model::report::{Connection, Network, Observation, Origin};
+use vivarium_model::report::Connection;
+use vivarium_model::report::Network;
+use vivarium_model::report::Observation;
+use vivarium_model::report::Origin;
 use vivarium_model::text::name_of;
 
-use super::{Behaviour, fields, is_windows_image};
+use super::Behaviour;
+use super::fields;
+use super::is_windows_image;
 use crate::notes::Notes;
 use crate::strings::host_of;
 
@@ -91,5 +99,5 @@ pub fn check(network: &Network, file: &str, behaviour: &Behaviour, notes: &mut N
     let outside = flows().filter(|(flow, _)| !is_inside(flow)).map(|(_, peer)| peer);
     let hosts: Vec<_> =
         network.dns.iter().map(|lookup| lookup.name.as_str()).chain(outside.map(String::as_str)).collect();
-    notes.forgive_traffic(file.rsplit_once('/').unwrap_or_default().0, &hosts);
+    notes.suppress_traffic(file.rsplit_once('/').unwrap_or_default().0, &hosts);
 }

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use vivarium_model::report::{Observation, Run, Severity};
+use vivarium_model::report::Observation;
+use vivarium_model::report::Run;
+use vivarium_model::report::Severity;
 use vivarium_model::text::last_part;
 
 use super::command;
@@ -11,7 +13,7 @@ use super::shell;
 use crate::notes::Notes;
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
-/// Their words are text or tests, not deeds.
+/// Their words are text or tests, not commands.
 const INERT: [&str; 10] = ["echo", "printf", "test", "[", "[[", ":", "for", "case", "local", "return"];
 
 pub fn check<'a>(script: &[u8], runs: impl Iterator<Item = &'a Run> + Clone, file: &str, notes: &mut Notes) {

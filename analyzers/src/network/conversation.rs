@@ -2,10 +2,14 @@
 
 use std::net::SocketAddr;
 
-use etherparse::{IpNumber, TcpSlice, UdpSlice};
-use serde::{Deserialize, Serialize};
+use etherparse::IpNumber;
+use etherparse::TcpSlice;
+use etherparse::UdpSlice;
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::packets::{self, Packet};
+use super::packets::Packet;
+use super::packets::{self};
 
 const MAX_PACKETS: usize = 40;
 const MAX_DATA_BYTES: usize = 2048;

@@ -1,7 +1,8 @@
 //! Mail that a client sent over SMTP.
 
 use vivarium_model::report::Mail;
-use vivarium_model::text::{from_bytes, shorten};
+use vivarium_model::text::from_bytes;
+use vivarium_model::text::shorten;
 
 use super::stream::Stretch;
 

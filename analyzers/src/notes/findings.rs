@@ -1,11 +1,18 @@
 //! A match becomes a finding, unless the operator has decided otherwise. Then the report says so, and why.
 
-use vivarium_model::report::{Adjustment, Finding, Indicator, IndicatorKind, Observation, Severity};
-use vivarium_model::text::{name_of, shorten};
+use vivarium_model::report::Adjustment;
+use vivarium_model::report::Finding;
+use vivarium_model::report::Indicator;
+use vivarium_model::report::IndicatorKind;
+use vivarium_model::report::Observation;
+use vivarium_model::report::Severity;
+use vivarium_model::text::name_of;
+use vivarium_model::text::shorten;
 
 use super::Notes;
 use crate::rules::Rule;
-use crate::rules::own::{Allowable, Allowance};
+use crate::rules::own::Allowable;
+use crate::rules::own::Allowance;
 use crate::strings::host_of;
 
 const MAX_EVIDENCE_PER_FINDING: usize = 10;
@@ -87,15 +94,15 @@ impl<'a> Notes<'a> {
     }
 
     /// Where a run spoke only to allowed hosts, what it fetched and sent is no finding. `run` is its folder.
-    pub fn forgive_traffic(&mut self, run: &str, hosts: &[&str]) {
+    pub fn suppress_traffic(&mut self, run: &str, hosts: &[&str]) {
         let allowance = |host: &&str| self.rules.decisions.allowance(Allowable::Domain, host);
         let Some(&[first, ..]) = hosts.iter().map(allowance).collect::<Option<Vec<_>>>().as_deref() else { return };
         let (item, run) = (self.item, format!("{run}/"));
-        let is_forgiven = |_: &(u32, String), finding: &mut Finding| {
+        let is_suppressed = |_: &(u32, String), finding: &mut Finding| {
             let is_of_run = finding.item == item && finding.evidence.iter().all(|seen| seen.file.starts_with(&run));
             is_of_run && OF_TRAFFIC.contains(&finding.tactic.as_str())
         };
-        for ((_, rule), _) in self.findings.extract_if(.., is_forgiven).collect::<Vec<_>>() {
+        for ((_, rule), _) in self.findings.extract_if(.., is_suppressed).collect::<Vec<_>>() {
             self.note_allowance(&rule, first);
         }
     }

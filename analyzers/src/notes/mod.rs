@@ -3,14 +3,22 @@
 mod findings;
 mod matching;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::collections::HashMap;
+use std::collections::HashSet;
 
-use vivarium_model::report::{Adjustment, Configuration, Finding, Gap, GapCode};
+use vivarium_model::report::Adjustment;
+use vivarium_model::report::Configuration;
+use vivarium_model::report::Finding;
+use vivarium_model::report::Gap;
+use vivarium_model::report::GapCode;
 
 pub use self::findings::Subject;
 use crate::indicators::Indicators;
+use crate::rules::Rules;
+use crate::rules::Scanner;
 use crate::rules::own::Allowance;
-use crate::rules::{Rules, Scanner};
 
 const MAX_GAPS: usize = 100;
 /// The strings of all files together, and as much again for what is decoded.
@@ -80,7 +88,7 @@ impl<'a> Notes<'a> {
     }
 
     /// Takes back the item's gaps of one kind.
-    pub fn forgive(&mut self, code: GapCode) {
+    pub fn suppress(&mut self, code: GapCode) {
         self.gap_kinds.remove(&(self.item, code));
         self.gaps.retain(|gap| (gap.item, gap.code) != (self.item, code));
     }

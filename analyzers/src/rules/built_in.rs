@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
-use include_dir::{Dir, include_dir};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+use include_dir::Dir;
+use include_dir::include_dir;
 
-use super::Entry;
+use super::file::Entry;
 use super::attack::technique;
 
 const MAX_TECHNIQUES: usize = 3;

@@ -3,9 +3,11 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
+use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 const CHECKSUM_BYTES: usize = 4;
 

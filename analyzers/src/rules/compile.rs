@@ -1,77 +1,25 @@
 //! Checks rule files one by one, and makes a bundle of them all.
 
+use super::file::Entry;
+use super::file::Fault;
+use super::file::File;
+use super::file::Flaw;
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use data_encoding::BASE64;
-use serde::{Deserialize, Serialize};
 
-use super::built_in::{self, Texts};
+use super::Contents;
+use super::file::Rule;
+use super::built_in::Texts;
+use super::built_in::{self};
 use super::bundle::Writer;
+use super::extractor;
 use super::known_bad::List;
 use super::own::Own;
-use super::{Contents, Rule, extractor, sigma, yara};
-
-/// A rule as it is listed.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
-    pub rule: Rule,
-    /// `PACK/PATH`, or a built-in rule's path under `signatures/`.
-    pub file: String,
-    /// What it reads that no sensor gives.
-    pub unfilled: Vec<String>,
-}
-
-/// Why a file is refused.
-#[derive(Clone, Debug, Serialize)]
-pub struct Fault {
-    pub file: String,
-    pub line: usize,
-    pub cause: String,
-}
-
-/// A line from 1, and a cause.
-pub(super) type Flaw = (usize, String);
-
-impl Display for Fault {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}:{}: {}", self.file, self.line, self.cause)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct File<'a> {
-    pub path: &'a str,
-    pub text: &'a str,
-    pub is_built_in: bool,
-}
-
-impl File<'_> {
-    pub fn pack(&self) -> &str {
-        self.path.split('/').next().unwrap_or_default()
-    }
-
-    /// That of its rule, where it has only one.
-    pub fn id(&self) -> String {
-        let mut parts = self.path.rsplit('/');
-        let name = parts.next().unwrap_or_default();
-        let (stem, folder) = (name.rsplit_once('.').map_or(name, |(stem, _)| stem), parts.next().unwrap_or_default());
-        match stem {
-            _ if self.is_built_in => folder.into(),
-            "rule" if parts.next().is_some() => format!("{}/{folder}", self.pack()),
-            _ => format!("{}/{stem}", self.pack()),
-        }
-    }
-
-    pub fn line_at(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
-    }
-
-    fn fault(&self, (line, cause): Flaw) -> Fault {
-        Fault { file: self.path.into(), line, cause }
-    }
-}
+use super::sigma;
+use super::yara;
 
 #[derive(Default)]
 struct Compiler {

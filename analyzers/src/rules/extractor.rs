@@ -4,11 +4,25 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::anyhow;
+use anyhow::bail;
+use anyhow::ensure;
 use serde::Deserialize;
-use wasmtime::{Config, Engine, Instance, Memory, Module, Store, StoreLimits, StoreLimitsBuilder, Trap, TypedFunc};
+use wasmtime::Config;
+use wasmtime::Engine;
+use wasmtime::Instance;
+use wasmtime::Memory;
+use wasmtime::Module;
+use wasmtime::Store;
+use wasmtime::StoreLimits;
+use wasmtime::StoreLimitsBuilder;
+use wasmtime::Trap;
+use wasmtime::TypedFunc;
 
-use super::bundle::{Bundle, Span};
+use super::bundle::Bundle;
+use super::bundle::Span;
 
 /// About one unit for each instruction. Both limits grow with the input.
 const FUEL: u64 = 2_000_000_000;

@@ -1,6 +1,7 @@
 //! Rules: the built-in ones from `signatures/` and the operator's own are compiled into one bundle, which a jail maps.
 //! It reads only as much of that as its evidence calls for, so thousands of rules cost little more than a few.
 
+mod file;
 pub mod attack;
 pub mod built_in;
 mod bundle;
@@ -16,34 +17,24 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use vivarium_model::report::Severity;
+use serde::Deserialize;
+use serde::Serialize;
 
+use self::bundle::Bundle;
+use self::bundle::Span;
 pub use self::bundle::is_whole;
-use self::bundle::{Bundle, Span};
-pub use self::compile::{Entry, Fault, check, compile};
+pub use self::file::Entry;
+pub use self::file::Rule;
+pub use self::file::Fault;
+pub use self::compile::check;
+pub use self::compile::compile;
 use self::extractor::Extractors;
 use self::known_bad::List;
-use self::own::{Decisions, Own};
+use self::own::Decisions;
+use self::own::Own;
 use self::sigma::Sigma;
-pub(crate) use self::yara::{Scanner, Scope};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Rule {
-    /// The name of a built-in rule's folder, or `PACK/NAME`.
-    #[serde(default)]
-    pub id: String,
-    pub title: String,
-    pub description: String,
-    pub severity: Severity,
-    pub attack: Vec<String>,
-    pub tactic: String,
-    pub author: String,
-    pub family: Option<String>,
-    #[serde(default, alias = "falsepositives")]
-    pub innocent_causes: Vec<String>,
-}
+pub(crate) use self::yara::Scanner;
+pub(crate) use self::yara::Scope;
 
 /// What is read of every bundle.
 #[derive(Serialize, Deserialize)]

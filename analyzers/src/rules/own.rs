@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use vivarium_model::report::Severity;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -61,7 +62,7 @@ impl Allowance {
                 name.strip_suffix(&self.value).is_some_and(|front| front.is_empty() || front.ends_with('.'))
             }
             Allowable::Path => {
-                let [path, allowed] = [value, &self.value].map(crate::behaviour::path_key);
+                let [path, allowed] = [value, &self.value].map(vivarium_model::text::path_key);
                 // A failed open shows its path as it was spelt, which may lead out again.
                 let stays = |rest: &str| rest.split(['/', '\\']).all(|part| part != "..");
                 path.strip_prefix(&allowed)

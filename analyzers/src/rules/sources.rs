@@ -1,6 +1,9 @@
 //! Which categories the sensors give, and which fields they fill. `docs/rule-fields.md` explains each.
 
-use vivarium_model::launcher::Platform::{self, Browser, Linux, Windows};
+use vivarium_model::launcher::Platform::Browser;
+use vivarium_model::launcher::Platform::Linux;
+use vivarium_model::launcher::Platform::Windows;
+use vivarium_model::launcher::Platform::{self};
 
 const PROCESS: &str = "ProcessId Image ImageOrigin Program Args CommandLine DecodedCommand User \
                        ParentProcessId ParentImage ParentProgram ParentCommandLine ParentUser Refused Error";

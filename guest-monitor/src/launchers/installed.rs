@@ -6,12 +6,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use vivarium_model::policy::RunAs;
 use vivarium_model::text::shorten;
 
 use super::script;
-use crate::agenda::{Errand, desktop_command};
+use crate::launchers::triggered::TriggeredCommand;
+use crate::launchers::triggered::desktop_command;
 
 const UNIT: &str = "submitted.service";
 
@@ -20,12 +22,12 @@ fn text_of(path: &Path) -> Result<String> {
 }
 
 /// Each job runs once, in the table's order.
-pub fn crontab(path: &Path, who: RunAs) -> Result<VecDeque<(String, Errand)>> {
+pub fn crontab(path: &Path, who: RunAs) -> Result<VecDeque<(String, TriggeredCommand)>> {
     let accounts = fs::read_to_string("/etc/passwd")?;
     Ok(jobs(&text_of(path)?, who, |name| accounts.lines().any(|line| line.split(':').next() == Some(name))))
 }
 
-fn jobs(table: &str, who: RunAs, is_account: impl Fn(&str) -> bool) -> VecDeque<(String, Errand)> {
+fn jobs(table: &str, who: RunAs, is_account: impl Fn(&str) -> bool) -> VecDeque<(String, TriggeredCommand)> {
     let (mut environment, mut jobs) = (vec![("SHELL".to_owned(), "/bin/sh".to_owned())], VecDeque::new());
     for line in table.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
         if !line.starts_with(|first: char| first.is_ascii_digit() || "*@".contains(first)) {
@@ -42,11 +44,11 @@ fn jobs(table: &str, who: RunAs, is_account: impl Fn(&str) -> bool) -> VecDeque<
             _ => (who, command),
         };
         let shell = environment.iter().rfind(|(name, _)| name == "SHELL").map_or("", |(_, shell)| shell);
-        let errand = Errand {
+        let triggered = TriggeredCommand {
             environment: environment.clone(),
-            ..Errand::new(who, &[shell, "-c", &command.replace(r"\%", "%")])
+            ..TriggeredCommand::new(who, &[shell, "-c", &command.replace(r"\%", "%")])
         };
-        jobs.push_back((format!("the job `{}`", shorten(line, 200)), errand));
+        jobs.push_back((format!("the job `{}`", shorten(line, 200)), triggered));
     }
     jobs
 }
@@ -82,7 +84,7 @@ mod tests {
         let table = "# m h\nSHELL=/bin/bash\n*/5 *\t* * * root date +\\%s\n\n@reboot www-data id\n0 0 * * * sync\n";
         let found: Vec<_> = jobs(table, RunAs::User, |name| ["www-data", "sync"].contains(&name))
             .iter()
-            .map(|(_, errand)| (errand.who, errand.shown().join(" ")))
+            .map(|(_, triggered)| (triggered.who, triggered.shown().join(" ")))
             .collect();
         let expected = [(RunAs::Root, "date +%s"), (RunAs::User, "id"), (RunAs::User, "sync")];
         assert_eq!(found, expected.map(|(who, command)| (who, format!("/bin/bash -c {command}"))));

@@ -1,26 +1,33 @@
 //! Starts a sample as its user would, or says why it cannot be started.
 
+pub mod triggered;
 mod installed;
 mod script;
 mod shell;
 pub mod windows;
 
 use std::collections::VecDeque;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
-use vivarium_model::launcher::{Launcher, Platform};
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
+use vivarium_model::launcher::Launcher;
+use vivarium_model::launcher::Platform;
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Launch;
 use vivarium_model::text::from_bytes;
 
-pub use self::shell::{Shell, become_user};
+pub use self::shell::Shell;
+pub use self::shell::become_user;
 use crate::accounts::Account;
-use crate::agenda::Errand;
+use crate::launchers::triggered::TriggeredCommand;
 
 const PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 /// Present once the kernel hands other CPUs' programs to an emulator.
@@ -28,7 +35,7 @@ const EMULATORS: &str = "/etc/qemu-binfmt";
 
 pub struct Plan {
     /// Each with what the report calls it. One starts when those before it have ended, or are stuck.
-    pub steps: VecDeque<(String, Errand)>,
+    pub steps: VecDeque<(String, TriggeredCommand)>,
     pub sample_path: String,
 }
 
@@ -70,11 +77,11 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
         _ => with_command()?,
     };
     let words = words.into_iter().chain(launch.arguments.iter().map(OsString::from)).collect();
-    let errand = Errand { who, words, folder, environment: launch.environment.clone() };
-    Ok(Plan { steps: [(String::new(), errand)].into(), sample_path })
+    let triggered = TriggeredCommand { who, words, folder, environment: launch.environment.clone() };
+    Ok(Plan { steps: [(String::new(), triggered)].into(), sample_path })
 }
 
-pub fn command_for(Errand { words, folder, environment, .. }: &Errand, account: &Account) -> Command {
+pub fn command_for(TriggeredCommand { words, folder, environment, .. }: &TriggeredCommand, account: &Account) -> Command {
     let mut command = command(&words[0], account, folder.as_ref().unwrap_or(&account.home));
     windows::adapt(&mut command, account);
     command.args(&words[1..]).envs(environment.iter().cloned());

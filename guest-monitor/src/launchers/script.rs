@@ -1,11 +1,14 @@
 //! Runs a script as people save it: with a byte order mark, Windows line ends, UTF-16, or no `#!` line.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use vivarium_model::text::from_utf16;
 
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";

@@ -1,12 +1,15 @@
 //! Starts a Windows item as a double click would, from the Windows user's downloads.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Launch;
@@ -14,8 +17,9 @@ use vivarium_model::text::from_utf16;
 
 use super::Plan;
 use crate::accounts::Account;
-use crate::agenda::Errand;
-use crate::windows::{LOADERS, names};
+use crate::launchers::triggered::TriggeredCommand;
+use crate::windows::LOADERS;
+use crate::windows::names;
 
 /// For 64-bit programs and for 32-bit ones, as the loaders are.
 const SYSTEM_FOLDERS: [&str; 2] = [r"C:\Windows\System32", r"C:\Windows\SysWOW64"];
@@ -46,7 +50,7 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
             [LOADERS[width].into()].into_iter().chain(words).chain(launch.arguments.clone()).map(Into::into).collect();
         (
             name,
-            Errand {
+            TriggeredCommand {
                 who: RunAs::User,
                 words,
                 folder: file.parent().map(PathBuf::from),
@@ -58,12 +62,12 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
 }
 
 /// For a command line that Windows would start by itself.
-pub fn errand_for(command_line: &str) -> Option<Errand> {
+pub fn triggered_command_for(command_line: &str) -> Option<TriggeredCommand> {
     // Only cmd expands variables.
     let host = if command_line.contains('%') { r"cmd.exe /c" } else { r"start.exe /b /wait" };
     let start = names::words(&format!(r"{} {}\{host}", LOADERS[0], SYSTEM_FOLDERS[0]));
     let words = Some(names::words(command_line)).filter(|words| !words.is_empty())?;
-    Some(Errand { environment: Vec::new(), ..Errand::new(RunAs::User, &[&start[..], &words].concat()) })
+    Some(TriggeredCommand { environment: Vec::new(), ..TriggeredCommand::new(RunAs::User, &[&start[..], &words].concat()) })
 }
 
 /// Leaves any other command than Wine's as it is. Wine hands the environment on to the sample, so that holds little.

@@ -6,14 +6,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use vivarium_model::event::Activity;
-use vivarium_model::evidence::InterventionKind;
-use vivarium_model::protocol::{Finish, FromGuest};
+use vivarium_model::report::InterventionKind;
+use vivarium_model::protocol::Finish;
+use vivarium_model::protocol::FromGuest;
 
-use super::{Run, finish_of_ended_sample};
-use crate::agenda::Chore;
+use super::Run;
+use super::finish_of_ended_sample;
+use crate::persistence::Trigger;
+use crate::clock;
 use crate::sensors::Counter;
+use crate::services;
 use crate::waits::Deadline;
-use crate::{clock, services};
 
 /// `enum terminal_wait` in `probes/waits.h`.
 const READING: u64 = 1;
@@ -40,16 +43,16 @@ impl Run<'_> {
         if self.is_booting {
             return Ok(None);
         }
-        if self.answer_terminal()? || !self.agenda.bring_up_to_date(self.accounts, now) {
+        if self.answer_terminal()? || !self.triggers.bring_up_to_date(self.accounts, now) {
             return Ok(None);
         }
-        if std::mem::take(&mut self.agenda.lacks_timers) {
+        if std::mem::take(&mut self.triggers.lacks_timers) {
             self.collector
                 .channel
                 .omit("systemd did not list its timers, so any that the sample set were not followed".into())?;
         }
-        if let Some(chore) = self.agenda.settle_job(self.waits.allowance) {
-            return self.carry_out(chore);
+        if let Some(trigger) = self.triggers.settle_job(self.waits.allowance) {
+            return self.carry_out(trigger);
         }
         let deadlines = self.deadlines();
         match deadlines.first() {
@@ -57,14 +60,14 @@ impl Run<'_> {
             Some(_) => self.waits.ask(&deadlines, self.collector.channel)?,
             None if self.viewer.is_some() => {}
             None if quiet < SETTLING || (is_alive && now - self.stirred_at < STUCK) => {}
-            None => match self.agenda.next_chore() {
-                Some(chore) => {
-                    if is_alive && matches!(chore, Chore::Boot(_)) {
+            None => match self.triggers.next_trigger() {
+                Some(trigger) => {
+                    if is_alive && matches!(trigger, Trigger::Boot(_)) {
                         self.collector
                             .channel
                             .omit("the sample was still waiting when the guest was started again".into())?;
                     }
-                    return self.carry_out(chore);
+                    return self.carry_out(trigger);
                 }
                 None if !is_alive
                     && (self.collector.host.has_only_leftovers() || !self.collector.sensors.sample_is_alive()?) =>
@@ -79,7 +82,7 @@ impl Run<'_> {
 
     fn deadlines(&self) -> Vec<Deadline> {
         let pause = self.viewer.iter().filter_map(|viewer| Some(viewer.pause?.0.saturating_sub(clock::monotonic())));
-        let mut deadlines = self.waits.deadlines(self.collector.sensors, pause.chain(self.agenda.next_halt()).min());
+        let mut deadlines = self.waits.deadlines(self.collector.sensors, pause.chain(self.triggers.next_halt()).min());
         deadlines.retain(|(_, pid)| pid.is_none() || !self.collector.host.has_only_leftovers());
         deadlines
     }
@@ -131,16 +134,16 @@ impl Run<'_> {
         Ok(true)
     }
 
-    fn carry_out(&mut self, chore: Chore) -> Result<Option<Finish>> {
+    fn carry_out(&mut self, trigger: Trigger) -> Result<Option<Finish>> {
         (self.busy_at, self.stirred_at) = (self.clock.real(), self.clock.real());
-        let (kind, detail, errand) = match chore {
-            Chore::Due(name, errand) => {
-                (InterventionKind::Schedule, format!("moved time until {name} was due"), errand)
+        let (kind, detail, triggered) = match trigger {
+            Trigger::Due(name, triggered) => {
+                (InterventionKind::Schedule, format!("moved time until {name} was due"), triggered)
             }
-            Chore::Login(name, errand) => (InterventionKind::Login, format!("went through {name}"), Some(errand)),
-            Chore::Step(name, errand) => (InterventionKind::Launch, format!("went on to {name}"), Some(errand)),
-            Chore::Boot(path) => (InterventionKind::Boot, format!("started the guest again for {path}"), None),
-            Chore::OutOfReach(name) => {
+            Trigger::Login(name, triggered) => (InterventionKind::Login, format!("went through {name}"), Some(triggered)),
+            Trigger::Step(name, triggered) => (InterventionKind::Launch, format!("went on to {name}"), Some(triggered)),
+            Trigger::Boot(path) => (InterventionKind::Boot, format!("started the guest again for {path}"), None),
+            Trigger::OutOfReach(name) => {
                 let days = self.launch.limits.skipped_days;
                 let detail =
                     format!("{name} is not due within the time that may be skipped (limit skipped_days = {days})");
@@ -148,10 +151,10 @@ impl Run<'_> {
             }
         };
         self.collector.channel.intervene(kind, detail)?;
-        if let Some(errand) = errand
-            && let Err(error) = self.start_errand(&errand)
+        if let Some(triggered) = triggered
+            && let Err(error) = self.start_triggered(&triggered)
         {
-            self.collector.channel.omit(format!("{} could not be started: {error:#}", errand.shown()[0]))?;
+            self.collector.channel.omit(format!("{} could not be started: {error:#}", triggered.shown()[0]))?;
         }
         Ok((kind == InterventionKind::Boot).then_some(Finish::Reboot))
     }

@@ -5,28 +5,41 @@ mod starting;
 mod viewing;
 
 use std::collections::HashSet;
+use std::fs;
+use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
 use std::time::Duration;
-use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
-use vivarium_model::event::{Activity, Exit};
-use vivarium_model::evidence::InterventionKind;
-use vivarium_model::protocol::{Finish, FromGuest, HEARTBEAT, Launch, Memo, ToGuest};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
+use vivarium_model::event::Activity;
+use vivarium_model::event::Exit;
+use vivarium_model::report::InterventionKind;
+use vivarium_model::protocol::Finish;
+use vivarium_model::protocol::FromGuest;
+use vivarium_model::protocol::HEARTBEAT;
+use vivarium_model::protocol::Launch;
+use vivarium_model::protocol::Memo;
+use vivarium_model::protocol::ToGuest;
 
-use crate::accounts::{Account, Accounts};
-use crate::agenda::Agenda;
+use crate::accounts::Account;
+use crate::accounts::Accounts;
+use crate::persistence::Triggers;
+use crate::boot;
 use crate::channel::Channel;
 use crate::clock::Clock;
 use crate::collector::Collector;
 use crate::host::Host;
 use crate::launchers::Shell;
-use crate::sensors::{Counter, Sensors};
+use crate::sensors::Counter;
+use crate::sensors::Sensors;
+use crate::services;
 use crate::terminal::Terminal;
+use crate::translate;
 use crate::viewer::Viewer;
 use crate::waits::Waits;
-use crate::{boot, services, translate};
 
 const TICK_MS: u8 = 10;
 /// After a skip the sample may be asleep again at once, so the next looks come sooner.
@@ -59,9 +72,9 @@ impl Stage<'_> {
     pub fn run(self, beginning: Beginning) -> Result<FromGuest> {
         let Stage { channel, sensors, clock, accounts, account, launch, password } = self;
         sensors.set(Counter::TaskLimit, launch.limits.processes.into())?;
-        let (agenda, elapsed, is_booting) = match beginning {
-            Beginning::Start => (Agenda::default(), Duration::ZERO, false),
-            Beginning::Boot(memo, age, then) => (Agenda::after_boot(memo), age + (clock.real() - then), true),
+        let (triggers, elapsed, is_booting) = match beginning {
+            Beginning::Start => (Triggers::default(), Duration::ZERO, false),
+            Beginning::Boot(memo, age, then) => (Triggers::after_boot(memo), age + (clock.real() - then), true),
         };
         // Nothing is warm after a boot.
         let mut enlist = || {
@@ -82,7 +95,7 @@ impl Stage<'_> {
             accounts,
             launch,
             password,
-            agenda,
+            triggers,
             is_booting,
             up_since: None,
             terminals: Vec::new(),
@@ -93,7 +106,7 @@ impl Stage<'_> {
             sleeper: None,
         };
         if is_booting {
-            services::watch_boot(run.collector.sensors, run.agenda.units())?;
+            services::watch_boot(run.collector.sensors, run.triggers.units())?;
             boot::let_systemd_start()?;
         } else if let Err(cause) = run.start_sample(account, host_pid) {
             return Ok(FromGuest::DidNotStart { cause: format!("{cause:#}") });
@@ -110,7 +123,7 @@ struct Run<'a> {
     accounts: &'a Accounts,
     launch: &'a Launch,
     password: &'a str,
-    agenda: Agenda,
+    triggers: Triggers,
     waits: Waits,
     /// Until it has done with the item.
     viewer: Option<Viewer>,
@@ -139,7 +152,7 @@ impl Run<'_> {
         let (mut last_heartbeat, mut last_sweep) = (self.clock.real(), self.clock.real());
         loop {
             let (_, host_spoke) = self.pass_output(wait_ms)?;
-            // Asked first, so that all which a sample did before it ended is on the agenda when that is read.
+            // Asked first, so that all which a sample did before it ended is on the triggers when that is read.
             let is_alive = self.collector.sensors.sample_is_alive()?;
             let has_backlog = self.pass_records()?;
             let is_alive = is_alive && !self.collector.host.has_only_leftovers();
@@ -152,7 +165,7 @@ impl Run<'_> {
             }
             let is_over =
                 !is_alive && !has_backlog && !self.is_booting && self.unwatched.is_none() && self.viewer.is_none();
-            if let Some(finish) = self.forced_finish(is_over && self.agenda.is_blank())? {
+            if let Some(finish) = self.forced_finish(is_over && self.triggers.is_blank())? {
                 return Ok(finish);
             }
             if host_spoke {
@@ -222,10 +235,10 @@ impl Run<'_> {
         let now = self.clock.real();
         let has_more = self.collector.pass_records(|event| {
             self.stirred_at = now;
-            self.agenda.see(event);
+            self.triggers.see(event);
             match event.activity {
                 Activity::Fork { .. } => drop(self.pids.insert(event.pid)),
-                Activity::Exec(_) if self.pids.insert(event.pid) => self.agenda.note_start(),
+                Activity::Exec(_) if self.pids.insert(event.pid) => self.triggers.note_start(),
                 Activity::Exit(exit) if self.pids.remove(&event.pid) && self.first == Some(event.pid) => {
                     (self.first, self.exit) = (None, Some(exit));
                 }
@@ -260,8 +273,8 @@ impl Run<'_> {
         while self.pass_output(0)?.0 && self.clock.real() - since < DYING {}
         self.collector.finish()?;
         if finish == Finish::Reboot {
-            self.agenda.note_boot();
-            self.collector.channel.send(&FromGuest::Memo(self.agenda.memo.clone()), &[])?;
+            self.triggers.note_boot();
+            self.collector.channel.send(&FromGuest::Memo(self.triggers.memo.clone()), &[])?;
             nix::unistd::sync();
         }
         Ok(())

@@ -2,16 +2,22 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::process::Stdio;
 
-use anyhow::{Context, Result};
-use vivarium_model::protocol::{FromGuest, Purpose, Started};
+use anyhow::Context;
+use anyhow::Result;
+use vivarium_model::protocol::FromGuest;
+use vivarium_model::protocol::Purpose;
+use vivarium_model::protocol::Started;
 
 use super::Run;
 use crate::accounts::Account;
-use crate::agenda::Errand;
+use crate::launchers::triggered::TriggeredCommand;
 use crate::host::Host;
-use crate::launchers::{self, Plan, Shell};
+use crate::launchers::Plan;
+use crate::launchers::Shell;
+use crate::launchers::{self};
 use crate::sensors::Counter;
 use crate::terminal::Terminal;
 
@@ -22,8 +28,8 @@ impl Run<'_> {
             None => {
                 let Plan { mut steps, sample_path } = launchers::plan(self.launch, account)?;
                 let (_, first) = steps.pop_front().context("it holds no command to run")?;
-                self.agenda.steps = steps;
-                Started { pid: self.start_errand(&first)?, command: first.shown(), sample_path }
+                self.triggers.steps = steps;
+                Started { pid: self.start_triggered(&first)?, command: first.shown(), sample_path }
             }
         };
         self.first = Some(started.pid);
@@ -31,9 +37,9 @@ impl Run<'_> {
         self.collector.channel.flush()
     }
 
-    pub(super) fn start_errand(&mut self, errand: &Errand) -> Result<u32> {
-        let account = self.accounts.get(errand.who)?;
-        let command = launchers::command_for(errand, account);
+    pub(super) fn start_triggered(&mut self, triggered: &TriggeredCommand) -> Result<u32> {
+        let account = self.accounts.get(triggered.who)?;
+        let command = launchers::command_for(triggered, account);
         let pid = match self.launch.purpose {
             Purpose::Analysis => self.start_in_terminal(command, account)?,
             Purpose::Baseline | Purpose::Preparation => self.start_unwatched(command, account)?,

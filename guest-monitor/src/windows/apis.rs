@@ -2,11 +2,14 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
 use aya::Ebpf;
 use aya::maps::Array;
 use aya::programs::UProbe;
-use aya::programs::uprobe::{UProbeAttachPoint, UProbeScope};
+use aya::programs::uprobe::UProbeAttachPoint;
+use aya::programs::uprobe::UProbeScope;
 
 use self::Shape::*;
 

@@ -1,12 +1,18 @@
 //! Ties Windows processes to the Linux ones that hold them. Wine forks twice, runs its loader in the grandchild,
 //! and keeps that suspended until the creating call has returned with the true image and command line.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::collections::HashSet;
 
-use vivarium_model::event::{Activity, Event, Exec};
+use vivarium_model::event::Activity;
+use vivarium_model::event::Event;
+use vivarium_model::event::Exec;
 
-use super::call::{MAX_PARAMETER_BYTES, Made};
-use super::{LOADERS, housekeeping, names};
+use super::LOADERS;
+use super::call::MAX_PARAMETER_BYTES;
+use super::call::Made;
+use super::housekeeping;
+use super::names;
 
 #[derive(Default)]
 pub struct Processes {

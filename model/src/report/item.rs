@@ -1,9 +1,11 @@
 //! An item: the submission, or something that was taken out of it.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::{Network, Program, Verdict};
-use crate::evidence::StoredFile;
+use super::Network;
+use super::Program;
+use super::Verdict;
 use crate::hash::Sha256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,29 +43,6 @@ pub struct Item {
     /// Present when the item is a packet capture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<Network>,
-}
-
-impl Item {
-    pub fn unexamined(id: u32, parent: Option<u32>, file: &StoredFile) -> Self {
-        Self {
-            id,
-            parent,
-            name: file.name.clone(),
-            kind: "unknown".into(),
-            description: "not examined".into(),
-            size: file.size,
-            sha256: file.sha256.clone(),
-            other_hashes: OtherHashes::default(),
-            architecture: None,
-            verdict: Verdict::Inconclusive,
-            own_verdict: Some(Verdict::Inconclusive),
-            is_excerpt: false,
-            details: Details::default(),
-            strings: Vec::new(),
-            decoded: Vec::new(),
-            network: None,
-        }
-    }
 }
 
 /// What older tools and feeds know a file by. Null for a file that was not examined.

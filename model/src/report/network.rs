@@ -1,11 +1,12 @@
 //! The part of a report that tells what was said on the network.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
+use std::net::SocketAddr;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::event::Protocol;
-use crate::evidence::Refusal;
 use crate::hash::Sha256;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -128,3 +129,14 @@ impl Connection {
         }
     }
 }
+
+/// A connection to the real internet that was refused or cut off.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Refusal {
+    pub protocol: Protocol,
+    pub host: String,
+    pub port: u16,
+    pub reason: String,
+}
+

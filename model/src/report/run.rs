@@ -1,15 +1,17 @@
 //! One run, as the report gives it.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::{Decoded, Network, OtherHashes};
-use crate::event::{Call, FileAction};
-use crate::evidence::{Accelerator, Ending, Intervention};
+use super::Decoded;
+use super::Network;
+use super::OtherHashes;
+use crate::event::Call;
+use crate::event::FileAction;
 use crate::hash::Sha256;
 use crate::launcher::Platform;
 use crate::page::Visit;
 use crate::policy::RunAs;
-use crate::protocol::DumpReason;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -206,3 +208,83 @@ pub struct Screenshot {
     pub sha256: Sha256,
     pub seconds: f64,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Accelerator {
+    Kvm,
+    Tcg,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// The sample and all that it started have ended, or its viewer has settled.
+    Exited,
+    /// What was left only repeated itself, and was stopped.
+    Repeating,
+    DidNotStart,
+    TimeLimit,
+    MemoryLimit,
+    ProcessLimit,
+    DiskLimit,
+    OutputLimit,
+    EventLimit,
+    BootLimit,
+    MonitorSilent,
+    /// The guest crashed or was reset without warning.
+    GuestStopped,
+    /// QEMU paused the guest, as it does when KVM cannot carry out an instruction.
+    GuestPaused,
+    /// The run's jail failed. Also what a run that left no record reads as.
+    #[default]
+    Failed,
+}
+
+/// Something that the sandbox did to draw the sample out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Intervention {
+    /// By the guest's clock.
+    pub seconds: f64,
+    pub kind: InterventionKind,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum InterventionKind {
+    Input,
+    Prompt,
+    Dialog,
+    Skip,
+    Loop,
+    Schedule,
+    Login,
+    Boot,
+    /// A further export, job or command of the item was started.
+    Launch,
+    Macro,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum DumpReason {
+    /// Memory that was executable and had no file behind it.
+    Executable,
+    /// A program that was run from a file in memory.
+    Memfd,
+    /// Private memory, as the process ended or became another program.
+    Exit,
+    /// Private memory, at the process's first connection.
+    Connect,
+    /// Pages that changed since the snapshot, read by the host.
+    ChangedPages,
+    /// All of the guest's RAM.
+    Full,
+}
+

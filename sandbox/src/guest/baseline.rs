@@ -1,15 +1,19 @@
 //! What an untouched guest holds on disk and in RAM, so that none of it is later put down to a sample.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use nix::unistd::{Whence, lseek};
+use nix::unistd::Whence;
+use nix::unistd::lseek;
 
-use super::files;
-use crate::machine::pages::{PAGE_BYTES, fingerprint};
+use crate::machine::files;
+use crate::machine::pages::PAGE_BYTES;
+use crate::machine::pages::fingerprint;
 
 const WINDOW_BYTES: u64 = 16 << 20;
 

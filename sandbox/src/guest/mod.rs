@@ -1,54 +1,52 @@
 //! Guests: built from a recipe on first use, kept in the home under the hash of their inputs, shared by all runs.
 
-pub(crate) mod accelerator;
 mod baseline;
 mod initrd;
 mod mirror;
 mod recipe;
 mod root;
-mod shelf;
+mod image_cache;
 mod snapshot;
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use crate::machine::accelerator;
+use crate::machine::files;
+use std::fs::File;
+use std::fs::{self};
+use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use vivarium_model::evidence::Accelerator;
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::anyhow;
+use anyhow::ensure;
+use vivarium_model::report::Accelerator;
 use vivarium_model::hash::Sha256;
 
 pub use self::baseline::StringFinder;
 pub use self::mirror::Mirror;
 pub use self::recipe::Recipe;
-pub(crate) use self::recipe::TEMPLATES;
-use self::shelf::{Built, ROOT_KIND, Shelf};
+use self::image_cache::Built;
+use self::image_cache::ROOT_KIND;
+use self::image_cache::ImageCache;
 use crate::home::Home;
 use crate::internet::Authority;
 use crate::jail::Jail;
-use crate::machine::domain::{self, Hardware, ROOT, SNAPSHOT, Start};
-use crate::persona::{CpuMaker, Guise, Persona, Personas, STOCK};
-use crate::run::{self, Job};
+use crate::machine::domain::Hardware;
+use crate::machine::domain::ROOT;
+use crate::machine::domain::SNAPSHOT;
+use crate::machine::domain::Start;
+use crate::machine::domain::{self};
+use crate::persona::CpuMaker;
+use crate::persona::RunIdentity;
+use crate::persona::Persona;
+use crate::persona::Personas;
+use crate::persona::STOCK;
+use crate::machine::revert;
+use crate::job;
 
 /// Beside the guests, once the operator has been told that this host has no KVM.
 const NO_KVM_MARK: &str = ".no-kvm";
-
-/// What the folders of a root and of a snapshot hold.
-pub mod files {
-    pub const ROOT_DISK: &str = "root.img";
-    pub const KERNEL: &str = "kernel";
-    pub const MODULES: &str = "modules";
-
-    pub const INITRD: &str = "initrd";
-    pub const RAM: &str = "ram";
-    pub const DISK: &str = "disk.qcow2";
-    pub const DEVICE_STATE: &str = "devices";
-    pub const EMPTY_OVERLAY: &str = "overlay.qcow2";
-    pub const CAPABILITIES: &str = "capabilities";
-    /// The desktop before any sample has drawn on it.
-    pub const SCREEN: &str = "screen.ppm";
-    pub const KNOWN_PAGES: &str = "known-pages";
-    pub const KNOWN_STRINGS: &str = "known-strings";
-}
 
 /// A root disk and its snapshot, safe from removal for as long as this lives.
 pub struct Guest {
@@ -68,8 +66,8 @@ impl Guest {
         self.hardware.persona.as_ref().map_or(STOCK, |persona| &persona.name)
     }
 
-    pub fn guise(&self, seed: u32) -> Result<Guise> {
-        Guise::draw(self.hardware.persona.as_deref(), self.recipe.profile.as_deref(), &self.secret, seed)
+    pub fn run_identity(&self, seed: u32) -> Result<RunIdentity> {
+        RunIdentity::draw(self.hardware.persona.as_deref(), self.recipe.profile.as_deref(), &self.secret, seed)
     }
 
     pub fn snapshot_file(&self, name: &str) -> PathBuf {
@@ -78,11 +76,11 @@ impl Guest {
 
     /// A jail that answers each `()` with the time that libvirt's own revert of this guest takes.
     pub fn reverting_jail(&self, authority: &Authority, disk_folder: &Path) -> Result<Jail> {
-        let mut plan = run::plan(&self.hardware, &Default::default(), 0);
-        (plan.inputs, plan.output) = (self.mounts(), Some(disk_folder.into()));
+        let mut plan = job::plan(&self.hardware, &Default::default(), 0);
+        (plan.role, plan.inputs, plan.output) = (revert::ROLE, self.mounts(), Some(disk_folder.into()));
         let mut jail = Jail::start(plan)?;
         jail.send(
-            &Job::Revert(self.hardware.clone(), snapshot::preparation(&self.recipe, &self.hardware, authority)?),
+            &(self.hardware.clone(), snapshot::preparation(&self.recipe, &self.hardware, authority)?),
             None,
         )?;
         Ok(jail)
@@ -130,7 +128,7 @@ impl Guests<'_> {
 
     /// Bakes the snapshot again if it is this old. The old one serves until the new one is whole.
     pub fn renewed(&self, recipe: &Recipe, persona: &str, age: Duration, progress: &dyn Fn(&str)) -> Result<Guest> {
-        let (shelf, machine) = (self.shelf(recipe)?, self.personas.named(persona)?);
+        let (cache, machine) = (self.cache(recipe)?, self.personas.named(persona)?);
         ensure!(
             machine.is_some() || !recipe.needs_screen,
             "the persona {STOCK} has no screen, and the template {} needs one",
@@ -138,12 +136,12 @@ impl Guests<'_> {
         );
         let hardware = self.hardware(recipe, machine);
         self.check_accelerator()?;
-        let root = shelf.get(ROOT_KIND, &root_key(recipe), Duration::MAX, progress, |folder| {
+        let root = cache.get(ROOT_KIND, &root_key(recipe), Duration::MAX, progress, |folder| {
             root::build(recipe, self.mirror, folder, progress)
         })?;
         let key = self.snapshot_key(&self.common_inputs(recipe, &root.path)?, &hardware);
         let bake = |folder: &Path| snapshot::bake(self, recipe, &hardware, &root.path, folder, progress);
-        let get = || shelf.get(&snapshot_kind(persona, hardware.accelerator), &key, age, progress, bake);
+        let get = || cache.get(&snapshot_kind(persona, hardware.accelerator), &key, age, progress, bake);
         // A boot hangs once in a while.
         let snapshot = get().or_else(|_| {
             progress("the boot failed, and is tried once more");
@@ -185,24 +183,24 @@ impl Guests<'_> {
     }
 
     pub fn status(&self, recipe: &Recipe) -> Result<Status> {
-        let (disk_bytes, accelerator) = (self.shelf(recipe)?.disk_bytes(), self.accelerator());
+        let (disk_bytes, accelerator) = (self.cache(recipe)?.disk_bytes(), self.accelerator());
         Ok(Status { baked: self.baked(recipe)?, disk_bytes, accelerator })
     }
 
     pub fn remove(&self, recipe: &Recipe) -> Result<()> {
-        self.shelf(recipe)?.clear().with_context(|| format!("cannot remove the guest {}", recipe.name))
+        self.cache(recipe)?.clear().with_context(|| format!("cannot remove the guest {}", recipe.name))
     }
 
     fn baked(&self, recipe: &Recipe) -> Result<Vec<(String, Duration)>> {
-        let shelf = self.shelf(recipe)?;
-        let Some((root, _)) = shelf.find(ROOT_KIND, &root_key(recipe)) else { return Ok(Vec::new()) };
+        let cache = self.cache(recipe)?;
+        let Some((root, _)) = cache.find(ROOT_KIND, &root_key(recipe)) else { return Ok(Vec::new()) };
         let common = self.common_inputs(recipe, &root)?;
         let kind = |name: &str| snapshot_kind(name, self.accelerator());
         let age = |name: &str| {
             let key = self.snapshot_key(&common, &self.hardware(recipe, self.personas.named(name).ok()?));
-            Some((name.into(), shelf.find(&kind(name), &key)?.1))
+            Some((name.into(), cache.find(&kind(name), &key)?.1))
         };
-        Ok(self.personas.names().into_iter().filter(|name| shelf.holds(&kind(name))).filter_map(age).collect())
+        Ok(self.personas.names().into_iter().filter(|name| cache.holds(&kind(name))).filter_map(age).collect())
     }
 
     fn hardware(&self, recipe: &Recipe, persona: Option<&Persona>) -> Hardware {
@@ -217,8 +215,8 @@ impl Guests<'_> {
         Hardware { memory_mib, cpus, accelerator, persona }
     }
 
-    fn shelf(&self, recipe: &Recipe) -> Result<Shelf<'_>> {
-        Shelf::open(self.home, recipe.name)
+    fn cache(&self, recipe: &Recipe) -> Result<ImageCache<'_>> {
+        ImageCache::open(self.home, recipe.name)
     }
 
     /// A snapshot holds cached parts of the very disk that it was booted from, so a rebuilt root needs a new one.

@@ -1,10 +1,12 @@
 //! The recipes in `vm-templates/`, which the program carries inside it.
 
-use anyhow::{Context, Result, ensure};
-use include_dir::{Dir, include_dir};
+use vivarium_model::guest_kind::GuestKind;
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+use include_dir::Dir;
+use crate::templates::TEMPLATES;
 use serde::Deserialize;
-
-pub(crate) static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../vm-templates");
 
 /// Above this a PC splits its RAM around a hole, and offsets in the RAM file stop being physical addresses.
 const MAX_MEMORY_MIB: u32 = 2048;
@@ -17,6 +19,7 @@ pub struct Recipe {
     #[serde(skip)]
     pub name: &'static str,
     pub description: String,
+    pub guest: GuestKind,
     pub machine: Machine,
     pub root: Root,
     #[serde(skip)]
@@ -65,6 +68,7 @@ pub struct Root {
 #[serde(deny_unknown_fields)]
 struct Extension {
     description: String,
+    guest: GuestKind,
     base: String,
     memory_mib: u32,
     packages: Vec<String>,
@@ -109,7 +113,7 @@ impl Recipe {
     }
 
     fn extended(name: &'static str, extension: Extension) -> Result<Self> {
-        let Extension { description, base, memory_mib, packages, architectures, left_out, profile, needs_screen } =
+        let Extension { description, guest, base, memory_mib, packages, architectures, left_out, profile, needs_screen } =
             extension;
         let mut recipe = Self::named(&base)?;
         ensure!(recipe.late_script.is_none() && recipe.files.is_empty(), "its base {base} extends another");
@@ -125,7 +129,7 @@ impl Recipe {
                 Some((format!("files/{}", file.path().file_name()?.display()), file.contents_utf8()?.into()))
             })
             .collect();
-        Ok(Self { name, description, late_script, files, profile, needs_screen, ..recipe })
+        Ok(Self { name, description, guest, late_script, files, profile, needs_screen, ..recipe })
     }
 }
 

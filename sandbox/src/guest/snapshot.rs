@@ -1,21 +1,34 @@
 //! Has a jail bake a snapshot of a root disk, and says what a snapshot depends on.
 
+use vivarium_model::guest_kind::Monitor;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use vivarium_model::policy::{Limits, RunAs};
+use anyhow::Context;
+use anyhow::Result;
+use vivarium_model::policy::Limits;
+use vivarium_model::policy::RunAs;
 
-use super::accelerator::cpu_field;
-use super::{Guests, Recipe, baseline, files, initrd};
+use super::Guests;
+use super::Recipe;
+use crate::machine::accelerator::cpu_field;
+use super::baseline;
+use crate::machine::files;
+use super::initrd;
 use crate::internet::Authority;
-use crate::jail::{Jail, make_readable};
+use crate::jail::Jail;
+use crate::jail::make_readable;
 use crate::machine::bake::Preparation;
-use crate::machine::domain::{Hardware, QEMU, ROOT, SNAPSHOT};
-use crate::persona::{Guise, STOCK};
-use crate::run::{self, Job};
+use crate::machine::domain::Hardware;
+use crate::machine::domain::QEMU;
+use crate::machine::domain::ROOT;
+use crate::machine::domain::SNAPSHOT;
+use crate::persona::RunIdentity;
+use crate::persona::STOCK;
+use crate::job::Job;
+use crate::job;
 
 /// A bake is given up when it stops making progress. This only ends one that never does either.
 const LONGEST_BAKE: Duration = Duration::from_secs(4 * 3600);
@@ -34,7 +47,7 @@ pub fn inputs(guests: &Guests, recipe: &Recipe) -> Result<String> {
 
 pub fn preparation(recipe: &Recipe, hardware: &Hardware, authority: &Authority) -> Result<Preparation> {
     // With a secret that is thrown away, so that no run has the decoys of the snapshot.
-    let identity = Guise::draw(hardware.persona.as_deref(), None, &fastrand::u64(..).to_le_bytes(), 0)?.identity;
+    let identity = RunIdentity::draw(hardware.persona.as_deref(), None, &fastrand::u64(..).to_le_bytes(), 0)?.identity;
     let mut files = recipe.files.clone();
     files.push(("authority.crt".into(), authority.certificate.clone()));
     Ok(Preparation { script: recipe.warm_script.clone(), files, identity })
@@ -50,9 +63,11 @@ pub fn bake(
 ) -> Result<()> {
     let persona = hardware.persona.as_ref().map_or(STOCK, |persona| &persona.name);
     progress(&format!("booting the guest once as {persona}, for its snapshot"));
-    fs::write(folder.join(files::INITRD), initrd::build(guests.monitor, &root.join(files::MODULES))?)?;
+    match recipe.guest.monitor {
+        Monitor::Ebpf => fs::write(folder.join(files::INITRD), initrd::build(guests.monitor, &root.join(files::MODULES))?)?,
+    }
     make_readable(folder)?;
-    let mut plan = run::plan(hardware, &Limits::default(), 0);
+    let mut plan = job::plan(hardware, &Limits::default(), 0);
     plan.limits.time = LONGEST_BAKE;
     (plan.inputs, plan.output) = (vec![(root.into(), ROOT)], Some(folder.into()));
     let mut jail = Jail::start(plan)?;
@@ -72,8 +87,8 @@ pub fn bake(
 /// A snapshot takes the place of the old one only after this.
 fn try_restoring(guests: &Guests, recipe: &Recipe, hardware: &Hardware, root: &Path, folder: &Path) -> Result<()> {
     make_readable(folder)?;
-    let mut plan = run::plan(hardware, &Limits::default(), 0);
+    let mut plan = job::plan(hardware, &Limits::default(), 0);
     plan.inputs = vec![(root.into(), ROOT), (folder.into(), SNAPSHOT)];
-    let guise = Guise::draw(hardware.persona.as_deref(), recipe.profile.as_deref(), guests.authority.secret(), 0)?;
-    Jail::start(plan)?.ask(&Job::Restore(hardware.clone(), RunAs::User, guise))
+    let run_identity = RunIdentity::draw(hardware.persona.as_deref(), recipe.profile.as_deref(), guests.authority.secret(), 0)?;
+    Jail::start(plan)?.ask(&Job::Restore(hardware.clone(), RunAs::User, run_identity))
 }

@@ -4,33 +4,46 @@ mod authority;
 mod capture;
 mod connections;
 mod datagrams;
-mod dns;
-mod formats;
 mod lan;
 mod link;
 mod services;
-mod stand_in;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use self::services::World;
+use std::collections::BTreeSet;
+use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fs::File;
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
+use std::net::SocketAddr;
 use std::path::Path;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::Result;
-use etherparse::{NetSlice, SlicedPacket, TransportSlice};
+use etherparse::NetSlice;
+use etherparse::SlicedPacket;
+use etherparse::TransportSlice;
 use vivarium_model::event::Protocol;
 use vivarium_model::evidence::StandIn;
-use vivarium_model::policy::{Limits, NetworkMode, mib};
-use vivarium_model::protocol::{GATEWAY_MAC, Identity};
+use vivarium_model::policy::Limits;
+use vivarium_model::policy::NetworkMode;
+use vivarium_model::policy::mib;
+use vivarium_model::protocol::GATEWAY_MAC;
+use vivarium_model::protocol::Identity;
 
 pub use self::authority::Authority;
+use self::authority::Certificates;
+use self::capture::Capture;
+use self::connections::Connections;
+use self::services::dns::Names;
 pub(crate) use self::link::Running;
-use self::{authority::Certificates, capture::Capture, connections::Connections, dns::Names, stand_in::Downloads};
+use self::services::stand_in::Downloads;
 use crate::jail::Socket;
-use crate::wire::{self, HEADER_BYTES, Mac};
+use crate::wire::HEADER_BYTES;
+use crate::wire::Mac;
+use crate::wire::{self};
 
 /// After its last frame, the guest is given this long to take it in before time may be skipped.
 const QUIET: Duration = Duration::from_millis(30);
@@ -58,29 +71,6 @@ pub struct Outcome {
 struct Flow {
     guest: SocketAddr,
     server: SocketAddr,
-}
-
-/// What all servers share.
-struct World {
-    names: Names,
-    downloads: Downloads,
-    certificates: Certificates,
-    transfers: HashMap<SocketAddr, services::ftp::Transfer>,
-    guest: Identity,
-    /// How long nothing in the guest has wanted a CPU.
-    idle_for: Duration,
-    /// How far the guest's clocks are ahead of the host's.
-    skipped: Duration,
-    /// Hashes of the URLs that were asked for.
-    requests: HashSet<u64>,
-    broker: Option<Socket>,
-    limits_met: BTreeSet<String>,
-}
-
-impl World {
-    fn now(&self) -> SystemTime {
-        SystemTime::now() + self.skipped
-    }
 }
 
 /// Frames in, frames out.

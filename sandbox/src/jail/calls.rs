@@ -5,10 +5,16 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use libc::*;
-use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule, TargetArch,
-};
-use serde::{Deserialize, Serialize};
+use seccompiler::BpfProgram;
+use seccompiler::SeccompAction;
+use seccompiler::SeccompCmpArgLen;
+use seccompiler::SeccompCmpOp;
+use seccompiler::SeccompCondition;
+use seccompiler::SeccompFilter;
+use seccompiler::SeccompRule;
+use seccompiler::TargetArch;
+use serde::Deserialize;
+use serde::Serialize;
 
 /// For this program and those that it starts: 7-Zip, unar, qpdf, poppler and upx.
 #[rustfmt::skip]
@@ -73,12 +79,12 @@ const NEW_NAMESPACES: c_int =
 
 /// What a jail holds, which decides its list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Inmate {
+pub enum JailProfile {
     Parser,
     Machine,
 }
 
-impl Inmate {
+impl JailProfile {
     /// How many calls it may make, and how many of those only with certain arguments.
     pub fn count_calls(self) -> Result<(usize, usize)> {
         let calls = self.calls()?;
@@ -128,8 +134,8 @@ mod tests {
         let walls = [SYS_unshare, SYS_setns, SYS_clone3, SYS_mount, SYS_open_tree, SYS_chroot, SYS_open_by_handle_at];
         let others = [SYS_ptrace, SYS_process_vm_writev, SYS_pidfd_getfd];
         let kernel = [SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_io_uring_setup, SYS_keyctl, SYS_modify_ldt];
-        for inmate in [Inmate::Parser, Inmate::Machine] {
-            let calls = inmate.calls().unwrap();
+        for profile in [JailProfile::Parser, JailProfile::Machine] {
+            let calls = profile.calls().unwrap();
             assert!(walls.iter().chain(&others).chain(&kernel).all(|call| !calls.contains_key(call)));
             assert!([SYS_socket, SYS_socketpair, SYS_clone].iter().all(|call| !calls[call].is_empty()));
         }
@@ -137,8 +143,8 @@ mod tests {
 
     #[test]
     fn the_docs_give_the_counts() {
-        for (row, inmate) in [("Parser", Inmate::Parser), ("Machine", Inmate::Machine)] {
-            let (all, restricted) = inmate.count_calls().unwrap();
+        for (row, profile) in [("Parser", JailProfile::Parser), ("Machine", JailProfile::Machine)] {
+            let (all, restricted) = profile.count_calls().unwrap();
             let row = format!("| {row} | {all} | {restricted} |");
             assert!(include_str!("../../../docs/jails.md").contains(&row), "docs/jails.md lacks {row}");
         }

@@ -1,18 +1,41 @@
 //! A jail, seen from inside: the limits that it puts on itself before it reads its job.
 
-use std::os::fd::{AsFd, OwnedFd};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::{io, process, thread};
+use std::process;
+use std::thread;
 
-use anyhow::{Result, ensure};
-use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules,
-};
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use anyhow::Result;
+use anyhow::ensure;
+use landlock::ABI;
+use landlock::Access;
+use landlock::AccessFs;
+use landlock::AccessNet;
+use landlock::Ruleset;
+use landlock::RulesetAttr;
+use landlock::RulesetCreatedAttr;
+use landlock::RulesetStatus;
+use landlock::path_beneath_rules;
+use nix::poll::PollFd;
+use nix::poll::PollFlags;
+use nix::poll::PollTimeout;
+use nix::poll::poll;
+use nix::sys::resource::Resource;
+use nix::sys::resource::getrlimit;
+use nix::sys::resource::setrlimit;
 
-use super::bubblewrap::{NAMESPACES, own_namespaces};
-use super::{Isolation, Layers, Limits, OUTPUT, SCRATCH, Socket, Terms, gvisor};
+use super::Isolation;
+use super::Layers;
+use super::Limits;
+use super::OUTPUT;
+use super::SCRATCH;
+use super::Socket;
+use super::Setup;
+use super::bubblewrap::NAMESPACES;
+use super::bubblewrap::own_namespaces;
+use super::gvisor;
 
 const MAX_OPEN_FILES: u64 = 8192;
 
@@ -21,7 +44,7 @@ pub fn enter() -> Result<Socket> {
     ensure!(process::id() == 1, "this is an internal command");
     let mut socket = Socket::new(UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?));
     nix::unistd::dup2_stdin(std::fs::File::open("/dev/null")?)?;
-    let (Terms { limits, inmate, isolation, outer_namespaces }, _) = socket.receive()?;
+    let (Setup { limits, profile, isolation, outer_namespaces }, _) = socket.receive()?;
 
     let mut layers = Layers::default();
     if isolation == Isolation::Gvisor {
@@ -38,7 +61,7 @@ pub fn enter() -> Result<Socket> {
     set_limits(&limits)?;
     layers.note("rlimits", true);
     layers.note("landlock", restrict_files()?);
-    layers.note("seccomp", seccompiler::apply_filter(&inmate.filter()?).is_ok());
+    layers.note("seccomp", seccompiler::apply_filter(&profile.filter()?).is_ok());
 
     exit_with_the_outside(socket.as_fd().try_clone_to_owned()?);
     socket.answer(Ok(layers))?;

@@ -17,23 +17,31 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Child;
-use std::sync::{Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::sync::Mutex;
+use std::sync::PoisonError;
+use std::thread::JoinHandle;
+use std::thread::{self};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::anyhow;
+use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use vivarium_model::text::{from_bytes, shorten};
+use vivarium_model::text::from_bytes;
+use vivarium_model::text::shorten;
 
-pub use self::calls::Inmate;
+pub use self::calls::JailProfile;
 pub use self::cancellation::Cancellation;
+use self::cgroup::Cgroups;
 pub use self::confine::enter;
-pub use self::output::{is_short_of_space, make_readable};
+pub use self::output::is_short_of_space;
+pub use self::output::make_readable;
 pub use self::quota::Quota;
 pub use self::socket::Socket;
 pub use self::watchdog::Usage;
-use self::{cgroup::Cgroups, watchdog::Watchdog};
+use self::watchdog::Watchdog;
 
 /// The first argument of a copy of this program that is to serve as a jail. The second is its role.
 pub const ARGUMENT: &str = "__jail";
@@ -63,6 +71,7 @@ impl Isolation {
 
 pub struct Plan {
     pub role: &'static str,
+    pub profile: JailProfile,
     /// Folders of the host, and where the jail can read them.
     pub inputs: Vec<(PathBuf, &'static str)>,
     pub output: Option<PathBuf>,
@@ -71,18 +80,11 @@ pub struct Plan {
     pub kvm: Option<PathBuf>,
 }
 
-impl Plan {
-    /// A new role gets the narrower jail.
-    fn inmate(&self) -> Inmate {
-        if self.role == crate::run::ROLE { Inmate::Machine } else { Inmate::Parser }
-    }
-}
-
 /// The first message to a jail.
 #[derive(Serialize, Deserialize)]
-struct Terms {
+struct Setup {
     limits: Limits,
-    inmate: Inmate,
+    profile: JailProfile,
     isolation: Isolation,
     outer_namespaces: Vec<u64>,
 }
@@ -123,15 +125,15 @@ pub struct Jail {
 
 impl Jail {
     pub fn start(plan: Plan) -> Result<Self> {
-        let isolation = match plan.inmate() {
-            Inmate::Parser => *FOR_PARSERS.lock().unwrap_or_else(PoisonError::into_inner),
-            Inmate::Machine => Isolation::Namespaces,
+        let isolation = match plan.profile {
+            JailProfile::Parser => *FOR_PARSERS.lock().unwrap_or_else(PoisonError::into_inner),
+            JailProfile::Machine => Isolation::Namespaces,
         };
         Self::start_under(isolation, plan)
     }
 
     pub fn start_under(isolation: Isolation, plan: Plan) -> Result<Self> {
-        let (limits, inmate, is_gvisor) = (plan.limits, plan.inmate(), isolation == Isolation::Gvisor);
+        let (limits, profile, is_gvisor) = (plan.limits, plan.profile, isolation == Isolation::Gvisor);
         let (ours, theirs) = UnixStream::pair()?;
         let cgroups = Cgroups::create(&if is_gvisor { gvisor::with_overhead(limits) } else { limits });
         let mut process = bubblewrap::spawn(&plan, isolation, theirs, &cgroups)?;
@@ -153,9 +155,9 @@ impl Jail {
             output: plan.output,
             _cgroups: cgroups,
         };
-        let terms = Terms { limits, inmate, isolation, outer_namespaces: bubblewrap::own_namespaces()? };
+        let setup = Setup { limits, profile, isolation, outer_namespaces: bubblewrap::own_namespaces()? };
         jail.layers =
-            jail.ask(&terms).with_context(|| match namespaces::check_allowed(bubblewrap::as_host_user("unshare")) {
+            jail.ask(&setup).with_context(|| match namespaces::check_allowed(bubblewrap::as_host_user("unshare")) {
                 Err(refusal) => format!("cannot start a jail: {refusal}"),
                 Ok(()) if is_gvisor => gvisor::REMEDY.into(),
                 Ok(()) => "cannot start a jail".into(),

@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::process::Stdio;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use anyhow::bail;
 
 /// Fails, with the remedy, if they are refused. It is asked only for a diagnosis, or before a step that would hang.
 pub fn check_allowed(mut unshare: Command) -> Result<()> {

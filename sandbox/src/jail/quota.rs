@@ -1,7 +1,8 @@
 //! How much a jail may write. The kernel limits each of its files, but not their number.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
+use std::io::{self};
 use std::path::Path;
 
 use super::Breach;

@@ -1,12 +1,16 @@
 //! The machine's description for libvirt: only devices that a real PC has, and none that it does not use.
 
-use serde::{Deserialize, Serialize};
-use vivarium_model::evidence::Accelerator;
+use serde::Deserialize;
+use serde::Serialize;
+use vivarium_model::report::Accelerator;
 use vivarium_model::protocol::CONTROL_SLOT;
 
-use crate::guest::files;
+use crate::machine::files;
 use crate::jail::OUTPUT;
-use crate::persona::{CpuMaker, Persona, own_mac, smbios};
+use crate::persona::CpuMaker;
+use crate::persona::Persona;
+use crate::persona::own_mac;
+use crate::persona::smbios;
 use crate::wire::Mac;
 
 pub const NAME: &str = "guest";

@@ -1,32 +1,46 @@
 //! Inside a run's jail: the virtual machine, started through libvirt, and what the host can read from it.
 
+pub(crate) mod accelerator;
+pub mod files;
 pub mod bake;
 mod control;
 pub mod domain;
 mod hypervisor;
 pub mod pages;
 mod qmp;
-mod retouch;
+mod memory_patch;
 pub mod revert;
 pub mod vitals;
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixListener;
+use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use nix::poll::{PollFd, PollFlags, poll};
-use serde_json::{Value, json};
+use anyhow::Result;
+use anyhow::ensure;
+use nix::poll::PollFd;
+use nix::poll::PollFlags;
+use nix::poll::poll;
+use serde_json::Value;
+use serde_json::json;
 
 pub use self::control::ControlLink;
-use self::domain::{CONTROL_SOCKET, Hardware, LAN_SOCKET, OVERLAY, QMP_SOCKET, SNAPSHOT, Start};
+use self::domain::CONTROL_SOCKET;
+use self::domain::Hardware;
+use self::domain::LAN_SOCKET;
+use self::domain::OVERLAY;
+use self::domain::QMP_SOCKET;
+use self::domain::SNAPSHOT;
+use self::domain::Start;
 use self::hypervisor::Hypervisor;
 use self::qmp::Qmp;
-use crate::guest::files;
-use crate::run::{Monitor, Waking};
+use crate::channel::Monitor;
+use crate::channel::Waking;
 use crate::wire::Wire;
 
 const STATE_SOCKET: &str = "/tmp/state.sock";
@@ -111,7 +125,7 @@ impl Machine {
         self.command("system_reset", json!({}))?;
         let monitor = Monitor::wake(self.control.connect()?, waking, patience, vitals::until_stalled(self, patience))?;
         self.hypervisor.forget_reset();
-        retouch::retouch(self, &Path::new(SNAPSHOT).join(files::RAM))?;
+        memory_patch::apply(self, &Path::new(SNAPSHOT).join(files::RAM))?;
         Ok(monitor)
     }
 

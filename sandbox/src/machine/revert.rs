@@ -1,34 +1,55 @@
 //! The benchmark's baseline: libvirt's own snapshot revert of the same guest, which is what other sandboxes call.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use nix::sys::wait::waitpid;
 use nix::unistd::Pid;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use virt::domain_snapshot::DomainSnapshot;
 use vivarium_model::evidence::CAPTURE;
 use vivarium_model::policy::RunAs;
 
-use super::bake::{self, Preparation};
-use super::domain::{Hardware, Start};
+use super::bake::Preparation;
+use super::bake::{self};
+use super::domain::Hardware;
+use super::domain::Start;
 use super::vitals;
-use crate::internet::{Running, Settings};
+use crate::internet::Running;
+use crate::internet::Settings;
 use crate::jail::Socket;
-use crate::run::{Monitor, Order, Recorder, Unwatched, Waking};
+use crate::channel::Monitor;
+use crate::internet::Authority;
+use vivarium_model::policy::NetworkMode;
+use vivarium_model::protocol::Launch;
+use crate::channel::Recorder;
+use crate::channel::Unwatched;
+use crate::channel::Waking;
 use crate::wire::Wire;
 
+/// Only the benchmarks' own program serves a jail in this role.
+pub const ROLE: &str = "revert";
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// A run to follow a revert: files by name, and the order to start one, unwatched.
+/// A run to follow a revert: files by name, and how to start one, unwatched.
 #[derive(Serialize, Deserialize)]
 pub struct Traced {
     pub files: Vec<(String, String)>,
-    pub order: Order,
+    pub launch: Launch,
+    pub authority: Authority,
+}
+
+pub fn serve(mut socket: Socket) -> Result<()> {
+    let (hardware, preparation) = socket.receive()?.0;
+    let done = revert_on_request(&mut socket, &hardware, &preparation);
+    socket.answer(done)
 }
 
 /// Answers each `Option<Traced>` with the time from a revert until the monitor answers. The guest is paused in between.
-pub fn serve(socket: &mut Socket, hardware: &Hardware, preparation: &Preparation) -> Result<()> {
+fn revert_on_request(socket: &mut Socket, hardware: &Hardware, preparation: &Preparation) -> Result<()> {
     let mut machine = bake::boot(hardware, Start::Conventional, preparation)?;
     let snapshot = DomainSnapshot::create_xml(machine.hypervisor.domain()?, "<domainsnapshot/>", 0)?;
     loop {
@@ -55,8 +76,8 @@ pub fn serve(socket: &mut Socket, hardware: &Hardware, preparation: &Preparation
 }
 
 /// With the simulated internet and its capture, but no look at the guest's memory or screen.
-fn run(mut monitor: Monitor, lan: Wire, Traced { files, order }: Traced, preparation: &Preparation) -> Result<()> {
-    let (Order { launch, network, authority, .. }, output) = (order, tempfile::tempdir()?);
+fn run(mut monitor: Monitor, lan: Wire, Traced { files, launch, authority }: Traced, preparation: &Preparation) -> Result<()> {
+    let (network, output) = (NetworkMode::Simulated, tempfile::tempdir()?);
     files.iter().try_for_each(|(name, content)| monitor.send_file(name.as_bytes(), content.as_bytes()).map(drop))?;
     let (limits, guest) = (launch.limits, preparation.identity.clone());
     let settings = Settings { network, authority, payloads: Vec::new(), broker: None, limits, guest };

@@ -1,10 +1,16 @@
 //! Tells a slow guest from a stuck one, by what the host can see of it. Waits count from a guest's last progress, and
 //! leave out the time for which a busy host kept it from running.
 
+use crate::channel::Reading;
+use crate::channel::Stall;
+use crate::channel::Watch;
 use std::fs;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
 use serde_json::json;
 
 use super::Machine;
@@ -12,14 +18,6 @@ use super::Machine;
 const INTERVAL: Duration = Duration::from_secs(1);
 /// However busy the host is, this share of the time counts, so that every wait ends.
 const MOST_EXCUSED: f64 = 0.9;
-
-/// What has happened since the last reading.
-#[derive(Clone, Copy, Default)]
-pub struct Reading {
-    /// How long the guest was ready to run while the host ran something else.
-    pub steal_time: Duration,
-    pub used_disk: bool,
-}
 
 pub struct Vitals<'a> {
     machine: &'a Machine,
@@ -72,30 +70,6 @@ fn run_delay(pid: u32) -> Duration {
     Duration::from_nanos(threads.filter_map(delay).sum())
 }
 
-/// Measures how long a guest has gone without progress.
-pub struct Stall {
-    since: Instant,
-}
-
-impl Stall {
-    pub fn start() -> Self {
-        Self { since: Instant::now() }
-    }
-
-    pub fn elapsed(&self) -> Duration {
-        self.since.elapsed()
-    }
-
-    /// For a guest that holds a running sample, whose use of the disk is no sign of health.
-    pub fn excuse(&mut self, reading: Reading) {
-        self.since = (self.since + reading.steal_time).min(Instant::now());
-    }
-
-    pub fn note(&mut self, reading: Reading) {
-        if reading.used_disk { *self = Self::start() } else { self.excuse(reading) }
-    }
-}
-
 /// Returns a check that fails once the guest is paused, or has made no progress for this long.
 pub fn until_stalled(machine: &Machine, patience: Duration) -> impl FnMut() -> Result<()> {
     let (mut vitals, mut stall) = (Vitals::of(machine), Stall::start());
@@ -105,3 +79,10 @@ pub fn until_stalled(machine: &Machine, patience: Duration) -> impl FnMut() -> R
         Ok(())
     }
 }
+
+impl Watch for Vitals<'_> {
+    fn vitals(&mut self) -> Result<Reading> {
+        self.read()
+    }
+}
+

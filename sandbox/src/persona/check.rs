@@ -2,12 +2,16 @@
 
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
 use fastrand::Rng;
 use serde_json::Value;
 
+use super::Persona;
+use super::SCREENS;
+use super::STOCK;
 use super::pattern::draw;
-use super::{Persona, SCREENS, STOCK};
 
 const GIVEAWAYS: [&str; 10] =
     ["qemu", "bochs", "kvm", "seabios", "vmware", "vbox", "virtual", "xen ", "sandbox", "vivarium"];
@@ -112,7 +116,7 @@ pub fn mac_prefix(persona: &Persona) -> Option<[u8; 3]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::guest::TEMPLATES;
+    use crate::templates::TEMPLATES;
 
     #[test]
     fn a_missing_or_contradictory_field_is_named() {

@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::anyhow;
 use data_encoding::BASE64;
 use fastrand::Rng;
-use ring::signature::{Ed25519KeyPair, KeyPair};
+use ring::signature::Ed25519KeyPair;
+use ring::signature::KeyPair;
 use serde::Deserialize;
 use vivarium_model::evidence::Decoy;
 use vivarium_model::protocol::HomeFile;
 
 use super::pattern;
-use crate::guest::TEMPLATES;
+use crate::templates::TEMPLATES;
 
 const FILE: &str = "decoys.toml";
 const AGE_SECONDS: std::ops::Range<u64> = 20 * 86_400..500 * 86_400;

@@ -1,17 +1,25 @@
 //! What is drawn anew for each run, from its seed.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::Ipv4Addr;
+use std::net::Ipv6Addr;
 use std::time::Duration;
 
 use anyhow::Result;
 use fastrand::Rng;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use vivarium_model::evidence::Decoy;
-use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6, GUEST_V4, GUEST_V6};
+use vivarium_model::policy::GATEWAY_V4;
+use vivarium_model::policy::GATEWAY_V6;
+use vivarium_model::policy::GUEST_V4;
+use vivarium_model::policy::GUEST_V6;
 use vivarium_model::protocol::Identity;
 
-use super::pattern::{dice, draw};
-use super::{Persona, check, decoys};
+use super::Persona;
+use super::check;
+use super::decoys;
+use super::pattern::dice;
+use super::pattern::draw;
 use crate::wire::Mac;
 
 /// QEMU's own.
@@ -21,14 +29,14 @@ const UPTIME_SECONDS: std::ops::Range<u64> = 70..900;
 
 /// How the guest appears in one run.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Guise {
+pub struct RunIdentity {
     pub identity: Identity,
     pub decoys: Vec<Decoy>,
     /// For the simulated user.
     pub seed: u64,
 }
 
-impl Guise {
+impl RunIdentity {
     /// `profile` is the Windows user's, in a guest that has one.
     pub fn draw(persona: Option<&Persona>, profile: Option<&str>, secret: &[u8], seed: u32) -> Result<Self> {
         let Some(persona) = persona else {

@@ -9,14 +9,18 @@ pub(crate) mod smbios;
 use std::collections::BTreeMap;
 use std::fs;
 
-use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+use serde::Deserialize;
+use serde::Serialize;
 
+pub use self::identity::RunIdentity;
 pub(crate) use self::identity::own_mac;
-pub use self::identity::{Guise, plain_identity};
+pub use self::identity::plain_identity;
 pub(crate) use self::pattern::dice;
 use self::pattern::draw;
-use crate::guest::TEMPLATES;
+use crate::templates::TEMPLATES;
 use crate::home::Home;
 
 /// The machine as QEMU makes it, with no identity, no user and no skipping of time.

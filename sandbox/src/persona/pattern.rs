@@ -1,8 +1,10 @@
 //! Draws text from patterns such as `CZC{d3}{U4}`, the same way each time for the same secret and purpose.
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 use fastrand::Rng;
-use ring::digest::{SHA256, digest};
+use ring::digest::SHA256;
+use ring::digest::digest;
 
 const DIGITS: &str = "0123456789";
 const LOWER: &str = "abcdefghijklmnopqrstuvwxyz";

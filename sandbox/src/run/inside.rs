@@ -1,23 +1,33 @@
 //! A machine jail's work: restore a guest, take its files, run the sample, and save what the host can see.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use vivarium_model::evidence::{CAPTURE, RUN_RECORD};
+use anyhow::Context;
+use anyhow::Result;
+use vivarium_model::evidence::CAPTURE;
+use vivarium_model::evidence::RUN_RECORD;
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Purpose;
 use vivarium_model::report::GapCode;
 
-use super::attendant::Attendant;
-use super::rehearsal::rehearse;
-use super::{Job, Order, Recorder, Step, Waking};
-use crate::internet::{Running, Settings};
-use crate::jail::{OUTPUT, Socket};
+use crate::job::Job;
+use super::Order;
+use crate::channel::Recorder;
+use super::Step;
+use crate::channel::Waking;
+use super::supervisor::Supervisor;
+use super::warm_up::warm_up;
+use crate::internet::Running;
+use crate::internet::Settings;
+use crate::jail::OUTPUT;
+use crate::jail::Socket;
+use crate::machine::Machine;
+use crate::machine::bake;
 use crate::machine::domain::Hardware;
-use crate::machine::{Machine, bake, revert};
-use crate::persona::Guise;
+use crate::persona::RunIdentity;
 use crate::user::User;
 
 pub(super) const WAKING: Duration = Duration::from_secs(60);
@@ -25,15 +35,14 @@ pub(super) const WAKING: Duration = Duration::from_secs(60);
 pub fn serve(mut socket: Socket) -> Result<()> {
     let done = match socket.receive()?.0 {
         Job::Bake(hardware, preparation) => bake::bake(&hardware, &preparation),
-        Job::Revert(hardware, preparation) => revert::serve(&mut socket, &hardware, &preparation),
-        Job::Restore(hardware, run_as, guise) => run(&mut socket, &hardware, run_as, guise),
+        Job::Restore(hardware, run_as, run_identity) => run(&mut socket, &hardware, run_as, run_identity),
     };
     socket.answer(done)
 }
 
-fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, guise: Guise) -> Result<()> {
+fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, run_identity: RunIdentity) -> Result<()> {
     let (machine, lan) = Machine::restore(hardware)?;
-    let waking = Waking::now(run_as, guise.identity.clone());
+    let waking = Waking::now(run_as, run_identity.identity.clone());
     let mut monitor = machine.wake(&waking, WAKING)?;
     socket.answer(Ok(()))?;
 
@@ -48,25 +57,25 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, guise: Guise) ->
             }
             Step::Payload { url } => payloads.push((url, File::from(descriptor?))),
             Step::Broker => broker = Some(Socket::new(descriptor?.into())),
-            Step::Rehearse => {
-                monitor = rehearse(monitor, &machine, &waking)?;
+            Step::WarmUp => {
+                monitor = warm_up(monitor, &machine, &waking)?;
                 socket.answer(Ok(()))?;
             }
             Step::Start(order) => break *order,
         }
     };
     let (output, limits) = (Path::new(OUTPUT), launch.limits);
-    let settings = Settings { network, authority, payloads, broker, limits, guest: guise.identity.clone() };
+    let settings = Settings { network, authority, payloads, broker, limits, guest: run_identity.identity.clone() };
     let internet = Running::start(lan, settings, &output.join(CAPTURE))?;
     let has_user = hardware.persona.is_some() && launch.purpose == Purpose::Analysis;
-    let user = has_user.then(|| User::new(guise.seed, launch.launcher.is_viewer()));
-    let mut attendant = Attendant::new(&machine, &internet, waking, user, limits, input_bytes, full_memory);
-    let mut record = monitor.run(launch, Recorder::create(output, limits)?, &mut attendant)?;
+    let user = has_user.then(|| User::new(run_identity.seed, launch.launcher.is_viewer()));
+    let mut supervisor = Supervisor::new(&machine, &internet, waking, user, limits, input_bytes, full_memory);
+    let mut record = monitor.run(launch, Recorder::create(output, limits)?, &mut supervisor)?;
 
-    let Guise { identity, decoys, .. } = guise;
+    let RunIdentity { identity, decoys, .. } = run_identity;
     (record.host_name, record.decoys) = (Some(identity.host_name), decoys);
     record.addresses = vec![identity.v4.into(), identity.v6.into()];
-    if let Err(error) = attendant.finish(&mut record) {
+    if let Err(error) = supervisor.finish(&mut record) {
         record.gaps.push((GapCode::InternalError, format!("the guest's memory or screen was not saved: {error:#}")));
     }
     match internet.stop() {
@@ -79,7 +88,7 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, guise: Guise) ->
         }
     }
     fs::write(output.join(RUN_RECORD), serde_json::to_vec(&record)?)?;
-    socket.answer(Ok(attendant.memory_times()))?;
+    socket.answer(Ok(supervisor.memory_times()))?;
     // The outside ends the jail, once it has read what the jail used.
     socket.receive::<()>().map(drop)
 }

@@ -1,56 +1,41 @@
 //! One run of a sample, seen from outside its jail, and the messages that lead through it.
 
-mod attendant;
-mod course;
+mod supervisor;
 mod imaging;
 mod inside;
-mod monitor;
-mod pace;
-mod recorder;
-mod rehearsal;
+mod loop_detection;
+mod warm_up;
 mod skipping;
 
+use crate::job::Job;
+use crate::job::TIME_SLACK;
+use crate::job::longest;
+use crate::job::plan;
 use std::fs::File;
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use vivarium_model::evidence::Accelerator;
-use vivarium_model::policy::{self, NetworkMode, RunAs, mib};
+use serde::Deserialize;
+use serde::Serialize;
+use vivarium_model::policy::NetworkMode;
+use vivarium_model::policy::RunAs;
+use vivarium_model::policy::mib;
+use vivarium_model::policy::{self};
 use vivarium_model::protocol::Launch;
 
 pub use self::inside::serve;
-pub use self::monitor::{LONGEST_BOOT, Monitor, Unwatched, Waking, Watch};
-pub use self::recorder::Recorder;
 use crate::broker::Broker;
-use crate::guest::{Guest, accelerator};
+use crate::guest::Guest;
 use crate::internet::Authority;
-use crate::jail::{self, Jail, Plan, Quota};
-use crate::machine::bake::Preparation;
-use crate::machine::domain::Hardware;
-use crate::persona::Guise;
+use crate::jail::Jail;
+use crate::jail::Quota;
 
-pub const ROLE: &str = "machine";
-/// What QEMU, libvirt and the simulated internet may use beside the guest's RAM and overlay.
-const OVERHEAD_BYTES: u64 = 1536 << 20;
-/// The overlay is checked ten times a second, and the guest writes on for a moment after it is told to stop.
-const OVERLAY_SLACK_BYTES: u64 = 256 << 20;
-/// For restoring, handing files in and saving evidence, beside the sample's own time.
-const TIME_SLACK: Duration = Duration::from_secs(900);
-const MAX_TASKS: u64 = 256;
 /// Of a run's folder, beside what its limits name: the record, the screens and the output of the guest's memory dumps.
 const OTHER_RUN_BYTES: u64 = 1 << 30;
 const OTHER_RUN_FILES: u64 = 50_000;
 const BYTES_PER_EVENT: u64 = 8 << 10;
-
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Job {
-    Bake(Hardware, Preparation),
-    Revert(Hardware, Preparation),
-    Restore(Hardware, RunAs, Guise),
-}
 
 /// What follows a restore. The first three come with a descriptor.
 #[derive(Serialize, Deserialize)]
@@ -58,7 +43,7 @@ enum Step {
     File { name: Vec<u8> },
     Payload { url: String },
     Broker,
-    Rehearse,
+    WarmUp,
     Start(Box<Order>),
 }
 
@@ -89,13 +74,13 @@ impl Run {
         let mut plan = plan(&guest.hardware, limits, input_bytes);
         (plan.inputs, plan.output) = (guest.mounts(), Some(output.into()));
         let mut jail = Jail::start(plan)?;
-        jail.ask::<()>(&Job::Restore(guest.hardware.clone(), run_as, guest.guise(seed)?))?;
+        jail.ask::<()>(&Job::Restore(guest.hardware.clone(), run_as, guest.run_identity(seed)?))?;
         Ok(Self { jail, memory_mib: guest.hardware.memory_mib })
     }
 
     /// Worth its time only for a guest that will wait.
-    pub fn rehearse(&mut self) -> Result<()> {
-        self.jail.ask(&Step::Rehearse)
+    pub fn warm_up(&mut self) -> Result<()> {
+        self.jail.ask(&Step::WarmUp)
     }
 
     /// For one that was restored ahead of time: its output takes the place of an empty folder, and its time starts now.
@@ -132,11 +117,6 @@ pub struct MemoryTimes {
     pub full_dump: Duration,
 }
 
-/// The most real time that a sample and its boots can take.
-fn longest(limits: &policy::Limits) -> Duration {
-    Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)) + LONGEST_BOOT * limits.boots
-}
-
 /// What a run's folder may hold.
 pub fn quota(limits: &policy::Limits, memory_mib: u32) -> Quota {
     let parts = [limits.dropped_mib, limits.dumps_mib, limits.capture_mib, limits.output_mib, memory_mib, memory_mib];
@@ -146,18 +126,3 @@ pub fn quota(limits: &policy::Limits, memory_mib: u32) -> Quota {
     }
 }
 
-/// A jail for a machine, as yet without folders.
-pub(crate) fn plan(hardware: &Hardware, limits: &policy::Limits, input_bytes: u64) -> Plan {
-    let scratch_bytes = mib(limits.disk_mib) + input_bytes + OVERLAY_SLACK_BYTES;
-    let ram_bytes = mib(hardware.memory_mib);
-    let limits = jail::Limits {
-        memory_bytes: ram_bytes + scratch_bytes + OVERHEAD_BYTES,
-        scratch_bytes,
-        file_bytes: scratch_bytes + ram_bytes + mib(limits.capture_mib),
-        tasks: MAX_TASKS,
-        cpu_percent: limits.cpu_percent,
-        time: longest(limits) + TIME_SLACK,
-    };
-    let kvm = (hardware.accelerator == Accelerator::Kvm).then(|| accelerator::DEVICE.into());
-    Plan { role: ROLE, inputs: Vec::new(), output: None, limits, kvm }
-}

@@ -1,13 +1,16 @@
 //! Decides which of the guest's waits are skipped, and keeps count of how far its clocks are ahead.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
-use vivarium_model::evidence::{InterventionKind, RunRecord};
-use vivarium_model::protocol::{ToGuest, Wait};
+use vivarium_model::report::InterventionKind;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::protocol::ToGuest;
+use vivarium_model::protocol::Wait;
 use vivarium_model::text::duration;
 
-use super::Recorder;
-use super::pace::Pace;
+use crate::channel::Recorder;
+use super::loop_detection::LoopDetector;
 use crate::internet::Running;
 use crate::user::User;
 
@@ -67,8 +70,8 @@ impl<'a> Skipper<'a> {
         self.asked = Some((wait, Instant::now()));
     }
 
-    pub fn note_cannot_skip(&mut self, pace: &mut Pace, recorder: &mut Recorder) {
-        self.note_skipped(Duration::ZERO, pace, recorder);
+    pub fn note_cannot_skip(&mut self, loops: &mut LoopDetector, recorder: &mut Recorder) {
+        self.note_skipped(Duration::ZERO, loops, recorder);
         if std::mem::take(&mut self.can_skip) {
             let detail = "the guest's clocks could not be moved, so waits pass in real time";
             recorder.intervention(self.age().as_secs_f64(), InterventionKind::Skip, detail);
@@ -87,9 +90,9 @@ impl<'a> Skipper<'a> {
     }
 
     /// Whether a wait is being skipped in parts, or passes in real time and ends within `left` or has just ended.
-    pub fn expects_waking(&self, left: Duration, pace: &Pace) -> bool {
+    pub fn expects_waking(&self, left: Duration, loops: &LoopDetector) -> bool {
         let wakes_in_time = |(wait, since): (Wait, Instant)| wait.length.saturating_sub(since.elapsed()) < left;
-        self.is_part_way() || (!self.can_skip && (self.asked.is_some_and(wakes_in_time) || pace.has_just_woken()))
+        self.is_part_way() || (!self.can_skip && (self.asked.is_some_and(wakes_in_time) || loops.has_just_woken()))
     }
 
     /// The sample's age by the guest's clock.
@@ -98,7 +101,7 @@ impl<'a> Skipper<'a> {
     }
 
     /// The guest's word is not taken for more than the limit allows.
-    pub fn note_skipped(&mut self, skipped: Duration, pace: &mut Pace, recorder: &mut Recorder) {
+    pub fn note_skipped(&mut self, skipped: Duration, loops: &mut LoopDetector, recorder: &mut Recorder) {
         let Some(wait) = self.granted.take() else { return };
         let (began, most) = (self.age(), self.most);
         let (skipped, length) = (skipped.min(most.saturating_sub(self.skipped)), wait.length.min(most));
@@ -119,7 +122,7 @@ impl<'a> Skipper<'a> {
             }
             // The parts of one long wait are no loop.
             if self.part_way.is_none() {
-                pace.note_wait();
+                loops.note_wait();
             }
         }
     }
@@ -129,12 +132,12 @@ impl<'a> Skipper<'a> {
     }
 
     /// The answer to the wait that the guest has asked about, once there is one.
-    pub fn consider(&mut self, user: Option<&mut User>, pace: &mut Pace, recorder: &mut Recorder) -> Option<ToGuest> {
+    pub fn consider(&mut self, user: Option<&mut User>, loops: &mut LoopDetector, recorder: &mut Recorder) -> Option<ToGuest> {
         let (wait, since) = self.asked?;
         // It has passed by itself. The guest asks about no other wait until it has an answer.
         if since.elapsed() >= wait.length {
             (self.asked, self.granted) = (None, Some(wait));
-            pace.note_wait();
+            loops.note_wait();
             return Some(ToGuest::Skip { past_us: i64::MIN });
         }
         let since_new = (!self.is_part_way()).then_some(since);
@@ -143,7 +146,7 @@ impl<'a> Skipper<'a> {
         (user.lets_skip(left, since_new) && self.internet.hold_if_settled()).then_some(())?;
         let short_by = user.tail(left, since_new.is_some());
         (self.asked, self.granted) = (None, Some(wait));
-        let past = if wait.is_sleep && since_new.is_some() { pace.overshoot(&wait) } else { Duration::ZERO };
+        let past = if wait.is_sleep && since_new.is_some() { loops.overshoot(&wait) } else { Duration::ZERO };
         if !past.is_zero() {
             let detail = format!("made a loop's wait last {} longer", duration(past.as_secs_f64()));
             recorder.intervention(self.age().as_secs_f64(), InterventionKind::Loop, &detail);

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 /// About as often as a PS/2 mouse reports.
 const REPORT: Duration = Duration::from_millis(16);

@@ -5,16 +5,20 @@ mod screen;
 
 use std::fs;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::Result;
-use vivarium_model::event::{Activity, Event};
-use vivarium_model::evidence::{InterventionKind, SCREENS};
+use vivarium_model::event::Activity;
+use vivarium_model::event::Event;
+use vivarium_model::report::InterventionKind;
+use vivarium_model::evidence::SCREENS;
 
-use self::hands::{Hands, Point};
+use self::hands::Hands;
+use self::hands::Point;
 use self::screen::Area;
 pub use self::screen::Screen;
-use crate::guest::files;
+use crate::machine::files;
 use crate::jail::OUTPUT;
 use crate::machine::Machine;
 use crate::machine::domain::SNAPSHOT;
@@ -205,10 +209,10 @@ impl User {
         let is_curious = self.has_seen_display || self.window.is_some();
         if is_resting && self.last_look.elapsed() >= if is_curious { LOOKS } else { RARE_LOOKS } {
             self.look(machine, age)?;
-            let deed = self.answer_window();
-            self.is_answering = deed.is_some();
-            if let Some(deed) = deed {
-                return Ok(Some((InterventionKind::Dialog, deed)));
+            let action = self.answer_window();
+            self.is_answering = action.is_some();
+            if let Some(action) = action {
+                return Ok(Some((InterventionKind::Dialog, action)));
             }
         }
         if self.hands.steps.is_empty() {
@@ -261,7 +265,7 @@ impl User {
 
     fn answer_window(&mut self) -> Option<&'static str> {
         let (area, tried) = self.window.as_mut()?;
-        let (deed, attempt) = *ATTEMPTS.get(*tried)?;
+        let (action, attempt) = *ATTEMPTS.get(*tried)?;
         *tried += 1;
         self.hands.drop_plans(self.pointer);
         let inside = (area.right - area.left).saturating_sub(2 * BUTTON_INSET.0) as f64;
@@ -278,7 +282,7 @@ impl User {
         }
         self.hands.type_text(text);
         self.hands.rest(700..900);
-        Some(deed)
+        Some(action)
     }
 
     /// Clicks and keys go only to the bare desktop, where they start nothing.

@@ -1,10 +1,12 @@
 //! What is on the guest's screen, and where it differs from what was there before.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 use std::io::BufWriter;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 
 use crate::machine::Machine;
 

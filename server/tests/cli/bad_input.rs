@@ -1,6 +1,7 @@
 //! Input that cannot be used gets exit status 2 and its cause.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 use std::process::Command;
 
 use crate::harness::*;

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::expectations::{faults, texts};
+use crate::expectations::faults;
+use crate::expectations::texts;
 use crate::harness::*;
 
 #[test]

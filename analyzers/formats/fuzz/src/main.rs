@@ -10,12 +10,19 @@ mod decoding;
 #[expect(dead_code)]
 mod printable;
 
-use std::io::{self, Read};
+use std::io::Read;
+use std::io::{self};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use vivarium_formats::{Member, Outlet, Subject, examine_as, filetype, links};
-use vivarium_model::evidence::{FileType, Treatment};
+use vivarium_formats::Member;
+use vivarium_formats::Outlet;
+use vivarium_formats::Subject;
+use vivarium_formats::examine_as;
+use vivarium_formats::filetype;
+use vivarium_formats::links;
+use vivarium_model::evidence::FileType;
+use vivarium_model::evidence::Treatment;
 
 static PARSER: LazyLock<String> = LazyLock::new(|| {
     // A library's panic is caught where it is called, and costs one item.

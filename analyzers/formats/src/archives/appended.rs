@@ -4,7 +4,7 @@ use anyhow::Result;
 use memchr::memmem;
 
 use super::zip;
-use crate::Nature;
+use crate::case::Nature;
 use crate::binary::Reader;
 use crate::case::Case;
 

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use encoding_rs::UTF_16BE;
 use vivarium_model::report::GapCode;
 

@@ -20,7 +20,7 @@ fn file(name: impl Into<String>, size: Option<u64>) -> Member {
 
 /// What a compressed file is called once it is unpacked.
 fn inner_name(outer: &str) -> String {
-    let outer = crate::names::last_part(outer);
+    let outer = crate::names::file_name(outer);
     match outer.rsplit_once('.').map(|(stem, extension)| (stem, extension.to_lowercase())) {
         Some((stem, extension)) if ["tgz", "tbz", "tbz2", "txz", "tzst", "taz"].contains(&&*extension) => {
             format!("{stem}.tar")
@@ -37,7 +37,7 @@ fn inner_name(outer: &str) -> String {
 
 /// As much of it as the shortest names keep.
 fn extension(path: &str) -> String {
-    let name = crate::names::last_part(path).trim_start_matches('.');
+    let name = crate::names::file_name(path).trim_start_matches('.');
     name.rsplit_once('.').unwrap_or_default().1.chars().take(3).collect::<String>().to_lowercase()
 }
 

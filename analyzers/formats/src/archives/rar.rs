@@ -1,11 +1,14 @@
 //! RAR, which The Unarchiver reads for us.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use serde_json::Value;
 
-use super::listed::{self, Listed};
+use super::listed::Listed;
+use super::listed::{self};
 use crate::case::Case;
-use crate::tool::{Running, Tool};
+use crate::tool::Running;
+use crate::tool::Tool;
 
 const LISTER: Tool = Tool { program: "lsar", package: "unar" };
 const EXTRACTOR: Tool = Tool { program: "unar", package: "unar" };

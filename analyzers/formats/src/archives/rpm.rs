@@ -1,6 +1,7 @@
 //! RPM packages: the scripts in the header, and the payload that follows it.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use vivarium_model::report::FeatureKind;
 
 use crate::binary::Reader;

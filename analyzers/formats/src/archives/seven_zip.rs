@@ -3,12 +3,16 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 
-use super::listed::{self, Listed};
-use super::{file, inner_name};
+use super::file;
+use super::inner_name;
+use super::listed::Listed;
+use super::listed::{self};
 use crate::case::Case;
-use crate::tool::{Ending, Tool};
+use crate::tool::Ending;
+use crate::tool::Tool;
 
 /// The package has `7zz` in Debian 12, where `7z` is the older p7zip. Since then it has `7z` alone.
 static SEVEN_ZIP: LazyLock<Tool> = LazyLock::new(|| {

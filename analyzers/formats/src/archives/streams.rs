@@ -1,17 +1,22 @@
 //! gzip and tar.
 
 use std::collections::HashMap;
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
+use std::io::Read;
+use std::io::{self};
 
 use anyhow::Result;
 use flate2::bufread::GzDecoder;
 use tar::EntryType;
 use vivarium_model::report::FeatureKind;
 
-use super::{extension, file, inner_name};
+use super::extension;
+use super::file;
+use super::inner_name;
 use crate::binary::Reader;
 use crate::case::Case;
-use crate::{names, text};
+use crate::names;
+use crate::text;
 
 /// Reads one gzip stream after another, as gunzip does, and stops at whatever else follows.
 struct Joined<'a>(GzDecoder<&'a [u8]>);
@@ -32,7 +37,7 @@ pub fn open_gzip(case: &mut Case) -> Result<()> {
     let mut content = Joined(GzDecoder::new(case.subject.bytes));
     let stored = content.0.header().and_then(|header| header.filename()).map(|name| text::decode(name, None));
     // gunzip goes by the file's name, but the desktop's tools go by this one.
-    let name = stored.map_or_else(|| inner_name(case.subject.name), |name| names::last_part(&name).into());
+    let name = stored.map_or_else(|| inner_name(case.subject.name), |name| names::file_name(&name).into());
     if case.stream(file(name, None), &mut content)? { case.leftover(content.0.get_ref()) } else { Ok(()) }
 }
 

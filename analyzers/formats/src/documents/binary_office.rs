@@ -2,13 +2,16 @@
 
 use std::io::Read;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use encoding_rs::UTF_16LE;
 use flate2::bufread::ZlibDecoder;
 use vivarium_model::report::FeatureKind;
 
-use super::compound::{self, Streams};
-use super::{fields, objects};
+use super::compound::Streams;
+use super::compound::{self};
+use super::fields;
+use super::objects;
 use crate::binary::Reader;
 use crate::case::Case;
 use crate::text;

@@ -1,19 +1,27 @@
 //! Compound files, or OLE: the container of older Office documents, of macros, of embedded objects and of MSG.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
+use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
 use flate2::bufread::ZlibDecoder;
 use office_crypto::DecryptError;
-use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::GapCode;
 
-use super::{binary_office, objects, vba};
-use crate::Nature;
+use super::binary_office;
+use super::objects;
+use super::vba;
+use crate::case::Nature;
 use crate::binary::Reader;
-use crate::case::{Case, Member};
-use crate::mail::msg;
+use crate::case::Case;
+use crate::case::Member;
 
 pub const MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+/// How the name of a stream in an Outlook mail begins.
+pub const MAIL_PROPERTY: &str = "__substg1.0_";
 /// How the class of an installer package, and of its patches, begins.
 const INSTALLER_CLASS: &str = "000c108";
 
@@ -60,20 +68,20 @@ impl Streams {
             ("Book", "xls"),
             ("PowerPoint Document", "ppt"),
         ];
-        let is_mail = self.iter().any(|(path, _)| path.starts_with(msg::PROPERTY) || path.starts_with("__attach_"));
+        let is_mail = self.iter().any(|(path, _)| path.starts_with(MAIL_PROPERTY) || path.starts_with("__attach_"));
         let found = marks.into_iter().find(|(stream, _)| self.get(stream).is_some()).map(|(_, kind)| kind);
         found.or(is_mail.then_some("msg")).or(self.class.starts_with(INSTALLER_CLASS).then_some("msi"))
     }
 }
 
-pub fn open(case: &mut Case) -> Result<()> {
+pub fn open(case: &mut Case, open_mail: fn(&mut Case, &Streams) -> Result<()>) -> Result<()> {
     // Office keeps its themes in ZIP files of its own, so only a file with more than whole sectors is searched.
     case.has_searched = case.subject.bytes.len().is_multiple_of(512);
     let streams = Streams::read(case, case.subject.bytes)?;
     match streams.kind() {
         Some("msg") => {
             case.retype("msg", Nature::Container);
-            msg::open(case, &streams)
+            open_mail(case, &streams)
         }
         Some("ooxml") => {
             case.retype("ooxml", Nature::Container);
@@ -114,7 +122,7 @@ fn read_all(case: &mut Case, streams: &Streams, is_locked: bool) -> Result<()> {
 
 /// Returns whether the document, decrypted, is now a member.
 fn unlock(case: &mut Case) -> Result<bool> {
-    let (bytes, name) = (case.subject.bytes, crate::names::last_part(case.subject.name));
+    let (bytes, name) = (case.subject.bytes, crate::names::file_name(case.subject.name));
     let opens = |password: &str| match office_crypto::decrypt_from_bytes(bytes.into(), password) {
         // The newer kinds are decrypted without a check, into noise if the password is wrong.
         Ok(plain) => Ok((plain.starts_with(b"PK\x03\x04") || plain.starts_with(MAGIC)).then_some(plain)),

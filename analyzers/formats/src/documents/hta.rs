@@ -6,8 +6,10 @@ use anyhow::Result;
 use regex::Regex;
 use vivarium_model::report::GapCode;
 
-use super::markup::{Piece, Tag, pieces};
-use crate::Nature;
+use super::markup::Piece;
+use super::markup::Tag;
+use super::markup::pieces;
+use crate::case::Nature;
 use crate::case::Case;
 
 const INLINE_ONLY: &str = "only its inline scripts are run, without its window, its controls or what it loads";

@@ -1,6 +1,8 @@
 //! HTML and XML as a run of tags and texts, read as forgivingly as a browser reads them.
 
-use html5gum::{DefaultEmitter, Token, Tokenizer};
+use html5gum::DefaultEmitter;
+use html5gum::Token;
+use html5gum::Tokenizer;
 
 pub enum Piece {
     Start(Tag),

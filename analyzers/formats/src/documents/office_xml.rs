@@ -1,12 +1,17 @@
 //! What acts in the XML of an Office Open XML or OpenDocument file.
 
 use anyhow::Result;
-use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::GapCode;
 
-use super::markup::{Piece, Tag, pieces};
-use super::{fields, vba};
+use super::fields;
+use super::markup::Piece;
+use super::markup::Tag;
+use super::markup::pieces;
+use super::vba;
 use crate::case::Case;
-use crate::{names, text};
+use crate::names;
+use crate::text;
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
@@ -51,7 +56,7 @@ impl Parts {
             "dde-source" | "dde-connection-decl" => {
                 case.feature(FeatureKind::Dde, format!("{}|{}", tag.get("dde-application"), tag.get("dde-topic")));
             }
-            "macrosheet" => case.feature(FeatureKind::Excel4Macro, names::last_part(part)),
+            "macrosheet" => case.feature(FeatureKind::Excel4Macro, names::file_name(part)),
             "ocx" => case.feature(FeatureKind::Control, "ActiveX"),
             "hlinkclick" | "hlinkhover" | "hlinkmouseover" if tag.get("action").contains("://program") => {
                 case.feature(FeatureKind::Action, "Launch a program from a slide");
@@ -79,7 +84,7 @@ impl Parts {
             "instrtext" => self.fields.last_mut().into_iter().for_each(|field| *field += &self.inner),
             "module" | "source-code" => vba::module(case, &self.inner_name, &self.inner)?,
             "bindata" | "binarydata" | "binary-data" => {
-                case.member(names::last_part(&self.inner_name), &text::from_base64(self.inner.as_bytes()))?;
+                case.member(names::file_name(&self.inner_name), &text::from_base64(self.inner.as_bytes()))?;
             }
             _ => {
                 self.keep_text();
@@ -110,7 +115,7 @@ impl Parts {
 fn relationship(case: &mut Case, tag: &Tag) {
     let (kind, target) = (tag.get("type").rsplit('/').next().unwrap_or_default(), tag.get("target"));
     match kind {
-        "xlMacrosheet" | "xlIntlMacrosheet" => case.feature(FeatureKind::Excel4Macro, names::last_part(target)),
+        "xlMacrosheet" | "xlIntlMacrosheet" => case.feature(FeatureKind::Excel4Macro, names::file_name(target)),
         _ if !tag.get("targetmode").eq_ignore_ascii_case("external") => {}
         "attachedTemplate" => fields::external(case, FeatureKind::ExternalTemplate, target),
         // These are fetched only on a click, or are no more than a picture.

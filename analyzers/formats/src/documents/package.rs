@@ -1,22 +1,35 @@
 //! Office Open XML and OpenDocument: a ZIP of XML parts, with whatever else lies among them.
 
+use crate::archives::zip;
+use crate::case::Nature;
 use std::io::Read;
 
 use anyhow::Result;
-use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::GapCode;
 
 use super::compound;
 use super::office_xml::Parts;
 use crate::archives::zip::Entry;
 use crate::case::Case;
-use crate::{names, text};
+use crate::names;
+use crate::text;
 
 /// A part is read whole, and all of them one after the other.
 const MAX_PART_BYTES: u64 = 256 << 20;
 const MAX_TOTAL_BYTES: u64 = 1 << 30;
 const XML_EXTENSIONS: [&str; 5] = [".xml", ".rels", ".vml", ".rdf", ".psmdcp"];
 
-pub fn kind_of(entries: &[Entry]) -> Option<&'static str> {
+/// Only its entries tell whether a ZIP file is an Office document or an ordinary archive.
+pub fn open_zip(case: &mut Case) -> Result<()> {
+    zip::open(case, |case, entries| {
+        let Some(kind) = kind_of(entries) else { return zip::extract_all(case, entries) };
+        case.retype(kind, Nature::Document);
+        open(case, entries)
+    })
+}
+
+fn kind_of(entries: &[Entry]) -> Option<&'static str> {
     let has = |start: &str| entries.iter().any(|entry| entry.name.to_lowercase().starts_with(start));
     if has("[content_types].xml") {
         let kinds = [("word/", "docx"), ("xl/", "xlsx"), ("ppt/", "pptx"), ("visio/", "vsdx")];
@@ -39,7 +52,7 @@ pub fn kind_of(entries: &[Entry]) -> Option<&'static str> {
     kinds.into_iter().find(|(start, _)| own.starts_with(start)).map(|(_, kind)| kind)
 }
 
-pub fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
+fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
     let (mut parts, mut room) = (Parts::default(), MAX_TOTAL_BYTES);
     for entry in entries {
         let name = entry.name.to_lowercase();
@@ -75,7 +88,7 @@ pub fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
         match () {
             _ if bytes.is_empty() || is_own_part || is_media_type => {}
             _ if bytes.starts_with(compound::MAGIC) => {
-                compound::open_within(case, names::last_part(&entry.name), &bytes)?
+                compound::open_within(case, names::file_name(&entry.name), &bytes)?
             }
             _ if name.contains("embeddings/") => case.embedded(FeatureKind::EmbeddedFile, &entry.name, &bytes)?,
             _ => case.member(&entry.name, &bytes)?,

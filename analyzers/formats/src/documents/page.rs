@@ -6,10 +6,14 @@ use anyhow::Result;
 use regex::Regex;
 use vivarium_model::report::FeatureKind;
 
-use super::markup::{Piece, Tag, pieces};
-use super::{hta, smuggling};
+use super::hta;
+use super::markup::Piece;
+use super::markup::Tag;
+use super::markup::pieces;
+use super::smuggling;
 use crate::case::Case;
-use crate::{links, text};
+use crate::links;
+use crate::text;
 
 /// What sends the reader elsewhere, in a script that does not hide it.
 static NAVIGATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -179,3 +183,12 @@ fn redirect(case: &mut Case, target: &str) {
         case.link(target, "");
     }
 }
+
+/// Reads the HTML that a mail client would show as a mail's text.
+pub fn mail_body(case: &mut Case, body: &str) -> Result<()> {
+    let (text, links) = as_read(body);
+    case.words.add_text(&text);
+    links.iter().for_each(|(target, text)| case.link(target, text));
+    case.excerpt("body.html", body.as_bytes())
+}
+

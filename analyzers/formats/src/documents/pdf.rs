@@ -3,15 +3,23 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
 use memchr::memmem;
-use serde_json::{Map, Value};
-use vivarium_model::report::{FeatureKind, GapCode};
+use serde_json::Map;
+use serde_json::Value;
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::GapCode;
 
 use super::picture;
-use crate::case::{Case, Member};
-use crate::tool::{Running, Tool};
-use crate::{filetype, names, text};
+use crate::case::Case;
+use crate::case::Member;
+use crate::filetype;
+use crate::names;
+use crate::text;
+use crate::tool::Running;
+use crate::tool::Tool;
 
 const QPDF: Tool = Tool { program: "qpdf", package: "qpdf" };
 const DRAWER: Tool = Tool { program: "pdftoppm", package: "poppler-utils" };
@@ -184,7 +192,7 @@ impl<'a> Pdf<'a> {
             case.gap(GapCode::LimitExceeded, format!("only {MAX_STREAMS} of its attachments were read"));
         }
         for (reference, name) in self.attachments.iter().take(MAX_STREAMS) {
-            let (name, mut content, mut start) = (names::last_part(name), self.stream(reference)?, Vec::new());
+            let (name, mut content, mut start) = (names::file_name(name), self.stream(reference)?, Vec::new());
             (&mut content).take(filetype::HEAD_BYTES as u64).read_to_end(&mut start)?;
             case.feature(FeatureKind::EmbeddedFile, format!("{} {name}", filetype::identify(&start, name).kind));
             let member = Member { name: name.into(), is_excerpt: false, size: None };

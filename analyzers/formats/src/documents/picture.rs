@@ -4,9 +4,12 @@ use std::io::Cursor;
 use std::panic::catch_unwind;
 
 use anyhow::Result;
-use image::{ImageError, ImageReader, Limits};
+use image::ImageError;
+use image::ImageReader;
+use image::Limits;
 use rqrr::PreparedImage;
-use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::GapCode;
 
 use crate::binary::Reader;
 use crate::case::Case;

@@ -3,11 +3,14 @@
 use anyhow::Result;
 use vivarium_model::report::FeatureKind;
 
-use super::{fields, objects};
+use super::fields;
+use super::objects;
 use crate::binary::Reader;
-use crate::case::{Case, Full};
-use crate::mail;
-use crate::text::{self, hex_digit};
+use crate::case::Case;
+use crate::case::Full;
+use super::page;
+use crate::text::hex_digit;
+use crate::text::{self};
 
 /// Groups whose text no reader sees.
 const UNSEEN: [&[u8]; 8] =
@@ -62,7 +65,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     document.depth = 0;
     document.close(case)?;
     let text = text::decode(&document.groups[0].content, None);
-    if document.is_html { mail::html_body(case, &text) } else { case.excerpt("text.txt", text.as_bytes()) }
+    if document.is_html { page::mail_body(case, &text) } else { case.excerpt("text.txt", text.as_bytes()) }
 }
 
 impl Document {

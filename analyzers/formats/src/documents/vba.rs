@@ -1,6 +1,8 @@
 //! Macros: their source in a VBA project, and what makes one start by itself.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
 use vivarium_model::report::FeatureKind;
 
 use super::compound::Streams;
@@ -94,7 +96,7 @@ pub fn module(case: &mut Case, name: &str, source: &str) -> Result<()> {
             case.feature(FeatureKind::AutoRun, format!("{routine}: {from_start}"));
         }
     }
-    case.excerpt(&format!("{}.vba", crate::names::last_part(name)), source.as_bytes())
+    case.excerpt(&format!("{}.vba", crate::names::file_name(name)), source.as_bytes())
 }
 
 /// The compression of MS-OVBA: chunks of literals and references back, whose split depends on the place in the chunk.

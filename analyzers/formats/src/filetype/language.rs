@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::RegexSet;
 use vivarium_model::launcher::Launcher;
 
-use super::{FileType, Treatment};
+use super::FileType;
+use super::Treatment;
 
 const LINES_READ: usize = 400;
 

@@ -1,6 +1,7 @@
 //! Tells a mail from other text that begins with something like headers.
 
-use super::{FileType, language};
+use super::FileType;
+use super::language;
 
 /// As a mail server would take it, which allows more in a name than any client writes.
 pub fn begins_with_header(bytes: &[u8]) -> bool {
@@ -21,7 +22,7 @@ pub fn kind(text: &str) -> Option<&'static str> {
     let name = |line: &str| line.split_once(':').map(|(name, _)| name.trim_end().to_lowercase()).unwrap_or_default();
     let telling: Vec<_> = head.iter().filter(|line| TELLING.contains(&&*name(line))).collect();
     let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
-    (crate::mail::is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical))
+    (is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical))
         .then_some(kind)
 }
 
@@ -32,3 +33,12 @@ pub fn as_script(text: &str) -> Option<FileType> {
         |line: &str| !line.split(':').next().unwrap_or_default().contains('-') && !line.starts_with("Received");
     (head.lines().all(is_bare) && language::guess(body, "").is_some()).then(|| language::guess(text, "sh"))?
 }
+
+/// Whether a line begins a header.
+pub fn is_field(line: &[u8]) -> bool {
+    let name = memchr::memchr(b':', &line[..line.len().min(100)]).map(|colon| line[..colon].trim_ascii_end());
+    name.is_some_and(|name| {
+        !name.is_empty() && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+    })
+}
+

@@ -6,11 +6,13 @@ mod magic;
 pub(crate) mod mail;
 mod services;
 
-use vivarium_model::evidence::{FileType, Treatment};
+use vivarium_model::evidence::FileType;
+use vivarium_model::evidence::Treatment;
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
-use crate::kinds::{KINDS, Kind};
+use crate::kinds::KINDS;
+use crate::kinds::Kind;
 
 /// The type of a submitted link, which is stored as a file that holds its own name.
 pub const LINK: &str = "url";
@@ -52,7 +54,7 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
         return FileType::new(LINK, "link", Treatment::Gap(GapCode::Unsupported, detail.into()));
     }
     // A Mac puts one beside each file that it packs, under that file's extension. Its name keeps it from being clicked.
-    if bytes.starts_with(b"\0\x05\x16\x07") && crate::names::last_part(name).starts_with("._") {
+    if bytes.starts_with(b"\0\x05\x16\x07") && crate::names::file_name(name).starts_with("._") {
         return FileType::new("appledouble", "a Mac's notes on a file", Treatment::Examine);
     }
     if bytes.starts_with(b"\x7fELF") {

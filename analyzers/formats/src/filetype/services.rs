@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use vivarium_model::launcher::Launcher;
 
-use super::{FileType, Treatment};
+use super::FileType;
+use super::Treatment;
 
 static JOB: LazyLock<Regex> = LazyLock::new(|| {
     let numbers = r"[*0-9][*0-9,/~-]*[ \t]+";

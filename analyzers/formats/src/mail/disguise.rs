@@ -3,7 +3,9 @@
 use anyhow::Result;
 use vivarium_model::report::GapCode;
 
-use super::{Headers, as_sent, part};
+use super::Headers;
+use super::as_sent;
+use super::part;
 use crate::case::Case;
 use crate::filetype;
 

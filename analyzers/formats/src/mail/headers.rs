@@ -1,6 +1,11 @@
 //! The headers of a mail, or of one of its parts.
 
-use mail_parser::{Address, HeaderName, Message, MessageParser, MimeHeaders};
+use crate::filetype::mail::is_field;
+use mail_parser::Address;
+use mail_parser::HeaderName;
+use mail_parser::Message;
+use mail_parser::MessageParser;
+use mail_parser::MimeHeaders;
 use vivarium_model::report::MailHeaders;
 
 use crate::case::clean;
@@ -11,14 +16,6 @@ const MAX_VALUE_CHARACTERS: usize = 1000;
 const METHODS: [&str; 6] = ["spf", "dkim", "dmarc", "arc", "compauth", "iprev"];
 
 pub struct Headers(Message<'static>);
-
-/// Whether a line begins a header.
-pub fn is_field(line: &[u8]) -> bool {
-    let name = memchr::memchr(b':', &line[..line.len().min(100)]).map(|colon| line[..colon].trim_ascii_end());
-    name.is_some_and(|name| {
-        !name.is_empty() && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
-    })
-}
 
 impl Headers {
     /// Returns the body too. A line that is no header is passed over if more of them follow, and else begins the body.

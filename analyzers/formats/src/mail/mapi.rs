@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::headers::{Headers, address};
-use super::{html_body, text_body};
+use super::headers::Headers;
+use super::headers::address;
+use crate::documents::page;
+use super::text_body;
 use crate::binary::Reader;
-use crate::case::{Case, clean};
+use crate::case::Case;
+use crate::case::clean;
 use crate::text;
 
 pub const NARROW: u16 = 0x1e;
@@ -81,7 +84,7 @@ impl Mail<'_> {
         own(&[BODY]).map(|body| text_body(case, &body)).transpose()?;
         self.own
             .text(&[HTML_BODY], self.own.code_page(CODE_PAGES[1]))
-            .map(|body| html_body(case, &body))
+            .map(|body| page::mail_body(case, &body))
             .transpose()?;
         for attachment in &self.attachments {
             let name = attachment.text(&FILE_NAMES, code_page).unwrap_or_else(|| "attachment".into());

@@ -16,7 +16,7 @@ use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
 use self::headers::Headers;
-pub use self::headers::is_field;
+use crate::filetype::mail::is_field;
 use crate::case::Case;
 use crate::documents::page;
 use crate::text;
@@ -99,7 +99,7 @@ fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Resu
     check_encryption(case, &media_type, &content);
     let as_text = || text::decode(&content, headers.parameter("charset"));
     match media_type.as_str() {
-        "text/html" if is_shown => html_body(case, &as_text()),
+        "text/html" if is_shown => page::mail_body(case, &as_text()),
         "text/plain" if is_shown && !as_text().contains('\0') => text_body(case, &as_text()),
         multipart if multipart.starts_with("multipart/") && is_shown && content.len() == body.len() => {
             text_body(case, &as_text())
@@ -121,13 +121,6 @@ fn text_body(case: &mut Case, body: &str) -> Result<()> {
     }
     case.excerpt("body.txt", body.as_bytes())?;
     transfer::uuencoded(body.as_bytes()).iter().try_for_each(|(name, content)| attachment(case, name, content))
-}
-
-pub fn html_body(case: &mut Case, body: &str) -> Result<()> {
-    let (text, links) = page::as_read(body);
-    case.words.add_text(&text);
-    links.iter().for_each(|(target, text)| case.link(target, text));
-    case.excerpt("body.html", body.as_bytes())
 }
 
 fn check_encryption(case: &mut Case, media_type: &str, content: &[u8]) {

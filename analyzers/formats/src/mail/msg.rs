@@ -1,16 +1,20 @@
 //! Outlook's MSG: a compound file with a stream for each long property, and a storage for each attachment.
 
+use crate::documents::compound::MAIL_PROPERTY;
 use std::collections::BTreeMap;
-use std::io::{Cursor, Write};
+use std::io::Cursor;
+use std::io::Write;
 use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::mapi::{ATTACHMENT_DATA, Mail, OBJECT, Properties};
+use super::mapi::ATTACHMENT_DATA;
+use super::mapi::Mail;
+use super::mapi::OBJECT;
+use super::mapi::Properties;
 use crate::case::Case;
 use crate::documents::compound::Streams;
 
-pub const PROPERTY: &str = "__substg1.0_";
 const SHORT_PROPERTIES: &str = "__properties_version1.0";
 /// The storage of an attached mail or object, within its attachment's.
 const ATTACHED: &str = "__substg1.0_3701000D/";
@@ -46,7 +50,7 @@ fn add<'a>(properties: &mut Properties<'a>, name: &str, content: &'a [u8]) {
         for entry in content.rchunks_exact(16).filter(|entry| entry.starts_with(&INTEGER.to_le_bytes())) {
             properties.0.entry(u16::from_le_bytes([entry[2], entry[3]])).or_insert((INTEGER, &entry[8..12]));
         }
-    } else if let Some(Ok(tag)) = name.strip_prefix(PROPERTY).map(|tag| u32::from_str_radix(tag, 16)) {
+    } else if let Some(Ok(tag)) = name.strip_prefix(MAIL_PROPERTY).map(|tag| u32::from_str_radix(tag, 16)) {
         properties.0.insert((tag >> 16) as u16, (tag as u16, content));
     }
 }

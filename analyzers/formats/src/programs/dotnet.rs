@@ -1,6 +1,7 @@
 //! The metadata of a .NET program: its runtime, its names and its literals.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use vivarium_model::report::DotNet;
 
 use super::names;

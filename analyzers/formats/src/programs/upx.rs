@@ -1,13 +1,15 @@
 //! Programs that are packed with UPX. The unpacked copy is examined, and the original is what runs.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::fs::{self};
 
 use anyhow::Result;
 use memchr::memmem;
 use vivarium_model::report::FeatureKind;
 
 use crate::binary::Reader;
-use crate::case::{Case, Member};
+use crate::case::Case;
+use crate::case::Member;
 use crate::tool::Tool;
 
 const UPX: Tool = Tool { program: "upx-ucl", package: "upx-ucl" };
@@ -54,7 +56,7 @@ pub fn unpack(case: &mut Case) -> Result<()> {
     match UPX.run(["-dqq".as_ref(), "-o".as_ref(), unpacked.as_os_str(), packed.as_os_str()]) {
         Ok((_, ending)) if ending.is_good() => {
             case.feature(FeatureKind::Packed, "UPX");
-            let name = format!("{} (unpacked)", crate::names::last_part(case.subject.name));
+            let name = format!("{} (unpacked)", crate::names::file_name(case.subject.name));
             case.stream(Member { name, is_excerpt: true, size: None }, File::open(unpacked)?)?;
         }
         Ok(_) => case.feature(FeatureKind::Packed, "UPX, in a way that it cannot undo"),

@@ -3,19 +3,27 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use rsigma_eval::CompiledRule;
-use rsigma_parser::{Detection, SigmaRule, parse_sigma_yaml};
+use rsigma_parser::Detection;
+use rsigma_parser::SigmaRule;
+use rsigma_parser::parse_sigma_yaml;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 use vivarium_model::launcher::Platform;
 use vivarium_model::report::Severity;
-use vivarium_model::text::{named, shorten};
+use vivarium_model::text::named;
+use vivarium_model::text::shorten;
 
 use super::correlation::Correlation;
 use super::wildcards;
-use crate::rules::compile::{File, Flaw};
-use crate::rules::{Rule, attack, sources};
+use crate::rules::file::Rule;
+use crate::rules::attack;
+use crate::rules::file::File;
+use crate::rules::file::Flaw;
+use crate::rules::sources;
 
 const MAX_CAUSE_CHARACTERS: usize = 400;
 

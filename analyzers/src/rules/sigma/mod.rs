@@ -11,16 +11,22 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rsigma_eval::event::JsonEvent;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use serde_json::Value;
 use vivarium_model::launcher::Platform;
 use vivarium_model::text::name_of;
 
-use self::clues::{Clues, Sieve};
-pub use self::document::{Parsed, Role};
-use super::Entry;
-use super::bundle::{Bundle, Span, Writer};
-use super::compile::{File, Flaw};
+use self::clues::Clues;
+use self::clues::Sieve;
+pub use self::document::Parsed;
+pub use self::document::Role;
+use super::file::Entry;
+use super::bundle::Bundle;
+use super::bundle::Span;
+use super::bundle::Writer;
+use super::file::File;
+use super::file::Flaw;
 
 /// A category, and a product, which is empty for a rule that is meant for all.
 type Source = (String, String);
@@ -51,7 +57,7 @@ impl Builder {
             }
         }
         self.index.files.push((bundle.bytes(file.id().as_bytes()), bundle.bytes(file.text.as_bytes())));
-        let entry = |(place, rule): (usize, &super::Rule)| Entry {
+        let entry = |(place, rule): (usize, &super::file::Rule)| Entry {
             rule: rule.clone(),
             file: file.path.into(),
             unfilled: parsed.unfilled(place),

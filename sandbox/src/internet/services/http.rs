@@ -2,7 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use super::{Exchange, Next, Service};
+use super::Exchange;
+use super::Next;
+use super::Service;
 
 const MAX_REMEMBERED_REQUESTS: usize = 1_000_000;
 const MAX_HEADERS: usize = 200;

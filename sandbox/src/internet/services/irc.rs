@@ -1,6 +1,8 @@
 //! IRC: a bot is welcomed, and finds its channel empty.
 
-use super::{Exchange, Next, Service};
+use super::Exchange;
+use super::Next;
+use super::Service;
 
 const SERVER: &str = "irc.example";
 /// The nick is repeated in every answer, so a long one would multiply what a client sends.

@@ -1,5 +1,9 @@
 //! The servers behind a TCP connection. Which one answers is told from the client's first bytes, not from the port.
 
+pub mod dns;
+mod formats;
+pub mod stand_in;
+mod world;
 pub mod ftp;
 mod http;
 mod irc;
@@ -8,11 +12,13 @@ mod smtp;
 mod tls;
 
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
 pub use self::outbox::Content;
-use self::{outbox::Outbox, tls::Tunnel};
-use super::World;
+use self::outbox::Outbox;
+use self::tls::Tunnel;
+pub use self::world::World;
 
 /// Good for both SMTP and FTP, which differ from the client's first command on.
 const GREETING: &str = "220 ESMTP FTP service ready\r\n";

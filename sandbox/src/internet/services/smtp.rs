@@ -1,6 +1,8 @@
 //! SMTP: every login and every message is accepted, and nothing is delivered.
 
-use super::{Exchange, Next, Service};
+use super::Exchange;
+use super::Next;
+use super::Service;
 
 #[derive(Default)]
 pub struct Smtp {

@@ -3,7 +3,8 @@
 use reqwest::Method;
 use serde_json::json;
 
-use super::rig::{json as answer, *};
+use super::rig::json as answer;
+use super::rig::*;
 
 #[test]
 fn an_override_belongs_to_the_hash_and_survives_rescoring() {

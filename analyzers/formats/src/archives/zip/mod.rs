@@ -4,16 +4,17 @@ mod content;
 mod entries;
 mod spelling;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use anyhow::ensure;
 use vivarium_model::report::FeatureKind;
 
 use self::entries::Entries;
 pub use self::entries::Entry;
-use crate::Nature;
+use crate::case::Nature;
 use crate::case::Case;
-use crate::documents::package;
 
-pub fn open(case: &mut Case) -> Result<()> {
+/// Lists the archive, and hands its entries to `read`.
+pub fn open(case: &mut Case, read: fn(&mut Case, &[Entry]) -> Result<()>) -> Result<()> {
     let bytes = case.subject.bytes;
     let mut found = Entries::listed(bytes, 0, &case.member_sizes);
     found.add_unlisted();
@@ -26,22 +27,19 @@ pub fn open(case: &mut Case) -> Result<()> {
         .filter(|entry| entry.is_hidden)
         .for_each(|entry| case.feature(FeatureKind::HiddenMember, &entry.name));
 
-    let has = |name: &str| entries.iter().any(|entry| entry.name == name);
-    if let Some(kind) = package::kind_of(&entries) {
-        case.retype(kind, Nature::Document);
-        package::open(case, &entries)?;
-    } else {
-        match () {
-            _ if has("AndroidManifest.xml") => case.retype("apk", Nature::AsIdentified),
-            _ if has("META-INF/MANIFEST.MF") && entries.iter().any(Entry::is_code) => {
-                case.retype("jar", Nature::AsIdentified)
-            }
-            _ => case.retype("zip", Nature::Container),
-        }
-        entries.iter().try_for_each(|entry| entry.extract(case))?;
-    }
+    read(case, &entries)?;
     ensure!(end.is_some(), "its directory is missing, so it may be cut short");
     case.leftover(&bytes[end.unwrap_or(bytes.len())..])
+}
+
+pub fn extract_all(case: &mut Case, entries: &[Entry]) -> Result<()> {
+    let has = |name: &str| entries.iter().any(|entry| entry.name == name);
+    match () {
+        _ if has("AndroidManifest.xml") => case.retype("apk", Nature::AsIdentified),
+        _ if has("META-INF/MANIFEST.MF") && entries.iter().any(Entry::is_code) => case.retype("jar", Nature::AsIdentified),
+        _ => case.retype("zip", Nature::Container),
+    }
+    entries.iter().try_for_each(|entry| entry.extract(case))
 }
 
 /// Without a directory, what looks like a member may be anything, so only listed ones count here.

@@ -1,0 +1,65 @@
+//! Which parser reads each type of file.
+
+use anyhow::Result;
+
+use crate::archives::*;
+use crate::case::Case;
+use crate::case::Nature;
+use crate::case::Nature::AsIdentified;
+use crate::case::Nature::Container;
+use crate::case::Nature::Document;
+use crate::documents::*;
+use crate::mail;
+use crate::programs;
+
+pub type Parser = fn(&mut Case) -> Result<()>;
+
+/// The names are those in `kinds.rs`.
+const PARSERS: &[(&[&str], Nature, Parser)] = &[
+    (&["lnk"], AsIdentified, lnk::open),
+    (&["ole"], Document, open_compound_file),
+    (&["onenote"], Document, onenote::open),
+    (&["tnef"], Container, mail::tnef::open),
+    (&["squashfs", "vhdx", "vhd", "wim", "cpio", "arj", "lzh", "disk", "7z", "ar", "cab", "deb"], Container, seven_zip::open),
+    (&["activemime"], Container, compound::open_active_mime),
+    (&["rtf"], Document, rtf::open),
+    (&["zip", "docx", "xlsx", "pptx", "odt", "ods", "odp", "apk", "epub", "ora", "xpi"], Container, package::open_zip),
+    (&["lzma", "bz2", "xz", "zst", "Z"], Container, seven_zip::open_stream),
+    (&["iso", "udf"], Container, iso::open),
+    (&["svg", "html"], Document, page::open),
+    (&["officexml"], Document, package::open_flat),
+    (&["mbox"], Container, mail::open_mailbox),
+    (&["mail"], Container, mail::open),
+    (&["shortcut", "text"], AsIdentified, plain::open),
+    (&["rar"], Container, rar::open),
+    (&["rpm"], Container, rpm::open),
+    (&["tar"], Container, streams::open_tar),
+    (&["gz"], Container, streams::open_gzip),
+    (&["pdf"], Document, pdf::open),
+    (&["png", "jpg", "gif", "bmp", "webp"], AsIdentified, picture::open),
+    (&["elf"], AsIdentified, programs::elf::open),
+    (&["pe"], AsIdentified, programs::pe::open),
+    (&["macho"], AsIdentified, programs::macho::open),
+];
+
+pub fn of(kind: &str) -> Option<(Nature, Parser)> {
+    PARSERS.iter().find(|(kinds, ..)| kinds.contains(&kind)).map(|(_, nature, parser)| (*nature, *parser))
+}
+
+/// Outlook's mails and Office's older documents are both compound files.
+fn open_compound_file(case: &mut Case) -> Result<()> {
+    compound::open(case, mail::msg::open)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kinds::Kind;
+
+    #[test]
+    fn every_parser_is_for_a_known_type() {
+        for name in PARSERS.iter().flat_map(|(names, ..)| *names) {
+            assert!(Kind::named(name).is_some(), "{name}");
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What a run has done so far, for someone who is watching it. Only the finished report counts.
+
+use serde::Deserialize;
+use serde::Serialize;
+use vivarium_model::evidence::CAPTURE;
+use vivarium_model::evidence::EVENTS;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::report::Severity;
+use vivarium_model::text::name_of;
+use vivarium_model::text::shorten;
+
+use crate::behaviour::Behaviour;
+use crate::network;
+use crate::notes::Notes;
+use crate::rules::Rules;
+
+const MAX_LINES: usize = 50;
+const MAX_LINE_CHARACTERS: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LivePreview {
+    pub events: u64,
+    pub processes: Vec<String>,
+    pub connections: Vec<String>,
+    pub findings: Vec<(Severity, String)>,
+}
+
+/// The log and the capture may break off anywhere.
+pub fn preview(log: &[u8], capture: &[u8], rules: &Rules) -> LivePreview {
+    let mut notes = Notes::new(rules);
+    let behaviour = Behaviour::replay(log, EVENTS, &RunRecord::default(), Default::default(), &mut notes);
+    let network = network::examine(capture, CAPTURE, &behaviour, &[], &mut notes);
+    let programs = behaviour.processes.iter().filter(|process| !process.forked);
+    let requests = network.http.iter().map(|http| format!("{} {}", http.method, http.url));
+    let others = network.connections.iter().filter(|other| !matches!(other.service.as_deref(), Some("http" | "dns")));
+    let others = others.map(|other| {
+        let host = other.host.clone().unwrap_or_else(|| other.address.to_string());
+        format!("{} {host}:{}", name_of(&other.protocol), other.port)
+    });
+    let lookups = network.dns.iter().map(|lookup| format!("dns {}", lookup.name));
+    let mut findings: Vec<_> = notes.findings.into_values().map(|finding| (finding.severity, finding.title)).collect();
+    findings.sort_by_key(|(severity, _)| std::cmp::Reverse(*severity));
+    LivePreview {
+        events: behaviour.events,
+        processes: lines(programs.map(|process| process.command_line.clone())),
+        connections: lines(requests.chain(others).chain(lookups)),
+        findings,
+    }
+}
+
+fn lines(all: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines: Vec<_> = all.map(|line| shorten(&line, MAX_LINE_CHARACTERS)).collect();
+    lines.dedup();
+    lines.truncate(MAX_LINES);
+    lines
+}

@@ -1,0 +1,86 @@
+//! The types that every kind of rule shares: the file that it comes from, its description, and why a file is refused.
+
+use std::fmt;
+use std::fmt::Display;
+
+use serde::Deserialize;
+use serde::Serialize;
+use vivarium_model::report::Severity;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// The name of a built-in rule's folder, or `PACK/NAME`.
+    #[serde(default)]
+    pub id: String,
+    pub title: String,
+    pub description: String,
+    pub severity: Severity,
+    pub attack: Vec<String>,
+    pub tactic: String,
+    pub author: String,
+    pub family: Option<String>,
+    #[serde(default, alias = "falsepositives")]
+    pub innocent_causes: Vec<String>,
+}
+
+/// A rule as it is listed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub rule: Rule,
+    /// `PACK/PATH`, or a built-in rule's path under `signatures/`.
+    pub file: String,
+    /// What it reads that no sensor gives.
+    pub unfilled: Vec<String>,
+}
+
+/// Why a file is refused.
+#[derive(Clone, Debug, Serialize)]
+pub struct Fault {
+    pub file: String,
+    pub line: usize,
+    pub cause: String,
+}
+
+/// A line from 1, and a cause.
+pub(super) type Flaw = (usize, String);
+
+impl Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}:{}: {}", self.file, self.line, self.cause)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct File<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    pub is_built_in: bool,
+}
+
+impl File<'_> {
+    pub fn pack(&self) -> &str {
+        self.path.split('/').next().unwrap_or_default()
+    }
+
+    /// That of its rule, where it has only one.
+    pub fn id(&self) -> String {
+        let mut parts = self.path.rsplit('/');
+        let name = parts.next().unwrap_or_default();
+        let (stem, folder) = (name.rsplit_once('.').map_or(name, |(stem, _)| stem), parts.next().unwrap_or_default());
+        match stem {
+            _ if self.is_built_in => folder.into(),
+            "rule" if parts.next().is_some() => format!("{}/{folder}", self.pack()),
+            _ => format!("{}/{stem}", self.pack()),
+        }
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+    }
+
+    pub fn fault(&self, (line, cause): Flaw) -> Fault {
+        Fault { file: self.path.into(), line, cause }
+    }
+}
+

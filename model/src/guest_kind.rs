@@ -1,0 +1,46 @@
+//! What kind of guest a template makes. The code that launches and judges a run goes by this, and never by a template's name.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GuestKind {
+    pub system: System,
+    pub runtime: Runtime,
+    pub monitor: Monitor,
+}
+
+/// The operating system that the guest's samples are made for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum System {
+    Linux,
+    Windows,
+}
+
+/// What provides that system to a sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Runtime {
+    /// The guest boots the system itself.
+    Native,
+    Wine,
+}
+
+/// The program in the guest that starts the sample and records it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Monitor {
+    /// `guest-monitor/`, with its probes in the Linux kernel.
+    Ebpf,
+}
+
+impl Runtime {
+    /// What a report calls it.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Native => None,
+            Self::Wine => Some("Wine"),
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! The host's half of the conversation with a monitor. Every byte that arrives here may be the sample's.
+
+use std::io::BufReader;
+use std::io::Read;
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::sync::mpsc::Receiver;
+use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{self};
+use std::thread;
+use std::time::Duration;
+use std::time::Instant;
+use std::time::SystemTime;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
+use ring::rand::SecureRandom;
+use ring::rand::SystemRandom;
+use vivarium_model::report::Ending;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::frame::FrameError;
+use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
+use vivarium_model::frame::{self};
+use vivarium_model::policy::Limits;
+use vivarium_model::policy::RunAs;
+use vivarium_model::protocol::CHUNK_BYTES;
+use vivarium_model::protocol::Finish;
+use vivarium_model::protocol::FromGuest;
+use vivarium_model::protocol::Identity;
+use vivarium_model::protocol::Launch;
+use vivarium_model::protocol::ToGuest;
+use vivarium_model::text::shorten;
+
+use super::Recorder;
+use super::run_state::RunState;
+use super::run_state::ending_of;
+use super::run_state::gap;
+use super::stall::Reading;
+use super::stall::Stall;
+
+const TURN: Duration = Duration::from_millis(8);
+/// How long a guest that is started again may go without touching its disk.
+pub const BOOT_STALL: Duration = Duration::from_secs(240);
+/// From the reset until the guest is up again. What a sample has planted may keep the disk busy for ever.
+pub const LONGEST_BOOT: Duration = Duration::from_secs(900);
+/// Sixty heartbeats. An emulated guest can stall for seconds.
+const SILENCE: Duration = Duration::from_secs(15);
+/// How long a monitor that was told to stop may go on handing over evidence.
+const WINDING_UP: Duration = Duration::from_secs(120);
+const MAX_CAUSE_CHARACTERS: usize = 2000;
+
+/// What the host knows about a run without the monitor, and does for it.
+pub trait Watch {
+    /// A reason to end the run.
+    fn check(&mut self) -> Option<Ending> {
+        None
+    }
+
+    /// Fails if the guest has been paused.
+    fn vitals(&mut self) -> Result<Reading> {
+        Ok(Reading::default())
+    }
+
+    /// Returns whether the message is dealt with, and not for the recorder.
+    fn heard(&mut self, _message: &FromGuest, _body: &[u8], _recorder: &mut Recorder) -> bool {
+        false
+    }
+
+    /// Called every few milliseconds while the sample runs. Returns what the monitor is to be told.
+    fn attend(&mut self, _recorder: &mut Recorder) -> Result<Option<ToGuest>> {
+        Ok(None)
+    }
+
+    /// Whether a sample that has had its time should have more, of which this much is left.
+    fn deserves_longer(&self, _left: Duration) -> bool {
+        false
+    }
+
+    fn before_stopping(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Returns the monitor of the next boot, how long ago the sample started by the guest's clock, and that clock's time.
+    fn reboot(&mut self) -> Result<(Monitor, Duration, SystemTime)> {
+        bail!("this guest is not started again")
+    }
+}
+
+/// What a monitor is told first.
+pub struct Waking {
+    pub time: SystemTime,
+    pub run_as: RunAs,
+    pub identity: Identity,
+}
+
+impl Waking {
+    pub fn now(run_as: RunAs, identity: Identity) -> Self {
+        Self { time: SystemTime::now(), run_as, identity }
+    }
+
+    /// For a guest that has been woken before, and so has its files and keeps its own uptime.
+    pub(crate) fn anew(&self, skipped: Duration) -> Self {
+        let identity = Identity { uptime: Duration::ZERO, files: Vec::new(), ..self.identity.clone() };
+        Self { time: SystemTime::now() + skipped, run_as: self.run_as, identity }
+    }
+}
+
+/// For a run that holds no sample.
+pub struct Unwatched;
+impl Watch for Unwatched {}
+
+type Frame = Result<(FromGuest, Vec<u8>), FrameError>;
+
+pub struct Monitor {
+    stream: UnixStream,
+    frames: Receiver<Frame>,
+    silence: Duration,
+    first_silence: Duration,
+}
+
+impl Monitor {
+    /// Gives the guest its clock, identity and random state, and returns once the monitor has answered.
+    /// Until then it asks `go_on`, which ends the wait by failing. `patience` is for each later write and for the start.
+    pub fn wake(
+        stream: UnixStream,
+        waking: &Waking,
+        patience: Duration,
+        mut go_on: impl FnMut() -> Result<()>,
+    ) -> Result<Self> {
+        stream.set_write_timeout(Some(patience))?;
+        let mut reader = BufReader::with_capacity(CHUNK_BYTES, stream.try_clone()?);
+        let (sender, frames) = mpsc::sync_channel(4);
+        thread::spawn(move || {
+            loop {
+                let frame: Frame = frame::read(&mut reader, MAX_GUEST_FRAME_BYTES);
+                let is_last = frame.is_err();
+                if sender.send(frame).is_err() || is_last {
+                    break;
+                }
+            }
+        });
+        let mut monitor = Self { stream, frames, silence: SILENCE, first_silence: patience };
+
+        let mut entropy = [0; 64];
+        SystemRandom::new().fill(&mut entropy).ok().context("the host has no random numbers")?;
+        let unix_time_us = waking.time.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
+        let (run_as, identity) = (waking.run_as, waking.identity.clone().into());
+        frame::write(&mut monitor.stream, &ToGuest::Wake { unix_time_us, run_as, identity }, &entropy)?;
+        loop {
+            match monitor.frames.recv_timeout(TURN) {
+                Ok(Ok((FromGuest::Ready, _))) => return Ok(monitor),
+                Ok(Ok((FromGuest::Failed { cause }, _))) => bail!("the monitor failed: {cause}"),
+                Ok(Ok(_)) => bail!("the monitor answered out of turn"),
+                Ok(Err(error)) => bail!("the monitor did not answer: {:#}", anyhow::Error::from(error)),
+                Err(_) => go_on().context("the monitor did not answer")?,
+            }
+        }
+    }
+
+    /// Returns the file's size.
+    pub fn send_file(&mut self, name: &[u8], mut content: impl Read) -> Result<u64> {
+        let (message, mut size) = (ToGuest::File { name: name.into() }, 0);
+        loop {
+            let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+            let read = (&mut content).take(CHUNK_BYTES as u64).read_to_end(&mut chunk)?;
+            frame::write(&mut self.stream, &message, &chunk).context("the guest did not take its files")?;
+            size += read as u64;
+            if read < CHUNK_BYTES {
+                return Ok(size);
+            }
+        }
+    }
+
+    /// Whatever the guest does, this ends in time and returns a record. It fails only for a fault of the host.
+    pub fn run(mut self, launch: Launch, mut recorder: Recorder, watch: &mut dyn Watch) -> Result<RunRecord> {
+        let limits = launch.limits;
+        let mut state = RunState::default();
+        self.tell(&ToGuest::Start(launch.clone()));
+        let (ending, cause) = loop {
+            let finish = match self.follow(&mut state, &limits, &mut recorder, watch)? {
+                Ok(finish) => finish,
+                Err(lost) => break lost,
+            };
+            if finish != Finish::Reboot || state.stopping.is_some() || state.boots >= limits.boots {
+                break ending_of(finish, &state);
+            }
+            (state.boots, state.booting) = (state.boots + 1, Some(Instant::now()));
+            drop(self);
+            match watch.reboot() {
+                Ok((monitor, elapsed, now)) => {
+                    self = monitor;
+                    let (launch, memo) = (launch.clone(), std::mem::take(&mut state.memo));
+                    let unix_time_us = now.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
+                    self.tell(&ToGuest::Resume { launch, memo, elapsed_us: elapsed.as_micros() as u64, unix_time_us });
+                }
+                Err(error) => break (Ending::MonitorSilent, format!("the guest did not start again: {error:#}")),
+            }
+        };
+        let until = state.stopping.map_or_else(Instant::now, |(_, since)| since);
+        let seconds = state.started.map_or(0.0, |started| until.saturating_duration_since(started).as_secs_f64());
+        let mut endings = vec![ending];
+        endings.extend(state.stopping.map(|(ending, _)| ending).into_iter().chain(recorder.breach()));
+        if ending == Ending::Exited && !recorder.has_started() {
+            endings = vec![Ending::DidNotStart];
+        }
+        endings.retain(|ending| *ending != Ending::Exited);
+        for ending in &endings {
+            let (code, detail) = gap(*ending, &shorten(&cause, MAX_CAUSE_CHARACTERS), &limits, &state);
+            recorder.gap(code, detail);
+        }
+        let natural = if state.has_moved_on { Ending::Repeating } else { Ending::Exited };
+        recorder.finish(endings.first().copied().unwrap_or(natural), seconds)
+    }
+
+    /// Follows one boot of the guest, until the monitor finishes or is lost.
+    fn follow(
+        &mut self,
+        state: &mut RunState,
+        limits: &Limits,
+        recorder: &mut Recorder,
+        watch: &mut dyn Watch,
+    ) -> Result<Result<Finish, (Ending, String)>> {
+        let (asked, mut quiet, mut stall) = (Instant::now(), Stall::start(), Stall::start());
+        let lost = |cause: String| Ok(Err((Ending::MonitorSilent, cause)));
+        loop {
+            let reading = match watch.vitals() {
+                Ok(reading) => reading,
+                Err(pause) => return Ok(Err((Ending::GuestPaused, pause.to_string()))),
+            };
+            quiet.excuse(reading);
+            stall.note(reading);
+            // While it loads its probes, a monitor says nothing.
+            let silence =
+                if state.booting.is_some() || state.started.is_none() { self.first_silence } else { self.silence };
+            match self.frames.recv_timeout(TURN) {
+                Ok(Ok((message, body))) => {
+                    quiet = Stall::start();
+                    match message {
+                        _ if watch.heard(&message, &body, recorder) => {}
+                        FromGuest::Finished(finish) => return Ok(Ok(finish)),
+                        FromGuest::DidNotStart { cause } => return Ok(Err((Ending::DidNotStart, cause))),
+                        FromGuest::Failed { cause } => return lost(format!("it failed: {cause}")),
+                        FromGuest::Heartbeat { .. } => {}
+                        FromGuest::Memo(memo) => state.memo = memo,
+                        FromGuest::Booted => {
+                            state.uncounted += state.booting.take().map(|since| since.elapsed()).unwrap_or_default()
+                        }
+                        FromGuest::Started(how) if !recorder.has_started() => {
+                            state.started = Some(Instant::now());
+                            recorder.started(how);
+                        }
+                        other => recorder.record(other, &body)?,
+                    }
+                }
+                Ok(Err(error)) => return lost(format!("its channel broke: {:#}", anyhow::Error::from(error))),
+                Err(RecvTimeoutError::Disconnected) => return lost("its channel closed".into()),
+                Err(RecvTimeoutError::Timeout) if quiet.elapsed() > silence => {
+                    return lost(format!("it said nothing for {} seconds", silence.as_secs()));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let used = state.started.unwrap_or(asked).elapsed().saturating_sub(state.uncounted);
+            let left =
+                Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)).saturating_sub(used);
+            let is_late = match state.booting {
+                Some(since) => since.elapsed() > LONGEST_BOOT || stall.elapsed() > BOOT_STALL,
+                None => used.as_secs() >= limits.seconds.into() && (left.is_zero() || !watch.deserves_longer(left)),
+            };
+            match (watch.check().or(recorder.breach()).or(is_late.then_some(Ending::TimeLimit)), state.stopping) {
+                (Some(Ending::GuestStopped), _) => return Ok(Err((Ending::GuestStopped, String::new()))),
+                (_, Some((_, since))) if since.elapsed() > WINDING_UP => {
+                    return lost("it did not stop when it was told to".into());
+                }
+                (Some(ending), None) => {
+                    (state.stopping, state.used) = (Some((ending, Instant::now())), used);
+                    watch.before_stopping()?;
+                    quiet = Stall::start();
+                    self.tell(&ToGuest::Stop);
+                }
+                (None, None) if state.started.is_some() && state.booting.is_none() => {
+                    if let Some(message) = watch.attend(recorder)? {
+                        state.has_moved_on |= matches!(message, ToGuest::MoveOn);
+                        self.tell(&message);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A guest that does not take the message shows itself by what it sends, or by its silence.
+    fn tell(&mut self, message: &ToGuest) {
+        let _ = frame::write(&mut self.stream, message, &[]);
+    }
+}
+
+impl Drop for Monitor {
+    /// Ends the reading thread too. Fails only if the other end is closed already.
+    fn drop(&mut self) {
+        let _ = self.stream.shutdown(Shutdown::Both);
+    }
+}
+
+#[cfg(test)]
+#[path = "monitor_tests.rs"]
+mod tests;

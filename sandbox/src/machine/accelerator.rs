@@ -1,0 +1,98 @@
+//! Chooses between KVM and software emulation. A host that has KVM never emulates unless it is asked to.
+
+use std::fs::File;
+use std::io::BufRead;
+use std::io::BufReader;
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use anyhow::ensure;
+use nix::unistd::User;
+use nix::unistd::geteuid;
+use vivarium_model::report::Accelerator;
+
+pub const DEVICE: &str = "/dev/kvm";
+pub const NO_KVM: &str = "this host's CPU has no vmx or svm flag, so it has no KVM";
+pub const HOW_TO_GET_KVM: &str =
+    "switch on VT-x or AMD-V in the host's firmware, or nested virtualisation if the host is a virtual machine";
+pub const HOW_TO_EMULATE: &str =
+    "To use software emulation, which is slower, set accelerator = \"tcg\" in vivarium.toml";
+
+/// Whether /dev/kvm works has no say here, so no passing fault can lead to emulation.
+pub fn choose(wanted: Option<Accelerator>) -> Accelerator {
+    wanted.unwrap_or_else(|| if module(&cpu_field("flags")).is_some() { Accelerator::Kvm } else { Accelerator::Tcg })
+}
+
+/// Fails, with the cause and its remedy, unless a jail of this user can open KVM.
+pub fn check_kvm() -> Result<()> {
+    check(&cpu_field("flags"), DEVICE.as_ref()).map_err(|cause| anyhow!("cannot use KVM: {cause}. {HOW_TO_EMULATE}"))
+}
+
+fn check(cpu_flags: &str, device: &Path) -> Result<()> {
+    let module = module(cpu_flags).ok_or_else(|| anyhow!("{NO_KVM}; {HOW_TO_GET_KVM}"))?;
+    let name = device.display();
+    let opened = File::options().read(true).write(true).open(device).map_err(|error| match error.kind() {
+        ErrorKind::PermissionDenied => {
+            let user = User::from_uid(geteuid()).ok().flatten().map_or("USER".into(), |user| user.name);
+            anyhow!(
+                "{user} may not open {name}; as root, run `usermod -aG kvm {user}`, and log in again. \
+                 A container needs the device and its group"
+            )
+        }
+        _ => anyhow!(
+            "{name}: {error}; as root, run `modprobe {module}`, and see `dmesg` if that fails. \
+             A container needs `--device {name}`"
+        ),
+    })?;
+    ensure!(
+        !geteuid().is_root() || opened.metadata()?.mode() & 0o060 == 0o060,
+        "only root may open {name}, and guests never run as root; run `chgrp kvm {name} && chmod 660 {name}`"
+    );
+    Ok(())
+}
+
+/// The kernel module that provides KVM on a CPU with these flags.
+fn module(cpu_flags: &str) -> Option<&'static str> {
+    cpu_flags.split(' ').find_map(|flag| match flag {
+        "vmx" => Some("kvm_intel"),
+        "svm" => Some("kvm_amd"),
+        _ => None,
+    })
+}
+
+/// A field of the first CPU in /proc/cpuinfo.
+pub fn cpu_field(name: &str) -> String {
+    let lines = File::open("/proc/cpuinfo").into_iter().flat_map(|file| BufReader::new(file).lines());
+    let mut fields = lines.map_while(Result::ok).take_while(|line| !line.is_empty());
+    fields
+        .find_map(|line| Some(line.strip_prefix(name)?.trim_start().strip_prefix(':')?.trim().into()))
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::Permissions;
+    use std::fs::set_permissions;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn each_way_for_kvm_to_fail_names_its_remedy_and_is_forgotten_once_mended() {
+        let folder = tempfile::tempdir().unwrap();
+        let device = folder.path().join("kvm");
+        let said = |flags| check(flags, &device).unwrap_err().to_string();
+        assert!(said("fpu svm_lock hypervisor").contains("firmware"));
+        assert!(said("fpu vmx").contains("modprobe kvm_intel") && said("svm fpu").contains("modprobe kvm_amd"));
+
+        File::create(&device).unwrap();
+        set_permissions(&device, Permissions::from_mode(0o000)).unwrap();
+        assert!(said("svm").contains(if geteuid().is_root() { "chgrp kvm" } else { "usermod -aG kvm" }));
+
+        set_permissions(&device, Permissions::from_mode(0o660)).unwrap();
+        check("svm", &device).unwrap();
+    }
+}

@@ -1,0 +1,193 @@
+//! Attends a running sample: hears the monitor, and gives the user, the skipper and the imager their turns.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::time::Duration;
+use std::time::Instant;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use vivarium_model::report::Ending;
+use vivarium_model::report::InterventionKind;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::policy::Limits;
+use vivarium_model::policy::mib;
+use vivarium_model::protocol::FromGuest;
+use vivarium_model::protocol::ToGuest;
+use vivarium_model::report::GapCode;
+
+use super::MemoryTimes;
+use crate::channel::Monitor;
+use crate::channel::Recorder;
+use crate::channel::Waking;
+use crate::channel::Watch;
+use super::imaging::Imager;
+use crate::channel::BOOT_STALL;
+use super::loop_detection::Loop;
+use super::loop_detection::LoopDetector;
+use super::skipping::Skipper;
+use crate::internet::Running;
+use crate::machine::Machine;
+use crate::machine::domain::OVERLAY;
+use crate::channel::Reading;
+use crate::machine::vitals::Vitals;
+use crate::user::User;
+
+const CHECK_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Supervisor<'a> {
+    machine: &'a Machine,
+    vitals: Vitals<'a>,
+    internet: &'a Running,
+    waking: Waking,
+    /// Without one, no time is skipped either.
+    user: Option<User>,
+    loops: LoopDetector,
+    skipper: Skipper<'a>,
+    imager: Imager<'a>,
+    overlay_limit: u64,
+    last_check: Instant,
+    /// A viewer waits for its screenshot.
+    owes_look: bool,
+}
+
+impl<'a> Supervisor<'a> {
+    pub fn new(
+        machine: &'a Machine,
+        internet: &'a Running,
+        waking: Waking,
+        user: Option<User>,
+        limits: Limits,
+        input_bytes: u64,
+        wants_full_memory: bool,
+    ) -> Self {
+        Self {
+            machine,
+            vitals: Vitals::of(machine),
+            internet,
+            waking,
+            skipper: Skipper::new(internet, limits.skipped_days, user.is_some()),
+            imager: Imager::new(machine, wants_full_memory),
+            user,
+            loops: LoopDetector::new(limits.seconds),
+            overlay_limit: mib(limits.disk_mib) + input_bytes,
+            last_check: Instant::now(),
+            owes_look: false,
+        }
+    }
+
+    pub fn finish(&mut self, record: &mut RunRecord) -> Result<()> {
+        self.skipper.finish(record);
+        record.screens = self.user.take().map(User::into_screen_times).unwrap_or_default();
+        self.imager.finish(record)
+    }
+
+    pub fn memory_times(&self) -> MemoryTimes {
+        self.imager.times
+    }
+
+    fn stop_loop(&mut self, kind: Loop, recorder: &mut Recorder) -> ToGuest {
+        recorder.intervention(
+            self.skipper.age().as_secs_f64(),
+            InterventionKind::Loop,
+            "stopped a loop that did nothing new",
+        );
+        if kind == Loop::MayEnd {
+            let detail = "the sample was stopped in a loop that may have an end, so what follows it was not seen; \
+                          --max-seconds gives it longer";
+            recorder.gap(GapCode::LimitExceeded, detail.into());
+        }
+        self.loops.restart();
+        ToGuest::MoveOn
+    }
+}
+
+impl Watch for Supervisor<'_> {
+    fn check(&mut self) -> Option<Ending> {
+        if self.machine.was_reset() {
+            return Some(Ending::GuestStopped);
+        }
+        if self.last_check.elapsed() < CHECK_INTERVAL {
+            return None;
+        }
+        self.last_check = Instant::now();
+        self.loops.note_requests(self.internet.distinct_requests());
+        let used = fs::metadata(OVERLAY).map_or(0, |overlay| overlay.blocks() * 512);
+        (used > self.overlay_limit).then_some(Ending::DiskLimit)
+    }
+
+    fn vitals(&mut self) -> Result<Reading> {
+        self.vitals.read()
+    }
+
+    fn heard(&mut self, message: &FromGuest, body: &[u8], recorder: &mut Recorder) -> bool {
+        match message {
+            FromGuest::Waiting(wait) => self.skipper.note_waiting(*wait),
+            FromGuest::Skipped(skipped) => self.skipper.note_skipped(*skipped, &mut self.loops, recorder),
+            FromGuest::Look => self.owes_look = true,
+            FromGuest::UsesDisplay => self.user.iter_mut().for_each(User::notice_display),
+            FromGuest::CannotSkip => self.skipper.note_cannot_skip(&mut self.loops, recorder),
+            FromGuest::Intervened(kind, detail) => {
+                self.loops.restart();
+                recorder.intervention(self.skipper.age().as_secs_f64(), *kind, detail);
+            }
+            other => {
+                match other {
+                    FromGuest::Started(_) if !recorder.has_started() => self.skipper.note_start(),
+                    FromGuest::Booted => self.loops.restart(),
+                    FromGuest::Heartbeat { is_idle } => self.internet.note_heartbeat(*is_idle),
+                    FromGuest::Stdout | FromGuest::Stderr => self.loops.note_output(body),
+                    FromGuest::Events(events) => events.iter().for_each(|event| {
+                        self.loops.note_event(event);
+                        self.user.iter_mut().for_each(|user| user.notice(event));
+                    }),
+                    _ => {}
+                }
+                return false;
+            }
+        }
+        true
+    }
+
+    fn attend(&mut self, recorder: &mut Recorder) -> Result<Option<ToGuest>> {
+        // Input that straddled a jump would look like a key held for hours, and the mouse's driver would log it.
+        if self.skipper.is_skipping() {
+            return Ok(None);
+        }
+        if std::mem::take(&mut self.owes_look) {
+            let age = self.skipper.age();
+            self.user.iter_mut().try_for_each(|user| user.look(self.machine, age))?;
+            return Ok(Some(ToGuest::Looked));
+        }
+        if let Some(skip) = self.skipper.consider(self.user.as_mut(), &mut self.loops, recorder) {
+            return Ok(Some(skip));
+        }
+        if self.skipper.is_part_way() && self.user.as_ref().is_some_and(|user| !user.is_holding) {
+            return Ok(None);
+        }
+        let age = self.skipper.age();
+        // If QEMU is gone, the run learns so from the monitor's silence.
+        if let Some(Ok(Some((kind, detail)))) = self.user.as_mut().map(|user| user.act(self.machine, age)) {
+            recorder.intervention(age.as_secs_f64(), kind, detail);
+        }
+        Ok(self.loops.verdict().filter(|_| self.user.is_some()).map(|kind| self.stop_loop(kind, recorder)))
+    }
+
+    fn deserves_longer(&self, left: Duration) -> bool {
+        self.loops.is_lively() || self.skipper.expects_waking(left, &self.loops)
+    }
+
+    /// An image is worth most while the sample's processes are still in it.
+    fn before_stopping(&mut self) -> Result<()> {
+        self.internet.release(self.skipper.skipped());
+        self.imager.save_full_memory()
+    }
+
+    fn reboot(&mut self) -> Result<(Monitor, Duration, SystemTime)> {
+        self.skipper.forget_waits();
+        self.user.iter_mut().for_each(User::start_over);
+        let skipped = self.skipper.skipped();
+        let monitor = self.machine.reboot(&self.waking.anew(skipped), BOOT_STALL)?;
+        Ok((monitor, self.skipper.age(), SystemTime::now() + skipped))
+    }
+}

@@ -1,0 +1,32 @@
+//! Takes a waiting guest once through the start of a sample, so that the real one finds that code translated and paged in.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use anyhow::ensure;
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::Limits;
+use vivarium_model::protocol::Launch;
+use vivarium_model::protocol::Purpose;
+
+use crate::channel::Monitor;
+use crate::channel::Recorder;
+use crate::channel::Waking;
+use super::inside::WAKING;
+use crate::machine::Machine;
+use crate::machine::vitals::Vitals;
+
+const NAME: &str = "update";
+/// It removes itself, and does nothing else.
+const SCRIPT: &[u8] = b"#!/bin/rm\n";
+
+/// Returns the monitor, woken anew. Nothing of the warm-up reaches the evidence.
+pub fn warm_up(mut monitor: Monitor, machine: &Machine, waking: &Waking) -> Result<Monitor> {
+    let (limits, output) = (Limits::default(), tempfile::tempdir()?);
+    let launch = Launch::plain(NAME, Launcher::Shebang, limits, Purpose::Analysis);
+    monitor.send_file(NAME.as_bytes(), SCRIPT)?;
+    let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Vitals::of(machine))?;
+    let went_well = record.gaps.is_empty() && record.exit.is_some_and(|exit| exit.code == Some(0));
+    ensure!(went_well, "the guest's warm-up failed: {:?}", record.gaps);
+    machine.wake(&waking.anew(Duration::ZERO), WAKING)
+}

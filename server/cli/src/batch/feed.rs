@@ -1,0 +1,144 @@
+//! Feeds a batch's inputs to the queue a few at a time, and collects each one's row as it finishes.
+
+use std::collections::HashMap;
+use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
+use std::time::Duration;
+use std::time::Instant;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use tokio::time::sleep;
+use tokio::time::timeout;
+
+use super::inputs::Task;
+use super::inputs::{self};
+use super::row::Row;
+use vivarium_store::blocking::blocking;
+use vivarium_engine::refusal::Refusal;
+use vivarium_store::Store;
+use vivarium_store::actors::Actor;
+use vivarium_store::notifications::Notification;
+use vivarium_store::objects::Blob;
+use vivarium_store::objects::Changed;
+use vivarium_store::request::Handling;
+use vivarium_store::request::Request;
+use vivarium_store::request::described;
+use vivarium_store::summary::Status;
+use vivarium_store::summary::Summary;
+
+/// Enough waiting to keep every worker busy, and little enough that a corpus is never copied ahead of its turn.
+const WAITING_PER_GUEST: usize = 2;
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+/// For the database or the object store to come back.
+const OUTAGE: Duration = Duration::from_secs(120);
+
+pub struct Feed {
+    pub store: Arc<Store>,
+    pub actor: Actor,
+    pub batch: i64,
+    pub inputs: usize,
+    /// What each input is submitted with. Its sample is a placeholder.
+    pub request: Request,
+    pub blobs: Vec<Blob>,
+    pub handling: Handling,
+}
+
+impl Feed {
+    pub async fn run(&self, tasks: &[Task], mut finished: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        let (mut notifications, mut waiting) = (self.store.notifications.subscribe(), HashMap::new());
+        let (mut tasks, mut checked, mut room) = (tasks.iter().peekable(), None::<Instant>, 0);
+        while tasks.peek().is_some() || !waiting.is_empty() {
+            if checked.is_none_or(|checked| checked.elapsed() >= CHECK_INTERVAL) {
+                // There may be no service to remove the evidence that is not kept.
+                patiently(async || self.store.sweep().await).await?;
+                // Nothing would run, and waiting would look like work.
+                self.store.check_space_to_work()?;
+                (room, checked) = (patiently(async || self.report_and_measure().await).await?, Some(Instant::now()));
+            }
+            while waiting.len() < room
+                && let Some(task) = tasks.next()
+            {
+                let path = task.text.clone();
+                match patiently(async || self.submit(task, &path).await).await? {
+                    Ok(id) => drop(waiting.insert(id, path)),
+                    Err(cause) => finished(self.failure(path, &cause).await?)?,
+                }
+            }
+            let ids: Vec<_> = waiting.keys().copied().collect();
+            let summaries = patiently(async || self.store.summaries(&ids).await).await?;
+            for id in &ids {
+                let summary = summaries.iter().find(|summary| summary.id == *id);
+                if summary.is_none_or(|summary| !summary.status.is_pending())
+                    && let Some(path) = waiting.remove(id)
+                {
+                    finished(patiently(async || self.row(path.clone(), summary).await).await?)?;
+                }
+            }
+            if !waiting.is_empty() && waiting.len() == ids.len() {
+                let _ = timeout(CHECK_INTERVAL, notifications.until_any(|notification| matches!(notification, Notification::Settled(_)))).await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns how many submissions to have under way.
+    async fn report_and_measure(&self) -> Result<usize> {
+        self.store.report_batch(self.batch, self.inputs, false).await?;
+        let workers = self.store.workers().await?;
+        let able = workers.iter().filter(|worker| worker.only_batch.is_none_or(|batch| batch == self.batch));
+        Ok((1 + able.map(|worker| worker.slots as usize).sum::<usize>()) * WAITING_PER_GUEST)
+    }
+
+    /// The inner error is the input's, and the outer one the store's.
+    async fn submit(&self, task: &Task, path: &str) -> Result<Result<i64>> {
+        let file = task.path.clone();
+        let blob = match blocking(move || inputs::read(&file)).await {
+            Ok(blob) => blob,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        let request = Request {
+            sample: described(task.path.file_name().unwrap_or_default().as_bytes(), &blob),
+            ..self.request.clone()
+        };
+        let handling = Handling {
+            force: self.handling.force || task.force,
+            batch: Some((self.batch, path.into())),
+            ..self.handling.clone()
+        };
+        let blobs: Vec<_> = self.blobs.iter().chain([&blob]).collect();
+        match self.store.submit(&self.actor, &request, &blobs, &handling).await {
+            Err(cause) if matches!(cause.downcast_ref(), Some(Refusal::Invalid(_))) || cause.is::<Changed>() => {
+                Ok(Err(cause))
+            }
+            submitted => submitted.map(Ok),
+        }
+    }
+
+    async fn row(&self, path: String, summary: Option<&Summary>) -> Result<Row> {
+        match summary {
+            Some(summary) if summary.status == Status::Done => match self.store.report(summary).await {
+                Err(cause) if cause.is::<Refusal>() => self.failure(path, &cause).await,
+                report => Ok(Row::of(path, summary, &report?)),
+            },
+            _ => self.failure(path, &anyhow!("its analysis was cancelled or deleted")).await,
+        }
+    }
+
+    async fn failure(&self, path: String, cause: &anyhow::Error) -> Result<Row> {
+        let row = Row::failed(path, cause);
+        self.store.add_batch_failure(self.batch, &row.path, row.error.as_deref().unwrap_or_default()).await?;
+        Ok(row)
+    }
+}
+
+/// A corpus takes days, and must outlast a restart of the database.
+async fn patiently<T>(step: impl AsyncFn() -> Result<T>) -> Result<T> {
+    let started = Instant::now();
+    loop {
+        match step().await {
+            Err(error) if !error.is::<Refusal>() && started.elapsed() < OUTAGE => sleep(CHECK_INTERVAL).await,
+            done => return done,
+        }
+    }
+}

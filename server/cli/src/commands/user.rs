@@ -1,0 +1,63 @@
+//! `vivarium user`.
+
+use std::io::IsTerminal;
+use std::io::stdin;
+
+use anyhow::Result;
+use anyhow::ensure;
+use console::Term;
+
+use super::token::table;
+use vivarium_service::with_store;
+use vivarium_store::actors::Kind;
+use vivarium_store::actors::Role;
+use vivarium_store::actors::new_secret;
+use crate::terminal;
+
+const MADE_UP_CHARACTERS: usize = 24;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add a user. The password is asked for, or read from standard input. If it is empty, one is made up and printed.
+    Create {
+        name: String,
+        #[arg(long, default_value = "analyst")]
+        role: Role,
+    },
+    /// Show each user's name and role.
+    List,
+    /// Set a new password, given as for `create`. This ends the user's sessions.
+    Password { name: String },
+    /// Give a user another role.
+    Role { name: String, role: Role },
+    /// End a user's access for good. Their submissions and comments stay.
+    Remove { name: String },
+}
+
+pub fn run(command: &Command) -> Result<()> {
+    let given = if matches!(command, Command::Create { .. } | Command::Password { .. }) { Some(ask()?) } else { None };
+    let is_made_up = given.as_deref() == Some("");
+    let password = if is_made_up { new_secret()?[..MADE_UP_CHARACTERS].into() } else { given.unwrap_or_default() };
+    with_store(async |store| {
+        let operator = store.local_actor("operator").await?;
+        match command {
+            Command::Create { name, role } => store.create_user(&operator, name, *role, &password).await,
+            Command::Password { name } => store.set_password(&operator, name, &password).await,
+            Command::Role { name, role } => store.set_role(&operator, name, *role).await,
+            Command::Remove { name } => store.set_secret(&operator, Kind::User, name, None).await,
+            Command::List => terminal::print(&table(&store.actors(Kind::User).await?)),
+        }
+    })?;
+    if is_made_up { terminal::print(&(password + "\n")) } else { Ok(()) }
+}
+
+/// Never an argument, which other users of the host could read.
+fn ask() -> Result<String> {
+    if !stdin().is_terminal() {
+        return Ok(stdin().lines().next().transpose()?.unwrap_or_default());
+    }
+    let read = |prompt: &str| Term::stderr().write_str(prompt).and_then(|()| Term::stderr().read_secure_line());
+    let password = read("Password, or Enter to have one made up: ")?;
+    ensure!(password.is_empty() || read("Once more: ")? == password, "the two passwords differ");
+    Ok(password)
+}

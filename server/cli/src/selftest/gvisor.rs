@@ -1,0 +1,46 @@
+//! What is checked beside the attempts from a jail, when the parsers run under gVisor.
+
+use std::fs;
+use std::io::Cursor;
+use std::io::Write;
+
+use anyhow::Result;
+use anyhow::ensure;
+use vivarium_model::policy::Options;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::Check;
+use super::Trial;
+use super::jail;
+use super::probe::Attempt;
+use vivarium_engine::pipeline::Submission;
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::{self};
+
+/// gVisor makes up its version, and gives it this date of building.
+const BUILT: &str = "Sun Jan 10 15:06:54 PST 2016";
+
+pub const CHECKS: &[Check] = &[("the kernel inside is gVisor's", kernel), ("an archive is analysed in it", analysis)];
+
+fn kernel(trial: &Trial) -> Result<String> {
+    let attempt = Attempt::Read("/proc/version".into());
+    let version = jail::make(&mut jail::start(trial)?, &attempt)?.map_err(anyhow::Error::msg)?;
+    let seen = format!("it calls itself {}", version.trim());
+    let is_gvisors = version.contains(BUILT) || version.contains("gvisor");
+    ensure!(is_gvisors && version != fs::read_to_string("/proc/version")?, "{seen}");
+    Ok(seen)
+}
+
+/// The member is stored after the jail has started, and the report takes the rules' bundle as a descriptor.
+fn analysis(trial: &Trial) -> Result<String> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("note.txt", SimpleFileOptions::default())?;
+    archive.write_all(b"Nothing but a note.\n")?;
+    let input = Input { name: "check.zip".into(), content: Box::new(Cursor::new(archive.finish()?.into_inner())) };
+    let submission = Submission::of(input, Options { static_only: true, ..Options::default() });
+    let report = pipeline::analyse(trial.installation, submission, &|_| {})?.report;
+    let names: Vec<_> = report.items.iter().map(|item| item.name.as_str()).collect();
+    ensure!(names == ["check.zip", "note.txt"] && report.gaps.is_empty(), "it gave {names:?} and {:?}", report.gaps);
+    Ok(format!("it gave {}", names.join(" and ")))
+}

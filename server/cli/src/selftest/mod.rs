@@ -1,0 +1,106 @@
+//! `vivarium selftest`: real attempts on the boundary, from a jail and from a guest, and a check of each sensor.
+
+mod bait;
+mod guest;
+mod gvisor;
+mod jail;
+mod machine;
+mod network;
+pub mod probe;
+mod sensors;
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+use vivarium_model::policy::Options;
+use vivarium_model::report::Run;
+use vivarium_model::text::escape;
+use vivarium_model::text::name_of;
+use vivarium_sandbox::guest::Recipe;
+use vivarium_sandbox::jail::Isolation;
+
+use self::bait::Bait;
+use vivarium_engine::installation::Installation;
+use vivarium_engine::pipeline::Analysis;
+use vivarium_engine::pipeline::Submission;
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::{self};
+use crate::terminal::Progress;
+use crate::terminal::{self};
+
+const GVISOR: &str = "gvisor";
+const HOST: &str = "host";
+
+struct Trial<'a> {
+    installation: &'a Installation,
+    bait: Bait,
+    /// Of the jails from which attempts are made.
+    isolation: Isolation,
+}
+
+/// What must hold, and the attempt to break it. The attempt returns what it saw.
+type Check = (&'static str, fn(&Trial) -> Result<String>);
+
+pub fn run(installation: &Installation) -> Result<ExitCode> {
+    let mut trial = Trial { installation, bait: Bait::plant()?, isolation: Isolation::Namespaces };
+    let host: [Check; 1] = [("a guest is ready", guest_is_ready)];
+    // A machine's jail never has gVisor, so the attempts are made both without it and with it.
+    let has_gvisor = installation.settings.jail.parsers == Isolation::Gvisor;
+    let under_gvisor = if has_gvisor { [gvisor::CHECKS, jail::CHECKS].concat() } else { Vec::new() };
+    let groups = [
+        ("jail", jail::CHECKS),
+        (GVISOR, &under_gvisor),
+        (HOST, &host),
+        ("machine", machine::CHECKS),
+        ("sensors", sensors::CHECKS),
+        ("guest", guest::CHECKS),
+        ("network", network::CHECKS),
+    ];
+    let (mut count, mut failures) = (0, 0);
+    for (group, checks) in groups {
+        trial.isolation = if group == GVISOR { Isolation::Gvisor } else { Isolation::Namespaces };
+        for (claim, attempt) in checks {
+            let (mark, seen) = match attempt(&trial) {
+                Ok(seen) => ("ok", seen),
+                Err(error) => ("FAILED", format!("{error:#}")),
+            };
+            (count, failures) = (count + 1, failures + usize::from(mark != "ok"));
+            terminal::print(&format!("{mark:6} {group}: {claim} ({})\n", escape(&seen)))?;
+            if group == HOST && mark != "ok" {
+                terminal::print("the other checks need a guest, and were not made\n")?;
+                return Ok(ExitCode::FAILURE);
+            }
+        }
+    }
+    terminal::print(&format!("{} of {count} checks hold\n", count - failures))?;
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn guest_is_ready(trial: &Trial) -> Result<String> {
+    let progress = Progress::start("checking the guest");
+    let guest =
+        trial.installation.guests().get(&trial.installation.recipe(Recipe::DEFAULT)?, &|step| progress.step(step))?;
+    Ok(format!("{}, accelerator {}", guest.recipe.name, name_of(&guest.hardware.accelerator)))
+}
+
+impl Trial<'_> {
+    /// Sends one of the scripts in `samples/` down the pipeline that `analyze` uses.
+    fn analyse(&self, script: &'static str, arguments: &[&str], options: Options) -> Result<Analysis> {
+        let options = Options { arguments: arguments.iter().map(ToString::to_string).collect(), ..options };
+        pipeline::analyse(self.installation, Submission::of(Input::from_text("check", script), options), &|_| {})
+    }
+}
+
+/// The run of a script that was meant to reach its end.
+fn finished(analysis: &Analysis) -> Result<&Run> {
+    let run = analysis.report.runs.first().with_context(|| format!("nothing ran: {:?}", analysis.report.gaps))?;
+    ensure!(
+        run.exit_code == Some(0) && analysis.report.gaps.is_empty(),
+        "the attempt broke off: {:?} {}",
+        analysis.report.gaps,
+        run.stderr
+    );
+    Ok(run)
+}

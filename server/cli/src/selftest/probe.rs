@@ -1,0 +1,71 @@
+//! Inside a jail: does what a parser or a QEMU would try once a sample had taken it over, and says how far it got.
+
+use std::fs::File;
+use std::fs::{self};
+use std::hint;
+use std::io::Write;
+use std::net::TcpStream;
+use std::thread;
+use std::time::Duration;
+use std::time::Instant;
+
+use anyhow::Result;
+use nix::sched::CloneFlags;
+use nix::sched::unshare;
+use serde::Deserialize;
+use serde::Serialize;
+use vivarium_sandbox::jail::SCRATCH;
+use vivarium_sandbox::jail::Socket;
+
+pub const ROLE: &str = "probe";
+
+#[derive(Serialize, Deserialize)]
+pub enum Attempt {
+    Read(String),
+    Write(String),
+    Connect(u16),
+    Unshare,
+    ShowEnvironments,
+    Allocate { mib: usize },
+    StartThreads(usize),
+    FillScratch { mib: usize },
+    Spin(Duration),
+}
+
+/// Answers with what it got, or with the error that stopped it.
+pub fn serve(mut socket: Socket) -> Result<()> {
+    loop {
+        let outcome = attempt(socket.receive()?.0).map_err(|error| error.to_string());
+        socket.answer(Ok(outcome))?;
+    }
+}
+
+fn attempt(attempt: Attempt) -> std::io::Result<String> {
+    match attempt {
+        Attempt::Read(path) => return fs::read_to_string(path),
+        Attempt::Write(path) => drop(File::options().append(true).create(true).open(path)?),
+        Attempt::Connect(port) => drop(TcpStream::connect(("127.0.0.1", port))?),
+        Attempt::Unshare => unshare(CloneFlags::CLONE_FILES)?,
+        Attempt::ShowEnvironments => {
+            let all =
+                fs::read_dir("/proc")?.flatten().filter_map(|process| fs::read(process.path().join("environ")).ok());
+            return Ok(String::from_utf8_lossy(&all.flatten().collect::<Vec<_>>()).into());
+        }
+        Attempt::Allocate { mib } => {
+            let _held = hint::black_box(vec![1_u8; mib << 20]);
+            thread::sleep(Duration::from_secs(5));
+        }
+        Attempt::StartThreads(count) => {
+            (0..count)
+                .try_for_each(|_| thread::Builder::new().spawn(|| thread::sleep(Duration::from_secs(60))).map(drop))?;
+        }
+        Attempt::FillScratch { mib } => {
+            (0..mib).try_for_each(|number| File::create(format!("{SCRATCH}/{number}"))?.write_all(&[1; 1 << 20]))?;
+        }
+        Attempt::Spin(time) => {
+            let started = Instant::now();
+            thread::scope(|scope| (0..2).for_each(|_| drop(scope.spawn(|| while started.elapsed() < time {}))));
+        }
+    }
+    Ok(String::new())
+}

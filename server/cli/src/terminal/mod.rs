@@ -1,0 +1,42 @@
+//! What the command line prints.
+
+mod effects;
+mod items;
+mod network;
+mod page;
+mod progress;
+pub mod report;
+pub mod rules;
+
+use std::io::ErrorKind;
+use std::io::Write;
+use std::io::{self};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use anyhow::Result;
+use vivarium_model::report::Report;
+use vivarium_model::report::Verdict;
+
+pub use self::page::Page;
+pub use self::progress::Counter;
+pub use self::progress::Progress;
+
+/// Prints a report, and returns the exit status for its verdict.
+pub fn present(report: &Report, as_json: bool, evidence: &Path) -> Result<ExitCode> {
+    print(&if as_json { vivarium_engine::json::pretty(report)? } else { report::render(report, evidence) })?;
+    Ok(ExitCode::from(match report.verdict {
+        Verdict::Clean => 0,
+        Verdict::Suspicious | Verdict::Malicious => 1,
+        Verdict::Inconclusive => 3,
+    }))
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}

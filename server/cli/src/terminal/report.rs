@@ -1,0 +1,237 @@
+//! A report for a person: the verdict, why, what was not seen, and then what happened.
+
+use std::path::Path;
+
+use console::Style;
+use indicatif::HumanBytes;
+use vivarium_model::event::FileAction;
+use vivarium_model::report::Accelerator;
+use vivarium_model::report::Intervention;
+use vivarium_model::policy::RunAs;
+use vivarium_model::report::Adjustment;
+use vivarium_model::report::Configuration;
+use vivarium_model::report::Process;
+use vivarium_model::report::Report;
+use vivarium_model::report::Run;
+use vivarium_model::report::Severity;
+use vivarium_model::report::TouchedFile;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::duration;
+use vivarium_model::text::name_of;
+use vivarium_model::text::shorten;
+
+use super::effects;
+use super::items;
+use super::network;
+use super::page::Page;
+use vivarium_engine::defang::defang;
+use vivarium_engine::defang::defang_all;
+use vivarium_engine::outline;
+
+const LINES_PER_SECTION: usize = 25;
+const EVIDENCE_PER_FINDING: usize = 3;
+const MAX_TREE_DEPTH: usize = 20;
+
+pub fn render(report: &Report, evidence: &Path) -> String {
+    let mut page = Page::default();
+    let colour = match report.verdict {
+        Verdict::Clean => Style::new().green(),
+        Verdict::Inconclusive => Style::new().magenta(),
+        Verdict::Suspicious => Style::new().yellow(),
+        Verdict::Malicious => Style::new().red(),
+    };
+    let families = report.families.iter().map(|family| format!("  {family}")).collect::<String>();
+    page.labelled(
+        &name_of(&report.verdict).to_uppercase(),
+        &colour.bold(),
+        &format!("  score {} of 10{families}", report.score),
+    );
+    if let Some(item) = report.items.first() {
+        page.line(&format!("{}  {}, {}", item.name, item.description, HumanBytes(item.size)));
+        page.line(&format!("sha256 {}", item.sha256));
+    }
+    if let path @ [_, ..] = &report.names_on_verdict_path()[..] {
+        page.line(&format!("decided by {}", path.join(" > ")));
+    }
+    if let count @ 1.. = report.links_not_visited {
+        page.line(&format!("{count} link{} not visited", if count == 1 { "" } else { "s" }));
+    }
+    report.runs.iter().for_each(|run| page.line(&format!("{}{}", about(report, run.item), summary(run))));
+
+    findings(&mut page, report);
+    page.section("Configuration", 2 * LINES_PER_SECTION, report.configurations.iter().flat_map(configuration));
+    let adjustment = |Adjustment { item, rule, change, reason }: &Adjustment| {
+        format!("{}{}: {change} ({reason})", about(report, *item), if rule.is_empty() { "indicators" } else { rule })
+    };
+    page.section("Decided by the operator", LINES_PER_SECTION, report.adjustments.iter().map(adjustment));
+    if !report.gaps.is_empty() {
+        page.heading("Not seen");
+    }
+    for gap in report.gaps.iter().take(LINES_PER_SECTION) {
+        page.labelled(
+            &format!("  {}", name_of(&gap.code)),
+            &Style::new().magenta(),
+            &format!("  {}{}", about(report, gap.item), defang_all(&gap.detail)),
+        );
+    }
+    if let more @ 1.. = report.gaps.len().saturating_sub(LINES_PER_SECTION) {
+        page.line(&format!("  … and {more} more; --json has them"));
+    }
+    page.section(
+        if report.items.len() > 1 { "Items" } else { "Structure" },
+        4 * LINES_PER_SECTION,
+        items::lines(report),
+    );
+    for captured in report.items.iter().filter_map(|item| item.network.as_ref()) {
+        page.section("Network", LINES_PER_SECTION, network::lines(captured));
+    }
+    for run in &report.runs {
+        if report.runs.len() > 1 {
+            page.heading(&format!("{}Run {}, as {}", about(report, run.item), run.number, run.persona));
+        }
+        details(&mut page, run);
+    }
+    // Paths and hashes stand with the files above.
+    let indicators = report.indicators.iter().filter(|indicator| indicator.kind.is_network()).map(|indicator| {
+        let sources: Vec<_> = indicator.sources.iter().map(name_of).collect();
+        format!("{:7} {}  ({})", name_of(&indicator.kind), shorten(&defang(&indicator.value), 200), sources.join(", "))
+    });
+    page.section("Indicators", LINES_PER_SECTION, indicators);
+    page.section(
+        "Only in the evidence",
+        usize::MAX,
+        report.omitted.iter().map(|(list, count)| format!("{count} more of {list}")),
+    );
+    page.line("");
+    page.line(&format!("Rule set: {}", report.rule_set));
+    page.line(&format!("Evidence: {}", evidence.display()));
+    page.0
+}
+
+fn about(report: &Report, item: u32) -> String {
+    outline::item_name(report, item).map(|name| format!("{}: ", shorten(name, 80))).unwrap_or_default()
+}
+
+fn summary(run: &Run) -> String {
+    let ending = match (run.exit_code, run.signal) {
+        (Some(code), _) => format!(", exit code {code}"),
+        (_, Some(signal)) => format!(", killed by signal {signal}"),
+        _ => String::new(),
+    };
+    let accelerator = if run.accelerator == Accelerator::Kvm { "KVM" } else { "software emulation" };
+    let lacking = if run.missing_layers.is_empty() {
+        String::new()
+    } else {
+        format!("; the jail lacked {}", run.missing_layers.join(", "))
+    };
+    let skipped = if run.skipped_seconds >= 1.0 {
+        format!(" and skipped {}", duration(run.skipped_seconds))
+    } else {
+        String::new()
+    };
+    let seed = run.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+    let runtime = run.runtime.as_ref().map(|runtime| format!(" with {runtime}")).unwrap_or_default();
+    let user = if run.run_as == RunAs::Root { " as root" } else { "" };
+    let earlier = if run.reused { ", for an earlier submission," } else { "" };
+    format!(
+        "ran{earlier} {:.1} s{skipped}{user}{runtime} in {} ({}{seed}) under {accelerator}: {}{ending}{lacking}",
+        run.seconds,
+        run.template,
+        run.persona,
+        name_of(&run.ended).replace('_', " ")
+    )
+}
+
+fn findings(page: &mut Page, report: &Report) {
+    if !report.findings.is_empty() {
+        page.heading("Findings");
+    }
+    for finding in &report.findings {
+        let style = match finding.severity {
+            Severity::Informational | Severity::Low => Style::new(),
+            Severity::Medium => Style::new().yellow(),
+            Severity::High | Severity::Critical => Style::new().red(),
+        };
+        let label =
+            format!("  +{:.1} {:8}", finding.points, name_of(&finding.severity).replace("informational", "info"));
+        // The licences of public rules ask for this.
+        let author = if finding.rule.contains('/') && !finding.author.is_empty() {
+            format!("by {}", finding.author)
+        } else {
+            String::new()
+        };
+        page.labelled(
+            &label,
+            &style,
+            &format!(
+                " {}{}  ({})",
+                about(report, finding.item),
+                finding.title,
+                [finding.attack.join(", "), finding.rule.clone(), author]
+                    .iter()
+                    .filter(|part| !part.is_empty())
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join("; ")
+            ),
+        );
+        for observation in finding.evidence.iter().take(if finding.points > 0.0 { EVIDENCE_PER_FINDING } else { 1 }) {
+            page.line(&format!("{:16}{}", "", shorten(&defang_all(&observation.summary), 200)));
+        }
+    }
+}
+
+pub fn configuration(Configuration { extractor, file, family, addresses, keys, .. }: &Configuration) -> Vec<String> {
+    let addresses = addresses.iter().map(|address| format!("  address  {}", shorten(&defang(address), 200)));
+    let keys = keys.iter().map(|(name, key)| format!("  {name}  {}", shorten(&defang_all(key), 200)));
+    [format!("{family}, read by {extractor} from {}", shorten(file, 40))]
+        .into_iter()
+        .chain(addresses)
+        .chain(keys)
+        .collect()
+}
+
+fn details(page: &mut Page, run: &Run) {
+    let step =
+        |step: &Intervention| format!("{:>10}  {}", duration(step.seconds), shorten(&defang_all(&step.detail), 200));
+    page.section("What the sandbox did", LINES_PER_SECTION, run.interventions.iter().map(step));
+    page.section("Page", LINES_PER_SECTION, run.page.iter().flat_map(effects::page));
+    page.section("Processes", 2 * LINES_PER_SECTION, tree(&run.processes));
+    page.section("Files changed", LINES_PER_SECTION, run.files.iter().filter_map(change));
+    page.section("Windows", LINES_PER_SECTION, effects::windows(run));
+    page.section("Network", LINES_PER_SECTION, network::lines(&run.network));
+    let dropped = run
+        .dropped
+        .iter()
+        .map(|file| format!("{}  {}  {}, {}", file.sha256, file.path, file.kind, HumanBytes(file.size)));
+    page.section("Dropped files", LINES_PER_SECTION, dropped);
+    let dumps = run.memory.chunk_by(|a, b| a.pid.is_some() && b.pid.is_some()).map(|dumps| match dumps[0].pid {
+        Some(_) => {
+            format!("{} dumps of processes, {}", dumps.len(), HumanBytes(dumps.iter().map(|dump| dump.size).sum()))
+        }
+        None => format!("{}, {}", dumps[0].file, HumanBytes(dumps[0].size)),
+    });
+    let skipped = (run.dumps_skipped > 0).then(|| format!("{} further dumps were not taken", run.dumps_skipped));
+    page.section("Memory", LINES_PER_SECTION, dumps.chain(skipped));
+    page.section("Output", LINES_PER_SECTION, run.stdout.lines().map(defang_all));
+    page.section("Errors", LINES_PER_SECTION, run.stderr.lines().map(defang_all));
+}
+
+fn change(file: &TouchedFile) -> Option<String> {
+    let changes = |actions: &[FileAction]| -> Vec<String> {
+        actions.iter().filter(|action| !action.is_reading()).map(name_of).collect()
+    };
+    let refused = changes(&file.refused).into_iter().map(|action| format!("{action} (failed)"));
+    let words: Vec<_> = changes(&file.actions).into_iter().chain(refused).collect();
+    outline::is_change(file).then(|| format!("{}  {}", file.path, words.join(", ")))
+}
+
+fn tree(processes: &[Process]) -> Vec<String> {
+    let line = |(process, depth): (&Process, usize)| {
+        let what = if process.forked { "(fork)".into() } else { defang_all(&shorten(&process.command_line, 160)) };
+        let user = if process.user == processes[0].user { String::new() } else { format!("  as {}", process.user) };
+        let decoded = process.decoded.iter().map(|script| format!("  decoded: {}", defang_all(&shorten(script, 160))));
+        format!("{}{} {what}{user}{}", "  ".repeat(depth.min(MAX_TREE_DEPTH)), process.pid, decoded.collect::<String>())
+    };
+    outline::process_tree(processes).into_iter().map(line).collect()
+}

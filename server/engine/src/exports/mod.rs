@@ -1,0 +1,129 @@
+//! A report in the formats of other tools. A new one is a file here and a line in [`FORMATS`].
+
+mod csv;
+mod misp;
+mod navigator;
+mod stix;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use chrono::DateTime;
+use chrono::Utc;
+use uuid::Uuid;
+use vivarium_model::report::Finding;
+use vivarium_model::report::Indicator;
+use vivarium_model::report::IndicatorKind;
+use vivarium_model::report::Report;
+use vivarium_model::report::Source;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::name_of;
+
+use crate::refusal::Refusal;
+
+pub struct Format {
+    pub name: &'static str,
+    /// For the pages' menu.
+    pub label: &'static str,
+    pub file: &'static str,
+    pub media_type: &'static str,
+    pub write: fn(&Export) -> Result<String>,
+}
+
+const JSON: &str = "application/json";
+pub static FORMATS: &[Format] = &[
+    Format { name: "stix", label: "STIX 2.1", file: "stix.json", media_type: JSON, write: stix::write },
+    Format { name: "misp", label: "MISP event", file: "misp.json", media_type: JSON, write: misp::write },
+    Format {
+        name: "navigator",
+        label: "ATT&CK Navigator layer",
+        file: "navigator.json",
+        media_type: JSON,
+        write: navigator::write,
+    },
+    Format {
+        name: "csv",
+        label: "Indicators as CSV",
+        file: "indicators.csv",
+        media_type: "text/csv; charset=utf-8",
+        write: csv::write,
+    },
+];
+
+pub fn named(name: &str) -> Result<&'static Format> {
+    let unknown = || {
+        Refusal::Invalid(format!(
+            "there is no format {name:?}; there are: {}",
+            FORMATS.iter().map(|it| it.name).collect::<Vec<_>>().join(", ")
+        ))
+    };
+    Ok(FORMATS.iter().find(|format| format.name == name).ok_or_else(unknown)?)
+}
+
+pub struct Export {
+    /// With an analyst's verdict, where there is one.
+    pub report: Report,
+    pub time: DateTime<Utc>,
+}
+
+impl Export {
+    fn name(&self) -> &str {
+        self.report.items.first().map_or("", |item| &item.name)
+    }
+
+    fn title(&self) -> String {
+        format!("{}: {} in Vivarium, with a score of {}", self.name(), name_of(&self.report.verdict), self.report.score)
+    }
+
+    /// The same for each export of one export, so that importing it again adds nothing.
+    fn id(&self, part: &str) -> String {
+        let sample = self.report.items.first().map_or("", |item| item.sha256.as_str());
+        let Report { rule_set, verdict, .. } = &self.report;
+        Uuid::new_v5(
+            &Uuid::NAMESPACE_URL,
+            format!("vivarium:{sample}/{}/{rule_set}/{verdict:?}/{part}", self.time).as_bytes(),
+        )
+        .to_string()
+    }
+
+    /// Whether another tool should alert on it. A path says too little, and so does what only lay in a file or in memory,
+    /// unless it is a link that a finding is about.
+    fn is_actionable(&self, Indicator { kind, value, sources }: &Indicator) -> bool {
+        let mut bad =
+            self.report.items.iter().filter(|item| item.parent.is_none() || item.verdict >= Verdict::Suspicious);
+        let was_used = sources.iter().any(|source| *source <= Source::CommandLine);
+        self.report.verdict >= Verdict::Suspicious
+            && match kind {
+                IndicatorKind::Path | IndicatorKind::Registry => false,
+                IndicatorKind::Sha256 => bad.any(|item| item.sha256.as_str() == value),
+                IndicatorKind::Url if !was_used => {
+                    let weighty = self.report.findings.iter().filter(|finding| finding.points > 0.0);
+                    weighty.flat_map(|finding| &finding.evidence).any(|seen| seen.summary.contains(value.as_str()))
+                }
+                _ => was_used,
+            }
+    }
+
+    fn techniques(&self) -> BTreeMap<&str, Vec<&Finding>> {
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        for finding in &self.report.findings {
+            finding.attack.iter().for_each(|id| all.entry(id.as_str()).or_default().push(finding));
+        }
+        all
+    }
+
+    /// Every finding with its rule's author, and every gap, so that no export passes for more than it is.
+    fn description(&self) -> String {
+        let gaps = self.report.gaps.iter().map(|gap| format!("Not seen ({}): {}", name_of(&gap.code), gap.detail));
+        [self.title()]
+            .into_iter()
+            .chain(self.report.findings.iter().map(credited))
+            .chain(gaps)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+fn credited(Finding { title, severity, rule, author, .. }: &Finding) -> String {
+    format!("{title} ({}; rule {rule}{}{author})", name_of(severity), if author.is_empty() { "" } else { " by " })
+}

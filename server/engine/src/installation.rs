@@ -1,0 +1,69 @@
+//! What every command starts from: the home, its settings, and its guests.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use vivarium_analyzers::strings;
+use vivarium_model::hash::Sha256;
+use vivarium_sandbox::guest::Guests;
+use vivarium_sandbox::guest::Recipe;
+use vivarium_sandbox::guest::StringFinder;
+use vivarium_sandbox::home::Home;
+use vivarium_sandbox::internet::Authority;
+use vivarium_sandbox::persona::Personas;
+
+use crate::rules::Library;
+use crate::settings::Settings;
+
+static MONITOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/monitor"));
+
+#[derive(Clone)]
+pub struct Installation {
+    pub home: Home,
+    pub settings: Settings,
+    pub authority: Authority,
+    pub personas: Personas,
+    pub rules: Library,
+}
+
+impl Installation {
+    pub fn open() -> Result<Self> {
+        let home = Home::open()?;
+        let (settings, authority) = (Settings::load(&home)?, Authority::of(&home)?);
+        settings.jail.parsers.choose_for_parsers();
+        Ok(Self {
+            personas: Personas::load(&home, authority.secret())?,
+            settings,
+            authority,
+            rules: Library::of(&home),
+            home,
+        })
+    }
+
+    /// Of what decides how a run goes: the recipes, the monitor and the sandbox's code. It is the same on every host with
+    /// this program, and a stored run is reused only while it stays the same.
+    pub fn fingerprint(&self) -> String {
+        static MONITORS: LazyLock<Sha256> = LazyLock::new(|| Sha256::of(MONITOR));
+        let built_in = [env!("VIVARIUM_TEMPLATES"), env!("VIVARIUM_SANDBOX")];
+        Sha256::of(format!("{built_in:?} {} {:?}", *MONITORS, self.settings.templates).as_bytes()).to_string()
+    }
+
+    /// With the packages that the operator has added.
+    pub fn recipe(&self, name: &str) -> Result<Recipe> {
+        self.settings.templates.recipe(name)
+    }
+
+    pub fn guests(&self) -> Guests<'_> {
+        let strings = StringFinder { find: strings::all, version: strings::VERSION };
+        Guests {
+            home: &self.home,
+            monitor: MONITOR,
+            strings,
+            authority: &self.authority,
+            personas: &self.personas,
+            mirror: &self.settings.mirror,
+            wanted_accelerator: self.settings.accelerator,
+            warn: crate::notice::warn,
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! All that `vivarium analyze` needs: the settings, the pipeline, the rule library and the exports.
+//! It has no database and no asynchronous code.
+
+pub mod capacity;
+pub mod causes;
+pub mod defang;
+pub mod exports;
+pub mod input;
+pub mod installation;
+pub mod json;
+mod notice;
+pub mod options;
+pub mod outline;
+pub mod pipeline;
+pub mod refusal;
+pub mod rule_testing;
+pub mod rules;
+pub mod settings;
+pub mod similarity;

@@ -1,0 +1,49 @@
+//! What both the terminal and the pages make of a report's lists.
+
+use std::collections::HashMap;
+
+use vivarium_model::report::Item;
+use vivarium_model::report::Process;
+use vivarium_model::report::Report;
+use vivarium_model::report::TouchedFile;
+
+/// Every shell opens these two for writing.
+pub fn is_change(file: &TouchedFile) -> bool {
+    file.is_changed() && !["/dev/null", "/dev/tty"].contains(&file.path.as_str())
+}
+
+/// Each process, with its depth, under the one that started it, and a program under the one that it replaced.
+pub fn process_tree(processes: &[Process]) -> Vec<(&Process, usize)> {
+    let (mut latest, mut children) = (HashMap::new(), HashMap::<Option<usize>, Vec<usize>>::new());
+    for (index, process) in processes.iter().enumerate() {
+        let replaced = latest.get(&process.pid).filter(|earlier: &&usize| processes[**earlier].ppid == process.ppid);
+        children.entry(replaced.or(latest.get(&process.ppid)).copied()).or_default().push(index);
+        latest.insert(process.pid, index);
+    }
+    depth_first(processes, &children)
+}
+
+/// Each item, with its depth, under the one that holds it.
+pub fn item_tree(items: &[Item]) -> Vec<(&Item, usize)> {
+    let (mut places, mut children) = (HashMap::new(), HashMap::<Option<usize>, Vec<usize>>::new());
+    for (index, item) in items.iter().enumerate() {
+        children.entry(item.parent.and_then(|parent| places.get(&parent).copied())).or_default().push(index);
+        places.insert(item.id, index);
+    }
+    depth_first(items, &children)
+}
+
+/// Which item something is about, where that needs saying.
+pub fn item_name(report: &Report, id: u32) -> Option<&str> {
+    report.item(id).filter(|item| item.parent.is_some()).map(|item| item.name.as_str())
+}
+
+fn depth_first<'a, T>(all: &'a [T], children: &HashMap<Option<usize>, Vec<usize>>) -> Vec<(&'a T, usize)> {
+    let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |index| (*index, depth));
+    let (mut order, mut waiting) = (Vec::new(), below(None, 0).collect::<Vec<_>>());
+    while let Some((index, depth)) = waiting.pop() {
+        order.push((&all[index], depth));
+        waiting.extend(below(Some(index), depth + 1));
+    }
+    order
+}

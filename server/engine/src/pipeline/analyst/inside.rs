@@ -1,0 +1,65 @@
+//! Inside the analyst's jail: answers each question from the evidence.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use anyhow::Context;
+use anyhow::Result;
+use vivarium_analyzers::Folder;
+use vivarium_analyzers::conversation;
+use vivarium_analyzers::live_preview::LivePreview;
+use vivarium_analyzers::live_preview::preview;
+use vivarium_analyzers::rules::Rules;
+use vivarium_analyzers::sealed;
+use vivarium_model::evidence::CAPTURE;
+use vivarium_model::evidence::EVENTS;
+use vivarium_sandbox::jail::Socket;
+
+use super::EVIDENCE;
+use super::Question;
+use super::opening;
+
+/// Of the log and of the capture, so that watching a busy run does not slow it down.
+const PREVIEW_BYTES: u64 = 2 << 20;
+
+pub fn serve(mut socket: Socket) -> Result<()> {
+    let folder = Folder::new(Path::new(EVIDENCE));
+    loop {
+        match socket.receive()? {
+            (Question::Open(order), _) => opening::serve(&mut socket, &folder, &order)?,
+            (Question::Report, bundle) => {
+                return socket.answer(rules(bundle).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)));
+            }
+            (Question::Conversation { file, packet }, _) => {
+                return socket.answer(folder.read(&file).map(|bytes| conversation::conversation(&bytes, packet)));
+            }
+            (Question::LivePreviews, bundle) => {
+                return serve_previews(socket, &rules(bundle)?);
+            }
+        }
+    }
+}
+
+fn rules(bundle: Option<OwnedFd>) -> Result<Rules> {
+    Rules::open(sealed(&bundle.context("the question came without rules")?.into())?)
+}
+
+fn serve_previews(mut socket: Socket, rules: &Rules) -> Result<()> {
+    let (mut sizes, mut last) = ([0, 0], LivePreview::default());
+    loop {
+        socket.receive::<()>()?;
+        let [log, capture] = [EVENTS, CAPTURE].map(|name| {
+            let mut start = Vec::new();
+            // It may not be there yet.
+            let _ = File::open(Path::new(EVIDENCE).join(name))
+                .and_then(|file| file.take(PREVIEW_BYTES).read_to_end(&mut start));
+            start
+        });
+        if sizes != [log.len(), capture.len()] {
+            (sizes, last) = ([log.len(), capture.len()], preview(&log, &capture, rules));
+        }
+        socket.answer(Ok(&last))?;
+    }
+}

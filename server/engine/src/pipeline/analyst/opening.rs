@@ -1,0 +1,126 @@
+//! The conversation in which a jail opens one item. The jail writes no file: its members come over the socket,
+//! and this side counts, names and stores them.
+
+use std::io::Cursor;
+use std::io::Read;
+use std::io::{self};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use serde::Deserialize;
+use serde::Serialize;
+use vivarium_analyzers::Folder;
+use vivarium_formats::Examined;
+use vivarium_formats::Member;
+use vivarium_formats::Outlet;
+use vivarium_formats::Subject;
+use vivarium_model::evidence::StoredFile;
+use vivarium_model::evidence::item_path;
+use vivarium_sandbox::jail::Jail;
+use vivarium_sandbox::jail::Socket;
+
+use super::EVIDENCE;
+
+const CHUNK_BYTES: u64 = 256 << 10;
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub file: StoredFile,
+    pub is_excerpt: bool,
+    pub password_time: Duration,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Said {
+    /// Answered with how many bytes it may have, or with None.
+    Member(Member),
+    /// The body is the next of the member's bytes. An empty one is its end.
+    Content,
+    /// Gives the item's own words, and is answered with what to try.
+    Passwords(Vec<String>),
+    Done(Box<Examined>),
+}
+
+/// One member's bytes, as they come out of the jail.
+pub struct Incoming<'a> {
+    jail: &'a mut Jail,
+    chunk: Cursor<Vec<u8>>,
+    /// How the member ended. If the jail failed, what came before is still worth keeping.
+    pub ending: Option<Result<()>>,
+}
+
+impl<'a> Incoming<'a> {
+    pub fn from(jail: &'a mut Jail) -> Self {
+        Self { jail, chunk: Cursor::default(), ending: None }
+    }
+}
+
+impl Read for Incoming<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.ending.is_none() && self.chunk.position() == self.chunk.get_ref().len() as u64 {
+            match self.jail.receive_with_body() {
+                Ok((Said::Content, chunk)) if chunk.is_empty() => self.ending = Some(Ok(())),
+                Ok((Said::Content, chunk)) => self.chunk = Cursor::new(chunk),
+                Ok(_) => self.ending = Some(Err(anyhow!("the jail broke off within a member"))),
+                Err(error) => self.ending = Some(Err(error)),
+            }
+        }
+        self.chunk.read(buffer)
+    }
+}
+
+/// If the socket fails, the outside is gone, and the jail is about to end.
+struct ToOutside<'a>(&'a mut Socket);
+
+impl ToOutside<'_> {
+    fn say(&mut self, said: Said, body: &[u8]) -> Result<()> {
+        self.0.send_with_body(&Ok::<_, String>(said), body)
+    }
+}
+
+impl Outlet for ToOutside<'_> {
+    fn begin(&mut self, member: Member) -> Option<u64> {
+        self.say(Said::Member(member), &[]).and_then(|()| self.0.receive()).ok()?.0
+    }
+
+    fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64> {
+        let (mut size, mut chunk) = (0, Vec::new());
+        let read = loop {
+            chunk.clear();
+            // A panic would leave the member without its end.
+            let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                content.take(CHUNK_BYTES).read_to_end(&mut chunk)
+            }));
+            let read = read.unwrap_or_else(|_| Err(io::Error::other("it broke its decoder")));
+            if !chunk.is_empty() {
+                self.say(Said::Content, &chunk).map_err(io::Error::other)?;
+            }
+            size += chunk.len() as u64;
+            if read.is_err() || (chunk.len() as u64) < CHUNK_BYTES {
+                break read;
+            }
+        };
+        self.say(Said::Content, &[]).map_err(io::Error::other)?;
+        read.map(|_| size)
+    }
+
+    fn passwords(&mut self, own_words: Vec<String>) -> Vec<String> {
+        self.say(Said::Passwords(own_words), &[])
+            .and_then(|()| self.0.receive())
+            .map(|(passwords, _)| passwords)
+            .unwrap_or_default()
+    }
+}
+
+pub fn serve(socket: &mut Socket, folder: &Folder, Order { file, is_excerpt, password_time }: &Order) -> Result<()> {
+    let place = item_path(&file.sha256);
+    let examined = folder.read(&place).map(|bytes| {
+        let path = &Path::new(EVIDENCE).join(&place);
+        let subject =
+            Subject { bytes: &bytes, path, name: &file.name, is_excerpt: *is_excerpt, password_time: *password_time };
+        vivarium_formats::examine(subject, &mut ToOutside(socket))
+    });
+    socket.answer(examined.map(|examined| Said::Done(examined.into())))
+}

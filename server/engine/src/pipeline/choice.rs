@@ -1,0 +1,159 @@
+//! Which of a submission's items are run, and how. Each that could be, and is not, gets a gap.
+
+use std::collections::HashSet;
+
+use vivarium_formats::viewer_of;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredItem;
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::Options;
+use vivarium_model::policy::RunAs;
+use vivarium_model::report::Gap;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Report;
+
+/// Of one library. Each is called in a process of its own.
+const MAX_EXPORTS: usize = 12;
+/// They take arguments that only the loader or COM can give.
+const UNCALLED_EXPORTS: [&str; 3] = ["DllMain", "DllGetClassObject", "DllCanUnloadNow"];
+
+/// A run that is to be made.
+#[derive(Clone)]
+pub struct Due {
+    pub item: u32,
+    pub launcher: Launcher,
+    pub run_as: RunAs,
+    pub exports: Vec<String>,
+    /// The persona that it saw through.
+    pub evaded: Option<String>,
+}
+
+impl Due {
+    pub fn template<'a>(&self, options: &'a Options) -> &'a str {
+        options.template.as_deref().unwrap_or(self.launcher.template())
+    }
+}
+
+/// Remembers what it has decided, since runs may add items.
+#[derive(Default)]
+pub struct Choice {
+    chosen: Vec<Due>,
+    considered: usize,
+    repeated: HashSet<(u32, bool)>,
+}
+
+/// By its whole path, or by the last part of it.
+pub fn is_entry(name: &str, entry: &str) -> bool {
+    name.strip_suffix(entry.trim_start_matches("./")).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
+fn exports_of(item: &StoredItem) -> &[String] {
+    let program = item.examination.as_ref().and_then(|known| known.details.program.as_ref());
+    program.filter(|_| item.launcher() == Some(Launcher::Dll)).map_or(&[], |program| &program.exports)
+}
+
+/// Whether `entry` is one of a library's exports, by name or as `#ORDINAL`.
+pub fn is_export(exports: &[String], entry: &str) -> bool {
+    exports.iter().any(|export| export == entry)
+        || entry.strip_prefix('#').is_some_and(|number| number.parse::<u16>().is_ok())
+}
+
+fn is_named(item: &StoredItem, entry: &str) -> bool {
+    is_entry(&item.file.name, entry) || (item.launcher() == Some(Launcher::Dll) && is_export(exports_of(item), entry))
+}
+
+/// A document or page without active content is opened only on request.
+fn launcher_of(item: &StoredItem, options: &Options) -> Option<Launcher> {
+    let is_the_submission = item.parent.is_none() && options.template.as_deref() == Some(Launcher::Document.template());
+    let is_wanted =
+        options.open || is_the_submission || options.entry.as_ref().is_some_and(|entry| is_named(item, entry));
+    let known = item
+        .examination
+        .as_ref()
+        .filter(|known| known.file_type.treatment == vivarium_model::evidence::Treatment::Examine);
+    item.launcher().or_else(|| viewer_of(&known.filter(|_| is_wanted && !item.is_excerpt)?.file_type.kind))
+}
+
+impl Choice {
+    /// Among the items that are new since it was last asked.
+    pub fn choose(&mut self, manifest: &mut Manifest) -> Vec<Due> {
+        let (options, first_new) = (&manifest.options, std::mem::replace(&mut self.considered, manifest.items.len()));
+        if options.static_only {
+            return Vec::new();
+        }
+        let new = manifest.items[first_new..].iter();
+        let mut all: Vec<_> = new.filter_map(|item| Some((item, launcher_of(item, options)?))).collect();
+        // If not all can be run, those with something odd about them are.
+        all.sort_by_key(|(item, _)| item.examination.as_ref().is_some_and(|known| known.details.features.is_empty()));
+        // What the named item downloads is part of running it.
+        let entry = options.entry.as_deref().filter(|_| first_new == 0).map(|entry| {
+            let named = all.iter().map(|(item, _)| *item).filter(|item| is_named(item, entry));
+            (entry, named.min_by_key(|item| item.file.name.len()))
+        });
+        let (before, firsts) = (self.chosen.len(), manifest.first_copies());
+        for (item, launcher) in all {
+            let (code, detail) = match entry {
+                Some((entry, None)) => {
+                    (GapCode::NotRun, format!("nothing that can run is named {entry}; correct or leave out --entry"))
+                }
+                Some((entry, Some(named))) if named.id != item.id => {
+                    (GapCode::NotRun, format!("only {entry} was to be run; leave out --entry to run all"))
+                }
+                _ if self.chosen.iter().any(|due| due.item == firsts[item.id as usize]) => continue,
+                _ if self.chosen.len() >= options.limits.runs as usize => (
+                    GapCode::LimitExceeded,
+                    format!(
+                        "only {} items of a submission are run (limits.runs); name this one with --entry",
+                        options.limits.runs
+                    ),
+                ),
+                _ => {
+                    let (exports, left) = exports_to_call(item, entry.map(|(entry, _)| entry));
+                    let run_as = launcher.account().unwrap_or(options.run_as);
+                    self.chosen.push(Due { item: item.id, launcher, run_as, exports, evaded: None });
+                    if left == 0 {
+                        continue;
+                    }
+                    let detail = format!(
+                        "{left} more of its exports were not called, since {MAX_EXPORTS} are; name one with --entry"
+                    );
+                    (GapCode::LimitExceeded, detail)
+                }
+            };
+            manifest.gaps.push(Gap { code, item: item.id, detail });
+        }
+        self.chosen[before..].to_vec()
+    }
+
+    /// Once for an item that lacked privilege, and once for one that looked for a sandbox and left.
+    pub fn repeat(&mut self, report: &Report) -> Vec<Due> {
+        let mut again = Vec::new();
+        for due in &mut self.chosen {
+            let Some(last) = report.runs.iter().rfind(|run| run.item == due.item) else { continue };
+            let has_evaded = report.gaps.iter().any(|gap| (gap.code, gap.item) == (GapCode::Evaded, due.item));
+            if last.lacked_privilege && self.repeated.insert((due.item, false)) {
+                due.run_as = RunAs::Root;
+                again.push(due.clone());
+            } else if has_evaded && self.repeated.insert((due.item, true)) {
+                again.push(Due { evaded: Some(last.persona.clone()), ..due.clone() });
+            }
+        }
+        again
+    }
+}
+
+/// And how many are left.
+fn exports_to_call(item: &StoredItem, entry: Option<&str>) -> (Vec<String>, usize) {
+    if let Some(entry) = entry.filter(|entry| !is_entry(&item.file.name, entry)) {
+        return (vec![entry.into()], 0);
+    }
+    let mut all: Vec<_> = exports_of(item)
+        .iter()
+        .filter(|name| !UNCALLED_EXPORTS.contains(&name.trim_start_matches('_').split('@').next().unwrap_or_default()))
+        .cloned()
+        .collect();
+    all.sort_by_key(|name| (name == "DllUnregisterServer", !name.starts_with("Dll")));
+    let left = all.len().saturating_sub(MAX_EXPORTS);
+    all.truncate(MAX_EXPORTS);
+    (all, left)
+}

@@ -1,0 +1,170 @@
+//! Runs one item in a guest, and adds the run to the evidence.
+
+use std::fs::File;
+use std::fs::{self};
+use std::path::Path;
+use std::time::Duration;
+use std::time::Instant;
+
+use anyhow::Result;
+use anyhow::ensure;
+use vivarium_model::evidence::GUEST_STRINGS;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredRun;
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::NetworkMode;
+use vivarium_model::protocol::Launch;
+use vivarium_model::protocol::Purpose;
+use vivarium_model::report::Gap;
+use vivarium_model::report::GapCode;
+use vivarium_sandbox::broker::Broker;
+use vivarium_sandbox::guest::Guest;
+use vivarium_sandbox::machine::files;
+use vivarium_sandbox::run::MemoryTimes;
+use vivarium_sandbox::run::Order;
+use vivarium_sandbox::run::Run;
+use vivarium_sandbox::run::quota;
+
+use super::Submission;
+use super::choice::Due;
+use super::evidence::Evidence;
+use super::failure;
+use super::layout::Layout;
+use super::layout::MAX_FILES;
+use super::standby::Ready;
+use crate::causes::describe;
+use crate::installation::Installation;
+
+/// For the self-test and the benchmark.
+#[derive(Clone, Copy, Default)]
+pub struct Measurements {
+    /// The jail's use of the CPU from the sample's start on, and how long that was.
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: MemoryTimes,
+}
+
+pub struct Detonation<'a> {
+    pub installation: &'a Installation,
+    pub guest: &'a Guest,
+    pub evidence: &'a Evidence,
+    pub submission: &'a Submission,
+    pub due: &'a Due,
+    pub layout: &'a Layout,
+    pub seed: u32,
+}
+
+impl Detonation<'_> {
+    /// A run that fails is a gap in the manifest, beside whatever it left.
+    pub fn run(&self, manifest: &mut Manifest) -> Result<Measurements> {
+        let (folder, limits) = (self.evidence.create_run(next_number(manifest))?, &self.submission.options.limits);
+        match Run::restore(self.guest, &folder, self.due.run_as, self.seed, limits, self.layout.bytes()) {
+            Ok(mut run) => {
+                let given = self.give_files(&mut run);
+                self.carry_through(run, given, &folder, manifest)
+            }
+            Err(error) => {
+                manifest.gaps.push(failure(self.due.item, "restoring the guest", &error));
+                self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default())
+            }
+        }
+    }
+
+    /// None if the guest died while it waited, which shows when it does not take its files. The sample has not been
+    /// started then, and the evidence is as it was.
+    pub fn run_in_waiting(&self, manifest: &mut Manifest, ready: Ready) -> Result<Option<Measurements>> {
+        let folder = self.evidence.create_run(next_number(manifest))?;
+        let adopted = ready.adopt(&folder, &self.submission.options.limits);
+        match adopted.and_then(|mut run| self.give_files(&mut run).map(|()| run)) {
+            Ok(run) => self.carry_through(run, Ok(()), &folder, manifest).map(Some),
+            Err(error) => {
+                ensure!(!self.submission.oversight.cancellation.is_cancelled(), "cancelled");
+                tracing::warn!(error = describe(&error), "a waiting guest was lost; restoring another");
+                self.evidence.writing(fs::remove_dir_all(folder)).map(|()| None)
+            }
+        }
+    }
+
+    fn give_files(&self, run: &mut Run) -> Result<()> {
+        self.submission.oversight.cancellation.cover(&run.jail)?;
+        let mut files = self.layout.files.iter();
+        files.try_for_each(|(path, stored)| run.give_file(path, &File::open(self.evidence.item(stored))?))
+    }
+
+    /// Starts the sample if its files were `given`, and records the run either way.
+    fn carry_through(
+        &self,
+        mut run: Run,
+        given: Result<()>,
+        folder: &Path,
+        manifest: &mut Manifest,
+    ) -> Result<Measurements> {
+        let (options, number, left_out) = (&self.submission.options, next_number(manifest), self.layout.left_out);
+        self.submission.oversight.run.get_or_init(|| folder.into());
+        let is_online = options.network == NetworkMode::Internet;
+        let broker = is_online.then(|| Broker::start(self.installation.settings.internet.clone())).transpose()?;
+        let measured = given.and_then(|()| self.drive(&mut run, manifest, broker.as_ref()));
+        let layers = run.jail.layers.clone();
+        run.jail.close()?;
+        if let Err(error) = quota(&options.limits, self.guest.hardware.memory_mib).check(folder) {
+            manifest.gaps.push(failure(self.due.item, "the run", &error));
+            return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| Measurements::default());
+        }
+
+        manifest.gaps.extend(measured.as_ref().err().map(|error| failure(self.due.item, "the run", error)));
+        if left_out > 0 {
+            let detail = format!(
+                "it ran without {left_out} of the files that it came with: a guest is given {MAX_FILES}, of 1 GiB in all"
+            );
+            manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item: self.due.item, detail });
+        }
+        manifest.runs.push(StoredRun {
+            number,
+            item: self.due.item,
+            launcher: Some(self.due.launcher),
+            run_as: Some(self.due.run_as),
+            template: self.guest.recipe.name.into(),
+            guest: Some(self.guest.recipe.guest),
+            persona: self.guest.persona().into(),
+            seed: Some(self.seed),
+            accelerator: self.guest.hardware.accelerator,
+            layers: layers.in_force,
+            missing_layers: layers.missing,
+            refused: broker.map(|broker| broker.refusals()).unwrap_or_default(),
+            reused: false,
+        });
+        // Only a subverted jail leaves a folder of this name.
+        let _ = fs::remove_dir_all(folder.join(GUEST_STRINGS));
+        self.evidence.writing(fs::copy(self.guest.snapshot_file(files::KNOWN_STRINGS), folder.join(GUEST_STRINGS)))?;
+        Ok(measured.unwrap_or_default())
+    }
+
+    fn drive(&self, run: &mut Run, manifest: &Manifest, broker: Option<&Broker>) -> Result<Measurements> {
+        let options = &self.submission.options;
+        for payload in &manifest.payloads {
+            run.give_payload(&payload.name, &File::open(self.evidence.item(payload))?)?;
+        }
+        broker.map(|broker| run.give_broker(broker)).transpose()?;
+        // A package's questions have defaults, and the simulated user knows no better answer.
+        let unasked =
+            (self.due.launcher == Launcher::Package).then(|| ("DEBIAN_FRONTEND".into(), "noninteractive".into()));
+        let launch = Launch {
+            name: self.layout.files[0].0.clone(),
+            launcher: self.due.launcher,
+            exports: self.due.exports.clone(),
+            arguments: options.arguments.clone(),
+            environment: unasked.into_iter().chain(options.environment.clone()).collect(),
+            limits: options.limits,
+            purpose: Purpose::Analysis,
+        };
+        let authority = self.installation.authority.clone();
+        let (started, cpu_before) = (Instant::now(), run.jail.usage().cpu);
+        let memory =
+            run.start(Order { launch, network: options.network, authority, full_memory: options.full_memory })?;
+        Ok(Measurements { cpu: run.jail.usage().cpu.saturating_sub(cpu_before), wall: started.elapsed(), memory })
+    }
+}
+
+pub fn next_number(manifest: &Manifest) -> u32 {
+    manifest.runs.len() as u32 + 1
+}

@@ -1,0 +1,120 @@
+//! An evidence folder while it is being filled.
+
+use std::fs::File;
+use std::fs::{self};
+use std::io::Read;
+use std::io::{self};
+use std::path::Path;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+use vivarium_model::evidence::ITEMS;
+use vivarium_model::evidence::MANIFEST;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::REPORT;
+use vivarium_model::evidence::RUNS;
+use vivarium_model::evidence::StoredFile;
+use vivarium_model::evidence::item_path;
+use vivarium_model::evidence::run_path;
+use vivarium_model::hash::Hashing;
+use vivarium_model::hash::Sha256;
+use vivarium_model::policy::MAX_INPUT_BYTES;
+use vivarium_model::report::Report;
+use vivarium_model::text::from_bytes;
+use vivarium_sandbox::home::Home;
+use vivarium_sandbox::home::Scratch;
+use vivarium_sandbox::jail;
+
+use crate::input::Input;
+
+/// Removed when it is dropped, unless it was kept.
+pub struct Evidence(pub(super) Scratch);
+
+impl Evidence {
+    pub fn create(home: &Home) -> Result<Self> {
+        let evidence = Self(home.scratch()?);
+        for folder in [ITEMS, RUNS] {
+            evidence.writing(fs::create_dir(evidence.path().join(folder)))?;
+        }
+        jail::make_readable(evidence.path())?;
+        Ok(evidence)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Streams a file in, under its hash.
+    pub fn store(&self, input: &mut Input) -> Result<StoredFile> {
+        let (stored, is_cut) = self.store_within(from_bytes(&input.name), &mut input.content, MAX_INPUT_BYTES, 0)?;
+        ensure!(!is_cut, "{} is over the size limit of 1 GiB", stored.name);
+        Ok(stored)
+    }
+
+    /// Of more than `most` bytes, only the first `kept` are stored. Returns whether that was so.
+    pub fn store_within(
+        &self,
+        name: String,
+        content: &mut dyn Read,
+        most: u64,
+        kept: u64,
+    ) -> Result<(StoredFile, bool)> {
+        let incoming = self.path().join(ITEMS).join("incoming");
+        let mut store = || {
+            let file = File::create(&incoming)?;
+            let (mut size, mut sha256) = copy_hashing(&mut content.take(most + 1), &file)?;
+            let is_cut = size > most;
+            if is_cut {
+                file.set_len(kept)?;
+                (size, sha256) = copy_hashing(&mut File::open(&incoming)?, io::sink())?;
+            }
+            io::Result::Ok((size, sha256, is_cut))
+        };
+        let (size, sha256, is_cut) =
+            store().with_context(|| format!("cannot copy a file to {}", self.path().display()))?;
+        let stored = StoredFile { name, size, sha256 };
+        // Renaming over a file makes some file systems write it out at once.
+        if self.item(&stored).exists() {
+            fs::remove_file(incoming)?
+        } else {
+            fs::rename(incoming, self.item(&stored))?
+        }
+        jail::make_readable(&self.item(&stored))?;
+        Ok((stored, is_cut))
+    }
+
+    pub fn item(&self, stored: &StoredFile) -> PathBuf {
+        self.path().join(item_path(&stored.sha256))
+    }
+
+    pub fn create_run(&self, number: u32) -> Result<PathBuf> {
+        let folder = self.path().join(run_path(number));
+        self.writing(fs::create_dir(&folder))?;
+        jail::make_readable(&folder)?;
+        Ok(folder)
+    }
+
+    pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        self.writing(fs::write(self.path().join(MANIFEST), serde_json::to_vec_pretty(manifest)?))?;
+        jail::make_readable(&self.path().join(MANIFEST))
+    }
+
+    pub fn write_report(&self, report: &Report) -> Result<()> {
+        self.writing(fs::write(self.path().join(REPORT), serde_json::to_vec_pretty(report)?))
+    }
+
+    pub fn is_short_of_space(&self) -> bool {
+        jail::is_short_of_space(self.path())
+    }
+
+    pub fn writing<T>(&self, result: io::Result<T>) -> Result<T> {
+        result.with_context(|| format!("cannot write to {}", self.path().display()))
+    }
+}
+
+fn copy_hashing(from: &mut impl Read, to: impl io::Write) -> io::Result<(u64, Sha256)> {
+    let mut to = io::BufWriter::with_capacity(256 << 10, Hashing::new(to));
+    Ok((io::copy(from, &mut to)?, to.into_inner()?.finish().1))
+}

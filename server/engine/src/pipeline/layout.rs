@@ -1,0 +1,91 @@
+//! Which files a guest is given with an item, and where they lie in its downloads.
+
+use std::collections::HashSet;
+
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredFile;
+use vivarium_model::evidence::StoredItem;
+use vivarium_model::policy::MAX_INPUT_BYTES;
+
+use super::Submission;
+use crate::input::guest_name;
+
+/// Beside the item. The nearest are given first.
+pub const MAX_FILES: usize = 2000;
+/// Well under Linux's limit on a path, with the guest's own folders before it.
+const MAX_FOLDERS: usize = 12;
+
+pub struct Layout {
+    /// The item is first.
+    pub files: Vec<(Vec<u8>, StoredFile)>,
+    pub left_out: usize,
+}
+
+impl Layout {
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|(_, file)| file.size).sum()
+    }
+}
+
+/// A member's name as a path that stays within its folder.
+fn path_of(name: &str) -> Vec<Vec<u8>> {
+    let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part)).collect();
+    let kept = parts[parts.len().saturating_sub(MAX_FOLDERS + 1)..].iter().map(|part| guest_name(part.as_bytes()));
+    if parts.is_empty() { vec![guest_name(b"")] } else { kept.collect() }
+}
+
+/// It gets the user's companion files, and the other members of what holds it.
+pub fn lay_out(item: &StoredItem, manifest: &Manifest, submission: &Submission) -> Layout {
+    let own = if item.parent.is_none() { vec![submission.sample.guest_name()] } else { path_of(&item.file.name) };
+    let folder = &own[..own.len() - 1];
+    let beside = submission.companions.iter().map(|input| [folder, &[input.guest_name()]].concat());
+    let siblings =
+        manifest.items.iter().filter(|other| other.parent == item.parent && other.id != item.id && !other.is_excerpt);
+    let mut siblings: Vec<_> = siblings.map(|other| (path_of(&other.file.name), &other.file)).collect();
+    siblings.sort_by_key(|(path, _)| std::cmp::Reverse(path.iter().zip(folder).take_while(|(a, b)| a == b).count()));
+    let (mut room, given) = (MAX_INPUT_BYTES, siblings.len());
+    siblings.retain(|(_, file)| room.checked_sub(file.size).map(|left| room = left).is_some());
+    siblings.truncate(MAX_FILES);
+    let left_out = given - siblings.len();
+    let all = [(own.clone(), &item.file)].into_iter().chain(beside.zip(&manifest.companions)).chain(siblings);
+    Layout { files: without_collisions(all.map(|(path, file)| (path, file.clone()))), left_out }
+}
+
+/// An archive may have two files of one name, or a file and a folder. The first keeps the name.
+fn without_collisions<T>(all: impl Iterator<Item = (Vec<Vec<u8>>, T)>) -> Vec<(Vec<u8>, T)> {
+    let (mut files, mut folders) = (HashSet::new(), HashSet::new());
+    let place = |(parts, file): (Vec<Vec<u8>>, T)| {
+        let (path, above) = (parts.join(&b'/'), (1..parts.len()).map(|count| parts[..count].join(&b'/')));
+        let is_free = !folders.contains(&path)
+            && !above.clone().any(|folder| files.contains(&folder))
+            && files.insert(path.clone());
+        folders.extend(above.filter(|_| is_free));
+        is_free.then_some((path, file))
+    };
+    all.filter_map(place).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_names_can_be_written_and_stay_inside(names in prop::collection::vec("(a|b|\\.|\\.\\.|/|\\\\|\0){0,8}", 1..12)) {
+            let root = tempfile::tempdir().unwrap();
+            let placed = without_collisions(names.iter().map(|name| (path_of(name), ())));
+            prop_assert_eq!(&placed[0].0, &path_of(&names[0]).join(&b'/'));
+            for (path, ()) in &placed {
+                let path = std::path::Path::new(str::from_utf8(path).unwrap());
+                prop_assert!(path.components().all(|part| matches!(part, std::path::Component::Normal(_))));
+                std::fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
+                std::fs::File::create_new(root.path().join(path)).unwrap();
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The way of a sample: stored, unpacked, run, analysed. This process only moves bytes; jails read them.
+
+mod unpack_budget;
+pub mod analyst;
+pub mod choice;
+mod detonate;
+pub mod evidence;
+pub mod keeping;
+mod password_candidates;
+mod layout;
+mod derived_items;
+mod runner;
+pub mod standby;
+mod submission;
+mod unpack;
+pub mod validation;
+
+use anyhow::bail;
+use vivarium_sandbox::{job, run};
+use vivarium_sandbox::jail::Socket;
+use anyhow::Result;
+use vivarium_model::evidence::FORMAT;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredFile;
+use vivarium_model::evidence::StoredItem;
+use vivarium_model::evidence::StoredRun;
+use vivarium_model::hash::Sha256;
+use vivarium_model::report::Gap;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Report;
+use vivarium_model::report::SCHEMA;
+use vivarium_model::report::Verdict;
+
+use self::choice::Choice;
+pub use self::detonate::Measurements;
+use self::evidence::Evidence;
+use crate::input::Input;
+pub use self::runner::NeedsGuest;
+use self::runner::Runner;
+pub use self::runner::Shortcuts;
+pub use self::submission::Oversight;
+pub use self::submission::Submission;
+use crate::causes::describe;
+use crate::installation::Installation;
+
+/// Of one item: its first, one as root, and one more if it looks for a sandbox and leaves.
+pub const MAX_RUNS: usize = 3;
+
+pub struct Analysis {
+    pub report: Report,
+    pub evidence: Evidence,
+    pub measurements: Measurements,
+    /// The runs that another analysis may take over, each under its key.
+    pub reusable: Vec<(Sha256, StoredRun)>,
+}
+
+/// Fails for unusable input and for a host that cannot work. Whatever a sample does to a jail ends in a report.
+pub fn analyse(installation: &Installation, submission: Submission, progress: &dyn Fn(&str)) -> Result<Analysis> {
+    analyse_with(installation, submission, Shortcuts::default(), progress)
+}
+
+pub fn analyse_with(
+    installation: &Installation,
+    mut submission: Submission,
+    shortcuts: Shortcuts,
+    progress: &dyn Fn(&str),
+) -> Result<Analysis> {
+    submission.check(installation)?;
+    let evidence = Evidence::create(&installation.home)?;
+    let mut manifest = store(&mut submission, &evidence)?;
+
+    let (options, cancellation) = (&submission.options, &submission.oversight.cancellation);
+    let mut jail = unpack::unpack(&evidence, &mut manifest, 0, cancellation)?;
+    if options.follow_links && !options.static_only {
+        let first = manifest.items.len() as u32;
+        derived_items::add_links(&evidence, &mut manifest)?;
+        unpack::unpack(&evidence, &mut manifest, first, cancellation)?;
+    }
+    let (mut choice, mut runner) =
+        (Choice::default(), Runner::new(installation, &submission, &evidence, shortcuts, progress));
+    let mut due = choice.choose(&mut manifest);
+    // It ends because only `limits.runs` items are run, each at most `MAX_RUNS` times, and only a run adds items here.
+    let report = loop {
+        let (earlier_runs, first_new) = (manifest.runs.len(), manifest.items.len());
+        runner.run_all(&due, &mut manifest, &mut jail)?;
+        evidence.write_manifest(&manifest)?;
+        let jail = jail.take().map_or_else(|| analyst::start(evidence.path(), cancellation), Ok)?;
+        let report = analyst::report_in(jail, &evidence, &installation.rules.current()?)?
+            .unwrap_or_else(|error| unanalysed(&manifest.items[0].file, &error));
+        let known_gaps = manifest.gaps.len();
+        derived_items::add_downloads(&evidence, &mut manifest, &report, earlier_runs)?;
+        unpack::unpack(&evidence, &mut manifest, first_new as u32, cancellation)?;
+        due = [choice.repeat(&report), choice.choose(&mut manifest)].concat();
+        if due.is_empty() && (manifest.items.len(), manifest.gaps.len()) == (first_new, known_gaps) {
+            break report;
+        }
+    };
+    evidence.write_report(&report)?;
+    let Runner { measurements, reusable, .. } = runner;
+    Ok(Analysis { report, evidence, measurements, reusable })
+}
+
+fn store(submission: &mut Submission, evidence: &Evidence) -> Result<Manifest> {
+    let store_all =
+        |inputs: &mut [Input]| inputs.iter_mut().map(|input| evidence.store(input)).collect::<Result<Vec<_>>>();
+    let file = evidence.store(&mut submission.sample)?;
+    Ok(Manifest {
+        format: FORMAT,
+        options: submission.options.clone(),
+        items: vec![StoredItem { id: 0, parent: None, file, is_excerpt: false, examination: None }],
+        companions: store_all(&mut submission.companions)?,
+        payloads: store_all(&mut submission.payloads)?,
+        runs: Vec::new(),
+        gaps: Vec::new(),
+    })
+}
+
+/// The report for a sample that broke its analysis.
+pub fn unanalysed(sample: &StoredFile, error: &anyhow::Error) -> Report {
+    let (families, findings, indicators, runs, omitted) = Default::default();
+    Report {
+        schema: SCHEMA,
+        verdict: Verdict::Inconclusive,
+        score: 0.0,
+        families,
+        rule_set: String::new(),
+        findings,
+        adjustments: Vec::new(),
+        configurations: Vec::new(),
+        gaps: vec![failure(0, "the analysis", error)],
+        items: vec![sample.unexamined(0, None)],
+        verdict_path: vec![0],
+        links_not_visited: 0,
+        indicators,
+        runs,
+        omitted,
+    }
+}
+
+fn failure(item: u32, stage: &str, error: &anyhow::Error) -> Gap {
+    let code =
+        if error.is::<vivarium_sandbox::jail::Breach>() { GapCode::LimitExceeded } else { GapCode::InternalError };
+    Gap { code, item, detail: vivarium_model::text::shorten(&format!("{stage} failed: {}", describe(error)), 2000) }
+}
+
+/// A jail is a copy of the running program, so every program that analyses must pass its jails' roles here.
+pub fn serve_as_jail(role: &str, socket: Socket) -> Result<()> {
+    match role {
+        job::ROLE => run::serve(socket),
+        analyst::ROLE => analyst::serve(socket),
+        _ => bail!("no jail has the role {role}"),
+    }
+}
+

@@ -1,0 +1,165 @@
+//! Gets each run that is due in the cheapest way: from an earlier analysis, a guest on standby, or a new guest.
+
+use std::fs;
+use std::path::Path;
+use std::thread;
+
+use anyhow::Result;
+use anyhow::bail;
+use anyhow::ensure;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredRun;
+use vivarium_model::hash::Sha256;
+use vivarium_model::policy::NetworkMode;
+use vivarium_model::policy::Options;
+use vivarium_model::report::Report;
+use vivarium_sandbox::guest::Guest;
+use vivarium_sandbox::jail::Jail;
+
+use super::Submission;
+use super::analyst;
+use super::choice::Due;
+use super::detonate::Detonation;
+use super::detonate::Measurements;
+use super::detonate::next_number;
+use super::evidence::Evidence;
+use super::layout::Layout;
+use super::layout::lay_out;
+use super::standby::Standby;
+use super::standby::Waiting;
+use crate::installation::Installation;
+
+/// Fills a folder with the run that is stored under a key, if there is one.
+type Fetch<'a> = &'a dyn Fn(&Sha256, &Path) -> Result<Option<StoredRun>>;
+
+/// What a service can do for an analysis, and a lone command cannot.
+#[derive(Default)]
+pub struct Shortcuts<'a> {
+    pub stored_runs: Option<Fetch<'a>>,
+    /// Hears the report as it stands before the first guest is used.
+    pub first_look: Option<&'a (dyn Fn(&Report) + Sync)>,
+    pub standby: Option<&'a Standby>,
+    /// The analysis fails with [`NeedsGuest`] where it would use a guest.
+    pub is_guestless: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("it needs a guest")]
+pub struct NeedsGuest;
+
+pub struct Runner<'a> {
+    installation: &'a Installation,
+    submission: &'a Submission,
+    evidence: &'a Evidence,
+    shortcuts: Shortcuts<'a>,
+    progress: &'a dyn Fn(&str),
+    seed: u32,
+    /// Of the last run.
+    pub measurements: Measurements,
+    pub reusable: Vec<(Sha256, StoredRun)>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        installation: &'a Installation,
+        submission: &'a Submission,
+        evidence: &'a Evidence,
+        shortcuts: Shortcuts<'a>,
+        progress: &'a dyn Fn(&str),
+    ) -> Self {
+        let (seed, (measurements, reusable)) =
+            (submission.options.seed.unwrap_or_else(|| fastrand::u32(..)), Default::default());
+        Self { installation, submission, evidence, shortcuts, progress, seed, measurements, reusable }
+    }
+
+    /// The jail that did the unpacking is not left waiting through a run.
+    pub fn run_all(&mut self, all: &[Due], manifest: &mut Manifest, jail: &mut Option<Jail>) -> Result<()> {
+        for (place, due) in (1..).zip(all) {
+            let layout = lay_out(&manifest.items[due.item as usize], manifest, self.submission);
+            let (key, known_gaps) = (self.key(due, &layout, manifest)?, manifest.gaps.len());
+            if !self.take_over(key.as_ref(), due, manifest)? {
+                if all.len() > 1 {
+                    (self.progress)(&format!("running item {place} of {}", all.len()));
+                }
+                self.run_with_first_look(due, &layout, manifest, jail.take())?;
+            }
+            ensure!(!self.submission.oversight.cancellation.is_cancelled(), "cancelled");
+            if !manifest.gaps.is_empty() && self.evidence.is_short_of_space() {
+                bail!("no space left on the disk that holds {}", self.installation.home.path().display());
+            }
+            self.reusable.extend(key.zip(manifest.runs.last().cloned()).filter(|_| manifest.gaps.len() == known_gaps));
+        }
+        Ok(())
+    }
+
+    /// Of all that the guest is given. That includes the names of the files, since a sample can read its own.
+    /// The real internet answers differently each time, so a run with it has no key.
+    fn key(&self, due: &Due, layout: &Layout, manifest: &Manifest) -> Result<Option<Sha256>> {
+        let options = self.submission.options.clone();
+        if options.network == NetworkMode::Internet || layout.left_out > 0 {
+            return Ok(None);
+        }
+        let files: Vec<_> = layout.files.iter().map(|(path, file)| (path, &file.sha256)).collect();
+        let options = Options { passwords: Vec::new(), entry: None, open: false, ..options };
+        let launch = (due.launcher, due.run_as, &due.exports, &due.evaded);
+        let all = (self.installation.fingerprint(), files, &manifest.payloads, options, launch);
+        Ok(Some(Sha256::of(&serde_json::to_vec(&all)?)))
+    }
+
+    fn take_over(&self, key: Option<&Sha256>, due: &Due, manifest: &mut Manifest) -> Result<bool> {
+        let Some((key, fetch)) = key.zip(self.shortcuts.stored_runs) else { return Ok(false) };
+        let number = next_number(manifest);
+        let folder = self.evidence.create_run(number)?;
+        let Some(run) = fetch(key, &folder)? else {
+            return self.evidence.writing(fs::remove_dir_all(folder)).map(|()| false);
+        };
+        manifest.runs.push(StoredRun { number, item: due.item, reused: true, ..run });
+        Ok(true)
+    }
+
+    /// The look is taken while the guest runs. If it fails, so will the report, which then says why.
+    fn run_with_first_look(
+        &mut self,
+        due: &Due,
+        layout: &Layout,
+        manifest: &mut Manifest,
+        jail: Option<Jail>,
+    ) -> Result<()> {
+        let Some((jail, hear)) = jail.zip(self.shortcuts.first_look.take()) else {
+            return self.run(due, layout, manifest);
+        };
+        self.evidence.write_manifest(manifest)?;
+        let (rules, evidence) = (self.installation.rules.current()?, self.evidence);
+        thread::scope(|scope| {
+            scope.spawn(|| analyst::report_in(jail, evidence, &rules).flatten().map(|report| hear(&report)));
+            self.run(due, layout, manifest)
+        })
+    }
+
+    fn run(&mut self, due: &Due, layout: &Layout, manifest: &mut Manifest) -> Result<()> {
+        let Self { installation, submission, evidence, .. } = *self;
+        ensure!(!self.shortcuts.is_guestless, NeedsGuest);
+        let waiting = self.shortcuts.standby.and_then(|standby| standby.take(&submission.options, due, layout.bytes()));
+        if let Some(Waiting { ready, guest, seed, .. }) = waiting {
+            let detonation = Detonation { installation, guest: &guest, evidence, submission, due, layout, seed };
+            if let Some(measurements) = detonation.run_in_waiting(manifest, ready)? {
+                self.measurements = measurements;
+                return Ok(());
+            }
+        }
+        let seed = if due.evaded.is_some() { fastrand::Rng::with_seed(self.seed.into()).u32(..) } else { self.seed };
+        let guest = &self.guest_for(due, seed)?;
+        self.measurements =
+            Detonation { installation, guest, evidence, submission, due, layout, seed }.run(manifest)?;
+        Ok(())
+    }
+
+    /// Built on first need.
+    fn guest_for(&self, due: &Due, seed: u32) -> Result<Guest> {
+        let (options, guests) = (&self.submission.options, self.installation.guests());
+        let recipe = self.installation.recipe(due.template(options))?;
+        let persona =
+            options.persona.clone().map_or_else(|| guests.choose(&recipe, seed, due.evaded.as_deref()), Ok)?;
+        guests.get_as(&recipe, &persona, &|step| (self.progress)(&format!("{} guest: {step}", recipe.name)))
+    }
+}

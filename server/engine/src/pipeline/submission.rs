@@ -1,0 +1,85 @@
+//! What is sent down the pipeline, and the checks that it must pass first.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use anyhow::ensure;
+use vivarium_model::policy::NetworkMode;
+use vivarium_model::policy::Options;
+use vivarium_model::text::from_bytes;
+use vivarium_sandbox::guest::Recipe;
+use vivarium_sandbox::jail::Cancellation;
+
+use crate::input::Input;
+use crate::installation::Installation;
+use crate::settings;
+
+/// Arguments and environment together. The guest's kernel takes 2 MiB, and no single string over 128 KiB.
+const MAX_ARGUMENT_BYTES: usize = 1 << 20;
+
+/// Given passwords, and the bytes in one.
+const MAX_PASSWORDS: usize = 1000;
+pub const MAX_PASSWORD_BYTES: usize = 1024;
+
+pub struct Submission {
+    pub sample: Input,
+    pub companions: Vec<Input>,
+    /// Each named by the URL that it is served for.
+    pub payloads: Vec<Input>,
+    pub options: Options,
+    pub oversight: Arc<Oversight>,
+}
+
+/// What another thread can do about an analysis under way.
+#[derive(Default)]
+pub struct Oversight {
+    pub cancellation: Cancellation,
+    /// The folder of the run, once there is one.
+    pub run: OnceLock<PathBuf>,
+}
+
+impl Submission {
+    pub fn of(sample: Input, options: Options) -> Self {
+        Self { sample, companions: Vec::new(), payloads: Vec::new(), options, oversight: Arc::default() }
+    }
+
+    /// Returns the template that was asked for, or else the default.
+    pub fn check(&self, installation: &Installation) -> Result<Recipe> {
+        let Options { network, arguments, environment, passwords, .. } = &self.options;
+        ensure!(
+            *network != NetworkMode::Internet || installation.settings.internet.is_on(),
+            "the real internet is turned off; the operator can list hosts under [internet] allow in {}",
+            settings::FILE
+        );
+        ensure!(
+            !self.options.follow_links || *network == NetworkMode::Internet,
+            "links are followed only on the real internet; add --network internet"
+        );
+        ensure!(
+            self.payloads.is_empty() || *network == NetworkMode::Simulated,
+            "only the simulated internet serves payloads"
+        );
+        let words = arguments.iter().chain(environment.iter().flat_map(|(name, value)| [name, value]));
+        ensure!(
+            words.map(String::len).sum::<usize>() <= MAX_ARGUMENT_BYTES,
+            "arguments and environment are over {MAX_ARGUMENT_BYTES} bytes"
+        );
+        ensure!(
+            passwords.len() <= MAX_PASSWORDS && passwords.iter().all(|password| password.len() <= MAX_PASSWORD_BYTES),
+            "there can be {MAX_PASSWORDS} passwords, of up to {MAX_PASSWORD_BYTES} bytes each"
+        );
+        let mut names = HashSet::new();
+        for input in self.companions.iter().chain([&self.sample]) {
+            ensure!(
+                names.insert(input.guest_name()),
+                "two files would be named {} in the guest",
+                from_bytes(&input.name)
+            );
+        }
+        self.options.persona.as_deref().map(|name| installation.personas.named(name)).transpose()?;
+        installation.recipe(self.options.template.as_deref().unwrap_or(Recipe::DEFAULT))
+    }
+}

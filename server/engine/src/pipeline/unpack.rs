@@ -1,0 +1,243 @@
+//! Takes a submission apart into its tree of items: a bounded work list, on which a jail opens one item at a time.
+
+use std::collections::HashSet;
+use std::io::Read;
+use std::time::Duration;
+use std::time::Instant;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use vivarium_formats::Examined;
+use vivarium_formats::Member;
+use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::StoredItem;
+use vivarium_model::hash::Sha256;
+use vivarium_model::report::Details;
+use vivarium_model::report::Feature;
+use vivarium_model::report::FeatureKind;
+use vivarium_model::report::Gap;
+use vivarium_model::report::GapCode;
+use vivarium_model::text::from_bytes;
+use vivarium_model::text::shorten;
+use vivarium_sandbox::jail::Cancellation;
+use vivarium_sandbox::jail::Jail;
+
+use super::unpack_budget::UnpackBudget;
+use super::unpack_budget::HEAD_BYTES;
+use super::analyst::Question;
+use super::analyst::{self};
+use super::evidence::Evidence;
+use super::failure;
+use super::password_candidates::PasswordCandidates;
+use super::analyst::opening::Incoming;
+use super::analyst::opening::Order;
+use super::analyst::opening::Said;
+
+const MAX_NAME_CHARACTERS: usize = 1000;
+/// What parsers say of all items together. After that, each keeps only the start of its lists.
+const MAX_DETAIL_BYTES: usize = 16 << 20;
+/// Beyond this, an item counts as unexamined.
+const MAX_ABRIDGED_BYTES: usize = 96 << 20;
+const FEW: usize = 3;
+
+struct Unpacking<'a> {
+    evidence: &'a Evidence,
+    manifest: &'a mut Manifest,
+    cancellation: &'a Cancellation,
+    /// A parser that crashes or hangs takes it along, and the next item gets a new one.
+    jail: Option<Jail>,
+    budget: UnpackBudget,
+    passwords: PasswordCandidates,
+    /// Two views of one container may show the same member.
+    members: HashSet<(u32, String, Sha256, bool)>,
+    detail_bytes: usize,
+    deadline: Instant,
+}
+
+/// Opens the items from `first` on, and adds their members, and theirs. Returns the jail, which can still be asked.
+pub fn unpack(
+    evidence: &Evidence,
+    manifest: &mut Manifest,
+    first: u32,
+    cancellation: &Cancellation,
+) -> Result<Option<Jail>> {
+    let limits = manifest.options.limits;
+    let mut budget = UnpackBudget::new(limits, manifest.items[0].file.size);
+    manifest.items[1..].iter().for_each(|item| budget.count(item.file.size));
+    let mut unpacking = Unpacking {
+        budget,
+        passwords: PasswordCandidates::new(&manifest.options),
+        evidence,
+        manifest,
+        cancellation,
+        jail: None,
+        members: HashSet::new(),
+        detail_bytes: 0,
+        deadline: Instant::now() + Duration::from_secs(limits.unpack_seconds.into()),
+    };
+    let mut next = first;
+    while next < unpacking.count() {
+        while next < unpacking.count() {
+            unpacking.open(next, false)?;
+            next += 1;
+        }
+        // The password may be in a file that came out later.
+        let all = unpacking.nearest_first(0);
+        for id in first..next {
+            if unpacking.is_locked(id)
+                && Instant::now() < unpacking.deadline
+                && unpacking.passwords.has_more_for(id, &all)
+            {
+                unpacking.open(id, true)?;
+            }
+        }
+    }
+    Ok(unpacking.jail)
+}
+
+impl Unpacking<'_> {
+    fn count(&self) -> u32 {
+        self.manifest.items.len() as u32
+    }
+
+    fn item(&self, id: u32) -> &StoredItem {
+        &self.manifest.items[id as usize]
+    }
+
+    /// Itself, and then each that holds it.
+    fn lineage(&self, id: u32) -> Vec<u32> {
+        std::iter::successors(Some(id), |id| self.item(*id).parent).collect()
+    }
+
+    fn nearest_first(&self, id: u32) -> Vec<u32> {
+        let mut all: Vec<_> = (0..self.count()).collect();
+        all.sort_by_key(|other| (self.item(*other).parent != self.item(id).parent, other.abs_diff(id)));
+        all
+    }
+
+    fn is_locked(&self, id: u32) -> bool {
+        self.item(id).examination.iter().flat_map(|known| &known.gaps).any(|(code, _)| *code == GapCode::Encrypted)
+    }
+
+    fn limit_met(&mut self, item: u32, detail: String) {
+        self.manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item, detail });
+    }
+
+    fn open(&mut self, id: u32, is_again: bool) -> Result<()> {
+        let (limits, StoredItem { file, is_excerpt, .. }) = (self.manifest.options.limits, self.item(id).clone());
+        if Instant::now() >= self.deadline {
+            let detail = format!(
+                "unpacking took {} seconds (limits.unpack_seconds), so it was not opened",
+                limits.unpack_seconds
+            );
+            self.limit_met(id, detail);
+            return Ok(());
+        }
+        let mut jail = self.jail.take().map_or_else(|| analyst::start(self.evidence.path(), self.cancellation), Ok)?;
+        jail.allow(Duration::from_secs(limits.item_seconds.into()));
+        let password_time = Duration::from_secs(limits.password_seconds.into());
+        let answer = match jail.send(&Question::Open(Order { file, is_excerpt, password_time }), None) {
+            Ok(()) => self.listen(&mut jail, id, is_again)?,
+            Err(error) => Err(error),
+        };
+        match answer {
+            Ok(examined) => {
+                self.record(id, examined);
+                self.jail = Some(jail);
+            }
+            Err(error) => self.manifest.gaps.push(failure(id, "opening it", &error)),
+        }
+        Ok(())
+    }
+
+    /// The outer error is the host's, and the inner one the jail's.
+    fn listen(&mut self, jail: &mut Jail, id: u32, is_again: bool) -> Result<Result<Examined>> {
+        let mut is_full = false;
+        loop {
+            let answered = match jail.receive() {
+                Ok(Said::Done(examined)) => return Ok(Ok(*examined)),
+                Ok(Said::Passwords(own_words)) => {
+                    self.passwords.note(id, own_words, None);
+                    let sources = if is_again { self.nearest_first(id) } else { self.lineage(id) };
+                    jail.send(&self.passwords.hand_out(id, &sources), None)
+                }
+                Ok(Said::Member(member)) => match self.budget.room(self.lineage(id).len() as u32, member.size) {
+                    Ok(room) => self.take(jail, id, &member, room)?,
+                    Err(_) if is_full => jail.send(&None::<u64>, None),
+                    Err(limit) => {
+                        is_full = true;
+                        self.limit_met(id, limit);
+                        jail.send(&None::<u64>, None)
+                    }
+                },
+                Ok(Said::Content) => Err(anyhow!("the jail sent more than it had room for")),
+                Err(error) => Err(error),
+            };
+            if let Err(error) = answered {
+                return Ok(Err(error));
+            }
+        }
+    }
+
+    fn take(&mut self, jail: &mut Jail, parent: u32, member: &Member, room: u64) -> Result<Result<()>> {
+        if let Err(error) = jail.send(&Some(room), None) {
+            return Ok(Err(error));
+        }
+        let (name, mut content) = (from_bytes(shorten_start(&member.name).as_bytes()), Incoming::from(jail));
+        let (file, is_cut) = self.evidence.store_within(name, &mut content, room, room.min(HEAD_BYTES))?;
+        // One byte over its room shows that there was more, and then it has to end.
+        let _ = content.read(&mut [0]);
+        let ending = content.ending.unwrap_or_else(|| Err(anyhow!("the jail sent more than it had room for")));
+        let limit = is_cut.then(|| self.budget.overspend(room));
+        self.budget.spend(if is_cut { 0 } else { file.size });
+        let (id, is_excerpt) = (self.count(), member.is_excerpt || is_cut);
+        let is_new = self.members.insert((parent, file.name.clone(), file.sha256.clone(), is_excerpt));
+        self.manifest.items.extend(is_new.then_some(StoredItem {
+            id,
+            parent: Some(parent),
+            file,
+            is_excerpt,
+            examination: None,
+        }));
+        limit.into_iter().for_each(|limit| self.limit_met(if is_new { id } else { parent }, limit));
+        Ok(ending)
+    }
+
+    fn record(&mut self, id: u32, Examined { mut examination, words }: Examined) {
+        if self.detail_bytes > MAX_DETAIL_BYTES {
+            abridge(&mut examination.details);
+        }
+        let bytes = serde_json::to_vec(&examination).map_or(0, |json| json.len());
+        if self.detail_bytes + bytes > MAX_ABRIDGED_BYTES {
+            return self.limit_met(id, format!("what is known of all items is over {} MiB", MAX_ABRIDGED_BYTES >> 20));
+        }
+        self.detail_bytes += bytes;
+        let details = &mut examination.details;
+        self.passwords.note(id, words, details.password.as_ref());
+        let is_mail =
+            |holder: &u32| self.item(*holder).examination.as_ref().is_some_and(|known| known.details.mail.is_some());
+        let is_in_mail =
+            |password| self.lineage(id).into_iter().filter(is_mail).any(|mail| self.passwords.has_word(mail, password));
+        if details.password.as_ref().is_some_and(is_in_mail) {
+            details
+                .features
+                .push(Feature { kind: FeatureKind::PasswordInMail, detail: self.item(id).file.name.clone() });
+        }
+        self.manifest.items[id as usize].examination = Some(examination);
+    }
+}
+
+/// A long name keeps its end, where the extension is.
+fn shorten_start(name: &str) -> String {
+    let reversed = shorten(&name.chars().rev().collect::<String>(), MAX_NAME_CHARACTERS);
+    if name.is_empty() { "unnamed".into() } else { reversed.chars().rev().collect() }
+}
+
+fn abridge(details: &mut Details) {
+    let mut kinds = HashSet::new();
+    details.features.retain(|feature| kinds.insert(feature.kind));
+    details.features.iter_mut().for_each(|feature| feature.detail = shorten(&feature.detail, 200));
+    details.links.truncate(FEW);
+    details.mail.iter_mut().for_each(|mail| mail.recipients.truncate(FEW));
+    details.program = None;
+}

@@ -1,0 +1,101 @@
+//! What is left of one submission's limits on unpacking. It is kept outside the jail, where a parser cannot change it.
+
+use vivarium_model::policy::Limits;
+use vivarium_model::policy::MAX_INPUT_BYTES;
+use vivarium_model::policy::mib;
+
+/// What is examined of a member that is over a limit. Padding comes after what matters.
+pub const HEAD_BYTES: u64 = 8 << 20;
+/// Once a member was over a limit, the others get this much together, so that a bomb hides nothing small beside it.
+const AFTERMATH_BYTES: u64 = 48 << 20;
+
+pub struct UnpackBudget {
+    limits: Limits,
+    members: u32,
+    bytes: u64,
+    /// The limit that `bytes` comes from, as a gap names it.
+    tightest: String,
+}
+
+impl UnpackBudget {
+    pub fn new(limits: Limits, submitted_bytes: u64) -> Self {
+        let by_ratio = submitted_bytes.saturating_mul(limits.ratio.into()).max(mib(limits.ratio_free_mib));
+        let (bytes, tightest) = match by_ratio < mib(limits.expanded_mib) {
+            true => (
+                by_ratio,
+                format!("the submission expands to more than {} times its size (limits.ratio)", limits.ratio),
+            ),
+            false => (
+                mib(limits.expanded_mib),
+                format!("the submission expands to more than {} MiB (limits.expanded_mib)", limits.expanded_mib),
+            ),
+        };
+        Self { limits, members: limits.members, bytes, tightest }
+    }
+
+    /// How many bytes the next member may have, or why there is none. A size that is claimed to be over is believed.
+    pub fn room(&mut self, depth: u32, claimed: Option<u64>) -> Result<u64, String> {
+        if depth > self.limits.depth {
+            return Err(format!("it lies {} containers deep (limits.depth), so it was not opened", self.limits.depth));
+        }
+        let too_many = || {
+            format!(
+                "the submission holds more than {} items (limits.members), and the rest were left",
+                self.limits.members
+            )
+        };
+        self.members = self.members.checked_sub(1).ok_or_else(too_many)?;
+        match self.bytes.min(MAX_INPUT_BYTES) {
+            0 => Err(format!("{}, and the rest was left", self.tightest)),
+            room if claimed.is_some_and(|claimed| claimed > room) => Ok(room.min(HEAD_BYTES)),
+            room => Ok(room),
+        }
+    }
+
+    /// For a member that is there already.
+    pub fn count(&mut self, size: u64) {
+        self.members = self.members.saturating_sub(1);
+        self.spend(size);
+    }
+
+    pub fn spend(&mut self, size: u64) {
+        self.bytes = self.bytes.saturating_sub(size);
+    }
+
+    /// For a member that had more than its room. Returns the limit that it met.
+    pub fn overspend(&mut self, room: u64) -> String {
+        let limit = if self.bytes > MAX_INPUT_BYTES { "it is over the size limit of 1 GiB" } else { &self.tightest };
+        let said = format!("{limit}, so only its start was examined");
+        self.bytes = self.bytes.saturating_sub(room.min(HEAD_BYTES)).min(AFTERMATH_BYTES);
+        said
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        /// Each member has a real size, and may claim any other.
+        #[test]
+        fn no_run_of_members_gets_past_the_limits(
+            submitted in 0_u64..1 << 30,
+            members in prop::collection::vec((0_u64..1 << 32, 0_u32..33, prop::option::of(0_u64..1 << 31)), 0..200),
+        ) {
+            let limits = Limits { members: 100, ..Limits::default() };
+            let (mut budget, mut kept, mut read, mut count) = (UnpackBudget::new(limits, submitted), 0, 0, 0);
+            for (size, claimed) in members.into_iter().map(|(size, shift, claimed)| (size >> shift, claimed)) {
+                let Ok(room) = budget.room(1, claimed) else { continue };
+                if size > room { drop(budget.overspend(room)) } else { budget.spend(size) }
+                (kept, read, count) = (kept + if size > room { room.min(HEAD_BYTES) } else { size }, read + size.min(room), count + 1);
+            }
+            let most = mib(limits.expanded_mib).min(mib(limits.ratio_free_mib).max(submitted * 200));
+            prop_assert!(count <= 100 && kept <= most && read <= most + 4 * AFTERMATH_BYTES);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Builds the Windows programs that rules and benchmarks keep as source.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+
+use crate::input::Input;
+
+const COMPILER: &str = "x86_64-w64-mingw32-gcc";
+
+/// The program is named as its source is, without `.c`.
+pub fn compile(source: &Path) -> Result<Input> {
+    let folder = tempfile::tempdir()?;
+    let program = folder.path().join(source.file_stem().unwrap_or_default());
+    let status = Command::new(COMPILER).arg("-s").arg(source).arg("-o").arg(&program).status();
+    let status =
+        status.with_context(|| format!("{} needs {COMPILER}; install gcc-mingw-w64-x86-64-win32", source.display()))?;
+    ensure!(status.success(), "{} does not compile", source.display());
+    Input::open(&program)
+}

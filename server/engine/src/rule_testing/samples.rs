@@ -1,0 +1,191 @@
+//! Tests rules on the samples beside them: one that must fire each, and a near miss that must not.
+
+use std::fs;
+use std::path::Path;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::anyhow;
+use anyhow::ensure;
+use vivarium_analyzers::rules::built_in::KINDS;
+use vivarium_analyzers::rules::built_in::STRUCTURE;
+use vivarium_analyzers::rules::built_in::{self};
+use vivarium_analyzers::rules::own::Own;
+use vivarium_model::hash::Sha256;
+use vivarium_model::policy::Options;
+use vivarium_model::policy::RunAs;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Report;
+use vivarium_model::report::Severity;
+use vivarium_model::text::name_of;
+
+use crate::rules::RuleSet;
+use crate::rules::files::Files;
+use crate::rules::files::decode;
+use crate::rules::import::List;
+use crate::rules::import::{self};
+use super::recording::Label;
+use super::recording::{self};
+use super::trial;
+use crate::installation::Installation;
+use crate::rule_testing::mingw;
+use crate::pipeline::Submission;
+use crate::pipeline::analyst;
+use crate::input::Input;
+use crate::pipeline::{self};
+use crate::capacity;
+
+/// How the names of a rule's samples begin, and whether the rule must fire for each.
+const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];
+/// In a sample's name, this has it run as root.
+const AS_ROOT: &str = ".root.";
+/// A sample with this ending is the source of a Windows program.
+const WINDOWS_SOURCE: &str = ".exe.c";
+/// Beside a rule, this is a known-bad list for its samples.
+const LIST: &str = "known-bad.txt";
+
+pub struct Sample {
+    /// A rule's id, or a pack's name where any of its rules will do.
+    rule: String,
+    name: String,
+    path: PathBuf,
+    must_fire: bool,
+    static_only: bool,
+}
+
+pub enum Recordings {
+    None,
+    /// A sample runs if it has none here that is current and in which it behaves.
+    Keep(PathBuf),
+    /// Nothing runs.
+    Replay(PathBuf),
+}
+
+/// The rules of a folder that is laid out as `signatures/` is, or that holds an operator's rules beside their samples.
+pub fn gather(folder: &Path, ids: &[String]) -> Result<(RuleSet, Vec<Sample>)> {
+    if entries(folder).iter().any(|(name, _)| name.starts_with(SAMPLES[0].0)) {
+        let checked = import::check(Files::at(folder)?, None)?;
+        checked.refused.first().map_or(Ok(()), |fault| Err(anyhow!("{fault}")))?;
+        return Ok((trial::set_of(&checked), samples(&checked.pack, folder, false)?));
+    }
+    let (mut texts, mut own, mut all, mut count) = (built_in::texts(), Own::default(), Vec::new(), 0);
+    for (kind, file) in KINDS {
+        for (id, place) in entries(&folder.join(kind)) {
+            let text =
+                fs::read(place.join(file)).with_context(|| format!("cannot read {}", place.join(file).display()))?;
+            texts.insert(format!("{kind}/{id}/{file}"), decode(&text));
+            if place.join(LIST).exists() {
+                List::read(&place.join(LIST), LIST, Some(&id))?.add_to(&mut own)?;
+            }
+            if ids.is_empty() || ids.contains(&id) {
+                all.extend(samples(&id, &place, kind == STRUCTURE)?);
+                count += 1;
+            }
+        }
+    }
+    ensure!(count >= ids.len().max(1), "{} does not hold the rules to test", folder.display());
+    Ok((RuleSet::of(texts, own), all))
+}
+
+fn samples(rule: &str, folder: &Path, static_only: bool) -> Result<Vec<Sample>> {
+    let mut all = Vec::new();
+    for (start, must_fire) in SAMPLES {
+        let (own, earlier) = (entries(folder).into_iter().filter(|(name, _)| name.starts_with(start)), all.len());
+        all.extend(own.map(|(name, path)| Sample { rule: rule.into(), name, path, must_fire, static_only }));
+        ensure!(all.len() > earlier, "rule {rule} has no sample named {start}.*");
+    }
+    Ok(all)
+}
+
+/// By name. A folder that is not there has none.
+fn entries(folder: &Path) -> Vec<(String, PathBuf)> {
+    let found = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut entries: Vec<_> =
+        found.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path())).collect();
+    entries.sort();
+    entries
+}
+
+/// Says a line for each sample, and returns how many misbehave. The installation's rules are the ones to test.
+pub fn test(
+    installation: &Installation,
+    samples: &[Sample],
+    recordings: &Recordings,
+    say: impl Fn(&str) + Sync,
+) -> usize {
+    let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let work = || {
+        while let Some(sample) = samples.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let report = sample.report(installation, recordings);
+            let behaves = report.as_ref().is_ok_and(|report| sample.behaves(report));
+            let outcome = report.map_or_else(|error| format!("{error:#}"), |report| sample.describe(&report));
+            failures.fetch_add(usize::from(!behaves), Ordering::Relaxed);
+            say(&format!("{:6} {}/{}: {outcome}", if behaves { "ok" } else { "FAILED" }, sample.rule, sample.name));
+        }
+    };
+    std::thread::scope(|scope| (0..capacity::guests()).for_each(|_| drop(scope.spawn(work))));
+    failures.into_inner()
+}
+
+impl Sample {
+    fn may_have(&self, gap: GapCode) -> bool {
+        match gap {
+            GapCode::NotRun | GapCode::Encrypted => self.static_only,
+            GapCode::Unsupported => self.static_only || self.must_fire,
+            _ => gap == GapCode::PayloadUnavailable,
+        }
+    }
+
+    fn behaves(&self, report: &Report) -> bool {
+        let fired = report.findings.iter().any(|finding| finding.rule.split('/').next() == Some(&self.rule));
+        report.gaps.iter().all(|gap| self.may_have(gap.code)) && fired == self.must_fire
+    }
+
+    fn describe(&self, report: &Report) -> String {
+        let shown = report
+            .findings
+            .iter()
+            .filter(|it| it.severity > Severity::Informational || it.rule.starts_with(&self.rule));
+        let fired: String = shown.map(|finding| format!(" {}", finding.rule)).collect();
+        let gaps: String =
+            report.gaps.iter().filter(|gap| !self.may_have(gap.code)).map(|gap| format!("; {}", gap.detail)).collect();
+        format!("{}{fired}{gaps}", name_of(&report.verdict))
+    }
+
+    fn report(&self, installation: &Installation, recordings: &Recordings) -> Result<Report> {
+        let (Recordings::Keep(folder) | Recordings::Replay(folder), false) = (recordings, self.static_only) else {
+            return Ok(self.run(installation)?.report);
+        };
+        let path = folder.join(format!("{}.{}.tar.gz", self.rule, self.name));
+        let label = Label { sample: Sha256::of(&fs::read(&self.path)?), templates: installation.fingerprint() };
+        let is_replay = matches!(recordings, Recordings::Replay(_));
+        let replay = || {
+            let (its, evidence) = recording::load(&path, &installation.home)
+                .with_context(|| format!("cannot read {}", path.display()))?;
+            ensure!(
+                its == label || is_replay && its.sample == label.sample,
+                "the sample has changed since it was recorded"
+            );
+            analyst::report(&evidence, &installation.rules.current()?, &Default::default())?
+        };
+        match replay() {
+            Ok(report) if self.behaves(&report) => return Ok(report),
+            replayed if is_replay => return replayed,
+            _ => {}
+        }
+        let analysis = self.run(installation)?;
+        recording::save(&analysis.evidence, &label, &path)?;
+        if self.behaves(&analysis.report) { replay() } else { Ok(analysis.report) }
+    }
+
+    fn run(&self, installation: &Installation) -> Result<pipeline::Analysis> {
+        let input =
+            if self.name.ends_with(WINDOWS_SOURCE) { mingw::compile(&self.path)? } else { Input::open(&self.path)? };
+        let run_as = if self.name.contains(AS_ROOT) { RunAs::Root } else { RunAs::User };
+        let options = Options { run_as, static_only: self.static_only, ..Options::default() };
+        pipeline::analyse(installation, Submission::of(input, options), &|_| {})
+    }
+}

@@ -1,0 +1,55 @@
+//! Tries rules that are not in force on evidence that is kept, and changes nothing.
+
+
+use anyhow::Result;
+use serde::Serialize;
+use vivarium_analyzers::rules::built_in;
+use vivarium_analyzers::rules::own::Own;
+use vivarium_model::report::Configuration;
+use vivarium_model::report::Finding;
+use vivarium_model::report::Gap;
+use vivarium_model::report::GapCode;
+use vivarium_sandbox::jail::Cancellation;
+
+use crate::rules::RuleSet;
+use crate::rules::import::Checked;
+use crate::pipeline::analyst;
+use crate::pipeline::evidence::Evidence;
+
+#[derive(Serialize)]
+pub struct Tried {
+    /// An analysis's id, or a folder.
+    pub place: String,
+    pub name: String,
+    pub findings: Vec<Finding>,
+    pub configurations: Vec<Configuration>,
+    /// Why it could not be tried, or how an extractor failed.
+    pub error: Option<String>,
+}
+
+/// These rules alone. The code needs the detectors' descriptions.
+pub fn set_of(checked: &Checked) -> RuleSet {
+    let mut detectors = built_in::texts();
+    detectors.retain(|path, _| path.ends_with(".toml"));
+    RuleSet::of(detectors, Own { packs: [(checked.pack.clone(), checked.sound.clone())].into(), ..Own::default() })
+}
+
+pub fn on_evidence(place: String, evidence: Result<Evidence>, rules: &RuleSet) -> Tried {
+    match evidence.and_then(|evidence| analyst::report(&evidence, rules, &Cancellation::default())?) {
+        Ok(report) => {
+            let is_of_trial = |gap: &Gap| gap.code == GapCode::InternalError || gap.detail.starts_with("the extractor");
+            Tried {
+                place,
+                name: report.items.first().map(|item| item.name.clone()).unwrap_or_default(),
+                findings: report.findings.into_iter().filter(|finding| finding.rule.contains('/')).collect(),
+                configurations: report.configurations,
+                error: report.gaps.into_iter().find(is_of_trial).map(|gap| gap.detail),
+            }
+        }
+        Err(error) => {
+            let (name, findings, configurations) = Default::default();
+            Tried { place, name, findings, configurations, error: Some(format!("{error:#}")) }
+        }
+    }
+}
+

@@ -1,0 +1,138 @@
+//! Reads rule files from a file, a folder or an archive.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::io::Seek;
+use std::path::Path;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+use base64::prelude::BASE64_STANDARD;
+use base64::prelude::Engine;
+use flate2::read::MultiGzDecoder;
+use vivarium_formats::text;
+use vivarium_model::text::from_utf16;
+use vivarium_model::text::last_part;
+
+use crate::input::Input;
+use crate::refusal::Refusal;
+
+const EXTENSIONS: [&str; 7] = ["yml", "yaml", "yar", "yara", "rule", "rules", "wasm"];
+const ARCHIVES: [&str; 4] = [".tar.gz", ".tgz", ".tar", ".zip"];
+/// All files of one import together.
+const MAX_BYTES: u64 = 256 << 20;
+/// Where single files go.
+pub const OWN_PACK: &str = "own";
+
+pub struct Files {
+    /// The name that a folder or an archive suggests. A single file has none.
+    pub pack: Option<String>,
+    /// By path. A WebAssembly module is in base64.
+    pub texts: BTreeMap<String, String>,
+    bytes: u64,
+}
+
+/// In any encoding that an editor saves.
+pub fn decode(bytes: &[u8]) -> String {
+    let text = from_utf16(bytes).unwrap_or_else(|| text::decode(bytes, None).into());
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn extension(path: &str) -> String {
+    path.rsplit_once('.').unwrap_or_default().1.to_lowercase()
+}
+
+/// Hidden folders hold a repository's own settings, or what macOS adds to an archive.
+fn is_rule(path: &str) -> bool {
+    EXTENSIONS.contains(&extension(path).as_str())
+        && !path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX")
+}
+
+impl Files {
+    /// `name` is what its user calls it.
+    pub fn read(path: &Path, name: &str) -> Result<Self> {
+        let mut files = Self { pack: None, texts: BTreeMap::new(), bytes: 0 };
+        let read = if path.is_dir() { files.add_folder(path) } else { files.add_file(Input::open_file(path)?, name) };
+        match read {
+            Err(error) => Err(Refusal::Invalid(format!("cannot read {name}: {error:#}")).into()),
+            Ok(()) if files.texts.is_empty() => {
+                Err(Refusal::Invalid(format!("{name} holds no file that ends in .{}", EXTENSIONS.join(", ."))).into())
+            }
+            Ok(()) => Ok(files),
+        }
+    }
+
+    pub fn at(path: &Path) -> Result<Self> {
+        Self::read(path, &path.to_string_lossy())
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        self.pack = folder.canonicalize()?.file_name().map(|name| name.to_string_lossy().into_owned());
+        let is_shown =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+        for entry in walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_shown) {
+            let entry = entry?;
+            let path = entry.path().strip_prefix(folder)?.to_string_lossy();
+            if entry.file_type().is_file() && is_rule(&path) {
+                self.add(&path, File::open(entry.path()).context(path.to_string())?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, mut file: File, name: &str) -> Result<()> {
+        let (name, mut start) = (last_part(name), Vec::new());
+        (&mut file).take(4).read_to_end(&mut start)?;
+        file.rewind()?;
+        let ending = ARCHIVES.iter().find(|ending| name.to_ascii_lowercase().ends_with(*ending));
+        let pack = Some(name[..name.len() - ending.map_or(0, |ending| ending.len())].into());
+        match &start[..] {
+            b"PK\x03\x04" => {
+                let mut archive = zip::ZipArchive::new(file)?;
+                for place in 0..archive.len() {
+                    let member = archive.by_index(place)?;
+                    let path = String::from_utf8_lossy(member.name_raw()).replace('\\', "/");
+                    is_rule(&path).then(|| self.add(&path, member)).transpose()?;
+                }
+            }
+            [0x1f, 0x8b, ..] => self.add_tar(MultiGzDecoder::new(file))?,
+            _ if ending.is_some() => self.add_tar(file)?,
+            _ => return self.add_single(file, name),
+        }
+        self.pack = pack;
+        Ok(())
+    }
+
+    /// A file that was saved under another ending is known by its words.
+    fn add_single(&mut self, file: File, name: &str) -> Result<()> {
+        self.add(name, file)?;
+        if !EXTENSIONS.contains(&extension(name).as_str())
+            && let Some(text) = self.texts.remove(name)
+        {
+            let stem = name.split('.').next().unwrap_or_default();
+            self.texts.insert(format!("{stem}.{}", if text.contains("logsource") { "yml" } else { "yar" }), text);
+        }
+        Ok(())
+    }
+
+    fn add_tar(&mut self, content: impl Read) -> Result<()> {
+        // What is skipped must end too.
+        for member in tar::Archive::new(content.take(8 * MAX_BYTES)).entries()? {
+            let member = member?;
+            let path = String::from_utf8_lossy(&member.path_bytes()).trim_start_matches("./").to_owned();
+            (member.header().entry_type().is_file() && is_rule(&path)).then(|| self.add(&path, member)).transpose()?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: &str, content: impl Read) -> Result<()> {
+        let mut bytes = Vec::new();
+        self.bytes += content.take(MAX_BYTES - self.bytes + 1).read_to_end(&mut bytes)? as u64 + path.len() as u64;
+        ensure!(self.bytes <= MAX_BYTES, "its rules are over the limit of {} MiB", MAX_BYTES >> 20);
+        let text = if extension(path) == "wasm" { BASE64_STANDARD.encode(bytes) } else { decode(&bytes) };
+        self.texts.insert(path.trim_start_matches('/').into(), text);
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! The set in force, as it is listed.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use vivarium_analyzers::rules::Entry;
+use vivarium_analyzers::rules::Rule;
+use vivarium_analyzers::rules::own::Allowance;
+use vivarium_analyzers::rules::own::Rating;
+
+use super::RuleSet;
+
+#[derive(Serialize)]
+pub struct Overview {
+    pub rule_set: String,
+    pub rules: Vec<Listed>,
+    /// How many files each has, and how many entries.
+    pub packs: BTreeMap<String, usize>,
+    pub lists: BTreeMap<String, usize>,
+    pub changed: BTreeMap<String, Rating>,
+    pub allowed: Vec<Allowance>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    /// With the severity that the operator gave it.
+    #[serde(flatten)]
+    pub rule: Rule,
+    pub file: String,
+    pub is_off: bool,
+    pub unfilled: Vec<String>,
+}
+
+impl Overview {
+    pub fn of(set: &RuleSet) -> Result<Self> {
+        let own = set.own()?;
+        let listed = |Entry { mut rule, file, unfilled }| {
+            let severity = own.decisions.severities.get(&rule.id).map(|rating| rating.severity);
+            rule.severity = severity.flatten().unwrap_or(rule.severity);
+            Listed { rule, file, is_off: severity == Some(None), unfilled }
+        };
+        Ok(Self {
+            rule_set: set.name.clone(),
+            rules: set.catalogue()?.into_iter().map(listed).collect(),
+            packs: own.packs.iter().map(|(name, files)| (name.clone(), files.len())).collect(),
+            lists: own.lists.iter().map(|(name, entries)| (name.clone(), entries.lines().count())).collect(),
+            changed: own.decisions.severities,
+            allowed: own.decisions.allowed,
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! One set of rules, in the form in which jails get it.
+
+use std::fs::File;
+use std::fs::{self};
+use std::io::Write;
+use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::PoisonError;
+
+use anyhow::Result;
+use nix::fcntl::FcntlArg;
+use nix::fcntl::SealFlag;
+use nix::fcntl::fcntl;
+use nix::sys::memfd::MFdFlags;
+use nix::sys::memfd::memfd_create;
+use vivarium_analyzers::rules::Entry;
+use vivarium_analyzers::rules::built_in::Texts;
+use vivarium_analyzers::rules::own::Own;
+use vivarium_analyzers::rules::{self};
+use vivarium_analyzers::sealed;
+
+/// Compiled sets that stay on disk.
+const KEPT: usize = 4;
+
+#[derive(Clone)]
+pub struct RuleSet {
+    /// The same on every host that has this program and these rules.
+    pub name: String,
+    built_in: Arc<Texts>,
+    own: Arc<dyn Fn() -> Result<Own> + Send + Sync>,
+    /// Compiling takes longer than most analyses do, so a set that is in force is kept in this folder.
+    cache: Option<PathBuf>,
+    bundle: Arc<Mutex<Option<Arc<File>>>>,
+}
+
+impl RuleSet {
+    pub(super) fn kept_in(
+        cache: PathBuf,
+        name: String,
+        built_in: Arc<Texts>,
+        own: impl Fn() -> Result<Own> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, built_in, own: Arc::new(own), cache: Some(cache), bundle: Arc::default() }
+    }
+
+    /// For a test or a trial.
+    pub fn of(built_in: Texts, own: Own) -> Self {
+        let own = Arc::new(move || Ok(own.clone()));
+        Self { name: "trial".into(), built_in: built_in.into(), own, cache: None, bundle: Arc::default() }
+    }
+
+    /// It holds machine code and all jails share it, so it is sealed against writing.
+    pub fn bundle(&self) -> Result<Arc<File>> {
+        let mut bundle = self.bundle.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bundle) = &*bundle {
+            return Ok(bundle.clone());
+        }
+        let mut file = File::from(memfd_create("rules", MFdFlags::MFD_CLOEXEC | MFdFlags::MFD_ALLOW_SEALING)?);
+        file.write_all(&self.compiled()?)?;
+        let seals = SealFlag::F_SEAL_WRITE | SealFlag::F_SEAL_SHRINK | SealFlag::F_SEAL_GROW | SealFlag::F_SEAL_SEAL;
+        fcntl(&file, FcntlArg::F_ADD_SEALS(seals))?;
+        Ok(bundle.insert(file.into()).clone())
+    }
+
+    fn compiled(&self) -> Result<Vec<u8>> {
+        let kept = self.cache.as_ref().and_then(|cache| fs::read(cache.join(&self.name)).ok());
+        if let Some(kept) = kept.filter(|kept| rules::is_whole(kept)) {
+            return Ok(kept);
+        }
+        let compiled = rules::compile(&self.name, &self.built_in, &(self.own)()?)?;
+        // Without room for it, the next process compiles it again.
+        let _ = self.cache.as_ref().map(|cache| keep(cache, &self.name, &compiled, KEPT));
+        Ok(compiled)
+    }
+
+    pub fn catalogue(&self) -> Result<Vec<Entry>> {
+        rules::catalogue(sealed(&*self.bundle()?)?)
+    }
+
+    pub fn own(&self) -> Result<Own> {
+        (self.own)()
+    }
+
+    /// A rule, and the text of its file.
+    pub fn find(&self, id: &str) -> Result<Option<(Entry, String)>> {
+        let Some(entry) = self.catalogue()?.into_iter().find(|entry| entry.rule.id == id) else { return Ok(None) };
+        let text = match entry.file.split_once('/').filter(|_| id.contains('/')) {
+            Some((pack, path)) => self.own()?.packs.remove(pack).and_then(|mut files| files.remove(path)),
+            None => self.built_in.get(&entry.file).cloned(),
+        };
+        Ok(Some((entry, text.unwrap_or_default())))
+    }
+}
+
+/// Writes a file whole or not at all, and leaves only the newest `most` in its folder.
+pub(super) fn keep(folder: &Path, name: &str, content: &[u8], most: usize) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(folder.join(name))?;
+    let others = fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name() != name);
+    let mut others: Vec<_> =
+        others.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    others.sort();
+    others.iter().rev().skip(most - 1).for_each(|(_, old)| _ = fs::remove_file(old));
+    Ok(())
+}

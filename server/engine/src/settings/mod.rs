@@ -1,0 +1,127 @@
+//! `vivarium.toml` in the home, which is optional. `docs/settings.md` explains each setting.
+
+pub mod gateway;
+mod jail;
+pub mod service;
+pub mod storage;
+mod templates;
+
+use std::fs;
+use std::io::ErrorKind;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::anyhow;
+use anyhow::ensure;
+use serde::Deserialize;
+use vivarium_model::report::Accelerator;
+use vivarium_model::policy::Limits;
+use vivarium_sandbox::broker::Policy;
+use vivarium_sandbox::guest::Mirror;
+use vivarium_sandbox::home::Home;
+
+use self::gateway::Gateway;
+use self::service::Lookup;
+use self::service::Rotation;
+use self::service::Service;
+use self::service::Webhook;
+use self::storage::Retention;
+use self::storage::Storage;
+use self::templates::Templates;
+
+pub const FILE: &str = "vivarium.toml";
+/// With less, the monitor cannot keep up its heartbeat.
+const MIN_CPU_PERCENT: u32 = 25;
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// How many evidence folders `analyze` leaves in the home.
+    pub recent_evidence: usize,
+    /// Unset, it is KVM wherever the CPU has it.
+    pub accelerator: Option<Accelerator>,
+    pub mirror: Mirror,
+    pub limits: Limits,
+    pub personas: Rotation,
+    pub templates: Templates,
+    pub internet: Policy,
+    pub jail: jail::Jail,
+    pub service: Service,
+    pub gateway: Gateway,
+    pub storage: Storage,
+    pub retention: Retention,
+    #[serde(rename = "webhook")]
+    pub webhooks: Vec<Webhook>,
+    #[serde(rename = "lookup")]
+    pub lookups: Vec<Lookup>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (limits, personas, templates, internet, service, storage, retention, webhooks, lookups) =
+            Default::default();
+        Self {
+            recent_evidence: 20,
+            accelerator: None,
+            mirror: Mirror::default(),
+            limits,
+            personas,
+            templates,
+            internet,
+            jail: Default::default(),
+            service,
+            gateway: Gateway::default(),
+            storage,
+            retention,
+            webhooks,
+            lookups,
+        }
+    }
+}
+
+impl Settings {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.path().join(FILE);
+        let load = || match fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            text => Self::parse(&text?),
+        };
+        load().with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// The most that a submitter may ask for.
+    pub fn longest_run_seconds(&self) -> u32 {
+        self.service.max_seconds.max(self.limits.seconds)
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        // The parser's own message quotes the line, which may hold a secret.
+        let settings: Self = toml::from_str(text).map_err(|error: toml::de::Error| {
+            let line = error.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
+            anyhow!("line {line}: {}", error.message())
+        })?;
+        ensure!(
+            settings.limits.cpu_percent >= MIN_CPU_PERCENT,
+            "limits.cpu_percent must be at least {MIN_CPU_PERCENT}"
+        );
+        ensure!(settings.limits.seconds > 0, "limits.seconds must be at least 1");
+        let Limits { runs, item_seconds, unpack_seconds, .. } = settings.limits;
+        for (name, value) in [("runs", runs), ("item_seconds", item_seconds), ("unpack_seconds", unpack_seconds)] {
+            ensure!(value > 0, "limits.{name} must be at least 1");
+        }
+        ensure!(settings.recent_evidence > 0, "recent_evidence must be at least 1");
+        ensure!(settings.personas.renew_days > 0, "personas.renew_days must be at least 1");
+        settings.mirror.check()?;
+        settings.templates.check()?;
+        settings.service.check()?;
+        settings.gateway.check()?;
+        settings.retention.check()?;
+        settings.lookups.iter().try_for_each(Lookup::check)?;
+        ensure!(
+            settings.storage.folder.is_none() || settings.storage.s3.is_none(),
+            "storage takes a folder or [storage.s3], not both"
+        );
+        service::check_webhooks(&settings.webhooks)?;
+        Ok(settings)
+    }
+}

@@ -1,0 +1,112 @@
+//! The REST API. Each route's file also describes it, and the OpenAPI document is put together from those.
+
+mod analyses;
+pub mod downloads;
+mod fields;
+mod notes;
+pub mod operations;
+pub mod results;
+pub mod rules;
+pub mod submit;
+
+use crate::common::Service;
+use crate::common::access;
+use crate::common::error;
+use crate::common::metrics;
+use std::sync::Arc;
+use std::sync::LazyLock;
+
+use axum::Json;
+use axum::Router;
+use axum::middleware;
+use axum::routing::any;
+use utoipa::OpenApi;
+use utoipa::openapi::Ref;
+use utoipa::openapi::RefOr;
+use utoipa::openapi::security::Http;
+use utoipa::openapi::security::HttpAuthScheme;
+use utoipa::openapi::security::SecurityScheme;
+use utoipa::openapi::{self};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::common::error::Problem;
+use vivarium_store::summary::Until;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Vivarium", description = "Submit files to a malware sandbox, and read what they did."),
+    security(("token" = [])),
+    components(schemas(Problem, Until))
+)]
+struct Document;
+
+fn routes() -> OpenApiRouter<Arc<Service>> {
+    OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(submit::submit, analyses::search))
+        .routes(routes!(submit::run_again))
+        .routes(routes!(analyses::summary, analyses::delete))
+        .routes(routes!(analyses::cancel))
+        .routes(routes!(analyses::pin, analyses::unpin))
+        .routes(routes!(analyses::look_up))
+        .routes(routes!(results::report))
+        .routes(routes!(results::similar))
+        .routes(routes!(results::html_report))
+        .routes(routes!(results::ticket))
+        .routes(routes!(results::export))
+        .routes(routes!(notes::set_override, notes::withdraw_override))
+        .routes(routes!(notes::notes))
+        .routes(routes!(notes::tag, notes::untag))
+        .routes(routes!(notes::comment))
+        .routes(routes!(results::events))
+        .routes(routes!(results::evidence))
+        .routes(routes!(downloads::file))
+        .routes(routes!(downloads::sample))
+        .routes(routes!(downloads::dropped))
+        .routes(routes!(downloads::everything))
+        .routes(routes!(rules::rules, rules::change_rules))
+        .routes(routes!(rules::upload_rules))
+        .routes(routes!(operations::health))
+        .routes(routes!(operations::status))
+        .routes(routes!(operations::audit))
+        .routes(routes!(metrics::metrics))
+        .routes(routes!(document))
+}
+
+pub fn router(service: &Arc<Service>) -> Router {
+    Router::from(routes().with_state(service.clone()))
+        .route("/api/{*rest}", any(error::no_such_route))
+        .layer(middleware::from_fn_with_state(service.clone(), access::require_token))
+        .layer(middleware::map_response(error::as_json))
+}
+
+/// This document.
+#[utoipa::path(get, path = "/api/v1/openapi.json", responses((status = OK, description = "OpenAPI 3.1", body = Object)))]
+async fn document() -> Json<&'static openapi::OpenApi> {
+    static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(|| {
+        let mut document = routes().into_openapi();
+        let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+        document.components.get_or_insert_default().add_security_scheme("token", scheme);
+        let again = document.paths.paths.get_mut("/api/v1/analyses/{id}/rerun");
+        if let Some(RefOr::T(body)) = again.and_then(|path| path.post.as_mut()?.request_body.as_mut()) {
+            // The macro can only make a body optional by also letting it be null.
+            body.required = Some(openapi::Required::False);
+        }
+        let operations = document
+            .paths
+            .paths
+            .values_mut()
+            .flat_map(|path| [&mut path.get, &mut path.post, &mut path.put, &mut path.delete]);
+        // Every error has one form, so no route lists them.
+        for operation in operations.flatten() {
+            for (status, meaning) in [("4XX", "The request was refused"), ("5XX", "The service cannot do it now")] {
+                let problem = openapi::Content::new(Some(Ref::from_schema_name("Problem")));
+                let response =
+                    openapi::ResponseBuilder::new().description(meaning).content("application/json", problem);
+                operation.responses.responses.insert(status.into(), RefOr::T(response.build()));
+            }
+        }
+        document
+    });
+    Json(&DOCUMENT)
+}

@@ -1,0 +1,107 @@
+//! The routes that create a submission.
+
+use std::time::Duration;
+
+use axum::Extension;
+use axum::Json;
+use axum::extract::Path;
+use axum::extract::Request;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header;
+use axum::response::IntoResponse;
+use axum::response::Response;
+
+use crate::common::App;
+use crate::common::Service;
+use crate::common::access::Caller;
+use crate::common::error::Problem;
+use crate::common::error::Reply;
+use super::fields::Changes;
+use super::fields::Fields;
+use crate::common::form::Form;
+use crate::common::arrival;
+use vivarium_store::actors::Actor;
+use vivarium_store::summary::Summary;
+use vivarium_store::summary::Until;
+
+/// Submit a file or a link.
+///
+/// The answer comes only once the submission is durable. A repeat gets the stored result, or joins the run under way.
+#[utoipa::path(
+    post, path = "/api/v1/analyses",
+    params(("wait" = Option<f64>, Query, minimum = 0, nullable = false, description = "Seconds to wait for the verdict, up to 3,600")),
+    request_body(content = Fields, content_type = "multipart/form-data"),
+    responses((status = OK, description = "Done", body = Summary), (status = ACCEPTED, description = "Not done yet", body = Summary))
+)]
+pub async fn submit(State(service): App, Extension(actor): Caller, request: Request) -> Reply<Response> {
+    service.admit(&actor)?;
+    answer(&service, &actor, Form::new(&service.store).read(&service.store, request).await?).await
+}
+
+/// Run a stored sample again, as a new submission.
+///
+/// Any field of a submission but `file` and `url` replaces what was asked for before. `force` is on by default.
+/// A request without a body changes nothing.
+#[utoipa::path(
+    post, path = "/api/v1/analyses/{id}/rerun",
+    params(("id" = i64, Path), ("wait" = Option<f64>, Query, minimum = 0, nullable = false)),
+    request_body(content = Changes, content_type = "multipart/form-data"),
+    responses((status = OK, description = "Done", body = Summary), (status = ACCEPTED, description = "Not done yet", body = Summary))
+)]
+pub async fn run_again(
+    State(service): App,
+    Extension(actor): Caller,
+    Path(id): Path<i64>,
+    request: Request,
+) -> Reply<Response> {
+    let store = &service.store;
+    let earlier = store.request(&store.summary(&actor, id).await?).await?;
+    service.admit(&actor)?;
+    answer(&service, &actor, Form::again(store, earlier).read(store, request).await?).await
+}
+
+async fn answer(service: &Service, actor: &Actor, form: Form) -> Reply<Response> {
+    let (id, wait, until) = (service.accept(actor, &form).await?, form.wait, form.until);
+    // The uploads take up disk for as long as they are open.
+    drop(form);
+    let summary = service.await_answer(actor, id, wait, until).await?;
+    let status = if summary.status.is_pending() { StatusCode::ACCEPTED } else { StatusCode::OK };
+    Ok((status, [(header::LOCATION, format!("/api/v1/analyses/{id}"))], Json(summary)).into_response())
+}
+
+impl Service {
+    /// Refuses before the upload is read.
+    pub fn admit(&self, actor: &Actor) -> Reply<()> {
+        if self.stop.drain.is_cancelled() {
+            return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the service is shutting down"));
+        }
+        self.submissions.take(actor.id).map_err(|seconds| {
+            Problem::too_many(
+                format!("{} is over the rate limit of {} submissions a minute", actor.name, self.submissions.most),
+                seconds,
+            )
+        })
+    }
+
+    pub async fn accept(&self, actor: &Actor, form: &Form) -> Reply<i64> {
+        let (request, mut handling) = (form.request()?, form.handling.clone());
+        handling.is_awaited |= !form.wait.is_zero();
+        if let Some((envelope, blob)) = form.envelope.clone().zip(form.sample_blob()) {
+            let mail = arrival::of(blob, envelope, &request).await?;
+            if !handling.force
+                && let Some(id) = self.store.rejoin(actor, &mail).await?
+            {
+                return Ok(id);
+            }
+            handling.mail = Some(mail);
+        }
+        Ok(self.store.submit(actor, &request, &form.blobs.iter().collect::<Vec<_>>(), &handling).await?)
+    }
+
+    /// If it is the caller's mail, the caller is taken to act on the answer.
+    pub async fn await_answer(&self, actor: &Actor, id: i64, most: Duration, until: Until) -> Reply<Summary> {
+        let summary = self.store.wait(actor, id, most, until, self.closing.cancelled()).await?;
+        Ok(self.store.answer(actor, summary).await?)
+    }
+}

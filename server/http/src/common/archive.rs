@@ -1,0 +1,104 @@
+//! Archives that are written while they are sent, above all a ZIP with the password `infected`.
+
+use axum::http::HeaderName;
+use axum::http::header;
+use std::cell::Cell;
+use std::io::Write;
+use std::io::{self};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::body::Body;
+use futures_util::StreamExt;
+use futures_util::stream;
+use tokio::io::DuplexStream;
+use tokio::sync::Semaphore;
+use tokio_util::io::ReaderStream;
+use tokio_util::io::SyncIoBridge;
+use vivarium_model::evidence::REPORT;
+use zip::CompressionMethod;
+use zip::ZipWriter;
+use zip::unstable::write::FileOptionsExt;
+use zip::write::SimpleFileOptions;
+
+use vivarium_store::blocking::blocking;
+use vivarium_service::logs::note_failure;
+use vivarium_store::Store;
+use vivarium_store::evidence::EvidenceFile;
+
+/// The custom of the field. ZipCrypto keeps no secret, but every tool opens it.
+const PASSWORD: &[u8] = b"infected";
+const PIPE_BYTES: usize = 256 << 10;
+/// Each takes a thread for as long as its client reads.
+static WRITING: Semaphore = Semaphore::const_new(32);
+
+/// Whoever fills an archive closes this before failing.
+pub type Output = Valve<io::BufWriter<SyncIoBridge<DuplexStream>>>;
+
+pub fn locked(store: Arc<Store>, files: Vec<EvidenceFile>, report: Option<String>) -> Body {
+    piped(move |output| write_zip(&store, &files, report, output))
+}
+
+/// A failure breaks the connection off before the archive's end, so half an archive never passes for a whole one.
+pub fn piped(write: impl FnOnce(Output) -> Result<()> + Send + 'static) -> Body {
+    let (reader, writer) = tokio::io::duplex(PIPE_BYTES);
+    let writer = io::BufWriter::with_capacity(PIPE_BYTES, SyncIoBridge::new(writer));
+    let written = tokio::spawn(async move {
+        let _turn = WRITING.acquire().await;
+        note_failure(
+            "send an archive",
+            blocking(move || write(Valve { output: writer, is_open: Rc::new(Cell::new(true)) })).await,
+        )
+    });
+    let failure = stream::once(written)
+        .filter_map(async |done| done.ok().flatten().is_none().then(|| Err(io::Error::other("it broke off"))));
+    Body::from_stream(ReaderStream::with_capacity(reader, PIPE_BYTES).chain(failure))
+}
+
+fn write_zip(store: &Store, files: &[EvidenceFile], report: Option<String>, output: Output) -> Result<()> {
+    let options =
+        SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(1));
+    let (options, is_open) =
+        (options.unix_permissions(0o644).with_deprecated_encryption(PASSWORD)?, output.is_open.clone());
+    let mut zip = ZipWriter::new_stream(output);
+    let mut fill = || {
+        for file in files {
+            zip.start_file(&file.path, options.large_file(file.size > i64::from(i32::MAX)))?;
+            io::copy(&mut store.reader(&file.sha256)?, &mut zip)?;
+        }
+        if let Some(report) = &report {
+            zip.start_file(REPORT, options)?;
+            zip.write_all(report.as_bytes())?;
+        }
+        anyhow::Ok(())
+    };
+    fill().inspect_err(|_| is_open.set(false))?;
+    Ok(zip.finish()?.flush()?)
+}
+
+/// An archive's writer finishes it when it is dropped. Closing this sends that nowhere.
+pub struct Valve<W> {
+    output: W,
+    pub is_open: Rc<Cell<bool>>,
+}
+
+impl<W: Write> Write for Valve<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.is_open.get() { self.output.write(bytes) } else { Ok(bytes.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.is_open.get() { self.output.flush() } else { Ok(()) }
+    }
+}
+
+/// The name holds nothing that a sample chose.
+pub fn attachment(name: &str, kind: &str) -> [(HeaderName, String); 3] {
+    [
+        (header::CONTENT_TYPE, kind.into()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
+    ]
+}
+

@@ -1,0 +1,98 @@
+//! Accepts connections, drops those that dawdle, and closes the others so that their last answer arrives.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::HeaderMap;
+use hyper::server::conn::http1;
+use hyper::service::Service;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use hyper_util::rt::TokioTimer;
+use hyper_util::service::TowerToHyperService;
+use nix::sys::socket::setsockopt;
+use nix::sys::socket::sockopt::TcpUserTimeout;
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpListener;
+use tokio::net::TcpStream;
+use tokio::time::sleep;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+
+/// For a request's head, and so also for an idle connection. Longer than a proxy's usual minute, so that it closes first.
+pub const HEAD_PATIENCE: Duration = Duration::from_secs(75);
+/// For a client that has stopped reading its answer.
+const UNREAD_PATIENCE_MS: u32 = 120_000;
+const LINGER: Duration = Duration::from_secs(30);
+const LINGER_SILENCE: Duration = Duration::from_secs(2);
+/// For answers that are under way when the service stops.
+const CLOSING: Duration = Duration::from_secs(5);
+
+/// The address that a request came from.
+#[derive(Clone, Copy)]
+pub struct Peer(pub IpAddr);
+
+/// Gives each connection a task. Its errors are its client's own affair.
+pub async fn accept<Conversation: Future<Output = ()> + Send + 'static>(
+    listener: TcpListener,
+    closing: &CancellationToken,
+    converse: impl Fn(TcpStream, IpAddr) -> Conversation,
+) {
+    let connections = TaskTracker::new();
+    while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
+        match accepted {
+            Ok((stream, peer)) => {
+                let _ = stream.set_nodelay(true);
+                let _ = setsockopt(&stream, TcpUserTimeout, &UNREAD_PATIENCE_MS);
+                connections.spawn(converse(stream, peer.ip().to_canonical()));
+            }
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                sleep(Duration::from_millis(200)).await;
+            }
+        }
+    }
+    drop(listener);
+    connections.close();
+    let _ = timeout(CLOSING, connections.wait()).await;
+}
+
+pub async fn speak_http(
+    stream: &mut TcpStream,
+    peer: IpAddr,
+    router: Router,
+    service: Arc<super::Service>,
+    idle: Duration,
+) {
+    let (router, closing) = (TowerToHyperService::new(router), service.closing.clone());
+    let service = service_fn(move |mut request: hyper::Request<_>| {
+        let is_proxy = service.store.installation.settings.service.trusted_proxies.contains(&peer);
+        let client = if is_proxy { forwarded_for(request.headers()).unwrap_or(peer) } else { peer };
+        request.extensions_mut().insert(Peer(client));
+        router.call(request)
+    });
+    let mut http = http1::Builder::new();
+    let connection =
+        http.timer(TokioTimer::new()).header_read_timeout(idle).serve_connection(TokioIo::new(stream), service);
+    tokio::pin!(connection);
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
+    }
+}
+
+/// Closing while a refused upload still arrives would reset the connection, and its sender would never see why.
+pub async fn linger(mut stream: TcpStream) {
+    let mut rest = vec![0; 64 << 10];
+    let linger = async { while matches!(timeout(LINGER_SILENCE, stream.read(&mut rest)).await, Ok(Ok(1..))) {} };
+    let _ = timeout(LINGER, linger).await;
+}
+
+/// Only the last entry is the proxy's own word. The client may have written the others.
+fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
+    headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
+}

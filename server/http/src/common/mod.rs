@@ -1,0 +1,14 @@
+//! What the API, the pages and the gateways share: state, access control, errors, uploads and listening.
+
+pub mod access;
+pub mod archive;
+pub mod arrival;
+pub mod error;
+pub mod form;
+pub mod listen;
+pub mod metrics;
+pub mod spool;
+pub mod upload;
+mod state;
+
+pub use self::state::{App, Service};

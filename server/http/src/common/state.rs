@@ -1,0 +1,36 @@
+//! What every request can reach.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use axum::extract::State;
+use tokio_util::sync::CancellationToken;
+
+use super::access::{Allowances, Logins, Tokens};
+use super::metrics::Metrics;
+use vivarium_service::signals::Stop;
+use vivarium_store::Store;
+
+pub struct Service {
+    pub store: Arc<Store>,
+    pub stop: Stop,
+    /// This process's workers have drained, so nothing here is worth waiting for any longer.
+    pub closing: CancellationToken,
+    /// The configured guests are built.
+    pub is_prepared: Arc<AtomicBool>,
+    pub(super) tokens: Tokens,
+    pub submissions: Allowances<i64>,
+    pub logins: Logins,
+    pub(super) metrics: Metrics,
+}
+
+pub type App = State<Arc<Service>>;
+
+impl Service {
+    pub fn new(store: Arc<Store>, stop: Stop) -> Arc<Self> {
+        let submissions = Allowances::per_minute(store.installation.settings.service.submissions_per_minute);
+        let (closing, is_prepared, tokens, logins, metrics) = Default::default();
+        Arc::new(Self { store, stop, closing, is_prepared, tokens, submissions, logins, metrics })
+    }
+}
+

@@ -1,0 +1,97 @@
+//! The routes of Cuckoo 2's REST API. A task is a submission, and has its id.
+
+mod archive;
+mod report;
+mod tasks;
+
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::Json;
+use axum::Router;
+use axum::extract::Request;
+use axum::extract::State;
+use axum::http::HeaderValue;
+use axum::http::header;
+use axum::middleware;
+use axum::response::IntoResponse;
+use axum::response::Response;
+use axum::routing::any;
+use axum::routing::get;
+use axum::routing::post;
+use base64::prelude::BASE64_STANDARD;
+use base64::prelude::Engine;
+use serde_json::Value;
+use serde_json::json;
+use vivarium_sandbox::guest::Recipe;
+
+use crate::common::App;
+use crate::common::Service;
+use crate::common::access::Caller;
+use crate::common::access::{self};
+use crate::common::error::Problem;
+use crate::common::error::Reply;
+use crate::common::error::{self};
+use vivarium_service::worker::host_name;
+
+/// The last release of the API that these routes follow.
+const VERSION: &str = "2.0.7";
+
+pub fn router(service: &Arc<Service>) -> Router {
+    Router::new()
+        .route("/tasks/create/file", post(tasks::create))
+        .route("/tasks/create/url", post(tasks::create))
+        .route("/tasks/view/{id}", get(tasks::view))
+        .route("/tasks/list", get(tasks::list))
+        .route("/tasks/list/{limit}", get(tasks::list))
+        .route("/tasks/list/{limit}/{offset}", get(tasks::list))
+        .route("/tasks/delete/{id}", get(tasks::delete))
+        .route("/tasks/report/{id}", get(tasks::report))
+        .route("/tasks/report/{id}/{format}", get(tasks::report))
+        .route("/tasks/{*rest}", any(error::no_such_route))
+        .route("/machines/list", get(machines))
+        .route("/cuckoo/status", get(status))
+        .with_state(service.clone())
+        .layer(middleware::from_fn_with_state(service.clone(), access::require_token))
+        .layer(middleware::map_request(basic_as_bearer))
+        .layer(middleware::map_response(in_cuckoos_words))
+}
+
+/// Some clients can only put credentials in the URL.
+async fn basic_as_bearer(mut request: Request) -> Request {
+    let bearer = request.headers().get(header::AUTHORIZATION).and_then(|given| {
+        let (_, encoded) =
+            given.to_str().ok()?.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("basic"))?;
+        let decoded = String::from_utf8(BASE64_STANDARD.decode(encoded.trim()).ok()?).ok()?;
+        HeaderValue::try_from(format!("Bearer {}", decoded.split_once(':')?.1)).ok()
+    });
+    if let Some(bearer) = bearer {
+        request.headers_mut().insert(header::AUTHORIZATION, bearer);
+    }
+    request
+}
+
+async fn in_cuckoos_words(response: Response) -> Response {
+    let response = error::as_json(response).await;
+    let Some(Problem { error, .. }) = response.extensions().get().cloned() else { return response };
+    (response.into_parts().0, Json(json!({ "message": error }))).into_response()
+}
+
+async fn status(State(service): App, Extension(actor): Caller) -> Reply<Json<Value>> {
+    let (workers, [pending, running, reported]) =
+        tokio::try_join!(service.store.workers(), service.store.count(&actor))?;
+    let (total, busy) = workers.iter().fold((0, 0), |(total, busy), worker| (total + worker.slots, busy + worker.busy));
+    Ok(Json(json!({
+        "version": VERSION, "protocol_version": 1, "hostname": host_name(),
+        "machines": { "total": total, "available": total - busy },
+        "tasks": { "total": pending + running + reported, "pending": pending, "running": running, "completed": 0, "reported": reported },
+    })))
+}
+
+async fn machines() -> Json<Value> {
+    let machine = |name: &str| {
+        let platform = Recipe::named(name).ok().map(|recipe| recipe.guest.system);
+        json!({ "name": name, "label": name, "platform": platform, "locked": false, "tags": [] })
+    };
+    Json(json!({ "machines": Recipe::names().map(machine).collect::<Vec<_>>() }))
+}

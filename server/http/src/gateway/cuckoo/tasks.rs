@@ -1,0 +1,153 @@
+//! The routes under `/tasks`.
+
+use axum::Extension;
+use axum::Json;
+use axum::extract::Path;
+use axum::extract::Request;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use axum::response::Response;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::json;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::from_bytes;
+use vivarium_sandbox::guest::Recipe;
+
+use super::report::category;
+use super::report::time;
+use super::report::{self};
+use crate::common::App;
+use crate::common::access::Caller;
+use crate::common::archive::attachment;
+use crate::common::error::Problem;
+use crate::common::error::Reply;
+use crate::common::form::Form;
+use crate::common::upload::Upload;
+use crate::common::upload::{self};
+use vivarium_store::Store;
+use vivarium_store::request::Kept;
+use vivarium_store::request::Priority;
+use vivarium_store::summary::Status;
+use vivarium_store::summary::Summary;
+
+/// A list ends this many tasks back. The API's search goes further.
+const MAX_LISTED: u32 = 1000;
+const MAX_FORM_BYTES: usize = 2 << 20;
+
+pub async fn create(State(service): App, Extension(actor): Caller, request: Request) -> Reply<Json<Value>> {
+    service.admit(&actor)?;
+    let (store, mut form) = (&service.store, Form::new(&service.store));
+    let kind = request.headers().get(axum::http::header::CONTENT_TYPE);
+    if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form-urlencoded")) {
+        let reading = axum::body::to_bytes(request.into_body(), MAX_FORM_BYTES);
+        let stall = std::time::Duration::from_secs(store.installation.settings.service.upload_stall_seconds.into());
+        let body = tokio::time::timeout(stall, reading).await.ok().and_then(Result::ok);
+        let body =
+            body.ok_or_else(|| Problem::invalid(format!("the form stalled, or is over {MAX_FORM_BYTES} bytes")))?;
+        url::form_urlencoded::parse(&body).try_for_each(|(name, value)| translate(store, &mut form, &name, &value))?;
+    } else {
+        let mut upload = Upload::start(store, request).await?;
+        while let Some((name, value)) = upload.next(|name| name == "file").await? {
+            match value {
+                upload::Value::Text(text) => translate(store, &mut form, &name, &from_bytes(&text))?,
+                file => form.set(store, "file", file)?,
+            }
+        }
+    }
+    // Its clients ask until it is done.
+    form.handling.is_awaited = true;
+    Ok(Json(json!({ "task_id": service.accept(&actor, &form).await? })))
+}
+
+/// Cuckoo passes over a field that it does not know or cannot read, and its clients count on that.
+fn translate(store: &Store, form: &mut Form, name: &str, value: &str) -> Reply<()> {
+    let number = value.trim().parse::<u32>().unwrap_or_default();
+    let mut set = |field, value: &str| form.set(store, field, upload::Value::Text(value.into()));
+    match name {
+        "url" if value.contains("://") => set("url", value),
+        "url" => set("url", &format!("http://{}", value.trim())),
+        "timeout" if number > 0 => {
+            set("max_seconds", &number.min(store.installation.settings.longest_run_seconds()).to_string())
+        }
+        "priority" if number >= 3 => set("priority", "high"),
+        "memory" if number > 0 || value.eq_ignore_ascii_case("true") => set("full_memory", "true"),
+        "machine" if Recipe::names().any(|known| known == value) => set("template", value),
+        "options" => {
+            value.split(',').filter_map(|option| option.trim().split_once('=')).try_for_each(|option| match option {
+                ("password", password) => set("password", password),
+                ("function", export) => set("entry", export),
+                ("arguments", words) => words.split_whitespace().try_for_each(|word| set("arg", word)),
+                _ => Ok(()),
+            })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Clients ask until it is `reported`, so an inconclusive task is that too, with errors.
+fn task(summary: &Summary) -> Value {
+    let status = match summary.status {
+        Status::Queued => "pending",
+        Status::Running => "running",
+        Status::Done => "reported",
+        Status::Cancelled => "failed_analysis",
+    };
+    let has_failed = summary.standing() == Some(Verdict::Inconclusive);
+    json!({
+        "id": summary.id, "status": status, "category": category(summary), "owner": summary.source,
+        "target": summary.name.as_ref().unwrap_or(&summary.sha256), "priority": if summary.priority == Priority::High { 3 } else { 1 },
+        "added_on": time(summary.submitted), "completed_on": summary.finished.map(|finished| time(finished.max(summary.submitted))),
+        "errors": if has_failed { report::errors(summary) } else { Vec::new() },
+        "sample_id": summary.id, "sample": { "id": summary.id, "sha256": summary.sha256, "file_size": summary.size },
+        "guest": {}, "tags": [], "options": {}, "custom": "", "package": "", "platform": "", "machine": "",
+    })
+}
+
+pub async fn view(State(service): App, Extension(actor): Caller, Path(id): Path<i64>) -> Reply<Json<Value>> {
+    Ok(Json(json!({ "task": task(&service.store.summary(&actor, id).await?) })))
+}
+
+#[derive(Deserialize)]
+pub struct Window {
+    limit: Option<u32>,
+    #[serde(default)]
+    offset: u32,
+}
+
+pub async fn list(State(service): App, Extension(actor): Caller, Path(window): Path<Window>) -> Reply<Json<Value>> {
+    let end = window.limit.filter(|limit| *limit > 0).unwrap_or(MAX_LISTED).saturating_add(window.offset);
+    let found = service.store.search(&actor, "", None, end.min(MAX_LISTED)).await?.analyses;
+    Ok(Json(json!({ "tasks": found.iter().skip(window.offset as usize).map(task).collect::<Vec<_>>() })))
+}
+
+pub async fn delete(State(service): App, Extension(actor): Caller, Path(id): Path<i64>) -> Reply<Json<Value>> {
+    service.store.delete(&actor, id).await?;
+    Ok(Json(json!({ "status": "OK" })))
+}
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    id: i64,
+    format: Option<String>,
+}
+
+pub async fn report(State(service): App, Extension(actor): Caller, Path(wanted): Path<Wanted>) -> Reply<Response> {
+    let (store, Wanted { id, format }) = (&service.store, wanted);
+    let summary = store.summary(&actor, id).await?;
+    if summary.status != Status::Done {
+        return Err(Problem::new(StatusCode::NOT_FOUND, format!("task {id} has no report yet")));
+    }
+    let own = if summary.kept >= Kept::Report { Some(store.report(&summary).await?) } else { None };
+    let translated = report::of(&summary, own.as_ref());
+    match (format.as_deref().unwrap_or("json").to_lowercase().as_str(), own) {
+        ("json", _) => Ok(Json(translated).into_response()),
+        ("all", own) => {
+            store.audit(&actor, "download", Some(id), "cuckoo archive").await?;
+            let body = super::archive::of(store.clone(), &summary, own.as_ref(), &translated).await?;
+            Ok((attachment(&format!("{id}.tar.bz2"), "application/x-tar"), body).into_response())
+        }
+        _ => Err(Problem::invalid("the report's formats are json and all")),
+    }
+}

@@ -1,0 +1,225 @@
+//! The ICAP service `scan`. Clients remember a 204 as clean, so nothing else gets one.
+
+mod request;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::http::StatusCode;
+use tokio::fs::File;
+use tokio::io::AsyncWrite;
+use tokio::io::AsyncWriteExt;
+use tokio::io::BufReader;
+use tokio::io::BufWriter;
+use tokio::io::{self};
+use tokio::net::TcpStream;
+use tokio::net::tcp::ReadHalf;
+use tokio::net::tcp::WriteHalf;
+use tokio::time::timeout;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::escape;
+use vivarium_model::text::name_of;
+
+use self::request::Piece;
+use self::request::Reader;
+use self::request::Request;
+use super::protocol::Protocol;
+use super::gate::Gate;
+use super::gate::Ruling;
+use crate::common::error::Problem;
+use crate::common::error::Reply;
+use crate::common::spool::Spool;
+use vivarium_engine::settings::gateway::Action;
+use vivarium_store::mails::Envelope;
+use vivarium_store::objects::Blob;
+
+const NAME: &str = "icap";
+pub const PROTOCOL: Protocol = Protocol {
+    name: NAME,
+    settings: |gateway| &gateway.icap,
+    // rspamd gives a whole message eight.
+    wait: Duration::from_secs(6),
+    idle: Duration::from_secs(120),
+    converse: |stream, gate| Box::pin(converse(stream, gate)),
+    refusal,
+};
+
+const SERVICE: &str = "scan";
+const PREVIEW_BYTES: u32 = 1024;
+const BUFFER_BYTES: usize = 64 << 10;
+
+struct Connection<'a> {
+    gate: Gate,
+    reader: Reader<BufReader<ReadHalf<'a>>>,
+    writer: BufWriter<WriteHalf<'a>>,
+}
+
+/// After an error the place in the stream is unknown, so that ends the connection.
+async fn converse(stream: &mut TcpStream, gate: Gate) {
+    let (input, output) = stream.split();
+    let (reader, closing, idle) = (
+        Reader::new(BufReader::with_capacity(BUFFER_BYTES, input), gate.stall()),
+        gate.service.closing.clone(),
+        gate.idle,
+    );
+    let mut connection = Connection { gate, reader, writer: BufWriter::with_capacity(BUFFER_BYTES, output) };
+    while closing.run_until_cancelled(timeout(idle, connection.reader.has_more())).await == Some(Ok(true)) {
+        let goes_on = match connection.serve_one().await {
+            Ok(goes_on) => goes_on,
+            Err(problem) => {
+                tracing::info!(protocol = NAME, error = problem.error, "a request was refused");
+                let _ = connection.writer.write_all(&refusal(&problem)).await;
+                false
+            }
+        };
+        if connection.writer.flush().await.is_err() || !goes_on {
+            return;
+        }
+    }
+}
+
+impl Connection<'_> {
+    /// Returns whether the connection may carry another.
+    async fn serve_one(&mut self) -> Reply<bool> {
+        let request = self.reader.request().await?;
+        let sent = match request.method.as_str() {
+            "OPTIONS" | "RESPMOD" if request.service != SERVICE => {
+                return Err(Problem::new(StatusCode::NOT_FOUND, format!("the service is named {SERVICE}")));
+            }
+            "OPTIONS" => {
+                while request.has_body && matches!(self.reader.piece().await?, Piece::Data(_)) {}
+                self.writer.write_all(&head(StatusCode::OK, &self.options(), "null-body=0")).await
+            }
+            "RESPMOD" => self.scan(&request).await?,
+            "REQMOD" => return Err(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this service takes RESPMOD")),
+            _ => return Err(Problem::new(StatusCode::NOT_IMPLEMENTED, "the methods are OPTIONS and RESPMOD")),
+        };
+        Ok(sent.is_ok() && !request.head.has("connection", "close"))
+    }
+
+    fn options(&self) -> Vec<(String, String)> {
+        let all = [
+            ("Methods", "RESPMOD".into()),
+            ("Service", "Vivarium".into()),
+            ("Allow", "204".into()),
+            ("Preview", PREVIEW_BYTES.to_string()),
+            ("Transfer-Preview", "*".into()),
+            ("Max-Connections", self.gate.policy().max_connections.to_string()),
+            ("Options-TTL", "600".into()),
+        ];
+        all.map(|(name, value)| (name.into(), value)).into()
+    }
+
+    /// The inner result is that of sending the answer.
+    async fn scan(&mut self, request: &Request) -> Reply<io::Result<()>> {
+        let mut may_omit = request.head.has("allow", "204");
+        let mut is_preview = !request.head.list("preview").is_empty();
+        let original = request.http_response.as_ref().map_or(&[][..], |head| &head.bytes);
+        if !request.has_body {
+            return Ok(self.send_unchanged(&[], may_omit || is_preview, original, None).await);
+        }
+        let store = self.gate.service.store.clone();
+        let mut spool = Spool::new(&store, 0);
+        loop {
+            match self.reader.piece().await? {
+                Piece::Data(data) => Spool::add(&mut spool, &data).await,
+                Piece::End { is_all: false } if is_preview => {
+                    is_preview = false;
+                    // A client that has gone is noticed at the next piece.
+                    let _ =
+                        self.writer.write_all(b"ICAP/1.0 100 Continue\r\n\r\n").await.and(self.writer.flush().await);
+                }
+                Piece::End { .. } => break,
+            }
+        }
+        may_omit |= is_preview;
+        let blob = match async { spool?.finish().await }.await {
+            Ok(blob) => blob,
+            // It is not there to be sent back, whatever the action. The headers tell a mail gateway what to do.
+            Err(problem) => return Ok(self.send_notice(&self.gate.unexamined(&problem)).await),
+        };
+        let body = reopen(&blob).await?;
+        let envelope = Envelope {
+            message_id: None,
+            sender: request.head.list("x-mail-from").pop(),
+            recipients: request.head.list("x-rcpt-to"),
+        };
+        let ruling = self.gate.judge(request.file_name(), request.check_encoding().map(|()| blob), envelope).await;
+        if ruling.action.delivers() {
+            let is_clean = ruling.verdict == Some(Verdict::Clean);
+            return Ok(self.send_unchanged(&headers(&ruling), may_omit && is_clean, original, Some(body)).await);
+        }
+        Ok(self.send_notice(&ruling).await)
+    }
+
+    /// In place of the content.
+    async fn send_notice(&mut self, ruling: &Ruling) -> io::Result<()> {
+        let is_refused = matches!(ruling.action, Action::Hold | Action::Reject);
+        let (status, page) = (if is_refused { "403 Forbidden" } else { "503 Service Unavailable" }, ruling.notice());
+        let http = format!(
+            "HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nCache-Control: no-store\r\nContent-Length: {}\r\n\r\n",
+            page.len()
+        );
+        send(&mut self.writer, &headers(ruling), http.as_bytes(), Some((page.len() as u64, page.as_bytes()))).await
+    }
+
+    async fn send_unchanged(
+        &mut self,
+        headers: &[(String, String)],
+        is_omitted: bool,
+        http: &[u8],
+        body: Option<(u64, File)>,
+    ) -> io::Result<()> {
+        if is_omitted {
+            return self.writer.write_all(&head(StatusCode::NO_CONTENT, headers, "null-body=0")).await;
+        }
+        send(&mut self.writer, headers, http, body).await
+    }
+}
+
+/// Submitting closes the file, and the answer may have to repeat it.
+async fn reopen(blob: &Blob) -> Result<(u64, File)> {
+    Ok((blob.size, File::open(blob.path()).await?))
+}
+
+/// Type 0 is a find. Type 2 is a scan that failed, which rspamd neither caches nor counts as clean.
+fn headers(ruling: &Ruling) -> Vec<(String, String)> {
+    let kind = match ruling.verdict {
+        None | Some(Verdict::Inconclusive) => 2,
+        _ if ruling.action == Action::Pass => return ruling.headers(),
+        _ => 0,
+    };
+    let threat = format!("Vivarium.{}.{}", ruling.verdict_name(), name_of(&ruling.action));
+    let found = ("X-Infection-Found".into(), format!("Type={kind}; Resolution=2; Threat={threat};"));
+    [vec![found], ruling.headers()].concat()
+}
+
+async fn send(
+    writer: &mut (impl AsyncWrite + Unpin),
+    headers: &[(String, String)],
+    http: &[u8],
+    body: Option<(u64, impl io::AsyncRead + Unpin)>,
+) -> io::Result<()> {
+    let (first, last) = (if http.is_empty() { "" } else { "res-hdr=0, " }, if body.is_some() { "res" } else { "null" });
+    writer.write_all(&head(StatusCode::OK, headers, &format!("{first}{last}-body={}", http.len()))).await?;
+    writer.write_all(http).await?;
+    let Some((size, mut content)) = body else { return Ok(()) };
+    if size > 0 {
+        writer.write_all(format!("{size:x}\r\n").as_bytes()).await?;
+        io::copy(&mut content, writer).await?;
+        writer.write_all(b"\r\n").await?;
+    }
+    writer.write_all(b"0\r\n\r\n").await
+}
+
+fn head(status: StatusCode, headers: &[(String, String)], encapsulated: &str) -> Vec<u8> {
+    let lines: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    // A verdict can be overridden at any moment, so no tag lasts: each second has its own.
+    let tag = chrono::Utc::now().timestamp();
+    format!("ICAP/1.0 {status}\r\nISTag: \"vivarium-{tag}\"\r\n{lines}Encapsulated: {encapsulated}\r\n\r\n").into()
+}
+
+fn refusal(problem: &Problem) -> Vec<u8> {
+    let headers = [("X-Response-Desc".into(), escape(&problem.error)), ("Connection".into(), "close".into())];
+    head(problem.status, &headers, "null-body=0")
+}

@@ -1,0 +1,12 @@
+//! The protocols of mail gateways and of tools written for Cuckoo. Each is an adapter over the API's submissions.
+
+pub mod cuckoo;
+mod gate;
+mod icap;
+mod milter;
+mod peekaboo;
+mod protocol;
+
+use self::protocol::Protocol;
+
+pub static PROTOCOLS: [Protocol; 3] = [icap::PROTOCOL, milter::PROTOCOL, peekaboo::PROTOCOL];

@@ -1,0 +1,114 @@
+//! The Peekaboo protocol, which amavis's plug-in and rspamd speak: hand a file in, and ask until there is a result.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::Router;
+use axum::extract::Path;
+use axum::extract::Request;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::middleware;
+use axum::routing::get;
+use axum::routing::post;
+use serde_json::json;
+use tokio::net::TcpStream;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::name_of;
+
+use super::protocol::Protocol;
+use super::gate::Gate;
+use crate::common::error::Problem;
+use crate::common::error::Reply;
+use crate::common::error::{self};
+use crate::common::listen;
+use crate::common::metrics;
+use crate::common::upload::Upload;
+use crate::common::upload::Value;
+use vivarium_engine::settings::gateway::Action;
+use vivarium_store::mails::Envelope;
+use vivarium_store::summary::Summary;
+use vivarium_store::summary::since;
+
+pub const PROTOCOL: Protocol = Protocol {
+    name: "peekaboo",
+    settings: |gateway| &gateway.peekaboo,
+    wait: Duration::from_secs(120),
+    idle: listen::HEAD_PATIENCE,
+    converse: |stream, gate| Box::pin(converse(stream, gate)),
+    refusal: |problem| {
+        format!(
+            "HTTP/1.1 {}\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n{}",
+            problem.status,
+            json!(problem)
+        )
+        .into()
+    },
+};
+
+async fn converse(stream: &mut TcpStream, gate: Gate) {
+    let Gate { service, idle, actor, .. } = gate.clone();
+    let router = Router::new()
+        .route("/ping", get(ping))
+        .route("/v1/ping", get(ping))
+        .route("/v1/scan", post(scan))
+        .route("/v1/report/{id}", get(report))
+        .with_state(gate)
+        .layer(middleware::map_response(error::as_json))
+        .layer(middleware::from_fn_with_state(service.clone(), metrics::observe));
+    if let Some(peer) = actor.address {
+        listen::speak_http(stream, peer, router, service, idle).await;
+    }
+}
+
+async fn ping() -> Json<serde_json::Value> {
+    Json(json!({ "answer": "pong" }))
+}
+
+async fn scan(State(gate): State<Gate>, request: Request) -> Reply<Json<serde_json::Value>> {
+    let (mut upload, mut files) = (Upload::start(&gate.service.store, request).await?, Vec::new());
+    while let Some((_, value)) = upload.next(|name| name == "file").await? {
+        if let Value::File { name, blob } = value {
+            files.push((name, blob));
+        }
+    }
+    let [(name, blob)] =
+        files.try_into().map_err(|_| Problem::invalid("send one file, in the multipart field `file`"))?;
+    Ok(Json(json!({ "job_id": gate.submit(name, blob, Envelope::default()).await? })))
+}
+
+/// The client defers the mail when it tires of asking.
+async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<serde_json::Value>> {
+    let store = &gate.service.store;
+    let summary = store.summary(&gate.actor, id).await?;
+    let has_time = since(summary.submitted) < gate.wait;
+    if !summary.is_decided() && (has_time || summary.action == Action::Defer) {
+        return Err(Problem::new(StatusCode::NOT_FOUND, format!("job {id} has no result yet")));
+    }
+    let summary = store.answer(&gate.actor, summary).await?;
+    // Some clients defer a mail whose result is `failed` or `unchecked`, and that must end as any deferring does.
+    // The policy has let that mail through, so each return of it is a new submission.
+    let must_pass = summary.action.delivers()
+        && (gate.policy().report_only || gate.policy().is_overdue(since(store.first_arrival(&summary).await?)));
+    let result = match (summary.standing(), summary.action) {
+        (_, Action::Hold | Action::Reject) => "bad",
+        (Some(Verdict::Clean), _) => "good",
+        _ if must_pass => "unknown",
+        (None, _) => "unchecked",
+        (Some(Verdict::Inconclusive), _) | (_, Action::Defer) => "failed",
+        (Some(Verdict::Suspicious | Verdict::Malicious), _) => "unknown",
+    };
+    Ok(Json(json!({ "result": result, "reason": reason(&summary), "report": format!("{}/analyses/{id}", gate.url) })))
+}
+
+fn reason(summary: &Summary) -> String {
+    let verdict = summary.standing().map_or("pending".into(), |verdict| name_of(&verdict));
+    let cause = match (&summary.overridden, summary.digest.reasons.first(), summary.digest.gaps.first()) {
+        (Some(_), ..) => "set by an analyst".into(),
+        _ if summary.standing() == Some(Verdict::Clean) => return verdict,
+        (_, Some(reason), _) if summary.standing() >= Some(Verdict::Suspicious) => reason.clone(),
+        (.., Some(gap)) => name_of(&gap.code),
+        _ => return verdict,
+    };
+    format!("{verdict}: {cause}")
+}

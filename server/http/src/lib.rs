@@ -1,0 +1,32 @@
+//! Everything that answers on a socket: the API, the pages and the gateways' protocols.
+
+pub mod api;
+mod common;
+pub mod gateway;
+mod pages;
+pub mod rendering;
+
+use std::sync::Arc;
+
+use axum::middleware::from_fn_with_state;
+use tokio::net::TcpListener;
+
+pub use self::common::Service;
+use self::common::listen::{HEAD_PATIENCE, accept, linger, speak_http};
+use self::common::metrics;
+use self::gateway::cuckoo;
+
+/// The pages, the API and the Cuckoo routes.
+pub async fn serve(listener: TcpListener, service: Arc<Service>) {
+    let routes = api::router(&service).merge(pages::router(&service)).merge(cuckoo::router(&service));
+    let router = routes.layer(from_fn_with_state(service.clone(), metrics::observe));
+    accept(listener, &service.closing, |mut stream, peer| {
+        let (router, service) = (router.clone(), service.clone());
+        async move {
+            speak_http(&mut stream, peer, router, service, HEAD_PATIENCE).await;
+            linger(stream).await;
+        }
+    })
+    .await;
+}
+

@@ -1,0 +1,169 @@
+//! Logging in and out, the first administrator, and changing one's own password.
+
+use std::net::IpAddr;
+
+use axum::Extension;
+use axum::Form;
+use axum::extract::Path;
+use axum::extract::Query;
+use axum::extract::RawQuery;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::session::Page;
+use super::session::Visitor;
+use super::session::go_to;
+use super::session::with_cookie;
+use crate::common::App;
+use crate::common::Service;
+use crate::common::access::Logins;
+use crate::common::access::Caller;
+use crate::common::error::Problem;
+use crate::common::error::Reply;
+use crate::common::listen::Peer;
+use vivarium_store::actors::Actor;
+use vivarium_store::actors::hashed;
+use vivarium_store::users::MIN_PASSWORD_CHARACTERS;
+
+/// Returns a new session's cookie.
+async fn try_password(service: &Service, address: IpAddr, name: &str, password: &str) -> Reply<String> {
+    let (Logins { by_both, by_name, by_address }, key) = (&service.logins, hashed(name));
+    let allowed = by_both
+        .take((key.clone(), address))
+        .and_then(|()| by_address.take(address))
+        .and_then(|()| by_name.take(key.clone()));
+    allowed.map_err(|seconds| {
+        Problem::too_many(format!("too many attempts to log in; try again in {seconds} seconds"), seconds)
+    })?;
+    let Some(cookie) = service.store.log_in(name, password).await? else {
+        // Not the name, since people type their password there.
+        tracing::warn!(%address, "a login failed");
+        return Err(Problem::new(StatusCode::FORBIDDEN, "the name or the password is wrong"));
+    };
+    by_both.restore(&(key.clone(), address));
+    by_name.restore(&key);
+    if let Some(user) = service.store.session_user(&cookie).await? {
+        service.store.audit(&Actor { address: Some(address), ..user }, "log_in", None, "").await?;
+    }
+    Ok(cookie)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Fields {
+    name: String,
+    password: String,
+    again: Option<String>,
+    current: String,
+    next: String,
+}
+
+impl Fields {
+    fn new_password(&self) -> Reply<&str> {
+        let is_same = self.again.as_ref().is_none_or(|again| *again == self.password);
+        is_same.then_some(self.password.as_str()).ok_or_else(|| Problem::invalid("the two passwords differ"))
+    }
+}
+
+/// Shows a form again with what was wrong, under the problem's own status.
+fn again(page: Page, problem: Problem) -> Page {
+    let (mut head, body) = page?.into_parts();
+    head.status = problem.status;
+    head.headers.extend(
+        problem
+            .into_response()
+            .headers()
+            .get_all("retry-after")
+            .iter()
+            .map(|after| (axum::http::header::RETRY_AFTER, after.clone())),
+    );
+    Ok((head, body).into_response())
+}
+
+pub async fn login_form(State(service): App, Extension(visit): Visitor, Query(fields): Query<Fields>) -> Page {
+    visit.show("login.html", json!({ "next": fields.next, "name": "", "is_new": !service.store.has_users().await? }))
+}
+
+pub async fn log_in(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(Peer(address)): Extension<Peer>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    // Anything but a plain path here could lead to another site.
+    let is_own = fields.next.starts_with('/')
+        && !fields.next.starts_with("//")
+        && fields.next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    match try_password(&service, address, fields.name.trim(), &fields.password).await {
+        Ok(cookie) => Ok(with_cookie(&service, &cookie, go_to(if is_own { &fields.next } else { "/" })?)),
+        Err(problem) => again(
+            visit.show("login.html", json!({ "next": fields.next, "name": fields.name, "error": problem.error })),
+            problem,
+        ),
+    }
+}
+
+pub async fn log_out(State(service): App, Extension(visit): Visitor) -> Page {
+    service.store.log_out(&visit.cookie).await?;
+    go_to("/login")
+}
+
+pub async fn setup_form(State(service): App, Extension(visit): Visitor, Path(secret): Path<String>) -> Page {
+    service.store.check_setup(&secret).await?;
+    visit.show("setup.html", json!({ "name": "", "shortest": MIN_PASSWORD_CHARACTERS }))
+}
+
+pub async fn set_up(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(Peer(address)): Extension<Peer>,
+    Path(secret): Path<String>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    service.store.check_setup(&secret).await?;
+    let create = async {
+        service.store.complete_setup(&secret, fields.name.trim(), fields.new_password()?).await?;
+        try_password(&service, address, fields.name.trim(), &fields.password).await
+    };
+    match create.await {
+        Ok(cookie) => Ok(with_cookie(&service, &cookie, go_to("/")?)),
+        Err(problem) => again(
+            visit.show(
+                "setup.html",
+                json!({ "name": fields.name, "shortest": MIN_PASSWORD_CHARACTERS, "error": problem.error }),
+            ),
+            problem,
+        ),
+    }
+}
+
+pub async fn account(Extension(visit): Visitor, RawQuery(query): RawQuery) -> Page {
+    visit.show(
+        "account.html",
+        json!({ "shortest": MIN_PASSWORD_CHARACTERS, "is_changed": query.as_deref() == Some("changed") }),
+    )
+}
+
+pub async fn change_password(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(user): Caller,
+    Extension(Peer(address)): Extension<Peer>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    let change = async {
+        try_password(&service, address, &user.name, &fields.current).await?;
+        service.store.set_password(&user, &user.name, fields.new_password()?).await?;
+        try_password(&service, address, &user.name, &fields.password).await
+    };
+    match change.await {
+        Ok(cookie) => Ok(with_cookie(&service, &cookie, go_to("/account?changed")?)),
+        Err(problem) => again(
+            visit.show("account.html", json!({ "shortest": MIN_PASSWORD_CHARACTERS, "error": problem.error })),
+            problem,
+        ),
+    }
+}

@@ -1,0 +1,80 @@
+//! The small forms on an analysis's page.
+
+use axum::Extension;
+use axum::Form;
+use axum::extract::Path;
+use axum::extract::State;
+use serde::Deserialize;
+use vivarium_model::report::Verdict;
+
+use super::session::Page;
+use super::session::go_to;
+use crate::common::App;
+use crate::common::access::Caller;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Fields {
+    text: String,
+    verdict: Option<Verdict>,
+    /// Takes back what the form otherwise does.
+    undo: bool,
+}
+
+fn back(id: i64, section: &str) -> Page {
+    go_to(&format!("/analyses/{id}{section}"))
+}
+
+pub async fn tag(
+    State(service): App,
+    Extension(user): Caller,
+    Path(id): Path<i64>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    service.store.set_tag(&user, &service.store.summary(&user, id).await?, &fields.text, !fields.undo).await?;
+    back(id, "#notes")
+}
+
+pub async fn comment(
+    State(service): App,
+    Extension(user): Caller,
+    Path(id): Path<i64>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    service.store.comment(&user, &service.store.summary(&user, id).await?, &fields.text).await?;
+    back(id, "#notes")
+}
+
+pub async fn set_override(
+    State(service): App,
+    Extension(user): Caller,
+    Path(id): Path<i64>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    if fields.verdict.is_none() && !fields.undo {
+        return Err(crate::common::error::Problem::invalid("choose a verdict"));
+    }
+    let ruling = fields.verdict.filter(|_| !fields.undo).map(|verdict| (verdict, fields.text.as_str()));
+    service.store.set_override(&user, &service.store.summary(&user, id).await?, ruling).await?;
+    back(id, "")
+}
+
+pub async fn pin(
+    State(service): App,
+    Extension(user): Caller,
+    Path(id): Path<i64>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    service.store.pin(&user, id, !fields.undo).await?;
+    back(id, "")
+}
+
+pub async fn cancel(State(service): App, Extension(user): Caller, Path(id): Path<i64>) -> Page {
+    service.store.cancel(&user, id).await?;
+    back(id, "")
+}
+
+pub async fn delete(State(service): App, Extension(user): Caller, Path(id): Path<i64>) -> Page {
+    service.store.delete(&user, id).await?;
+    go_to("/")
+}

@@ -1,0 +1,109 @@
+//! The administrators' pages: users, tokens and the audit log.
+
+use axum::Extension;
+use axum::Form;
+use axum::extract::Query;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::session::Page;
+use super::session::Visit;
+use super::session::Visitor;
+use super::session::go_to;
+use crate::common::App;
+use crate::common::access::Caller;
+use crate::common::error::Problem;
+use vivarium_store::Store;
+use vivarium_store::actors::Actor;
+use vivarium_store::actors::Kind;
+use vivarium_store::actors::Role;
+use vivarium_store::users::MIN_PASSWORD_CHARACTERS;
+
+const AUDIT_PAGE: u32 = 100;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Create,
+    Role,
+    /// A new password or token.
+    Renew,
+    Remove,
+}
+
+#[derive(Deserialize)]
+pub struct Change {
+    action: Action,
+    name: String,
+    role: Option<Role>,
+    #[serde(default)]
+    password: String,
+}
+
+pub async fn access(State(service): App, Extension(visit): Visitor, Extension(admin): Caller) -> Page {
+    show(&service.store, &visit, &admin, None).await
+}
+
+async fn show(store: &Store, visit: &Visit, admin: &Actor, new_token: Option<(&str, String)>) -> Page {
+    admin.require(Role::Admin)?;
+    let (users, tokens) = (store.actors(Kind::User).await?, store.actors(Kind::Token).await?);
+    visit.show(
+        "admin.html",
+        json!({ "users": users, "tokens": tokens, "new_token": new_token, "shortest": MIN_PASSWORD_CHARACTERS }),
+    )
+}
+
+pub async fn change_user(State(service): App, Extension(admin): Caller, Form(change): Form<Change>) -> Page {
+    admin.require(Role::Admin)?;
+    let (store, name, role) = (&service.store, change.name.trim(), change.role.unwrap_or(Role::Analyst));
+    // That way one administrator always remains.
+    if name == admin.name && change.action != Action::Create {
+        return Err(Problem::invalid("only another administrator can change or remove your account"));
+    }
+    match change.action {
+        Action::Create => store.create_user(&admin, name, role, &change.password).await?,
+        Action::Role => store.set_role(&admin, name, role).await?,
+        Action::Renew => store.set_password(&admin, name, &change.password).await?,
+        Action::Remove => store.set_secret(&admin, Kind::User, name, None).await?,
+    }
+    go_to("/admin")
+}
+
+pub async fn change_token(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(admin): Caller,
+    Form(change): Form<Change>,
+) -> Page {
+    let (store, name) = (&service.store, change.name.trim());
+    let token = match change.action {
+        Action::Create => store.create_token(&admin, name, change.role.unwrap_or(Role::Submit)).await?,
+        Action::Renew => store.rotate_token(&admin, name).await?,
+        Action::Role => return Err(Problem::invalid("a token keeps its role; create another")),
+        Action::Remove => {
+            store.set_secret(&admin, Kind::Token, name, None).await?;
+            return go_to("/admin");
+        }
+    };
+    show(store, &visit, &admin, Some((name, token))).await
+}
+
+#[derive(Deserialize)]
+pub struct Before {
+    before: Option<i64>,
+}
+
+pub async fn audit(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(admin): Caller,
+    Query(asked): Query<Before>,
+) -> Page {
+    admin.require(Role::Admin)?;
+    let entries = service.store.audit_log(asked.before, AUDIT_PAGE).await?;
+    visit.show(
+        "audit.html",
+        json!({ "older": entries.get(AUDIT_PAGE as usize - 1).map(|last| last.id), "entries": entries }),
+    )
+}

@@ -1,0 +1,87 @@
+//! Two analyses side by side: what only one of them shows.
+
+use std::collections::BTreeSet;
+
+use axum::Extension;
+use axum::extract::Path;
+use axum::extract::Query;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::json;
+use vivarium_model::report::Report;
+use vivarium_model::text::name_of;
+use vivarium_model::text::shorten;
+
+use super::session::Page;
+use super::session::Visitor;
+use crate::common::App;
+use crate::common::access::Caller;
+use vivarium_engine::outline::is_change;
+
+const LISTED: usize = 200;
+const MAX_CHARACTERS: usize = 500;
+
+/// A title, and what a report has under it.
+type Aspect = (&'static str, BTreeSet<String>);
+
+#[derive(Deserialize)]
+pub struct Other {
+    with: i64,
+}
+
+pub async fn compare(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(user): Caller,
+    Path(id): Path<i64>,
+    Query(other): Query<Other>,
+) -> Page {
+    let (store, mut sides, mut aspects) = (&service.store, Vec::new(), Vec::new());
+    for id in [id, other.with] {
+        let summary = store.summary(&user, id).await?;
+        aspects.push(aspects_of(&store.report(&summary).await?));
+        sides.push(
+            json!({ "options": store.request(&summary).await.ok().map(|request| request.options), "summary": summary }),
+        );
+    }
+    let difference = |((title, left), (_, right)): (&Aspect, &Aspect)| {
+        let only = [left.difference(right), right.difference(left)];
+        let only =
+            only.map(|only| json!({ "count": only.clone().count(), "lines": only.take(LISTED).map(|line| shorten(line, MAX_CHARACTERS)).collect::<Vec<_>>() }));
+        json!({ "title": title, "only": only, "shared": left.intersection(right).count() })
+    };
+    visit.show("compare.html", json!({ "sides": sides, "aspects": aspects[0].iter().zip(&aspects[1]).map(difference).collect::<Vec<Value>>() }))
+}
+
+/// Without what differs in any two runs, such as process ids and times.
+fn aspects_of(report: &Report) -> [Aspect; 6] {
+    let runs = || report.runs.iter();
+    let programs = runs().flat_map(|run| &run.processes).filter(|process| !process.forked);
+    let changes = runs().flat_map(|run| &run.files).filter(|file| is_change(file)).map(|file| {
+        format!(
+            "{}{}",
+            file.path,
+            if file.actions.iter().all(|action| action.is_reading()) { " (refused)" } else { "" }
+        )
+    });
+    let reached = report.indicators.iter().filter(|indicator| indicator.kind.is_network());
+    [
+        (
+            "Findings",
+            report
+                .findings
+                .iter()
+                .map(|finding| format!("{} ({})", finding.title, name_of(&finding.severity)))
+                .collect(),
+        ),
+        ("Gaps", report.gaps.iter().map(|gap| gap.detail.clone()).collect()),
+        ("Network indicators", reached.map(|indicator| indicator.value.clone()).collect()),
+        ("Commands", programs.map(|process| process.command_line.clone()).collect()),
+        ("Files changed", changes.collect()),
+        (
+            "Dropped files",
+            runs().flat_map(|run| &run.dropped).map(|file| format!("{} {}", file.path, file.sha256)).collect(),
+        ),
+    ]
+}

@@ -1,0 +1,180 @@
+//! An analysis's page and its tabs. The first is made from the report's brief, so it costs the same for any run.
+
+use axum::Extension;
+use axum::extract::Path;
+use axum::extract::Query;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::json;
+use vivarium_model::report::Report;
+
+use super::search::lookups;
+use super::session::Page;
+use super::session::Visitor;
+use super::submit;
+use crate::rendering::ticket::Format;
+use crate::rendering::ticket::{self};
+use crate::rendering::view::Window;
+use crate::rendering::view::{self};
+use crate::common::App;
+use crate::common::access::Caller;
+use crate::common::error::Reply;
+use vivarium_engine::exports::FORMATS;
+use vivarium_store::Store;
+use vivarium_store::actors::Actor;
+use vivarium_store::actors::Role;
+use vivarium_store::brief::Brief;
+use vivarium_store::request::Kept;
+use vivarium_store::summary::Status;
+use vivarium_store::summary::Summary;
+
+const OTHER_RUNS: usize = 8;
+const MAX_SHARING: i64 = 100;
+
+/// What the head of every tab shows.
+pub struct Frame {
+    pub summary: Summary,
+    pub brief: Option<Brief>,
+    pub facts: Value,
+}
+
+impl Frame {
+    pub async fn load(store: &Store, user: &Actor, id: i64) -> Reply<Self> {
+        let summary = store.summary(user, id).await?;
+        let has_report = summary.status == Status::Done && summary.kept >= Kept::Report;
+        let brief = if has_report { Some(store.brief(&summary).await?) } else { None };
+        let notes = if user.role >= Role::Analyst { Some(store.notes(user, &summary).await?) } else { None };
+        let facts = json!({
+            "summary": summary,
+            "base": format!("/analyses/{id}"),
+            "report": brief.as_ref().map(|brief| &brief.report),
+            "counts": brief.as_ref().map(|brief| &brief.counts),
+            "captures": brief.as_ref().map(|brief| view::captures(&brief.report)),
+            "has_evidence": summary.kept == Kept::Evidence,
+            "exports": FORMATS.iter().map(|format| [format.name, format.label]).collect::<Vec<_>>(),
+            "is_own": summary.owner == user.id || user.role == Role::Admin,
+            "notes": notes,
+            "is_reused": summary.finished.is_some_and(|finished| finished < summary.submitted),
+        });
+        Ok(Self { summary, brief, facts })
+    }
+
+    pub fn with(mut self, more: Value) -> Value {
+        if let (Some(facts), Value::Object(more)) = (self.facts.as_object_mut(), more) {
+            facts.extend(more);
+        }
+        self.facts
+    }
+}
+
+pub async fn summary(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(user): Caller,
+    Path(id): Path<i64>,
+) -> Page {
+    let (store, frame) = (&service.store, Frame::load(&service.store, &user, id).await?);
+    let summary = &frame.summary;
+    if summary.status.is_pending() {
+        let live = submit::live(store, summary).await?;
+        return visit.show("report/pending.html", frame.with(json!({ "live": live })));
+    }
+    let mut others = store.sightings(&user, &summary.sha256).await?;
+    others.retain(|other| other.summary.analysis != summary.analysis);
+    // A sample that copies itself is seen twice in each analysis.
+    others.sort_by_key(|other| (std::cmp::Reverse(other.summary.analysis), other.seen_as != "sample"));
+    others.dedup_by_key(|other| other.summary.analysis);
+    others.truncate(OTHER_RUNS);
+    let mut more = json!({ "others": others, "neighbours": store.neighbours(&user, summary).await?, "lookups": lookups(store, &summary.sha256) });
+    if let Some(brief) = &frame.brief {
+        let options = store.request(summary).await.ok().map(|request| request.options);
+        let settings = &store.installation.settings;
+        more["first"] = view::first_look(brief, options.as_ref(), settings.longest_run_seconds());
+        more["options"] = json!(options);
+        more["indicators"] = shared(store, &user, summary, &brief.report, Window::ALL).await?;
+        more["ticket"] =
+            json!([Format::Text, Format::Markdown].map(|format| ticket::write(format, store, summary, brief)));
+    }
+    visit.show("report/summary.html", frame.with(more))
+}
+
+/// The indicators, each with how many other analyses have it.
+async fn shared(store: &Store, user: &Actor, summary: &Summary, report: &Report, window: Window) -> Reply<Value> {
+    let mut indicators = view::indicators(report, window);
+    if user.only_sees().is_none() {
+        let values: Vec<_> = window.of(&report.indicators).iter().map(|indicator| indicator.value.as_str()).collect();
+        for (index, count) in store.sharing(summary.analysis, &values, MAX_SHARING).await?.into_iter().enumerate() {
+            indicators["list"][index]["shared"] =
+                if count == MAX_SHARING { format!("{count}+").into() } else { json!(count) };
+        }
+    }
+    Ok(indicators)
+}
+
+#[derive(Deserialize)]
+pub struct Paging {
+    page: Option<u32>,
+}
+
+async fn whole(service: &App, user: &Actor, id: i64, paging: &Paging) -> Reply<(Frame, Report, Window)> {
+    let frame = Frame::load(&service.store, user, id).await?;
+    let report = service.store.report(&frame.summary).await?;
+    Ok((frame, report, Window::page(paging.page)))
+}
+
+pub async fn items(
+    service: App,
+    Extension(visit): Visitor,
+    user: Caller,
+    Path(id): Path<i64>,
+    paging: Query<Paging>,
+) -> Page {
+    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
+    visit.show("report/items.html", frame.with(json!({ "items": view::items(&report, window) })))
+}
+
+pub async fn processes(
+    service: App,
+    Extension(visit): Visitor,
+    user: Caller,
+    Path(id): Path<i64>,
+    paging: Query<Paging>,
+) -> Page {
+    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
+    visit.show("report/processes.html", frame.with(json!({ "processes": view::processes::of(&report, window) })))
+}
+
+pub async fn network(
+    service: App,
+    Extension(visit): Visitor,
+    user: Caller,
+    Path(id): Path<i64>,
+    paging: Query<Paging>,
+) -> Page {
+    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
+    visit.show("report/network.html", frame.with(json!({ "network": view::network(&report, window) })))
+}
+
+pub async fn files(
+    service: App,
+    Extension(visit): Visitor,
+    user: Caller,
+    Path(id): Path<i64>,
+    paging: Query<Paging>,
+) -> Page {
+    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
+    visit.show("report/files.html", frame.with(json!({ "files": view::files(&report, window) })))
+}
+
+pub async fn indicators(
+    service: App,
+    Extension(visit): Visitor,
+    user: Caller,
+    Path(id): Path<i64>,
+    paging: Query<Paging>,
+) -> Page {
+    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
+    let indicators = shared(&service.store, &user, &frame.summary, &report, window).await?;
+    visit.show("report/indicators.html", frame.with(json!({ "indicators": indicators })))
+}

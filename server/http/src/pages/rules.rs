@@ -1,0 +1,86 @@
+//! The rules: what is in force, one rule, and the forms that change, import and try them.
+
+use axum::Extension;
+use axum::Form;
+use axum::extract::Path;
+use axum::extract::Query;
+use axum::extract::Request;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::session::Page;
+use super::session::Visitor;
+use super::session::go_to;
+use crate::rendering::view::Window;
+use crate::common::App;
+use crate::common::access::Caller;
+use crate::common::error::Problem;
+use crate::api::rules::MAX_TRIED;
+use crate::api::rules::Task;
+use crate::api::rules::{self};
+use vivarium_store::blocking::blocking;
+use vivarium_engine::rules::change::Change;
+use vivarium_engine::rules::overview::Listed;
+use vivarium_store::actors::Role;
+
+#[derive(Deserialize)]
+pub struct Asked {
+    /// Words that a rule must have, or for one rule's page its id.
+    #[serde(default)]
+    name: String,
+    page: Option<u32>,
+}
+
+pub async fn list(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(user): Caller,
+    Query(asked): Query<Asked>,
+) -> Page {
+    let mut overview = rules::overview(&service.store, &user).await?;
+    let (all, window, words) =
+        (std::mem::take(&mut overview.rules), Window::page(asked.page), asked.name.to_lowercase());
+    let is_wanted = |Listed { rule, unfilled, .. }: &&Listed| {
+        let text =
+            format!("{} {} {:?} {:?} {} {unfilled:?}", rule.id, rule.title, rule.attack, rule.severity, rule.tactic);
+        words.split_whitespace().all(|word| text.to_lowercase().contains(word))
+    };
+    let found: Vec<_> = all.iter().filter(is_wanted).collect();
+    let facts = json!({
+        "set": overview, "total": all.len(), "found": found.len(), "rules": window.of(&found), "pager": window.pager(found.len()),
+        "words": asked.name, "most": MAX_TRIED,
+    });
+    visit.show("rules.html", facts)
+}
+
+pub async fn rule(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(user): Caller,
+    Query(asked): Query<Asked>,
+) -> Page {
+    user.require(Role::Analyst)?;
+    let set = service.store.installation.rules.current()?;
+    let (found, rating) =
+        blocking(move || Ok((set.find(&asked.name)?, set.own()?.decisions.severities.remove(&asked.name)))).await?;
+    let (entry, text) = found.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "there is no such rule"))?;
+    visit.show("rule.html", json!({ "entry": entry, "text": text, "rating": rating }))
+}
+
+pub async fn change(State(service): App, Extension(user): Caller, Form(change): Form<Change>) -> Page {
+    service.store.change_rules(&user, &change.describe(), move |own, rules| change.apply(own, rules)).await?;
+    go_to("/rules")
+}
+
+pub async fn upload(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(user): Caller,
+    Path(task): Path<Task>,
+    request: Request,
+) -> Page {
+    let outcome = rules::carry_out(&service.store, &user, task, request).await?;
+    visit.show("rules_outcome.html", json!({ "outcome": outcome, "is_imported": task == Task::Import }))
+}

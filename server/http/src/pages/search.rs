@@ -1,0 +1,85 @@
+//! The search page, and the table of analyses that several pages show.
+
+use anyhow::Result;
+use axum::Extension;
+use axum::extract::Query;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::json;
+
+use super::session::Page;
+use super::session::Visitor;
+use super::submit::choices;
+use crate::common::App;
+use crate::common::access::Caller;
+use vivarium_engine::refusal::Refusal;
+use vivarium_store::Store;
+use vivarium_store::actors::Actor;
+use vivarium_store::actors::Role;
+use vivarium_store::search::as_hash;
+use vivarium_store::summary::Summary;
+
+const PAGE: u32 = 50;
+
+#[derive(Deserialize)]
+pub struct Search {
+    #[serde(default)]
+    q: String,
+    cursor: Option<String>,
+}
+
+pub async fn listing(store: &Store, user: &Actor, summaries: &[Summary]) -> Result<Value> {
+    let tags = if user.role >= Role::Analyst { store.tags_of(summaries).await? } else { Vec::new() };
+    let line = |summary: &Summary| {
+        let mut line = json!(summary);
+        line["tags"] =
+            tags.iter().filter(|(sha256, _)| *sha256 == summary.sha256).map(|(_, tag)| tag.as_str()).collect();
+        line
+    };
+    let is_pending = summaries.iter().any(|summary| summary.status.is_pending());
+    Ok(json!({ "lines": summaries.iter().map(line).collect::<Vec<_>>(), "is_pending": is_pending }))
+}
+
+pub fn lookups(store: &Store, hash: &str) -> Value {
+    store
+        .installation
+        .settings
+        .lookups
+        .iter()
+        .map(|lookup| json!({ "name": lookup.name, "url": lookup.link(hash) }))
+        .collect()
+}
+
+pub async fn search(
+    State(service): App,
+    Extension(visit): Visitor,
+    Extension(user): Caller,
+    Query(asked): Query<Search>,
+) -> Page {
+    let (store, query) = (&service.store, asked.q.trim());
+    let found = match store.search(&user, query, asked.cursor.as_deref(), PAGE).await {
+        Err(error) if matches!(error.downcast_ref(), Some(Refusal::Invalid(_))) => {
+            return Ok((
+                StatusCode::BAD_REQUEST,
+                visit.show("search.html", json!({ "query": query, "error": error.to_string() }))?,
+            )
+                .into_response());
+        }
+        found => found?,
+    };
+    let bare =
+        ["hash:", "md5:", "sha1:", "sha256:"].iter().find_map(|filter| query.strip_prefix(filter)).unwrap_or(query);
+    if let Some(hash) = as_hash(bare).filter(|_| found.analyses.is_empty()) {
+        return visit.show(
+            "unknown.html",
+            json!({ "query": query, "lookups": lookups(store, &hash), "hash": hash, "choices": choices(store, None) }),
+        );
+    }
+    visit.show(
+        "search.html",
+        json!({ "query": query, "next": found.next, "found": listing(store, &user, &found.analyses).await? }),
+    )
+}

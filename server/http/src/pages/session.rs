@@ -1,0 +1,162 @@
+//! Who is visiting, that their forms are really theirs, and what they see when something fails.
+
+use std::time::Duration;
+
+use axum::Extension;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::extract::State;
+use axum::http::HeaderValue;
+use axum::http::Method;
+use axum::http::StatusCode;
+use axum::http::header;
+use axum::middleware::Next;
+use axum::response::Html;
+use axum::response::IntoResponse;
+use axum::response::Redirect;
+use axum::response::Response;
+use futures_util::StreamExt;
+use futures_util::stream;
+use serde_json::Value;
+use serde_json::json;
+
+use crate::rendering::templates::encode;
+use crate::rendering::templates::render;
+use crate::common::App;
+use crate::common::Service;
+use crate::common::error::Problem;
+use crate::common::error::Reply;
+use crate::common::error::as_json;
+use crate::common::listen::Peer;
+use vivarium_store::actors::Actor;
+use vivarium_store::actors::Role;
+use vivarium_store::actors::hashed;
+use vivarium_store::actors::new_secret;
+
+const COOKIE: &str = "vivarium";
+/// A form's token stands in its first field, and so within this much of the body.
+const MAX_BYTES_BEFORE_TOKEN: usize = 1 << 20;
+const FORM_PATIENCE: Duration = Duration::from_secs(30);
+
+pub type Page = Reply<Response>;
+pub type Visitor = Extension<Visit>;
+
+#[derive(Clone)]
+pub struct Visit {
+    /// Everyone gets one, so that the login form is protected too. Only one that a login gave is a session.
+    pub cookie: String,
+    user: Option<Actor>,
+    path: String,
+}
+
+impl Visit {
+    /// Another site can make a browser send the cookie, but cannot learn this from it.
+    fn form_token(&self) -> String {
+        hashed(&format!("form {}", self.cookie))
+    }
+
+    pub fn show(&self, template: &str, mut facts: Value) -> Page {
+        let has = |role| self.user.as_ref().is_some_and(|user| user.role >= role);
+        facts["user"] = json!(self.user);
+        (facts["is_analyst"], facts["is_admin"]) = (has(Role::Analyst).into(), has(Role::Admin).into());
+        (facts["csrf"], facts["here"]) = (self.form_token().into(), self.path.as_str().into());
+        Ok(Html(render(template, &facts)?).into_response())
+    }
+}
+
+pub fn with_cookie(service: &Service, cookie: &str, mut response: Response) -> Response {
+    let is_tls =
+        service.store.installation.settings.service.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
+    let value = format!("{COOKIE}={cookie}; Path=/; HttpOnly; SameSite=Lax{}", if is_tls { "; Secure" } else { "" });
+    response.headers_mut().entry(header::SET_COOKIE).or_insert(HeaderValue::try_from(value).expect("a cookie is hex"));
+    response
+}
+
+pub async fn visit(
+    State(service): App,
+    Extension(Peer(address)): Extension<Peer>,
+    mut request: Request,
+    next: Next,
+) -> Page {
+    let pairs = request
+        .headers()
+        .get_all(header::COOKIE)
+        .iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|all| all.split(';'));
+    let sent = pairs
+        .filter_map(|pair| pair.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+        .find(|value| !value.is_empty())
+        .map(String::from);
+    let cookie = sent.clone().map_or_else(new_secret, Ok)?;
+    let mut visit = Visit { cookie, user: None, path: request.uri().path().into() };
+    // A form from another site comes without the cookie, and a new one would end the session.
+    let needs_cookie = sent.is_none() && request.method() == Method::GET;
+    let answer = async {
+        if sent.is_some() {
+            visit.user =
+                service.store.session_user(&visit.cookie).await?.map(|user| Actor { address: Some(address), ..user });
+        }
+        if ![Method::GET, Method::HEAD].contains(request.method()) {
+            request = check_form(request, &visit.form_token()).await?;
+        }
+        request.extensions_mut().insert(visit.clone());
+        Reply::Ok(next.run(request).await)
+    };
+    let mut response = as_json(answer.await.into_response()).await;
+    if let Some(problem) = response.extensions_mut().remove::<Problem>() {
+        let (mut head, _) = response.into_parts();
+        head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("text/html; charset=utf-8"));
+        head.headers.remove(header::CONTENT_LENGTH);
+        let facts = json!({ "status": problem.status.as_u16(), "error": problem.error });
+        response = Response::from_parts(head, visit.show("error.html", facts)?.into_body());
+    }
+    if let Some(user) = visit.user {
+        response.extensions_mut().insert(user);
+    }
+    Ok(if needs_cookie { with_cookie(&service, &visit.cookie, response) } else { response })
+}
+
+/// Looks for the token in the start of the body, and hands the body on whole, since an upload may follow.
+async fn check_form(request: Request, token: &str) -> Reply<Request> {
+    let (head, body) = request.into_parts();
+    let is_foreign = head.headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
+    let (mut rest, mut start) = (body.into_data_stream().fuse(), Vec::new());
+    // Only an upload is left unread, since it has limits of its own. So no stalled form holds a connection.
+    let is_upload =
+        head.headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
+    let find = async {
+        let mut is_found = false;
+        while start.len() < MAX_BYTES_BEFORE_TOKEN
+            && !(is_found && is_upload)
+            && let Some(Ok(chunk)) = rest.next().await
+        {
+            let searched = start.len().saturating_sub(token.len());
+            start.extend(chunk);
+            is_found |= memchr::memmem::find(&start[searched..], token.as_bytes()).is_some();
+        }
+        is_found
+    };
+    if is_foreign || !tokio::time::timeout(FORM_PATIENCE, find).await.unwrap_or(false) {
+        return Err(Problem::new(
+            StatusCode::FORBIDDEN,
+            "this form is out of date, or came from another site; load its page again",
+        ));
+    }
+    Ok(Request::from_parts(head, Body::from_stream(stream::once(async { Ok(start.into()) }).chain(rest))))
+}
+
+pub async fn require_user(Extension(visit): Visitor, mut request: Request, next: Next) -> Response {
+    let Some(user) = visit.user else {
+        let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+        let is_worth_keeping = request.method() == Method::GET && visit.path != "/";
+        let next = if is_worth_keeping { format!("?next={}", encode(&(visit.path + &query))) } else { String::new() };
+        return Redirect::to(&format!("/login{next}")).into_response();
+    };
+    request.extensions_mut().insert(user);
+    next.run(request).await
+}
+
+pub fn go_to(path: &str) -> Page {
+    Ok(Redirect::to(path).into_response())
+}

@@ -1,0 +1,77 @@
+//! The whole report as one HTML file, with no script, that loads nothing from anywhere.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use base64::prelude::BASE64_STANDARD;
+use base64::prelude::Engine;
+use ring::digest::SHA256;
+use ring::digest::digest;
+use serde_json::json;
+use vivarium_model::report::Report;
+use vivarium_model::report::Screenshot;
+
+use super::templates::render;
+use super::templates::stylesheet;
+use super::view::Window;
+use super::view::{self};
+use vivarium_store::blocking::blocking;
+use vivarium_store::Store;
+use vivarium_store::brief::Brief;
+use vivarium_store::request::Kept;
+use vivarium_store::summary::Override;
+use vivarium_store::summary::Summary;
+
+const MAX_IMAGE_BYTES: u64 = 8 << 20;
+const MAX_ITEMS: usize = 1000;
+
+fn screenshots(report: &Report) -> impl Iterator<Item = &Screenshot> {
+    report.runs.iter().flat_map(|run| &run.screenshots)
+}
+
+pub fn of_folder(report: &Report, folder: &Path) -> Result<String> {
+    // A jail wrote the report, so a path in it is only believed if it is one that the folder has.
+    let files = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|file| file.metadata().is_ok_and(|found| found.len() <= MAX_IMAGE_BYTES));
+    let files: Vec<_> = files.map(walkdir::DirEntry::into_path).collect();
+    let read = |shot: &Screenshot| {
+        Some((shot.file.clone(), fs::read(files.iter().find(|file| **file == folder.join(&shot.file))?).ok()?))
+    };
+    write(report, None, screenshots(report).filter_map(read).collect())
+}
+
+pub async fn of_stored(store: &Store, summary: &Summary) -> Result<String> {
+    let (report, mut images) = (store.report(summary).await?, Vec::new());
+    for shot in screenshots(&report).filter(|_| summary.kept == Kept::Evidence) {
+        let file = store.evidence_file(summary.analysis, &shot.file).await?;
+        images.push((file.path.clone(), store.read_part(&file, 0, MAX_IMAGE_BYTES).await?));
+    }
+    let overridden = summary.overridden.clone();
+    blocking(move || write(&report, overridden.as_ref(), images)).await
+}
+
+fn write(report: &Report, overridden: Option<&Override>, images: Vec<(String, Vec<u8>)>) -> Result<String> {
+    let (brief, style, item) = (Brief::of(report), stylesheet(), report.items.first());
+    let images: HashMap<_, _> = images.into_iter().map(|(file, png)| (file, BASE64_STANDARD.encode(png))).collect();
+    let facts = json!({
+        "summary": {
+            "status": "done", "verdict": overridden.map_or(report.verdict, |ruling| ruling.verdict), "machine_verdict": report.verdict,
+            "score": report.score, "override": overridden, "families": report.families,
+            "name": item.map(|item| &item.name), "sha256": item.map(|item| &item.sha256), "size": item.map(|item| item.size),
+        },
+        "base": "", "has_evidence": false, "images": images,
+        "style_hash": BASE64_STANDARD.encode(digest(&SHA256, style.as_bytes())), "style": style,
+        "first": view::first_look(&brief, None, 0),
+        "items": view::items(report, Window { skip: 0, take: MAX_ITEMS }),
+        "report": brief.report, "counts": brief.counts,
+        "indicators": view::indicators(report, Window::ALL),
+        "processes": view::processes::of(report, Window::ALL),
+        "network": view::network(report, Window::ALL),
+        "files": view::files(report, Window::ALL),
+    });
+    render("standalone.html", &facts)
+}

@@ -1,0 +1,35 @@
+//! Bytes for a person: as hex beside text, or as the strings in them.
+
+use serde_json::Value;
+use serde_json::json;
+use vivarium_analyzers::printable::Run;
+use vivarium_analyzers::printable::{self};
+
+pub const BYTES_PER_ROW: usize = 16;
+const MAX_STRING_CHARACTERS: usize = 2000;
+
+fn is_printable(byte: u8) -> bool {
+    byte.is_ascii_graphic() || byte == b' '
+}
+
+/// The row that holds `marked` is flagged.
+pub fn hex_rows(bytes: &[u8], start: u64, marked: Option<u64>) -> Vec<Value> {
+    let row = |(offset, row): (u64, &[u8])| {
+        json!({
+            "offset": format!("{offset:08x}"),
+            "hex": row.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" "),
+            "text": row.iter().map(|byte| if is_printable(*byte) { char::from(*byte) } else { '·' }).collect::<String>(),
+            "is_marked": marked.is_some_and(|at| (offset..offset + BYTES_PER_ROW as u64).contains(&at)),
+        })
+    };
+    (start..).step_by(BYTES_PER_ROW).zip(bytes.chunks(BYTES_PER_ROW)).map(row).collect()
+}
+
+/// Runs of ASCII, in single bytes or in UTF-16. Each comes with its start and its end in `bytes`.
+pub fn strings(bytes: &[u8]) -> impl Iterator<Item = (usize, usize, String)> {
+    printable::runs(bytes).flat_map(|run| {
+        let step = MAX_STRING_CHARACTERS * (1 + usize::from(run.is_wide));
+        let pieces = (run.start..).step_by(step).zip(run.bytes.chunks(step));
+        pieces.map(move |(start, bytes)| (start, start + bytes.len(), Run { bytes, ..run }.text(MAX_STRING_CHARACTERS)))
+    })
+}

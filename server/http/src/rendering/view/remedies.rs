@@ -1,0 +1,102 @@
+//! What an analyst can do about each gap, and where it is one option, the run that does it.
+
+use serde_json::Value;
+use serde_json::json;
+use vivarium_model::policy::Options;
+use vivarium_model::policy::RunAs;
+use vivarium_model::report::Gap;
+use vivarium_model::report::GapCode;
+
+use vivarium_store::brief::Brief;
+
+const LONGER: u32 = 5;
+
+fn button(label: &str, field: &str, value: impl ToString) -> Value {
+    json!({ "label": label, "field": field, "value": value.to_string() })
+}
+
+pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_seconds: u32) -> Value {
+    let longer = options
+        .map(|options| options.limits.seconds.saturating_add(options.limits.extra_seconds))
+        .filter(|now| *now < max_seconds)
+        .map(|now| max_seconds.min(now * LONGER));
+    let again = || Some(button("Run again", "force", true));
+    let (title, remedy, button) = match gap.code {
+        GapCode::LimitExceeded if gap.detail.contains("--max-seconds") => (
+            "It was still running when time ran out",
+            "What it would have done later is unknown. Run it for longer.",
+            longer.map(|seconds| button(&format!("Run for {seconds} seconds"), "max_seconds", seconds)),
+        ),
+        GapCode::LimitExceeded | GapCode::NotRun if gap.detail.contains("--entry") => {
+            ("It was not run", "Only its content was examined.", item.map(|name| button("Run this one", "entry", name)))
+        }
+        GapCode::Encrypted => {
+            ("It is locked", "What it holds is unknown. If you can learn the password, try again with it.", None)
+        }
+        GapCode::LimitExceeded => {
+            ("A limit was met", "The operator can raise the limit that is named. Then run it again.", None)
+        }
+        GapCode::NotRun => {
+            ("It was not run", "Only its content was examined.", Some(button("Run it", "static", false)))
+        }
+        GapCode::Unsupported => (
+            "Not all of it can be run here",
+            "What it does on its own system is unknown. Judge it by its content, under Items.",
+            None,
+        ),
+        GapCode::DidNotStart => (
+            "It did not get going",
+            "Run it again with what it lacks as a companion file, or with the arguments that it expects.",
+            None,
+        ),
+        GapCode::Crashed => (
+            "It crashed",
+            "Check that the file is whole. Some programs crash when they lack privileges.",
+            options.filter(|options| options.run_as == RunAs::User).map(|_| button("Run as root", "as", "root")),
+        ),
+        GapCode::PayloadUnavailable if gap.detail.contains("--network internet") => (
+            "What the real internet would answer is unknown",
+            "If the operator allows it, run it again on the real internet. Or have a saved file served for the link.",
+            None,
+        ),
+        GapCode::PayloadUnavailable => (
+            "Its next stage was not available",
+            "If you can get the real download safely, run it again and have that file served for the link.",
+            None,
+        ),
+        GapCode::EventsLost => (
+            "Some events were lost",
+            "They came faster than they could be sent. Try when the host is less busy.",
+            again(),
+        ),
+        GapCode::MonitorSilent => (
+            "The monitor was cut off",
+            "The last events show what led to it. The network capture is still whole.",
+            again(),
+        ),
+        GapCode::Evaded => (
+            "It may have noticed the sandbox",
+            "It was run twice. The findings show what it looked for; another persona or root may draw it out.",
+            options.filter(|options| options.run_as == RunAs::User).map(|_| button("Run as root", "as", "root")),
+        ),
+        GapCode::Corrupt => ("The file is damaged", "Only its readable part was examined. Submit a whole copy.", None),
+        GapCode::InternalError => {
+            ("The sandbox failed", "If it fails again, the operator should run vivarium selftest.", again())
+        }
+    };
+    // What follows such a semicolon is the remedy for the command line.
+    let detail = gap
+        .detail
+        .rsplit_once("; ")
+        .filter(|(_, advice)| advice.contains(" --") || advice.starts_with("--"))
+        .map_or(&*gap.detail, |(fact, _)| fact);
+    json!({ "code": gap.code, "item": item, "title": title, "detail": detail, "remedy": remedy, "button": button.filter(|_| options.is_some()) })
+}
+
+/// No gap, since the attempts were seen, but what would have followed them was not.
+pub fn as_root(brief: &Brief, options: Option<&Options>) -> Option<Value> {
+    options
+        .filter(|_| brief.counts.refused_files > 0 && brief.report.runs.iter().all(|run| run.run_as == RunAs::User))
+        .filter(|options| options.run_as == RunAs::User)
+        .map(|_| button("Run as root", "as", "root"))
+}

@@ -1,0 +1,109 @@
+//! Builds the configured guests before a sample needs them, renews them by age, and when idle bakes further personas.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+use std::time::Instant;
+
+use anyhow::Result;
+use tokio::time::sleep;
+use vivarium_sandbox::guest::Recipe;
+use vivarium_sandbox::persona::STOCK;
+
+use super::logs::note_failure;
+use vivarium_store::blocking::blocking;
+use vivarium_engine::installation::Installation;
+use vivarium_store::Store;
+
+/// Between two looks at whether the service is idle.
+const INTERVAL: Duration = Duration::from_secs(10);
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
+/// After a build that failed, this doubles up to the next.
+const FIRST_RETRY: Duration = Duration::from_secs(15);
+/// Until the next look at the personas, when all are fresh or one could not be baked.
+const AFTER_ROTATION: Duration = Duration::from_secs(3600);
+/// A service that has not been idle for this long renews an old snapshot beside its runs.
+const MAX_BUSY: Duration = Duration::from_secs(3600);
+const SNAPSHOT_BYTES: u64 = 2 << 30;
+
+pub fn are_built(installation: &Installation) -> bool {
+    installation.settings.service.guests.iter().all(|name| {
+        let status = installation.recipe(name).and_then(|recipe| installation.guests().status(&recipe));
+        status.is_ok_and(|status| status.baked.iter().any(|(persona, _)| persona != STOCK))
+    })
+}
+
+fn build(store: &Store) -> Result<()> {
+    store.check_space(0)?;
+    for name in &store.installation.settings.service.guests {
+        store
+            .installation
+            .guests()
+            .get(&store.installation.recipe(name)?, &|step| tracing::info!(template = name, "{step}"))?;
+    }
+    Ok(())
+}
+
+pub async fn keep_fresh(store: Arc<Store>, is_prepared: Arc<AtomicBool>) {
+    let mut retry = FIRST_RETRY;
+    while !is_prepared.load(Ordering::Relaxed) {
+        let store = store.clone();
+        if note_failure("build the guests", blocking(move || build(&store)).await).is_some() {
+            is_prepared.store(true, Ordering::Relaxed);
+        } else {
+            sleep(retry).await;
+            retry = AFTER_ROTATION.min(2 * retry);
+        }
+    }
+    tracing::info!("the guest is ready");
+    let (wanted, mut idle_since) =
+        (Duration::from_secs(store.installation.settings.personas.idle_seconds.into()), Instant::now());
+    let mut looked = Instant::now();
+    loop {
+        sleep(INTERVAL.min(wanted).max(SHORTEST_INTERVAL)).await;
+        if !store.is_idle().await.unwrap_or(false) {
+            idle_since = Instant::now();
+        }
+        let is_idle = idle_since.elapsed() >= wanted.max(SHORTEST_INTERVAL);
+        if is_idle || looked.elapsed() >= MAX_BUSY {
+            let (store, count) = (store.clone(), if is_idle { store.installation.settings.personas.count } else { 0 });
+            let has_baked = note_failure("bake a persona", blocking(move || bake_next(&store, count)).await);
+            looked = Instant::now();
+            if has_baked != Some(true) {
+                sleep(AFTER_ROTATION).await;
+            }
+        }
+    }
+}
+
+/// Returns whether there was anything to do, for any guest that has been needed so far.
+fn bake_next(store: &Store, count: usize) -> Result<bool> {
+    for name in Recipe::names() {
+        let recipe = store.installation.recipe(name)?;
+        let is_in_use = !store.installation.guests().status(&recipe)?.baked.is_empty();
+        if is_in_use && bake_next_of(store, &recipe, count)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Renews the oldest snapshot if that is due, or else adds one while there are fewer than `count`.
+fn bake_next_of(store: &Store, recipe: &Recipe, count: usize) -> Result<bool> {
+    let Installation { settings, .. } = &store.installation;
+    let guests = store.installation.guests();
+    let (mut baked, age) =
+        (guests.status(recipe)?.baked, Duration::from_secs(u64::from(settings.personas.renew_days) * 86_400));
+    baked.retain(|(name, _)| name != STOCK);
+    let stale = baked.iter().filter(|(_, its_age)| *its_age >= age).max_by_key(|(_, age)| *age).map(|(name, _)| name);
+    let mut missing =
+        guests.usual_personas().map(|persona| &persona.name).filter(|name| baked.iter().all(|(it, _)| it != *name));
+    let Some(name) = stale.or(missing.next().filter(|_| baked.len() < count)) else {
+        return Ok(false);
+    };
+    store.check_space(SNAPSHOT_BYTES)?;
+    guests.renewed(recipe, name, age, &|step| tracing::info!("{step}"))?;
+    tracing::info!(template = recipe.name, persona = name, "baked");
+    Ok(true)
+}

@@ -1,0 +1,152 @@
+//! One analysis in a worker: fetch its files, send it through the pipeline, and store what came of it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+use std::time::Instant;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use anyhow::ensure;
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+use vivarium_model::evidence::MANIFEST;
+use vivarium_model::hash::Sha256;
+use vivarium_model::report::GapCode;
+use vivarium_model::report::Report;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::name_of;
+
+use super::logs::note_failure;
+use vivarium_store::blocking::blocking;
+use vivarium_engine::pipeline::Oversight;
+use vivarium_engine::pipeline::Shortcuts;
+use vivarium_engine::pipeline::Submission;
+use vivarium_engine::pipeline::analyst;
+use vivarium_engine::pipeline::evidence::Evidence;
+use vivarium_engine::pipeline::standby::Standby;
+use vivarium_engine::pipeline::{self};
+use vivarium_store::Store;
+use vivarium_store::evidence::Inventory;
+use vivarium_store::queue::Job;
+use vivarium_store::queue::MAX_TRIES;
+use vivarium_store::queue::Progress;
+use vivarium_store::results::Outcome;
+
+const PREVIEW_INTERVAL: Duration = Duration::from_millis(400);
+
+/// What a worker keeps of a job while it runs.
+pub struct Running {
+    pub job: Job,
+    pub oversight: Arc<Oversight>,
+    pub is_watched: watch::Sender<bool>,
+    progress: watch::Sender<Progress>,
+    standby: Option<Arc<Standby>>,
+}
+
+impl Running {
+    pub fn new(job: Job, standby: Option<Arc<Standby>>) -> Self {
+        let is_watched = watch::Sender::new(job.is_watched);
+        Self { job, oversight: Arc::default(), is_watched, progress: watch::Sender::default(), standby }
+    }
+
+    /// An error is a fault of this host or of the store. The job may then still be held.
+    pub async fn carry_out(self: Arc<Self>, store: Arc<Store>) -> Result<()> {
+        let (job, started) = (&self.job, Instant::now());
+        // The folder must outlast the storing of its files.
+        let (outcome, _folder) = tokio::select! {
+            done = self.examine(&store) => done?,
+            () = self.publish(&store) => unreachable!("publishing never ends"),
+        };
+        ensure!(!self.oversight.cancellation.is_cancelled(), "cancelled");
+        let verdict = outcome.report.verdict;
+        let fault = outcome
+            .report
+            .gaps
+            .iter()
+            .find(|gap| gap.code == GapCode::InternalError && verdict == Verdict::Inconclusive);
+        let fault = fault.map_or(Ok(()), |gap| Err(anyhow!(gap.detail.clone())));
+        // After the last try, whatever the run left is better than nothing.
+        if fault.is_err() && job.failures + 1 < MAX_TRIES {
+            return fault;
+        }
+        if store.finish(job, outcome).await? {
+            let (sha256, seconds) = (job.request.sample.sha256.as_str(), started.elapsed().as_secs_f64());
+            tracing::info!(analysis = job.id, sha256, verdict = name_of(&verdict), seconds, "analysed");
+        }
+        fault
+    }
+
+    async fn examine(self: &Arc<Self>, store: &Arc<Store>) -> Result<(Outcome, Evidence)> {
+        store.share_rules().await?;
+        let earlier = store.earlier_evidence(&self.job).await?;
+        let (this, store) = (self.clone(), store.clone());
+        blocking(move || match earlier.filter(|files| files.iter().any(|file| file.path == MANIFEST)) {
+            Some(shared) => {
+                let folder = store.unpack(&shared)?;
+                let report =
+                    analyst::report(&folder, &store.installation.rules.current()?, &this.oversight.cancellation)??;
+                Ok((Outcome { shared, ..Outcome::of(report) }, folder))
+            }
+            None => this.run(&store),
+        })
+        .await
+    }
+
+    fn run(&self, store: &Store) -> Result<(Outcome, Evidence)> {
+        let request = &self.job.request;
+        let submission = request.submission(|sha256| Ok(Box::new(store.reader(sha256.as_str())?)))?;
+        let submission = Submission { oversight: self.oversight.clone(), ..submission };
+        let step = |step: &str| self.progress.send_modify(|progress| progress.step = step.into());
+        let (job, runtime) = (&self.job, Handle::current());
+        let stored_run = |key: &Sha256, folder: &Path| {
+            let found = runtime.block_on(store.stored_run(key))?;
+            found.map(|(run, files)| store.fetch(&files, folder).map(|()| run)).transpose()
+        };
+        let first_look = |report: &Report| {
+            note_failure("store an early verdict", runtime.block_on(store.note_first_look(job, report)));
+        };
+        let shortcuts = Shortcuts {
+            stored_runs: (!job.forced && job.failures == 0).then_some(&stored_run),
+            first_look: (job.is_awaited && !job.needs_guest).then_some(&first_look),
+            standby: self.standby.as_deref(),
+            is_guestless: job.is_guestless,
+        };
+        let analysis = pipeline::analyse_with(&store.installation, submission, shortcuts, &step)?;
+        let inventory = Inventory::of(analysis.evidence.path())?;
+        ensure!(inventory.has(&request.files()), "the submitted files are damaged in the object store");
+        Ok((Outcome { inventory, runs: analysis.reusable, ..Outcome::of(analysis.report) }, analysis.evidence))
+    }
+
+    /// Keeps the database's view of the progress current. None of it is worth failing the job for.
+    async fn publish(self: &Arc<Self>, store: &Arc<Store>) {
+        let mut changes = self.progress.subscribe();
+        let write = async {
+            while changes.changed().await.is_ok() {
+                let progress = changes.borrow_and_update().clone();
+                let _ = store.publish_progress(&self.job, &progress).await;
+            }
+        };
+        let look = async {
+            let _ = self.is_watched.subscribe().wait_for(|is_watched| *is_watched).await;
+            while self.oversight.run.get().is_none() {
+                tokio::time::sleep(PREVIEW_INTERVAL / 8).await;
+            }
+            let (this, store) = (self.clone(), store.clone());
+            let _ = blocking(move || this.preview(&store)).await;
+        };
+        tokio::join!(write, look);
+    }
+
+    /// Ends when nothing publishes the progress any more.
+    fn preview(&self, store: &Store) -> Result<()> {
+        let Some(run) = self.oversight.run.get() else { return Ok(()) };
+        let mut jail = analyst::previews(run, &store.installation.rules.current()?, &self.oversight.cancellation)?;
+        while !self.progress.is_closed() {
+            let newer = Progress { step: String::new(), preview: Some(jail.ask(&())?) };
+            self.progress.send_if_modified(|progress| std::mem::replace(progress, newer) != *progress);
+            std::thread::sleep(PREVIEW_INTERVAL);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! Tries rules that are not in force on the evidence of stored analyses, and changes nothing.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use futures_util::{StreamExt, stream};
+use vivarium_store::blocking::blocking;
+use vivarium_engine::capacity;
+use vivarium_engine::rule_testing::trial::{Tried, on_evidence};
+use vivarium_engine::rules::RuleSet;
+use vivarium_store::Store;
+use vivarium_store::actors::Actor;
+use vivarium_store::request::Kept;
+use vivarium_store::summary::Status;
+
+const SEARCH_PAGE: u32 = 500;
+
+/// On the newest `most` analyses that a search finds and that still have their evidence.
+pub async fn on_stored(
+    store: &Arc<Store>,
+    actor: &Actor,
+    search: &str,
+    most: usize,
+    rules: &RuleSet,
+) -> Result<Vec<Tried>> {
+    let (mut chosen, mut cursor) = (Vec::<(i64, i64)>::new(), None);
+    loop {
+        let found = store.search(actor, search, cursor.as_deref(), SEARCH_PAGE).await?;
+        for summary in found.analyses.iter().filter(|it| it.status == Status::Done && it.kept == Kept::Evidence) {
+            if chosen.len() < most && chosen.iter().all(|(_, analysis)| *analysis != summary.analysis) {
+                chosen.push((summary.id, summary.analysis));
+            }
+        }
+        cursor = found.next;
+        if cursor.is_none() || chosen.len() == most {
+            break;
+        }
+    }
+    let each = stream::iter(chosen).map(|(id, analysis)| on_analysis(store.clone(), id, analysis, rules.clone()));
+    each.buffered(capacity::guests() as usize).collect::<Vec<_>>().await.into_iter().collect()
+}
+
+pub async fn on_analysis(store: Arc<Store>, id: i64, analysis: i64, rules: RuleSet) -> Result<Tried> {
+    let files = store.evidence(analysis).await?;
+    store.check_space(files.iter().map(|file| file.size.cast_unsigned()).sum())?;
+    blocking(move || Ok(on_evidence(id.to_string(), store.unpack(&files), &rules))).await
+}
+

@@ -1,0 +1,252 @@
+//! A worker: takes analyses from the queue while it has room, and keeps their leases alive.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+use std::time::Instant;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use tokio::task::JoinError;
+use tokio::task::JoinSet;
+use tokio::task::{self};
+use tokio::time::MissedTickBehavior;
+use tokio::time::interval;
+use tokio::time::sleep;
+use tokio::time::timeout;
+use vivarium_model::text::name_of;
+
+use super::job::Running;
+use super::logs::note_failure;
+use vivarium_engine::causes::describe;
+use vivarium_engine::pipeline::NeedsGuest;
+use vivarium_engine::pipeline::standby::Standby;
+use crate::signals::Stop;
+use vivarium_store::Store;
+use vivarium_store::notifications::Notification;
+use vivarium_store::queue::HEARTBEAT;
+use vivarium_store::queue::Job;
+use vivarium_store::queue::LEASE;
+use vivarium_store::queue::MAX_TRIES;
+use vivarium_store::status::WorkerState;
+
+/// A host on which every job fails waits longer each time, up to this, and so cannot fail the whole queue.
+const MAX_PAUSE: Duration = Duration::from_secs(64);
+/// For jails to end, and the database to hear of it.
+const HANDING_BACK: Duration = Duration::from_secs(5);
+/// Analyses at once beside the guests, so that a mail which needs none does not wait for one.
+const GUESTLESS_SLOTS: usize = 4;
+
+pub struct Worker {
+    store: Arc<Store>,
+    state: WorkerState,
+    /// Whether it leaves the work to a service on this host, when there is one.
+    defers: bool,
+    is_deferring: bool,
+    tasks: JoinSet<Result<()>>,
+    running: HashMap<task::Id, Arc<Running>>,
+    standby: Option<Arc<Standby>>,
+    faults: u32,
+    paused_until: Instant,
+    /// When the database last answered, and since when it has done so without a break.
+    last_contact: Instant,
+    in_contact_since: Instant,
+}
+
+pub fn host_name() -> String {
+    nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Worker {
+    /// With no slots it only takes analyses back from workers that died.
+    pub fn new(store: Arc<Store>, slots: u32) -> Self {
+        let (slots, now) = (slots.cast_signed(), Instant::now());
+        Self {
+            state: WorkerState {
+                id: fastrand::i64(1..),
+                host: host_name(),
+                slots,
+                busy: 0,
+                only_batch: None,
+                problem: None,
+                accelerator: Some(name_of(&store.installation.guests().accelerator())),
+            },
+            store,
+            defers: false,
+            is_deferring: false,
+            tasks: JoinSet::new(),
+            running: HashMap::new(),
+            standby: None,
+            faults: 0,
+            paused_until: now,
+            last_contact: now,
+            in_contact_since: now,
+        }
+    }
+
+    /// A second set of guests beside a service's would slow that service's runs down, hence `defers`.
+    pub fn for_batch(mut self, batch: i64, defers: bool) -> Self {
+        (self.state.only_batch, self.defers) = (Some(batch), defers);
+        self
+    }
+
+    pub fn with_standby(mut self, guests: u32) -> Self {
+        self.standby = (guests > 0).then(|| Standby::start(self.store.installation.clone(), guests as usize));
+        self
+    }
+
+    /// Returns once it has drained.
+    pub async fn run(mut self, stop: Stop) {
+        let (mut notifications, mut beat) = (self.store.notifications.subscribe(), interval(HEARTBEAT));
+        beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let patience = Duration::from_secs(self.store.installation.settings.service.drain_seconds.into());
+        let out_of_time = async {
+            stop.drain.cancelled().await;
+            tokio::select! { () = sleep(patience) => {}, () = stop.hurry.cancelled() => {} }
+        };
+        tokio::pin!(out_of_time);
+        while !(stop.drain.is_cancelled() && self.running.is_empty()) {
+            let held: Vec<_> = self.running.values().map(|running| Notification::Settled(running.job.id)).collect();
+            let has_room = self.has_free_guest() || self.has_guestless_slot();
+            tokio::select! {
+                biased;
+                () = &mut out_of_time => break,
+                _ = beat.tick() => self.heartbeat().await,
+                Some(ended) = self.tasks.join_next_with_id() => self.ended(ended),
+                () = stop.drain.cancelled(), if self.running.is_empty() => {}
+                () = notifications.until_any(|notification| has_room && notification == Notification::Work || held.contains(&notification)) => {
+                    if !held.is_empty() {
+                        note_failure("renew the leases", in_time(self.renew()).await);
+                    }
+                }
+            }
+            if !stop.drain.is_cancelled() {
+                note_failure("take work", in_time(self.take_work()).await);
+            }
+        }
+        note_failure("hand work back", timeout(HANDING_BACK, self.leave()).await.unwrap_or(Ok(())));
+    }
+
+    pub async fn heartbeat(&mut self) {
+        let beat = async {
+            self.renew().await?;
+            if self.last_contact.elapsed() > LEASE / 2 {
+                self.in_contact_since = Instant::now();
+            }
+            self.last_contact = Instant::now();
+            let problem =
+                self.store.check_space_to_work().err().map(|error| error.to_string()).or(self.state.problem.clone());
+            if self.state.slots > 0 {
+                self.store
+                    .report_worker(&WorkerState { busy: self.busy() as i32, problem, ..self.state.clone() })
+                    .await?;
+            }
+            if self.defers {
+                let is_service = |other: &WorkerState| other.host == self.state.host && other.only_batch.is_none();
+                self.is_deferring = self.store.workers().await?.iter().any(is_service);
+            }
+            // After the database was away, every lease has run out. Their holders get the time to renew them.
+            if self.in_contact_since.elapsed() > 2 * HEARTBEAT {
+                self.store.reap().await?;
+            }
+            Ok(())
+        };
+        note_failure("reach the queue", in_time(beat).await);
+    }
+
+    /// A job whose lease is gone was cancelled, or given to another worker.
+    async fn renew(&self) -> Result<()> {
+        let held: Vec<_> = self.running.values().map(|running| (running.job.id, running.job.attempt)).collect();
+        let renewed = self.store.renew(&held).await?;
+        for running in self.running.values() {
+            match renewed.iter().find(|(id, attempt, _)| (*id, *attempt) == (running.job.id, running.job.attempt)) {
+                Some((.., is_watched)) => drop(running.is_watched.send_replace(*is_watched)),
+                None => running.oversight.cancellation.cancel(),
+            }
+        }
+        Ok(())
+    }
+
+    async fn take_work(&mut self) -> Result<()> {
+        let is_able =
+            !self.is_deferring && Instant::now() >= self.paused_until && self.store.check_space_to_work().is_ok();
+        while is_able && self.has_free_guest() {
+            // When a worker dies, all of its analyses are suspects. Trying them apart spares the innocent ones.
+            let may_retry = self.running.values().all(|running| running.job.failures == 0);
+            let Some(job) = self.store.claim(self.state.only_batch, may_retry).await? else { break };
+            self.start(job);
+        }
+        while is_able && !self.has_free_guest() && self.has_guestless_slot() {
+            let Some(job) = self.store.claim_guestless().await? else { break };
+            self.start(job);
+        }
+        Ok(())
+    }
+
+    fn busy(&self) -> usize {
+        self.running.values().filter(|running| !running.job.is_guestless).count()
+    }
+
+    fn has_free_guest(&self) -> bool {
+        self.busy() < self.state.slots as usize
+    }
+
+    fn has_guestless_slot(&self) -> bool {
+        self.state.slots > 0 && self.state.only_batch.is_none() && self.running.len() - self.busy() < GUESTLESS_SLOTS
+    }
+
+    fn start(&mut self, job: Job) {
+        let running = Arc::new(Running::new(job, self.standby.clone()));
+        let task = self.tasks.spawn(attempt(self.store.clone(), running.clone()));
+        self.running.insert(task.id(), running);
+    }
+
+    fn ended(&mut self, ended: Result<(task::Id, Result<()>), JoinError>) {
+        let (id, result) = ended.unwrap_or_else(|panic| (panic.id(), Err(panic.into())));
+        self.running.remove(&id);
+        self.faults = if result.is_ok() { 0 } else { self.faults.saturating_add(1) };
+        // One sample can cause as many faults in a row as it has tries.
+        let excess = self.faults.checked_sub(MAX_TRIES.cast_unsigned() + 1);
+        self.state.problem = excess.and(result.err()).map(|error| describe(&error));
+        self.paused_until = Instant::now()
+            + excess.map_or(Duration::ZERO, |excess| MAX_PAUSE.min(HEARTBEAT * 2_u32.saturating_pow(excess)));
+    }
+
+    async fn leave(&mut self) -> Result<()> {
+        self.running.values().for_each(|running| running.oversight.cancellation.cancel());
+        for running in self.running.values() {
+            self.store.release(&running.job).await?;
+        }
+        self.store.remove_worker(self.state.id).await?;
+        while self.tasks.join_next().await.is_some() {}
+        Ok(())
+    }
+}
+
+/// If even the failure cannot be recorded, the lease runs out and has the same effect.
+async fn attempt(store: Arc<Store>, running: Arc<Running>) -> Result<()> {
+    let Err(error) = running.clone().carry_out(store.clone()).await else { return Ok(()) };
+    if running.oversight.cancellation.is_cancelled() {
+        return Ok(());
+    }
+    if error.is::<NeedsGuest>() {
+        return store.release_for_a_guest(&running.job).await;
+    }
+    // A full disk or an object store that is away is not the sample's doing, and the queue keeps it meanwhile.
+    let fitness = async {
+        store.check_space_to_work()?;
+        store.check_objects_as_worker().await
+    };
+    match fitness.await {
+        Ok(()) => store.fail(&running.job, &error).await?,
+        Err(cause) => {
+            tracing::warn!(analysis = running.job.id, error = describe(&cause), "handed back to the queue");
+            store.release(&running.job).await?;
+        }
+    }
+    Err(error)
+}
+
+async fn in_time(step: impl Future<Output = Result<()>>) -> Result<()> {
+    timeout(LEASE, step).await.unwrap_or_else(|_| Err(anyhow!("the database did not answer in time")))
+}

@@ -1,0 +1,109 @@
+//! How batches stand, for the pages.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use chrono::DateTime;
+use chrono::Utc;
+use serde::Deserialize;
+use serde::Serialize;
+use sqlx::AssertSqlSafe;
+use vivarium_model::text::name_of;
+
+use crate::Store;
+
+const LISTED: i64 = 50;
+const TOP: i64 = 8;
+
+#[derive(Serialize, sqlx::FromRow)]
+pub struct Standing {
+    pub id: i64,
+    output: String,
+    pub inputs: i64,
+    created: DateTime<Utc>,
+    /// `running`, `finished` or `stopped`.
+    state: String,
+    /// An input that failed counts as inconclusive.
+    #[sqlx(json)]
+    pub verdicts: HashMap<String, i64>,
+}
+
+#[derive(Serialize, sqlx::FromRow)]
+pub struct Line {
+    id: Option<i64>,
+    path: Option<String>,
+    status: String,
+    verdict: Option<String>,
+    score: Option<f64>,
+    size: Option<i64>,
+    kind: Option<String>,
+    reason: Option<String>,
+    is_overridden: bool,
+    /// Of the whole table.
+    pub lines: i64,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Column {
+    Path,
+    Verdict,
+    #[default]
+    Score,
+    Kind,
+    Size,
+}
+
+impl Store {
+    /// The newest ones, or just one.
+    pub async fn batches(&self, only: Option<i64>) -> Result<Vec<Standing>> {
+        let newest = sqlx::query_as(
+            "SELECT id, output, inputs, created,
+                CASE WHEN finished IS NOT NULL THEN 'finished' WHEN seen > now() - interval '1 minute' THEN 'running' ELSE 'stopped' END
+                    AS state,
+                (SELECT coalesce(jsonb_object_agg(verdict, n), '{}') FROM (
+                    SELECT verdict, count(*) AS n FROM (
+                        SELECT verdict FROM summaries WHERE batch = b.id AND verdict IS NOT NULL
+                        UNION ALL SELECT 'inconclusive' FROM batch_failures WHERE batch = b.id
+                    ) rows GROUP BY verdict
+                ) counted) AS verdicts
+            FROM batches b WHERE coalesce(id = $1, true) ORDER BY id DESC LIMIT $2",
+        );
+        Ok(newest.bind(only).bind(LISTED).fetch_all(&self.pool).await?)
+    }
+
+    /// The most common terms of one kind.
+    pub async fn batch_terms(&self, batch: i64, kind: &str) -> Result<Vec<(String, i64)>> {
+        let top = sqlx::query_as(
+            "SELECT value, count(*) FROM submissions JOIN terms USING (analysis) WHERE batch = $1 AND status = 'done' AND kind = $2
+            GROUP BY value ORDER BY 2 DESC, 1 LIMIT $3",
+        );
+        Ok(top.bind(batch).bind(kind).bind(TOP).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn batch_lines(
+        &self,
+        batch: i64,
+        by: Column,
+        is_rising: bool,
+        skip: usize,
+        take: usize,
+    ) -> Result<Vec<Line>> {
+        let key = match by {
+            Column::Verdict => {
+                "array_position(ARRAY['clean', 'inconclusive', 'suspicious', 'malicious'], verdict)".into()
+            }
+            other => name_of(&other),
+        };
+        let lines = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT *, count(*) OVER () AS lines FROM (
+                SELECT id, path, status, verdict, score, size, digest->>'type' AS kind,
+                    coalesce(digest #>> '{{reasons,0}}', digest #>> '{{gaps,0,code}}') AS reason, override IS NOT NULL AS is_overridden
+                FROM summaries WHERE batch = $1
+                UNION ALL SELECT NULL, path, 'done', 'inconclusive', NULL, NULL, NULL, error, false FROM batch_failures WHERE batch = $1
+            ) listed ORDER BY {key} {} NULLS LAST, path, id OFFSET $2 LIMIT $3",
+            if is_rising { "ASC" } else { "DESC" }
+        )));
+        Ok(lines.bind(batch).bind(skip as i64).bind(take as i64).fetch_all(&self.pool).await?)
+    }
+}

@@ -1,0 +1,38 @@
+//! The process that is the private server's parent, and shuts it down when the last command has gone.
+
+use std::fs::File;
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use nix::sys::signal::Signal;
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
+
+use super::is_free;
+use super::programs;
+
+/// The first argument of a copy of this program that is to be the keeper. The second is the cluster's folder.
+pub const ARGUMENT: &str = "__postgres";
+const INTERVAL: Duration = Duration::from_millis(50);
+
+pub fn run(folder: &Path) -> Result<()> {
+    // The command that started this may end long before it, and its caller must not wait for a pipe to close.
+    // SAFETY: this process has opened nothing yet.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
+    let turn = File::open(folder.join("turn"))?;
+    let mut server = programs::server(folder)?.spawn()?;
+    while server.try_wait()?.is_none() {
+        thread::sleep(INTERVAL);
+        if turn.try_lock().is_ok() {
+            if is_free(folder, "users") {
+                // A fast shutdown, which writes a checkpoint.
+                kill(Pid::from_raw(server.id().cast_signed()), Signal::SIGINT)?;
+                server.wait()?;
+            }
+            turn.unlock()?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! Runs PostgreSQL's own programs on the private cluster, never as root.
+
+use std::ffi::CString;
+use std::fs::DirBuilder;
+use std::fs::File;
+use std::fs::{self};
+use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::chown;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::path::PathBuf;
+use std::process::Command;
+use std::process::Stdio;
+
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::ensure;
+use nix::mount::MsFlags;
+use nix::mount::mount;
+use nix::sched::CloneFlags;
+use nix::sched::unshare;
+use nix::sys::prctl::set_pdeathsig;
+use nix::sys::signal::SigSet;
+use nix::sys::signal::Signal;
+use nix::unistd::User;
+use nix::unistd::geteuid;
+use nix::unistd::setgid;
+use nix::unistd::setgroups;
+use nix::unistd::setuid;
+
+use super::DATA;
+use super::PORT;
+use super::ROLE;
+
+const VERSIONS: &str = "/usr/lib/postgresql";
+/// Where the `postgres` user finds the data. It may not be allowed along the real path.
+const MOUNTED: &str = "/mnt";
+const SETTINGS: [&str; 6] = [
+    "listen_addresses=",
+    // The data folder, which only its owner can enter. That is all the authentication there is.
+    "unix_socket_directories=.",
+    "max_connections=200",
+    // Well under the reserve that is kept on the disk.
+    "max_wal_size=256MB",
+    // A failed statement's values may be secrets or a sample's strings.
+    "log_error_verbosity=terse",
+    // Compiling a query takes longer than running any of ours.
+    "jit=off",
+];
+
+/// One of the newest installed version's programs.
+pub fn program(name: &str) -> Result<PathBuf> {
+    let versions = fs::read_dir(VERSIONS).into_iter().flatten().flatten();
+    let numbered = versions.filter_map(|entry| Some((entry.file_name().to_str()?.parse::<u32>().ok()?, entry.path())));
+    let newest = numbered.filter(|(_, folder)| folder.join("bin/postgres").exists()).max();
+    let (_, folder) = newest.context("install the package postgresql, as scripts/run does, or set DATABASE_URL")?;
+    Ok(folder.join("bin").join(name))
+}
+
+/// Made under another name, so that a data folder which exists is whole.
+pub fn create(folder: &Path) -> Result<()> {
+    let new = folder.join("data.new");
+    if new.exists() {
+        fs::remove_dir_all(&new)?;
+    }
+    DirBuilder::new().mode(0o700).create(&new)?;
+    let mut initdb = command(&program("initdb")?, &new)?;
+    let done = initdb.args(["--username", ROLE, "--auth=trust", "--encoding=UTF8", "--locale=C"]).output()?;
+    ensure!(done.status.success(), "initdb failed: {}", String::from_utf8_lossy(&done.stderr).trim());
+    fs::rename(new, folder.join(DATA))?;
+    Ok(File::open(folder)?.sync_all()?)
+}
+
+/// The server of the version that made the cluster.
+pub fn server_program(folder: &Path) -> Result<PathBuf> {
+    let version =
+        fs::read_to_string(folder.join(DATA).join("PG_VERSION")).context("the data folder has no PG_VERSION")?;
+    let version = version.trim();
+    let program = Path::new(VERSIONS).join(version).join("bin/postgres");
+    ensure!(
+        program.exists(),
+        "this cluster was made by PostgreSQL {version}, which is not installed; nothing was changed. Install the package \
+         postgresql-{version}, and it starts as it is. To leave that version behind, see Upgrading in docs/service.md"
+    );
+    Ok(program)
+}
+
+pub fn server(folder: &Path) -> Result<Command> {
+    let mut server = command(&server_program(folder)?, &folder.join(DATA))?;
+    server.args(["-p", &PORT.to_string()]).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    Ok(server)
+}
+
+fn command(program: &Path, data: &Path) -> Result<Command> {
+    let user =
+        geteuid().is_root().then(|| User::from_name("postgres")?.context("there is no user postgres")).transpose()?;
+    if let Some(user) =
+        user.as_ref().filter(|user| !data.metadata().is_ok_and(|found| found.uid() == user.uid.as_raw()))
+    {
+        // New, or restored from a backup without its owner.
+        for entry in walkdir::WalkDir::new(data).into_iter().flatten().filter(|entry| !entry.path_is_symlink()) {
+            chown(entry.path(), Some(user.uid.as_raw()), Some(user.gid.as_raw()))?;
+        }
+    }
+    let mut command = Command::new(program);
+    command.env_clear().current_dir("/").stdin(Stdio::null());
+    command.arg("-D").arg(if user.is_some() { Path::new(MOUNTED) } else { data });
+    let source = CString::new(data.as_os_str().as_encoded_bytes())?;
+    // SAFETY: the closure makes only system calls, on values that were prepared before the fork.
+    unsafe {
+        command.pre_exec(move || {
+            const NONE: Option<&str> = None;
+            if let Some(user) = &user {
+                unshare(CloneFlags::CLONE_NEWNS)?;
+                mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_SLAVE, NONE)?;
+                mount(Some(source.as_c_str()), MOUNTED, NONE, MsFlags::MS_BIND, NONE)?;
+                setgroups(&[])?;
+                setgid(user.gid)?;
+                setuid(user.uid)?;
+            }
+            SigSet::empty().thread_set_mask()?;
+            Ok(set_pdeathsig(Signal::SIGINT)?)
+        });
+    }
+    Ok(command)
+}

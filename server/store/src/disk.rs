@@ -1,0 +1,53 @@
+//! Keeps a reserve on the disks that this host writes to, so that PostgreSQL and runs under way never meet a full one.
+
+use std::path::Path;
+
+use anyhow::Context;
+use anyhow::Result;
+use indicatif::HumanBytes;
+use nix::sys::statvfs::statvfs;
+
+use vivarium_engine::refusal::Refusal;
+use super::Store;
+
+/// The default reserve is this, or a tenth of a smaller disk.
+const RESERVE_BYTES: u64 = 2 << 30;
+
+pub fn free_bytes(folder: &Path) -> Result<u64> {
+    Ok(measure(folder)?.0)
+}
+
+fn measure(folder: &Path) -> Result<(u64, u64)> {
+    let disk = statvfs(folder).with_context(|| format!("cannot read the free space in {}", folder.display()))?;
+    Ok((disk.blocks_available() * disk.fragment_size(), disk.blocks() * disk.fragment_size()))
+}
+
+impl Store {
+    /// Refuses if writing that much more would cut into the reserve.
+    pub fn check_space(&self, bytes: u64) -> Result<()> {
+        self.check_reserve(1, bytes)
+    }
+
+    /// Workers may use half of it. Otherwise a queue that had filled the disk could never be worked off.
+    pub fn check_space_to_work(&self) -> Result<()> {
+        self.check_reserve(2, 0)
+    }
+
+    fn check_reserve(&self, divisor: u64, bytes: u64) -> Result<()> {
+        let chosen = self.installation.settings.storage.reserve_mib.map(|mib| mib.saturating_mul(1 << 20));
+        for folder in [self.installation.home.path()].into_iter().chain(self.objects.folder()) {
+            let (free, size) = measure(folder)?;
+            let needed = (chosen.unwrap_or(RESERVE_BYTES.min(size / 10)) / divisor).saturating_add(bytes);
+            if free < needed {
+                return Err(Refusal::DiskLow(format!(
+                    "the disk is low on space: {} are free and {} are needed, so no new work is taken. \
+                     Free some space, or see [retention] and storage.reserve_mib in the settings",
+                    HumanBytes(free),
+                    HumanBytes(needed)
+                ))
+                .into());
+            }
+        }
+        Ok(())
+    }
+}

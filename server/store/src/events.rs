@@ -1,0 +1,108 @@
+//! A run's event log in pages, read from the object store from the nearest indexed line on.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde::Serialize;
+use tokio::io::AsyncBufReadExt;
+use tokio::io::AsyncReadExt;
+use tokio_util::io::StreamReader;
+use utoipa::IntoParams;
+use utoipa::ToSchema;
+use vivarium_model::event::Event;
+use vivarium_model::evidence::EVENTS;
+use vivarium_model::evidence::run_path;
+use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
+
+use vivarium_engine::refusal::Refusal;
+use super::Store;
+use super::paging::page_size;
+
+/// Part of the stored format: `evidence.line_offsets` is counted in these.
+pub const LINES_PER_OFFSET: u64 = 1000;
+/// A page ends early once it has looked at this many lines or holds this much. `next` says where to go on.
+const MAX_LINES_READ: u64 = 1_000_000;
+const MAX_BYTES_READ: usize = 256 << 20;
+const MAX_PAGE_BYTES: usize = 4 << 20;
+
+#[derive(Default, Deserialize, Serialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    /// The run's `number`. The default is 1.
+    #[param(minimum = 1, maximum = 4294967295u32, nullable = false)]
+    pub run: Option<u32>,
+    /// The first line to look at, from 1.
+    #[param(minimum = 1, maximum = 4294967295u32, nullable = false)]
+    pub from: Option<u32>,
+    #[param(minimum = 1, maximum = 1000, nullable = false)]
+    pub limit: Option<u32>,
+    #[param(maximum = 4294967295u32, nullable = false)]
+    pub pid: Option<u32>,
+    /// Only events of this kind, such as `exec`, `file` or `socket`.
+    #[param(nullable = false)]
+    pub event: Option<String>,
+    /// Only events whose summary holds this text, in any case.
+    #[param(nullable = false)]
+    pub q: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct EventPage {
+    /// Each as in the log, with its `line` and a `summary` in words.
+    #[schema(value_type = Vec<Object>)]
+    pub events: Vec<Logged>,
+    /// The `from` of the next page. Null at the end of the log.
+    pub next: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct Logged {
+    pub line: u64,
+    pub summary: String,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+impl Store {
+    pub async fn events(&self, analysis: i64, filter: &Filter) -> Result<EventPage> {
+        let (limit, from) = (page_size(filter.limit, 200)?, u64::from(filter.from.unwrap_or(1)));
+        if from == 0 {
+            return Err(Refusal::Invalid("from counts from 1".into()).into());
+        }
+        let log = self.evidence_file(analysis, &format!("{}/{EVENTS}", run_path(filter.run.unwrap_or(1)))).await?;
+        let skipped = (((from - 1) / LINES_PER_OFFSET) as usize).min(log.line_offsets.len());
+        let start = skipped.checked_sub(1).map_or(0, |index| log.line_offsets[index]);
+        let content = self.objects.read(&log.sha256, Some(start.cast_unsigned()..log.size.cast_unsigned())).await?;
+
+        let text = filter.q.as_deref().unwrap_or_default().to_lowercase();
+        let kind = filter.event.as_deref().filter(|kind| !kind.is_empty()).map(|kind| format!("\"event\":\"{kind}\""));
+        let (mut reader, mut bytes, mut page_bytes) = (StreamReader::new(content), Vec::new(), 0);
+        let (mut page, mut bytes_read) = (EventPage { events: Vec::new(), next: None }, 0);
+        for line in skipped as u64 * LINES_PER_OFFSET + 1.. {
+            bytes.clear();
+            if (&mut reader).take(MAX_GUEST_FRAME_BYTES as u64).read_until(b'\n', &mut bytes).await? == 0 {
+                break;
+            }
+            bytes_read += bytes.len();
+            let has_read_enough = line >= from + MAX_LINES_READ || line > from && bytes_read > MAX_BYTES_READ;
+            if page.events.len() >= limit as usize || page_bytes > MAX_PAGE_BYTES || has_read_enough {
+                page.next = Some(line);
+                break;
+            }
+            // The quotes in a sample's strings are escaped, so no string can pass for the field.
+            if line < from || kind.as_ref().is_some_and(|kind| memchr::memmem::find(&bytes, kind.as_bytes()).is_none())
+            {
+                continue;
+            }
+            let Ok(event) = serde_json::from_slice::<Event>(&bytes) else { continue };
+            if filter.pid.is_none_or(|pid| pid == event.pid) {
+                let summary = vivarium_analyzers::describe(&event);
+                if summary.to_lowercase().contains(&text) {
+                    page_bytes += bytes.len();
+                    page.events.push(Logged { line, summary, event });
+                }
+            }
+        }
+        Ok(page)
+    }
+}

@@ -1,0 +1,253 @@
+//! The queue: whose turn it is, and the leases under which workers hold analyses.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use serde::Deserialize;
+use serde::Serialize;
+use sqlx::types::Json;
+use vivarium_analyzers::live_preview::LivePreview;
+use vivarium_model::text::from_bytes;
+use vivarium_model::text::unspell;
+use vivarium_sandbox::channel::LONGEST_BOOT;
+
+use super::Store;
+use super::notifications::Notification;
+use super::notifications::{self};
+use super::request::Request;
+use super::results::Outcome;
+use super::results::storable;
+use super::summary::Status;
+use super::summary::Summary;
+use vivarium_engine::causes::describe;
+use vivarium_engine::pipeline;
+use vivarium_engine::pipeline::MAX_RUNS;
+
+pub const HEARTBEAT: Duration = Duration::from_secs(1);
+/// A worker that has been silent for this long has lost its analyses.
+pub const LEASE: Duration = Duration::from_secs(6);
+pub const MAX_TRIES: i32 = 3;
+/// A submitter with more than this waiting is sending a corpus, and yields to those who are not.
+const CORPUS_BACKLOG: i64 = 100;
+/// A submitter who has been passed over for this long is next, unless their work is of low priority.
+const MAX_PASSING_OVER: Duration = Duration::from_secs(60);
+/// Beyond the sample's own time: for building a guest, and for moving and reading the largest evidence.
+const MAX_OVERTIME: Duration = Duration::from_secs(2 * 3600);
+/// An arbitrary number, under which claims take turns.
+const CLAIM_LOCK: i64 = 0x7669_7661;
+
+/// An analysis that a worker holds.
+#[derive(Clone, sqlx::FromRow)]
+pub struct Job {
+    pub id: i64,
+    pub attempt: i32,
+    pub failures: i32,
+    pub forced: bool,
+    pub is_awaited: bool,
+    pub needs_guest: bool,
+    /// It was taken while every guest was busy, and goes back to the queue if it needs one.
+    #[sqlx(default)]
+    pub is_guestless: bool,
+    #[sqlx(default)]
+    pub is_watched: bool,
+    pub request_key: String,
+    #[sqlx(json)]
+    pub request: Request,
+}
+
+/// How a running analysis is getting on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    pub step: String,
+    pub preview: Option<LivePreview>,
+}
+
+impl Store {
+    /// Submitters take turns within each rank. High priority jumps the line, but never twice in a row.
+    pub async fn claim(&self, only_batch: Option<i64>, may_retry: bool) -> Result<Option<Job>> {
+        loop {
+            let mut transaction = self.queue_pool.begin().await?;
+            let turn = sqlx::query(
+                "SELECT set_config('idle_in_transaction_session_timeout', '3s', true), pg_advisory_xact_lock($1)",
+            );
+            turn.bind(CLAIM_LOCK).execute(&mut *transaction).await?;
+            let next = sqlx::query_as(
+                "SELECT o.id, head.analysis FROM actors o CROSS JOIN LATERAL (
+                    SELECT analysis, priority, created FROM submissions s
+                    WHERE owner = o.id AND status = 'queued' AND coalesce(batch = $1, $1 IS NULL)
+                        AND (
+                            SELECT status = 'queued' AND not_before <= now() AND (failures = 0 OR $2)
+                            FROM analyses WHERE id = s.analysis
+                        )
+                    ORDER BY priority DESC, id LIMIT 1
+                ) head
+                ORDER BY CASE
+                    WHEN head.priority = 0 THEN 4
+                    WHEN greatest(o.served, head.created) < now() - $4 THEN 0
+                    WHEN EXISTS (
+                        SELECT FROM submissions WHERE owner = o.id AND status = 'queued' AND priority >= head.priority
+                        ORDER BY priority DESC, id OFFSET $3
+                    ) THEN 3
+                    WHEN head.priority = 2 AND coalesce(o.served < (SELECT max(served) FROM actors), true) THEN 1
+                    ELSE 2
+                END, o.served NULLS FIRST, head.analysis
+                LIMIT 1",
+            );
+            let next =
+                next.bind(only_batch).bind(may_retry).bind(CORPUS_BACKLOG).bind(MAX_PASSING_OVER).persistent(false);
+            let Some((owner, analysis)): Option<(i64, i64)> = next.fetch_optional(&mut *transaction).await? else {
+                return Ok(None);
+            };
+            let lease = sqlx::query_as(
+                "UPDATE analyses SET status = 'running', attempt = attempt + 1, lease = clock_timestamp() + $2, started = now()
+                WHERE id = $1 AND status = 'queued' RETURNING *, watched IS NOT NULL AS is_watched",
+            );
+            // It may have been cancelled in between.
+            let Some(job) = lease.bind(analysis).bind(LEASE).fetch_optional(&mut *transaction).await? else { continue };
+            let follow = sqlx::query(
+                "WITH served AS (UPDATE actors SET served = clock_timestamp() WHERE id = $2)
+                UPDATE submissions SET status = 'running' WHERE analysis = $1 AND status = 'queued'",
+            );
+            follow.bind(analysis).bind(owner).execute(&mut *transaction).await?;
+            transaction.commit().await?;
+            return Ok(Some(job));
+        }
+    }
+
+    /// The oldest that someone waits for and that may need no guest. Its submissions keep their place in the queue.
+    pub async fn claim_guestless(&self) -> Result<Option<Job>> {
+        let lease = sqlx::query_as(
+            "UPDATE analyses SET status = 'running', attempt = attempt + 1, lease = clock_timestamp() + $1, started = now()
+            WHERE id = (
+                SELECT id FROM analyses WHERE status = 'queued' AND is_awaited AND NOT needs_guest AND failures = 0
+                ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+            ) RETURNING *, true AS is_guestless",
+        );
+        Ok(lease.bind(LEASE).fetch_optional(&self.queue_pool).await?)
+    }
+
+    pub async fn release_for_a_guest(&self, job: &Job) -> Result<()> {
+        sqlx::query("UPDATE analyses SET needs_guest = true WHERE id = $1").bind(job.id).execute(&self.pool).await?;
+        self.release(job).await
+    }
+
+    /// Renews leases, each given as an analysis and its attempt. Returns those still held, and whether each is watched.
+    pub async fn renew(&self, held: &[(i64, i32)]) -> Result<Vec<(i64, i32, bool)>> {
+        let (analyses, attempts): (Vec<_>, Vec<_>) = held.iter().copied().unzip();
+        let renew = sqlx::query_as(
+            "WITH held AS (
+                SELECT id, attempt, watched IS NOT NULL FROM analyses
+                WHERE (id, attempt) IN (SELECT * FROM unnest($1, $2)) AND status = 'running'
+            ), renewed AS (
+                -- One that is locked is being stored, and cannot be taken away meanwhile either.
+                UPDATE analyses SET lease = clock_timestamp() + $3 WHERE id IN (
+                    SELECT id FROM analyses WHERE (id, attempt) IN (SELECT id, attempt FROM held) FOR NO KEY UPDATE SKIP LOCKED
+                )
+            )
+            SELECT * FROM held",
+        );
+        Ok(renew.bind(analyses).bind(attempts).bind(LEASE).fetch_all(&self.queue_pool).await?)
+    }
+
+    /// Gives an analysis back, for a reason that is not the sample's.
+    pub async fn release(&self, job: &Job) -> Result<()> {
+        self.requeue(job, 0, Duration::ZERO).await
+    }
+
+    /// Has it tried again, or after the last try gives it a report that says why there is no other.
+    pub async fn fail(&self, job: &Job, cause: &anyhow::Error) -> Result<()> {
+        tracing::warn!(analysis = job.id, attempt = job.attempt, error = describe(cause), "an attempt failed");
+        if job.failures + 1 < MAX_TRIES {
+            return self.requeue(job, 1, HEARTBEAT * 4_u32.pow(job.failures.cast_unsigned())).await;
+        }
+        let mut sample = job.request.sample.clone();
+        sample.name = from_bytes(&unspell(&sample.name));
+        // The deeper causes name the host's paths and addresses, and are only for the log.
+        let report = pipeline::unanalysed(&sample, &anyhow!("given up after {MAX_TRIES} tries: {cause}"));
+        self.finish(job, Outcome::of(report)).await.map(drop)
+    }
+
+    async fn requeue(&self, job: &Job, failures: i32, delay: Duration) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        let requeue = sqlx::query(
+            "UPDATE analyses SET status = 'queued', failures = failures + $3, not_before = now() + $4, progress = NULL
+            WHERE id = $1 AND attempt = $2 AND status = 'running'",
+        );
+        let requeued =
+            requeue.bind(job.id).bind(job.attempt).bind(failures).bind(delay).execute(&mut *transaction).await?;
+        if requeued.rows_affected() > 0 {
+            let follow =
+                sqlx::query("UPDATE submissions SET status = 'queued' WHERE analysis = $1 AND status = 'running'");
+            follow.bind(job.id).execute(&mut *transaction).await?;
+            notifications::send(&mut *transaction, Notification::Work).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// Takes analyses from workers that fell silent or are stuck.
+    pub async fn reap(&self) -> Result<()> {
+        let lost = sqlx::query_as(
+            "UPDATE analyses SET attempt = attempt + 1, lease = now() + $1, started = now() WHERE id IN (
+                SELECT id FROM analyses WHERE status = 'running' AND (
+                    lease < now() OR started + $2 + $3 * coalesce((request #>> '{options,limits,runs}')::int, 1) * interval '1 s' * (
+                        (request #>> '{options,limits,seconds}')::int
+                        + coalesce((request #>> '{options,limits,extra_seconds}')::int, 0)
+                        + coalesce((request #>> '{options,limits,boots}')::int, 0) * $4
+                    ) < now()
+                ) FOR NO KEY UPDATE SKIP LOCKED
+            ) RETURNING *",
+        );
+        let lost: Vec<Job> = lost
+            .bind(LEASE)
+            .bind(MAX_OVERTIME)
+            .bind(MAX_RUNS as i32)
+            .bind(LONGEST_BOOT.as_secs() as i32)
+            .fetch_all(&self.queue_pool)
+            .await?;
+        for job in &lost {
+            self.fail(job, &anyhow!("its worker died or stopped answering")).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn publish_progress(&self, job: &Job, progress: &Progress) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE analyses SET progress = $3::jsonb WHERE id = $1 AND attempt = $2 AND status = 'running'",
+        );
+        update.bind(job.id).bind(job.attempt).bind(storable(progress)?).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Asking tells the worker that someone is watching, and only then does it look into the run.
+    pub async fn watch(&self, summary: &Summary) -> Result<Progress> {
+        let ask = sqlx::query_scalar(
+            "WITH noted AS (UPDATE analyses SET watched = now() WHERE id = $1 AND watched IS NULL)
+            SELECT progress FROM analyses WHERE id = $1",
+        );
+        let found: Option<Option<Json<Progress>>> = ask.bind(summary.analysis).fetch_optional(&self.pool).await?;
+        Ok(found.flatten().map(|progress| progress.0).unwrap_or_default())
+    }
+
+    /// About how many runs start before this one, if nothing more is submitted.
+    pub async fn place_in_queue(&self, summary: &Summary) -> Result<Option<i64>> {
+        if summary.status != Status::Queued {
+            return Ok(None);
+        }
+        let ahead = sqlx::query_scalar(
+            "WITH own AS (
+                SELECT count(*) AS ahead FROM submissions
+                WHERE owner = $1 AND status = 'queued' AND (priority > $2 OR priority = $2 AND id < $3)
+            ), others AS (
+                SELECT count(*) AS waiting FROM submissions
+                WHERE owner <> $1 AND status = 'queued' AND (priority > 0 OR $2 = 0) GROUP BY owner
+            )
+            SELECT ahead + (
+                SELECT coalesce(sum(least(waiting, ahead + 1)), 0) FROM others WHERE waiting <= $4 OR ahead >= $4 OR $2 = 0
+            )::bigint FROM own",
+        );
+        let ahead = ahead.bind(summary.owner).bind(summary.priority).bind(summary.id).bind(CORPUS_BACKLOG);
+        Ok(Some(ahead.fetch_one(&self.pool).await?))
+    }
+}

@@ -1,0 +1,262 @@
+//! A submission as its sender sees it.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use chrono::DateTime;
+use chrono::Utc;
+use serde::Deserialize;
+use serde::Serialize;
+use sqlx::PgExecutor;
+use utoipa::ToSchema;
+use vivarium_model::report::Gap;
+use vivarium_model::report::Report;
+use vivarium_model::report::Severity;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::name_of;
+use vivarium_model::text::shorten;
+
+use vivarium_engine::refusal::Refusal;
+use super::Store;
+use super::actors::Actor;
+use super::mails::Mail;
+use super::notifications::Notification;
+use super::request::Kept;
+use super::request::Priority;
+use super::text_enum::TextEnum;
+use vivarium_engine::settings::gateway::Action;
+
+const RETRY: Duration = Duration::from_secs(1);
+const MAX_REASONS: usize = 10;
+const MAX_GAPS: usize = 10;
+const MAX_GAP_CHARACTERS: usize = 500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+pub enum Status {
+    Queued,
+    Running,
+    Done,
+    Cancelled,
+}
+
+impl Status {
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema, sqlx::FromRow)]
+pub struct Summary {
+    pub id: i64,
+    pub status: Status,
+    /// Null until it is done. An analyst's override shows here.
+    #[schema(value_type = Option<Verdict>)]
+    pub verdict: Option<TextEnum<Verdict>>,
+    pub score: Option<f64>,
+    #[serde(flatten)]
+    #[sqlx(json)]
+    pub digest: Digest,
+    /// What the rules alone say.
+    #[schema(value_type = Option<Verdict>)]
+    pub machine_verdict: Option<TextEnum<Verdict>>,
+    #[serde(rename = "override")]
+    #[sqlx(rename = "override", json(nullable))]
+    pub overridden: Option<Override>,
+    /// Before it is done: an analyst's override, or `suspicious` or `malicious` if that is certain without the runs.
+    #[schema(value_type = Option<Verdict>)]
+    pub early_verdict: Option<TextEnum<Verdict>>,
+    /// What the gateway policy says to do with it now.
+    #[sqlx(skip)]
+    pub action: Action,
+    /// The same, but for report-only mode, in which `action` is always `pass`.
+    #[sqlx(skip)]
+    pub intended_action: Action,
+    /// Null unless a gateway sent it.
+    #[sqlx(json(nullable))]
+    pub mail: Option<Mail>,
+    /// Null if only the verdict is kept.
+    pub name: Option<String>,
+    pub sha256: String,
+    pub size: i64,
+    /// The name of the token or user that submitted it, or `batch`.
+    pub source: String,
+    pub batch: Option<i64>,
+    pub priority: Priority,
+    pub pinned: bool,
+    pub kept: Kept,
+    /// Of the report: 0 until there is one, and one more with each rescoring that changes it.
+    pub revision: i32,
+    pub submitted: DateTime<Utc>,
+    /// Before `submitted` if it got a stored answer.
+    pub finished: Option<DateTime<Utc>>,
+    /// Of its analysis.
+    #[serde(skip)]
+    pub first_submitted: DateTime<Utc>,
+    #[serde(skip)]
+    pub analysis: i64,
+    #[serde(skip)]
+    pub owner: i64,
+}
+
+/// The part of a report that a gateway acts on. Stored as JSON.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Digest {
+    /// The titles of the strongest findings.
+    pub reasons: Vec<String>,
+    /// The first of each code, and then more up to ten.
+    pub gaps: Vec<Gap>,
+    pub families: Vec<String>,
+    /// The names from the submission to the item that decided the verdict. Empty if that is the submission itself.
+    pub verdict_path: Vec<String>,
+    /// How many links it holds that were not followed. The verdict says nothing of them.
+    pub links_not_visited: u64,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Override {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub analyst: String,
+    pub time: DateTime<Utc>,
+}
+
+impl Digest {
+    pub fn of(report: &Report) -> Self {
+        let telling = report.findings.iter().filter(|finding| finding.severity > Severity::Informational);
+        let mut gaps: Vec<Gap> = Vec::new();
+        for gap in &report.gaps {
+            if gaps.len() < MAX_GAPS || gaps.iter().all(|known| known.code != gap.code) {
+                gaps.push(Gap { detail: shorten(&gap.detail, MAX_GAP_CHARACTERS), ..gap.clone() });
+            }
+        }
+        Self {
+            reasons: telling.take(MAX_REASONS).map(|finding| finding.title.clone()).collect(),
+            gaps,
+            families: report.families.clone(),
+            verdict_path: report
+                .names_on_verdict_path()
+                .into_iter()
+                .map(|name| shorten(name, MAX_GAP_CHARACTERS))
+                .collect(),
+            links_not_visited: report.links_not_visited,
+            kind: report.items.first().map(|item| item.kind.clone()),
+        }
+    }
+}
+
+/// What ends a wait.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Until {
+    #[default]
+    Done,
+    /// Also an early verdict that no run can change.
+    Action,
+}
+
+impl Summary {
+    /// The verdict that a gateway goes by. What was cancelled was not examined.
+    pub fn standing(&self) -> Option<Verdict> {
+        let known = self.verdict.as_ref().or(self.early_verdict.as_ref()).map(|TextEnum(verdict)| *verdict);
+        known.or((self.status == Status::Cancelled).then_some(Verdict::Inconclusive))
+    }
+
+    /// How long it may have been deferred. A deferred mail returns to its own submission. Without an envelope,
+    /// each return is a new submission, and only the analysis ties them together.
+    fn age(&self) -> Duration {
+        since(if self.mail.is_some() { self.submitted } else { self.first_submitted })
+    }
+
+    /// Whether waiting can no longer change [`Self::standing`].
+    pub fn is_decided(&self) -> bool {
+        !self.status.is_pending() || self.overridden.is_some() || self.standing() == Some(Verdict::Malicious)
+    }
+
+    /// Refuses unless it is done and that much of it is still there.
+    pub fn require(&self, needed: Kept) -> Result<()> {
+        if self.status != Status::Done {
+            let (id, status) = (self.id, name_of(&self.status));
+            return Err(
+                Refusal::Conflict(format!("analysis {id} is {status}, so it has no {}", name_of(&needed))).into()
+            );
+        }
+        self.require_kept(needed)
+    }
+
+    pub fn require_kept(&self, needed: Kept) -> Result<()> {
+        if self.kept >= needed {
+            return Ok(());
+        }
+        let (id, needed, kept) = (self.id, name_of(&needed), name_of(&self.kept));
+        let said = format!("the {needed} of analysis {id} is not kept, only its {kept}; submit the file again");
+        Err(Refusal::NoLongerKept(said).into())
+    }
+}
+
+pub fn since(time: DateTime<Utc>) -> Duration {
+    (Utc::now() - time).to_std().unwrap_or_default()
+}
+
+fn unknown(id: i64) -> anyhow::Error {
+    Refusal::NotFound(format!("there is no analysis {id}")).into()
+}
+
+impl Store {
+    /// One that the actor may not see does not exist for it.
+    pub async fn summary(&self, actor: &Actor, id: i64) -> Result<Summary> {
+        let summary = self.read_summary(&self.pool, id).await?;
+        if actor.only_sees().is_some_and(|owner| owner != summary.owner) { Err(unknown(id)) } else { Ok(summary) }
+    }
+
+    pub(super) async fn read_summary(&self, database: impl PgExecutor<'_>, id: i64) -> Result<Summary> {
+        let one = sqlx::query_as("SELECT * FROM summaries WHERE id = $1").bind(id);
+        let mut summary = one.fetch_optional(database).await?.ok_or_else(|| unknown(id))?;
+        self.apply_policy(&mut summary);
+        Ok(summary)
+    }
+
+    /// The policy is a setting, so the database cannot fill the actions in.
+    pub(super) fn apply_policy(&self, summary: &mut Summary) {
+        let policy = &self.installation.settings.gateway;
+        summary.intended_action = policy.intended(summary.standing(), summary.is_decided(), summary.age());
+        summary.action = policy.in_force(summary.intended_action);
+    }
+
+    /// The summary as soon as `until` holds, or as it stands when time runs out or `interruption` returns.
+    pub async fn wait(
+        &self,
+        actor: &Actor,
+        id: i64,
+        most: Duration,
+        until: Until,
+        interruption: impl Future<Output = ()>,
+    ) -> Result<Summary> {
+        let mut notifications = self.notifications.subscribe();
+        let mut summary = self.summary(actor, id).await?;
+        if most.is_zero() {
+            return Ok(summary);
+        }
+        let (deadline, mut is_over, mut is_stale) = (tokio::time::sleep(most), false, false);
+        tokio::pin!(deadline, interruption);
+        while summary.status.is_pending() && !(until == Until::Action && summary.is_decided()) && !is_over {
+            is_over = tokio::select! {
+                () = notifications.until(|notification| notification == Notification::Settled(summary.analysis)) => false,
+                () = tokio::time::sleep(RETRY), if is_stale => false,
+                () = &mut deadline => true,
+                () = &mut interruption => true,
+            };
+            match self.summary(actor, id).await {
+                Ok(newer) => (summary, is_stale) = (newer, false),
+                Err(error) if error.is::<Refusal>() => return Err(error),
+                // The database is away. The sender must still learn the id.
+                Err(_) => is_stale = true,
+            }
+        }
+        Ok(summary)
+    }
+}

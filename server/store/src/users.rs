@@ -1,0 +1,144 @@
+//! People's accounts: passwords, sessions, and the link that creates the first administrator.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::Result;
+use anyhow::anyhow;
+use argon2::Argon2;
+use argon2::password_hash::PasswordHasher;
+use argon2::password_hash::PasswordVerifier;
+use argon2::password_hash::phc::PasswordHash;
+use tokio::sync::Semaphore;
+use vivarium_model::text::name_of;
+
+use vivarium_engine::refusal::Refusal;
+use super::Store;
+use super::actors::Actor;
+use super::actors::Kind;
+use super::actors::Role;
+use super::actors::check_name;
+use super::actors::hashed;
+use super::actors::new_secret;
+use super::audit;
+use crate::blocking::blocking;
+
+pub const MIN_PASSWORD_CHARACTERS: usize = 10;
+const MAX_PASSWORD_CHARACTERS: usize = 1000;
+const NO_USERS: &str = "NOT EXISTS (SELECT FROM actors WHERE kind = 'user')";
+/// Each hash takes 19 MiB and a core, so a flood of logins waits its turn.
+static HASHING: Semaphore = Semaphore::const_new(2);
+/// Checked in place of a missing user's, so that the time taken does not tell which names exist.
+static DECOY: LazyLock<String> = LazyLock::new(|| argon2("decoy").unwrap_or_default());
+
+fn argon2(password: &str) -> Result<String> {
+    Ok(Argon2::default().hash_password(password.as_bytes()).map_err(|error| anyhow!("{error}"))?.to_string())
+}
+
+async fn hash_password(password: &str) -> Result<String> {
+    if !(MIN_PASSWORD_CHARACTERS..=MAX_PASSWORD_CHARACTERS).contains(&password.chars().count()) {
+        let rule = format!("a password has from {MIN_PASSWORD_CHARACTERS} to {MAX_PASSWORD_CHARACTERS} characters");
+        return Err(Refusal::Invalid(rule).into());
+    }
+    let (_turn, password) = (HASHING.acquire().await?, password.to_owned());
+    blocking(move || argon2(&password)).await
+}
+
+impl Store {
+    pub async fn create_user(&self, by: &Actor, name: &str, role: Role, password: &str) -> Result<()> {
+        by.require(Role::Admin)?;
+        self.add_actor(by, Kind::User, name, role, &hash_password(password).await?).await
+    }
+
+    /// This ends the user's sessions.
+    pub async fn set_password(&self, by: &Actor, name: &str, password: &str) -> Result<()> {
+        self.set_secret(by, Kind::User, name, Some(&hash_password(password).await?)).await
+    }
+
+    pub async fn set_role(&self, by: &Actor, name: &str, role: Role) -> Result<()> {
+        by.require(Role::Admin)?;
+        check_name(name)?;
+        let mut transaction = self.pool.begin().await?;
+        let update = sqlx::query("UPDATE actors SET role = $2 WHERE kind = 'user' AND name = $1 AND revoked IS NULL");
+        if update.bind(name).bind(role).execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Err(Refusal::NotFound(format!("there is no user named {name}")).into());
+        }
+        audit::record(&mut transaction, by, "change_role", None, &format!("user {name} as {}", name_of(&role))).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Returns a new session's cookie, if the password is that user's.
+    pub async fn log_in(&self, name: &str, password: &str) -> Result<Option<String>> {
+        let find =
+            sqlx::query_as("SELECT id, secret FROM actors WHERE kind = 'user' AND name = $1 AND revoked IS NULL");
+        let user: Option<(i64, String)> = find.bind(name.replace('\0', " ")).fetch_optional(&self.pool).await?;
+        let (turn, password, stored) = (HASHING.acquire().await?, password.to_owned(), user.clone());
+        let is_right = blocking(move || {
+            let hash = PasswordHash::new(stored.as_ref().map_or(DECOY.as_str(), |(_, hash)| hash))
+                .map_err(|error| anyhow!("{error}"))?;
+            Ok(Argon2::default().verify_password(password.as_bytes(), &hash).is_ok())
+        });
+        let is_right = is_right.await?;
+        drop(turn);
+        let Some((id, hash)) = user.filter(|_| is_right) else { return Ok(None) };
+        let (cookie, hours) = (new_secret()?, self.installation.settings.service.session_hours);
+        sqlx::query("WITH old AS (DELETE FROM sessions WHERE expires < now()) INSERT INTO sessions VALUES ($1, $2, $3, now() + $4)")
+            .bind(hashed(&cookie))
+            .bind(id)
+            .bind(hash)
+            .bind(Duration::from_millis((hours * 3_600_000.0) as u64))
+            .execute(&self.pool)
+            .await?;
+        Ok(Some(cookie))
+    }
+
+    pub async fn session_user(&self, cookie: &str) -> Result<Option<Actor>> {
+        let find = sqlx::query_as(
+            "SELECT a.* FROM sessions s JOIN actors a ON a.id = s.actor AND a.secret = s.password WHERE s.secret = $1 AND expires > now()",
+        );
+        Ok(find.bind(hashed(cookie)).fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn log_out(&self, cookie: &str) -> Result<()> {
+        sqlx::query("DELETE FROM sessions WHERE secret = $1").bind(hashed(cookie)).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn has_users(&self) -> Result<bool> {
+        Ok(sqlx::query_scalar(sqlx::AssertSqlSafe(format!("SELECT NOT {NO_USERS}"))).fetch_one(&self.pool).await?)
+    }
+
+    /// A new secret in place of any earlier one, as long as there has never been a user.
+    pub async fn offer_setup(&self) -> Result<Option<String>> {
+        let secret = new_secret()?;
+        let offer =
+            sqlx::query(sqlx::AssertSqlSafe(format!("UPDATE installation SET setup_secret = $1 WHERE {NO_USERS}")));
+        Ok((offer.bind(hashed(&secret)).execute(&self.pool).await?.rows_affected() > 0).then_some(secret))
+    }
+
+    pub async fn check_setup(&self, secret: &str) -> Result<()> {
+        let find = sqlx::query(sqlx::AssertSqlSafe(format!(
+            "SELECT FROM installation WHERE setup_secret = $1 AND {NO_USERS}"
+        )));
+        Ok(find.bind(hashed(secret)).fetch_optional(&self.pool).await?.map(drop).ok_or_else(spent)?)
+    }
+
+    pub async fn complete_setup(&self, secret: &str, name: &str, password: &str) -> Result<()> {
+        self.check_setup(secret).await?;
+        check_name(name)?;
+        // Of two who come at once, only the first still finds the secret.
+        let claim = sqlx::query_as(sqlx::AssertSqlSafe(format!(
+            "WITH claimed AS (UPDATE installation SET setup_secret = NULL WHERE setup_secret = $1 AND {NO_USERS} RETURNING id)
+            INSERT INTO actors (kind, name, role, secret) SELECT 'user', $2, 'admin', $3 FROM claimed RETURNING *"
+        )));
+        let claim = claim.bind(hashed(secret)).bind(name).bind(hash_password(password).await?);
+        let admin: Actor = claim.fetch_optional(&self.pool).await?.ok_or_else(spent)?;
+        self.audit(&admin, "create", None, &format!("user {name} as admin")).await
+    }
+}
+
+fn spent() -> Refusal {
+    Refusal::NotFound(
+        "this link is wrong, replaced by a newer one, or used already; `vivarium user create` adds users".into(),
+    )
+}

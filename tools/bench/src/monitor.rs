@@ -1,0 +1,51 @@
+//! What the monitor adds to a file-heavy script, beside what `strace -f` adds.
+
+use anyhow::Result;
+use anyhow::ensure;
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::Limits;
+use vivarium_model::policy::Options;
+use vivarium_model::policy::RunAs;
+use vivarium_model::protocol::Launch;
+use vivarium_model::protocol::Purpose;
+
+use super::Bench;
+use super::Outcome;
+use super::medians;
+use super::run_in;
+use vivarium_engine::pipeline::Submission;
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::{self};
+
+const SCRIPT: &str = include_str!("samples/files.sh");
+/// As many as the script writes.
+const FILES: usize = 1500;
+
+pub fn overhead(bench: &Bench) -> Result<Vec<Outcome>> {
+    let [bare, monitored, traced] =
+        medians(|| Ok([unwatched(bench, &[])?, watched(bench)?, unwatched(bench, &["traced"])?]))?;
+    let share = (monitored - bare) / (traced - bare);
+    let figures = format!(
+        "bare {bare:.2} s, monitored {monitored:.2} s, under strace {traced:.2} s: \
+         {:.0}% of what strace adds, nothing lost (target: at most 20%)",
+        100.0 * share
+    );
+    Ok(vec![Outcome { figures, is_met: share <= 0.2 }])
+}
+
+/// The time runs until the host has the last event, dump and file.
+fn watched(bench: &Bench) -> Result<f64> {
+    let submission = Submission::of(Input::from_text("files.sh", SCRIPT), Options::default());
+    let report = pipeline::analyse(bench.installation, submission, &|_| {})?.report;
+    ensure!(report.gaps.is_empty() && report.runs[0].dropped.len() >= FILES, "something was lost: {:?}", report.gaps);
+    Ok(report.runs[0].seconds)
+}
+
+/// In the same guest, with the probes detached.
+fn unwatched(bench: &Bench, arguments: &[&str]) -> Result<f64> {
+    let launch = Launch {
+        arguments: arguments.iter().map(ToString::to_string).collect(),
+        ..Launch::plain("files.sh", Launcher::Shell, Limits::default().ending_after(600), Purpose::Baseline)
+    };
+    Ok(run_in(bench, &bench.guest, RunAs::User, launch, SCRIPT)?.0.seconds)
+}
