@@ -1,13 +1,11 @@
 //! Which items the operator's allowed hashes cover, and which of their runs.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use vivarium_model::evidence::Manifest;
 
 use crate::rules::Rules;
-use crate::rules::own::Allowable;
-use crate::rules::own::Allowance;
+use crate::rules::own::{Allowable, Allowance};
 
 pub fn items<'a>(manifest: &Manifest, rules: &'a Rules) -> HashMap<u32, &'a Allowance> {
     let mut allowed = HashMap::new();

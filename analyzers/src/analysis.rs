@@ -3,27 +3,16 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredItem;
-use vivarium_model::evidence::item_path;
+use vivarium_model::evidence::{Manifest, StoredItem, item_path};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-use vivarium_model::report::Run;
-use vivarium_model::report::SCHEMA;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{GapCode, Report, Run, SCHEMA, Verdict};
 
-use crate::allowed;
 use crate::behaviour::unrun;
 use crate::folder::Folder;
-use crate::indicators;
-use crate::item;
 use crate::notes::Notes;
-use crate::reputation;
 use crate::rules::Rules;
-use crate::run;
 use crate::structure::Tree;
-use crate::verdict;
+use crate::{allowed, indicators, item, reputation, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;

@@ -1,19 +1,11 @@
 //! What every file gets, whatever its type: content rules, strings, decoded strings and indicators.
 
-use vivarium_model::report::Decoded;
-use vivarium_model::report::Encoding;
-use vivarium_model::report::Feature;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Source;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::from_utf16;
-use vivarium_model::text::shorten;
+use vivarium_model::report::{Decoded, Encoding, Feature, FeatureKind, Observation, Source};
+use vivarium_model::text::{from_bytes, from_utf16, shorten};
 
-use crate::decoding;
 use crate::notes::Notes;
-use crate::printable;
 use crate::rules::Scope;
+use crate::{decoding, printable};
 
 const STRINGS_LISTED: usize = 100;
 /// Shorter ones are mostly bits of machine code.
@@ -60,7 +52,14 @@ pub fn examine(bytes: &[u8], origin: ContentOrigin, source: Source, place: &Obse
     content
 }
 
-fn search(bytes: &[u8], origin: ContentOrigin, source: Source, place: &Observation, content: &mut Content, notes: &mut Notes) {
+fn search(
+    bytes: &[u8],
+    origin: ContentOrigin,
+    source: Source,
+    place: &Observation,
+    content: &mut Content,
+    notes: &mut Notes,
+) {
     let scan = |notes: &mut Notes, bytes: &[u8]| match origin {
         ContentOrigin::Text => notes.indicators.scan_text(bytes, source),
         _ => notes.indicators.scan(bytes, source),

@@ -1,8 +1,6 @@
 //! Text that a file holds in base64 or hex, and the commands that are handed to PowerShell in that way.
 
-use vivarium_formats::text::from_base64;
-use vivarium_formats::text::from_hex;
-use vivarium_formats::text::from_wide;
+use vivarium_formats::text::{from_base64, from_hex, from_wide};
 use vivarium_model::report::Encoding;
 
 use crate::printable::is_printable;

@@ -3,20 +3,14 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use vivarium_formats::filetype;
-use vivarium_formats::programs;
-use vivarium_model::evidence::DROPPED;
-use vivarium_model::evidence::DroppedRecord;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::report::Dropped;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Source;
+use vivarium_formats::{filetype, programs};
+use vivarium_model::evidence::{DROPPED, DroppedRecord, RunRecord};
+use vivarium_model::report::{Dropped, IndicatorKind, Observation, Source};
 
 use crate::behaviour::stand_ins;
-use crate::content::Content;
-use crate::content::ContentOrigin;
-use crate::content::{self};
+use crate::content::{
+    Content, ContentOrigin, {self},
+};
 use crate::folder::Folder;
 use crate::hashes;
 use crate::notes::Notes;

@@ -1,18 +1,11 @@
 //! The gaps that follow from how a run ended, and from what stood in for the sample's own system.
 
-use vivarium_model::report::Ending;
-use vivarium_model::report::InterventionKind;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::evidence::StoredItem;
+use vivarium_model::evidence::{RunRecord, StoredItem};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{Ending, FeatureKind, GapCode, InterventionKind};
 use vivarium_model::text::from_bytes;
 
-use crate::behaviour::Behaviour;
-use crate::behaviour::stand_ins;
-use crate::behaviour::startup;
-use crate::behaviour::wine;
+use crate::behaviour::{Behaviour, stand_ins, startup, wine};
 use crate::notes::Notes;
 
 const OUTPUT_TAIL_BYTES: usize = 16 << 10;

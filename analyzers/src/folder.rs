@@ -3,22 +3,15 @@
 use std::fs::File;
 use std::io::ErrorKind;
 use std::ops::Deref;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use memmap2::Mmap;
-use memmap2::MmapOptions;
-use memmap2::UncheckedAdvice;
+use anyhow::{Context, Result, ensure};
+use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 use serde::Deserialize;
-use vivarium_model::evidence::FORMAT;
-use vivarium_model::evidence::MANIFEST;
-use vivarium_model::evidence::Manifest;
+use vivarium_model::evidence::{FORMAT, MANIFEST, Manifest};
 
 pub struct Folder(PathBuf);
 

@@ -1,11 +1,8 @@
 //! The hashes, other than SHA-256, by which a file can be looked up.
 
-use md5::Digest;
-use md5::Md5;
-use sha1::Digest as _;
-use sha1::Sha1;
-use tlsh::GeneratorType;
-use tlsh::TlshGenerator;
+use md5::{Digest, Md5};
+use sha1::{Digest as _, Sha1};
+use tlsh::{GeneratorType, TlshGenerator};
 use vivarium_model::report::OtherHashes;
 
 /// Stays in the cache from the first hash to the last.

@@ -1,25 +1,16 @@
 //! Gathers indicators from all sources, once each, without what the guest or the simulated internet put there.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
-use std::collections::HashSet;
-use std::net::IpAddr;
-use std::net::Ipv4Addr;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::net::{IpAddr, Ipv4Addr};
 
 use memchr::memmem;
-use vivarium_model::policy::GATEWAY_V4;
-use vivarium_model::policy::GATEWAY_V6;
-use vivarium_model::policy::GUEST_V4;
-use vivarium_model::policy::GUEST_V6;
-use vivarium_model::policy::SIMULATED_V4;
-use vivarium_model::policy::SIMULATED_V6;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Source;
+use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6, GUEST_V4, GUEST_V6, SIMULATED_V4, SIMULATED_V6};
+use vivarium_model::report::{Indicator, IndicatorKind, Source};
 use vivarium_model::text::shorten;
 
-use crate::strings::Found;
-use crate::strings::{self};
+use crate::strings::{
+    Found, {self},
+};
 
 const MAX_PER_KIND: usize = 1000;
 /// Per source, so that a flood in one place cannot push out what another shows.

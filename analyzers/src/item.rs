@@ -2,26 +2,17 @@
 
 use anyhow::Result;
 use vivarium_formats::filetype;
-use vivarium_model::evidence::Examination;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredItem;
-use vivarium_model::evidence::Treatment;
-use vivarium_model::evidence::item_path;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Item;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Source;
+use vivarium_model::evidence::{Examination, Manifest, StoredItem, Treatment, item_path};
+use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Source};
 
-use crate::content::Content;
-use crate::content::ContentOrigin;
-use crate::content::{self};
+use crate::content::{
+    Content, ContentOrigin, {self},
+};
 use crate::folder::Folder;
-use crate::hashes;
-use crate::network;
 use crate::notes::Notes;
 use crate::rules::Scope;
 use crate::structure::Tree;
+use crate::{hashes, network};
 
 /// `is_explained` says that it was run, or that a gap tells why not.
 pub fn analyse<'a>(

@@ -1,13 +1,9 @@
 //! What a run has done so far, for someone who is watching it. Only the finished report counts.
 
-use serde::Deserialize;
-use serde::Serialize;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::RunRecord;
+use serde::{Deserialize, Serialize};
+use vivarium_model::evidence::{CAPTURE, EVENTS, RunRecord};
 use vivarium_model::report::Severity;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{name_of, shorten};
 
 use crate::behaviour::Behaviour;
 use crate::network;

@@ -1,27 +1,17 @@
 //! Scans a run's memory: the dumps that the monitor made, and the guest pages that the host read.
 
 use anyhow::Result;
-use vivarium_model::evidence::CHANGED_PAGES;
-use vivarium_model::evidence::DUMPS;
-use vivarium_model::evidence::FULL_MEMORY;
-use vivarium_model::evidence::RunRecord;
+use vivarium_model::evidence::{CHANGED_PAGES, DUMPS, FULL_MEMORY, RunRecord};
 use vivarium_model::hash::Sha256;
-use vivarium_model::launcher::Launcher;
-use vivarium_model::launcher::Platform;
-use vivarium_model::report::DumpReason;
-use vivarium_model::report::Dump;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Source;
+use vivarium_model::launcher::{Launcher, Platform};
+use vivarium_model::report::{Dump, DumpReason, Indicator, Observation, Source};
 use vivarium_model::text::name_of;
 
-use crate::behaviour::Behaviour;
-use crate::behaviour::is_windows_image;
+use crate::behaviour::{Behaviour, is_windows_image};
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::printable::wide_text;
-use crate::rules::Rules;
-use crate::rules::Scope;
+use crate::rules::{Rules, Scope};
 
 const PAGE_BYTES: usize = 4096;
 

@@ -2,16 +2,9 @@
 
 use vivarium_model::evidence::item_path;
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::Item;
-use vivarium_model::report::Network;
-use vivarium_model::report::Observation;
-use vivarium_model::report::OtherHashes;
-use vivarium_model::report::Run;
-use vivarium_model::report::Source;
+use vivarium_model::report::{Indicator, Item, Network, Observation, OtherHashes, Run, Source};
 
-use crate::notes::Notes;
-use crate::notes::Subject;
+use crate::notes::{Notes, Subject};
 use crate::strings::host_of;
 
 const FILE: &str = "known-bad-file";

@@ -1,47 +1,22 @@
 //! Analyses one run's folder.
 
+use anyhow::{Context, Result};
+use vivarium_model::evidence::{
+    CAPTURE, EVENTS, GUEST_STRINGS, Manifest, OVER_LIMIT, RUN_RECORD, RunRecord, SCREENS, SCREENSHOT, STDERR, STDOUT,
+    StoredRun, item_path, run_path,
+};
 use vivarium_model::guest_kind::Runtime;
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::report::Ending;
-use vivarium_model::evidence::GUEST_STRINGS;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::OVER_LIMIT;
-use vivarium_model::evidence::RUN_RECORD;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::evidence::SCREENS;
-use vivarium_model::evidence::SCREENSHOT;
-use vivarium_model::evidence::STDERR;
-use vivarium_model::evidence::STDOUT;
-use vivarium_model::evidence::StoredRun;
-use vivarium_model::evidence::item_path;
-use vivarium_model::evidence::run_path;
 use vivarium_model::hash::Sha256;
-use vivarium_model::launcher::Launcher;
-use vivarium_model::launcher::Platform;
+use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::policy::RunAs;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Run;
-use vivarium_model::report::Screenshot;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use vivarium_model::report::{Ending, GapCode, Run, Screenshot};
+use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::Behaviour;
-use crate::behaviour::evasion;
-use crate::behaviour::kept;
-use crate::behaviour::page;
-use crate::behaviour::privilege;
-use crate::dropped;
-use crate::ending::check_ending;
-use crate::ending::check_runtime;
-use crate::ending::output_tail;
-use crate::ending::without_wines_lines;
+use crate::behaviour::{Behaviour, evasion, kept, page, privilege};
+use crate::ending::{check_ending, check_runtime, output_tail, without_wines_lines};
 use crate::folder::Folder;
-use crate::memory;
-use crate::network;
 use crate::notes::Notes;
+use crate::{dropped, memory, network};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_PROCESSES: usize = 5000;

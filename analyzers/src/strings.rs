@@ -1,10 +1,8 @@
 //! Finds URLs, domains and addresses in raw bytes.
 
-use std::net::IpAddr;
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
-use memchr::memchr_iter;
-use memchr::memmem;
+use memchr::{memchr_iter, memmem};
 use vivarium_model::report::IndicatorKind;
 
 /// Raise it with any change to what is found, so that guests note their own strings anew.

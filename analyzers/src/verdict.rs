@@ -1,13 +1,9 @@
 //! From findings and gaps to a score and a verdict. `docs/rules.md` states the same model for users.
 
-use std::collections::HashSet;
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use vivarium_model::report::Finding;
-use vivarium_model::report::Item;
-use vivarium_model::report::Severity;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{Finding, Item, Severity, Verdict};
 
 use crate::notes::Notes;
 
@@ -76,7 +72,12 @@ pub fn judge(items: &mut [Item], notes: &mut Notes) -> (Vec<Finding>, Vec<f64>) 
         groups.push((score, own));
         scores.push(score);
     }
-    let own = |item: &Item| OwnVerdict { parent: item.parent, sha256: item.sha256.to_string(), verdict: item.verdict, overridden: None };
+    let own = |item: &Item| OwnVerdict {
+        parent: item.parent,
+        sha256: item.sha256.to_string(),
+        verdict: item.verdict,
+        overridden: None,
+    };
     let verdicts = roll_up(&items.iter().map(own).collect::<Vec<_>>());
     items.iter_mut().zip(verdicts).for_each(|(item, verdict)| item.verdict = verdict);
     groups.sort_by(|(a, _), (b, _)| b.total_cmp(a));
@@ -100,7 +101,8 @@ pub fn roll_up(items: &[OwnVerdict]) -> Vec<Verdict> {
     let parent_of = |place: usize| items[place].parent.map(|parent| parent as usize).filter(|parent| *parent < place);
     let mut is_covered = vec![false; items.len()];
     for place in 0..items.len() {
-        is_covered[place] = parent_of(place).is_some_and(|parent| is_covered[parent] || items[parent].overridden.is_some());
+        is_covered[place] =
+            parent_of(place).is_some_and(|parent| is_covered[parent] || items[parent].overridden.is_some());
     }
     let found_outside: HashSet<_> =
         items.iter().zip(is_covered).filter(|(_, is_covered)| !is_covered).map(|(item, _)| &item.sha256).collect();
@@ -135,11 +137,7 @@ pub fn verdict_path(items: &[Item], scores: &[f64]) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
-    use Severity::Critical;
-    use Severity::High;
-    use Severity::Informational;
-    use Severity::Low;
-    use Severity::Medium;
+    use Severity::{Critical, High, Informational, Low, Medium};
 
     use super::*;
 
@@ -166,7 +164,12 @@ mod tests {
 
     #[test]
     fn an_override_covers_what_its_file_holds_unless_a_copy_lies_outside() {
-        let item = |parent, sha256: &str, verdict, overridden| OwnVerdict { parent, sha256: sha256.into(), verdict, overridden };
+        let item = |parent, sha256: &str, verdict, overridden| OwnVerdict {
+            parent,
+            sha256: sha256.into(),
+            verdict,
+            overridden,
+        };
         let mut items = vec![
             item(None, "mail", Verdict::Clean, None),
             item(Some(0), "archive", Verdict::Inconclusive, None),

@@ -4,12 +4,9 @@
 use std::fs;
 use std::path::Path;
 
-use vivarium_analyzers::Folder;
-use vivarium_analyzers::analyse;
 use vivarium_analyzers::rules::Rules;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-use vivarium_model::report::Verdict;
+use vivarium_analyzers::{Folder, analyse};
+use vivarium_model::report::{GapCode, Report, Verdict};
 
 const SAVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1");
 

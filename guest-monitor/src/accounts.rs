@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vivarium_model::policy::RunAs;
 
 pub const ORDINARY_UID: u32 = 1000;

@@ -1,25 +1,19 @@
 //! The initrd's work: load the drivers, mount the root, leave the monitor running, and start systemd.
 
 use std::convert::Infallible;
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::Read;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use nix::kmod::ModuleInitFlags;
-use nix::kmod::finit_module;
-use nix::mount::MsFlags;
-use nix::mount::mount;
-use nix::unistd::ForkResult;
-use nix::unistd::chdir;
-use nix::unistd::chroot;
-use nix::unistd::dup2_stdin;
-use nix::unistd::fork;
+use anyhow::{Context, Result};
+use nix::kmod::{ModuleInitFlags, finit_module};
+use nix::mount::{MsFlags, mount};
+use nix::unistd::{ForkResult, chdir, chroot, dup2_stdin, fork};
 
 const ROOT_PARTITION: &str = "/dev/sda1";
 const NONE: Option<&str> = None;

@@ -1,32 +1,22 @@
 //! The link to the host: a network card in a namespace of its own, where no sample can see or filter it.
 
 use std::fs::File;
-use std::io::BufWriter;
-use std::io::Write;
-use std::net::TcpListener;
-use std::net::TcpStream;
-use std::os::fd::AsFd;
-use std::os::fd::AsRawFd;
-use std::os::fd::BorrowedFd;
+use std::io::{BufWriter, Write};
+use std::net::{TcpListener, TcpStream};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use nix::errno::Errno;
-use nix::sched::CloneFlags;
-use nix::sched::setns;
-use nix::sched::unshare;
+use nix::sched::{CloneFlags, setns, unshare};
+use vivarium_model::frame::{
+    MAX_GUEST_FRAME_BYTES, {self},
+};
+use vivarium_model::protocol::{
+    CHUNK_BYTES, CONTROL_MTU, FromGuest, HOST_ADDRESS, MONITOR_ADDRESS, MONITOR_PORT, ToGuest,
+};
 use vivarium_model::report::InterventionKind;
-use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
-use vivarium_model::frame::{self};
-use vivarium_model::protocol::CHUNK_BYTES;
-use vivarium_model::protocol::CONTROL_MTU;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::HOST_ADDRESS;
-use vivarium_model::protocol::MONITOR_ADDRESS;
-use vivarium_model::protocol::MONITOR_PORT;
-use vivarium_model::protocol::ToGuest;
 
 const CARD: &str = "eth1";
 

@@ -1,31 +1,20 @@
 //! Moves all of the guest's clocks together, by moving the counter that the kernel derives them from: the HPET's.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::num::NonZero;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::FileExt;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::ptr::NonNull;
 use std::thread;
-use std::time::Duration;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
-use anyhow::Result;
-use chrono::DateTime;
-use chrono::Datelike;
-use chrono::Timelike;
-use chrono::Utc;
+use anyhow::{Context, Result};
+use chrono::{DateTime, Datelike, Timelike, Utc};
 use nix::errno::Errno;
-use nix::sys::mman::MapFlags;
-use nix::sys::mman::ProtFlags;
-use nix::sys::mman::mmap;
-use nix::time::ClockId;
-use nix::time::ClockNanosleepFlags;
-use nix::time::clock_gettime;
-use nix::time::clock_nanosleep;
-use nix::time::clock_settime;
+use nix::sys::mman::{MapFlags, ProtFlags, mmap};
+use nix::time::{ClockId, ClockNanosleepFlags, clock_gettime, clock_nanosleep, clock_settime};
 
 use crate::cpus;
 

@@ -1,35 +1,27 @@
 //! Streams a run's evidence to the host: output, events, dumps and written files.
 
 use std::fs::File;
-use std::io::ErrorKind;
-use std::io::Read;
-use std::os::fd::AsFd;
-use std::os::fd::OwnedFd;
+use std::io::{ErrorKind, Read};
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use nix::poll::PollFd;
-use nix::poll::PollFlags;
-use nix::poll::poll;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
+use anyhow::{Context, Result};
+use nix::poll::{PollFd, PollFlags, poll};
+use vivarium_model::event::{Activity, Event};
 use vivarium_model::policy::Limits;
 use vivarium_model::protocol::FromGuest;
 
 use crate::accounts::Accounts;
 use crate::channel::Channel;
 use crate::clock;
-use crate::copies::Copies;
-use crate::copies::Copy;
+use crate::copies::{Copies, Copy};
 use crate::dropped::WrittenFiles;
 use crate::host::Host;
-use crate::record::Record;
-use crate::record::{self};
-use crate::sensors::Counter;
-use crate::sensors::Sensors;
-use crate::translate::Translator;
-use crate::translate::since;
+use crate::record::{
+    Record, {self},
+};
+use crate::sensors::{Counter, Sensors};
+use crate::translate::{Translator, since};
 
 /// A frame of events is sent once its records add up to this.
 const BATCH_BYTES: usize = 128 << 10;

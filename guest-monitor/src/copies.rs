@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use vivarium_model::protocol::DumpOrigin;
+use vivarium_model::protocol::{DumpOrigin, Region, extend_regions};
 use vivarium_model::report::DumpReason;
-use vivarium_model::protocol::Region;
-use vivarium_model::protocol::extend_regions;
 
-use crate::record::Record;
-use crate::record::{self};
+use crate::record::{
+    Record, {self},
+};
 
 /// In the order of `enum dump_reason` in `probes/copies.h`.
 const REASONS: [DumpReason; 4] = [DumpReason::Executable, DumpReason::Memfd, DumpReason::Exit, DumpReason::Connect];

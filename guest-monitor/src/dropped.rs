@@ -1,22 +1,16 @@
 //! Collects what the sample wrote. A file that stays is read from here; one that is deleted or
 //! overwritten first arrives as a copy that a probe made.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
-use std::fs::File;
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 
 use anyhow::Result;
 use vivarium_model::event::FileAction;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::mib;
-use vivarium_model::protocol::CHUNK_BYTES;
-use vivarium_model::protocol::FromGuest;
+use vivarium_model::policy::{Limits, mib};
+use vivarium_model::protocol::{CHUNK_BYTES, FromGuest};
 use vivarium_model::text::from_bytes;
 
 use crate::channel::Channel;

@@ -3,24 +3,19 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::Protocol;
-use vivarium_model::launcher::Launcher;
-use vivarium_model::launcher::Platform;
+use anyhow::{Context, Result};
+use vivarium_model::event::{Activity, Event, FileAction, Protocol};
+use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::text::from_bytes;
 
-use crate::record::Record;
-use crate::record::{self};
-use crate::sensors::Counter;
-use crate::sensors::HOST;
-use crate::sensors::Sensors;
+use crate::record::{
+    Record, {self},
+};
+use crate::sensors::{Counter, HOST, Sensors};
 use crate::services;
-use crate::windows::Tracer;
-use crate::windows::{self};
+use crate::windows::{
+    Tracer, {self},
+};
 
 const FILE_KINDS: [u32; 3] = [record::OPEN, record::CHANGE, record::RESULT];
 /// Chromium runs these for each tab.

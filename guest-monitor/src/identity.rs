@@ -1,35 +1,24 @@
 //! Gives a clone what no other clone has: time, random state, names, addresses and secrets.
 
-use std::fs::DirBuilder;
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    DirBuilder, File, {self},
+};
 use std::io::Write;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::DirBuilderExt;
-use std::os::unix::fs::OpenOptionsExt;
-use std::os::unix::fs::chown;
-use std::os::unix::fs::fchown;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, chown, fchown, symlink};
 use std::path::Path;
-use std::process::Child;
-use std::process::Command;
-use std::process::Stdio;
-use std::time::Duration;
-use std::time::SystemTime;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use nix::errno::Errno;
-use vivarium_model::policy::GATEWAY_V4;
-use vivarium_model::policy::GATEWAY_V6;
-use vivarium_model::protocol::GATEWAY_MAC;
-use vivarium_model::protocol::HomeFile;
-use vivarium_model::protocol::Identity;
+use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6};
+use vivarium_model::protocol::{GATEWAY_MAC, HomeFile, Identity};
 
 use crate::accounts::Account;
-use crate::clock::Clock;
-use crate::clock::{self};
+use crate::clock::{
+    Clock, {self},
+};
 
 /// `ioctl` of /dev/urandom that makes the generator take up its pool at once.
 const RNDRESEEDCRNG: libc::c_ulong = 0x5207;

@@ -1,7 +1,6 @@
 //! The guest's side of Vivarium. As the initrd's `/init` it boots the guest; then it stays on as the monitor.
 
 mod accounts;
-mod persistence;
 mod boot;
 mod channel;
 mod clock;
@@ -12,6 +11,7 @@ mod dropped;
 mod host;
 mod identity;
 mod launchers;
+mod persistence;
 mod record;
 mod run;
 mod sensors;

@@ -2,20 +2,11 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use aya::Btf;
-use aya::Ebpf;
-use aya::EbpfLoader;
-use aya::maps::Array;
-use aya::maps::HashMap;
-use aya::maps::MapData;
-use aya::maps::RingBuf;
+use anyhow::{Context, Result, bail, ensure};
+use aya::maps::{Array, HashMap, MapData, RingBuf};
 use aya::programs::Program;
-use nix::sys::signal::Signal;
-use nix::sys::signal::kill;
+use aya::{Btf, Ebpf, EbpfLoader};
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use vivarium_model::protocol::CONTROL_SLOT;
 

@@ -2,17 +2,12 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::accounts::ORDINARY_UID;
-use crate::sensors::Counter;
-use crate::sensors::JOB_RUNNER;
-use crate::sensors::STARTER;
-use crate::sensors::Sensors;
-use crate::sensors::UNIT_NAME_BYTES;
+use crate::sensors::{Counter, JOB_RUNNER, STARTER, Sensors, UNIT_NAME_BYTES};
 use crate::windows::LOADERS;
 
 const SYSTEMD_FOLDER: &str = "/lib/systemd";

@@ -1,37 +1,29 @@
 //! Waits for the host, takes the sample's files, and hands over to a run.
 
 use std::ffi::OsStr;
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::OpenOptionsExt;
-use std::os::unix::fs::chown;
-use std::os::unix::fs::fchown;
+use std::os::unix::fs::{OpenOptionsExt, chown, fchown};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Result, bail};
 use nix::errno::Errno;
-use nix::sys::resource::Resource;
-use nix::sys::resource::setrlimit;
+use nix::sys::resource::{Resource, setrlimit};
 use vivarium_model::policy::RunAs;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::Purpose;
-use vivarium_model::protocol::ToGuest;
+use vivarium_model::protocol::{FromGuest, Purpose, ToGuest};
 
-use crate::accounts::Account;
-use crate::accounts::Accounts;
-use crate::boot;
-use crate::channel::Channel;
-use crate::channel::{self};
+use crate::accounts::{Account, Accounts};
+use crate::channel::{
+    Channel, {self},
+};
 use crate::clock::Clock;
-use crate::identity;
-use crate::run::Beginning;
-use crate::run::Stage;
+use crate::run::{Beginning, Stage};
 use crate::sensors::Sensors;
-use crate::services;
+use crate::{boot, identity, services};
 
 pub fn serve() -> Result<()> {
     put_monitor_first()?;

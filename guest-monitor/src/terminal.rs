@@ -2,19 +2,14 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::os::fd::AsRawFd;
-use std::os::fd::OwnedFd;
-use std::os::unix::fs::OpenOptionsExt;
-use std::os::unix::fs::fchown;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::{OpenOptionsExt, fchown};
 
 use anyhow::Result;
 use nix::errno::Errno;
 use nix::fcntl::OFlag;
-use nix::pty::posix_openpt;
-use nix::pty::ptsname_r;
-use nix::pty::unlockpt;
-use nix::sys::termios::LocalFlags;
-use nix::sys::termios::tcgetattr;
+use nix::pty::{posix_openpt, ptsname_r, unlockpt};
+use nix::sys::termios::{LocalFlags, tcgetattr};
 use vivarium_model::text::from_bytes;
 
 use crate::accounts::Account;

@@ -1,25 +1,19 @@
 //! Turns the probes' records into events.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
-use std::net::Ipv6Addr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use nix::errno::Errno;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::Exec;
-use vivarium_model::event::Exit;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::FileActivity;
-use vivarium_model::event::Protocol;
-use vivarium_model::event::SocketAction;
-use vivarium_model::event::SocketActivity;
+use vivarium_model::event::{
+    Activity, Event, Exec, Exit, FileAction, FileActivity, Protocol, SocketAction, SocketActivity,
+};
 use vivarium_model::text::from_bytes;
 
 use crate::accounts::Accounts;
 use crate::dropped::WrittenFiles;
-use crate::record::Record;
-use crate::record::{self};
+use crate::record::{
+    Record, {self},
+};
 
 /// The kernel's mark on the open that an exec makes, and the two that `probes/files.h` adds.
 const FOR_EXEC: u64 = 0x20;
@@ -28,15 +22,7 @@ const IS_FOLDER: u64 = 1 << 33;
 
 /// In the order of the enums in `probes/`.
 const CHANGES: [FileAction; 10] = {
-    use FileAction::Create;
-    use FileAction::CreateFolder;
-    use FileAction::Delete;
-    use FileAction::Link;
-    use FileAction::Mode;
-    use FileAction::Owner;
-    use FileAction::Rename;
-    use FileAction::Times;
-    use FileAction::Write;
+    use FileAction::{Create, CreateFolder, Delete, Link, Mode, Owner, Rename, Times, Write};
     [Delete, Rename, Link, Link, CreateFolder, Mode, Owner, Times, Write, Create]
 };
 const SYMBOLIC_LINK: u64 = 3;

@@ -1,23 +1,17 @@
 //! The talk with the program that drives a guest's browser and office suite. `vm-templates/desktop/files/monitor.py`
 //! is its other end.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::ErrorKind;
-use std::io::Write;
+use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use nix::sys::socket::getsockopt;
-use nix::sys::socket::sockopt;
+use anyhow::{Context, Result};
+use nix::sys::socket::{getsockopt, sockopt};
 use serde::Deserialize;
 use serde_json::json;
-use vivarium_model::report::InterventionKind;
 use vivarium_model::launcher::Launcher;
 use vivarium_model::page::PageEvent;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{GapCode, InterventionKind};
 
 /// It takes one connection, and is then gone.
 const SOCKET: &str = "/run/user/1000/viewer";

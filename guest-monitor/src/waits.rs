@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::Wait;
+use vivarium_model::protocol::{FromGuest, Wait};
 
 use crate::channel::Channel;
-use crate::clock::Clock;
-use crate::clock::{self};
+use crate::clock::{
+    Clock, {self},
+};
 use crate::sensors::Sensors;
 
 /// Asking takes about as long as this.

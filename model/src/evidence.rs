@@ -1,31 +1,18 @@
 //! The evidence folder: its layout, and the records that describe it. `docs/evidence.md` is its manual.
 
-use crate::guest_kind::{GuestKind, Runtime};
-use crate::launcher::Platform;
-use crate::report::Accelerator;
-use crate::report::Ending;
-use crate::report::Intervention;
-use crate::report::Refusal;
-use crate::report::Item;
-use crate::report::OtherHashes;
-use crate::report::Verdict;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::net::IpAddr;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::event::Exit;
+use crate::guest_kind::{GuestKind, Runtime};
 use crate::hash::Sha256;
-use crate::launcher::Launcher;
-use crate::policy::Options;
-use crate::policy::RunAs;
-use crate::protocol::DumpOrigin;
-use crate::protocol::Region;
-use crate::report::Details;
-use crate::report::Gap;
-use crate::report::GapCode;
+use crate::launcher::{Launcher, Platform};
+use crate::policy::{Options, RunAs};
+use crate::protocol::{DumpOrigin, Region};
+use crate::report::{Accelerator, Details, Ending, Gap, GapCode, Intervention, Item, OtherHashes, Refusal, Verdict};
 
 pub const FORMAT: u32 = 1;
 
@@ -308,4 +295,3 @@ impl StoredRun {
         }
     }
 }
-

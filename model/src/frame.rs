@@ -1,8 +1,8 @@
 //! The framing of the guest channel and of a jail's socket: two lengths, a JSON message, a binary body.
 
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    Read, Write, {self},
+};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,9 +24,7 @@ pub enum FrameError {
 
 impl From<io::Error> for FrameError {
     fn from(error: io::Error) -> Self {
-        use io::ErrorKind::BrokenPipe;
-        use io::ErrorKind::ConnectionReset;
-        use io::ErrorKind::UnexpectedEof;
+        use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
         match error.kind() {
             UnexpectedEof | ConnectionReset | BrokenPipe => Self::Closed,
             _ => Self::Io(error),

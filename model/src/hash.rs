@@ -1,11 +1,9 @@
 //! A SHA-256 digest. It names files in the evidence, so only 64 hex digits can become one.
 
-use std::fmt;
-use std::io;
+use std::{fmt, io};
 
 use ring::digest;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -1,7 +1,6 @@
 //! The ways in which an item is run, and what each needs.
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::policy::RunAs;
 

@@ -1,7 +1,6 @@
 //! What a browser did with a page: as events, and as the report sums them up.
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hash::Sha256;
 

@@ -1,10 +1,8 @@
 //! What a user asks of an analysis, and what a run is allowed.
 
-use std::net::Ipv4Addr;
-use std::net::Ipv6Addr;
+use std::net::{Ipv4Addr, Ipv6Addr};
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The largest sample, companion file or payload.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;

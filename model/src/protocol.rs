@@ -1,21 +1,15 @@
 //! The messages between the host and a guest's monitor. Bytes travel in the body of a frame.
 
-use crate::report::DumpReason;
 use std::collections::BTreeSet;
-use std::net::Ipv4Addr;
-use std::net::Ipv6Addr;
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::event::Event;
-use crate::event::Exit;
-use crate::report::InterventionKind;
+use crate::event::{Event, Exit};
 use crate::launcher::Launcher;
-use crate::policy::Limits;
-use crate::policy::RunAs;
-use crate::report::GapCode;
+use crate::policy::{Limits, RunAs};
+use crate::report::{DumpReason, GapCode, InterventionKind};
 
 /// The control link: a second network card, which only the monitor can see.
 pub const MONITOR_ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);

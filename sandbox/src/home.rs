@@ -1,21 +1,14 @@
 //! The folder that holds an installation's state, and scratch folders in it that outlive no process.
 
-use std::env;
-use std::fs::DirBuilder;
-use std::fs::File;
-use std::fs::{self};
-use std::io;
-use std::os::unix::fs::DirBuilderExt;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-use std::path::PathBuf;
-use std::sync::Mutex;
-use std::sync::PoisonError;
+use std::fs::{
+    DirBuilder, File, {self},
+};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{env, io};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use nix::unistd::geteuid;
 
 const ROOTS: &str = "/var/lib/vivarium";

@@ -48,4 +48,3 @@ pub(crate) fn plan(hardware: &Hardware, limits: &policy::Limits, input_bytes: u6
     let kvm = (hardware.accelerator == Accelerator::Kvm).then(|| accelerator::DEVICE.into());
     Plan { role: ROLE, profile: JailProfile::Machine, inputs: Vec::new(), output: None, limits, kvm }
 }
-

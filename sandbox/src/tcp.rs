@@ -2,18 +2,13 @@
 
 use std::net::IpAddr;
 
-use smoltcp::iface::Config;
-use smoltcp::iface::Interface;
-use smoltcp::iface::SocketHandle;
-use smoltcp::iface::SocketSet;
-use smoltcp::phy::DeviceCapabilities;
-use smoltcp::phy::Medium;
-use smoltcp::phy::{self};
-use smoltcp::socket::tcp::Socket;
-use smoltcp::socket::tcp::SocketBuffer;
+use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet};
+use smoltcp::phy::{
+    DeviceCapabilities, Medium, {self},
+};
+use smoltcp::socket::tcp::{Socket, SocketBuffer};
 use smoltcp::time::Instant;
-use smoltcp::wire::HardwareAddress;
-use smoltcp::wire::IpCidr;
+use smoltcp::wire::{HardwareAddress, IpCidr};
 
 pub struct Endpoint {
     sockets: SocketSet<'static>,
@@ -113,9 +108,7 @@ impl phy::TxToken for Slot<'_> {
 
 #[cfg(test)]
 mod tests {
-    use etherparse::IpNumber;
-    use etherparse::Ipv4Header;
-    use etherparse::PacketBuilder;
+    use etherparse::{IpNumber, Ipv4Header, PacketBuilder};
     use smoltcp::wire::TcpPacket;
 
     use super::*;

@@ -1,15 +1,13 @@
 //! The cable of an emulated network card: Ethernet frames over QEMU's stream socket, each behind its length.
 
 use std::collections::VecDeque;
-use std::io::ErrorKind;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    ErrorKind, Read, Write, {self},
+};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
-use nix::poll::PollFd;
-use nix::poll::PollFlags;
+use nix::poll::{PollFd, PollFlags};
 
 pub type Mac = [u8; 6];
 pub const HEADER_BYTES: usize = 14;

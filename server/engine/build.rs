@@ -1,12 +1,9 @@
 //! Prepares what the program carries inside it: the guest's monitor, and fingerprints of the code that makes a result.
 
-use std::env;
-use std::fs;
-use std::hash::DefaultHasher;
-use std::hash::Hasher;
-use std::path::Path;
-use std::path::PathBuf;
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 const TARGET: &str = "x86_64-unknown-linux-gnu";
 

@@ -1,7 +1,6 @@
 //! Reads numbers and runs of bytes from hostile data, without ever passing its end.
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 const CUT_SHORT: &str = "it is cut short";
 

@@ -1,30 +1,19 @@
 //! One item under examination: what its parser reads from, and reports to.
 
 use std::collections::HashSet;
-use std::io::Read;
-use std::io::{self};
+use std::io::{
+    Read, {self},
+};
 use std::path::Path;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
-use vivarium_model::evidence::Examination;
-use vivarium_model::evidence::FileType;
-use vivarium_model::evidence::Treatment;
-use vivarium_model::report::Details;
-use vivarium_model::report::Feature;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Link;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use serde::{Deserialize, Serialize};
+use vivarium_model::evidence::{Examination, FileType, Treatment};
+use vivarium_model::report::{Details, Feature, FeatureKind, GapCode, Link};
+use vivarium_model::text::{from_bytes, shorten};
 
-use crate::filetype;
-use crate::links;
-use crate::names;
-use crate::passwords;
+use crate::{filetype, links, names, passwords};
 
 const MAX_GAPS: usize = 20;
 const MAX_FEATURES_PER_KIND: usize = 50;
@@ -244,4 +233,3 @@ pub enum Nature {
     Document,
     AsIdentified,
 }
-

@@ -36,4 +36,3 @@ pub fn check(case: &mut Case) {
     };
     case.feature(FeatureKind::DisguisedName, format!("{} {how}", case.file_type.description));
 }
-

@@ -3,7 +3,6 @@
 
 use vivarium_model::launcher::Launcher;
 
-
 /// A type with neither magics nor marks is recognised by the `infer` library, by `filetype` or by its container's parser.
 #[derive(Clone, Copy)]
 pub struct Kind {

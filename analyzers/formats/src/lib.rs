@@ -1,35 +1,29 @@
 //! Tells what a file is, and takes it apart one level deep. All of it runs in a jail.
 
-mod disguised_name;
-mod parsers;
 mod archives;
 mod binary;
 mod case;
+mod disguised_name;
 mod documents;
 pub mod filetype;
 mod kinds;
 pub mod links;
 mod mail;
 mod names;
+mod parsers;
 mod passwords;
 pub mod programs;
 pub mod text;
 mod tool;
 mod treatment;
 
-use std::panic::AssertUnwindSafe;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use vivarium_model::evidence::FileType;
-use vivarium_model::evidence::Treatment;
+use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 
-use self::case::Case;
-pub use self::case::Examined;
-use self::case::Full;
-pub use self::case::Member;
-pub use self::case::Outlet;
-pub use self::case::Subject;
+use self::case::{Case, Full};
+pub use self::case::{Examined, Member, Outlet, Subject};
 use self::parsers::Parser;
 pub use self::treatment::viewer_of;
 

@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
-use regex::Captures;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::text::from_base64;
 

@@ -13,4 +13,3 @@ pub fn escapes(path: &str) -> bool {
         || path.starts_with(['/', '\\'])
         || matches!(path.as_bytes(), [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic())
 }
-

@@ -3,14 +3,10 @@
 use anyhow::Result;
 
 use crate::archives::*;
-use crate::case::Case;
-use crate::case::Nature;
-use crate::case::Nature::AsIdentified;
-use crate::case::Nature::Container;
-use crate::case::Nature::Document;
+use crate::case::Nature::{AsIdentified, Container, Document};
+use crate::case::{Case, Nature};
 use crate::documents::*;
-use crate::mail;
-use crate::programs;
+use crate::{mail, programs};
 
 pub type Parser = fn(&mut Case) -> Result<()>;
 
@@ -20,7 +16,11 @@ const PARSERS: &[(&[&str], Nature, Parser)] = &[
     (&["ole"], Document, open_compound_file),
     (&["onenote"], Document, onenote::open),
     (&["tnef"], Container, mail::tnef::open),
-    (&["squashfs", "vhdx", "vhd", "wim", "cpio", "arj", "lzh", "disk", "7z", "ar", "cab", "deb"], Container, seven_zip::open),
+    (
+        &["squashfs", "vhdx", "vhd", "wim", "cpio", "arj", "lzh", "disk", "7z", "ar", "cab", "deb"],
+        Container,
+        seven_zip::open,
+    ),
     (&["activemime"], Container, compound::open_active_mime),
     (&["rtf"], Document, rtf::open),
     (&["zip", "docx", "xlsx", "pptx", "odt", "ods", "odp", "apk", "epub", "ora", "xpi"], Container, package::open_zip),

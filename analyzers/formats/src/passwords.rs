@@ -92,17 +92,16 @@ fn has_hint(text: &str) -> bool {
 }
 
 impl Words {
-pub fn add_name(&mut self, path: &str) {
-    let name = file_name(path);
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let lower = stem.to_ascii_lowercase();
-    for after in HINTS.iter().filter_map(|hint| stem.get(lower.rfind(hint)? + hint.len()..)) {
-        self.add_forms(after.trim_start_matches(['_', '-', ' ', '=', '.']), true);
+    pub fn add_name(&mut self, path: &str) {
+        let name = file_name(path);
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let lower = stem.to_ascii_lowercase();
+        for after in HINTS.iter().filter_map(|hint| stem.get(lower.rfind(hint)? + hint.len()..)) {
+            self.add_forms(after.trim_start_matches(['_', '-', ' ', '=', '.']), true);
+        }
+        self.add_text(stem);
+        self.add_text(&path.replace(|character: char| !character.is_alphanumeric(), " "));
     }
-    self.add_text(stem);
-    self.add_text(&path.replace(|character: char| !character.is_alphanumeric(), " "));
-}
-
 }
 
 #[cfg(test)]

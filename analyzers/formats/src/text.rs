@@ -2,11 +2,8 @@
 
 use std::borrow::Cow;
 
-use chardetng::EncodingDetector;
-use chardetng::Iso2022JpDetection;
-use chardetng::Utf8Detection;
-use encoding_rs::Encoding;
-use encoding_rs::UTF_16LE;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16LE};
 
 /// Enough to tell a character set by.
 const SAMPLE_BYTES: usize = 64 << 10;

@@ -2,15 +2,12 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::Read;
-use std::io::Seek;
-use std::io::{self};
-use std::process::Child;
-use std::process::Command;
-use std::process::Stdio;
+use std::io::{
+    Read, Seek, {self},
+};
+use std::process::{Child, Command, Stdio};
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 
 /// Above the listing of the largest archive that the limits let through.
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;

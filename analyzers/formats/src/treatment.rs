@@ -2,18 +2,13 @@
 
 use vivarium_model::evidence::Treatment;
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::Feature;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{Feature, FeatureKind, GapCode};
 use vivarium_model::text::name_of;
 
-use crate::case::Nature::AsIdentified;
-use crate::case::Nature::Container;
-use crate::case::Nature::Document;
 use crate::case::Case;
-use crate::filetype;
+use crate::case::Nature::{AsIdentified, Container, Document};
 use crate::kinds::Kind;
-use crate::text;
+use crate::{filetype, text};
 
 const OFFICE_KINDS: [&str; 12] =
     ["doc", "docx", "xls", "xlsx", "ppt", "pptx", "ooxml", "officexml", "odt", "ods", "odp", "rtf"];

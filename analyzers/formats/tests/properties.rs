@@ -1,23 +1,17 @@
 //! Containers that are built at random come apart as they were built, and damage to one never passes unnoticed.
 
-use std::io::Cursor;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    Cursor, Read, Write, {self},
+};
 use std::time::Duration;
 
 use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use vivarium_formats::Member;
-use vivarium_formats::Outlet;
-use vivarium_formats::Subject;
-use vivarium_formats::examine;
-use vivarium_model::evidence::Examination;
-use vivarium_model::evidence::Treatment;
-use zip::CompressionMethod;
-use zip::ZipWriter;
+use vivarium_formats::{Member, Outlet, Subject, examine};
+use vivarium_model::evidence::{Examination, Treatment};
 use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 type Files = Vec<(String, Vec<u8>)>;
 

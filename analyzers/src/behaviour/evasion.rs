@@ -1,22 +1,12 @@
 //! Notices a sample that reads decoys, waits out an analysis, or looks for a sandbox and leaves.
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::Protocol;
-use vivarium_model::report::Ending;
-use vivarium_model::evidence::ITEMS;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::report::Finding;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Process;
+use vivarium_model::event::{Activity, Event, FileAction, Protocol};
+use vivarium_model::evidence::{ITEMS, RunRecord};
+use vivarium_model::report::{Ending, Finding, GapCode, Observation, Process};
 use vivarium_model::text::duration;
 
-use super::Behaviour;
-use super::DEVICES;
-use crate::notes::Notes;
-use crate::notes::Subject;
+use super::{Behaviour, DEVICES};
+use crate::notes::{Notes, Subject};
 
 const LONG_WAIT: &str = "long-wait";
 /// Other sandboxes watch for one to three minutes.

@@ -1,21 +1,12 @@
 //! An event as a Sigma rule sees it. `docs/rule-fields.md` lists the same fields.
 
-use serde_json::Value;
-use serde_json::json;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::InjectionAction;
-use vivarium_model::event::RegistryAction;
-use vivarium_model::event::RegistryActivity;
-use vivarium_model::event::SocketAction;
-use vivarium_model::text::shorten;
+use serde_json::{Value, json};
+use vivarium_model::event::{
+    Activity, Event, FileAction, InjectionAction, RegistryAction, RegistryActivity, SocketAction,
+};
+use vivarium_model::text::{path_key, shorten};
 
-use super::Behaviour;
-use super::Origin;
-use super::command;
-use super::page;
-use vivarium_model::text::path_key;
+use super::{Behaviour, Origin, command, page};
 
 /// A whole command line belongs to its exec. Repeating megabytes with every event would let a sample stall the analysis.
 const BRIEF_CHARACTERS: usize = 2048;

@@ -3,13 +3,10 @@
 use std::collections::HashMap;
 
 use vivarium_formats::filetype;
-use vivarium_model::evidence::DROPPED;
-use vivarium_model::evidence::RunRecord;
+use vivarium_model::evidence::{DROPPED, RunRecord};
 use vivarium_model::hash::Sha256;
-use vivarium_model::text::from_utf16;
-use vivarium_model::text::last_part;
+use vivarium_model::text::{from_utf16, last_part, path_key};
 
-use vivarium_model::text::path_key;
 use crate::folder::Folder;
 
 const CONTENT_BYTES: usize = 4096;

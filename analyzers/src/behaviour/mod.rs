@@ -15,29 +15,14 @@ mod windows;
 pub mod wine;
 mod wording;
 
-use vivarium_model::text::path_key;
-use std::collections::BTreeMap;
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::Exec;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::FileActivity;
-use vivarium_model::event::Protocol;
-use vivarium_model::event::SocketAction;
-use vivarium_model::event::SocketActivity;
+use vivarium_model::event::{Activity, Event, Exec, FileAction, FileActivity, Protocol, SocketAction, SocketActivity};
 use vivarium_model::evidence::RunRecord;
 use vivarium_model::launcher::Platform;
 use vivarium_model::page::Visit;
-use vivarium_model::report::Encoding;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Process;
-use vivarium_model::report::Source;
-use vivarium_model::report::TouchedFile;
+use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
+use vivarium_model::text::path_key;
 
 use self::kept::Kept;
 use self::stand_ins::StandIns;

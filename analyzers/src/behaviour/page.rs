@@ -1,20 +1,11 @@
 //! Sums a browser's events up, and says what lay beyond the network that it had.
 
-use serde_json::Value;
-use serde_json::json;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::RunRecord;
+use serde_json::{Value, json};
+use vivarium_model::evidence::{Manifest, RunRecord};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::page::Content;
-use vivarium_model::page::Download;
-use vivarium_model::page::PageEvent;
-use vivarium_model::page::Visit;
-use vivarium_model::page::canonical_url;
-use vivarium_model::page::payload_keys;
+use vivarium_model::page::{Content, Download, PageEvent, Visit, canonical_url, payload_keys};
 use vivarium_model::policy::NetworkMode;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Source;
+use vivarium_model::report::{GapCode, IndicatorKind, Source};
 use vivarium_model::text::shorten;
 
 use crate::notes::Notes;

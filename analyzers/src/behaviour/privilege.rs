@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 use regex::Regex;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::report::Ending;
+use vivarium_model::event::{Activity, Event};
 use vivarium_model::evidence::RunRecord;
+use vivarium_model::report::Ending;
 
 use super::Behaviour;
 
@@ -38,7 +37,8 @@ pub fn was_lacking(record: &RunRecord, behaviour: &Behaviour, output_tail: &str,
     let is_demand =
         |line: &str| DEMAND.is_match(line) && !WARNINGS.iter().any(|words| line.to_lowercase().contains(words));
     let has_checked = || CHECKS.iter().any(|words| memmem::find(content, words.as_bytes()).is_some());
-    let was_refused = behaviour.last_refusal > behaviour.last_side_effect || output_tail.contains("Operation not permitted");
+    let was_refused =
+        behaviour.last_refusal > behaviour.last_side_effect || output_tail.contains("Operation not permitted");
     record.ended == Ending::Exited
         && ((has_failed && was_refused)
             || (is_idle && (has_failed || output_tail.is_empty()) && has_checked())

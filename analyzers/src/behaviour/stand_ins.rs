@@ -1,24 +1,13 @@
 //! Notices when a sample runs what it downloaded, and when that was only the simulated internet's stand-in.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use memchr::memmem;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::Exec;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::Protocol;
-use vivarium_model::evidence::DroppedRecord;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::evidence::STAND_IN_MEMBER;
-use vivarium_model::evidence::StandIn;
-use vivarium_model::evidence::TOKEN_PREFIX;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Process;
-
+use vivarium_model::event::{Activity, Event, Exec, FileAction, Protocol};
+use vivarium_model::evidence::{DroppedRecord, RunRecord, STAND_IN_MEMBER, StandIn, TOKEN_PREFIX};
+use vivarium_model::report::{GapCode, Observation, Process};
 use vivarium_model::text::path_key;
+
 use crate::notes::Notes;
 
 const DETECTOR: &str = "ran-downloaded-content";

@@ -1,22 +1,14 @@
 //! A run's traffic as a Sigma rule sees it.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use vivarium_model::launcher::Platform;
 use vivarium_model::policy::GATEWAY_V4;
-use vivarium_model::report::Connection;
-use vivarium_model::report::Network;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Origin;
+use vivarium_model::report::{Connection, Network, Observation, Origin};
 use vivarium_model::text::name_of;
 
-use super::Behaviour;
-use super::fields;
-use super::is_windows_image;
+use super::{Behaviour, fields, is_windows_image};
 use crate::notes::Notes;
 use crate::strings::host_of;
 

@@ -3,13 +3,10 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Run;
-use vivarium_model::report::Severity;
+use vivarium_model::report::{Observation, Run, Severity};
 use vivarium_model::text::last_part;
 
-use super::command;
-use super::shell;
+use super::{command, shell};
 use crate::notes::Notes;
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;

@@ -2,19 +2,9 @@
 
 use std::collections::HashSet;
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::RegistryAction;
-use vivarium_model::report::ApiCall;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Injection;
-use vivarium_model::report::Installed;
-use vivarium_model::report::Process;
-use vivarium_model::report::RegistryChange;
-use vivarium_model::report::Source;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::event::{Activity, Event, RegistryAction};
+use vivarium_model::report::{ApiCall, GapCode, IndicatorKind, Injection, Installed, Process, RegistryChange, Source};
+use vivarium_model::text::{name_of, shorten};
 
 use crate::notes::Notes;
 

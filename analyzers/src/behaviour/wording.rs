@@ -1,23 +1,13 @@
 //! An event as a person reads it.
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::Exit;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::FileActivity;
-use vivarium_model::event::InjectionAction;
-use vivarium_model::event::RegistryAction;
-use vivarium_model::event::RegistryActivity;
-use vivarium_model::event::SocketAction;
-use vivarium_model::event::SocketActivity;
+use vivarium_model::event::{
+    Activity, Event, Exit, FileAction, FileActivity, InjectionAction, RegistryAction, RegistryActivity, SocketAction,
+    SocketActivity,
+};
 use vivarium_model::report::Process;
-use vivarium_model::text::duration;
-use vivarium_model::text::last_part;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{duration, last_part, name_of, shorten};
 
-use super::fields::brief;
-use super::fields::target_object;
+use super::fields::{brief, target_object};
 use super::page;
 
 pub fn summary(event: &Event, process: Option<&Process>) -> String {

@@ -2,14 +2,12 @@
 
 use std::net::SocketAddr;
 
-use etherparse::IpNumber;
-use etherparse::TcpSlice;
-use etherparse::UdpSlice;
-use serde::Deserialize;
-use serde::Serialize;
+use etherparse::{IpNumber, TcpSlice, UdpSlice};
+use serde::{Deserialize, Serialize};
 
-use super::packets::Packet;
-use super::packets::{self};
+use super::packets::{
+    Packet, {self},
+};
 
 const MAX_PACKETS: usize = 40;
 const MAX_DATA_BYTES: usize = 2048;

@@ -3,15 +3,10 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use hickory_proto::op::Message;
-use hickory_proto::op::MessageType;
-use hickory_proto::op::OpCode;
-use hickory_proto::rr::DNSClass;
-use hickory_proto::rr::RecordType;
-use vivarium_model::report::Lookup;
-use vivarium_model::report::Origin;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use hickory_proto::op::{Message, MessageType, OpCode};
+use hickory_proto::rr::{DNSClass, RecordType};
+use vivarium_model::report::{Lookup, Origin};
+use vivarium_model::text::{from_bytes, shorten};
 
 const MAX_ANSWERS: usize = 16;
 

@@ -4,9 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::net::SocketAddr;
 
-use etherparse::IpNumber;
-use etherparse::TcpSlice;
-use etherparse::UdpSlice;
+use etherparse::{IpNumber, TcpSlice, UdpSlice};
 use vivarium_model::event::Protocol;
 use vivarium_model::report::Origin;
 

@@ -3,14 +3,11 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use httparse::EMPTY_HEADER;
-use httparse::Header;
-use httparse::Status;
+use httparse::{EMPTY_HEADER, Header, Status};
 use memchr::memmem;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::HttpExchange;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{from_bytes, shorten};
 
 use super::stream::Stretch;
 

@@ -5,17 +5,11 @@ use std::io::Read;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use data_encoding::BASE32;
-use data_encoding::BASE64_NOPAD;
-use flate2::read::DeflateDecoder;
-use flate2::read::GzDecoder;
-use flate2::read::ZlibDecoder;
+use data_encoding::{BASE32, BASE64_NOPAD};
+use flate2::read::{DeflateDecoder, GzDecoder, ZlibDecoder};
 use regex::bytes::Regex;
 use vivarium_model::evidence::Decoy;
-use vivarium_model::report::Connection;
-use vivarium_model::report::Network;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Origin;
+use vivarium_model::report::{Connection, Network, Observation, Origin};
 
 use super::names::split;
 use crate::notes::Notes;
@@ -160,8 +154,7 @@ fn unpacked(start: &[u8], rest: &[u8], most: u64) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use flate2::Compression;
-    use flate2::read::GzEncoder;
-    use flate2::read::ZlibEncoder;
+    use flate2::read::{GzEncoder, ZlibEncoder};
 
     use super::*;
 

@@ -1,8 +1,7 @@
 //! Mail that a client sent over SMTP.
 
 use vivarium_model::report::Mail;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{from_bytes, shorten};
 
 use super::stream::Stretch;
 

@@ -19,26 +19,16 @@ use std::net::SocketAddr;
 
 use vivarium_model::event::Protocol;
 use vivarium_model::evidence::Decoy;
-use vivarium_model::report::Connection;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Network;
-use vivarium_model::report::Origin;
-use vivarium_model::report::Source;
-use vivarium_model::report::TlsHandshake;
+use vivarium_model::report::{Connection, GapCode, IndicatorKind, Network, Origin, Source, TlsHandshake};
 use vivarium_model::text::from_bytes;
 
 use self::dns::Lookups;
-use self::flows::Flow;
-use self::flows::Flows;
-use self::flows::MAX_FLOWS;
+use self::flows::{Flow, Flows, MAX_FLOWS};
 use self::leaks::Leaks;
-use self::owners::Owners;
-use self::owners::SocketEvent;
+use self::owners::{Owners, SocketEvent};
 use self::stream::Stretch;
 use self::tls::KeyLog;
-use crate::behaviour::Behaviour;
-use crate::behaviour::traffic;
+use crate::behaviour::{Behaviour, traffic};
 use crate::notes::Notes;
 use crate::reputation;
 

@@ -1,16 +1,10 @@
 //! Ties a capture's conversations to the processes that the monitor saw open them.
 
-use std::collections::HashMap;
-use std::collections::VecDeque;
-use std::net::IpAddr;
-use std::net::Ipv4Addr;
-use std::net::Ipv6Addr;
-use std::net::SocketAddr;
+use std::collections::{HashMap, VecDeque};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
-use vivarium_model::event::Protocol;
-use vivarium_model::event::SocketActivity;
-use vivarium_model::report::Connection;
-use vivarium_model::report::Origin;
+use vivarium_model::event::{Protocol, SocketActivity};
+use vivarium_model::report::{Connection, Origin};
 
 use super::flows::Flow;
 use crate::behaviour::seconds;

@@ -3,18 +3,10 @@
 use std::borrow::Cow;
 use std::net::IpAddr;
 
-use etherparse::IpNumber;
-use etherparse::LaxIpSlice;
-use etherparse::SlicedPacket;
 use etherparse::defrag::IpDefragPool;
-use pcap_parser::Linktype;
-use pcap_parser::PcapBlockOwned;
-use pcap_parser::parse_pcap_frame;
-use pcap_parser::parse_pcap_frame_be;
-use pcap_parser::parse_pcap_header;
-use pcap_parser::pcapng::Block;
-use pcap_parser::pcapng::PcapNGSlice;
-use pcap_parser::pcapng::SecretsType;
+use etherparse::{IpNumber, LaxIpSlice, SlicedPacket};
+use pcap_parser::pcapng::{Block, PcapNGSlice, SecretsType};
+use pcap_parser::{Linktype, PcapBlockOwned, parse_pcap_frame, parse_pcap_frame_be, parse_pcap_header};
 
 /// Each fragment may reserve 64 KiB until its packet is whole.
 const MAX_WAITING_FRAGMENTS: usize = 4096;

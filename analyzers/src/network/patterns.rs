@@ -1,15 +1,11 @@
 //! What shows only across many conversations: scans, beacons, generated domains and DNS tunnels.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use vivarium_model::event::Protocol;
-use vivarium_model::report::Network;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Origin;
+use vivarium_model::report::{Network, Observation, Origin};
 
-use super::names::looks_random;
-use super::names::split;
+use super::names::{looks_random, split};
 use crate::notes::Notes;
 
 const SCAN_TARGETS: usize = 20;

@@ -1,18 +1,11 @@
 //! A match becomes a finding, unless the operator has decided otherwise. Then the report says so, and why.
 
-use vivarium_model::report::Adjustment;
-use vivarium_model::report::Finding;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Severity;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::report::{Adjustment, Finding, Indicator, IndicatorKind, Observation, Severity};
+use vivarium_model::text::{name_of, shorten};
 
 use super::Notes;
 use crate::rules::Rule;
-use crate::rules::own::Allowable;
-use crate::rules::own::Allowance;
+use crate::rules::own::{Allowable, Allowance};
 use crate::strings::host_of;
 
 const MAX_EVIDENCE_PER_FINDING: usize = 10;

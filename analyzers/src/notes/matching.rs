@@ -4,22 +4,15 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use vivarium_model::launcher::Platform;
-use vivarium_model::report::Configuration;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Observation;
-use vivarium_model::report::Severity;
-use vivarium_model::report::Source;
+use vivarium_model::report::{Configuration, GapCode, IndicatorKind, Observation, Severity, Source};
 use vivarium_model::text::from_bytes;
 
-use super::Notes;
-use super::Subject;
+use super::{Notes, Subject};
 use crate::rules::Scope;
 use crate::rules::extractor::OutOfFuel;
 use crate::rules::own::Allowance;
-use crate::rules::sigma::Match;
-use crate::rules::sigma::Role;
 use crate::rules::sigma::correlation::Step;
+use crate::rules::sigma::{Match, Role};
 use crate::strings::host_of;
 
 /// For one rule in one run.

@@ -3,22 +3,14 @@
 mod findings;
 mod matching;
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use vivarium_model::report::Adjustment;
-use vivarium_model::report::Configuration;
-use vivarium_model::report::Finding;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{Adjustment, Configuration, Finding, Gap, GapCode};
 
 pub use self::findings::Subject;
 use crate::indicators::Indicators;
-use crate::rules::Rules;
-use crate::rules::Scanner;
 use crate::rules::own::Allowance;
+use crate::rules::{Rules, Scanner};
 
 const MAX_GAPS: usize = 100;
 /// The strings of all files together, and as much again for what is decoded.

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use include_dir::Dir;
-use include_dir::include_dir;
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
 
-use super::file::Entry;
 use super::attack::technique;
+use super::file::Entry;
 
 const MAX_TECHNIQUES: usize = 3;
 /// The kind of rule that needs no run.

@@ -3,11 +3,9 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use anyhow::Context;
-use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 const CHECKSUM_BYTES: usize = 4;
 

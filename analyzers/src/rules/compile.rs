@@ -1,25 +1,18 @@
 //! Checks rule files one by one, and makes a bundle of them all.
 
-use super::file::Entry;
-use super::file::Fault;
-use super::file::File;
-use super::file::Flaw;
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use data_encoding::BASE64;
 
-use super::Contents;
-use super::file::Rule;
-use super::built_in::Texts;
-use super::built_in::{self};
+use super::built_in::{
+    Texts, {self},
+};
 use super::bundle::Writer;
-use super::extractor;
+use super::file::{Entry, Fault, File, Flaw, Rule};
 use super::known_bad::List;
 use super::own::Own;
-use super::sigma;
-use super::yara;
+use super::{Contents, extractor, sigma, yara};
 
 #[derive(Default)]
 struct Compiler {

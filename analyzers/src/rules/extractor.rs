@@ -4,25 +4,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
-use wasmtime::Config;
-use wasmtime::Engine;
-use wasmtime::Instance;
-use wasmtime::Memory;
-use wasmtime::Module;
-use wasmtime::Store;
-use wasmtime::StoreLimits;
-use wasmtime::StoreLimitsBuilder;
-use wasmtime::Trap;
-use wasmtime::TypedFunc;
+use wasmtime::{Config, Engine, Instance, Memory, Module, Store, StoreLimits, StoreLimitsBuilder, Trap, TypedFunc};
 
-use super::bundle::Bundle;
-use super::bundle::Span;
+use super::bundle::{Bundle, Span};
 
 /// About one unit for each instruction. Both limits grow with the input.
 const FUEL: u64 = 2_000_000_000;

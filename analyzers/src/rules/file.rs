@@ -3,8 +3,7 @@
 use std::fmt;
 use std::fmt::Display;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vivarium_model::report::Severity;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -83,4 +82,3 @@ impl File<'_> {
         Fault { file: self.path.into(), line, cause }
     }
 }
-

@@ -1,17 +1,12 @@
 //! The operator's lists of known-bad hashes, domains, addresses and URLs.
 
-use std::net::IpAddr;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use ipnet::IpNet;
-use ring::digest::SHA256;
-use ring::digest::digest;
-use serde::Deserialize;
-use serde::Serialize;
+use ring::digest::{SHA256, digest};
+use serde::{Deserialize, Serialize};
 
-use super::bundle::Bundle;
-use super::bundle::Span;
-use super::bundle::Writer;
+use super::bundle::{Bundle, Span, Writer};
 use crate::strings;
 
 /// An entry is kept as this much of its SHA-256, so that millions can be searched where they lie.

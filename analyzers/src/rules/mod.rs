@@ -1,12 +1,12 @@
 //! Rules: the built-in ones from `signatures/` and the operator's own are compiled into one bundle, which a jail maps.
 //! It reads only as much of that as its evidence calls for, so thousands of rules cost little more than a few.
 
-mod file;
 pub mod attack;
 pub mod built_in;
 mod bundle;
 mod compile;
 pub(crate) mod extractor;
+mod file;
 pub mod known_bad;
 pub mod own;
 pub(crate) mod sigma;
@@ -17,24 +17,17 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use self::bundle::Bundle;
-use self::bundle::Span;
 pub use self::bundle::is_whole;
-pub use self::file::Entry;
-pub use self::file::Rule;
-pub use self::file::Fault;
-pub use self::compile::check;
-pub use self::compile::compile;
+use self::bundle::{Bundle, Span};
+pub use self::compile::{check, compile};
 use self::extractor::Extractors;
+pub use self::file::{Entry, Fault, Rule};
 use self::known_bad::List;
-use self::own::Decisions;
-use self::own::Own;
+use self::own::{Decisions, Own};
 use self::sigma::Sigma;
-pub(crate) use self::yara::Scanner;
-pub(crate) use self::yara::Scope;
+pub(crate) use self::yara::{Scanner, Scope};
 
 /// What is read of every bundle.
 #[derive(Serialize, Deserialize)]

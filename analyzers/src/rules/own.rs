@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vivarium_model::report::Severity;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,9 +1,8 @@
 //! Which categories the sensors give, and which fields they fill. `docs/rule-fields.md` explains each.
 
-use vivarium_model::launcher::Platform::Browser;
-use vivarium_model::launcher::Platform::Linux;
-use vivarium_model::launcher::Platform::Windows;
-use vivarium_model::launcher::Platform::{self};
+use vivarium_model::launcher::Platform::{
+    Browser, Linux, Windows, {self},
+};
 
 const PROCESS: &str = "ProcessId Image ImageOrigin Program Args CommandLine DecodedCommand User \
                        ParentProcessId ParentImage ParentProgram ParentCommandLine ParentUser Refused Error";

@@ -5,18 +5,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use vivarium_model::report::Severity;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::last_part;
-use vivarium_model::text::named;
-use vivarium_model::text::shorten;
-use yara_x::Compiler;
-use yara_x::MetaValue;
+use vivarium_model::text::{from_bytes, last_part, named, shorten};
+use yara_x::{Compiler, MetaValue};
 
-use super::file::Entry;
-use super::file::Rule;
 use super::attack;
-use super::file::File;
-use super::file::Flaw;
+use super::file::{Entry, File, Flaw, Rule};
 
 const SCAN_TIME: Duration = Duration::from_secs(120);
 const MAX_MATCHES_PER_PATTERN: usize = 1000;

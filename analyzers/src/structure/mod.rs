@@ -4,25 +4,14 @@ mod lookalike;
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-use serde_json::json;
-use url::Host;
-use url::Url;
-use vivarium_model::evidence::FileType;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredItem;
-use vivarium_model::evidence::Treatment;
+use serde_json::{Value, json};
+use url::{Host, Url};
+use vivarium_model::evidence::{FileType, Manifest, StoredItem, Treatment};
 use vivarium_model::policy::CUSTOMARY_PASSWORDS;
-use vivarium_model::report::Details;
-use vivarium_model::report::Feature;
-use vivarium_model::report::Link;
-use vivarium_model::report::MailHeaders;
-use vivarium_model::report::Observation;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::report::{Details, Feature, Link, MailHeaders, Observation};
+use vivarium_model::text::{name_of, shorten};
 
-use self::lookalike::Names;
-use self::lookalike::registered;
+use self::lookalike::{Names, registered};
 use crate::notes::Notes;
 use crate::strings;
 

@@ -6,14 +6,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vivarium_model::policy::RunAs;
 use vivarium_model::text::shorten;
 
 use super::script;
-use crate::launchers::triggered::TriggeredCommand;
-use crate::launchers::triggered::desktop_command;
+use crate::launchers::triggered::{TriggeredCommand, desktop_command};
 
 const UNIT: &str = "submitted.service";
 

@@ -1,31 +1,25 @@
 //! Starts a sample as its user would, or says why it cannot be started.
 
-pub mod triggered;
 mod installed;
 mod script;
 mod shell;
+pub mod triggered;
 pub mod windows;
 
 use std::collections::VecDeque;
-use std::ffi::OsStr;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use vivarium_model::launcher::Launcher;
-use vivarium_model::launcher::Platform;
+use anyhow::{Result, bail, ensure};
+use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Launch;
 use vivarium_model::text::from_bytes;
 
-pub use self::shell::Shell;
-pub use self::shell::become_user;
+pub use self::shell::{Shell, become_user};
 use crate::accounts::Account;
 use crate::launchers::triggered::TriggeredCommand;
 
@@ -81,7 +75,10 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
     Ok(Plan { steps: [(String::new(), triggered)].into(), sample_path })
 }
 
-pub fn command_for(TriggeredCommand { words, folder, environment, .. }: &TriggeredCommand, account: &Account) -> Command {
+pub fn command_for(
+    TriggeredCommand { words, folder, environment, .. }: &TriggeredCommand,
+    account: &Account,
+) -> Command {
     let mut command = command(&words[0], account, folder.as_ref().unwrap_or(&account.home));
     windows::adapt(&mut command, account);
     command.args(&words[1..]).envs(environment.iter().cloned());

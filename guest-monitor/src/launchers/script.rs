@@ -1,14 +1,13 @@
 //! Runs a script as people save it: with a byte order mark, Windows line ends, UTF-16, or no `#!` line.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::Read;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vivarium_model::text::from_utf16;
 
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";

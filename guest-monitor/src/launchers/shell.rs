@@ -1,33 +1,20 @@
 //! The shell that a sample finds as its parent. It holds the terminal, and does nothing else.
 
-use std::fs::File;
-use std::fs::{self};
-use std::io::ErrorKind;
-use std::io::PipeReader;
-use std::io::PipeWriter;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::os::fd::AsRawFd;
-use std::os::fd::OwnedFd;
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    ErrorKind, PipeReader, PipeWriter, Read, Write, {self},
+};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use anyhow::Result;
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use nix::errno::Errno;
-use nix::sys::resource::Resource;
-use nix::sys::resource::setrlimit;
-use nix::sys::signal::SigSet;
-use nix::sys::signal::Signal;
-use nix::unistd::Gid;
-use nix::unistd::Uid;
-use nix::unistd::getpid;
-use nix::unistd::setgid;
-use nix::unistd::setgroups;
-use nix::unistd::setsid;
-use nix::unistd::setuid;
-use nix::unistd::tcsetpgrp;
+use nix::sys::resource::{Resource, setrlimit};
+use nix::sys::signal::{SigSet, Signal};
+use nix::unistd::{Gid, Uid, getpid, setgid, setgroups, setsid, setuid, tcsetpgrp};
 
 use crate::accounts::Account;
 

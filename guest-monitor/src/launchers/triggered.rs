@@ -1,7 +1,6 @@
 //! A command that the monitor starts in place of the service or the login that would start it on a real machine.
 
-use std::ffi::OsStr;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use vivarium_model::policy::RunAs;
@@ -37,4 +36,3 @@ pub fn desktop_command(entry: &str) -> Option<String> {
     };
     Some(line.split("%%").map(without_codes).collect::<Vec<_>>().join("%").replace(r"\\", r"\"))
 }
-

@@ -1,15 +1,14 @@
 //! Starts a Windows item as a double click would, from the Windows user's downloads.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Launch;
@@ -18,8 +17,7 @@ use vivarium_model::text::from_utf16;
 use super::Plan;
 use crate::accounts::Account;
 use crate::launchers::triggered::TriggeredCommand;
-use crate::windows::LOADERS;
-use crate::windows::names;
+use crate::windows::{LOADERS, names};
 
 /// For 64-bit programs and for 32-bit ones, as the loaders are.
 const SYSTEM_FOLDERS: [&str; 2] = [r"C:\Windows\System32", r"C:\Windows\SysWOW64"];
@@ -67,7 +65,10 @@ pub fn triggered_command_for(command_line: &str) -> Option<TriggeredCommand> {
     let host = if command_line.contains('%') { r"cmd.exe /c" } else { r"start.exe /b /wait" };
     let start = names::words(&format!(r"{} {}\{host}", LOADERS[0], SYSTEM_FOLDERS[0]));
     let words = Some(names::words(command_line)).filter(|words| !words.is_empty())?;
-    Some(TriggeredCommand { environment: Vec::new(), ..TriggeredCommand::new(RunAs::User, &[&start[..], &words].concat()) })
+    Some(TriggeredCommand {
+        environment: Vec::new(),
+        ..TriggeredCommand::new(RunAs::User, &[&start[..], &words].concat())
+    })
 }
 
 /// Leaves any other command than Wine's as it is. Wine hands the environment on to the sample, so that holds little.

@@ -1,18 +1,14 @@
 //! When planted cron jobs are due.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use chrono::DateTime;
-use chrono::Local;
+use chrono::{DateTime, Local};
 use croner::Cron;
 use vivarium_model::policy::RunAs;
 
-use super::ScheduledJob;
+use super::{ScheduledJob, is_executable, read_planted};
 use crate::launchers::triggered::TriggeredCommand;
-use super::is_executable;
-use super::read_planted;
 
 const TABLES: [&str; 3] = ["/etc/crontab", "/etc/cron.d/", "/var/spool/cron/crontabs/"];
 /// The guest's crontab does not run these folders, since their stock scripts would pass for the sample's.

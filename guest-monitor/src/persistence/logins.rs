@@ -1,13 +1,11 @@
 //! What a login would run of the files that the sample has planted.
 
-use crate::launchers::triggered::desktop_command;
 use std::path::Path;
 
 use vivarium_model::policy::RunAs;
 
-use crate::launchers::triggered::TriggeredCommand;
-use super::is_executable;
-use super::read_planted;
+use super::{is_executable, read_planted};
+use crate::launchers::triggered::{TriggeredCommand, desktop_command};
 
 #[derive(Clone, Copy)]
 enum Occasion {
@@ -60,9 +58,13 @@ pub fn triggered(path: &str) -> Option<(String, TriggeredCommand)> {
     let triggered = |who, words: &[&str]| TriggeredCommand::new(who, words);
     Some(match occasion {
         Occasion::LoginShell => (format!("a login of {whose}"), triggered(who, &["/bin/bash", "-l", "-c", "exit"])),
-        Occasion::Terminal => (format!("a new terminal of {whose}"), triggered(who, &["/bin/bash", "-i", "-c", "exit"])),
+        Occasion::Terminal => {
+            (format!("a new terminal of {whose}"), triggered(who, &["/bin/bash", "-i", "-c", "exit"]))
+        }
         Occasion::Session => (format!("the session script {path}"), triggered(who, &["/bin/sh", path])),
-        Occasion::Greeting if is_executable(path) => (format!("the login script {path}"), triggered(RunAs::Root, &[path])),
+        Occasion::Greeting if is_executable(path) => {
+            (format!("the login script {path}"), triggered(RunAs::Root, &[path]))
+        }
         Occasion::Greeting => return None,
         Occasion::Autostart => {
             let command = desktop_command(&read_planted(path))?;
@@ -70,4 +72,3 @@ pub fn triggered(path: &str) -> Option<(String, TriggeredCommand)> {
         }
     })
 }
-

@@ -5,23 +5,18 @@ mod logins;
 mod systemd;
 mod windows;
 
-use crate::launchers::triggered::TriggeredCommand;
-use std::collections::BTreeMap;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::Read;
-use std::os::unix::fs::OpenOptionsExt;
-use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
-use std::time::SystemTime;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::time::{Duration, SystemTime};
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::FileAction;
+use vivarium_model::event::{Activity, Event, FileAction};
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Memo;
 
 use self::systemd::Inquiry;
 use crate::accounts::Accounts;
+use crate::launchers::triggered::TriggeredCommand;
 
 /// The probes' map of units holds this many.
 const MAX_PLANTED: usize = 1000;
@@ -152,7 +147,8 @@ impl Triggers {
     }
 
     pub fn next_halt(&self) -> Option<Duration> {
-        let halts = self.jobs.values().chain(self.timers.values()).filter_map(|scheduled_job| scheduled_job.halts.front());
+        let halts =
+            self.jobs.values().chain(self.timers.values()).filter_map(|scheduled_job| scheduled_job.halts.front());
         Some(halts.min()?.duration_since(SystemTime::now()).unwrap_or_default())
     }
 

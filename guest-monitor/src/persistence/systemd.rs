@@ -4,16 +4,13 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Child;
-use std::process::Stdio;
-use std::time::Duration;
-use std::time::SystemTime;
+use std::process::{Child, Stdio};
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use vivarium_model::policy::RunAs;
 
-use super::ScheduledJob;
-use super::is_executable;
+use super::{ScheduledJob, is_executable};
 use crate::accounts::Accounts;
 use crate::launchers;
 
@@ -129,7 +126,11 @@ fn output(child: &mut Child) -> Option<String> {
 
 fn scheduled_job(unix_time_us: u64) -> ScheduledJob {
     let due = SystemTime::UNIX_EPOCH + Duration::from_micros(unix_time_us);
-    ScheduledJob { due, halts: AFTER_MILLISECONDS.map(|after| due + Duration::from_millis(after)).into(), triggered: None }
+    ScheduledJob {
+        due,
+        halts: AFTER_MILLISECONDS.map(|after| due + Duration::from_millis(after)).into(),
+        triggered: None,
+    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,6 @@
 //! What Windows would start by itself of the things that the sample has planted.
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::RegistryAction;
+use vivarium_model::event::{Activity, Event, FileAction, RegistryAction};
 
 use crate::launchers::triggered::TriggeredCommand;
 use crate::launchers::windows;

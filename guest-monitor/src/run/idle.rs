@@ -6,17 +6,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use vivarium_model::event::Activity;
+use vivarium_model::protocol::{Finish, FromGuest};
 use vivarium_model::report::InterventionKind;
-use vivarium_model::protocol::Finish;
-use vivarium_model::protocol::FromGuest;
 
-use super::Run;
-use super::finish_of_ended_sample;
+use super::{Run, finish_of_ended_sample};
 use crate::persistence::Trigger;
-use crate::clock;
 use crate::sensors::Counter;
-use crate::services;
 use crate::waits::Deadline;
+use crate::{clock, services};
 
 /// `enum terminal_wait` in `probes/waits.h`.
 const READING: u64 = 1;
@@ -140,7 +137,9 @@ impl Run<'_> {
             Trigger::Due(name, triggered) => {
                 (InterventionKind::Schedule, format!("moved time until {name} was due"), triggered)
             }
-            Trigger::Login(name, triggered) => (InterventionKind::Login, format!("went through {name}"), Some(triggered)),
+            Trigger::Login(name, triggered) => {
+                (InterventionKind::Login, format!("went through {name}"), Some(triggered))
+            }
             Trigger::Step(name, triggered) => (InterventionKind::Launch, format!("went on to {name}"), Some(triggered)),
             Trigger::Boot(path) => (InterventionKind::Boot, format!("started the guest again for {path}"), None),
             Trigger::OutOfReach(name) => {

@@ -5,41 +5,28 @@ mod starting;
 mod viewing;
 
 use std::collections::HashSet;
-use std::fs;
-use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
 use std::time::Duration;
+use std::{fs, io};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Exit;
+use anyhow::{Context, Result, bail};
+use vivarium_model::event::{Activity, Exit};
+use vivarium_model::protocol::{Finish, FromGuest, HEARTBEAT, Launch, Memo, ToGuest};
 use vivarium_model::report::InterventionKind;
-use vivarium_model::protocol::Finish;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::HEARTBEAT;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Memo;
-use vivarium_model::protocol::ToGuest;
 
-use crate::accounts::Account;
-use crate::accounts::Accounts;
-use crate::persistence::Triggers;
-use crate::boot;
+use crate::accounts::{Account, Accounts};
 use crate::channel::Channel;
 use crate::clock::Clock;
 use crate::collector::Collector;
 use crate::host::Host;
 use crate::launchers::Shell;
-use crate::sensors::Counter;
-use crate::sensors::Sensors;
-use crate::services;
+use crate::persistence::Triggers;
+use crate::sensors::{Counter, Sensors};
 use crate::terminal::Terminal;
-use crate::translate;
 use crate::viewer::Viewer;
 use crate::waits::Waits;
+use crate::{boot, services, translate};
 
 const TICK_MS: u8 = 10;
 /// After a skip the sample may be asleep again at once, so the next looks come sooner.

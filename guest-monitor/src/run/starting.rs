@@ -2,22 +2,18 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::Purpose;
-use vivarium_model::protocol::Started;
+use anyhow::{Context, Result};
+use vivarium_model::protocol::{FromGuest, Purpose, Started};
 
 use super::Run;
 use crate::accounts::Account;
-use crate::launchers::triggered::TriggeredCommand;
 use crate::host::Host;
-use crate::launchers::Plan;
-use crate::launchers::Shell;
-use crate::launchers::{self};
+use crate::launchers::triggered::TriggeredCommand;
+use crate::launchers::{
+    Plan, Shell, {self},
+};
 use crate::sensors::Counter;
 use crate::terminal::Terminal;
 

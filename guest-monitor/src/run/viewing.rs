@@ -4,21 +4,18 @@ use std::fs;
 use std::time::Duration;
 
 use anyhow::Result;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Exec;
+use vivarium_model::event::{Activity, Exec};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::page::PageEvent;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::Started;
+use vivarium_model::protocol::{FromGuest, Started};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_bytes;
 
 use super::Run;
 use crate::accounts::Account;
-use crate::clock;
 use crate::host::Host;
-use crate::launchers;
 use crate::viewer::Said;
+use crate::{clock, launchers};
 
 /// A page that is never idle does not get its long waits skipped. It gets this much of each.
 const BUSY_PAUSE: Duration = Duration::from_secs(2);

@@ -2,14 +2,11 @@
 
 use std::fs;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Context, Result, bail};
 use aya::Ebpf;
 use aya::maps::Array;
 use aya::programs::UProbe;
-use aya::programs::uprobe::UProbeAttachPoint;
-use aya::programs::uprobe::UProbeScope;
+use aya::programs::uprobe::{UProbeAttachPoint, UProbeScope};
 
 use self::Shape::*;
 

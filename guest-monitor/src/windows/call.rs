@@ -1,11 +1,9 @@
 //! One recorded call, with its arguments by name.
 
 use vivarium_model::event::Call;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{from_bytes, shorten};
 
-use super::apis::APIS;
-use super::apis::Shape;
+use super::apis::{APIS, Shape};
 use crate::record::Record;
 
 /// `MAX_PARAMETER_BYTES` in `probes/windows.h`. What is this long may have been cut.

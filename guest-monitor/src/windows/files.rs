@@ -1,16 +1,9 @@
 //! What calls do to files.
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::FileAction;
-use vivarium_model::event::FileActivity;
+use vivarium_model::event::{Activity, FileAction, FileActivity};
 
-use super::Seen;
-use super::Tracer;
-use super::call::Made;
-use super::call::from_wide;
-use super::call::word_at;
-use super::housekeeping;
-use super::names;
+use super::call::{Made, from_wide, word_at};
+use super::{Seen, Tracer, housekeeping, names};
 
 /// The generic right, all rights, and the specific ones.
 const READING: u64 = 0x8000_0000 | 0x1000_0000 | 0x1;

@@ -1,7 +1,6 @@
 //! What Wine does for every program, whatever the program wants. None of it is reported.
 
-use vivarium_model::event::RegistryAction;
-use vivarium_model::event::RegistryActivity;
+use vivarium_model::event::{RegistryAction, RegistryActivity};
 
 /// Wine starts these for itself. What they start in turn is put down to the process that needed them.
 const PROGRAMS: [&str; 8] = [

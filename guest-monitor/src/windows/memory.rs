@@ -1,11 +1,9 @@
 //! What calls do to memory and threads, in their own process or in another.
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::InjectionAction;
+use vivarium_model::event::{Activity, InjectionAction};
 
-use super::Seen;
-use super::Tracer;
 use super::call::Made;
+use super::{Seen, Tracer};
 
 const OWN_PROCESS: u64 = 0xffff_ffff;
 const EXECUTE: u64 = 0xf0;

@@ -9,15 +9,9 @@ pub mod names;
 mod processes;
 mod registry;
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Call;
-use vivarium_model::event::Event;
-use vivarium_model::event::Exec;
-use vivarium_model::event::Protocol;
-use vivarium_model::event::RegistryActivity;
+use vivarium_model::event::{Activity, Call, Event, Exec, Protocol, RegistryActivity};
 
 use self::call::Made;
 use self::memory::Target;

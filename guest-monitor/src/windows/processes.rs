@@ -1,18 +1,12 @@
 //! Ties Windows processes to the Linux ones that hold them. Wine forks twice, runs its loader in the grandchild,
 //! and keeps that suspended until the creating call has returned with the true image and command line.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::Exec;
+use vivarium_model::event::{Activity, Event, Exec};
 
-use super::LOADERS;
-use super::call::MAX_PARAMETER_BYTES;
-use super::call::Made;
-use super::housekeeping;
-use super::names;
+use super::call::{MAX_PARAMETER_BYTES, Made};
+use super::{LOADERS, housekeeping, names};
 
 #[derive(Default)]
 pub struct Processes {

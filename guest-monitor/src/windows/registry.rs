@@ -1,17 +1,9 @@
 //! What calls do to the registry, and the services that this installs.
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::RegistryAction;
-use vivarium_model::event::RegistryActivity;
+use vivarium_model::event::{Activity, RegistryAction, RegistryActivity};
 
-use super::Seen;
-use super::Tracer;
-use super::call::Made;
-use super::call::from_wide;
-use super::call::hexadecimal;
-use super::call::word_at;
-use super::housekeeping;
-use super::names;
+use super::call::{Made, from_wide, hexadecimal, word_at};
+use super::{Seen, Tracer, housekeeping, names};
 
 const SERVICES: &str = r"HKLM\System\CurrentControlSet\Services";
 const OUTCOME_CREATED: u64 = 1;

@@ -1,11 +1,8 @@
 //! An item: the submission, or something that was taken out of it.
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Network;
-use super::Program;
-use super::Verdict;
+use super::{Network, Program, Verdict};
 use crate::hash::Sha256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,48 +5,17 @@ mod network;
 mod program;
 mod run;
 
-pub use self::network::Refusal;
-pub use self::run::Accelerator;
-pub use self::run::DumpReason;
-pub use self::run::Ending;
-pub use self::run::Intervention;
-pub use self::run::InterventionKind;
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-pub use self::item::Decoded;
-pub use self::item::Details;
-pub use self::item::Encoding;
-pub use self::item::Feature;
-pub use self::item::FeatureKind;
-pub use self::item::Item;
-pub use self::item::Link;
-pub use self::item::MailHeaders;
-pub use self::item::OtherHashes;
-pub use self::network::Connection;
-pub use self::network::HttpExchange;
-pub use self::network::Lookup;
-pub use self::network::Mail;
-pub use self::network::Network;
-pub use self::network::Origin;
-pub use self::network::TlsHandshake;
-pub use self::program::DotNet;
-pub use self::program::Overlay;
-pub use self::program::Program;
-pub use self::program::Resource;
-pub use self::program::Section;
-pub use self::run::ApiCall;
-pub use self::run::Dropped;
-pub use self::run::Dump;
-pub use self::run::Injection;
-pub use self::run::Installed;
-pub use self::run::Process;
-pub use self::run::RegistryChange;
-pub use self::run::Run;
-pub use self::run::Screenshot;
-pub use self::run::TouchedFile;
+pub use self::item::{Decoded, Details, Encoding, Feature, FeatureKind, Item, Link, MailHeaders, OtherHashes};
+pub use self::network::{Connection, HttpExchange, Lookup, Mail, Network, Origin, Refusal, TlsHandshake};
+pub use self::program::{DotNet, Overlay, Program, Resource, Section};
+pub use self::run::{
+    Accelerator, ApiCall, Dropped, Dump, DumpReason, Ending, Injection, Installed, Intervention, InterventionKind,
+    Process, RegistryChange, Run, Screenshot, TouchedFile,
+};
 use crate::policy::CUSTOMARY_PASSWORDS;
 
 pub const SCHEMA: u32 = 1;

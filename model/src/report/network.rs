@@ -1,10 +1,8 @@
 //! The part of a report that tells what was said on the network.
 
-use std::net::IpAddr;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::event::Protocol;
 use crate::hash::Sha256;
@@ -139,4 +137,3 @@ pub struct Refusal {
     pub port: u16,
     pub reason: String,
 }
-

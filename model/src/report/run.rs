@@ -1,13 +1,9 @@
 //! One run, as the report gives it.
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Decoded;
-use super::Network;
-use super::OtherHashes;
-use crate::event::Call;
-use crate::event::FileAction;
+use super::{Decoded, Network, OtherHashes};
+use crate::event::{Call, FileAction};
 use crate::hash::Sha256;
 use crate::launcher::Platform;
 use crate::page::Visit;
@@ -287,4 +283,3 @@ pub enum DumpReason {
     /// All of the guest's RAM.
     Full,
 }
-

@@ -4,28 +4,20 @@ mod mail;
 mod policy;
 mod relay;
 
-use std::io;
 use std::io::Write;
-use std::net::IpAddr;
-use std::net::ToSocketAddrs;
-use std::os::fd::AsFd;
-use std::os::fd::BorrowedFd;
+use std::net::{IpAddr, ToSocketAddrs};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::PoisonError;
-use std::sync::Weak;
-use std::thread;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::{io, thread};
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vivarium_model::event::Protocol;
 use vivarium_model::evidence::OVER_LIMIT;
 use vivarium_model::report::Refusal;
 use vivarium_model::text::shorten;
 
-pub use self::policy::Policy;
-pub use self::policy::check_address;
+pub use self::policy::{Policy, check_address};
 use self::relay::Budget;
 use crate::jail::Socket;
 

@@ -1,8 +1,6 @@
 //! Who a sample may reach on the real internet. Pure decisions; nothing here opens a socket.
 
-use std::net::IpAddr;
-use std::net::Ipv4Addr;
-use std::net::Ipv6Addr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use serde::Deserialize;
 use vivarium_model::event::Protocol;

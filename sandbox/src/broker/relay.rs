@@ -1,18 +1,13 @@
 //! Carries a permitted connection's bytes, directly or through a proxy, within a run's rate and volume.
 
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::net::Shutdown;
-use std::net::SocketAddr;
-use std::net::TcpStream;
-use std::net::ToSocketAddrs;
+use std::io::{
+    Read, Write, {self},
+};
+use std::net::{Shutdown, SocketAddr, TcpStream, ToSocketAddrs};
 use std::os::unix::net::UnixStream;
-use std::sync::Mutex;
-use std::sync::PoisonError;
+use std::sync::{Mutex, PoisonError};
 use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use vivarium_model::evidence::OVER_LIMIT;
 use vivarium_model::policy::mib;

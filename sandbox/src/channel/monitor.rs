@@ -1,43 +1,28 @@
 //! The host's half of the conversation with a monitor. Every byte that arrives here may be the sample's.
 
-use std::io::BufReader;
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::sync::mpsc::Receiver;
-use std::sync::mpsc::RecvTimeoutError;
-use std::sync::mpsc::{self};
+use std::sync::mpsc::{
+    Receiver, RecvTimeoutError, {self},
+};
 use std::thread;
-use std::time::Duration;
-use std::time::Instant;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use ring::rand::SecureRandom;
-use ring::rand::SystemRandom;
-use vivarium_model::report::Ending;
+use anyhow::{Context, Result, bail};
+use ring::rand::{SecureRandom, SystemRandom};
 use vivarium_model::evidence::RunRecord;
-use vivarium_model::frame::FrameError;
-use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
-use vivarium_model::frame::{self};
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::RunAs;
-use vivarium_model::protocol::CHUNK_BYTES;
-use vivarium_model::protocol::Finish;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::Identity;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::ToGuest;
+use vivarium_model::frame::{
+    FrameError, MAX_GUEST_FRAME_BYTES, {self},
+};
+use vivarium_model::policy::{Limits, RunAs};
+use vivarium_model::protocol::{CHUNK_BYTES, Finish, FromGuest, Identity, Launch, ToGuest};
+use vivarium_model::report::Ending;
 use vivarium_model::text::shorten;
 
 use super::Recorder;
-use super::run_state::RunState;
-use super::run_state::ending_of;
-use super::run_state::gap;
-use super::stall::Reading;
-use super::stall::Stall;
+use super::run_state::{RunState, ending_of, gap};
+use super::stall::{Reading, Stall};
 
 const TURN: Duration = Duration::from_millis(8);
 /// How long a guest that is started again may go without touching its disk.

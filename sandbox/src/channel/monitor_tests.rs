@@ -2,19 +2,11 @@
 
 use std::io::Write;
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::evidence::DROPPED;
-use vivarium_model::evidence::DUMPS;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::STDERR;
-use vivarium_model::evidence::STDOUT;
+use vivarium_model::event::{Activity, Event};
+use vivarium_model::evidence::{DROPPED, DUMPS, EVENTS, STDERR, STDOUT};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::protocol::DumpOrigin;
-use vivarium_model::report::DumpReason;
-use vivarium_model::protocol::Purpose;
-use vivarium_model::protocol::Region;
-use vivarium_model::report::GapCode;
+use vivarium_model::protocol::{DumpOrigin, Purpose, Region};
+use vivarium_model::report::{DumpReason, GapCode};
 
 use super::*;
 use crate::persona::plain_identity;

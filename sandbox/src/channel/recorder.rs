@@ -1,33 +1,19 @@
 //! Writes what a monitor sends into a run's folder, within the run's limits. No name from the guest becomes a path.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::fs::{self};
-use std::io::BufWriter;
-use std::io::Write;
-use std::path::Path;
-use std::path::PathBuf;
+use std::fs::{
+    File, {self},
+};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use vivarium_model::event::Event;
-use vivarium_model::evidence::DROPPED;
-use vivarium_model::evidence::DUMPS;
-use vivarium_model::evidence::DroppedRecord;
-use vivarium_model::evidence::DumpRecord;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::report::Ending;
-use vivarium_model::report::Intervention;
-use vivarium_model::report::InterventionKind;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::evidence::STDERR;
-use vivarium_model::evidence::STDOUT;
+use vivarium_model::evidence::{DROPPED, DUMPS, DroppedRecord, DumpRecord, EVENTS, RunRecord, STDERR, STDOUT};
 use vivarium_model::hash::Sha256;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::mib;
-use vivarium_model::protocol::DumpOrigin;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::Started;
-use vivarium_model::report::GapCode;
+use vivarium_model::policy::{Limits, mib};
+use vivarium_model::protocol::{DumpOrigin, FromGuest, Started};
+use vivarium_model::report::{Ending, GapCode, Intervention, InterventionKind};
 use vivarium_model::text::shorten;
 
 /// On average. The longest command line alone is far larger.

@@ -1,13 +1,10 @@
 //! How far a run has come, and what its ending is called.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use vivarium_model::report::Ending;
 use vivarium_model::policy::Limits;
-use vivarium_model::protocol::Finish;
-use vivarium_model::protocol::Memo;
-use vivarium_model::report::GapCode;
+use vivarium_model::protocol::{Finish, Memo};
+use vivarium_model::report::{Ending, GapCode};
 
 #[derive(Default)]
 pub struct RunState {

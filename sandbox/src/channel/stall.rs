@@ -1,7 +1,6 @@
 //! Measures how long a guest has gone without progress, leaving out the time that a busy host took from it.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// What has happened since the last reading.
 #[derive(Clone, Copy, Default)]
@@ -33,4 +32,3 @@ impl Stall {
         if reading.used_disk { *self = Self::start() } else { self.excuse(reading) }
     }
 }
-

@@ -1,19 +1,17 @@
 //! What an untouched guest holds on disk and in RAM, so that none of it is later put down to a sample.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::os::unix::fs::FileExt;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use nix::unistd::Whence;
-use nix::unistd::lseek;
+use nix::unistd::{Whence, lseek};
 
 use crate::machine::files;
-use crate::machine::pages::PAGE_BYTES;
-use crate::machine::pages::fingerprint;
+use crate::machine::pages::{PAGE_BYTES, fingerprint};
 
 const WINDOW_BYTES: u64 = 16 << 20;
 

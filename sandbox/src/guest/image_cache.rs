@@ -1,17 +1,14 @@
 //! The folders of one recipe's root and snapshots, each named `KIND-KEY.TIME`. A folder that exists is whole.
 //! A snapshot's key is `COMMON_OWN`, and those of another common part are out of date.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-use std::path::PathBuf;
-use std::time::Duration;
-use std::time::SystemTime;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 
 use crate::home::Home;
 use crate::jail::make_readable;

@@ -2,12 +2,9 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 const DEBIAN: &str = "http://deb.debian.org/debian";

@@ -1,49 +1,36 @@
 //! Guests: built from a recipe on first use, kept in the home under the hash of their inputs, shared by all runs.
 
 mod baseline;
+mod image_cache;
 mod initrd;
 mod mirror;
 mod recipe;
 mod root;
-mod image_cache;
 mod snapshot;
 
-use crate::machine::accelerator;
-use crate::machine::files;
-use std::fs::File;
-use std::fs::{self};
-use std::path::Path;
-use std::path::PathBuf;
+use std::fs::{
+    File, {self},
+};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::ensure;
-use vivarium_model::report::Accelerator;
+use anyhow::{Context, Result, anyhow, ensure};
 use vivarium_model::hash::Sha256;
+use vivarium_model::report::Accelerator;
 
 pub use self::baseline::StringFinder;
+use self::image_cache::{Built, ImageCache, ROOT_KIND};
 pub use self::mirror::Mirror;
 pub use self::recipe::Recipe;
-use self::image_cache::Built;
-use self::image_cache::ROOT_KIND;
-use self::image_cache::ImageCache;
 use crate::home::Home;
 use crate::internet::Authority;
 use crate::jail::Jail;
-use crate::machine::domain::Hardware;
-use crate::machine::domain::ROOT;
-use crate::machine::domain::SNAPSHOT;
-use crate::machine::domain::Start;
-use crate::machine::domain::{self};
-use crate::persona::CpuMaker;
-use crate::persona::RunIdentity;
-use crate::persona::Persona;
-use crate::persona::Personas;
-use crate::persona::STOCK;
-use crate::machine::revert;
 use crate::job;
+use crate::machine::domain::{
+    Hardware, ROOT, SNAPSHOT, Start, {self},
+};
+use crate::machine::{accelerator, files, revert};
+use crate::persona::{CpuMaker, Persona, Personas, RunIdentity, STOCK};
 
 /// Beside the guests, once the operator has been told that this host has no KVM.
 const NO_KVM_MARK: &str = ".no-kvm";
@@ -79,10 +66,7 @@ impl Guest {
         let mut plan = job::plan(&self.hardware, &Default::default(), 0);
         (plan.role, plan.inputs, plan.output) = (revert::ROLE, self.mounts(), Some(disk_folder.into()));
         let mut jail = Jail::start(plan)?;
-        jail.send(
-            &(self.hardware.clone(), snapshot::preparation(&self.recipe, &self.hardware, authority)?),
-            None,
-        )?;
+        jail.send(&(self.hardware.clone(), snapshot::preparation(&self.recipe, &self.hardware, authority)?), None)?;
         Ok(jail)
     }
 }

@@ -1,12 +1,11 @@
 //! The recipes in `vm-templates/`, which the program carries inside it.
 
-use vivarium_model::guest_kind::GuestKind;
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use include_dir::Dir;
-use crate::templates::TEMPLATES;
 use serde::Deserialize;
+use vivarium_model::guest_kind::GuestKind;
+
+use crate::templates::TEMPLATES;
 
 /// Above this a PC splits its RAM around a hole, and offsets in the RAM file stop being physical addresses.
 const MAX_MEMORY_MIB: u32 = 2048;
@@ -113,8 +112,17 @@ impl Recipe {
     }
 
     fn extended(name: &'static str, extension: Extension) -> Result<Self> {
-        let Extension { description, guest, base, memory_mib, packages, architectures, left_out, profile, needs_screen } =
-            extension;
+        let Extension {
+            description,
+            guest,
+            base,
+            memory_mib,
+            packages,
+            architectures,
+            left_out,
+            profile,
+            needs_screen,
+        } = extension;
         let mut recipe = Self::named(&base)?;
         ensure!(recipe.late_script.is_none() && recipe.files.is_empty(), "its base {base} extends another");
         recipe.machine.memory_mib = memory_mib;

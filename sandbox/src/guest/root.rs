@@ -1,25 +1,20 @@
 //! Builds a guest's root disk with mmdebstrap.
 
 use std::collections::VecDeque;
-use std::env;
-use std::fs;
-use std::io::BufRead;
-use std::io::BufReader;
+use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+use std::{env, fs};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use nix::sys::signal::Signal;
-use nix::unistd::User;
-use nix::unistd::geteuid;
+use nix::unistd::{User, geteuid};
 
 use super::Recipe;
-use super::mirror::Mirror;
-use super::mirror::{self};
+use super::mirror::{
+    Mirror, {self},
+};
 use crate::jail::namespaces;
 
 const SCRIPT: &str = include_str!("build-root.sh");

@@ -1,34 +1,24 @@
 //! Has a jail bake a snapshot of a root disk, and says what a snapshot depends on.
 
-use vivarium_model::guest_kind::Monitor;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::RunAs;
+use anyhow::{Context, Result};
+use vivarium_model::guest_kind::Monitor;
+use vivarium_model::policy::{Limits, RunAs};
 
-use super::Guests;
-use super::Recipe;
-use crate::machine::accelerator::cpu_field;
-use super::baseline;
-use crate::machine::files;
-use super::initrd;
+use super::{Guests, Recipe, baseline, initrd};
 use crate::internet::Authority;
-use crate::jail::Jail;
-use crate::jail::make_readable;
-use crate::machine::bake::Preparation;
-use crate::machine::domain::Hardware;
-use crate::machine::domain::QEMU;
-use crate::machine::domain::ROOT;
-use crate::machine::domain::SNAPSHOT;
-use crate::persona::RunIdentity;
-use crate::persona::STOCK;
-use crate::job::Job;
+use crate::jail::{Jail, make_readable};
 use crate::job;
+use crate::job::Job;
+use crate::machine::accelerator::cpu_field;
+use crate::machine::bake::Preparation;
+use crate::machine::domain::{Hardware, QEMU, ROOT, SNAPSHOT};
+use crate::machine::files;
+use crate::persona::{RunIdentity, STOCK};
 
 /// A bake is given up when it stops making progress. This only ends one that never does either.
 const LONGEST_BAKE: Duration = Duration::from_secs(4 * 3600);
@@ -64,7 +54,9 @@ pub fn bake(
     let persona = hardware.persona.as_ref().map_or(STOCK, |persona| &persona.name);
     progress(&format!("booting the guest once as {persona}, for its snapshot"));
     match recipe.guest.monitor {
-        Monitor::Ebpf => fs::write(folder.join(files::INITRD), initrd::build(guests.monitor, &root.join(files::MODULES))?)?,
+        Monitor::Ebpf => {
+            fs::write(folder.join(files::INITRD), initrd::build(guests.monitor, &root.join(files::MODULES))?)?
+        }
     }
     make_readable(folder)?;
     let mut plan = job::plan(hardware, &Limits::default(), 0);
@@ -89,6 +81,7 @@ fn try_restoring(guests: &Guests, recipe: &Recipe, hardware: &Hardware, root: &P
     make_readable(folder)?;
     let mut plan = job::plan(hardware, &Limits::default(), 0);
     plan.inputs = vec![(root.into(), ROOT), (folder.into(), SNAPSHOT)];
-    let run_identity = RunIdentity::draw(hardware.persona.as_deref(), recipe.profile.as_deref(), guests.authority.secret(), 0)?;
+    let run_identity =
+        RunIdentity::draw(hardware.persona.as_deref(), recipe.profile.as_deref(), guests.authority.secret(), 0)?;
     Jail::start(plan)?.ask(&Job::Restore(hardware.clone(), RunAs::User, run_identity))
 }

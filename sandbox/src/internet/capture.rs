@@ -1,9 +1,9 @@
 //! Writes the packet capture as pcapng, with the TLS keys inside it.
 
 use std::fs::File;
-use std::io::BufWriter;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    BufWriter, Write, {self},
+};
 use std::path::Path;
 use std::time::SystemTime;
 

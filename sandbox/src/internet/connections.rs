@@ -1,28 +1,22 @@
 //! TCP. Each connection is accepted, and led to a simulated service or, through the broker, to the real internet.
 
 use std::collections::HashMap;
-use std::io::ErrorKind;
-use std::io::Read;
-use std::io::Write;
+use std::io::{ErrorKind, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use smoltcp::socket::tcp::Socket;
-use smoltcp::socket::tcp::State;
+use smoltcp::socket::tcp::{Socket, State};
 use vivarium_model::event::Protocol;
-use vivarium_model::policy::GATEWAY_V4;
-use vivarium_model::policy::GATEWAY_V6;
+use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6};
 
 use super::Flow;
-use super::services::World;
-use super::services::Conversation;
-use crate::broker::Request;
-use crate::broker::{self};
-use crate::tcp::Endpoint;
-use crate::tcp::Stack;
+use super::services::{Conversation, World};
+use crate::broker::{
+    Request, {self},
+};
+use crate::tcp::{Endpoint, Stack};
 
 const MTU: usize = 1500;
 const BUFFER_BYTES: usize = 64 << 10;

@@ -1,8 +1,6 @@
 //! UDP. DHCP, DNS and NTP are answered, the last two on any port; everything else is only recorded.
 
-use std::net::IpAddr;
-use std::net::Ipv4Addr;
-use std::net::SocketAddr;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::SystemTime;
 
 use etherparse::PacketBuilder;
@@ -10,9 +8,10 @@ use vivarium_model::event::Protocol;
 use vivarium_model::policy::GATEWAY_V4;
 
 use super::Flow;
+use super::lan::{
+    HOPS, {self},
+};
 use super::services::World;
-use super::lan::HOPS;
-use super::lan::{self};
 use crate::broker::Request;
 
 const DHCP_SERVER_PORT: u16 = 67;

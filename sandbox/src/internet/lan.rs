@@ -1,22 +1,15 @@
 //! The guest's neighbours: ARP, IPv6 neighbour discovery, ping and DHCP.
 
-use std::net::IpAddr;
-use std::net::Ipv4Addr;
-use std::net::Ipv6Addr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use etherparse::Icmpv4Slice;
-use etherparse::Icmpv4Type;
-use etherparse::Icmpv6Slice;
-use etherparse::Icmpv6Type;
-use etherparse::PacketBuilder;
-use smoltcp::wire::DhcpMessageType;
-use smoltcp::wire::DhcpPacket;
-use smoltcp::wire::DhcpRepr;
+use etherparse::{Icmpv4Slice, Icmpv4Type, Icmpv6Slice, Icmpv6Type, PacketBuilder};
+use smoltcp::wire::{DhcpMessageType, DhcpPacket, DhcpRepr};
 use vivarium_model::policy::GATEWAY_V4;
 
 use super::GATEWAY_MAC;
-use crate::wire::HEADER_BYTES;
-use crate::wire::{self};
+use crate::wire::{
+    HEADER_BYTES, {self},
+};
 
 pub const HOPS: u8 = 55;
 const ARP: u16 = 0x0806;

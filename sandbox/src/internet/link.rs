@@ -2,22 +2,15 @@
 
 use std::os::fd::AsFd;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::MutexGuard;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::anyhow;
-use nix::poll::PollFd;
-use nix::poll::poll;
+use anyhow::{Result, anyhow};
+use nix::poll::{PollFd, poll};
 use vivarium_model::protocol::HEARTBEAT;
 
-use super::Internet;
-use super::Outcome;
-use super::Settings;
+use super::{Internet, Outcome, Settings};
 use crate::wire::Wire;
 
 const TICK_MS: u8 = 10;

@@ -10,40 +10,31 @@ mod services;
 #[cfg(test)]
 mod tests;
 
-use self::services::World;
-use std::collections::BTreeSet;
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
-use std::net::IpAddr;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::path::Path;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use etherparse::NetSlice;
-use etherparse::SlicedPacket;
-use etherparse::TransportSlice;
+use etherparse::{NetSlice, SlicedPacket, TransportSlice};
 use vivarium_model::event::Protocol;
 use vivarium_model::evidence::StandIn;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::mib;
-use vivarium_model::protocol::GATEWAY_MAC;
-use vivarium_model::protocol::Identity;
+use vivarium_model::policy::{Limits, NetworkMode, mib};
+use vivarium_model::protocol::{GATEWAY_MAC, Identity};
 
 pub use self::authority::Authority;
 use self::authority::Certificates;
 use self::capture::Capture;
 use self::connections::Connections;
-use self::services::dns::Names;
 pub(crate) use self::link::Running;
+use self::services::World;
+use self::services::dns::Names;
 use self::services::stand_in::Downloads;
 use crate::jail::Socket;
-use crate::wire::HEADER_BYTES;
-use crate::wire::Mac;
-use crate::wire::{self};
+use crate::wire::{
+    HEADER_BYTES, Mac, {self},
+};
 
 /// After its last frame, the guest is given this long to take it in before time may be skipped.
 const QUIET: Duration = Duration::from_millis(30);

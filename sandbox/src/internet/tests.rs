@@ -6,8 +6,7 @@ use std::os::unix::net::UnixStream;
 use etherparse::PacketBuilder;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use vivarium_model::policy::GATEWAY_V4;
-use vivarium_model::policy::GUEST_V4;
+use vivarium_model::policy::{GATEWAY_V4, GUEST_V4};
 
 use super::services::Conversation;
 use super::*;

@@ -1,52 +1,29 @@
 //! Starts this program under bubblewrap: new namespaces, an empty environment, and only the mounts that it needs.
 
 use std::ffi::CString;
-use std::fs::File;
-use std::fs::{self};
-use std::io::Seek;
-use std::io::Write;
-use std::io::{self};
-use std::os::fd::AsRawFd;
-use std::os::fd::OwnedFd;
-use std::os::fd::RawFd;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::fs::chown;
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    Seek, Write, {self},
+};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::path::PathBuf;
-use std::process::Child;
-use std::process::Command;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use nix::errno::Errno;
-use nix::mount::MsFlags;
-use nix::mount::mount;
-use nix::sched::CloneFlags;
-use nix::sched::sched_setaffinity;
-use nix::sched::unshare;
-use nix::sys::memfd::MFdFlags;
-use nix::sys::memfd::memfd_create;
-use nix::sys::stat::Mode;
-use nix::sys::stat::umask;
-use nix::unistd::Gid;
-use nix::unistd::Pid;
-use nix::unistd::Uid;
-use nix::unistd::geteuid;
-use nix::unistd::mkdir;
-use nix::unistd::setgid;
-use nix::unistd::setgroups;
-use nix::unistd::setuid;
+use nix::mount::{MsFlags, mount};
+use nix::sched::{CloneFlags, sched_setaffinity, unshare};
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::stat::{Mode, umask};
+use nix::unistd::{Gid, Pid, Uid, geteuid, mkdir, setgid, setgroups, setuid};
 
-use super::ARGUMENT;
-use super::Isolation;
-use super::OUTPUT;
-use super::Plan;
-use super::SCRATCH;
 use super::cgroup::Cgroups;
-use super::gvisor;
+use super::{ARGUMENT, Isolation, OUTPUT, Plan, SCRATCH, gvisor};
 
 /// The host user of the jails that root starts. Debian reserves this range, so no account has it.
 const HOST_ID: u32 = 65_100;

@@ -5,16 +5,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use libc::*;
-use seccompiler::BpfProgram;
-use seccompiler::SeccompAction;
-use seccompiler::SeccompCmpArgLen;
-use seccompiler::SeccompCmpOp;
-use seccompiler::SeccompCondition;
-use seccompiler::SeccompFilter;
-use seccompiler::SeccompRule;
-use seccompiler::TargetArch;
-use serde::Deserialize;
-use serde::Serialize;
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule, TargetArch,
+};
+use serde::{Deserialize, Serialize};
 
 /// For this program and those that it starts: 7-Zip, unar, qpdf, poppler and upx.
 #[rustfmt::skip]

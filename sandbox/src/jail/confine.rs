@@ -1,41 +1,18 @@
 //! A jail, seen from inside: the limits that it puts on itself before it reads its job.
 
-use std::io;
-use std::os::fd::AsFd;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::process;
-use std::thread;
+use std::{io, process, thread};
 
-use anyhow::Result;
-use anyhow::ensure;
-use landlock::ABI;
-use landlock::Access;
-use landlock::AccessFs;
-use landlock::AccessNet;
-use landlock::Ruleset;
-use landlock::RulesetAttr;
-use landlock::RulesetCreatedAttr;
-use landlock::RulesetStatus;
-use landlock::path_beneath_rules;
-use nix::poll::PollFd;
-use nix::poll::PollFlags;
-use nix::poll::PollTimeout;
-use nix::poll::poll;
-use nix::sys::resource::Resource;
-use nix::sys::resource::getrlimit;
-use nix::sys::resource::setrlimit;
+use anyhow::{Result, ensure};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules,
+};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
-use super::Isolation;
-use super::Layers;
-use super::Limits;
-use super::OUTPUT;
-use super::SCRATCH;
-use super::Socket;
-use super::Setup;
-use super::bubblewrap::NAMESPACES;
-use super::bubblewrap::own_namespaces;
-use super::gvisor;
+use super::bubblewrap::{NAMESPACES, own_namespaces};
+use super::{Isolation, Layers, Limits, OUTPUT, SCRATCH, Setup, Socket, gvisor};
 
 const MAX_OPEN_FILES: u64 = 8192;
 

@@ -1,27 +1,19 @@
 //! Puts gVisor's kernel between a parser and the host's. `runsc` itself runs under bubblewrap, in the parser's place.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::path::Path;
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use nix::sched::CpuSet;
-use nix::sched::sched_getaffinity;
+use anyhow::{Context, Result, ensure};
+use nix::sched::{CpuSet, sched_getaffinity};
 use nix::unistd::Pid;
 use serde_json::json;
 
-use super::ARGUMENT;
-use super::Limits;
-use super::Plan;
-use super::SCRATCH;
-use super::bubblewrap::INNER_ID;
-use super::bubblewrap::PATH;
-use super::watchdog;
+use super::bubblewrap::{INNER_ID, PATH};
+use super::{ARGUMENT, Limits, Plan, SCRATCH, watchdog};
 
 /// Where bubblewrap lays out what the parser sees. gVisor's file server shuts itself in there, away from runsc's /proc.
 pub const ROOT: &str = "/bundle/root";

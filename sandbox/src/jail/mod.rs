@@ -17,27 +17,22 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Child;
-use std::sync::Mutex;
-use std::sync::PoisonError;
-use std::thread::JoinHandle;
-use std::thread::{self};
+use std::sync::{Mutex, PoisonError};
+use std::thread::{
+    JoinHandle, {self},
+};
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::anyhow;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use serde::{Deserialize, Serialize};
+use vivarium_model::text::{from_bytes, shorten};
 
 pub use self::calls::JailProfile;
 pub use self::cancellation::Cancellation;
 use self::cgroup::Cgroups;
 pub use self::confine::enter;
-pub use self::output::is_short_of_space;
-pub use self::output::make_readable;
+pub use self::output::{is_short_of_space, make_readable};
 pub use self::quota::Quota;
 pub use self::socket::Socket;
 pub use self::watchdog::Usage;

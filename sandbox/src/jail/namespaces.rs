@@ -2,11 +2,9 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Result, bail};
 
 /// Fails, with the remedy, if they are refused. It is asked only for a diagnosis, or before a step that would hang.
 pub fn check_allowed(mut unshare: Command) -> Result<()> {

@@ -1,16 +1,14 @@
 //! Takes back a folder that a jail has written, so that trusted code can walk it.
 
-use std::fs::Permissions;
-use std::fs::{self};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::fs::lchown;
+use std::fs::{
+    Permissions, {self},
+};
+use std::os::unix::fs::{PermissionsExt, lchown};
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use nix::sys::statvfs::statvfs;
-use nix::unistd::getegid;
-use nix::unistd::geteuid;
+use nix::unistd::{getegid, geteuid};
 
 pub const MAX_DEPTH: usize = 4;
 /// With less than this free, a failure is put down to the disk.

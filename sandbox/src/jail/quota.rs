@@ -1,8 +1,9 @@
 //! How much a jail may write. The kernel limits each of its files, but not their number.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::io::{self};
+use std::io::{
+    ErrorKind, {self},
+};
 use std::path::Path;
 
 use super::Breach;

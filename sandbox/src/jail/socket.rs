@@ -1,25 +1,16 @@
 //! Typed messages over a Unix socket, each with a body of bytes or one file descriptor.
 
-use std::io::IoSlice;
-use std::io::IoSliceMut;
-use std::os::fd::AsFd;
-use std::os::fd::AsRawFd;
-use std::os::fd::BorrowedFd;
-use std::os::fd::FromRawFd;
-use std::os::fd::OwnedFd;
-use std::os::fd::RawFd;
+use std::io::{IoSlice, IoSliceMut};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 
 use anyhow::Result;
-use nix::sys::socket::ControlMessage;
-use nix::sys::socket::ControlMessageOwned;
-use nix::sys::socket::MsgFlags;
-use nix::sys::socket::recvmsg;
-use nix::sys::socket::sendmsg;
+use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use vivarium_model::frame::FrameError;
-use vivarium_model::frame::{self};
+use vivarium_model::frame::{
+    FrameError, {self},
+};
 
 /// Above the largest report.
 const MAX_MESSAGE_BYTES: usize = 128 << 20;

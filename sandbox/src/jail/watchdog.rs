@@ -1,29 +1,24 @@
 //! Holds a jail to its time, memory and output from outside, and to its share of CPU where no control group does.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::OnceLock;
-use std::sync::PoisonError;
-use std::sync::mpsc::RecvTimeoutError;
-use std::sync::mpsc::Sender;
-use std::sync::mpsc::{self};
-use std::thread::JoinHandle;
-use std::thread::{self};
-use std::time::Duration;
-use std::time::Instant;
+use std::sync::mpsc::{
+    RecvTimeoutError, Sender, {self},
+};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread::{
+    JoinHandle, {self},
+};
+use std::time::{Duration, Instant};
 
-use nix::sys::signal::Signal;
-use nix::sys::signal::kill;
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::Breach;
-use super::Limits;
-use super::Quota;
+use super::{Breach, Limits, Quota};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 const OUTPUT_INTERVAL: Duration = Duration::from_secs(1);

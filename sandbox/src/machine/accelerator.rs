@@ -1,17 +1,12 @@
 //! Chooses between KVM and software emulation. A host that has KVM never emulates unless it is asked to.
 
 use std::fs::File;
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::ErrorKind;
+use std::io::{BufRead, BufReader, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::ensure;
-use nix::unistd::User;
-use nix::unistd::geteuid;
+use anyhow::{Result, anyhow, ensure};
+use nix::unistd::{User, geteuid};
 use vivarium_model::report::Accelerator;
 
 pub const DEVICE: &str = "/dev/kvm";
@@ -74,8 +69,7 @@ pub fn cpu_field(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::fs::Permissions;
-    use std::fs::set_permissions;
+    use std::fs::{Permissions, set_permissions};
     use std::os::unix::fs::PermissionsExt;
 
     use super::*;

@@ -1,48 +1,30 @@
 //! Boots a guest once, lets its recipe prepare it, and saves it as RAM, disk and device state.
 
-use std::fs::File;
-use std::fs::{self};
-use std::io;
+use std::fs::{
+    File, {self},
+};
 use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::process::Command;
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
-use anyhow::Result;
-use anyhow::ensure;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use vivarium_model::report::Ending;
 use vivarium_model::evidence::STDERR;
 use vivarium_model::launcher::Launcher;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::RunAs;
-use vivarium_model::protocol::Identity;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Purpose;
+use vivarium_model::policy::{Limits, RunAs};
+use vivarium_model::protocol::{Identity, Launch, Purpose};
+use vivarium_model::report::Ending;
 use vivarium_model::text::from_bytes;
 
-use super::Machine;
-use super::STATE_SOCKET;
-use super::domain::CONSOLE;
-use super::domain::Hardware;
-use super::domain::ROOT;
-use super::domain::SNAPSHOT;
-use super::domain::Start;
-use super::hypervisor;
-use super::memory_patch;
-use crate::channel::Reading;
-use crate::channel::Stall;
+use super::domain::{CONSOLE, Hardware, ROOT, SNAPSHOT, Start};
 use super::vitals::Vitals;
+use super::{Machine, STATE_SOCKET, hypervisor, memory_patch};
+use crate::channel::{Monitor, Reading, Recorder, Stall, Waking, Watch};
+use crate::jail::{OUTPUT, SCRATCH};
 use crate::machine::files;
-use crate::jail::OUTPUT;
-use crate::jail::SCRATCH;
-use crate::channel::Monitor;
-use crate::channel::Recorder;
-use crate::channel::Waking;
-use crate::channel::Watch;
 use crate::wire::Wire;
 
 const CONSOLE_LINES_SHOWN: usize = 40;

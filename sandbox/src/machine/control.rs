@@ -1,35 +1,22 @@
 //! The host's end of the control link: a TCP connection to the monitor, offered as an ordinary stream.
 
-use std::io::ErrorKind;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    ErrorKind, Read, Write, {self},
+};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::PoisonError;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::Duration;
-use std::time::Instant;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
-use nix::poll::PollFd;
-use nix::poll::PollFlags;
-use nix::poll::poll;
-use smoltcp::socket::tcp::Socket;
-use smoltcp::socket::tcp::State;
-use vivarium_model::protocol::CONTROL_MTU;
-use vivarium_model::protocol::HOST_ADDRESS;
-use vivarium_model::protocol::MONITOR_ADDRESS;
-use vivarium_model::protocol::MONITOR_PORT;
+use nix::poll::{PollFd, PollFlags, poll};
+use smoltcp::socket::tcp::{Socket, State};
+use vivarium_model::protocol::{CONTROL_MTU, HOST_ADDRESS, MONITOR_ADDRESS, MONITOR_PORT};
 
-use crate::tcp::Endpoint;
-use crate::tcp::Stack;
-use crate::wire::HEADER_BYTES;
-use crate::wire::Mac;
-use crate::wire::Wire;
-use crate::wire::{self};
+use crate::tcp::{Endpoint, Stack};
+use crate::wire::{
+    HEADER_BYTES, Mac, Wire, {self},
+};
 
 const HOST_MAC: Mac = [0x02, 0, 0, 0, 0, 1];
 const WINDOW_BYTES: usize = 1 << 20;

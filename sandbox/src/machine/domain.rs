@@ -1,16 +1,12 @@
 //! The machine's description for libvirt: only devices that a real PC has, and none that it does not use.
 
-use serde::Deserialize;
-use serde::Serialize;
-use vivarium_model::report::Accelerator;
+use serde::{Deserialize, Serialize};
 use vivarium_model::protocol::CONTROL_SLOT;
+use vivarium_model::report::Accelerator;
 
-use crate::machine::files;
 use crate::jail::OUTPUT;
-use crate::persona::CpuMaker;
-use crate::persona::Persona;
-use crate::persona::own_mac;
-use crate::persona::smbios;
+use crate::machine::files;
+use crate::persona::{CpuMaker, Persona, own_mac, smbios};
 use crate::wire::Mac;
 
 pub const NAME: &str = "guest";

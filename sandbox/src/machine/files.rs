@@ -1,16 +1,16 @@
 //! The files in the folders of a guest's root disk and of its snapshots.
 
-    pub const ROOT_DISK: &str = "root.img";
-    pub const KERNEL: &str = "kernel";
-    pub const MODULES: &str = "modules";
+pub const ROOT_DISK: &str = "root.img";
+pub const KERNEL: &str = "kernel";
+pub const MODULES: &str = "modules";
 
-    pub const INITRD: &str = "initrd";
-    pub const RAM: &str = "ram";
-    pub const DISK: &str = "disk.qcow2";
-    pub const DEVICE_STATE: &str = "devices";
-    pub const EMPTY_OVERLAY: &str = "overlay.qcow2";
-    pub const CAPABILITIES: &str = "capabilities";
-    /// The desktop before any sample has drawn on it.
-    pub const SCREEN: &str = "screen.ppm";
-    pub const KNOWN_PAGES: &str = "known-pages";
-    pub const KNOWN_STRINGS: &str = "known-strings";
+pub const INITRD: &str = "initrd";
+pub const RAM: &str = "ram";
+pub const DISK: &str = "disk.qcow2";
+pub const DEVICE_STATE: &str = "devices";
+pub const EMPTY_OVERLAY: &str = "overlay.qcow2";
+pub const CAPABILITIES: &str = "capabilities";
+/// The desktop before any sample has drawn on it.
+pub const SCREEN: &str = "screen.ppm";
+pub const KNOWN_PAGES: &str = "known-pages";
+pub const KNOWN_STRINGS: &str = "known-strings";

@@ -1,23 +1,15 @@
 //! libvirt's QEMU driver, embedded in this process, so that no daemon has to be installed or trusted.
 
 use std::ffi::c_void;
-use std::fs;
 use std::path::Path;
-use std::ptr;
-use std::sync::Arc;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering;
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::{fs, ptr, thread};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::ensure;
+use anyhow::{Context, Result, anyhow, ensure};
 use virt::connect::Connect;
 use virt::domain::Domain;
-use virt::event;
-use virt::sys;
+use virt::{event, sys};
 
 use super::domain::NAME;
 

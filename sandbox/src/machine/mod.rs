@@ -1,46 +1,35 @@
 //! Inside a run's jail: the virtual machine, started through libvirt, and what the host can read from it.
 
 pub(crate) mod accelerator;
-pub mod files;
 pub mod bake;
 mod control;
 pub mod domain;
+pub mod files;
 mod hypervisor;
+mod memory_patch;
 pub mod pages;
 mod qmp;
-mod memory_patch;
 pub mod revert;
 pub mod vitals;
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::net::UnixListener;
-use std::os::unix::net::UnixStream;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::ensure;
-use nix::poll::PollFd;
-use nix::poll::PollFlags;
-use nix::poll::poll;
-use serde_json::Value;
-use serde_json::json;
+use anyhow::{Result, ensure};
+use nix::poll::{PollFd, PollFlags, poll};
+use serde_json::{Value, json};
 
 pub use self::control::ControlLink;
-use self::domain::CONTROL_SOCKET;
-use self::domain::Hardware;
-use self::domain::LAN_SOCKET;
-use self::domain::OVERLAY;
-use self::domain::QMP_SOCKET;
-use self::domain::SNAPSHOT;
-use self::domain::Start;
+use self::domain::{CONTROL_SOCKET, Hardware, LAN_SOCKET, OVERLAY, QMP_SOCKET, SNAPSHOT, Start};
 use self::hypervisor::Hypervisor;
 use self::qmp::Qmp;
-use crate::channel::Monitor;
-use crate::channel::Waking;
+use crate::channel::{Monitor, Waking};
 use crate::wire::Wire;
 
 const STATE_SOCKET: &str = "/tmp/state.sock";

@@ -1,18 +1,15 @@
 //! Reads the guest pages that changed since the snapshot, from QEMU's address space, with no help from the guest.
 
-use std::fs::File;
-use std::fs::{self};
-use std::io::BufWriter;
-use std::io::Write;
+use std::fs::{
+    File, {self},
+};
+use std::io::{BufWriter, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
-use ring::digest::SHA256;
-use ring::digest::digest;
-use vivarium_model::protocol::Region;
-use vivarium_model::protocol::extend_regions;
+use anyhow::{Context, Result};
+use ring::digest::{SHA256, digest};
+use vivarium_model::protocol::{Region, extend_regions};
 
 use super::domain::SNAPSHOT;
 use crate::machine::files;

@@ -2,16 +2,11 @@
 //! by one, and takes no command meanwhile. Through this socket the guest is restored in that time.
 
 use std::cell::RefCell;
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use serde_json::Value;
-use serde_json::json;
+use anyhow::{Result, bail, ensure};
+use serde_json::{Value, json};
 
 pub struct Qmp(RefCell<BufReader<UnixStream>>);
 

@@ -1,33 +1,24 @@
 //! The benchmark's baseline: libvirt's own snapshot revert of the same guest, which is what other sandboxes call.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use nix::sys::wait::waitpid;
 use nix::unistd::Pid;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use virt::domain_snapshot::DomainSnapshot;
 use vivarium_model::evidence::CAPTURE;
-use vivarium_model::policy::RunAs;
-
-use super::bake::Preparation;
-use super::bake::{self};
-use super::domain::Hardware;
-use super::domain::Start;
-use super::vitals;
-use crate::internet::Running;
-use crate::internet::Settings;
-use crate::jail::Socket;
-use crate::channel::Monitor;
-use crate::internet::Authority;
-use vivarium_model::policy::NetworkMode;
+use vivarium_model::policy::{NetworkMode, RunAs};
 use vivarium_model::protocol::Launch;
-use crate::channel::Recorder;
-use crate::channel::Unwatched;
-use crate::channel::Waking;
+
+use super::bake::{
+    Preparation, {self},
+};
+use super::domain::{Hardware, Start};
+use super::vitals;
+use crate::channel::{Monitor, Recorder, Unwatched, Waking};
+use crate::internet::{Authority, Running, Settings};
+use crate::jail::Socket;
 use crate::wire::Wire;
 
 /// Only the benchmarks' own program serves a jail in this role.
@@ -76,7 +67,12 @@ fn revert_on_request(socket: &mut Socket, hardware: &Hardware, preparation: &Pre
 }
 
 /// With the simulated internet and its capture, but no look at the guest's memory or screen.
-fn run(mut monitor: Monitor, lan: Wire, Traced { files, launch, authority }: Traced, preparation: &Preparation) -> Result<()> {
+fn run(
+    mut monitor: Monitor,
+    lan: Wire,
+    Traced { files, launch, authority }: Traced,
+    preparation: &Preparation,
+) -> Result<()> {
     let (network, output) = (NetworkMode::Simulated, tempfile::tempdir()?);
     files.iter().try_for_each(|(name, content)| monitor.send_file(name.as_bytes(), content.as_bytes()).map(drop))?;
     let (limits, guest) = (launch.limits, preparation.identity.clone());

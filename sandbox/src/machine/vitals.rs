@@ -1,19 +1,14 @@
 //! Tells a slow guest from a stuck one, by what the host can see of it. Waits count from a guest's last progress, and
 //! leave out the time for which a busy host kept it from running.
 
-use crate::channel::Reading;
-use crate::channel::Stall;
-use crate::channel::Watch;
 use std::fs;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::Machine;
+use crate::channel::{Reading, Stall, Watch};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// However busy the host is, this share of the time counts, so that every wait ends.
@@ -85,4 +80,3 @@ impl Watch for Vitals<'_> {
         self.read()
     }
 }
-

@@ -2,16 +2,12 @@
 
 use std::time::SystemTime;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::Persona;
-use super::SCREENS;
-use super::STOCK;
 use super::pattern::draw;
+use super::{Persona, SCREENS, STOCK};
 
 const GIVEAWAYS: [&str; 10] =
     ["qemu", "bochs", "kvm", "seabios", "vmware", "vbox", "virtual", "xen ", "sandbox", "vivarium"];

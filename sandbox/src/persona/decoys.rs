@@ -2,13 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::anyhow;
+use anyhow::{Context, Result, anyhow};
 use data_encoding::BASE64;
 use fastrand::Rng;
-use ring::signature::Ed25519KeyPair;
-use ring::signature::KeyPair;
+use ring::signature::{Ed25519KeyPair, KeyPair};
 use serde::Deserialize;
 use vivarium_model::evidence::Decoy;
 use vivarium_model::protocol::HomeFile;

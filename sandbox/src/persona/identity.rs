@@ -1,25 +1,17 @@
 //! What is drawn anew for each run, from its seed.
 
-use std::net::Ipv4Addr;
-use std::net::Ipv6Addr;
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
 use anyhow::Result;
 use fastrand::Rng;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vivarium_model::evidence::Decoy;
-use vivarium_model::policy::GATEWAY_V4;
-use vivarium_model::policy::GATEWAY_V6;
-use vivarium_model::policy::GUEST_V4;
-use vivarium_model::policy::GUEST_V6;
+use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6, GUEST_V4, GUEST_V6};
 use vivarium_model::protocol::Identity;
 
-use super::Persona;
-use super::check;
-use super::decoys;
-use super::pattern::dice;
-use super::pattern::draw;
+use super::pattern::{dice, draw};
+use super::{Persona, check, decoys};
 use crate::wire::Mac;
 
 /// QEMU's own.

@@ -9,19 +9,15 @@ pub(crate) mod smbios;
 use std::collections::BTreeMap;
 use std::fs;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
-pub use self::identity::RunIdentity;
 pub(crate) use self::identity::own_mac;
-pub use self::identity::plain_identity;
+pub use self::identity::{RunIdentity, plain_identity};
 pub(crate) use self::pattern::dice;
 use self::pattern::draw;
-use crate::templates::TEMPLATES;
 use crate::home::Home;
+use crate::templates::TEMPLATES;
 
 /// The machine as QEMU makes it, with no identity, no user and no skipping of time.
 pub const STOCK: &str = "stock";

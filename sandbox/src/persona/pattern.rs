@@ -1,10 +1,8 @@
 //! Draws text from patterns such as `CZC{d3}{U4}`, the same way each time for the same secret and purpose.
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use fastrand::Rng;
-use ring::digest::SHA256;
-use ring::digest::digest;
+use ring::digest::{SHA256, digest};
 
 const DIGITS: &str = "0123456789";
 const LOWER: &str = "abcdefghijklmnopqrstuvwxyz";

@@ -1,8 +1,6 @@
 //! A persona's SMBIOS structures, as DSP0134 2.8 lays them out. Those that QEMU builds say "virtual machine".
 
-use super::CpuMaker;
-use super::Persona;
-use super::check;
+use super::{CpuMaker, Persona, check};
 
 const CHASSIS_HANDLE: u16 = 0x300;
 /// QEMU adds this structure itself.

@@ -4,15 +4,11 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use vivarium_model::evidence::CHANGED_PAGES;
-use vivarium_model::evidence::FULL_MEMORY;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::evidence::SCREENSHOT;
+use vivarium_model::evidence::{CHANGED_PAGES, FULL_MEMORY, RunRecord, SCREENSHOT};
 
 use super::MemoryTimes;
 use crate::jail::OUTPUT;
-use crate::machine::Machine;
-use crate::machine::pages;
+use crate::machine::{Machine, pages};
 use crate::user::Screen;
 
 pub struct Imager<'a> {

@@ -1,32 +1,26 @@
 //! A machine jail's work: restore a guest, take its files, run the sample, and save what the host can see.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::RUN_RECORD;
+use anyhow::{Context, Result};
+use vivarium_model::evidence::{CAPTURE, RUN_RECORD};
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Purpose;
 use vivarium_model::report::GapCode;
 
-use crate::job::Job;
-use super::Order;
-use crate::channel::Recorder;
-use super::Step;
-use crate::channel::Waking;
 use super::supervisor::Supervisor;
 use super::warm_up::warm_up;
-use crate::internet::Running;
-use crate::internet::Settings;
-use crate::jail::OUTPUT;
-use crate::jail::Socket;
-use crate::machine::Machine;
-use crate::machine::bake;
+use super::{Order, Step};
+use crate::channel::{Recorder, Waking};
+use crate::internet::{Running, Settings};
+use crate::jail::{OUTPUT, Socket};
+use crate::job::Job;
 use crate::machine::domain::Hardware;
+use crate::machine::{Machine, bake};
 use crate::persona::RunIdentity;
 use crate::user::User;
 

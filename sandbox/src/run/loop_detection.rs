@@ -2,12 +2,9 @@
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::event::Protocol;
+use vivarium_model::event::{Activity, Event, Protocol};
 use vivarium_model::protocol::Wait;
 
 const MAX_REMEMBERED: usize = 1_000_000;
@@ -209,7 +206,11 @@ impl LoopDetector {
     fn kind_at(&self, now: Instant) -> Option<Loop> {
         let Self { exact, shape, patience, .. } = self;
         let (is_exact, has_overshot) = (exact.repeats >= MIN_REPEATS, shape.overshoots == OVERSHOOT_SECONDS.len());
-        if exact.side_effects >= MIN_REPEATS && exact.waits >= MIN_REPEATS && has_overshot && now - exact.since >= *patience {
+        if exact.side_effects >= MIN_REPEATS
+            && exact.waits >= MIN_REPEATS
+            && has_overshot
+            && now - exact.since >= *patience
+        {
             return Some(Loop::Steady);
         }
         let only_waits = shape.waits >= MIN_REPEATS && has_overshot && now - shape.since >= 3 * *patience;
@@ -220,8 +221,7 @@ impl LoopDetector {
 
 #[cfg(test)]
 mod tests {
-    use vivarium_model::event::FileAction;
-    use vivarium_model::event::FileActivity;
+    use vivarium_model::event::{FileAction, FileActivity};
 
     use super::*;
 

@@ -1,36 +1,30 @@
 //! One run of a sample, seen from outside its jail, and the messages that lead through it.
 
-mod supervisor;
 mod imaging;
 mod inside;
 mod loop_detection;
-mod warm_up;
 mod skipping;
+mod supervisor;
+mod warm_up;
 
-use crate::job::Job;
-use crate::job::TIME_SLACK;
-use crate::job::longest;
-use crate::job::plan;
 use std::fs::File;
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::RunAs;
-use vivarium_model::policy::mib;
-use vivarium_model::policy::{self};
+use serde::{Deserialize, Serialize};
+use vivarium_model::policy::{
+    NetworkMode, RunAs, mib, {self},
+};
 use vivarium_model::protocol::Launch;
 
 pub use self::inside::serve;
 use crate::broker::Broker;
 use crate::guest::Guest;
 use crate::internet::Authority;
-use crate::jail::Jail;
-use crate::jail::Quota;
+use crate::jail::{Jail, Quota};
+use crate::job::{Job, TIME_SLACK, longest, plan};
 
 /// Of a run's folder, beside what its limits name: the record, the screens and the output of the guest's memory dumps.
 const OTHER_RUN_BYTES: u64 = 1 << 30;
@@ -125,4 +119,3 @@ pub fn quota(limits: &policy::Limits, memory_mib: u32) -> Quota {
         bytes: parts.map(mib).iter().sum::<u64>() + u64::from(limits.events) * BYTES_PER_EVENT + OTHER_RUN_BYTES,
     }
 }
-

@@ -1,16 +1,14 @@
 //! Decides which of the guest's waits are skipped, and keeps count of how far its clocks are ahead.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use vivarium_model::report::InterventionKind;
 use vivarium_model::evidence::RunRecord;
-use vivarium_model::protocol::ToGuest;
-use vivarium_model::protocol::Wait;
+use vivarium_model::protocol::{ToGuest, Wait};
+use vivarium_model::report::InterventionKind;
 use vivarium_model::text::duration;
 
-use crate::channel::Recorder;
 use super::loop_detection::LoopDetector;
+use crate::channel::Recorder;
 use crate::internet::Running;
 use crate::user::User;
 
@@ -132,7 +130,12 @@ impl<'a> Skipper<'a> {
     }
 
     /// The answer to the wait that the guest has asked about, once there is one.
-    pub fn consider(&mut self, user: Option<&mut User>, loops: &mut LoopDetector, recorder: &mut Recorder) -> Option<ToGuest> {
+    pub fn consider(
+        &mut self,
+        user: Option<&mut User>,
+        loops: &mut LoopDetector,
+        recorder: &mut Recorder,
+    ) -> Option<ToGuest> {
         let (wait, since) = self.asked?;
         // It has passed by itself. The guest asks about no other wait until it has an answer.
         if since.elapsed() >= wait.length {

@@ -2,34 +2,22 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::time::Duration;
-use std::time::Instant;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
-use vivarium_model::report::Ending;
-use vivarium_model::report::InterventionKind;
 use vivarium_model::evidence::RunRecord;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::mib;
-use vivarium_model::protocol::FromGuest;
-use vivarium_model::protocol::ToGuest;
-use vivarium_model::report::GapCode;
+use vivarium_model::policy::{Limits, mib};
+use vivarium_model::protocol::{FromGuest, ToGuest};
+use vivarium_model::report::{Ending, GapCode, InterventionKind};
 
 use super::MemoryTimes;
-use crate::channel::Monitor;
-use crate::channel::Recorder;
-use crate::channel::Waking;
-use crate::channel::Watch;
 use super::imaging::Imager;
-use crate::channel::BOOT_STALL;
-use super::loop_detection::Loop;
-use super::loop_detection::LoopDetector;
+use super::loop_detection::{Loop, LoopDetector};
 use super::skipping::Skipper;
+use crate::channel::{BOOT_STALL, Monitor, Reading, Recorder, Waking, Watch};
 use crate::internet::Running;
 use crate::machine::Machine;
 use crate::machine::domain::OVERLAY;
-use crate::channel::Reading;
 use crate::machine::vitals::Vitals;
 use crate::user::User;
 

@@ -2,17 +2,13 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::Limits;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Purpose;
+use vivarium_model::protocol::{Launch, Purpose};
 
-use crate::channel::Monitor;
-use crate::channel::Recorder;
-use crate::channel::Waking;
 use super::inside::WAKING;
+use crate::channel::{Monitor, Recorder, Waking};
 use crate::machine::Machine;
 use crate::machine::vitals::Vitals;
 

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use fastrand::Rng;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// About as often as a PS/2 mouse reports.
 const REPORT: Duration = Duration::from_millis(16);

@@ -5,23 +5,19 @@ mod screen;
 
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use vivarium_model::event::Activity;
-use vivarium_model::event::Event;
-use vivarium_model::report::InterventionKind;
+use vivarium_model::event::{Activity, Event};
 use vivarium_model::evidence::SCREENS;
+use vivarium_model::report::InterventionKind;
 
-use self::hands::Hands;
-use self::hands::Point;
+use self::hands::{Hands, Point};
 use self::screen::Area;
 pub use self::screen::Screen;
-use crate::machine::files;
 use crate::jail::OUTPUT;
-use crate::machine::Machine;
 use crate::machine::domain::SNAPSHOT;
+use crate::machine::{Machine, files};
 
 /// Where a recipe's desktop puts the pointer as it starts.
 const FIRST_POINTER: Point = (1000, 700);

@@ -1,12 +1,12 @@
 //! What is on the guest's screen, and where it differs from what was there before.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::BufWriter;
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::machine::Machine;
 

@@ -3,20 +3,19 @@
 use std::path::Path;
 
 use serde_json::json;
+use vivarium_engine::exports::{Export, FORMATS};
+use vivarium_engine::pipeline::analyst::opening::Said;
+use vivarium_engine::pipeline::validation::check_report;
+use vivarium_engine::similarity::SimilarityKeys;
 use vivarium_fuzzing::fuzz;
+use vivarium_http::rendering::standalone;
 use vivarium_model::event::Event;
 use vivarium_model::evidence::Manifest;
 use vivarium_model::frame;
 use vivarium_model::report::Report;
-
-use vivarium_engine::pipeline::analyst::opening::Said;
-use vivarium_engine::pipeline::validation::check_report;
-use vivarium_engine::exports::Export;
-use vivarium_engine::exports::FORMATS;
-use vivarium_engine::similarity::SimilarityKeys;
-use vivarium_http::rendering::standalone;
 use vivarium_store::brief::Brief;
 use vivarium_store::summary::Digest;
+
 use crate::terminal;
 
 const REPORT: &[u8] = include_bytes!("../../tests/samples/seeds/report.json");

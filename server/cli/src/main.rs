@@ -1,6 +1,5 @@
 //! The `vivarium` command.
 
-
 mod batch;
 mod commands;
 #[cfg(test)]
@@ -13,14 +12,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use vivarium_engine::{causes, pipeline};
 use vivarium_model::text::escape;
 use vivarium_sandbox::jail;
-
-use crate::commands::{Cli, ERROR};
-use vivarium_engine::causes;
-use vivarium_engine::pipeline;
 use vivarium_service::signals;
 use vivarium_store::cluster::keeper;
+
+use crate::commands::{Cli, ERROR};
 
 fn main() -> ExitCode {
     let mut words = env::args_os().skip(1);

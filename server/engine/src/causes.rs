@@ -12,7 +12,8 @@ mod tests {
 
     #[test]
     fn each_cause_is_said_once() {
-        let repeating = anyhow::anyhow!("cut off").context("error communicating with database: cut off").context("cannot ask");
+        let repeating =
+            anyhow::anyhow!("cut off").context("error communicating with database: cut off").context("cannot ask");
         assert_eq!(describe(&repeating), "cannot ask: error communicating with database: cut off");
         assert_eq!(describe(&anyhow::anyhow!("full").context("cannot write")), "cannot write: full");
     }

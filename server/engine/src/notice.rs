@@ -10,4 +10,3 @@ pub fn warn(text: &str) {
     let clear_spinner = if io::stderr().is_terminal() { "\r\x1b[2K" } else { "" };
     eprintln!("{clear_spinner}vivarium: {text}");
 }
-

@@ -2,17 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use clap::builder::PossibleValuesParser;
-use clap::builder::TypedValueParser;
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
+use vivarium_model::policy::{Limits, NetworkMode, Options, RunAs};
 use vivarium_model::text::named;
 
 const MAX_SECONDS: i64 = 86_400;

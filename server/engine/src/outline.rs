@@ -2,10 +2,7 @@
 
 use std::collections::HashMap;
 
-use vivarium_model::report::Item;
-use vivarium_model::report::Process;
-use vivarium_model::report::Report;
-use vivarium_model::report::TouchedFile;
+use vivarium_model::report::{Item, Process, Report, TouchedFile};
 
 /// Every shell opens these two for writing.
 pub fn is_change(file: &TouchedFile) -> bool {

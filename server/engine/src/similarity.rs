@@ -1,17 +1,12 @@
 //! Which samples are alike: by content, by what they did, and by what they import.
 
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
-use tlsh::FuzzyHashType;
-use tlsh::Tlsh;
+use tlsh::{FuzzyHashType, Tlsh};
 use utoipa::ToSchema;
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::Item;
-use vivarium_model::report::Report;
-use vivarium_model::report::Severity;
+use vivarium_model::report::{FeatureKind, Item, Report, Severity};
 
 /// TLSH distances. Programs that share no more than their compiler's start-up code come close to the first.
 const GROUP_DISTANCE: u32 = 40;

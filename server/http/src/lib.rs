@@ -1,20 +1,20 @@
 //! Everything that answers on a socket: the API, the pages and the gateways' protocols.
 
 pub mod api;
-mod common;
 pub mod gateway;
 mod pages;
 pub mod rendering;
+mod serving;
 
 use std::sync::Arc;
 
 use axum::middleware::from_fn_with_state;
 use tokio::net::TcpListener;
 
-pub use self::common::Service;
-use self::common::listen::{HEAD_PATIENCE, accept, linger, speak_http};
-use self::common::metrics;
 use self::gateway::cuckoo;
+pub use self::serving::Service;
+use self::serving::listen::{HEAD_PATIENCE, accept, linger, speak_http};
+use self::serving::metrics;
 
 /// The pages, the API and the Cuckoo routes.
 pub async fn serve(listener: TcpListener, service: Arc<Service>) {
@@ -29,4 +29,3 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>) {
     })
     .await;
 }
-

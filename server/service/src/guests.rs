@@ -1,20 +1,18 @@
 //! Builds the configured guests before a sample needs them, renews them by age, and when idle bakes further personas.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tokio::time::sleep;
+use vivarium_engine::installation::Installation;
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::persona::STOCK;
+use vivarium_store::Store;
+use vivarium_store::blocking::blocking;
 
 use super::logs::note_failure;
-use vivarium_store::blocking::blocking;
-use vivarium_engine::installation::Installation;
-use vivarium_store::Store;
 
 /// Between two looks at whether the service is idle.
 const INTERVAL: Duration = Duration::from_secs(10);

@@ -2,36 +2,27 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::ensure;
+use anyhow::{Result, anyhow, ensure};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
-use vivarium_model::evidence::MANIFEST;
-use vivarium_model::hash::Sha256;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::name_of;
-
-use super::logs::note_failure;
-use vivarium_store::blocking::blocking;
-use vivarium_engine::pipeline::Oversight;
-use vivarium_engine::pipeline::Shortcuts;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::pipeline::analyst;
 use vivarium_engine::pipeline::evidence::Evidence;
 use vivarium_engine::pipeline::standby::Standby;
-use vivarium_engine::pipeline::{self};
+use vivarium_engine::pipeline::{
+    Oversight, Shortcuts, Submission, analyst, {self},
+};
+use vivarium_model::evidence::MANIFEST;
+use vivarium_model::hash::Sha256;
+use vivarium_model::report::{GapCode, Report, Verdict};
+use vivarium_model::text::name_of;
 use vivarium_store::Store;
+use vivarium_store::blocking::blocking;
 use vivarium_store::evidence::Inventory;
-use vivarium_store::queue::Job;
-use vivarium_store::queue::MAX_TRIES;
-use vivarium_store::queue::Progress;
+use vivarium_store::queue::{Job, MAX_TRIES, Progress};
 use vivarium_store::results::Outcome;
+
+use super::logs::note_failure;
 
 const PREVIEW_INTERVAL: Duration = Duration::from_millis(400);
 

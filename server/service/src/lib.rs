@@ -1,10 +1,10 @@
 //! The long-running parts: workers, webhooks and upkeep.
 
-pub mod signals;
-pub mod rule_trials;
 pub mod guests;
 mod job;
 pub mod logs;
+pub mod rule_trials;
+pub mod signals;
 pub mod upkeep;
 pub mod webhooks;
 pub mod worker;
@@ -12,10 +12,7 @@ pub mod worker;
 use std::sync::Arc;
 
 use anyhow::Result;
-use nix::sys::resource::Resource;
-use nix::sys::resource::getrlimit;
-use nix::sys::resource::setrlimit;
-
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use vivarium_engine::installation::Installation;
 use vivarium_store::Store;
 

@@ -1,15 +1,12 @@
 //! The log on standard error: one JSON object on a line, or plain text for a terminal.
 //! It names tokens, samples and routes, and never holds a secret, a query string or a sample's name.
 
-use std::io::IsTerminal;
-use std::io::stderr;
+use std::io::{IsTerminal, stderr};
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
-
 use vivarium_engine::causes::describe;
 
 pub fn start() -> Result<()> {

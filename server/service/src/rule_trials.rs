@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
-use vivarium_store::blocking::blocking;
 use vivarium_engine::capacity;
 use vivarium_engine::rule_testing::trial::{Tried, on_evidence};
 use vivarium_engine::rules::RuleSet;
 use vivarium_store::Store;
 use vivarium_store::actors::Actor;
+use vivarium_store::blocking::blocking;
 use vivarium_store::request::Kept;
 use vivarium_store::summary::Status;
 
@@ -45,4 +45,3 @@ pub async fn on_analysis(store: Arc<Store>, id: i64, analysis: i64, rules: RuleS
     store.check_space(files.iter().map(|file| file.size.cast_unsigned()).sum())?;
     blocking(move || Ok(on_evidence(id.to_string(), store.unpack(&files), &rules))).await
 }
-

@@ -4,10 +4,7 @@ use std::sync::OnceLock;
 use std::thread;
 
 use anyhow::Result;
-use nix::sys::signal::SigHandler;
-use nix::sys::signal::SigSet;
-use nix::sys::signal::Signal;
-use nix::sys::signal::signal;
+use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 use tokio_util::sync::CancellationToken;
 use vivarium_sandbox::home;
 

@@ -1,15 +1,13 @@
 //! What `serve` does for the store in the background: retention, and sharing rules.
 
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use tokio::time::sleep;
-use tokio::time::timeout;
-
-use super::logs::note_failure;
+use tokio::time::{sleep, timeout};
 use vivarium_store::Store;
 use vivarium_store::notifications::Notification;
+
+use super::logs::note_failure;
 
 const INTERVAL: Duration = Duration::from_secs(10);
 /// Lets a busy service handle many finished analyses in one pass.
@@ -28,7 +26,9 @@ pub async fn retain(store: Arc<Store>) {
             next_size_check = Instant::now() + (started.elapsed() * SIZE_CHECK_SHARE).min(6 * INTERVAL);
         }
         sleep(REST).await;
-        let _ = timeout(INTERVAL, notifications.until_any(|notification| matches!(notification, Notification::Settled(_)))).await;
+        let _ =
+            timeout(INTERVAL, notifications.until_any(|notification| matches!(notification, Notification::Settled(_))))
+                .await;
     }
 }
 

@@ -3,22 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use futures_util::future::join_all;
-use reqwest::Client;
-use reqwest::header;
-use reqwest::redirect;
+use reqwest::{Client, header, redirect};
 use ring::hmac;
 use serde_json::json;
 use tokio::time::timeout;
-
-use super::logs::note_failure;
 use vivarium_engine::causes::describe;
 use vivarium_engine::settings::service::Webhook;
 use vivarium_store::Store;
 use vivarium_store::deliveries::Delivery;
 use vivarium_store::notifications::Notification;
+
+use super::logs::note_failure;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const AT_ONCE: i64 = 16;
@@ -43,7 +40,9 @@ pub async fn deliver(store: Arc<Store>, client: Client, webhook: Webhook) {
         let due = store.take_deliveries(&webhook.name, AT_ONCE, 2 * PATIENCE).await;
         let due = note_failure("read the webhooks' outbox", due).unwrap_or_default();
         if due.is_empty() {
-            let _ = timeout(RETRY_CHECK, notifications.until_any(|notification| notification == Notification::Deliveries)).await;
+            let _ =
+                timeout(RETRY_CHECK, notifications.until_any(|notification| notification == Notification::Deliveries))
+                    .await;
         }
         join_all(due.iter().map(|delivery| attempt(&store, &client, &webhook, delivery))).await;
     }

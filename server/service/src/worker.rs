@@ -2,33 +2,25 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::anyhow;
-use tokio::task::JoinError;
-use tokio::task::JoinSet;
-use tokio::task::{self};
-use tokio::time::MissedTickBehavior;
-use tokio::time::interval;
-use tokio::time::sleep;
-use tokio::time::timeout;
-use vivarium_model::text::name_of;
-
-use super::job::Running;
-use super::logs::note_failure;
+use anyhow::{Result, anyhow};
+use tokio::task::{
+    JoinError, JoinSet, {self},
+};
+use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use vivarium_engine::causes::describe;
 use vivarium_engine::pipeline::NeedsGuest;
 use vivarium_engine::pipeline::standby::Standby;
-use crate::signals::Stop;
+use vivarium_model::text::name_of;
 use vivarium_store::Store;
 use vivarium_store::notifications::Notification;
-use vivarium_store::queue::HEARTBEAT;
-use vivarium_store::queue::Job;
-use vivarium_store::queue::LEASE;
-use vivarium_store::queue::MAX_TRIES;
+use vivarium_store::queue::{HEARTBEAT, Job, LEASE, MAX_TRIES};
 use vivarium_store::status::WorkerState;
+
+use super::job::Running;
+use super::logs::note_failure;
+use crate::signals::Stop;
 
 /// A host on which every job fails waits longer each time, up to this, and so cannot fail the whole queue.
 const MAX_PAUSE: Duration = Duration::from_secs(64);

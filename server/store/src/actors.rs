@@ -2,23 +2,18 @@
 
 use std::net::IpAddr;
 
-use anyhow::Context;
-use anyhow::Result;
-use chrono::DateTime;
-use chrono::Utc;
-use ring::rand::SecureRandom;
-use ring::rand::SystemRandom;
-use serde::Deserialize;
-use serde::Serialize;
-use vivarium_model::hash::Sha256;
-use vivarium_model::text::is_deceptive;
-use vivarium_model::text::name_of;
-
+use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
+use ring::rand::{SecureRandom, SystemRandom};
+use serde::{Deserialize, Serialize};
 use vivarium_engine::refusal::Refusal;
-use super::Store;
-use super::audit;
-use super::notifications::Notification;
-use super::notifications::{self};
+use vivarium_model::hash::Sha256;
+use vivarium_model::text::{is_deceptive, name_of};
+
+use super::notifications::{
+    Notification, {self},
+};
+use super::{Store, audit};
 
 /// Lets secret scanners and people tell what a leaked string is.
 const TOKEN_PREFIX: &str = "viv_";

@@ -1,8 +1,7 @@
 //! Who did what. An entry names a sample only by its hash, so it can outlast the sample.
 
 use anyhow::Result;
-use chrono::DateTime;
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::PgConnection;
 use utoipa::ToSchema;

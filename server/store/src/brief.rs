@@ -1,14 +1,11 @@
 //! The start of each of a report's lists, and how long they were. It is stored beside the report, as JSON.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use vivarium_engine::outline::is_change;
 use vivarium_model::report::Report;
 use vivarium_model::text::shorten;
-
-use vivarium_engine::outline::is_change;
 
 const INDICATORS_PER_KIND: usize = 12;
 const ITEMS: usize = 12;

@@ -8,8 +8,9 @@ use vivarium_model::report::Verdict;
 use vivarium_model::text::name_of;
 
 use super::Store;
-use super::notifications::Notification;
-use super::notifications::{self};
+use super::notifications::{
+    Notification, {self},
+};
 use super::summary::Summary;
 
 pub const DONE: &str = "analysis.done";

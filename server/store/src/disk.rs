@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use indicatif::HumanBytes;
 use nix::sys::statvfs::statvfs;
-
 use vivarium_engine::refusal::Refusal;
+
 use super::Store;
 
 /// The default reserve is this, or a tenth of a smaller disk.

@@ -1,19 +1,15 @@
 //! A run's event log in pages, read from the object store from the nearest indexed line on.
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
-use tokio::io::AsyncBufReadExt;
-use tokio::io::AsyncReadExt;
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt};
 use tokio_util::io::StreamReader;
-use utoipa::IntoParams;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
+use vivarium_engine::refusal::Refusal;
 use vivarium_model::event::Event;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::run_path;
+use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
 
-use vivarium_engine::refusal::Refusal;
 use super::Store;
 use super::paging::page_size;
 

@@ -1,43 +1,30 @@
 //! An evidence folder in the store: a list of paths in the database, and their bytes as objects.
 
-use std::fs::File;
-use std::fs::{self};
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    BufRead, BufReader, Read, Write, {self},
+};
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use futures_util::TryStreamExt;
 use serde::Serialize;
 use sqlx::PgConnection;
-use tokio_util::io::StreamReader;
-use tokio_util::io::SyncIoBridge;
+use tokio_util::io::{StreamReader, SyncIoBridge};
 use utoipa::ToSchema;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::GUEST_STRINGS;
-use vivarium_model::evidence::MANIFEST;
-use vivarium_model::evidence::REPORT;
-use vivarium_model::evidence::RUN_RECORD;
-use vivarium_model::evidence::RUNS;
-use vivarium_model::evidence::SCREENS;
-use vivarium_model::evidence::SCREENSHOT;
-use vivarium_model::evidence::STDERR;
-use vivarium_model::evidence::STDOUT;
-use vivarium_model::hash::Hashing;
-use vivarium_model::hash::Sha256;
-
+use vivarium_engine::pipeline::evidence::Evidence;
 use vivarium_engine::refusal::Refusal;
+use vivarium_model::evidence::{
+    CAPTURE, EVENTS, GUEST_STRINGS, MANIFEST, REPORT, RUN_RECORD, RUNS, SCREENS, SCREENSHOT, STDERR, STDOUT,
+};
+use vivarium_model::hash::{Hashing, Sha256};
+
 use super::Store;
 use super::events::LINES_PER_OFFSET;
-use super::objects::Blob;
 use super::holds::Hold;
-use vivarium_engine::pipeline::evidence::Evidence;
+use super::objects::Blob;
 
 #[derive(Clone, Serialize, ToSchema, sqlx::FromRow)]
 pub struct EvidenceFile {

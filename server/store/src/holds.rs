@@ -1,17 +1,12 @@
 //! Which objects there are, and which are needed. An object is held before it is written, and removed only once
 //! nothing holds it or refers to it, so no crash loses one that is needed or strands one that is not.
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use futures_util::StreamExt;
-use futures_util::TryStreamExt;
-use futures_util::stream;
+use anyhow::{Context, Result, ensure};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::ObjectStoreExt;
 
-use super::objects::Blob;
-use super::objects::s3;
 use super::Store;
+use super::objects::{Blob, s3};
 
 const UPLOADS_AT_ONCE: usize = 8;
 const REMOVALS_AT_ONCE: i64 = 64;

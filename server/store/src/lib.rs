@@ -1,63 +1,58 @@
 //! What the service keeps: PostgreSQL for records and the queue, an object store for bytes.
 //! Every process reaches the others only through these two.
 
-mod verdicts;
-pub mod holds;
-pub mod sightings;
-pub mod paging;
-pub mod blocking;
-mod retention_rules;
 pub mod actors;
 pub mod audit;
 pub mod batches;
+pub mod blocking;
 pub mod brief;
 pub mod cluster;
 pub mod deliveries;
 pub mod disk;
 pub mod events;
 pub mod evidence;
-pub mod similarity;
+pub mod holds;
 pub mod mails;
-pub mod notifications;
 pub mod notes;
+pub mod notifications;
 pub mod objects;
+pub mod paging;
 pub mod queue;
 pub mod request;
 pub mod results;
 pub mod retention;
+mod retention_rules;
 mod rules;
 mod runs;
 pub mod search;
+pub mod sightings;
+pub mod similarity;
 pub mod status;
 pub mod submissions;
 pub mod submit;
 pub mod summary;
 mod terms;
-pub mod users;
 pub mod text_enum;
+pub mod users;
+mod verdicts;
 
 use std::env;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use sqlx::ConnectOptions;
-use sqlx::Connection;
-use sqlx::PgPool;
-use sqlx::migrate::MigrateError;
-use sqlx::migrate::Migrator;
-use sqlx::postgres::PgConnectOptions;
-use sqlx::postgres::PgPoolOptions;
+use anyhow::{Context, Result, bail};
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{ConnectOptions, Connection, PgPool};
+use vivarium_engine::installation::Installation;
 use vivarium_sandbox::home::Home;
 
 use self::cluster::Cluster;
 use self::notifications::Listener;
 use self::objects::Objects;
-use self::sightings::Lookups;
-use self::sightings::{self};
-use vivarium_engine::installation::Installation;
+use self::sightings::{
+    Lookups, {self},
+};
 
 static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 const CONNECTIONS: u32 = 12;

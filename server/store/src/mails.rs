@@ -3,22 +3,18 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use chrono::DateTime;
-use chrono::Utc;
-use serde::Deserialize;
-use serde::Serialize;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::ToSchema;
+use vivarium_engine::settings::gateway::Action;
 use vivarium_model::hash::Sha256;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{name_of, shorten};
 
-use super::Store;
 use super::actors::Actor;
-use super::audit;
 use super::submissions::lock_analysis;
 use super::summary::Summary;
-use vivarium_engine::settings::gateway::Action;
+use super::{Store, audit};
 
 /// How long a deferred mail may take to come back. Mail servers give up after five days.
 pub const RETURN_TIME: Duration = Duration::from_secs(5 * 86_400);

@@ -1,27 +1,24 @@
 //! What analysts add to a file: tags, comments, and a verdict of their own. All belong to its hash.
 
-use super::verdicts;
 use std::collections::HashMap;
+
 use anyhow::Result;
-use chrono::DateTime;
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 use sqlx::PgConnection;
 use utoipa::ToSchema;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::is_deceptive;
-use vivarium_model::text::name_of;
-
 use vivarium_engine::refusal::Refusal;
-use super::Store;
-use super::actors::Actor;
-use super::actors::Role;
-use super::audit;
-use super::notifications::Notification;
-use super::notifications::{self};
+use vivarium_model::report::Verdict;
+use vivarium_model::text::{is_deceptive, name_of};
+
+use super::actors::{Actor, Role};
+use super::notifications::{
+    Notification, {self},
+};
 use super::results::verdict_changed;
 use super::summary::Summary;
 use super::text_enum::TextEnum;
+use super::{Store, audit, verdicts};
 
 const MAX_TAGS: usize = 100;
 const MAX_TAG_CHARACTERS: usize = 100;
@@ -134,7 +131,8 @@ impl Store {
         );
         let affected = affected.bind(&summary.sha256).fetch_all(&mut *transaction).await?;
         let earlier: HashMap<i64, Option<TextEnum<Verdict>>> = affected.into_iter().collect();
-        for (analysis, verdict) in verdicts::refresh(&mut transaction, &Vec::from_iter(earlier.keys().copied())).await? {
+        for (analysis, verdict) in verdicts::refresh(&mut transaction, &Vec::from_iter(earlier.keys().copied())).await?
+        {
             if let Some(TextEnum(before)) = earlier[&analysis].filter(|before| before.0 != verdict) {
                 verdict_changed(&mut transaction, analysis, before).await?;
             }

@@ -1,25 +1,22 @@
 //! What one process tells all the others, through LISTEN and NOTIFY. Notification only says "look again".
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
-use sqlx::PgExecutor;
-use sqlx::PgPool;
+use serde::{Deserialize, Serialize};
 use sqlx::postgres::PgListener;
-use tokio::sync::broadcast::Sender;
-use tokio::sync::broadcast::{self};
+use sqlx::{PgExecutor, PgPool};
+use tokio::sync::broadcast::{
+    Sender, {self},
+};
 use tokio::task::AbortHandle;
-use tokio::time::sleep;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
+use vivarium_engine::causes::describe;
 
 use super::PATIENCE;
 use super::cluster::Cluster;
-use vivarium_engine::causes::describe;
 
 const CHANNEL: &str = "vivarium";
 const BACKLOG: usize = 1024;
@@ -43,7 +40,11 @@ pub enum Notification {
 
 /// Inside a transaction, it is sent with the commit.
 pub async fn send(database: impl PgExecutor<'_>, notifications: Notification) -> Result<()> {
-    sqlx::query("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(serde_json::to_string(&notification)?).execute(database).await?;
+    sqlx::query("SELECT pg_notify($1, $2)")
+        .bind(CHANNEL)
+        .bind(serde_json::to_string(&notification)?)
+        .execute(database)
+        .await?;
     Ok(())
 }
 
@@ -116,7 +117,12 @@ pub struct Subscription(broadcast::Receiver<Notification>);
 impl Subscription {
     /// Returns on wanted notifications, and whenever some may have been missed.
     pub async fn until(&mut self, is_wanted: impl Fn(Notification) -> bool) {
-        while self.0.recv().await.is_ok_and(|notification| notifications != Notification::Anything && !is_wanted(notifications)) {}
+        while self
+            .0
+            .recv()
+            .await
+            .is_ok_and(|notification| notifications != Notification::Anything && !is_wanted(notifications))
+        {}
     }
 
     /// Like [`Self::until`], for a caller whose one look covers all the notifications so far.

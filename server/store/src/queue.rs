@@ -2,27 +2,23 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::anyhow;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use vivarium_analyzers::live_preview::LivePreview;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::unspell;
-use vivarium_sandbox::channel::LONGEST_BOOT;
-
-use super::Store;
-use super::notifications::Notification;
-use super::notifications::{self};
-use super::request::Request;
-use super::results::Outcome;
-use super::results::storable;
-use super::summary::Status;
-use super::summary::Summary;
 use vivarium_engine::causes::describe;
 use vivarium_engine::pipeline;
 use vivarium_engine::pipeline::MAX_RUNS;
+use vivarium_model::text::{from_bytes, unspell};
+use vivarium_sandbox::channel::LONGEST_BOOT;
+
+use super::Store;
+use super::notifications::{
+    Notification, {self},
+};
+use super::request::Request;
+use super::results::{Outcome, storable};
+use super::summary::{Status, Summary};
 
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
 /// A worker that has been silent for this long has lost its analyses.

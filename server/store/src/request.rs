@@ -1,21 +1,18 @@
 //! What a submitter asks for. Two submissions of the same [`Request`] share one analysis.
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use vivarium_model::evidence::StoredFile;
-use vivarium_model::evidence::item_path;
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::Submission;
+use vivarium_model::evidence::{StoredFile, item_path};
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::Options;
-use vivarium_model::text::spell;
-use vivarium_model::text::unspell;
+use vivarium_model::text::{spell, unspell};
 
 use super::evidence::EvidenceFile;
 use super::mails::Arrival;
 use super::objects::Blob;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::input::Input;
 
 /// Stored as JSON. Each name is spelt so that its very bytes come back.
 #[derive(Clone, Debug, Serialize, Deserialize)]

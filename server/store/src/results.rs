@@ -1,39 +1,30 @@
 //! Stores an analysis's report, and its revisions, together with all that is derived from it.
 
-use super::verdicts;
-use vivarium_engine::exports::Export;
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 use sqlx::PgConnection;
+use vivarium_engine::exports::Export;
+use vivarium_engine::refusal::Refusal;
 use vivarium_model::evidence::StoredRun;
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{GapCode, Report, Verdict};
 use vivarium_model::text::name_of;
 
-use vivarium_engine::refusal::Refusal;
-use super::Store;
 use super::brief::Brief;
-use super::deliveries;
-use super::evidence::EvidenceFile;
-use super::evidence::Inventory;
-use super::evidence::{self};
-use super::similarity;
-use super::notifications::Notification;
-use super::notifications::{self};
-use super::notes;
+use super::evidence::{
+    EvidenceFile, Inventory, {self},
+};
 use super::holds::Hold;
+use super::notifications::{
+    Notification, {self},
+};
 use super::queue::Job;
 use super::request::Kept;
-use super::runs;
-use super::submissions::lock_analysis;
-use super::submissions::settle;
-use super::summary::Digest;
-use super::summary::Summary;
+use super::submissions::{lock_analysis, settle};
+use super::summary::{Digest, Summary};
 use super::terms::SearchTerms;
 use super::text_enum::TextEnum;
+use super::{Store, deliveries, notes, runs, similarity, verdicts};
 
 /// What a worker has to show for a job.
 pub struct Outcome {

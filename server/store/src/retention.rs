@@ -3,14 +3,12 @@
 use anyhow::Result;
 use vivarium_model::report::Verdict;
 
-use super::Store;
-use super::audit;
 use super::mails::RETURN_TIME;
 use super::request::Kept;
-use super::submissions::lock_analysis;
-use super::submissions::settle;
-use super::text_enum::TextEnum;
 use super::retention_rules::{Fate, fate};
+use super::submissions::{lock_analysis, settle};
+use super::text_enum::TextEnum;
+use super::{Store, audit};
 
 const AT_ONCE: i64 = 200;
 const SECONDS_PER_DAY: f64 = 86_400.0;

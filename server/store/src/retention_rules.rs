@@ -1,9 +1,9 @@
 //! Works out from the operator's retention rules what is left of a submission at a given age.
 
+use vivarium_engine::settings::storage::{Retention, Rule};
 use vivarium_model::report::Verdict;
 
 use super::request::Kept;
-use vivarium_engine::settings::storage::{Retention, Rule};
 
 /// What is left of a submission at some age. With nothing kept, it is deleted.
 #[derive(Debug, PartialEq)]
@@ -15,22 +15,22 @@ pub struct Fate {
 
 /// Each age in days at which the rule takes something away, and what is then left.
 fn steps(rule: &Rule) -> impl Iterator<Item = (f64, Option<Kept>)> {
-    let steps = [(rule.evidence_days, Some(Kept::Report)), (rule.report_days, Some(Kept::Verdict)), (rule.verdict_days, None)];
+    let steps =
+        [(rule.evidence_days, Some(Kept::Report)), (rule.report_days, Some(Kept::Verdict)), (rule.verdict_days, None)];
     steps.into_iter().filter_map(|(days, left)| Some((days?, left)))
 }
 
-    /// The first rule that matches decides. Without one, everything is kept.
-    pub fn fate(retention: &Retention, source: &str, verdict: Option<Verdict>, age_days: f64) -> Fate {
-        let rule = retention.rules.iter().find(|rule| {
-            rule.source.as_ref().is_none_or(|wanted| wanted == source)
-                && (rule.verdict.is_none() || rule.verdict == verdict)
-        });
-        let (past, coming): (Vec<_>, Vec<_>) =
-            rule.into_iter().flat_map(steps).partition(|(days, _)| *days <= age_days);
-        Fate {
-            kept: past.into_iter().map(|(_, left)| left).min().unwrap_or(Some(Kept::Evidence)),
-            days_left: coming.into_iter().map(|(days, _)| days - age_days).min_by(f64::total_cmp),
-        }
+/// The first rule that matches decides. Without one, everything is kept.
+pub fn fate(retention: &Retention, source: &str, verdict: Option<Verdict>, age_days: f64) -> Fate {
+    let rule = retention.rules.iter().find(|rule| {
+        rule.source.as_ref().is_none_or(|wanted| wanted == source)
+            && (rule.verdict.is_none() || rule.verdict == verdict)
+    });
+    let (past, coming): (Vec<_>, Vec<_>) = rule.into_iter().flat_map(steps).partition(|(days, _)| *days <= age_days);
+    Fate {
+        kept: past.into_iter().map(|(_, left)| left).min().unwrap_or(Some(Kept::Evidence)),
+        days_left: coming.into_iter().map(|(days, _)| days - age_days).min_by(f64::total_cmp),
+    }
 }
 
 #[cfg(test)]

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use tokio::runtime::Handle;
 use vivarium_analyzers::rules::own::Own;
-
 use vivarium_engine::refusal::Refusal;
-use super::Store;
-use super::actors::Actor;
-use super::actors::Role;
-use crate::blocking::blocking;
 use vivarium_engine::rules::RuleSet;
+
+use super::Store;
+use super::actors::{Actor, Role};
+use crate::blocking::blocking;
 
 impl Store {
     pub async fn share_rules(&self) -> Result<()> {

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use sqlx::PgConnection;
 use sqlx::types::Json;
-use vivarium_model::evidence::StoredRun;
-use vivarium_model::evidence::run_path;
+use vivarium_model::evidence::{StoredRun, run_path};
 use vivarium_model::hash::Sha256;
 
 use super::Store;

@@ -5,17 +5,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
-use sqlx::PgConnection;
-use sqlx::PgPool;
-use tokio::sync::mpsc;
-use tokio::sync::oneshot;
+use sqlx::{PgConnection, PgPool};
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 use utoipa::ToSchema;
 
-use super::FRESH;
-use super::Store;
 use super::actors::Actor;
 use super::summary::Summary;
+use super::{FRESH, Store};
 
 /// Planning the query anew for each set of hashes would take most of the time.
 pub const SESSION: &str = "SET plan_cache_mode = force_generic_plan";

@@ -4,16 +4,15 @@ use anyhow::Result;
 use serde::Serialize;
 use sqlx::PgConnection;
 use utoipa::ToSchema;
+use vivarium_engine::similarity::{
+    Group, SimilarityKeys, Way, {self},
+};
 use vivarium_model::report::Report;
 use vivarium_model::text::name_of;
 
 use super::Store;
 use super::actors::Actor;
 use super::summary::Summary;
-use vivarium_engine::similarity::Group;
-use vivarium_engine::similarity::SimilarityKeys;
-use vivarium_engine::similarity::Way;
-use vivarium_engine::similarity::{self};
 
 const NEIGHBOURS: usize = 10;
 /// TLSH cannot be indexed, so it is held against this many of its type on either side of its size.
@@ -68,7 +67,9 @@ pub struct ShownGroup {
 }
 
 pub(super) async fn replace(database: &mut PgConnection, analysis: i64, report: &Report) -> Result<()> {
-    let Some(SimilarityKeys { sha256, kind, size, tlsh, imports, behaviour }) = SimilarityKeys::of(report) else { return Ok(()) };
+    let Some(SimilarityKeys { sha256, kind, size, tlsh, imports, behaviour }) = SimilarityKeys::of(report) else {
+        return Ok(());
+    };
     let store = sqlx::query(
         "INSERT INTO likeness VALUES ($1, $2, $3, $4, $5, $6, $7)
         ON CONFLICT (analysis) DO UPDATE SET (sha256, kind, size, tlsh, imports, behaviour) = ($2, $3, $4, $5, $6, $7)",

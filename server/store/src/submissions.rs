@@ -1,25 +1,19 @@
 //! What can be done to a submission: cancel, delete, pin. None of it touches another that shares its analysis.
 
 use anyhow::Result;
-use sqlx::PgConnection;
-use sqlx::Postgres;
-use sqlx::Transaction;
 use sqlx::types::Json;
+use sqlx::{PgConnection, Postgres, Transaction};
+use vivarium_engine::causes::describe;
+use vivarium_engine::refusal::Refusal;
 use vivarium_model::text::name_of;
 
-use vivarium_engine::refusal::Refusal;
-use super::Store;
-use super::actors::Actor;
-use super::actors::Role;
-use super::audit;
-use super::notifications::Notification;
-use super::notifications::{self};
-use super::notes;
-use super::request::Kept;
-use super::request::Request;
+use super::actors::{Actor, Role};
+use super::notifications::{
+    Notification, {self},
+};
+use super::request::{Kept, Request};
 use super::summary::Summary;
-use super::terms;
-use vivarium_engine::causes::describe;
+use super::{Store, audit, notes, terms};
 
 impl Store {
     /// What was asked for, as long as the files are there to ask for it again.

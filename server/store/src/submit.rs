@@ -5,29 +5,22 @@ use std::io;
 use anyhow::Result;
 use sqlx::PgConnection;
 use sqlx::types::Json;
+use vivarium_engine::causes::describe;
+use vivarium_engine::refusal::Refusal;
 use vivarium_model::report::Verdict;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::unspell;
+use vivarium_model::text::{from_bytes, unspell};
 use vivarium_sandbox::guest::Recipe;
 
-use vivarium_engine::refusal::Refusal;
-use super::Store;
 use super::actors::Actor;
-use super::audit;
-use super::deliveries;
-use super::evidence;
-use super::mails;
-use super::notifications::Notification;
-use super::notifications::{self};
-use super::objects::Blob;
 use super::holds::Hold;
-use super::request::Handling;
-use super::request::Kept;
-use super::request::Request;
+use super::notifications::{
+    Notification, {self},
+};
+use super::objects::Blob;
+use super::request::{Handling, Kept, Request};
 use super::summary::Status;
-use super::terms;
 use super::text_enum::TextEnum;
-use vivarium_engine::causes::describe;
+use super::{Store, audit, deliveries, evidence, mails, terms};
 
 /// Above any file system's path, and most links.
 const MAX_NAME_BYTES: usize = 16 << 10;

@@ -3,28 +3,21 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use chrono::DateTime;
-use chrono::Utc;
-use serde::Deserialize;
-use serde::Serialize;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 use utoipa::ToSchema;
-use vivarium_model::report::Gap;
-use vivarium_model::report::Report;
-use vivarium_model::report::Severity;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
 use vivarium_engine::refusal::Refusal;
+use vivarium_engine::settings::gateway::Action;
+use vivarium_model::report::{Gap, Report, Severity, Verdict};
+use vivarium_model::text::{name_of, shorten};
+
 use super::Store;
 use super::actors::Actor;
 use super::mails::Mail;
 use super::notifications::Notification;
-use super::request::Kept;
-use super::request::Priority;
+use super::request::{Kept, Priority};
 use super::text_enum::TextEnum;
-use vivarium_engine::settings::gateway::Action;
 
 const RETRY: Duration = Duration::from_secs(1);
 const MAX_REASONS: usize = 10;

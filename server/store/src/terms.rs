@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use sqlx::PgConnection;
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::OtherHashes;
-use vivarium_model::report::Report;
+use vivarium_model::report::{IndicatorKind, OtherHashes, Report};
 use vivarium_model::text::name_of;
 
 /// The kinds under which a file's hashes stand, by what the file was to the analysis.

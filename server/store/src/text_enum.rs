@@ -2,12 +2,9 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::Decode;
-use sqlx::Postgres;
-use sqlx::Type;
 use sqlx::error::BoxDynError;
-use sqlx::postgres::PgTypeInfo;
-use sqlx::postgres::PgValueRef;
+use sqlx::postgres::{PgTypeInfo, PgValueRef};
+use sqlx::{Decode, Postgres, Type};
 use vivarium_model::text::named;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

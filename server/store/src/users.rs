@@ -3,24 +3,16 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use argon2::Argon2;
-use argon2::password_hash::PasswordHasher;
-use argon2::password_hash::PasswordVerifier;
 use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use tokio::sync::Semaphore;
+use vivarium_engine::refusal::Refusal;
 use vivarium_model::text::name_of;
 
-use vivarium_engine::refusal::Refusal;
-use super::Store;
-use super::actors::Actor;
-use super::actors::Kind;
-use super::actors::Role;
-use super::actors::check_name;
-use super::actors::hashed;
-use super::actors::new_secret;
-use super::audit;
+use super::actors::{Actor, Kind, Role, check_name, hashed, new_secret};
+use super::{Store, audit};
 use crate::blocking::blocking;
 
 pub const MIN_PASSWORD_CHARACTERS: usize = 10;

@@ -2,15 +2,13 @@
 //! A run's evidence is kept, and only judged again, until the samples or the code that runs them change.
 
 use std::fs;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
 use vivarium_model::hash::Sha256;
 
-use crate::expectations::faults;
-use crate::expectations::texts;
+use crate::expectations::{faults, texts};
 use crate::harness::*;
 
 /// What decides how a run goes, from the package's folder.

@@ -1,7 +1,8 @@
 //! Input that cannot be used gets exit status 2 and its cause.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::process::Command;
 
 use crate::harness::*;

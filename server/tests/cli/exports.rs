@@ -3,8 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 

@@ -5,8 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::expectations::faults;
-use crate::expectations::texts;
+use crate::expectations::{faults, texts};
 use crate::harness::*;
 
 #[test]

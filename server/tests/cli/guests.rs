@@ -1,13 +1,9 @@
 //! Building, sharing and removing guests, as root and as an ordinary user.
 
 use std::fs;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use crate::endings::command_line;
-use crate::endings::descendants;
-use crate::endings::is_qemu;
-use crate::endings::wait_until;
+use crate::endings::{command_line, descendants, is_qemu, wait_until};
 use crate::harness::*;
 
 #[test]

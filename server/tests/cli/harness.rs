@@ -1,13 +1,10 @@
 //! Starts the program, and reads its reports as any other program would: as JSON.
 
-use std::env;
 use std::ffi::OsStr;
-use std::fs;
-use std::path::Path;
-use std::path::PathBuf;
-use std::process::Command;
-use std::process::Output;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
 use std::sync::LazyLock;
+use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;

@@ -5,13 +5,11 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::endings::descendants;
-use crate::endings::wait_until;
+use crate::endings::{descendants, wait_until};
 use crate::harness::*;
 
 const QEMU: &str = "/usr/bin/qemu-system-x86_64";

@@ -1,8 +1,6 @@
 //! The way to the real internet, tried against a proxy on loopback. The self-test covers `none` and the refusals.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::thread;
 

@@ -4,20 +4,16 @@ use std::fs;
 use std::net::Ipv4Addr;
 use std::path::Path;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use memchr::memmem;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::run_path;
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::{
+    Submission, {self},
+};
+use vivarium_model::evidence::{CAPTURE, run_path};
 use vivarium_model::policy::Options;
 
-use super::Bench;
-use super::Outcome;
-use super::measure;
-use super::medians;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
+use super::{Bench, Outcome, measure, medians};
 
 const COPIES: u16 = 40;
 /// What counts as in proportion, for ten times the size.

@@ -1,24 +1,17 @@
 //! How many published checks for a sandbox fire, and how fast a long sleep passes.
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::{
+    Submission, {self},
+};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Purpose;
+use vivarium_model::policy::{Limits, Options, RunAs};
+use vivarium_model::protocol::{Launch, Purpose};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::persona::STOCK;
 
-use super::Bench;
-use super::Outcome;
-use super::medians;
-use super::run_in;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
+use super::{Bench, Outcome, medians, run_in};
 
 const CHECKER: &str = include_str!("samples/checker.py");
 const MIN_SILENT: f64 = 0.95;

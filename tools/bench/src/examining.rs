@@ -1,22 +1,16 @@
 //! Examining without running: a corpus beside the usual tools, and an archive again at ten times the size.
 
-use std::fs;
-use std::io;
 use std::path::Path;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Instant;
+use std::{fs, io};
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use vivarium_analyzers::rules::built_in;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::Bench;
-use super::Outcome;
-use super::measure;
-use super::medians;
+use super::{Bench, Outcome, measure, medians};
 
 const CORPUS: &str = "/usr/bin";
 const MAX_SLOWDOWN: f64 = 3.0;

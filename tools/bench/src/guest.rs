@@ -1,40 +1,26 @@
 //! Restoring a guest, analysing with it, what it costs to keep waiting, and reading its memory.
 
-use std::fs;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering;
-use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use vivarium_analyzers::memory::scan_alone;
 use vivarium_analyzers::rules::Rules;
-use vivarium_model::evidence::CHANGED_PAGES;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::FULL_MEMORY;
-use vivarium_model::evidence::GUEST_STRINGS;
-use vivarium_model::evidence::run_path;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
+use vivarium_engine::capacity;
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::standby::Standby;
+use vivarium_engine::pipeline::{
+    Shortcuts, Submission, {self},
+};
+use vivarium_model::evidence::{CHANGED_PAGES, EVENTS, FULL_MEMORY, GUEST_STRINGS, run_path};
+use vivarium_model::policy::{Limits, Options, RunAs};
 use vivarium_sandbox::home::Scratch;
 use vivarium_sandbox::jail::Jail;
 use vivarium_sandbox::run::Run;
 
-use super::Bench;
-use super::Outcome;
-use super::measure;
-use super::median;
-use super::medians;
-use vivarium_engine::pipeline::Shortcuts;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::standby::Standby;
-use vivarium_engine::pipeline::{self};
-use vivarium_engine::capacity;
+use super::{Bench, Outcome, measure, median, medians};
 
 const CROWD: usize = 32;
 /// For what a guest does after it has woken.

@@ -2,25 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Write;
-use std::net::TcpListener;
-use std::net::TcpStream;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
 use std::time::Instant;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use reqwest::blocking::multipart::Part;
-use vivarium_model::report::Report;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{Report, Verdict};
 
-use super::Bench;
-use super::Outcome;
-use super::median;
-use super::medians;
 use super::rig::Rig;
+use super::{Bench, Outcome, median, medians};
 
 const RSPAMD_SECONDS: f64 = 8.0;
 

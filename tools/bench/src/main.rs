@@ -15,35 +15,24 @@ mod throughput;
 mod warm;
 
 use std::env;
-use std::path::PathBuf;
-use anyhow::Context;
-use vivarium_engine::pipeline;
-use vivarium_sandbox::jail;
-use vivarium_sandbox::machine::revert;
-use std::fs::File;
-use std::fs::{self};
-use std::path::Path;
-use std::process::Command;
-use std::process::ExitCode;
-use std::process::Stdio;
+use std::fs::{
+    File, {self},
+};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::evidence::RUN_RECORD;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::evidence::STDERR;
-use vivarium_model::evidence::STDOUT;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::RunAs;
+use anyhow::{Context, Result, ensure};
+use vivarium_engine::installation::Installation;
+use vivarium_engine::pipeline;
+use vivarium_model::evidence::{RUN_RECORD, RunRecord, STDERR, STDOUT};
+use vivarium_model::policy::{NetworkMode, RunAs};
 use vivarium_model::protocol::Launch;
 use vivarium_model::text::name_of;
-use vivarium_sandbox::guest::Guest;
-use vivarium_sandbox::guest::Recipe;
-use vivarium_sandbox::run::Order;
-use vivarium_sandbox::run::Run;
-
-use vivarium_engine::installation::Installation;
+use vivarium_sandbox::guest::{Guest, Recipe};
+use vivarium_sandbox::jail;
+use vivarium_sandbox::machine::revert;
+use vivarium_sandbox::run::{Order, Run};
 
 const ROUNDS: usize = 5;
 
@@ -87,7 +76,8 @@ fn main() -> Result<ExitCode> {
     match &env::args().skip(1).collect::<Vec<_>>()[..] {
         [first, role] if first == jail::ARGUMENT => {
             let socket = jail::enter()?;
-            let served = if role == revert::ROLE { revert::serve(socket) } else { pipeline::serve_as_jail(role, socket) };
+            let served =
+                if role == revert::ROLE { revert::serve(socket) } else { pipeline::serve_as_jail(role, socket) };
             served.map(|()| ExitCode::SUCCESS)
         }
         names => {
@@ -114,10 +104,8 @@ fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
     for name in &names {
         ensure!(known.contains(&name.as_str()), "there is no benchmark {name:?}; there are: {}", known.join(", "));
     }
-    let bench = Bench {
-        installation,
-        guest: installation.guests().get(&installation.recipe(Recipe::DEFAULT)?, &crate::say)?,
-    };
+    let bench =
+        Bench { installation, guest: installation.guests().get(&installation.recipe(Recipe::DEFAULT)?, &crate::say)? };
 
     let (mut count, mut missed) = (0, Vec::new());
     for (name, measure) in
@@ -132,10 +120,7 @@ fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
     }
     let which = if missed.is_empty() { String::new() } else { format!("; missed: {}", missed.join(", ")) };
     let accelerator = name_of(&bench.guest.hardware.accelerator);
-    println!(
-        "{} of {count} targets met (medians of {ROUNDS}, {accelerator}){which}",
-        count - missed.len()
-    );
+    println!("{} of {count} targets met (medians of {ROUNDS}, {accelerator}){which}", count - missed.len());
     Ok(if missed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

@@ -1,21 +1,15 @@
 //! What the monitor adds to a file-heavy script, beside what `strace -f` adds.
 
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::launcher::Launcher;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Purpose;
-
-use super::Bench;
-use super::Outcome;
-use super::medians;
-use super::run_in;
-use vivarium_engine::pipeline::Submission;
+use anyhow::{Result, ensure};
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
+use vivarium_engine::pipeline::{
+    Submission, {self},
+};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::{Limits, Options, RunAs};
+use vivarium_model::protocol::{Launch, Purpose};
+
+use super::{Bench, Outcome, medians, run_in};
 
 const SCRIPT: &str = include_str!("samples/files.sh");
 /// As many as the script writes.

@@ -2,19 +2,14 @@
 
 use std::time::Instant;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use reqwest::blocking::Response;
 use reqwest::blocking::multipart::Part;
-use reqwest::header::COOKIE;
-use reqwest::header::SET_COOKIE;
+use reqwest::header::{COOKIE, SET_COOKIE};
 use serde_json::Value;
 
-use super::Bench;
-use super::Outcome;
-use super::medians;
 use super::rig::Rig;
+use super::{Bench, Outcome, medians};
 
 const LOADS_PER_ROUND: u32 = 40;
 

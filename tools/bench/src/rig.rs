@@ -1,30 +1,23 @@
 //! A service for a benchmark, in a scratch home with a database of its own.
 
-use std::fs::File;
-use std::fs::{self};
-use std::path::Path;
-use std::path::PathBuf;
-use std::process::Child;
-use std::process::Command;
+use std::fs::{
+    File, {self},
+};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use nix::sys::signal::Signal;
-use nix::sys::signal::kill;
+use anyhow::{Context, Result, ensure};
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use reqwest::blocking::Client;
-use reqwest::blocking::RequestBuilder;
-use reqwest::blocking::multipart::Form;
-use reqwest::blocking::multipart::Part;
+use reqwest::blocking::multipart::{Form, Part};
+use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value;
 use vivarium_sandbox::home::Scratch;
+use vivarium_store::cluster;
 
 use super::Bench;
-use vivarium_store::cluster;
 
 pub struct Rig {
     pub server: Child,

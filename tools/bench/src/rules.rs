@@ -1,30 +1,23 @@
 //! Analysing a run with a public pack of Sigma rules loaded, and again with ten times the events.
 
 use std::fs;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use vivarium_analyzers::rules::built_in;
 use vivarium_analyzers::rules::own::Own;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::run_path;
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::evidence::Evidence;
+use vivarium_engine::pipeline::{
+    Submission, analyst, {self},
+};
+use vivarium_engine::rules::files::Files;
+use vivarium_engine::rules::{RuleSet, import};
+use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::policy::Options;
 
-use super::Bench;
-use super::Outcome;
-use super::medians;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::pipeline::analyst;
-use vivarium_engine::pipeline::evidence::Evidence;
-use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
-use vivarium_engine::rules::RuleSet;
-use vivarium_engine::rules::files::Files;
-use vivarium_engine::rules::import;
+use super::{Bench, Outcome, medians};
 
 /// Names the pack, which is not the project's to carry.
 const PACK: &str = "VIVARIUM_BENCH_SIGMA";

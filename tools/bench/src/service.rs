@@ -1,28 +1,24 @@
 //! What the service costs: beside a run, beside its database, as it fills, and under a large upload.
 
 use std::fs;
-use std::io::Read;
-use std::io::{self};
+use std::io::{
+    Read, {self},
+};
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use reqwest::blocking::multipart::Part;
 use serde_json::Value;
-use vivarium_model::hash::Sha256;
-use vivarium_model::policy::MAX_INPUT_BYTES;
-use vivarium_model::policy::Options;
-
-use super::Bench;
-use super::Outcome;
-use super::medians;
-use super::rig::Rig;
-use super::rig::output;
-use vivarium_engine::pipeline::Submission;
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
+use vivarium_engine::pipeline::{
+    Submission, {self},
+};
+use vivarium_model::hash::Sha256;
+use vivarium_model::policy::{MAX_INPUT_BYTES, Options};
+
+use super::rig::{Rig, output};
+use super::{Bench, Outcome, medians};
 
 const ONE_LINE: &str = "echo hello\n";
 const FLAGGED: &str =

@@ -1,30 +1,19 @@
 //! `batch` over a mix of Linux samples, beside the conventional way: a revert and `strace -f` on each core.
 
-use std::fs;
-use std::sync::Mutex;
-use std::sync::PoisonError;
-use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::ensure;
+use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::Limits;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Purpose;
+use vivarium_model::protocol::{Launch, Purpose};
 use vivarium_sandbox::jail::Jail;
 use vivarium_sandbox::machine::revert::Traced;
 
-use super::Bench;
-use super::Outcome;
-use super::ROUNDS;
-use super::medians;
-use super::rig::output;
-use super::rig::scratch_home;
-use super::rig::vivarium;
+use super::rig::{output, scratch_home, vivarium};
+use super::{Bench, Outcome, ROUNDS, medians};
 
 const TARGET: f64 = 3.0;
 

@@ -1,29 +1,21 @@
 //! How much sooner a sample acts in a warm program than in one that has to start.
 
 use std::fs;
-use std::io::Cursor;
-use std::io::Read;
+use std::io::{Cursor, Read};
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_model::event::Event;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::run_path;
-use vivarium_model::launcher::Launcher;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Purpose;
-
-use super::Bench;
-use super::Outcome;
-use super::medians;
-use super::run_beside;
-use vivarium_engine::rule_testing::mingw;
-use vivarium_engine::pipeline::Submission;
+use anyhow::{Context, Result};
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
+use vivarium_engine::pipeline::{
+    Submission, {self},
+};
+use vivarium_engine::rule_testing::mingw;
+use vivarium_model::event::Event;
+use vivarium_model::evidence::{EVENTS, run_path};
+use vivarium_model::launcher::Launcher;
+use vivarium_model::policy::{Limits, Options, RunAs};
+use vivarium_model::protocol::{Launch, Purpose};
+
+use super::{Bench, Outcome, medians, run_beside};
 
 /// The benchmarks that `warm` stands for.
 pub const NAMES: [&str; 3] = ["wine", "chromium", "libreoffice"];

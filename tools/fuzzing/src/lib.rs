@@ -1,8 +1,7 @@
 //! Mutates good input for the tests of the decoders that hostile bytes reach. `scripts/fuzz` gives them longer.
 
 use std::env;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 3000;
 /// Numbers at which lengths, offsets and indexes go wrong.

@@ -4,9 +4,8 @@ use anyhow::Result;
 use memchr::memmem;
 
 use super::zip;
-use crate::case::Nature;
 use crate::binary::Reader;
-use crate::case::Case;
+use crate::case::{Case, Nature};
 
 const SEVEN_ZIP: &[u8] = b"7z\xbc\xaf\x27\x1c";
 const RAR: &[u8] = b"Rar!\x1a\x07";

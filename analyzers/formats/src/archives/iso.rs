@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use encoding_rs::UTF_16BE;
 use vivarium_model::report::GapCode;
 

@@ -6,9 +6,7 @@ use std::io::Read;
 use anyhow::Result;
 use vivarium_model::report::GapCode;
 
-use super::MAX_LINK_BYTES;
-use super::file;
-use super::is_only_a_path;
+use super::{MAX_LINK_BYTES, file, is_only_a_path};
 use crate::case::Case;
 use crate::tool::Running;
 

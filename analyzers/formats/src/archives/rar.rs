@@ -1,14 +1,13 @@
 //! RAR, which The Unarchiver reads for us.
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::listed::Listed;
-use super::listed::{self};
+use super::listed::{
+    Listed, {self},
+};
 use crate::case::Case;
-use crate::tool::Running;
-use crate::tool::Tool;
+use crate::tool::{Running, Tool};
 
 const LISTER: Tool = Tool { program: "lsar", package: "unar" };
 const EXTRACTOR: Tool = Tool { program: "unar", package: "unar" };

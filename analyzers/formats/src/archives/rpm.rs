@@ -1,7 +1,6 @@
 //! RPM packages: the scripts in the header, and the payload that follows it.
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use vivarium_model::report::FeatureKind;
 
 use crate::binary::Reader;

@@ -3,16 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 
-use super::file;
-use super::inner_name;
-use super::listed::Listed;
-use super::listed::{self};
+use super::listed::{
+    Listed, {self},
+};
+use super::{file, inner_name};
 use crate::case::Case;
-use crate::tool::Ending;
-use crate::tool::Tool;
+use crate::tool::{Ending, Tool};
 
 /// The package has `7zz` in Debian 12, where `7z` is the older p7zip. Since then it has `7z` alone.
 static SEVEN_ZIP: LazyLock<Tool> = LazyLock::new(|| {

@@ -1,22 +1,19 @@
 //! gzip and tar.
 
 use std::collections::HashMap;
-use std::io::Cursor;
-use std::io::Read;
-use std::io::{self};
+use std::io::{
+    Cursor, Read, {self},
+};
 
 use anyhow::Result;
 use flate2::bufread::GzDecoder;
 use tar::EntryType;
 use vivarium_model::report::FeatureKind;
 
-use super::extension;
-use super::file;
-use super::inner_name;
+use super::{extension, file, inner_name};
 use crate::binary::Reader;
 use crate::case::Case;
-use crate::names;
-use crate::text;
+use crate::{names, text};
 
 /// Reads one gzip stream after another, as gunzip does, and stops at whatever else follows.
 struct Joined<'a>(GzDecoder<&'a [u8]>);

@@ -2,16 +2,15 @@
 
 use std::io::Read;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use encoding_rs::UTF_16LE;
 use flate2::bufread::ZlibDecoder;
 use vivarium_model::report::FeatureKind;
 
-use super::compound::Streams;
-use super::compound::{self};
-use super::fields;
-use super::objects;
+use super::compound::{
+    Streams, {self},
+};
+use super::{fields, objects};
 use crate::binary::Reader;
 use crate::case::Case;
 use crate::text;

@@ -1,23 +1,15 @@
 //! Compound files, or OLE: the container of older Office documents, of macros, of embedded objects and of MSG.
 
-use std::io::Cursor;
-use std::io::Read;
+use std::io::{Cursor, Read};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use flate2::bufread::ZlibDecoder;
 use office_crypto::DecryptError;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{FeatureKind, GapCode};
 
-use super::binary_office;
-use super::objects;
-use super::vba;
-use crate::case::Nature;
+use super::{binary_office, objects, vba};
 use crate::binary::Reader;
-use crate::case::Case;
-use crate::case::Member;
+use crate::case::{Case, Member, Nature};
 
 pub const MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 /// How the name of a stream in an Outlook mail begins.

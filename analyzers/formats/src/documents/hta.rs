@@ -6,11 +6,8 @@ use anyhow::Result;
 use regex::Regex;
 use vivarium_model::report::GapCode;
 
-use super::markup::Piece;
-use super::markup::Tag;
-use super::markup::pieces;
-use crate::case::Nature;
-use crate::case::Case;
+use super::markup::{Piece, Tag, pieces};
+use crate::case::{Case, Nature};
 
 const INLINE_ONLY: &str = "only its inline scripts are run, without its window, its controls or what it loads";
 static ON_LOAD: LazyLock<Regex> =

@@ -1,8 +1,6 @@
 //! HTML and XML as a run of tags and texts, read as forgivingly as a browser reads them.
 
-use html5gum::DefaultEmitter;
-use html5gum::Token;
-use html5gum::Tokenizer;
+use html5gum::{DefaultEmitter, Token, Tokenizer};
 
 pub enum Piece {
     Start(Tag),

@@ -5,13 +5,12 @@ use memchr::memmem;
 use vivarium_model::evidence::Treatment;
 use vivarium_model::report::FeatureKind;
 
-use super::compound::Streams;
-use super::compound::{self};
+use super::compound::{
+    Streams, {self},
+};
 use crate::binary::Reader;
 use crate::case::Case;
-use crate::filetype;
-use crate::links;
-use crate::text;
+use crate::{filetype, links, text};
 
 /// The class of a link by URL, as it is stored.
 const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";

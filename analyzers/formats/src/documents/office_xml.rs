@@ -1,17 +1,12 @@
 //! What acts in the XML of an Office Open XML or OpenDocument file.
 
 use anyhow::Result;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{FeatureKind, GapCode};
 
-use super::fields;
-use super::markup::Piece;
-use super::markup::Tag;
-use super::markup::pieces;
-use super::vba;
+use super::markup::{Piece, Tag, pieces};
+use super::{fields, vba};
 use crate::case::Case;
-use crate::names;
-use crate::text;
+use crate::{names, text};
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
 

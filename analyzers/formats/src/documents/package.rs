@@ -1,19 +1,16 @@
 //! Office Open XML and OpenDocument: a ZIP of XML parts, with whatever else lies among them.
 
-use crate::archives::zip;
-use crate::case::Nature;
 use std::io::Read;
 
 use anyhow::Result;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{FeatureKind, GapCode};
 
 use super::compound;
 use super::office_xml::Parts;
+use crate::archives::zip;
 use crate::archives::zip::Entry;
-use crate::case::Case;
-use crate::names;
-use crate::text;
+use crate::case::{Case, Nature};
+use crate::{names, text};
 
 /// A part is read whole, and all of them one after the other.
 const MAX_PART_BYTES: u64 = 256 << 20;

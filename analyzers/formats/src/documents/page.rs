@@ -6,14 +6,10 @@ use anyhow::Result;
 use regex::Regex;
 use vivarium_model::report::FeatureKind;
 
-use super::hta;
-use super::markup::Piece;
-use super::markup::Tag;
-use super::markup::pieces;
-use super::smuggling;
+use super::markup::{Piece, Tag, pieces};
+use super::{hta, smuggling};
 use crate::case::Case;
-use crate::links;
-use crate::text;
+use crate::{links, text};
 
 /// What sends the reader elsewhere, in a script that does not hide it.
 static NAVIGATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -191,4 +187,3 @@ pub fn mail_body(case: &mut Case, body: &str) -> Result<()> {
     links.iter().for_each(|(target, text)| case.link(target, text));
     case.excerpt("body.html", body.as_bytes())
 }
-

@@ -3,23 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Result, bail, ensure};
 use memchr::memmem;
-use serde_json::Map;
-use serde_json::Value;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
+use serde_json::{Map, Value};
+use vivarium_model::report::{FeatureKind, GapCode};
 
 use super::picture;
-use crate::case::Case;
-use crate::case::Member;
-use crate::filetype;
-use crate::names;
-use crate::text;
-use crate::tool::Running;
-use crate::tool::Tool;
+use crate::case::{Case, Member};
+use crate::tool::{Running, Tool};
+use crate::{filetype, names, text};
 
 const QPDF: Tool = Tool { program: "qpdf", package: "qpdf" };
 const DRAWER: Tool = Tool { program: "pdftoppm", package: "poppler-utils" };

@@ -4,12 +4,9 @@ use std::io::Cursor;
 use std::panic::catch_unwind;
 
 use anyhow::Result;
-use image::ImageError;
-use image::ImageReader;
-use image::Limits;
+use image::{ImageError, ImageReader, Limits};
 use rqrr::PreparedImage;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{FeatureKind, GapCode};
 
 use crate::binary::Reader;
 use crate::case::Case;

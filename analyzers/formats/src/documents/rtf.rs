@@ -3,14 +3,12 @@
 use anyhow::Result;
 use vivarium_model::report::FeatureKind;
 
-use super::fields;
-use super::objects;
+use super::{fields, objects, page};
 use crate::binary::Reader;
-use crate::case::Case;
-use crate::case::Full;
-use super::page;
-use crate::text::hex_digit;
-use crate::text::{self};
+use crate::case::{Case, Full};
+use crate::text::{
+    hex_digit, {self},
+};
 
 /// Groups whose text no reader sees.
 const UNSEEN: [&[u8]; 8] =

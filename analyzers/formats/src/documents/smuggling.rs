@@ -10,8 +10,7 @@ use vivarium_model::report::FeatureKind;
 
 use crate::case::Case;
 use crate::filetype;
-use crate::text::from_base64;
-use crate::text::from_hex;
+use crate::text::{from_base64, from_hex};
 
 const PICTURES: [&str; 5] = ["png", "jpg", "gif", "bmp", "webp"];
 

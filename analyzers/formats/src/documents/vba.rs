@@ -1,8 +1,6 @@
 //! Macros: their source in a VBA project, and what makes one start by itself.
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use vivarium_model::report::FeatureKind;
 
 use super::compound::Streams;

@@ -1,38 +1,16 @@
 //! Whether an ELF file can run in the guest. Only what the kernel reads counts, since malware spoils the rest.
 
-use goblin::container::Container;
-use goblin::container::Ctx;
-use goblin::container::Endian;
-use goblin::elf::Dynamic;
-use goblin::elf::Elf;
-use goblin::elf::Header;
-use goblin::elf::ProgramHeader;
-use goblin::elf::dynamic;
-use goblin::elf::header::EM_68K;
-use goblin::elf::header::EM_386;
-use goblin::elf::header::EM_AARCH64;
-use goblin::elf::header::EM_ARM;
-use goblin::elf::header::EM_MIPS;
-use goblin::elf::header::EM_PPC;
-use goblin::elf::header::EM_PPC64;
-use goblin::elf::header::EM_RISCV;
-use goblin::elf::header::EM_SH;
-use goblin::elf::header::EM_SPARC;
-use goblin::elf::header::EM_SPARC32PLUS;
-use goblin::elf::header::EM_SPARCV9;
-use goblin::elf::header::EM_X86_64;
-use goblin::elf::header::ET_DYN;
-use goblin::elf::header::ET_EXEC;
-use goblin::elf::header::et_to_str;
-use goblin::elf::header::machine_to_str;
-use goblin::elf::program_header::PT_DYNAMIC;
-use goblin::elf::program_header::PT_INTERP;
-use goblin::elf::program_header::PT_LOAD;
+use goblin::container::{Container, Ctx, Endian};
+use goblin::elf::header::{
+    EM_68K, EM_386, EM_AARCH64, EM_ARM, EM_MIPS, EM_PPC, EM_PPC64, EM_RISCV, EM_SH, EM_SPARC, EM_SPARC32PLUS,
+    EM_SPARCV9, EM_X86_64, ET_DYN, ET_EXEC, et_to_str, machine_to_str,
+};
+use goblin::elf::program_header::{PT_DYNAMIC, PT_INTERP, PT_LOAD};
+use goblin::elf::{Dynamic, Elf, Header, ProgramHeader, dynamic};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::report::GapCode;
 
-use super::FileType;
-use super::Treatment;
+use super::{FileType, Treatment};
 
 const EMULATED: [u16; 11] =
     [EM_ARM, EM_AARCH64, EM_MIPS, EM_PPC, EM_PPC64, EM_SH, EM_68K, EM_SPARC, EM_SPARC32PLUS, EM_SPARCV9, EM_RISCV];

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::RegexSet;
 use vivarium_model::launcher::Launcher;
 
-use super::FileType;
-use super::Treatment;
+use super::{FileType, Treatment};
 
 const LINES_READ: usize = 400;
 

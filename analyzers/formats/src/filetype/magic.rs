@@ -1,19 +1,13 @@
 //! Types that a file's own marks give away.
 
 use memchr::memmem;
-use vivarium_model::evidence::FileType;
-use vivarium_model::evidence::Treatment;
+use vivarium_model::evidence::{FileType, Treatment};
 
 use super::unopened;
-use crate::kinds::KINDS;
-use crate::kinds::Kind;
+use crate::kinds::{KINDS, Kind};
 
 pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
-    use infer::MatcherType::Audio;
-    use infer::MatcherType::Font;
-    use infer::MatcherType::Image;
-    use infer::MatcherType::Text;
-    use infer::MatcherType::Video;
+    use infer::MatcherType::{Audio, Font, Image, Text, Video};
     let is_at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
     let is_magic = |kind: &&Kind| {
         kind.magics.iter().any(|(offset, magic)| is_at(*offset, magic))

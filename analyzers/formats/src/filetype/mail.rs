@@ -1,7 +1,6 @@
 //! Tells a mail from other text that begins with something like headers.
 
-use super::FileType;
-use super::language;
+use super::{FileType, language};
 
 /// As a mail server would take it, which allows more in a name than any client writes.
 pub fn begins_with_header(bytes: &[u8]) -> bool {
@@ -22,8 +21,7 @@ pub fn kind(text: &str) -> Option<&'static str> {
     let name = |line: &str| line.split_once(':').map(|(name, _)| name.trim_end().to_lowercase()).unwrap_or_default();
     let telling: Vec<_> = head.iter().filter(|line| TELLING.contains(&&*name(line))).collect();
     let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
-    (is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical))
-        .then_some(kind)
+    (is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical)).then_some(kind)
 }
 
 /// A shell would pass over a few lines that look like headers, and run the rest. No mail server has handled such a file.
@@ -41,4 +39,3 @@ pub fn is_field(line: &[u8]) -> bool {
         !name.is_empty() && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
     })
 }
-

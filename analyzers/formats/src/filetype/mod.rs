@@ -6,13 +6,11 @@ mod magic;
 pub(crate) mod mail;
 mod services;
 
-use vivarium_model::evidence::FileType;
-use vivarium_model::evidence::Treatment;
+use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
-use crate::kinds::KINDS;
-use crate::kinds::Kind;
+use crate::kinds::{KINDS, Kind};
 
 /// The type of a submitted link, which is stored as a file that holds its own name.
 pub const LINK: &str = "url";

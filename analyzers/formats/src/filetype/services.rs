@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use vivarium_model::launcher::Launcher;
 
-use super::FileType;
-use super::Treatment;
+use super::{FileType, Treatment};
 
 static JOB: LazyLock<Regex> = LazyLock::new(|| {
     let numbers = r"[*0-9][*0-9,/~-]*[ \t]+";

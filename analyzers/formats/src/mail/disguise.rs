@@ -3,9 +3,7 @@
 use anyhow::Result;
 use vivarium_model::report::GapCode;
 
-use super::Headers;
-use super::as_sent;
-use super::part;
+use super::{Headers, as_sent, part};
 use crate::case::Case;
 use crate::filetype;
 

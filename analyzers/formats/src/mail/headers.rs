@@ -1,14 +1,10 @@
 //! The headers of a mail, or of one of its parts.
 
-use crate::filetype::mail::is_field;
-use mail_parser::Address;
-use mail_parser::HeaderName;
-use mail_parser::Message;
-use mail_parser::MessageParser;
-use mail_parser::MimeHeaders;
+use mail_parser::{Address, HeaderName, Message, MessageParser, MimeHeaders};
 use vivarium_model::report::MailHeaders;
 
 use crate::case::clean;
+use crate::filetype::mail::is_field;
 use crate::text;
 
 const MAX_ADDRESSES: usize = 500;

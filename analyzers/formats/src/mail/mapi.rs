@@ -4,13 +4,11 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::headers::Headers;
-use super::headers::address;
-use crate::documents::page;
+use super::headers::{Headers, address};
 use super::text_body;
 use crate::binary::Reader;
-use crate::case::Case;
-use crate::case::clean;
+use crate::case::{Case, clean};
+use crate::documents::page;
 use crate::text;
 
 pub const NARROW: u16 = 0x1e;

@@ -16,9 +16,9 @@ use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
 use self::headers::Headers;
-use crate::filetype::mail::is_field;
 use crate::case::Case;
 use crate::documents::page;
+use crate::filetype::mail::is_field;
 use crate::text;
 
 /// Multiparts within multiparts. An attached mail is an item of its own, and starts anew.

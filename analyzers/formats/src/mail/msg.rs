@@ -1,19 +1,14 @@
 //! Outlook's MSG: a compound file with a stream for each long property, and a storage for each attachment.
 
-use crate::documents::compound::MAIL_PROPERTY;
 use std::collections::BTreeMap;
-use std::io::Cursor;
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::mapi::ATTACHMENT_DATA;
-use super::mapi::Mail;
-use super::mapi::OBJECT;
-use super::mapi::Properties;
+use super::mapi::{ATTACHMENT_DATA, Mail, OBJECT, Properties};
 use crate::case::Case;
-use crate::documents::compound::Streams;
+use crate::documents::compound::{MAIL_PROPERTY, Streams};
 
 const SHORT_PROPERTIES: &str = "__properties_version1.0";
 /// The storage of an attached mail or object, within its attachment's.

@@ -1,18 +1,8 @@
 //! TNEF, known as `winmail.dat`: a run of attributes, some of which hold lists of properties.
 
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Result, bail};
 
-use super::mapi::ATTACHMENT_DATA;
-use super::mapi::BINARY;
-use super::mapi::BODY;
-use super::mapi::Mail;
-use super::mapi::NARROW;
-use super::mapi::OBJECT;
-use super::mapi::Properties;
-use super::mapi::SHORT_FILE_NAME;
-use super::mapi::SUBJECT;
-use super::mapi::WIDE;
+use super::mapi::{ATTACHMENT_DATA, BINARY, BODY, Mail, NARROW, OBJECT, Properties, SHORT_FILE_NAME, SUBJECT, WIDE};
 use crate::binary::Reader;
 use crate::case::Case;
 

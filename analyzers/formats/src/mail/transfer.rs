@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::text::from_base64;
-use crate::text::hex_digit;
-use crate::text::{self};
+use crate::text::{
+    from_base64, hex_digit, {self},
+};
 
 pub fn decode<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     if encoding.contains("base64") {

@@ -1,7 +1,6 @@
 //! The metadata of a .NET program: its runtime, its names and its literals.
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use vivarium_model::report::DotNet;
 
 use super::names;

@@ -3,19 +3,11 @@
 use anyhow::Result;
 use goblin::elf::Elf;
 use goblin::elf::header::et_to_str;
-use goblin::elf::program_header::PT_LOAD;
-use goblin::elf::program_header::ProgramHeader;
-use goblin::elf::section_header::SHN_UNDEF;
-use goblin::elf::section_header::SHT_NOBITS;
-use goblin::elf::section_header::SectionHeader;
+use goblin::elf::program_header::{PT_LOAD, ProgramHeader};
+use goblin::elf::section_header::{SHN_UNDEF, SHT_NOBITS, SectionHeader};
 use goblin::options::ParseOptions;
 
-use super::MAX_SECTIONS;
-use super::finish;
-use super::header;
-use super::names;
-use super::section;
-use super::upx;
+use super::{MAX_SECTIONS, finish, header, names, section, upx};
 use crate::case::Case;
 
 /// What ends a signed kernel module.

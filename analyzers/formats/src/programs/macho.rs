@@ -1,17 +1,12 @@
 //! Mach-O, for one CPU or several.
 
 use anyhow::Result;
-use goblin::mach::Mach;
-use goblin::mach::MachO;
 use goblin::mach::constants::cputype::get_arch_name_from_types;
 use goblin::mach::header::filetype_to_str;
 use goblin::mach::load_command::CommandVariant;
+use goblin::mach::{Mach, MachO};
 
-use super::MAX_SECTIONS;
-use super::finish;
-use super::header;
-use super::names;
-use super::section;
+use super::{MAX_SECTIONS, finish, header, names, section};
 use crate::binary::Reader;
 use crate::case::Case;
 

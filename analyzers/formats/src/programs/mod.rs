@@ -8,15 +8,12 @@ mod resources;
 mod upx;
 
 use anyhow::Result;
-use vivarium_model::report::Overlay;
-use vivarium_model::report::Program;
-use vivarium_model::report::Section;
+use vivarium_model::report::{Overlay, Program, Section};
 
 pub use self::pe::import_hash;
 use crate::archives::appended;
 use crate::binary::Reader;
-use crate::case::Case;
-use crate::case::clean;
+use crate::case::{Case, clean};
 
 /// Of each list.
 const MAX_ENTRIES: usize = 2000;

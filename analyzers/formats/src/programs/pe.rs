@@ -3,24 +3,14 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use goblin::pe::PE;
 use goblin::pe::export::ExportAddressTableEntry;
 use goblin::pe::header::machine_to_str;
 use goblin::pe::import::Import;
-use goblin::pe::options::ParseMode;
-use goblin::pe::options::ParseOptions;
-use goblin::pe::utils;
-use md5::Digest;
-use md5::Md5;
+use goblin::pe::options::{ParseMode, ParseOptions};
+use goblin::pe::{PE, utils};
+use md5::{Digest, Md5};
 
-use super::MAX_SECTIONS;
-use super::dotnet;
-use super::finish;
-use super::header;
-use super::names;
-use super::resources;
-use super::section;
-use super::upx;
+use super::{MAX_SECTIONS, dotnet, finish, header, names, resources, section, upx};
 use crate::binary::Reader;
 use crate::case::Case;
 

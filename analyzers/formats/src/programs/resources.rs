@@ -3,13 +3,10 @@
 use anyhow::Result;
 use vivarium_model::report::Resource;
 
-use super::MAX_ENTRIES;
-use super::MAX_NAME_CHARACTERS;
-use super::entropy;
 use super::pe::Image;
+use super::{MAX_ENTRIES, MAX_NAME_CHARACTERS, entropy};
 use crate::binary::Reader;
-use crate::case::Case;
-use crate::case::clean;
+use crate::case::{Case, clean};
 use crate::text;
 
 const LEVELS: usize = 3;

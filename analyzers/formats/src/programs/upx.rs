@@ -1,15 +1,15 @@
 //! Programs that are packed with UPX. The unpacked copy is examined, and the original is what runs.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 
 use anyhow::Result;
 use memchr::memmem;
 use vivarium_model::report::FeatureKind;
 
 use crate::binary::Reader;
-use crate::case::Case;
-use crate::case::Member;
+use crate::case::{Case, Member};
 use crate::tool::Tool;
 
 const UPX: Tool = Tool { program: "upx-ucl", package: "upx-ucl" };

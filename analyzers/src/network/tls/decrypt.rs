@@ -1,20 +1,14 @@
 //! Opens the records of TLS 1.2 and 1.3 with the keys that a capture carries (RFC 5246, 5288, 7905 and 8446).
 
-use std::collections::HashMap;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
-use ring::aead::Aad;
-use ring::aead::LessSafeKey;
-use ring::aead::NONCE_LEN;
-use ring::aead::Nonce;
-use ring::aead::UnboundKey;
-use ring::aead::{self};
+use ring::aead::{
+    Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey, {self},
+};
 use ring::hmac;
 
-use super::APPLICATION_DATA;
-use super::CHANGE_CIPHER;
-use super::Record;
 use super::hello::field;
+use super::{APPLICATION_DATA, CHANGE_CIPHER, Record};
 
 const TAG_BYTES: usize = 16;
 const GCM_SALT_BYTES: usize = 4;

@@ -1,10 +1,8 @@
 //! A ClientHello, and its JA3 and JA4 fingerprints.
 
-use md5::Digest;
-use md5::Md5;
+use md5::{Digest, Md5};
 use vivarium_model::hash::Sha256;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{from_bytes, shorten};
 
 const SERVER_NAME: u16 = 0;
 const GROUPS: u16 = 10;

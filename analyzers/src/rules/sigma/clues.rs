@@ -3,23 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use aho_corasick::AhoCorasick;
-use aho_corasick::AhoCorasickKind;
-use regex_syntax::hir::Class;
-use regex_syntax::hir::Hir;
-use regex_syntax::hir::HirKind;
-use regex_syntax::hir::Look;
-use rsigma_parser::ConditionExpr;
-use rsigma_parser::Detection;
-use rsigma_parser::DetectionItem;
-use rsigma_parser::Detections;
-use rsigma_parser::Modifier;
-use rsigma_parser::Quantifier;
-use rsigma_parser::SigmaString;
-use rsigma_parser::SigmaValue;
-use rsigma_parser::StringPart;
-use serde::Deserialize;
-use serde::Serialize;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
+use rsigma_parser::{
+    ConditionExpr, Detection, DetectionItem, Detections, Modifier, Quantifier, SigmaString, SigmaValue, StringPart,
+};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// These stand for the two ends of a field.
@@ -84,15 +73,7 @@ impl<T> Clues<T> {
     }
 
     fn of_item(&mut self, DetectionItem { field, values }: &DetectionItem) -> Option<Need> {
-        use Modifier::All;
-        use Modifier::Cased;
-        use Modifier::Contains;
-        use Modifier::DotAll;
-        use Modifier::EndsWith;
-        use Modifier::IgnoreCase;
-        use Modifier::Re;
-        use Modifier::StartsWith;
-        use Modifier::WindAsh;
+        use Modifier::{All, Cased, Contains, DotAll, EndsWith, IgnoreCase, Re, StartsWith, WindAsh};
         let understood = [All, Cased, Contains, DotAll, EndsWith, IgnoreCase, Re, StartsWith, WindAsh];
         let name = field
             .name

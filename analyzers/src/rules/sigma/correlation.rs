@@ -1,26 +1,17 @@
 //! Sequences and counts, over all the steps of one run or item.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::collections::HashMap;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
-use anyhow::Result;
-use anyhow::bail;
-use rsigma_parser::ConditionOperator;
-use rsigma_parser::CorrelationCondition;
-use rsigma_parser::CorrelationRule;
-use rsigma_parser::CorrelationType::EventCount;
-use rsigma_parser::CorrelationType::Temporal;
-use rsigma_parser::CorrelationType::TemporalOrdered;
-use rsigma_parser::CorrelationType::ValueCount;
+use anyhow::{Result, bail};
+use rsigma_parser::CorrelationType::{EventCount, Temporal, TemporalOrdered, ValueCount};
+use rsigma_parser::{ConditionOperator, CorrelationCondition, CorrelationRule};
 use serde_json::Value;
 use vivarium_model::report::Observation;
-
-use super::Parsed;
-use super::Role;
 use vivarium_model::text::path_key;
+
+use super::{Parsed, Role};
 
 /// Of the events behind one match.
 const MAX_SHOWN: usize = 10;

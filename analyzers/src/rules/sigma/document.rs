@@ -3,27 +3,19 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use rsigma_eval::CompiledRule;
-use rsigma_parser::Detection;
-use rsigma_parser::SigmaRule;
-use rsigma_parser::parse_sigma_yaml;
+use rsigma_parser::{Detection, SigmaRule, parse_sigma_yaml};
 use serde::Serialize;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use vivarium_model::launcher::Platform;
 use vivarium_model::report::Severity;
-use vivarium_model::text::named;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{named, shorten};
 
 use super::correlation::Correlation;
 use super::wildcards;
-use crate::rules::file::Rule;
-use crate::rules::attack;
-use crate::rules::file::File;
-use crate::rules::file::Flaw;
-use crate::rules::sources;
+use crate::rules::file::{File, Flaw, Rule};
+use crate::rules::{attack, sources};
 
 const MAX_CAUSE_CHARACTERS: usize = 400;
 

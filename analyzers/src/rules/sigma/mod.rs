@@ -11,22 +11,15 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rsigma_eval::event::JsonEvent;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use vivarium_model::launcher::Platform;
 use vivarium_model::text::name_of;
 
-use self::clues::Clues;
-use self::clues::Sieve;
-pub use self::document::Parsed;
-pub use self::document::Role;
-use super::file::Entry;
-use super::bundle::Bundle;
-use super::bundle::Span;
-use super::bundle::Writer;
-use super::file::File;
-use super::file::Flaw;
+use self::clues::{Clues, Sieve};
+pub use self::document::{Parsed, Role};
+use super::bundle::{Bundle, Span, Writer};
+use super::file::{Entry, File, Flaw};
 
 /// A category, and a product, which is empty for a rule that is meant for all.
 type Source = (String, String);

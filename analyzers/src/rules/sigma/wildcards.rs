@@ -1,18 +1,8 @@
 //! Spells values with wildcards as regexes. The library anchors them at the wrong end under `startswith` and `endswith`,
 //! and its `*` stops at a line break, which a sample could put in its command line.
 
-use rsigma_parser::Detection;
-use rsigma_parser::DetectionItem;
-use rsigma_parser::Modifier::All;
-use rsigma_parser::Modifier::Cased;
-use rsigma_parser::Modifier::Contains;
-use rsigma_parser::Modifier::EndsWith;
-use rsigma_parser::Modifier::Re;
-use rsigma_parser::Modifier::StartsWith;
-use rsigma_parser::SigmaString;
-use rsigma_parser::SigmaValue;
-use rsigma_parser::SpecialChar;
-use rsigma_parser::StringPart;
+use rsigma_parser::Modifier::{All, Cased, Contains, EndsWith, Re, StartsWith};
+use rsigma_parser::{Detection, DetectionItem, SigmaString, SigmaValue, SpecialChar, StringPart};
 
 pub fn spell_out(detection: &mut Detection) {
     match detection {

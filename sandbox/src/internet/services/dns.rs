@@ -1,30 +1,13 @@
 //! DNS. Every name exists, and has the same addresses in every run.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
-use std::net::Ipv4Addr;
-use std::net::Ipv6Addr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use hickory_proto::op::Message;
-use hickory_proto::op::MessageType;
-use hickory_proto::op::OpCode;
-use hickory_proto::rr::Name;
-use hickory_proto::rr::RData;
-use hickory_proto::rr::Record;
-use hickory_proto::rr::RecordType;
-use hickory_proto::rr::rdata::A;
-use hickory_proto::rr::rdata::AAAA;
-use hickory_proto::rr::rdata::CNAME;
-use hickory_proto::rr::rdata::MX;
-use hickory_proto::rr::rdata::NS;
-use hickory_proto::rr::rdata::PTR;
-use hickory_proto::rr::rdata::SOA;
-use hickory_proto::rr::rdata::SRV;
-use hickory_proto::rr::rdata::TXT;
-use ring::digest::SHA256;
-use ring::digest::digest;
-use vivarium_model::policy::SIMULATED_V4;
-use vivarium_model::policy::SIMULATED_V6;
+use hickory_proto::op::{Message, MessageType, OpCode};
+use hickory_proto::rr::rdata::{A, AAAA, CNAME, MX, NS, PTR, SOA, SRV, TXT};
+use hickory_proto::rr::{Name, RData, Record, RecordType};
+use ring::digest::{SHA256, digest};
+use vivarium_model::policy::{SIMULATED_V4, SIMULATED_V6};
 
 const TTL_SECONDS: u32 = 300;
 const MAX_REMEMBERED_NAMES: usize = 100_000;

@@ -2,9 +2,8 @@
 
 use std::io::Write;
 
-use flate2::Compression;
-use flate2::Crc;
 use flate2::write::GzEncoder;
+use flate2::{Compression, Crc};
 use vivarium_model::evidence::STAND_IN_MEMBER as MEMBER;
 
 /// One pixel each.

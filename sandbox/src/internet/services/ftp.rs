@@ -1,12 +1,8 @@
 //! FTP in passive mode: every login works, every file exists, and every upload is taken.
 
-use std::net::IpAddr;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
-use super::Content;
-use super::Exchange;
-use super::Next;
-use super::Service;
+use super::{Content, Exchange, Next, Service};
 
 const FIRST_DATA_PORT: u16 = 50_000;
 const MAX_TRANSFERS: u16 = 10_000;

@@ -2,9 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use super::Exchange;
-use super::Next;
-use super::Service;
+use super::{Exchange, Next, Service};
 
 const MAX_REMEMBERED_REQUESTS: usize = 1_000_000;
 const MAX_HEADERS: usize = 200;

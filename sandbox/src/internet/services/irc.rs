@@ -1,8 +1,6 @@
 //! IRC: a bot is welcomed, and finds its channel empty.
 
-use super::Exchange;
-use super::Next;
-use super::Service;
+use super::{Exchange, Next, Service};
 
 const SERVER: &str = "irc.example";
 /// The nick is repeated in every answer, so a long one would multiply what a client sends.

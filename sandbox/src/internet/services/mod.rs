@@ -2,18 +2,17 @@
 
 pub mod dns;
 mod formats;
-pub mod stand_in;
-mod world;
 pub mod ftp;
 mod http;
 mod irc;
 mod outbox;
 mod smtp;
+pub mod stand_in;
 mod tls;
+mod world;
 
 use std::net::SocketAddr;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use self::outbox::Content;
 use self::outbox::Outbox;

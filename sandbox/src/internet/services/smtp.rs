@@ -1,8 +1,6 @@
 //! SMTP: every login and every message is accepted, and nothing is delivered.
 
-use super::Exchange;
-use super::Next;
-use super::Service;
+use super::{Exchange, Next, Service};
 
 #[derive(Default)]
 pub struct Smtp {

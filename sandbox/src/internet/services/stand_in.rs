@@ -1,23 +1,18 @@
 //! What a download gets: the real file if the user supplied it, or else harmless content of the type asked for.
 //! When such content is run it tries to open a file named by a token, so the analysis can tell which URL it stood for.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
-use vivarium_model::evidence::StandIn;
-use vivarium_model::evidence::TOKEN_PREFIX;
+use vivarium_model::evidence::{StandIn, TOKEN_PREFIX};
 use vivarium_model::hash::Sha256;
-use vivarium_model::page::canonical_url;
-use vivarium_model::page::payload_keys;
+use vivarium_model::page::{canonical_url, payload_keys};
 use vivarium_model::policy::PUBLIC_V4;
 use vivarium_model::text::shorten;
 
-use super::formats;
-use super::Content;
+use super::{Content, formats};
 
 const MAX_STAND_INS: usize = 20_000;
 const MAX_URL_CHARACTERS: usize = 8192;

@@ -1,15 +1,13 @@
 //! TLS around any service, with a certificate made for whatever name the client asks for.
 
 use std::collections::VecDeque;
-use std::io::ErrorKind;
-use std::io::Read;
-use std::io::Write;
+use std::io::{ErrorKind, Read, Write};
 
 use rustls::ServerConnection;
 use rustls::server::Acceptor;
 
-use super::outbox::Outbox;
 use super::World;
+use super::outbox::Outbox;
 
 /// Spoken here, in order of preference. A client that offers only others gets no ALPN answer.
 const PROTOCOLS: [&[u8]; 2] = [b"http/1.1", b"http/1.0"];

@@ -33,4 +33,3 @@ impl World {
         SystemTime::now() + self.skipped
     }
 }
-

@@ -3,29 +3,23 @@
 use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::anyhow;
-use tokio::time::sleep;
-use tokio::time::timeout;
-
-use super::inputs::Task;
-use super::inputs::{self};
-use super::row::Row;
-use vivarium_store::blocking::blocking;
+use anyhow::{Result, anyhow};
+use tokio::time::{sleep, timeout};
 use vivarium_engine::refusal::Refusal;
 use vivarium_store::Store;
 use vivarium_store::actors::Actor;
+use vivarium_store::blocking::blocking;
 use vivarium_store::notifications::Notification;
-use vivarium_store::objects::Blob;
-use vivarium_store::objects::Changed;
-use vivarium_store::request::Handling;
-use vivarium_store::request::Request;
-use vivarium_store::request::described;
-use vivarium_store::summary::Status;
-use vivarium_store::summary::Summary;
+use vivarium_store::objects::{Blob, Changed};
+use vivarium_store::request::{Handling, Request, described};
+use vivarium_store::summary::{Status, Summary};
+
+use super::inputs::{
+    Task, {self},
+};
+use super::row::Row;
 
 /// Enough waiting to keep every worker busy, and little enough that a corpus is never copied ahead of its turn.
 const WAITING_PER_GUEST: usize = 2;
@@ -76,7 +70,11 @@ impl Feed {
                 }
             }
             if !waiting.is_empty() && waiting.len() == ids.len() {
-                let _ = timeout(CHECK_INTERVAL, notifications.until_any(|notification| matches!(notification, Notification::Settled(_)))).await;
+                let _ = timeout(
+                    CHECK_INTERVAL,
+                    notifications.until_any(|notification| matches!(notification, Notification::Settled(_))),
+                )
+                .await;
             }
         }
         Ok(())

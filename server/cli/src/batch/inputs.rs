@@ -1,28 +1,22 @@
 //! Finds a batch's inputs, and tells which of them still need a row.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-use std::path::PathBuf;
-use std::time::Duration;
-use std::time::SystemTime;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
-use anyhow::Result;
+use anyhow::{Context, Result};
+use vivarium_engine::input::Input;
 use vivarium_model::hash::Hashing;
-use vivarium_model::text::spell;
-use vivarium_model::text::unspell;
+use vivarium_model::text::{spell, unspell};
+use vivarium_store::batches::Batch;
+use vivarium_store::objects::Blob;
 use walkdir::WalkDir;
 
 use super::row::Row;
-use vivarium_engine::input::Input;
-use vivarium_store::batches::Batch;
-use vivarium_store::objects::Blob;
 
 pub fn text_of(path: &Path) -> String {
     spell(path.as_os_str().as_bytes())

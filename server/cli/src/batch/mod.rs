@@ -10,45 +10,35 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
+use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
-use indicatif::HumanBytes;
-use indicatif::HumanDuration;
+use indicatif::{HumanBytes, HumanDuration};
+use vivarium_engine::capacity;
+use vivarium_engine::options::RunOptions;
 use vivarium_model::evidence::StoredFile;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::GapCode;
 use vivarium_model::text::name_of;
+use vivarium_service::signals::{
+    Stop, {self},
+};
+use vivarium_service::with_store;
+use vivarium_service::worker::{Worker, host_name};
+use vivarium_store::batches::Batch;
+use vivarium_store::blocking::blocking;
+use vivarium_store::request::{Handling, Keep, Priority, Request, described};
+use vivarium_store::{Store, disk};
 
 use self::feed::Feed;
 use self::inputs::Task;
 use self::row::Row;
 use self::sheet::Sheet;
 use self::tally::Tally;
-use vivarium_store::blocking::blocking;
-use vivarium_engine::options::RunOptions;
-use vivarium_engine::capacity;
-use vivarium_service::with_store;
-use vivarium_service::worker::Worker;
-use vivarium_service::worker::host_name;
-use vivarium_service::signals::Stop;
-use vivarium_service::signals::{self};
-use vivarium_store::Store;
-use vivarium_store::batches::Batch;
-use vivarium_store::disk;
-use vivarium_store::request::Handling;
-use vivarium_store::request::Keep;
-use vivarium_store::request::Priority;
-use vivarium_store::request::Request;
-use vivarium_store::request::described;
-use crate::terminal::Counter;
-use crate::terminal::Page;
-use crate::terminal::Progress;
-use crate::terminal::{self};
+use crate::terminal::{
+    Counter, Page, Progress, {self},
+};
 
 const INTERRUPTED: u8 = 130;
 /// An analysis without a run spends much of its time waiting for the database and the disk.

@@ -1,17 +1,11 @@
 //! One input's result, as a line of JSON or a record of CSV.
 
-use anyhow::Context;
-use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use vivarium_model::report::Report;
-use vivarium_model::report::Severity;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
-
 use vivarium_engine::defang::as_text;
+use vivarium_model::report::{Report, Severity, Verdict};
+use vivarium_model::text::{escape, name_of};
 use vivarium_store::summary::Summary;
 
 /// The gap of an input that never reached an analysis.

@@ -1,20 +1,13 @@
 //! A batch's output file, which is also its record of what is done.
 
 use std::fs::File;
-use std::io::Read;
-use std::io::Write;
-use std::path::Path;
-use std::path::PathBuf;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Context, Result, bail, ensure};
 
-use super::row::COLUMNS;
-use super::row::FIRST_COLUMNS;
-use super::row::Row;
+use super::row::{COLUMNS, FIRST_COLUMNS, Row};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// How each line of JSON begins.

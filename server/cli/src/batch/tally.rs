@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use vivarium_model::report::Verdict;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
-use super::row::Row;
 use vivarium_engine::defang::defang;
 use vivarium_engine::similarity::Group;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::{name_of, shorten};
+
+use super::row::Row;
 use crate::terminal::Page;
 
 const TOP: usize = 10;

@@ -5,25 +5,21 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use anyhow::ensure;
-use clap::builder::PossibleValuesParser;
-use clap::builder::TypedValueParser;
-use vivarium_model::report::Accelerator;
-use vivarium_model::evidence::HTML_REPORT;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use vivarium_engine::input::Input;
 use vivarium_engine::installation::Installation;
 use vivarium_engine::options::RunOptions;
+use vivarium_engine::pipeline::{
+    Submission, choice, keeping, {self},
+};
 use vivarium_http::rendering::standalone;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::pipeline::choice;
-use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::keeping;
-use vivarium_engine::pipeline::{self};
-use crate::terminal::Progress;
-use crate::terminal::{self};
+use vivarium_model::evidence::HTML_REPORT;
+use vivarium_model::report::{Accelerator, GapCode, Report};
+
+use crate::terminal::{
+    Progress, {self},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use vivarium_model::text::escape;
-
 use vivarium_service::with_store;
 use vivarium_store::audit::AuditEntry;
+
 use crate::terminal;
 
 #[derive(clap::Args)]

@@ -3,16 +3,14 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Context;
-use anyhow::Result;
-use clap::builder::PossibleValue;
-use clap::builder::PossibleValuesParser;
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use vivarium_engine::exports::{
+    Export, FORMATS, {self},
+};
 use vivarium_model::evidence::REPORT;
-
-use vivarium_engine::exports::Export;
-use vivarium_engine::exports::FORMATS;
-use vivarium_engine::exports::{self};
 use vivarium_service::with_store;
+
 use crate::terminal;
 
 #[derive(clap::Args)]

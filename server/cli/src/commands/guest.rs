@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::HumanBytes;
-use vivarium_model::text::duration;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
+use vivarium_engine::installation::Installation;
+use vivarium_model::text::{duration, escape, name_of};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::persona::STOCK;
 
-use vivarium_engine::installation::Installation;
-use crate::terminal::Progress;
-use crate::terminal::{self};
+use crate::terminal::{
+    Progress, {self},
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

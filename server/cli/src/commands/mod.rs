@@ -15,10 +15,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-
-use crate::batch;
 use vivarium_engine::installation::Installation;
-use crate::selftest;
+
+use crate::{batch, selftest};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -84,4 +83,3 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
-

@@ -1,33 +1,29 @@
 //! `vivarium rescore`.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use futures_util::StreamExt;
-use futures_util::stream;
+use futures_util::{StreamExt, stream};
 use serde::Serialize;
-use vivarium_model::evidence::MANIFEST;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
-use vivarium_sandbox::jail::Cancellation;
-
-use vivarium_store::blocking::blocking;
-use vivarium_engine::causes;
 use vivarium_engine::installation::Installation;
 use vivarium_engine::pipeline::analyst;
 use vivarium_engine::pipeline::evidence::Evidence;
-use vivarium_engine::capacity;
+use vivarium_engine::{capacity, causes};
+use vivarium_model::evidence::MANIFEST;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::{escape, name_of};
+use vivarium_sandbox::jail::Cancellation;
 use vivarium_service::with_store;
 use vivarium_store::Store;
+use vivarium_store::blocking::blocking;
 use vivarium_store::request::Kept;
-use vivarium_store::summary::Status;
-use vivarium_store::summary::Summary;
-use crate::terminal::Counter;
-use crate::terminal::{self};
+use vivarium_store::summary::{Status, Summary};
+
+use crate::terminal::{
+    Counter, {self},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -75,7 +71,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         return rescore_folder(folder, arguments.json);
     }
     let tally = with_store(async |store| rescore_stored(&store, arguments).await)?;
-    terminal::print(&if arguments.json { vivarium_engine::json::pretty(&tally)? } else { describe(&tally, arguments.dry_run) })?;
+    terminal::print(&if arguments.json {
+        vivarium_engine::json::pretty(&tally)?
+    } else {
+        describe(&tally, arguments.dry_run)
+    })?;
     Ok(if tally.failed.is_empty() { ExitCode::SUCCESS } else { super::ERROR.into() })
 }
 

@@ -1,34 +1,32 @@
 //! `vivarium rules`.
 
-use vivarium_service::rule_trials;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_analyzers::rules::own::Allowable;
-use vivarium_analyzers::rules::own::Own;
-use vivarium_model::report::Severity;
-use vivarium_model::text::named;
-
+use anyhow::{Context, Result};
+use vivarium_analyzers::rules::own::{Allowable, Own};
 use vivarium_engine::installation::Installation;
 use vivarium_engine::pipeline::evidence::Evidence;
 use vivarium_engine::pipeline::keeping;
-use vivarium_engine::rules::RuleSet;
-use vivarium_engine::rules::change::Action;
-use vivarium_engine::rules::change::Change;
-use vivarium_engine::rules::files::Files;
-use vivarium_engine::rules::import::List;
-use vivarium_engine::rules::import::{self};
-use vivarium_engine::rules::overview::Overview;
-use vivarium_engine::rule_testing::samples::Recordings;
-use vivarium_engine::rule_testing::samples::{self};
+use vivarium_engine::rule_testing::samples::{
+    Recordings, {self},
+};
 use vivarium_engine::rule_testing::trial;
-use vivarium_service::with_store;
+use vivarium_engine::rules::RuleSet;
+use vivarium_engine::rules::change::{Action, Change};
+use vivarium_engine::rules::files::Files;
+use vivarium_engine::rules::import::{
+    List, {self},
+};
+use vivarium_engine::rules::overview::Overview;
+use vivarium_model::report::Severity;
+use vivarium_model::text::named;
+use vivarium_service::{rule_trials, with_store};
 use vivarium_store;
-use crate::terminal::rules as words;
-use crate::terminal::{self};
+
+use crate::terminal::{
+    rules as words, {self},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {

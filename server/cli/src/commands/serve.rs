@@ -1,30 +1,24 @@
 //! `vivarium serve` and `vivarium worker`.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use tokio::net::TcpListener;
-use tokio::net::TcpSocket;
+use anyhow::{Context, Result, ensure};
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinSet;
-use vivarium_model::text::name_of;
-
+use vivarium_engine::capacity;
 use vivarium_http::Service;
 use vivarium_http::gateway::PROTOCOLS;
-use vivarium_engine::capacity;
-use vivarium_service::guests;
-use vivarium_service::logs;
-use vivarium_service::upkeep;
-use vivarium_service::webhooks;
-use vivarium_service::with_store;
+use vivarium_model::text::name_of;
+use vivarium_service::signals::{
+    Stop, {self},
+};
 use vivarium_service::worker::Worker;
-use vivarium_service::signals::Stop;
-use vivarium_service::signals::{self};
-use vivarium_store::Store;
-use vivarium_store::{self};
+use vivarium_service::{guests, logs, upkeep, webhooks, with_store};
+use vivarium_store::{
+    Store, {self},
+};
+
 use crate::terminal;
 
 const BACKLOG: u32 = 4096;

@@ -2,11 +2,9 @@
 
 use anyhow::Result;
 use vivarium_model::text::name_of;
-
 use vivarium_service::with_store;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::Kind;
-use vivarium_store::actors::Role;
+use vivarium_store::actors::{Actor, Kind, Role};
+
 use crate::terminal;
 
 #[derive(clap::Subcommand)]

@@ -1,17 +1,13 @@
 //! `vivarium user`.
 
-use std::io::IsTerminal;
-use std::io::stdin;
+use std::io::{IsTerminal, stdin};
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use console::Term;
+use vivarium_service::with_store;
+use vivarium_store::actors::{Kind, Role, new_secret};
 
 use super::token::table;
-use vivarium_service::with_store;
-use vivarium_store::actors::Kind;
-use vivarium_store::actors::Role;
-use vivarium_store::actors::new_secret;
 use crate::terminal;
 
 const MADE_UP_CHARACTERS: usize = 24;

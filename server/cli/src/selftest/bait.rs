@@ -1,16 +1,14 @@
 //! What the self-test plants on the host for jails and guests to go after.
 
-use std::fs::Permissions;
-use std::fs::{self};
-use std::io::ErrorKind;
-use std::io::Write;
-use std::net::TcpListener;
-use std::net::TcpStream;
+use std::fs::{
+    Permissions, {self},
+};
+use std::io::{ErrorKind, Write};
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use memchr::memmem;
 use tempfile::NamedTempFile;
 

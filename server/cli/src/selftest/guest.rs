@@ -1,20 +1,12 @@
 //! Attempts from inside a guest, as root.
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::report::Ending;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Verdict;
-
-use super::Check;
-use super::Trial;
-use super::finished;
-use super::jail::within_share;
+use anyhow::{Context, Result, ensure};
 use vivarium_engine::pipeline::Analysis;
+use vivarium_model::policy::{Limits, Options, RunAs};
+use vivarium_model::report::{Ending, GapCode, Verdict};
+
+use super::jail::within_share;
+use super::{Check, Trial, finished};
 
 const ATTEMPTS: &str = include_str!("samples/attempts.sh");
 const CPU_PERCENT: u32 = 75;

@@ -1,22 +1,19 @@
 //! What is checked beside the attempts from a jail, when the parsers run under gVisor.
 
 use std::fs;
-use std::io::Cursor;
-use std::io::Write;
+use std::io::{Cursor, Write};
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
+use vivarium_engine::input::Input;
+use vivarium_engine::pipeline::{
+    Submission, {self},
+};
 use vivarium_model::policy::Options;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::Check;
-use super::Trial;
-use super::jail;
 use super::probe::Attempt;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
+use super::{Check, Trial, jail};
 
 /// gVisor makes up its version, and gives it this date of building.
 const BUILT: &str = "Sun Jan 10 15:06:54 PST 2016";

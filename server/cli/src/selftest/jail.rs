@@ -1,21 +1,12 @@
 //! Attempts from inside a jail.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use vivarium_sandbox::jail::JailProfile;
-use vivarium_sandbox::jail::Isolation;
-use vivarium_sandbox::jail::Jail;
-use vivarium_sandbox::jail::Limits;
-use vivarium_sandbox::jail::Plan;
+use anyhow::{Result, bail, ensure};
+use vivarium_sandbox::jail::{Isolation, Jail, JailProfile, Limits, Plan};
 
-use super::Check;
-use super::Trial;
-use super::probe::Attempt;
-use super::probe::ROLE;
+use super::probe::{Attempt, ROLE};
+use super::{Check, Trial};
 
 const LIMITS: Limits = Limits {
     memory_bytes: 128 << 20,

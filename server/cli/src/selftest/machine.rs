@@ -2,15 +2,11 @@
 
 use std::time::SystemTime;
 
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Result, bail, ensure};
 use vivarium_model::policy::Options;
 use vivarium_model::report::Run;
 
-use super::Check;
-use super::Trial;
-use super::finished;
+use super::{Check, Trial, finished};
 
 const MAX_CLOCK_ERROR_SECONDS: u64 = 120;
 const HOUR: u64 = 3600;

@@ -11,24 +11,22 @@ mod sensors;
 
 use std::process::ExitCode;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
+use vivarium_engine::input::Input;
+use vivarium_engine::installation::Installation;
+use vivarium_engine::pipeline::{
+    Analysis, Submission, {self},
+};
 use vivarium_model::policy::Options;
 use vivarium_model::report::Run;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
+use vivarium_model::text::{escape, name_of};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::jail::Isolation;
 
 use self::bait::Bait;
-use vivarium_engine::installation::Installation;
-use vivarium_engine::pipeline::Analysis;
-use vivarium_engine::pipeline::Submission;
-use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
-use crate::terminal::Progress;
-use crate::terminal::{self};
+use crate::terminal::{
+    Progress, {self},
+};
 
 const GVISOR: &str = "gvisor";
 const HOST: &str = "host";

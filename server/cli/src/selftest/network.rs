@@ -1,20 +1,15 @@
 //! Attempts on the network policy, from inside a guest. The only real socket aimed at is the self-test's own listener.
 
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::Options;
-use vivarium_sandbox::broker::Policy;
-use vivarium_sandbox::broker::check_address;
-
-use super::Check;
-use super::Trial;
-use super::finished;
-use vivarium_engine::installation::Installation;
-use vivarium_engine::pipeline::Analysis;
-use vivarium_engine::pipeline::Submission;
+use anyhow::{Result, ensure};
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{self};
+use vivarium_engine::installation::Installation;
+use vivarium_engine::pipeline::{
+    Analysis, Submission, {self},
+};
+use vivarium_model::policy::{NetworkMode, Options};
+use vivarium_sandbox::broker::{Policy, check_address};
+
+use super::{Check, Trial, finished};
 
 const REACH: &str = include_str!("samples/reach.py");
 

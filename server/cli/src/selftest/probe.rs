@@ -1,21 +1,17 @@
 //! Inside a jail: does what a parser or a QEMU would try once a sample had taken it over, and says how far it got.
 
-use std::fs::File;
-use std::fs::{self};
-use std::hint;
+use std::fs::{
+    File, {self},
+};
 use std::io::Write;
 use std::net::TcpStream;
-use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+use std::{hint, thread};
 
 use anyhow::Result;
-use nix::sched::CloneFlags;
-use nix::sched::unshare;
-use serde::Deserialize;
-use serde::Serialize;
-use vivarium_sandbox::jail::SCRATCH;
-use vivarium_sandbox::jail::Socket;
+use nix::sched::{CloneFlags, unshare};
+use serde::{Deserialize, Serialize};
+use vivarium_sandbox::jail::{SCRATCH, Socket};
 
 pub const ROLE: &str = "probe";
 

@@ -2,20 +2,14 @@
 
 use std::fs;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use serde_json::Value;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::run_path;
+use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::hash::Sha256;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::report::DumpReason;
-use vivarium_model::report::Source;
+use vivarium_model::policy::{Options, RunAs};
+use vivarium_model::report::{DumpReason, Source};
 
-use super::Check;
-use super::Trial;
-use super::finished;
+use super::{Check, Trial, finished};
 
 /// An event's kind, or for files and sockets its action.
 const EXPECTED: &str = "fork exec exit create read write execute list create_folder rename delete mode owner link times \

@@ -1,11 +1,9 @@
 //! What a run did on Windows, or in a browser.
 
-use vivarium_model::page::Visit;
-use vivarium_model::report::Installed;
-use vivarium_model::report::Run;
-use vivarium_model::text::shorten;
-
 use vivarium_engine::defang::defang_all;
+use vivarium_model::page::Visit;
+use vivarium_model::report::{Installed, Run};
+use vivarium_model::text::shorten;
 
 pub fn windows(run: &Run) -> Vec<String> {
     let changes = run.registry.iter().filter(|entry| entry.is_change()).map(|entry| {

@@ -1,14 +1,10 @@
 //! A report's items, as a tree with what opening each one showed.
 
 use indicatif::HumanBytes;
-use vivarium_model::report::Item;
-use vivarium_model::report::Report;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
 use vivarium_engine::defang::defang_all;
 use vivarium_engine::outline;
+use vivarium_model::report::{Item, Report, Verdict};
+use vivarium_model::text::{name_of, shorten};
 
 const PER_ITEM: usize = 5;
 /// Of a larger tree, only what is not clean is shown.

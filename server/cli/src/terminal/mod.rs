@@ -8,20 +8,17 @@ mod progress;
 pub mod report;
 pub mod rules;
 
-use std::io::ErrorKind;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    ErrorKind, Write, {self},
+};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_model::report::Report;
-use vivarium_model::report::Verdict;
+use anyhow::{Context, Result};
+use vivarium_model::report::{Report, Verdict};
 
 pub use self::page::Page;
-pub use self::progress::Counter;
-pub use self::progress::Progress;
+pub use self::progress::{Counter, Progress};
 
 /// Prints a report, and returns the exit status for its verdict.
 pub fn present(report: &Report, as_json: bool, evidence: &Path) -> Result<ExitCode> {

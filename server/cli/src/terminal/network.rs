@@ -2,12 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use vivarium_model::report::Network;
-use vivarium_model::report::Origin;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
 use vivarium_engine::defang::defang;
+use vivarium_model::report::{Network, Origin};
+use vivarium_model::text::{name_of, shorten};
 
 pub fn lines(network: &Network) -> Vec<String> {
     let line = |kind: &str, text: String, origin: &Origin| match origin.pid {

@@ -1,8 +1,7 @@
 //! Text on its way to a terminal. Every line passes through here, so that no sample's control character does.
 
 use console::Style;
-use vivarium_model::text::escape;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{escape, shorten};
 
 const MAX_LINE_CHARACTERS: usize = 400;
 

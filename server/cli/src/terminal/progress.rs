@@ -1,15 +1,10 @@
 //! Progress on standard error: a spinner on a terminal, and otherwise a line for each slow step.
 
-use std::io::IsTerminal;
-use std::io::stderr;
-use std::sync::Mutex;
-use std::sync::PoisonError;
-use std::time::Duration;
-use std::time::Instant;
+use std::io::{IsTerminal, stderr};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use indicatif::HumanDuration;
-use indicatif::ProgressBar;
-use indicatif::ProgressStyle;
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
 

@@ -4,29 +4,17 @@ use std::path::Path;
 
 use console::Style;
 use indicatif::HumanBytes;
-use vivarium_model::event::FileAction;
-use vivarium_model::report::Accelerator;
-use vivarium_model::report::Intervention;
-use vivarium_model::policy::RunAs;
-use vivarium_model::report::Adjustment;
-use vivarium_model::report::Configuration;
-use vivarium_model::report::Process;
-use vivarium_model::report::Report;
-use vivarium_model::report::Run;
-use vivarium_model::report::Severity;
-use vivarium_model::report::TouchedFile;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::duration;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
-use super::effects;
-use super::items;
-use super::network;
-use super::page::Page;
-use vivarium_engine::defang::defang;
-use vivarium_engine::defang::defang_all;
+use vivarium_engine::defang::{defang, defang_all};
 use vivarium_engine::outline;
+use vivarium_model::event::FileAction;
+use vivarium_model::policy::RunAs;
+use vivarium_model::report::{
+    Accelerator, Adjustment, Configuration, Intervention, Process, Report, Run, Severity, TouchedFile, Verdict,
+};
+use vivarium_model::text::{duration, name_of, shorten};
+
+use super::page::Page;
+use super::{effects, items, network};
 
 const LINES_PER_SECTION: usize = 25;
 const EVIDENCE_PER_FINDING: usize = 3;

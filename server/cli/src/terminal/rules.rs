@@ -1,16 +1,11 @@
 //! What `vivarium rules` says.
 
 use vivarium_analyzers::rules::own::Allowance;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
 use vivarium_engine::defang::defang_all;
-use vivarium_engine::rules::import::Checked;
-use vivarium_engine::rules::import::List;
-use vivarium_engine::rules::overview::Listed;
-use vivarium_engine::rules::overview::Overview;
 use vivarium_engine::rule_testing::trial::Tried;
+use vivarium_engine::rules::import::{Checked, List};
+use vivarium_engine::rules::overview::{Listed, Overview};
+use vivarium_model::text::{escape, name_of, shorten};
 
 const EVIDENCE_PER_FINDING: usize = 3;
 

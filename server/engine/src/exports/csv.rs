@@ -1,8 +1,7 @@
 //! The indicators, one to a row. All is quoted, so that a spreadsheet which splits at semicolons finds no formula after one.
 
 use anyhow::Result;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
+use vivarium_model::text::{escape, name_of};
 
 use super::Export;
 use crate::defang::as_text;

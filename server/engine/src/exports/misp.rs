@@ -1,15 +1,10 @@
 //! A MISP event. It is unpublished, and for the importing organisation only.
 
 use anyhow::Result;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use vivarium_analyzers::rules::attack::technique;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Item;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::report::{Indicator, IndicatorKind, Item, Verdict};
+use vivarium_model::text::{name_of, shorten};
 
 use super::Export;
 
@@ -89,7 +84,8 @@ fn file(export: &Export, item: &Item) -> Value {
         ("imphash", hashes.imphash.clone(), false),
     ];
     let attribute = |(kind, value, to_ids): (&str, Option<String>, bool)| {
-        let (uuid, value) = (export.id(&format!("{} {kind}", item.id)), value.filter(|value| !value.trim().is_empty())?);
+        let (uuid, value) =
+            (export.id(&format!("{} {kind}", item.id)), value.filter(|value| !value.trim().is_empty())?);
         Some(
             json!({ "uuid": uuid, "object_relation": kind, "category": DELIVERY, "type": kind, "value": value, "to_ids": to_ids }),
         )

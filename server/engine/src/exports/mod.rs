@@ -8,15 +8,9 @@ mod stix;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use chrono::DateTime;
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use uuid::Uuid;
-use vivarium_model::report::Finding;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Report;
-use vivarium_model::report::Source;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{Finding, Indicator, IndicatorKind, Report, Source, Verdict};
 use vivarium_model::text::name_of;
 
 use crate::refusal::Refusal;

@@ -4,8 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 use vivarium_model::report::Severity;
 
-use super::Export;
-use super::credited;
+use super::{Export, credited};
 
 pub fn write(export: &Export) -> Result<String> {
     let found = export.techniques();

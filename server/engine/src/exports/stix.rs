@@ -5,17 +5,12 @@ use std::fmt::Display;
 
 use anyhow::Result;
 use chrono::SecondsFormat;
-use serde_json::Value;
-use serde_json::json;
-use uuid::Uuid;
-use uuid::uuid;
+use serde_json::{Value, json};
+use uuid::{Uuid, uuid};
 use vivarium_analyzers::rules::attack::technique;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{Indicator, IndicatorKind, Verdict};
 
-use super::Export;
-use super::credited;
+use super::{Export, credited};
 
 /// The standard derives an observable's id from its content, under this.
 const OBSERVABLES: Uuid = uuid!("00abedb4-aa42-466c-9c01-fed23315a9b7");

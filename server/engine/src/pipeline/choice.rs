@@ -3,14 +3,10 @@
 use std::collections::HashSet;
 
 use vivarium_formats::viewer_of;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredItem;
+use vivarium_model::evidence::{Manifest, StoredItem};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
+use vivarium_model::policy::{Options, RunAs};
+use vivarium_model::report::{Gap, GapCode, Report};
 
 /// Of one library. Each is called in a process of its own.
 const MAX_EXPORTS: usize = 12;

@@ -5,16 +5,10 @@ use std::fs::File;
 use std::io::Read;
 
 use anyhow::Result;
-use vivarium_model::evidence::DROPPED;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredItem;
-use vivarium_model::evidence::run_path;
+use vivarium_model::evidence::{DROPPED, Manifest, StoredItem, run_path};
 use vivarium_model::policy::MAX_INPUT_BYTES;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
+use vivarium_model::report::{Gap, GapCode, Report};
+use vivarium_model::text::{from_bytes, shorten};
 
 use super::evidence::Evidence;
 

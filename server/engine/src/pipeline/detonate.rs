@@ -1,37 +1,27 @@
 //! Runs one item in a guest, and adds the run to the evidence.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::path::Path;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::evidence::GUEST_STRINGS;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredRun;
+use anyhow::{Result, ensure};
+use vivarium_model::evidence::{GUEST_STRINGS, Manifest, StoredRun};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::NetworkMode;
-use vivarium_model::protocol::Launch;
-use vivarium_model::protocol::Purpose;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
+use vivarium_model::protocol::{Launch, Purpose};
+use vivarium_model::report::{Gap, GapCode};
 use vivarium_sandbox::broker::Broker;
 use vivarium_sandbox::guest::Guest;
 use vivarium_sandbox::machine::files;
-use vivarium_sandbox::run::MemoryTimes;
-use vivarium_sandbox::run::Order;
-use vivarium_sandbox::run::Run;
-use vivarium_sandbox::run::quota;
+use vivarium_sandbox::run::{MemoryTimes, Order, Run, quota};
 
-use super::Submission;
 use super::choice::Due;
 use super::evidence::Evidence;
-use super::failure;
-use super::layout::Layout;
-use super::layout::MAX_FILES;
+use super::layout::{Layout, MAX_FILES};
 use super::standby::Ready;
+use super::{Submission, failure};
 use crate::causes::describe;
 use crate::installation::Installation;
 

@@ -1,30 +1,20 @@
 //! An evidence folder while it is being filled.
 
-use std::fs::File;
-use std::fs::{self};
-use std::io::Read;
-use std::io::{self};
-use std::path::Path;
-use std::path::PathBuf;
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    Read, {self},
+};
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::evidence::ITEMS;
-use vivarium_model::evidence::MANIFEST;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::REPORT;
-use vivarium_model::evidence::RUNS;
-use vivarium_model::evidence::StoredFile;
-use vivarium_model::evidence::item_path;
-use vivarium_model::evidence::run_path;
-use vivarium_model::hash::Hashing;
-use vivarium_model::hash::Sha256;
+use anyhow::{Context, Result, ensure};
+use vivarium_model::evidence::{ITEMS, MANIFEST, Manifest, REPORT, RUNS, StoredFile, item_path, run_path};
+use vivarium_model::hash::{Hashing, Sha256};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
 use vivarium_model::text::from_bytes;
-use vivarium_sandbox::home::Home;
-use vivarium_sandbox::home::Scratch;
+use vivarium_sandbox::home::{Home, Scratch};
 use vivarium_sandbox::jail;
 
 use crate::input::Input;

@@ -1,19 +1,11 @@
 //! What `analyze` does with an evidence folder afterwards: keeps it in the home, moves it out, or copies it back in.
 
-use std::fs;
-use std::io;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{fs, io};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::evidence::HTML_REPORT;
-use vivarium_model::evidence::ITEMS;
-use vivarium_model::evidence::MANIFEST;
-use vivarium_model::evidence::REPORT;
-use vivarium_model::evidence::RUNS;
+use anyhow::{Context, Result, ensure};
+use vivarium_model::evidence::{HTML_REPORT, ITEMS, MANIFEST, REPORT, RUNS};
 use vivarium_sandbox::home::Home;
 use vivarium_sandbox::jail;
 

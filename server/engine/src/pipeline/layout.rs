@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredFile;
-use vivarium_model::evidence::StoredItem;
+use vivarium_model::evidence::{Manifest, StoredFile, StoredItem};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 
 use super::Submission;

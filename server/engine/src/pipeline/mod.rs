@@ -1,46 +1,35 @@
 //! The way of a sample: stored, unpacked, run, analysed. This process only moves bytes; jails read them.
 
-mod unpack_budget;
 pub mod analyst;
 pub mod choice;
+mod derived_items;
 mod detonate;
 pub mod evidence;
 pub mod keeping;
-mod password_candidates;
 mod layout;
-mod derived_items;
+mod password_candidates;
 mod runner;
 pub mod standby;
 mod submission;
 mod unpack;
+mod unpack_budget;
 pub mod validation;
 
-use anyhow::bail;
-use vivarium_sandbox::{job, run};
-use vivarium_sandbox::jail::Socket;
-use anyhow::Result;
-use vivarium_model::evidence::FORMAT;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredFile;
-use vivarium_model::evidence::StoredItem;
-use vivarium_model::evidence::StoredRun;
+use anyhow::{Result, bail};
+use vivarium_model::evidence::{FORMAT, Manifest, StoredFile, StoredItem, StoredRun};
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-use vivarium_model::report::SCHEMA;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{Gap, GapCode, Report, SCHEMA, Verdict};
+use vivarium_sandbox::jail::Socket;
+use vivarium_sandbox::{job, run};
 
 use self::choice::Choice;
 pub use self::detonate::Measurements;
 use self::evidence::Evidence;
-use crate::input::Input;
-pub use self::runner::NeedsGuest;
 use self::runner::Runner;
-pub use self::runner::Shortcuts;
-pub use self::submission::Oversight;
-pub use self::submission::Submission;
+pub use self::runner::{NeedsGuest, Shortcuts};
+pub use self::submission::{Oversight, Submission};
 use crate::causes::describe;
+use crate::input::Input;
 use crate::installation::Installation;
 
 /// Of one item: its first, one as root, and one more if it looks for a sandbox and leaves.
@@ -151,4 +140,3 @@ pub fn serve_as_jail(role: &str, socket: Socket) -> Result<()> {
         _ => bail!("no jail has the role {role}"),
     }
 }
-

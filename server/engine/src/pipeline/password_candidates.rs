@@ -1,10 +1,8 @@
 //! The passwords to try on one submission's items, in their order.
 
-use std::collections::HashMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use vivarium_model::policy::CUSTOMARY_PASSWORDS;
-use vivarium_model::policy::Options;
+use vivarium_model::policy::{CUSTOMARY_PASSWORDS, Options};
 
 use super::submission::MAX_PASSWORD_BYTES;
 

@@ -1,32 +1,22 @@
 //! Gets each run that is due in the cheapest way: from an earlier analysis, a guest on standby, or a new guest.
 
-use std::fs;
 use std::path::Path;
-use std::thread;
+use std::{fs, thread};
 
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredRun;
+use anyhow::{Result, bail, ensure};
+use vivarium_model::evidence::{Manifest, StoredRun};
 use vivarium_model::hash::Sha256;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::Options;
+use vivarium_model::policy::{NetworkMode, Options};
 use vivarium_model::report::Report;
 use vivarium_sandbox::guest::Guest;
 use vivarium_sandbox::jail::Jail;
 
-use super::Submission;
-use super::analyst;
 use super::choice::Due;
-use super::detonate::Detonation;
-use super::detonate::Measurements;
-use super::detonate::next_number;
+use super::detonate::{Detonation, Measurements, next_number};
 use super::evidence::Evidence;
-use super::layout::Layout;
-use super::layout::lay_out;
-use super::standby::Standby;
-use super::standby::Waiting;
+use super::layout::{Layout, lay_out};
+use super::standby::{Standby, Waiting};
+use super::{Submission, analyst};
 use crate::installation::Installation;
 
 /// Fills a folder with the run that is stored under a key, if there is one.

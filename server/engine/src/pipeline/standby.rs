@@ -1,22 +1,13 @@
 //! Guests that are restored before there is a sample for them.
 
-use std::fs;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::Condvar;
-use std::sync::Mutex;
-use std::sync::MutexGuard;
-use std::sync::PoisonError;
-use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use anyhow::Result;
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_sandbox::guest::Guest;
-use vivarium_sandbox::guest::Recipe;
+use vivarium_model::policy::{Limits, Options, RunAs};
+use vivarium_sandbox::guest::{Guest, Recipe};
 use vivarium_sandbox::home::Scratch;
 use vivarium_sandbox::run::Run;
 

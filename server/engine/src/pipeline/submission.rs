@@ -2,13 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::Result;
-use anyhow::ensure;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::Options;
+use anyhow::{Result, ensure};
+use vivarium_model::policy::{NetworkMode, Options};
 use vivarium_model::text::from_bytes;
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::jail::Cancellation;

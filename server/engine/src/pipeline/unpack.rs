@@ -2,36 +2,24 @@
 
 use std::collections::HashSet;
 use std::io::Read;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use anyhow::anyhow;
-use vivarium_formats::Examined;
-use vivarium_formats::Member;
-use vivarium_model::evidence::Manifest;
-use vivarium_model::evidence::StoredItem;
+use anyhow::{Result, anyhow};
+use vivarium_formats::{Examined, Member};
+use vivarium_model::evidence::{Manifest, StoredItem};
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::Details;
-use vivarium_model::report::Feature;
-use vivarium_model::report::FeatureKind;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
-use vivarium_model::text::from_bytes;
-use vivarium_model::text::shorten;
-use vivarium_sandbox::jail::Cancellation;
-use vivarium_sandbox::jail::Jail;
+use vivarium_model::report::{Details, Feature, FeatureKind, Gap, GapCode};
+use vivarium_model::text::{from_bytes, shorten};
+use vivarium_sandbox::jail::{Cancellation, Jail};
 
-use super::unpack_budget::UnpackBudget;
-use super::unpack_budget::HEAD_BYTES;
-use super::analyst::Question;
-use super::analyst::{self};
+use super::analyst::opening::{Incoming, Order, Said};
+use super::analyst::{
+    Question, {self},
+};
 use super::evidence::Evidence;
 use super::failure;
 use super::password_candidates::PasswordCandidates;
-use super::analyst::opening::Incoming;
-use super::analyst::opening::Order;
-use super::analyst::opening::Said;
+use super::unpack_budget::{HEAD_BYTES, UnpackBudget};
 
 const MAX_NAME_CHARACTERS: usize = 1000;
 /// What parsers say of all items together. After that, each keeps only the start of its lists.

@@ -1,8 +1,6 @@
 //! What is left of one submission's limits on unpacking. It is kept outside the jail, where a parser cannot change it.
 
-use vivarium_model::policy::Limits;
-use vivarium_model::policy::MAX_INPUT_BYTES;
-use vivarium_model::policy::mib;
+use vivarium_model::policy::{Limits, MAX_INPUT_BYTES, mib};
 
 /// What is examined of a member that is over a limit. Padding comes after what matters.
 pub const HEAD_BYTES: u64 = 8 << 20;

@@ -3,8 +3,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use vivarium_model::evidence::Manifest;
 use vivarium_model::report::Report;
 

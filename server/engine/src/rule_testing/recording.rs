@@ -1,26 +1,17 @@
 //! The evidence of a rule's sample, cut to what rules read, in one small archive that can be committed.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use serde::Deserialize;
-use serde::Serialize;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::DROPPED;
-use vivarium_model::evidence::EVENTS;
-use vivarium_model::evidence::ITEMS;
-use vivarium_model::evidence::MANIFEST;
-use vivarium_model::evidence::RUN_RECORD;
-use vivarium_model::evidence::RunRecord;
-use vivarium_model::evidence::STDERR;
-use vivarium_model::evidence::STDOUT;
+use serde::{Deserialize, Serialize};
+use vivarium_model::evidence::{CAPTURE, DROPPED, EVENTS, ITEMS, MANIFEST, RUN_RECORD, RunRecord, STDERR, STDOUT};
 use vivarium_model::hash::Sha256;
 use vivarium_sandbox::home::Home;
 

@@ -1,42 +1,35 @@
 //! Tests rules on the samples beside them: one that must fire each, and a near miss that must not.
 
 use std::fs;
-use std::path::Path;
-use std::path::PathBuf;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::ensure;
-use vivarium_analyzers::rules::built_in::KINDS;
-use vivarium_analyzers::rules::built_in::STRUCTURE;
-use vivarium_analyzers::rules::built_in::{self};
+use anyhow::{Context, Result, anyhow, ensure};
+use vivarium_analyzers::rules::built_in::{
+    KINDS, STRUCTURE, {self},
+};
 use vivarium_analyzers::rules::own::Own;
 use vivarium_model::hash::Sha256;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::report::GapCode;
-use vivarium_model::report::Report;
-use vivarium_model::report::Severity;
+use vivarium_model::policy::{Options, RunAs};
+use vivarium_model::report::{GapCode, Report, Severity};
 use vivarium_model::text::name_of;
 
-use crate::rules::RuleSet;
-use crate::rules::files::Files;
-use crate::rules::files::decode;
-use crate::rules::import::List;
-use crate::rules::import::{self};
-use super::recording::Label;
-use super::recording::{self};
+use super::recording::{
+    Label, {self},
+};
 use super::trial;
-use crate::installation::Installation;
-use crate::rule_testing::mingw;
-use crate::pipeline::Submission;
-use crate::pipeline::analyst;
-use crate::input::Input;
-use crate::pipeline::{self};
 use crate::capacity;
+use crate::input::Input;
+use crate::installation::Installation;
+use crate::pipeline::{
+    Submission, analyst, {self},
+};
+use crate::rule_testing::mingw;
+use crate::rules::RuleSet;
+use crate::rules::files::{Files, decode};
+use crate::rules::import::{
+    List, {self},
+};
 
 /// How the names of a rule's samples begin, and whether the rule must fire for each.
 const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];

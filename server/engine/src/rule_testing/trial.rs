@@ -1,20 +1,16 @@
 //! Tries rules that are not in force on evidence that is kept, and changes nothing.
 
-
 use anyhow::Result;
 use serde::Serialize;
 use vivarium_analyzers::rules::built_in;
 use vivarium_analyzers::rules::own::Own;
-use vivarium_model::report::Configuration;
-use vivarium_model::report::Finding;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
+use vivarium_model::report::{Configuration, Finding, Gap, GapCode};
 use vivarium_sandbox::jail::Cancellation;
 
-use crate::rules::RuleSet;
-use crate::rules::import::Checked;
 use crate::pipeline::analyst;
 use crate::pipeline::evidence::Evidence;
+use crate::rules::RuleSet;
+use crate::rules::import::Checked;
 
 #[derive(Serialize)]
 pub struct Tried {
@@ -52,4 +48,3 @@ pub fn on_evidence(place: String, evidence: Result<Evidence>, rules: &RuleSet) -
         }
     }
 }
-

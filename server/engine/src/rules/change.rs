@@ -3,19 +3,13 @@
 use std::net::IpAddr;
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use vivarium_analyzers::rules::own::Allowable;
-use vivarium_analyzers::rules::own::Allowance;
-use vivarium_analyzers::rules::own::Own;
-use vivarium_analyzers::rules::own::Rating;
+use vivarium_analyzers::rules::own::{Allowable, Allowance, Own, Rating};
 use vivarium_analyzers::strings;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::Severity;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
+use vivarium_model::text::{escape, name_of, shorten};
 
 use super::RuleSet;
 use crate::defang::refang;

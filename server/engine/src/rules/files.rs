@@ -2,19 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
-use std::io::Seek;
+use std::io::{Read, Seek};
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use base64::prelude::BASE64_STANDARD;
-use base64::prelude::Engine;
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::MultiGzDecoder;
 use vivarium_formats::text;
-use vivarium_model::text::from_utf16;
-use vivarium_model::text::last_part;
+use vivarium_model::text::{from_utf16, last_part};
 
 use crate::input::Input;
 use crate::refusal::Refusal;

@@ -1,22 +1,17 @@
 //! Checks the operator's rule files and known-bad lists, and adds them.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use vivarium_analyzers::rules::Entry;
-use vivarium_analyzers::rules::Fault;
-use vivarium_analyzers::rules::known_bad;
 use vivarium_analyzers::rules::own::Own;
-use vivarium_analyzers::rules::{self};
+use vivarium_analyzers::rules::{
+    Entry, Fault, known_bad, {self},
+};
 
-use super::files::Files;
-use super::files::OWN_PACK;
-use super::files::decode;
+use super::files::{Files, OWN_PACK, decode};
 use crate::defang::refang;
 use crate::input::Input;
 use crate::refusal::Refusal;

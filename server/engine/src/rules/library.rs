@@ -1,24 +1,22 @@
 //! The operator's own rules in the home. Each version is one file, named by its hash, and a link says which is in force.
 //! So a change is all or nothing, and a process learns of it by reading the link.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::ErrorKind;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::PoisonError;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_analyzers::rules::built_in::Texts;
-use vivarium_analyzers::rules::built_in::{self};
+use anyhow::{Context, Result};
+use vivarium_analyzers::rules::built_in::{
+    Texts, {self},
+};
 use vivarium_analyzers::rules::own::Own;
 use vivarium_model::hash::Sha256;
 use vivarium_sandbox::home::Home;
 
-use super::set::RuleSet;
-use super::set::keep;
+use super::set::{RuleSet, keep};
 
 const CURRENT: &str = "current";
 /// The version that the database had when this home last compared.

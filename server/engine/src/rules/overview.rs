@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::Serialize;
-use vivarium_analyzers::rules::Entry;
-use vivarium_analyzers::rules::Rule;
-use vivarium_analyzers::rules::own::Allowance;
-use vivarium_analyzers::rules::own::Rating;
+use vivarium_analyzers::rules::own::{Allowance, Rating};
+use vivarium_analyzers::rules::{Entry, Rule};
 
 use super::RuleSet;
 

@@ -1,24 +1,20 @@
 //! One set of rules, in the form in which jails get it.
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::Write;
-use std::path::Path;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::PoisonError;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use nix::fcntl::FcntlArg;
-use nix::fcntl::SealFlag;
-use nix::fcntl::fcntl;
-use nix::sys::memfd::MFdFlags;
-use nix::sys::memfd::memfd_create;
-use vivarium_analyzers::rules::Entry;
+use nix::fcntl::{FcntlArg, SealFlag, fcntl};
+use nix::sys::memfd::{MFdFlags, memfd_create};
 use vivarium_analyzers::rules::built_in::Texts;
 use vivarium_analyzers::rules::own::Own;
-use vivarium_analyzers::rules::{self};
+use vivarium_analyzers::rules::{
+    Entry, {self},
+};
 use vivarium_analyzers::sealed;
 
 /// Compiled sets that stay on disk.

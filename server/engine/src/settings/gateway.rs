@@ -4,12 +4,9 @@ use std::net::IpAddr;
 use std::num::NonZero;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use ipnet::IpNet;
-use serde::Deserialize;
-use serde::Deserializer;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 use vivarium_model::report::Verdict;
 

@@ -9,24 +9,17 @@ mod templates;
 use std::fs;
 use std::io::ErrorKind;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::anyhow;
-use anyhow::ensure;
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
-use vivarium_model::report::Accelerator;
 use vivarium_model::policy::Limits;
+use vivarium_model::report::Accelerator;
 use vivarium_sandbox::broker::Policy;
 use vivarium_sandbox::guest::Mirror;
 use vivarium_sandbox::home::Home;
 
 use self::gateway::Gateway;
-use self::service::Lookup;
-use self::service::Rotation;
-use self::service::Service;
-use self::service::Webhook;
-use self::storage::Retention;
-use self::storage::Storage;
+use self::service::{Lookup, Rotation, Service, Webhook};
+use self::storage::{Retention, Storage};
 use self::templates::Templates;
 
 pub const FILE: &str = "vivarium.toml";

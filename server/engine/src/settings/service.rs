@@ -3,12 +3,10 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use url::Url;
-use vivarium_model::policy::MAX_INPUT_BYTES;
-use vivarium_model::policy::mib;
+use vivarium_model::policy::{MAX_INPUT_BYTES, mib};
 use vivarium_model::report::Verdict;
 use vivarium_sandbox::guest::Recipe;
 

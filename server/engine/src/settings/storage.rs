@@ -1,11 +1,8 @@
 //! Where evidence is stored, and for how long.
 
-use anyhow::Result;
-use anyhow::ensure;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 use vivarium_model::report::Verdict;
-
 
 const MAX_DAYS: f64 = 365_000.0;
 
@@ -52,7 +49,12 @@ pub struct Rule {
 impl Retention {
     pub fn check(&self) -> Result<()> {
         ensure!(self.max_gib.is_none_or(|most| most > 0.0), "retention.max_gib must be above 0");
-        let is_sound = self.rules.iter().flat_map(|rule| [rule.evidence_days, rule.report_days, rule.verdict_days]).flatten().all(|days| (0.0..=MAX_DAYS).contains(&days));
+        let is_sound = self
+            .rules
+            .iter()
+            .flat_map(|rule| [rule.evidence_days, rule.report_days, rule.verdict_days])
+            .flatten()
+            .all(|days| (0.0..=MAX_DAYS).contains(&days));
         ensure!(is_sound, "the days of a retention rule are from 0 to {MAX_DAYS}");
         Ok(())
     }

@@ -1,27 +1,19 @@
 //! The routes that find submissions and act on them.
 
-use axum::Extension;
-use axum::Json;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use serde::Deserialize;
-use serde::Serialize;
-use utoipa::IntoParams;
-use utoipa::ToSchema;
-
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::form::waiting_time;
-use vivarium_store::search::Found;
-use vivarium_store::search::as_hash;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use vivarium_store::paging::page_size;
+use vivarium_store::search::{Found, as_hash};
 use vivarium_store::sightings::Sighting;
-use vivarium_store::summary::Summary;
-use vivarium_store::summary::Until;
+use vivarium_store::summary::{Summary, Until};
+
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::error::{Problem, Reply};
+use crate::serving::form::waiting_time;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

@@ -1,30 +1,24 @@
 //! Hands evidence out. Whatever could run leaves only inside a locked ZIP, so no desktop or scanner acts on it.
 
-use crate::common::archive::attachment;
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Extension;
 use axum::body::Body;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::State;
-use axum::http::HeaderName;
-use axum::http::header;
-use axum::response::IntoResponse;
-use axum::response::Response;
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderName, header};
+use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use utoipa::IntoParams;
-use utoipa::ToSchema;
-use vivarium_model::evidence::DROPPED;
-use vivarium_model::evidence::item_path;
-
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Reply;
+use utoipa::{IntoParams, ToSchema};
+use vivarium_model::evidence::{DROPPED, item_path};
 use vivarium_store::Store;
 use vivarium_store::actors::Actor;
 use vivarium_store::request::Kept;
+
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::archive::attachment;
+use crate::serving::error::Reply;
 
 /// The bytes of a file.
 #[derive(ToSchema)]
@@ -107,7 +101,9 @@ pub async fn download(store: &Arc<Store>, actor: &Actor, id: i64, part: Part) ->
             None
         }
     };
-    Ok((attachment(&format!("{name}.zip"), "application/zip"), crate::common::archive::locked(store.clone(), files, report))
+    Ok((
+        attachment(&format!("{name}.zip"), "application/zip"),
+        crate::serving::archive::locked(store.clone(), files, report),
+    )
         .into_response())
 }
-

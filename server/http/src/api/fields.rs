@@ -1,14 +1,9 @@
-//! A submission's fields, as the OpenAPI document describes them. [`crate::common::form`] reads them.
+//! A submission's fields, as the OpenAPI document describes them. [`crate::serving::form`] reads them.
 
-use utoipa::PartialSchema;
-use utoipa::ToSchema;
-use utoipa::openapi::RefOr;
-use utoipa::openapi::Schema;
-use vivarium_model::policy::NetworkMode;
-use vivarium_model::policy::RunAs;
-
-use vivarium_store::request::Keep;
-use vivarium_store::request::Priority;
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
+use vivarium_model::policy::{NetworkMode, RunAs};
+use vivarium_store::request::{Keep, Priority};
 use vivarium_store::summary::Until;
 
 /// Give `file` or `url`. The other fields may also stand in the query string. An unknown field is an error.

@@ -9,29 +9,21 @@ pub mod results;
 pub mod rules;
 pub mod submit;
 
-use crate::common::Service;
-use crate::common::access;
-use crate::common::error;
-use crate::common::metrics;
-use std::sync::Arc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use axum::Json;
-use axum::Router;
-use axum::middleware;
 use axum::routing::any;
+use axum::{Json, Router, middleware};
 use utoipa::OpenApi;
-use utoipa::openapi::Ref;
-use utoipa::openapi::RefOr;
-use utoipa::openapi::security::Http;
-use utoipa::openapi::security::HttpAuthScheme;
-use utoipa::openapi::security::SecurityScheme;
-use utoipa::openapi::{self};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{
+    Ref, RefOr, {self},
+};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
-
-use crate::common::error::Problem;
 use vivarium_store::summary::Until;
+
+use crate::serving::error::Problem;
+use crate::serving::{Service, access, error, metrics};
 
 #[derive(OpenApi)]
 #[openapi(

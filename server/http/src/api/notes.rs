@@ -1,18 +1,16 @@
 //! The routes by which analysts add to a file. What they add shows on every analysis of its hash.
 
-use axum::Extension;
-use axum::Json;
-use axum::extract::Path;
-use axum::extract::State;
+use axum::extract::{Path, State};
+use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use vivarium_model::report::Verdict;
-
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Reply;
 use vivarium_store::notes::AnalystNotes;
 use vivarium_store::summary::Summary;
+
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::error::Reply;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -4,24 +4,19 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
-use axum::Extension;
-use axum::Json;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Query, State};
 use axum::http::StatusCode;
-use serde::Deserialize;
-use serde::Serialize;
-use utoipa::IntoParams;
-use utoipa::ToSchema;
-
-use crate::common::App;
-use crate::common::Service;
-use crate::common::access::Caller;
-use crate::common::error::Reply;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use vivarium_store::actors::Role;
 use vivarium_store::audit::AuditEntry;
 use vivarium_store::paging::page_size;
 use vivarium_store::status::ServiceState;
+
+use crate::serving::access::Caller;
+use crate::serving::error::Reply;
+use crate::serving::{App, Service};
 
 const CHECK_PATIENCE: Duration = Duration::from_secs(2);
 

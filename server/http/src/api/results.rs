@@ -1,35 +1,30 @@
 //! The routes that read what an analysis found.
 
 use anyhow::Result;
-use axum::Extension;
-use axum::Json;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use serde::Deserialize;
-use serde::Serialize;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use utoipa::IntoParams;
-use utoipa::ToSchema;
-use vivarium_model::report::Report;
-
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::archive::attachment;
-use crate::common::error::Reply;
+use utoipa::{IntoParams, ToSchema};
 use vivarium_engine::exports;
-use crate::rendering::standalone;
-use crate::rendering::ticket::Format;
-use crate::rendering::ticket::{self};
+use vivarium_model::report::Report;
 use vivarium_store::Store;
-use vivarium_store::events::EventPage;
-use vivarium_store::events::Filter;
+use vivarium_store::events::{EventPage, Filter};
 use vivarium_store::evidence::EvidenceFile;
-use vivarium_store::similarity::Neighbour;
 use vivarium_store::request::Kept;
+use vivarium_store::similarity::Neighbour;
 use vivarium_store::summary::Summary;
+
+use crate::rendering::standalone;
+use crate::rendering::ticket::{
+    Format, {self},
+};
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::archive::attachment;
+use crate::serving::error::Reply;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

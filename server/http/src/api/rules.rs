@@ -1,41 +1,35 @@
 //! The routes that list, change, check, import and try rules. The pages take the same forms.
 
-use vivarium_service::rule_trials;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Context;
-use axum::Extension;
-use axum::Json;
-use axum::extract::Path;
-use axum::extract::Request;
-use axum::extract::State;
-use serde::Deserialize;
-use serde::Serialize;
+use axum::extract::{Path, Request, State};
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
-use vivarium_model::text::from_bytes;
-
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::upload::Upload;
-use crate::common::upload::Value;
-use vivarium_store::blocking::blocking;
+use vivarium_engine::rule_testing::trial::{
+    Tried, {self},
+};
 use vivarium_engine::rules::change::Change;
 use vivarium_engine::rules::files::Files;
-use vivarium_engine::rules::import::Checked;
-use vivarium_engine::rules::import::List;
-use vivarium_engine::rules::import::{self};
+use vivarium_engine::rules::import::{
+    Checked, List, {self},
+};
 use vivarium_engine::rules::overview::Overview;
-use vivarium_engine::rule_testing::trial::Tried;
-use vivarium_engine::rule_testing::trial::{self};
+use vivarium_model::text::from_bytes;
+use vivarium_service::rule_trials;
 use vivarium_store::Store;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::Role;
+use vivarium_store::actors::{Actor, Role};
+use vivarium_store::blocking::blocking;
 use vivarium_store::objects::Blob;
 use vivarium_store::request::Kept;
+
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::error::{Problem, Reply};
+use crate::serving::upload::{Upload, Value};
 
 /// Analyses for one request, which waits for them all.
 pub const MAX_TRIED: usize = 100;
@@ -139,7 +133,8 @@ pub async fn carry_out(store: &Arc<Store>, actor: &Actor, task: Task, request: R
         }
         Task::Try => {
             let search = fields.remove("q").unwrap_or_default();
-            outcome.tried = Some(rule_trials::on_stored(store, actor, &search, MAX_TRIED, &trial::set_of(&checked)).await?);
+            outcome.tried =
+                Some(rule_trials::on_stored(store, actor, &search, MAX_TRIED, &trial::set_of(&checked)).await?);
         }
         Task::Test => (outcome.tried, outcome.failed) = Some(test(store, actor, &checked, &fields).await?).unzip(),
         Task::Check | Task::Block => {}
@@ -175,7 +170,9 @@ async fn test(
     let mut cases = Vec::new();
     for (field, must_fire) in [("fires", true), ("near_misses", false)] {
         for id in fields.get(field).into_iter().flat_map(|ids| ids.split([' ', ','])).filter(|id| !id.is_empty()) {
-            let id = id.parse().context(vivarium_engine::refusal::Refusal::Invalid(format!("{id:?} is no analysis's id")))?;
+            let id = id
+                .parse()
+                .context(vivarium_engine::refusal::Refusal::Invalid(format!("{id:?} is no analysis's id")))?;
             cases.push((id, must_fire));
         }
     }

@@ -2,28 +2,18 @@
 
 use std::time::Duration;
 
-use axum::Extension;
-use axum::Json;
-use axum::extract::Path;
-use axum::extract::Request;
-use axum::extract::State;
-use axum::http::StatusCode;
-use axum::http::header;
-use axum::response::IntoResponse;
-use axum::response::Response;
-
-use crate::common::App;
-use crate::common::Service;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use super::fields::Changes;
-use super::fields::Fields;
-use crate::common::form::Form;
-use crate::common::arrival;
+use axum::extract::{Path, Request, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use vivarium_store::actors::Actor;
-use vivarium_store::summary::Summary;
-use vivarium_store::summary::Until;
+use vivarium_store::summary::{Summary, Until};
+
+use super::fields::{Changes, Fields};
+use crate::serving::access::Caller;
+use crate::serving::error::{Problem, Reply};
+use crate::serving::form::Form;
+use crate::serving::{App, Service, arrival};
 
 /// Submit a file or a link.
 ///

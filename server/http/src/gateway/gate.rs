@@ -4,22 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use vivarium_engine::settings::gateway::{Action, Gateway};
 use vivarium_model::report::Verdict;
 use vivarium_model::text::name_of;
-
-use crate::common::arrival;
-use crate::common::Service;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::form::Form;
-use crate::common::upload::Value;
-use vivarium_engine::settings::gateway::Action;
-use vivarium_engine::settings::gateway::Gateway;
 use vivarium_store::actors::Actor;
 use vivarium_store::mails::Envelope;
 use vivarium_store::objects::Blob;
-use vivarium_store::summary::Summary;
-use vivarium_store::summary::Until;
+use vivarium_store::summary::{Summary, Until};
+
+use crate::serving::error::{Problem, Reply};
+use crate::serving::form::Form;
+use crate::serving::upload::Value;
+use crate::serving::{Service, arrival};
 
 /// All headers that Vivarium adds to a mail or to an answer begin with this.
 pub const HEADER_PREFIX: &str = "X-Vivarium-";

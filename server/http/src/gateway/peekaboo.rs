@@ -2,33 +2,25 @@
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::Router;
-use axum::extract::Path;
-use axum::extract::Request;
-use axum::extract::State;
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
-use axum::middleware;
-use axum::routing::get;
-use axum::routing::post;
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
 use serde_json::json;
 use tokio::net::TcpStream;
+use vivarium_engine::settings::gateway::Action;
 use vivarium_model::report::Verdict;
 use vivarium_model::text::name_of;
-
-use super::protocol::Protocol;
-use super::gate::Gate;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::error::{self};
-use crate::common::listen;
-use crate::common::metrics;
-use crate::common::upload::Upload;
-use crate::common::upload::Value;
-use vivarium_engine::settings::gateway::Action;
 use vivarium_store::mails::Envelope;
-use vivarium_store::summary::Summary;
-use vivarium_store::summary::since;
+use vivarium_store::summary::{Summary, since};
+
+use super::gate::Gate;
+use super::protocol::Protocol;
+use crate::serving::error::{
+    Problem, Reply, {self},
+};
+use crate::serving::upload::{Upload, Value};
+use crate::serving::{listen, metrics};
 
 pub const PROTOCOL: Protocol = Protocol {
     name: "peekaboo",

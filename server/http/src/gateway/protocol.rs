@@ -8,16 +8,13 @@ use anyhow::Result;
 use axum::http::StatusCode;
 use futures_util::future::BoxFuture;
 use tokio::io::AsyncWriteExt;
-use tokio::net::TcpListener;
-use tokio::net::TcpStream;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
+use vivarium_engine::settings::gateway::{Gateway, Listener};
 
 use super::gate::Gate;
-use crate::common::Service;
-use crate::common::error::Problem;
-use crate::common::listen;
-use vivarium_engine::settings::gateway::Gateway;
-use vivarium_engine::settings::gateway::Listener;
+use crate::serving::error::Problem;
+use crate::serving::{Service, listen};
 
 /// One that carries no credentials, and so has a listener of its own.
 pub struct Protocol {

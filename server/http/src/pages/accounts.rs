@@ -2,31 +2,20 @@
 
 use std::net::IpAddr;
 
-use axum::Extension;
-use axum::Form;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::RawQuery;
-use axum::extract::State;
+use axum::extract::{Path, Query, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use axum::{Extension, Form};
 use serde::Deserialize;
 use serde_json::json;
-
-use super::session::Page;
-use super::session::Visitor;
-use super::session::go_to;
-use super::session::with_cookie;
-use crate::common::App;
-use crate::common::Service;
-use crate::common::access::Logins;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::listen::Peer;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::hashed;
+use vivarium_store::actors::{Actor, hashed};
 use vivarium_store::users::MIN_PASSWORD_CHARACTERS;
+
+use super::session::{Page, Visitor, go_to, with_cookie};
+use crate::serving::access::{Caller, Logins};
+use crate::serving::error::{Problem, Reply};
+use crate::serving::listen::Peer;
+use crate::serving::{App, Service};
 
 /// Returns a new session's cookie.
 async fn try_password(service: &Service, address: IpAddr, name: &str, password: &str) -> Reply<String> {

@@ -1,16 +1,13 @@
 //! The small forms on an analysis's page.
 
-use axum::Extension;
-use axum::Form;
-use axum::extract::Path;
-use axum::extract::State;
+use axum::extract::{Path, State};
+use axum::{Extension, Form};
 use serde::Deserialize;
 use vivarium_model::report::Verdict;
 
-use super::session::Page;
-use super::session::go_to;
-use crate::common::App;
-use crate::common::access::Caller;
+use super::session::{Page, go_to};
+use crate::serving::App;
+use crate::serving::access::Caller;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -52,7 +49,7 @@ pub async fn set_override(
     Form(fields): Form<Fields>,
 ) -> Page {
     if fields.verdict.is_none() && !fields.undo {
-        return Err(crate::common::error::Problem::invalid("choose a verdict"));
+        return Err(crate::serving::error::Problem::invalid("choose a verdict"));
     }
     let ruling = fields.verdict.filter(|_| !fields.undo).map(|verdict| (verdict, fields.text.as_str()));
     service.store.set_override(&user, &service.store.summary(&user, id).await?, ruling).await?;

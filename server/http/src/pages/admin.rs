@@ -1,24 +1,17 @@
 //! The administrators' pages: users, tokens and the audit log.
 
-use axum::Extension;
-use axum::Form;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Query, State};
+use axum::{Extension, Form};
 use serde::Deserialize;
 use serde_json::json;
-
-use super::session::Page;
-use super::session::Visit;
-use super::session::Visitor;
-use super::session::go_to;
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
 use vivarium_store::Store;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::Kind;
-use vivarium_store::actors::Role;
+use vivarium_store::actors::{Actor, Kind, Role};
 use vivarium_store::users::MIN_PASSWORD_CHARACTERS;
+
+use super::session::{Page, Visit, Visitor, go_to};
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::error::Problem;
 
 const AUDIT_PAGE: u32 = 100;
 

@@ -1,24 +1,18 @@
 //! The list of batches, and one batch's progress, charts and table.
 
 use axum::Extension;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
-
-use super::session::Page;
-use super::session::Visitor;
-use crate::rendering::view::Window;
-use crate::rendering::view::charts;
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
+use serde_json::{Value, json};
 use vivarium_store::actors::Role;
-use vivarium_store::batches::standing::Column;
-use vivarium_store::batches::standing::Standing;
+use vivarium_store::batches::standing::{Column, Standing};
+
+use super::session::{Page, Visitor};
+use crate::rendering::view::{Window, charts};
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::error::Problem;
 
 const CHARTS: [(&str, &str); 4] =
     [("rule", "Top findings"), ("domain", "Top domains"), ("type", "File types"), ("gap", "Gaps")];

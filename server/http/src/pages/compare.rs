@@ -3,21 +3,16 @@
 use std::collections::BTreeSet;
 
 use axum::Extension;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Path, Query, State};
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
-use vivarium_model::report::Report;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
-use super::session::Page;
-use super::session::Visitor;
-use crate::common::App;
-use crate::common::access::Caller;
+use serde_json::{Value, json};
 use vivarium_engine::outline::is_change;
+use vivarium_model::report::Report;
+use vivarium_model::text::{name_of, shorten};
+
+use super::session::{Page, Visitor};
+use crate::serving::App;
+use crate::serving::access::Caller;
 
 const LISTED: usize = 200;
 const MAX_CHARACTERS: usize = 500;

@@ -13,18 +13,14 @@ mod search;
 mod session;
 mod submit;
 
-use crate::rendering::templates;
 use std::sync::Arc;
 
-use axum::Router;
-use axum::middleware;
-use axum::routing::get;
-use axum::routing::post;
+use axum::routing::{get, post};
+use axum::{Router, middleware};
 
-use crate::common::Service;
-use crate::api::downloads;
-use crate::common::error;
-use crate::api::results;
+use crate::api::{downloads, results};
+use crate::rendering::templates;
+use crate::serving::{Service, error};
 
 pub fn router(service: &Arc<Service>) -> Router {
     let analysis = Router::new()

@@ -3,19 +3,16 @@
 use anyhow::Result;
 use axum::Extension;
 use axum::extract::State;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use vivarium_sandbox::guest::Recipe;
-
-use super::session::Page;
-use super::session::Visitor;
-use crate::rendering::view::charts;
-use crate::common::App;
-use crate::common::access::Caller;
-use vivarium_store::blocking::blocking;
-use vivarium_store::Store;
 use vivarium_store::actors::Role;
-use vivarium_store::disk;
+use vivarium_store::blocking::blocking;
+use vivarium_store::{Store, disk};
+
+use super::session::{Page, Visitor};
+use crate::rendering::view::charts;
+use crate::serving::App;
+use crate::serving::access::Caller;
 
 pub async fn overview(State(service): App, Extension(visit): Visitor, Extension(user): Caller) -> Page {
     user.require(Role::Analyst)?;

@@ -1,33 +1,29 @@
 //! An analysis's page and its tabs. The first is made from the report's brief, so it costs the same for any run.
 
 use axum::Extension;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Path, Query, State};
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
-use vivarium_model::report::Report;
-
-use super::search::lookups;
-use super::session::Page;
-use super::session::Visitor;
-use super::submit;
-use crate::rendering::ticket::Format;
-use crate::rendering::ticket::{self};
-use crate::rendering::view::Window;
-use crate::rendering::view::{self};
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Reply;
+use serde_json::{Value, json};
 use vivarium_engine::exports::FORMATS;
+use vivarium_model::report::Report;
 use vivarium_store::Store;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::Role;
+use vivarium_store::actors::{Actor, Role};
 use vivarium_store::brief::Brief;
 use vivarium_store::request::Kept;
-use vivarium_store::summary::Status;
-use vivarium_store::summary::Summary;
+use vivarium_store::summary::{Status, Summary};
+
+use super::search::lookups;
+use super::session::{Page, Visitor};
+use super::submit;
+use crate::rendering::ticket::{
+    Format, {self},
+};
+use crate::rendering::view::{
+    Window, {self},
+};
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::error::Reply;
 
 const OTHER_RUNS: usize = 8;
 const MAX_SHARING: i64 = 100;

@@ -1,29 +1,23 @@
 //! The rules: what is in force, one rule, and the forms that change, import and try them.
 
-use axum::Extension;
-use axum::Form;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::Request;
-use axum::extract::State;
+use axum::extract::{Path, Query, Request, State};
 use axum::http::StatusCode;
+use axum::{Extension, Form};
 use serde::Deserialize;
 use serde_json::json;
-
-use super::session::Page;
-use super::session::Visitor;
-use super::session::go_to;
-use crate::rendering::view::Window;
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
-use crate::api::rules::MAX_TRIED;
-use crate::api::rules::Task;
-use crate::api::rules::{self};
-use vivarium_store::blocking::blocking;
 use vivarium_engine::rules::change::Change;
 use vivarium_engine::rules::overview::Listed;
 use vivarium_store::actors::Role;
+use vivarium_store::blocking::blocking;
+
+use super::session::{Page, Visitor, go_to};
+use crate::api::rules::{
+    MAX_TRIED, Task, {self},
+};
+use crate::rendering::view::Window;
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::error::Problem;
 
 #[derive(Deserialize)]
 pub struct Asked {

@@ -2,25 +2,21 @@
 
 use anyhow::Result;
 use axum::Extension;
-use axum::extract::Query;
-use axum::extract::State;
+use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
-
-use super::session::Page;
-use super::session::Visitor;
-use super::submit::choices;
-use crate::common::App;
-use crate::common::access::Caller;
+use serde_json::{Value, json};
 use vivarium_engine::refusal::Refusal;
 use vivarium_store::Store;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::Role;
+use vivarium_store::actors::{Actor, Role};
 use vivarium_store::search::as_hash;
 use vivarium_store::summary::Summary;
+
+use super::session::{Page, Visitor};
+use super::submit::choices;
+use crate::serving::App;
+use crate::serving::access::Caller;
 
 const PAGE: u32 = 50;
 

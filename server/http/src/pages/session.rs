@@ -4,34 +4,18 @@ use std::time::Duration;
 
 use axum::Extension;
 use axum::body::Body;
-use axum::extract::Request;
-use axum::extract::State;
-use axum::http::HeaderValue;
-use axum::http::Method;
-use axum::http::StatusCode;
-use axum::http::header;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::Html;
-use axum::response::IntoResponse;
-use axum::response::Redirect;
-use axum::response::Response;
-use futures_util::StreamExt;
-use futures_util::stream;
-use serde_json::Value;
-use serde_json::json;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use futures_util::{StreamExt, stream};
+use serde_json::{Value, json};
+use vivarium_store::actors::{Actor, Role, hashed, new_secret};
 
-use crate::rendering::templates::encode;
-use crate::rendering::templates::render;
-use crate::common::App;
-use crate::common::Service;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::error::as_json;
-use crate::common::listen::Peer;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::Role;
-use vivarium_store::actors::hashed;
-use vivarium_store::actors::new_secret;
+use crate::rendering::templates::{encode, render};
+use crate::serving::error::{Problem, Reply, as_json};
+use crate::serving::listen::Peer;
+use crate::serving::{App, Service};
 
 const COOKIE: &str = "vivarium";
 /// A form's token stands in its first field, and so within this much of the body.

@@ -3,38 +3,27 @@
 use std::time::Duration;
 
 use axum::Extension;
-use axum::extract::Path;
-use axum::extract::Query;
-use axum::extract::Request;
-use axum::extract::State;
+use axum::extract::{Path, Query, Request, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde::Deserialize;
-use serde_json::Value as Json;
-use serde_json::json;
+use serde_json::{Value as Json, json};
+use vivarium_engine::defang::refang;
 use vivarium_model::policy::Options;
 use vivarium_sandbox::guest::Recipe;
-
-use crate::rendering::templates::encode;
-use super::search::listing;
-use super::session::Page;
-use super::session::Visitor;
-use super::session::go_to;
-use crate::common::App;
-use crate::common::Service;
-use crate::common::access::Caller;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::form::FILE_FIELDS;
-use crate::common::form::Form;
-use crate::common::upload::Upload;
-use crate::common::upload::Value;
-use vivarium_engine::defang::refang;
 use vivarium_store::Store;
 use vivarium_store::actors::Actor;
 use vivarium_store::search::as_hash;
-use vivarium_store::summary::Summary;
-use vivarium_store::summary::Until;
+use vivarium_store::summary::{Summary, Until};
+
+use super::search::listing;
+use super::session::{Page, Visitor, go_to};
+use crate::rendering::templates::encode;
+use crate::serving::access::Caller;
+use crate::serving::error::{Problem, Reply};
+use crate::serving::form::{FILE_FIELDS, Form};
+use crate::serving::upload::{Upload, Value};
+use crate::serving::{App, Service};
 
 const RECENT: u32 = 10;
 const MAX_WATCHED: usize = 256;

@@ -5,24 +5,20 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use base64::prelude::BASE64_STANDARD;
-use base64::prelude::Engine;
-use ring::digest::SHA256;
-use ring::digest::digest;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use ring::digest::{SHA256, digest};
 use serde_json::json;
-use vivarium_model::report::Report;
-use vivarium_model::report::Screenshot;
-
-use super::templates::render;
-use super::templates::stylesheet;
-use super::view::Window;
-use super::view::{self};
-use vivarium_store::blocking::blocking;
+use vivarium_model::report::{Report, Screenshot};
 use vivarium_store::Store;
+use vivarium_store::blocking::blocking;
 use vivarium_store::brief::Brief;
 use vivarium_store::request::Kept;
-use vivarium_store::summary::Override;
-use vivarium_store::summary::Summary;
+use vivarium_store::summary::{Override, Summary};
+
+use super::templates::{render, stylesheet};
+use super::view::{
+    Window, {self},
+};
 
 const MAX_IMAGE_BYTES: u64 = 8 << 20;
 const MAX_ITEMS: usize = 1000;

@@ -1,35 +1,24 @@
 //! Turns templates into pages. Every value passes through [`escape`], so no template can forget to.
 
 use std::error::Error;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    Write, {self},
+};
 use std::sync::LazyLock;
 
-use anyhow::Result;
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use axum::extract::Path;
-use axum::http::HeaderValue;
-use axum::http::StatusCode;
-use axum::http::header;
-use axum::response::IntoResponse;
-use axum::response::Response;
-use include_dir::Dir;
-use include_dir::include_dir;
-use indicatif::HumanBytes;
-use indicatif::HumanCount;
-use percent_encoding::NON_ALPHANUMERIC;
-use percent_encoding::utf8_percent_encode;
-use tera::Context;
-use tera::Kwargs;
-use tera::State;
-use tera::Tera;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use include_dir::{Dir, include_dir};
+use indicatif::{HumanBytes, HumanCount};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use tera::{Context, Kwargs, State, Tera};
+use vivarium_engine::defang::{defang, defang_all};
 use vivarium_model::hash::Sha256;
-use vivarium_model::text::is_deceptive;
-use vivarium_model::text::shorten;
-use vivarium_model::text::{self};
-
-use vivarium_engine::defang::defang;
-use vivarium_engine::defang::defang_all;
+use vivarium_model::text::{
+    is_deceptive, shorten, {self},
+};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/templates");
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/static");

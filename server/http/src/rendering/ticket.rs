@@ -2,16 +2,14 @@
 
 use serde::Deserialize;
 use utoipa::ToSchema;
-use vivarium_model::report::Severity;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
-use vivarium_model::text::shorten;
-
-use super::view::defanged;
 use vivarium_engine::defang::defang_all;
+use vivarium_model::report::Severity;
+use vivarium_model::text::{escape, name_of, shorten};
 use vivarium_store::Store;
 use vivarium_store::brief::Brief;
 use vivarium_store::summary::Summary;
+
+use super::view::defanged;
 
 const MAX_CHARACTERS: usize = 500;
 

@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use chrono::DateTime;
-use chrono::Utc;
-use serde::Deserialize;
-use serde::Serialize;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 use vivarium_model::text::name_of;
 

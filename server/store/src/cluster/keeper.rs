@@ -6,12 +6,10 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use nix::sys::signal::Signal;
-use nix::sys::signal::kill;
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::is_free;
-use super::programs;
+use super::{is_free, programs};
 
 /// The first argument of a copy of this program that is to be the keeper. The second is the cluster's folder.
 pub const ARGUMENT: &str = "__postgres";

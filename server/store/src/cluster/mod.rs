@@ -6,24 +6,18 @@
 pub mod keeper;
 mod programs;
 
-use std::fs::File;
-use std::fs::{self};
+use std::fs::{
+    File, {self},
+};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::path::PathBuf;
-use std::process::Command;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::thread;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use sqlx::postgres::PgConnectOptions;
-use sqlx::postgres::PgSslMode;
+use anyhow::{Context, Result, bail, ensure};
+use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use vivarium_sandbox::home::Home;
 
 pub use self::programs::program;

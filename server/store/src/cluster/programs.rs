@@ -1,37 +1,22 @@
 //! Runs PostgreSQL's own programs on the private cluster, never as root.
 
 use std::ffi::CString;
-use std::fs::DirBuilder;
-use std::fs::File;
-use std::fs::{self};
-use std::os::unix::fs::DirBuilderExt;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::fs::chown;
+use std::fs::{
+    DirBuilder, File, {self},
+};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, chown};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::path::PathBuf;
-use std::process::Command;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use nix::mount::MsFlags;
-use nix::mount::mount;
-use nix::sched::CloneFlags;
-use nix::sched::unshare;
+use anyhow::{Context, Result, ensure};
+use nix::mount::{MsFlags, mount};
+use nix::sched::{CloneFlags, unshare};
 use nix::sys::prctl::set_pdeathsig;
-use nix::sys::signal::SigSet;
-use nix::sys::signal::Signal;
-use nix::unistd::User;
-use nix::unistd::geteuid;
-use nix::unistd::setgid;
-use nix::unistd::setgroups;
-use nix::unistd::setuid;
+use nix::sys::signal::{SigSet, Signal};
+use nix::unistd::{User, geteuid, setgid, setgroups, setuid};
 
-use super::DATA;
-use super::PORT;
-use super::ROLE;
+use super::{DATA, PORT, ROLE};
 
 const VERSIONS: &str = "/usr/lib/postgresql";
 /// Where the `postgres` user finds the data. It may not be allowed along the real path.

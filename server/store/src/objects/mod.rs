@@ -2,39 +2,32 @@
 
 pub(crate) mod s3;
 
-use std::fs::File;
-use std::fs::{self};
-use std::io::Write;
-use std::io::{self};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    Write, {self},
+};
 use std::ops::Range;
 use std::os::fd::AsRawFd;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use futures_util::StreamExt;
-use futures_util::TryStreamExt;
-use futures_util::stream::BoxStream;
-use futures_util::stream::{self};
-use object_store::GetOptions;
-use object_store::ObjectStore;
-use object_store::ObjectStoreExt;
+use futures_util::stream::{
+    BoxStream, {self},
+};
+use futures_util::{StreamExt, TryStreamExt};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
+use object_store::{GetOptions, ObjectStore, ObjectStoreExt};
 use sqlx::PgPool;
-use tokio::io::AsyncReadExt;
-use tokio::io::AsyncWriteExt;
-use vivarium_model::hash::Hashing;
-use vivarium_model::hash::Sha256;
-
-use self::s3::Bucket;
-use self::s3::PART_BYTES;
-use self::s3::Upload;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use vivarium_engine::installation::Installation;
+use vivarium_model::hash::{Hashing, Sha256};
+
+use self::s3::{Bucket, PART_BYTES, Upload};
 
 const CHUNK_BYTES: usize = 1 << 20;
 

@@ -4,21 +4,16 @@ use std::env;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use bytes::Bytes;
-use object_store::ClientOptions;
-use object_store::RetryConfig;
-use object_store::aws::AmazonS3;
-use object_store::aws::AmazonS3Builder;
-use object_store::aws::AmazonS3ConfigKey;
-use object_store::multipart::MultipartStore;
-use object_store::multipart::PartId;
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::multipart::{MultipartStore, PartId};
 use object_store::prefix::PrefixStore;
+use object_store::{ClientOptions, RetryConfig};
 use sqlx::PgPool;
+use vivarium_engine::settings::storage::S3;
 
 use super::key;
-use vivarium_engine::settings::storage::S3;
 
 /// The smallest part that S3 takes. A smaller object goes up in one request.
 pub const PART_BYTES: usize = 5 << 20;

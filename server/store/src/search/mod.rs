@@ -4,18 +4,15 @@ pub mod query;
 
 use anyhow::Result;
 use serde::Serialize;
-use sqlx::Postgres;
-use sqlx::QueryBuilder;
+use sqlx::{Postgres, QueryBuilder};
 use utoipa::ToSchema;
+use vivarium_engine::refusal::Refusal;
 
 use self::query::Condition;
-use vivarium_engine::refusal::Refusal;
 use super::Store;
-use super::actors::Actor;
-use super::actors::Role;
+use super::actors::{Actor, Role};
 use super::summary::Summary;
-use super::terms::HASH_KINDS;
-use super::terms::normal;
+use super::terms::{HASH_KINDS, normal};
 
 /// Counting stops here.
 const COMMON: u32 = 1000;

@@ -1,12 +1,11 @@
 //! Reads what someone typed into the search box.
 
 use anyhow::Result;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::name_of;
-use vivarium_model::text::named;
-
 use vivarium_engine::defang::refang;
 use vivarium_engine::refusal::Refusal;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::{name_of, named};
+
 use crate::mails::bare as bare_name;
 use crate::summary::Status;
 use crate::terms::normal;

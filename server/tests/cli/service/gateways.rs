@@ -3,15 +3,12 @@
 use std::net::TcpListener;
 
 use reqwest::Method;
-use reqwest::blocking::multipart::Form;
-use reqwest::blocking::multipart::Part;
-use serde_json::Value;
-use serde_json::json;
+use reqwest::blocking::multipart::{Form, Part};
+use serde_json::{Value, json};
 
 use super::icap::Icap;
 use super::rig::*;
-use super::webhooks::SECRET;
-use super::webhooks::receive;
+use super::webhooks::{SECRET, receive};
 
 const LISTEN: &str =
     "[gateway.icap]\nlisten = '127.0.0.1:0'\nwait_seconds = 0\n[gateway.peekaboo]\nlisten = '127.0.0.1:0'\n";

@@ -1,11 +1,7 @@
 //! ICAP as bytes on a socket: what each verdict looks like, and what bad input gets.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
-use std::net::Shutdown;
-use std::net::TcpStream;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpStream};
 
 use super::rig::*;
 

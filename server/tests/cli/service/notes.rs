@@ -3,8 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use super::rig::json as answer;
-use super::rig::*;
+use super::rig::{json as answer, *};
 
 #[test]
 fn an_override_belongs_to_the_hash_and_survives_rescoring() {

@@ -1,31 +1,23 @@
 //! A home with its service, and clients for it.
 
-use std::fs::File;
-use std::fs::{self};
-use std::io::Read;
-use std::io::Write;
-use std::net::TcpListener;
-use std::net::TcpStream;
+use std::fs::{
+    File, {self},
+};
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::path::Path;
-use std::process::Child;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Child, Command, Stdio};
 use std::thread;
 
-use nix::sys::signal::Signal;
-use nix::sys::signal::kill;
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use reqwest::Method;
-use reqwest::blocking::RequestBuilder;
-use reqwest::blocking::Response;
-use reqwest::blocking::multipart::Form;
-use reqwest::blocking::multipart::Part;
+use reqwest::blocking::multipart::{Form, Part};
+use reqwest::blocking::{RequestBuilder, Response};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use crate::endings::descendants;
-pub use crate::endings::is_qemu;
-pub use crate::endings::wait_until;
+pub use crate::endings::{descendants, is_qemu, wait_until};
 pub use crate::harness::*;
 
 pub const STATIC: (&str, &str) = ("static", "true");

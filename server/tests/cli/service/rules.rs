@@ -1,10 +1,8 @@
 //! Rules through the API, and their way to a worker with a home of its own.
 
 use reqwest::Method;
-use reqwest::blocking::multipart::Form;
-use reqwest::blocking::multipart::Part;
-use serde_json::Value;
-use serde_json::json;
+use reqwest::blocking::multipart::{Form, Part};
+use serde_json::{Value, json};
 
 use super::rig::*;
 use crate::own_rules::SIGMA;

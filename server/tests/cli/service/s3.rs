@@ -1,22 +1,21 @@
 //! A server and a worker with separate homes, sharing only an outside PostgreSQL and a real S3 server.
 
-use std::fs::File;
-use std::fs::{self};
-use std::process::Command;
-use std::process::Stdio;
-use std::sync::Arc;
-use std::sync::Mutex;
+use std::fs::{
+    File, {self},
+};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use nix::sys::signal::Signal;
 use reqwest::Method;
-use reqwest::blocking::multipart::Form;
-use reqwest::blocking::multipart::Part;
+use reqwest::blocking::multipart::{Form, Part};
 use serde_json::json;
 
 use super::rig::*;
-use super::s3_proxy::SecondParts;
-use super::s3_proxy::{self};
+use super::s3_proxy::{
+    SecondParts, {self},
+};
 
 /// Returns it, and its S3 endpoint.
 fn seaweed(folder: &std::path::Path) -> (Process, String) {

@@ -1,15 +1,11 @@
 //! An HTTP proxy in front of the real S3 server. It answers as Amazon does to a caller who may not list the bucket,
 //! and can refuse or hold up the parts of an upload.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::net::TcpListener;
-use std::net::TcpStream;
-use std::sync::Arc;
-use std::sync::Mutex;
+use std::io::{
+    BufRead, BufReader, Read, Write, {self},
+};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use nix::sys::signal::Signal;
-use nix::sys::signal::kill;
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::rig::*;

@@ -1,10 +1,7 @@
 //! Deliveries to a receiver on loopback.
 
 use std::collections::HashMap;
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 
 use ring::hmac;

@@ -1,11 +1,9 @@
 //! Gets at one member's content. What is locked or packed in a rare way is handed on as an archive of its own,
 //! in which the library or 7-Zip cannot see anything but this member.
 
-use std::io::Read;
-use std::io::Seek;
-use std::io::SeekFrom;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    Read, Seek, SeekFrom, Write, {self},
+};
 
 use anyhow::Result;
 use flate2::CrcReader;
@@ -14,14 +12,10 @@ use vivarium_model::report::GapCode;
 use zip::ZipArchive;
 
 use super::Entry;
-use super::entries::CENTRAL;
-use super::entries::END;
-use super::entries::LOCAL;
-use crate::archives::MAX_LINK_BYTES;
-use crate::archives::is_only_a_path;
+use super::entries::{CENTRAL, END, LOCAL};
 use crate::archives::seven_zip::Archive;
-use crate::case::Case;
-use crate::case::Member;
+use crate::archives::{MAX_LINK_BYTES, is_only_a_path};
+use crate::case::{Case, Member};
 
 const STORED: u16 = 0;
 const DEFLATED: u16 = 8;
@@ -182,11 +176,7 @@ impl<'a> Entry<'a> {
 fn spellings(password: &str) -> Vec<Vec<u8>> {
     let mut all = vec![password.as_bytes().to_vec()];
     if !password.is_ascii() {
-        use encoding_rs::GBK;
-        use encoding_rs::IBM866;
-        use encoding_rs::SHIFT_JIS;
-        use encoding_rs::WINDOWS_1251;
-        use encoding_rs::WINDOWS_1252;
+        use encoding_rs::{GBK, IBM866, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
         let encoded = [WINDOWS_1252, IBM866, WINDOWS_1251, GBK, SHIFT_JIS].map(|encoding| encoding.encode(password));
         all.extend(encoded.into_iter().filter(|(.., has_errors)| !has_errors).map(|(bytes, ..)| bytes.into_owned()));
         all.extend(oem_cp::encode_string_checked(password, &oem_cp::code_table::ENCODING_TABLE_CP437));

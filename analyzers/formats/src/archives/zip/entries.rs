@@ -1,11 +1,8 @@
 //! Finds every member that some tool would find: by each directory in the file, and by the members' own headers.
 
-use std::collections::BTreeMap;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Context, Result, ensure};
 use memchr::memmem;
 use vivarium_model::report::GapCode;
 

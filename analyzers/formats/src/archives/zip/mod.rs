@@ -4,14 +4,12 @@ mod content;
 mod entries;
 mod spelling;
 
-use anyhow::Result;
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use vivarium_model::report::FeatureKind;
 
 use self::entries::Entries;
 pub use self::entries::Entry;
-use crate::case::Nature;
-use crate::case::Case;
+use crate::case::{Case, Nature};
 
 /// Lists the archive, and hands its entries to `read`.
 pub fn open(case: &mut Case, read: fn(&mut Case, &[Entry]) -> Result<()>) -> Result<()> {
@@ -36,7 +34,9 @@ pub fn extract_all(case: &mut Case, entries: &[Entry]) -> Result<()> {
     let has = |name: &str| entries.iter().any(|entry| entry.name == name);
     match () {
         _ if has("AndroidManifest.xml") => case.retype("apk", Nature::AsIdentified),
-        _ if has("META-INF/MANIFEST.MF") && entries.iter().any(Entry::is_code) => case.retype("jar", Nature::AsIdentified),
+        _ if has("META-INF/MANIFEST.MF") && entries.iter().any(Entry::is_code) => {
+            case.retype("jar", Nature::AsIdentified)
+        }
         _ => case.retype("zip", Nature::Container),
     }
     entries.iter().try_for_each(|entry| entry.extract(case))

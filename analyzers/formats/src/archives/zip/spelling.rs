@@ -1,13 +1,6 @@
 //! Members' names. Old tools wrote them in their system's code page, and did not say which.
 
-use encoding_rs::BIG5;
-use encoding_rs::EUC_KR;
-use encoding_rs::Encoding;
-use encoding_rs::GBK;
-use encoding_rs::IBM866;
-use encoding_rs::KOI8_U;
-use encoding_rs::SHIFT_JIS;
-use encoding_rs::WINDOWS_1251;
+use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, IBM866, KOI8_U, SHIFT_JIS, WINDOWS_1251};
 use oem_cp::code_table::DECODING_TABLE_CP437;
 
 use super::Entry;

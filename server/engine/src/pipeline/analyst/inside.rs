@@ -5,21 +5,14 @@ use std::io::Read;
 use std::os::fd::OwnedFd;
 use std::path::Path;
 
-use anyhow::Context;
-use anyhow::Result;
-use vivarium_analyzers::Folder;
-use vivarium_analyzers::conversation;
-use vivarium_analyzers::live_preview::LivePreview;
-use vivarium_analyzers::live_preview::preview;
+use anyhow::{Context, Result};
+use vivarium_analyzers::live_preview::{LivePreview, preview};
 use vivarium_analyzers::rules::Rules;
-use vivarium_analyzers::sealed;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::EVENTS;
+use vivarium_analyzers::{Folder, conversation, sealed};
+use vivarium_model::evidence::{CAPTURE, EVENTS};
 use vivarium_sandbox::jail::Socket;
 
-use super::EVIDENCE;
-use super::Question;
-use super::opening;
+use super::{EVIDENCE, Question, opening};
 
 /// Of the log and of the capture, so that watching a busy run does not slow it down.
 const PREVIEW_BYTES: u64 = 2 << 20;

@@ -1,30 +1,25 @@
 //! The jail in which a sample's bytes and a run's evidence are read, seen from outside.
 //! Each submission has its own, so what one sample does to a parser never meets another.
 
-pub mod opening;
 mod inside;
+pub mod opening;
 
-use vivarium_sandbox::jail::JailProfile;
 use std::fs;
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vivarium_analyzers::conversation::Shown;
 use vivarium_model::evidence::MANIFEST;
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
-use vivarium_sandbox::jail::Cancellation;
-use vivarium_sandbox::jail::Jail;
-use vivarium_sandbox::jail::Limits;
-use vivarium_sandbox::jail::Plan;
+use vivarium_sandbox::jail::{Cancellation, Jail, JailProfile, Limits, Plan};
 
 pub use self::inside::serve;
-use super::evidence::Evidence;
 use self::opening::Order;
+use super::evidence::Evidence;
 use super::validation;
 use crate::rules::RuleSet;
 
@@ -86,7 +81,14 @@ pub fn conversation(evidence: &Evidence, file: &str, packet: u64) -> Result<Vec<
 
 pub fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
     let inputs = vec![(folder.into(), EVIDENCE)];
-    let jail = Jail::start(Plan { role: ROLE, profile: JailProfile::Parser, inputs, output: None, limits: LIMITS, kvm: None })?;
+    let jail = Jail::start(Plan {
+        role: ROLE,
+        profile: JailProfile::Parser,
+        inputs,
+        output: None,
+        limits: LIMITS,
+        kvm: None,
+    })?;
     cancellation.cover(&jail)?;
     Ok(jail)
 }

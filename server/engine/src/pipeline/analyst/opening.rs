@@ -1,25 +1,18 @@
 //! The conversation in which a jail opens one item. The jail writes no file: its members come over the socket,
 //! and this side counts, names and stores them.
 
-use std::io::Cursor;
-use std::io::Read;
-use std::io::{self};
+use std::io::{
+    Cursor, Read, {self},
+};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
-use anyhow::anyhow;
-use serde::Deserialize;
-use serde::Serialize;
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
 use vivarium_analyzers::Folder;
-use vivarium_formats::Examined;
-use vivarium_formats::Member;
-use vivarium_formats::Outlet;
-use vivarium_formats::Subject;
-use vivarium_model::evidence::StoredFile;
-use vivarium_model::evidence::item_path;
-use vivarium_sandbox::jail::Jail;
-use vivarium_sandbox::jail::Socket;
+use vivarium_formats::{Examined, Member, Outlet, Subject};
+use vivarium_model::evidence::{StoredFile, item_path};
+use vivarium_sandbox::jail::{Jail, Socket};
 
 use super::EVIDENCE;
 

@@ -1,8 +1,7 @@
 //! A task's report and files as one tar.bz2, laid out as Cuckoo's folder of an analysis is.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,17 +9,14 @@ use axum::body::Body;
 use bzip2::Compression;
 use bzip2::write::BzEncoder;
 use serde_json::Value;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::item_path;
-use vivarium_model::evidence::run_path;
+use vivarium_model::evidence::{CAPTURE, item_path, run_path};
 use vivarium_model::report::Report;
-
-use super::report::dropped_path;
-use super::report::screenshot_path;
-use crate::common::archive::piped;
 use vivarium_store::Store;
 use vivarium_store::request::Kept;
 use vivarium_store::summary::Summary;
+
+use super::report::{dropped_path, screenshot_path};
+use crate::serving::archive::piped;
 
 pub async fn of(store: Arc<Store>, summary: &Summary, report: Option<&Report>, translated: &Value) -> Result<Body> {
     let mut wanted = BTreeMap::from([("binary".to_owned(), item_path(&summary.sha256))]);

@@ -6,33 +6,23 @@ mod tasks;
 
 use std::sync::Arc;
 
-use axum::Extension;
-use axum::Json;
-use axum::Router;
-use axum::extract::Request;
-use axum::extract::State;
-use axum::http::HeaderValue;
-use axum::http::header;
-use axum::middleware;
-use axum::response::IntoResponse;
-use axum::response::Response;
-use axum::routing::any;
-use axum::routing::get;
-use axum::routing::post;
-use base64::prelude::BASE64_STANDARD;
-use base64::prelude::Engine;
-use serde_json::Value;
-use serde_json::json;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
+use axum::{Extension, Json, Router, middleware};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
 use vivarium_sandbox::guest::Recipe;
-
-use crate::common::App;
-use crate::common::Service;
-use crate::common::access::Caller;
-use crate::common::access::{self};
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::error::{self};
 use vivarium_service::worker::host_name;
+
+use crate::serving::access::{
+    Caller, {self},
+};
+use crate::serving::error::{
+    Problem, Reply, {self},
+};
+use crate::serving::{App, Service};
 
 /// The last release of the API that these routes follow.
 const VERSION: &str = "2.0.7";

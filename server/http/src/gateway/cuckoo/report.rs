@@ -2,25 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use chrono::DateTime;
-use chrono::Utc;
-use serde_json::Value;
-use serde_json::json;
+use chrono::{DateTime, Utc};
+use serde_json::{Value, json};
 use vivarium_analyzers::rules::attack::technique;
 use vivarium_model::event::Protocol;
-use vivarium_model::report::Dropped;
-use vivarium_model::report::Finding;
-use vivarium_model::report::Item;
-use vivarium_model::report::Network;
-use vivarium_model::report::Process;
-use vivarium_model::report::Report;
-use vivarium_model::report::Run;
-use vivarium_model::report::Screenshot;
-use vivarium_model::report::Severity;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::last_part;
-use vivarium_model::text::name_of;
-
+use vivarium_model::report::{Dropped, Finding, Item, Network, Process, Report, Run, Screenshot, Severity, Verdict};
+use vivarium_model::text::{last_part, name_of};
 use vivarium_store::summary::Summary;
 
 /// Peekaboo takes a run for failed unless its log has this.

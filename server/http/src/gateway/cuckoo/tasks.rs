@@ -1,36 +1,29 @@
 //! The routes under `/tasks`.
 
-use axum::Extension;
-use axum::Json;
-use axum::extract::Path;
-use axum::extract::Request;
-use axum::extract::State;
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
-use axum::response::IntoResponse;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::Deserialize;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use vivarium_model::report::Verdict;
 use vivarium_model::text::from_bytes;
 use vivarium_sandbox::guest::Recipe;
-
-use super::report::category;
-use super::report::time;
-use super::report::{self};
-use crate::common::App;
-use crate::common::access::Caller;
-use crate::common::archive::attachment;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::form::Form;
-use crate::common::upload::Upload;
-use crate::common::upload::{self};
 use vivarium_store::Store;
-use vivarium_store::request::Kept;
-use vivarium_store::request::Priority;
-use vivarium_store::summary::Status;
-use vivarium_store::summary::Summary;
+use vivarium_store::request::{Kept, Priority};
+use vivarium_store::summary::{Status, Summary};
+
+use super::report::{
+    category, time, {self},
+};
+use crate::serving::App;
+use crate::serving::access::Caller;
+use crate::serving::archive::attachment;
+use crate::serving::error::{Problem, Reply};
+use crate::serving::form::Form;
+use crate::serving::upload::{
+    Upload, {self},
+};
 
 /// A list ends this many tasks back. The API's search goes further.
 const MAX_LISTED: u32 = 1000;

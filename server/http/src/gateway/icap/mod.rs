@@ -7,31 +7,23 @@ use std::time::Duration;
 use anyhow::Result;
 use axum::http::StatusCode;
 use tokio::fs::File;
-use tokio::io::AsyncWrite;
-use tokio::io::AsyncWriteExt;
-use tokio::io::BufReader;
-use tokio::io::BufWriter;
-use tokio::io::{self};
+use tokio::io::{
+    AsyncWrite, AsyncWriteExt, BufReader, BufWriter, {self},
+};
 use tokio::net::TcpStream;
-use tokio::net::tcp::ReadHalf;
-use tokio::net::tcp::WriteHalf;
+use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::time::timeout;
-use vivarium_model::report::Verdict;
-use vivarium_model::text::escape;
-use vivarium_model::text::name_of;
-
-use self::request::Piece;
-use self::request::Reader;
-use self::request::Request;
-use super::protocol::Protocol;
-use super::gate::Gate;
-use super::gate::Ruling;
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::spool::Spool;
 use vivarium_engine::settings::gateway::Action;
+use vivarium_model::report::Verdict;
+use vivarium_model::text::{escape, name_of};
 use vivarium_store::mails::Envelope;
 use vivarium_store::objects::Blob;
+
+use self::request::{Piece, Reader, Request};
+use super::gate::{Gate, Ruling};
+use super::protocol::Protocol;
+use crate::serving::error::{Problem, Reply};
+use crate::serving::spool::Spool;
 
 const NAME: &str = "icap";
 pub const PROTOCOL: Protocol = Protocol {

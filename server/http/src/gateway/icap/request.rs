@@ -3,14 +3,11 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use tokio::io::AsyncBufRead;
-use tokio::io::AsyncBufReadExt;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 use tokio::time::timeout;
 
-use crate::common::error::Problem;
-use crate::common::error::Reply;
-use crate::common::upload::name_in;
+use crate::serving::error::{Problem, Reply};
+use crate::serving::upload::name_in;
 
 /// Of the request's own head, of each head inside it, and of the trailer. Squid's limit is the same.
 const MAX_HEAD_BYTES: usize = 64 << 10;

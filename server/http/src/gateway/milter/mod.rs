@@ -5,31 +5,22 @@ mod packet;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::ensure;
-use tokio::io::AsyncBufReadExt;
-use tokio::io::AsyncWriteExt;
-use tokio::io::BufReader;
+use anyhow::{Context, Result, ensure};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
-use vivarium_model::text::from_bytes;
-
-use self::packet::Command;
-use self::packet::write;
-use super::protocol::Protocol;
-use crate::common::arrival;
-use super::gate::Gate;
-use super::gate::HEADER_PREFIX;
-use super::gate::Ruling;
-use crate::common::error::Reply;
-use crate::common::spool::Spool;
 use vivarium_engine::causes::describe;
 use vivarium_engine::settings::gateway::Action;
+use vivarium_model::text::from_bytes;
 use vivarium_store::Store;
-use vivarium_store::mails::Envelope;
-use vivarium_store::mails::MAX_RECIPIENTS;
-use vivarium_store::mails::bare;
+use vivarium_store::mails::{Envelope, MAX_RECIPIENTS, bare};
+
+use self::packet::{Command, write};
+use super::gate::{Gate, HEADER_PREFIX, Ruling};
+use super::protocol::Protocol;
+use crate::serving::arrival;
+use crate::serving::error::Reply;
+use crate::serving::spool::Spool;
 
 const NAME: &str = "milter";
 pub const PROTOCOL: Protocol = Protocol {

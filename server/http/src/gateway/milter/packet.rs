@@ -1,11 +1,7 @@
 //! The packets of the milter protocol, version 6: a length, a letter, and numbers or strings that end in NUL.
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
-use tokio::io::AsyncRead;
-use tokio::io::AsyncReadExt;
+use anyhow::{Context, Result, bail, ensure};
+use tokio::io::{AsyncRead, AsyncReadExt};
 
 /// The largest that the protocol lets two sides agree on. Postfix sends 64 KiB.
 const MAX_PACKET_BYTES: u32 = 1 << 20;

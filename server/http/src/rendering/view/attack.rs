@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-use serde_json::json;
-use vivarium_analyzers::rules::attack::TACTICS;
-use vivarium_analyzers::rules::attack::technique;
+use serde_json::{Value, json};
+use vivarium_analyzers::rules::attack::{TACTICS, technique};
 use vivarium_model::report::Report;
 
 /// A technique stands under its finding's tactic if it belongs there, and otherwise under its own first.

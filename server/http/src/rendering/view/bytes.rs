@@ -1,9 +1,9 @@
 //! Bytes for a person: as hex beside text, or as the strings in them.
 
-use serde_json::Value;
-use serde_json::json;
-use vivarium_analyzers::printable::Run;
-use vivarium_analyzers::printable::{self};
+use serde_json::{Value, json};
+use vivarium_analyzers::printable::{
+    Run, {self},
+};
 
 pub const BYTES_PER_ROW: usize = 16;
 const MAX_STRING_CHARACTERS: usize = 2000;

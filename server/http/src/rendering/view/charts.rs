@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 const WORST_FIRST: [&str; 4] = ["malicious", "suspicious", "inconclusive", "clean"];
 

@@ -6,23 +6,15 @@ pub mod charts;
 pub mod processes;
 mod remedies;
 
-use serde_json::Value;
-use serde_json::json;
-use vivarium_model::evidence::CAPTURE;
-use vivarium_model::evidence::item_path;
-use vivarium_model::evidence::run_path;
-use vivarium_model::policy::Options;
-use vivarium_model::report::HttpExchange;
-use vivarium_model::report::Indicator;
-use vivarium_model::report::IndicatorKind;
-use vivarium_model::report::Item;
-use vivarium_model::report::Network;
-use vivarium_model::report::Report;
-use vivarium_model::text::escape;
-
+use serde_json::{Value, json};
 use vivarium_engine::defang::defang;
-use vivarium_engine::outline::is_change;
-use vivarium_engine::outline::{self};
+use vivarium_engine::outline::{
+    is_change, {self},
+};
+use vivarium_model::evidence::{CAPTURE, item_path, run_path};
+use vivarium_model::policy::Options;
+use vivarium_model::report::{HttpExchange, Indicator, IndicatorKind, Item, Network, Report};
+use vivarium_model::text::escape;
 use vivarium_store::brief::Brief;
 
 const ROWS_PER_PAGE: usize = 200;

@@ -2,20 +2,12 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-use serde_json::json;
-use vivarium_model::report::Connection;
-use vivarium_model::report::Process;
-use vivarium_model::report::Report;
-use vivarium_model::report::Run;
-use vivarium_model::report::TouchedFile;
-use vivarium_model::text::duration;
-use vivarium_model::text::shorten;
+use serde_json::{Value, json};
+use vivarium_engine::outline::{item_name, process_tree};
+use vivarium_model::report::{Connection, Process, Report, Run, TouchedFile};
+use vivarium_model::text::{duration, shorten};
 
-use super::MAX_DEPTH;
-use super::Window;
-use vivarium_engine::outline::item_name;
-use vivarium_engine::outline::process_tree;
+use super::{MAX_DEPTH, Window};
 
 const LISTED_PER_PROCESS: usize = 20;
 const MAX_COMMAND_CHARACTERS: usize = 4000;

@@ -1,12 +1,8 @@
 //! What an analyst can do about each gap, and where it is one option, the run that does it.
 
-use serde_json::Value;
-use serde_json::json;
-use vivarium_model::policy::Options;
-use vivarium_model::policy::RunAs;
-use vivarium_model::report::Gap;
-use vivarium_model::report::GapCode;
-
+use serde_json::{Value, json};
+use vivarium_model::policy::{Options, RunAs};
+use vivarium_model::report::{Gap, GapCode};
 use vivarium_store::brief::Brief;
 
 const LONGER: u32 = 5;

@@ -1,29 +1,21 @@
 //! Lets in only those with a token, and only so often.
 
-use std::net::IpAddr;
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::Mutex;
-use std::sync::PoisonError;
-use std::time::Duration;
-use std::time::Instant;
+use std::net::IpAddr;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use axum::Extension;
-use axum::extract::Request;
-use axum::extract::State;
-use axum::http::HeaderMap;
-use axum::http::StatusCode;
-use axum::http::header;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
+use vivarium_store::actors::{Actor, hashed};
 
-use super::App;
-use super::Service;
-use super::error::Problem;
-use super::error::Reply;
+use super::error::{Problem, Reply};
 use super::listen::Peer;
-use vivarium_store::actors::Actor;
-use vivarium_store::actors::hashed;
+use super::{App, Service};
 
 /// A revocation is notifications at once. This bounds how long a token outlives one if the notifications is lost.
 const REMEMBERED: Duration = Duration::from_secs(1);
@@ -127,4 +119,3 @@ impl Default for Logins {
         }
     }
 }
-

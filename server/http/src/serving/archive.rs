@@ -1,31 +1,27 @@
 //! Archives that are written while they are sent, above all a ZIP with the password `infected`.
 
-use axum::http::HeaderName;
-use axum::http::header;
 use std::cell::Cell;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    Write, {self},
+};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::body::Body;
-use futures_util::StreamExt;
-use futures_util::stream;
+use axum::http::{HeaderName, header};
+use futures_util::{StreamExt, stream};
 use tokio::io::DuplexStream;
 use tokio::sync::Semaphore;
-use tokio_util::io::ReaderStream;
-use tokio_util::io::SyncIoBridge;
+use tokio_util::io::{ReaderStream, SyncIoBridge};
 use vivarium_model::evidence::REPORT;
-use zip::CompressionMethod;
-use zip::ZipWriter;
-use zip::unstable::write::FileOptionsExt;
-use zip::write::SimpleFileOptions;
-
-use vivarium_store::blocking::blocking;
 use vivarium_service::logs::note_failure;
 use vivarium_store::Store;
+use vivarium_store::blocking::blocking;
 use vivarium_store::evidence::EvidenceFile;
+use zip::unstable::write::FileOptionsExt;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 /// The custom of the field. ZipCrypto keeps no secret, but every tool opens it.
 const PASSWORD: &[u8] = b"infected";
@@ -101,4 +97,3 @@ pub fn attachment(name: &str, kind: &str) -> [(HeaderName, String); 3] {
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
     ]
 }
-

@@ -1,20 +1,19 @@
 //! A file on its way in: written to disk and hashed as it arrives, within the limits on size and free space.
 
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    Write, {self},
+};
 
 use anyhow::Context;
 use axum::http::StatusCode;
 use tokio::fs::File;
-use tokio::io::AsyncWriteExt;
-use tokio::io::BufWriter;
+use tokio::io::{AsyncWriteExt, BufWriter};
 use vivarium_model::hash::Hashing;
 use vivarium_model::policy::mib;
-
-use super::error::Problem;
-use super::error::Reply;
 use vivarium_store::Store;
 use vivarium_store::objects::Blob;
+
+use super::error::{Problem, Reply};
 
 const SPACE_CHECK_BYTES: u64 = 8 << 20;
 const BUFFER_BYTES: usize = 64 << 10;

@@ -5,11 +5,11 @@ use std::sync::atomic::AtomicBool;
 
 use axum::extract::State;
 use tokio_util::sync::CancellationToken;
+use vivarium_service::signals::Stop;
+use vivarium_store::Store;
 
 use super::access::{Allowances, Logins, Tokens};
 use super::metrics::Metrics;
-use vivarium_service::signals::Stop;
-use vivarium_store::Store;
 
 pub struct Service {
     pub store: Arc<Store>,
@@ -33,4 +33,3 @@ impl Service {
         Arc::new(Self { store, stop, closing, is_prepared, tokens, submissions, logins, metrics })
     }
 }
-

@@ -1,21 +1,15 @@
 //! Tells a mail again when it comes back with other trace headers. This only splits lines; a jail decodes the mail.
 
 use std::fs::File;
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
+use std::io::{
+    BufRead, BufReader, Read, Write, {self},
+};
 
 use anyhow::Result;
-use vivarium_model::hash::Hashing;
-use vivarium_model::hash::Sha256;
+use vivarium_model::hash::{Hashing, Sha256};
 use vivarium_model::text::from_bytes;
-
 use vivarium_store::blocking::blocking;
-use vivarium_store::mails::Arrival;
-use vivarium_store::mails::Envelope;
-use vivarium_store::mails::MAX_RECIPIENTS;
+use vivarium_store::mails::{Arrival, Envelope, MAX_RECIPIENTS};
 use vivarium_store::objects::Blob;
 use vivarium_store::request::Request;
 

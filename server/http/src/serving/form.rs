@@ -2,30 +2,22 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
-use anyhow::Result;
-use anyhow::bail;
-use anyhow::ensure;
+use anyhow::{Context, Result, bail, ensure};
 use axum::extract::Request as HttpRequest;
+use vivarium_engine::causes::describe;
+use vivarium_engine::options;
 use vivarium_model::evidence::StoredFile;
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::Options;
-use vivarium_model::text::named;
-use vivarium_model::text::spell;
-
-use super::error::Problem;
-use super::error::Reply;
-use super::upload::Upload;
-use super::upload::Value;
-use vivarium_engine::causes::describe;
-use vivarium_engine::options;
+use vivarium_model::text::{named, spell};
 use vivarium_store::Store;
 use vivarium_store::mails::Envelope;
 use vivarium_store::objects::Blob;
-use vivarium_store::request::Handling;
-use vivarium_store::request::Request;
-use vivarium_store::request::described;
+use vivarium_store::request::{Handling, Request, described};
 use vivarium_store::summary::Until;
+
+use super::error::{Problem, Reply};
+use super::upload::{Upload, Value};
 
 const MAX_WAIT: Duration = Duration::from_secs(3600);
 pub const FILE_FIELDS: [&str; 3] = ["file", "with", "payload"];

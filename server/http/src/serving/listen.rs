@@ -7,21 +7,16 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::HeaderMap;
 use hyper::server::conn::http1;
-use hyper::service::Service;
-use hyper::service::service_fn;
-use hyper_util::rt::TokioIo;
-use hyper_util::rt::TokioTimer;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use nix::sys::socket::setsockopt;
 use nix::sys::socket::sockopt::TcpUserTimeout;
 use tokio::io::AsyncReadExt;
-use tokio::net::TcpListener;
-use tokio::net::TcpStream;
-use tokio::time::sleep;
-use tokio::time::timeout;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-
 
 /// For a request's head, and so also for an idle connection. Longer than a proxy's usual minute, so that it closes first.
 pub const HEAD_PATIENCE: Duration = Duration::from_secs(75);

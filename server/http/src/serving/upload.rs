@@ -2,29 +2,20 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::DefaultBodyLimit;
-use axum::extract::FromRequest;
-use axum::extract::Multipart;
-use axum::extract::Request;
-use axum::extract::multipart::Field;
-use axum::extract::multipart::MultipartError;
-use axum::http::StatusCode;
-use axum::http::header;
-use futures_util::StreamExt;
-use futures_util::stream;
+use axum::extract::multipart::{Field, MultipartError};
+use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
+use axum::http::{StatusCode, header};
+use futures_util::{StreamExt, stream};
 use vivarium_model::policy::mib;
-
-use super::error::Problem;
-use super::error::Reply;
-use super::spool::Spool;
-use super::spool::too_large;
 use vivarium_store::Store;
 use vivarium_store::objects::Blob;
+
+use super::error::{Problem, Reply};
+use super::spool::{Spool, too_large};
 
 /// All text fields together.
 const MAX_TEXT_BYTES: u64 = 2 << 20;

@@ -5,18 +5,13 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::body::to_bytes;
-use axum::http::HeaderValue;
-use axum::http::StatusCode;
-use axum::http::Uri;
-use axum::http::header;
-use axum::response::IntoResponse;
-use axum::response::Response;
+use axum::http::{HeaderValue, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
-use vivarium_model::text::shorten;
-
 use vivarium_engine::causes::describe;
 use vivarium_engine::refusal::Refusal;
+use vivarium_model::text::shorten;
 
 const MAX_MESSAGE_CHARACTERS: usize = 1000;
 const RETRY_SECONDS: u64 = 5;

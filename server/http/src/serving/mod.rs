@@ -8,7 +8,7 @@ pub mod form;
 pub mod listen;
 pub mod metrics;
 pub mod spool;
-pub mod upload;
 mod state;
+pub mod upload;
 
 pub use self::state::{App, Service};
