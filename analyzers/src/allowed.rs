@@ -1,4 +1,4 @@
-//! Which items the operator's allowed hashes cover, and which of their runs.
+//! Works out which items, and which of their runs, the operator's allowlist of hashes covers.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,6 +7,7 @@ use vivarium_model::evidence::Manifest;
 use crate::rules::Rules;
 use crate::rules::own::{Allowable, Allowance};
 
+/// Returns the items whose hash is allowed, and everything that they contain.
 pub fn items<'a>(manifest: &Manifest, rules: &'a Rules) -> HashMap<u32, &'a Allowance> {
     let mut allowed = HashMap::new();
     for item in &manifest.items {
@@ -17,7 +18,8 @@ pub fn items<'a>(manifest: &Manifest, rules: &'a Rules) -> HashMap<u32, &'a Allo
     allowed
 }
 
-/// A trusted program can be made to load what lies beside it, or to run its arguments.
+/// Returns the allowed items whose runs are allowed too. A trusted program can be made to load a file next to it or to
+/// run its arguments, so a run is not allowed if it has arguments, companion files or untrusted siblings.
 pub fn runs<'a>(manifest: &Manifest, allowed: &HashMap<u32, &'a Allowance>) -> HashMap<u32, &'a Allowance> {
     let others = manifest.items.iter().filter(|item| !item.is_excerpt && !allowed.contains_key(&item.id));
     let holders: HashSet<_> = others.map(|item| item.parent).collect();

@@ -1,4 +1,4 @@
-//! From an evidence folder to a report. Nothing else is read, so the same folder and rules give the same report.
+//! Turns an evidence folder into a report. It reads nothing else, so the same folder and rules give the same report.
 
 use std::collections::HashSet;
 
@@ -56,7 +56,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let mut indicators = notes.without_allowed(indicators);
 
     let (findings, scores) = verdict::judge(&mut items, &mut notes);
-    // A logo that came with the sample is nothing to block.
+    // Clean members, such as a logo that came with the sample, must not become indicators to block.
     let blockable =
         items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && item.verdict != Verdict::Clean));
     let omitted = indicators::add_samples(&mut indicators, blockable.map(|item| item.sha256.as_str()));
@@ -80,7 +80,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     })
 }
 
-/// For each item, whether a run or a gap accounts for it. One run stands for all of an item's copies.
+/// Returns, for each item, whether a run or a gap accounts for it. One run covers all copies of an item.
 fn explained(manifest: &Manifest) -> impl Iterator<Item = bool> {
     let own: HashSet<_> =
         manifest.runs.iter().map(|run| run.item).chain(manifest.gaps.iter().map(|gap| gap.item)).collect();
@@ -100,7 +100,8 @@ fn links_not_visited(manifest: &Manifest) -> u64 {
     links.map(|link| &link.url).filter(|url| !followed.contains(url)).collect::<HashSet<_>>().len() as u64
 }
 
-/// A library cannot be run alone, but was seen at work if the program beside it loaded it.
+/// Returns whether the item is a library that a run loaded. A library cannot run alone, but its behaviour was seen if a
+/// program next to it loaded it.
 fn was_loaded(stored: &StoredItem, runs: &[Run]) -> bool {
     let is_library =
         stored.examination.as_ref().is_some_and(|known| vivarium_formats::filetype::is_library(&known.file_type));

@@ -1,4 +1,4 @@
-//! What every file gets, whatever its type: content rules, strings, decoded strings and indicators.
+//! The static analysis that every file gets, whatever its type: YARA rules, strings, decoded strings and indicators.
 
 use vivarium_model::report::{Decoded, Encoding, Feature, FeatureKind, Observation, Source};
 use vivarium_model::text::{from_bytes, from_utf16, shorten};
@@ -8,20 +8,20 @@ use crate::rules::Scope;
 use crate::{decoding, printable};
 
 const STRINGS_LISTED: usize = 100;
-/// Shorter ones are mostly bits of machine code.
+/// Shorter strings are mostly fragments of machine code.
 const MIN_STRING_CHARACTERS: usize = 8;
 const MAX_STRING_CHARACTERS: usize = 200;
 const DECODED_LISTED: usize = 20;
 const MAX_DECODED_CHARACTERS: usize = 4000;
-/// Where the listed strings come from.
+/// The listed strings come from this many bytes at the start of the file.
 const HEAD_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ContentOrigin {
-    /// Someone wrote it, so even a string that the guest also holds is meant.
+    /// A person wrote the file, so a string counts as an indicator even if the clean guest also holds it.
     Text,
     Binary,
-    /// Its strings are those of its members, or pieces of them.
+    /// The file's strings are those of its members, or pieces of them, so it is not searched for indicators.
     Container,
 }
 

@@ -1,16 +1,16 @@
-//! Text that a file holds in base64 or hex, and the commands that are handed to PowerShell in that way.
+//! Finds and decodes base64 and hex text in a file, including PowerShell's encoded commands.
 
 use vivarium_formats::text::{from_base64, from_hex, from_wide};
 use vivarium_model::report::Encoding;
 
 use crate::printable::is_printable;
 
-/// A shorter run decodes to text by chance.
+/// A shorter run of digits could decode to text by chance.
 const MIN_DIGITS: usize = 16;
 const MAX_FOUND: usize = 1000;
-/// What is decoded is searched again.
+/// Decoded text is searched again, up to this many layers in all.
 const MAX_LAYERS: usize = 3;
-/// Enough of a run to tell whether it is text.
+/// This many digits are decoded first, to test whether a run is text.
 const SAMPLE_DIGITS: usize = 64;
 
 pub struct Found {
@@ -37,7 +37,7 @@ fn layer(bytes: &[u8]) -> impl Iterator<Item = Found> {
     let mut at = 0;
     let runs = std::iter::from_fn(move || {
         loop {
-            // A run that starts here would hold this many, so the search goes on behind the last that is none.
+            // A run that starts here would fill the window, so the search skips past the window's last non-digit.
             let window = bytes.get(at..at + MIN_DIGITS)?;
             let Some(other) = window.iter().rposition(|byte| !is_digit(*byte)) else { break };
             at += other + 1;
@@ -49,7 +49,7 @@ fn layer(bytes: &[u8]) -> impl Iterator<Item = Found> {
     runs.filter_map(|(before, digits)| decode(before, digits)).take(MAX_FOUND)
 }
 
-/// It goes on over lines of the lengths at which tools break it.
+/// Returns the end of a run of digits. A run continues across lines of the lengths at which encoders wrap.
 fn end_of_run(bytes: &[u8], mut at: usize) -> usize {
     loop {
         let length = bytes[at..].iter().take_while(|byte| is_digit(**byte)).count();
@@ -81,7 +81,7 @@ fn decode(before: &[u8], digits: &[u8]) -> Option<Found> {
     Some(Found { encoding: if is_command { Encoding::Powershell } else { encoding }, text })
 }
 
-/// PowerShell takes `-ec`, and any start of `-EncodedCommand`.
+/// PowerShell accepts `-ec`, and any prefix of `-EncodedCommand`.
 fn follows_powershell_option(before: &[u8]) -> bool {
     let words = String::from_utf8_lossy(&before[before.len().saturating_sub(100)..])
         .to_lowercase()

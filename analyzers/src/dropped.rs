@@ -15,46 +15,48 @@ use crate::folder::Folder;
 use crate::hashes;
 use crate::notes::Notes;
 use crate::rules::own::Allowable;
-use crate::structure::Offer;
+use crate::structure::RuleInput;
 
 pub fn examine(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes) -> Result<Vec<Dropped>> {
     let (mut kinds, mut dropped) = (HashMap::new(), Vec::new());
-    // Only one copy is scanned, so it must not be one in an allowed folder while another lies elsewhere.
-    let is_allowed = |kept: &&DroppedRecord| notes.rules.decisions.allowance(Allowable::Path, &kept.path).is_some();
+    // Only the first copy is scanned, so copies outside allowed folders go first. Otherwise an allowed
+    // copy would hide them.
+    let is_allowed =
+        |written: &&DroppedRecord| notes.rules.decisions.allowance(Allowable::Path, &written.path).is_some();
     let (allowed, others): (Vec<_>, Vec<_>) = record.dropped.iter().partition(is_allowed);
-    for kept in others.into_iter().chain(allowed) {
-        let file = format!("{run}/{DROPPED}/{}", kept.sha256);
+    for written in others.into_iter().chain(allowed) {
+        let file = format!("{run}/{DROPPED}/{}", written.sha256);
         // Only the first copy lists its strings.
         let mut content = Content::default();
-        if !kinds.contains_key(&kept.sha256) {
+        if !kinds.contains_key(&written.sha256) {
             let bytes = folder.read(&file)?;
             kinds.insert(
-                &kept.sha256,
-                (filetype::identify(&bytes, &kept.path).kind, hashes::of(&bytes, programs::import_hash(&bytes))),
+                &written.sha256,
+                (filetype::identify(&bytes, &written.path).kind, hashes::of(&bytes, programs::import_hash(&bytes))),
             );
-            // A stand-in is the sandbox's own work, and its hash would match nothing in the world.
-            if !stand_ins::is_one(record, kept, &bytes, notes) {
+            // The sandbox made the stand-in itself, so its hash would be useless as an indicator.
+            if !stand_ins::is_one(record, written, &bytes, notes) {
                 let place = Observation {
-                    summary: format!("dropped {}", kept.path),
+                    summary: format!("dropped {}", written.path),
                     file: file.clone(),
-                    pid: Some(kept.pid),
+                    pid: Some(written.pid),
                     ..Default::default()
                 };
                 content = content::examine(&bytes, ContentOrigin::Binary, Source::Dropped, &place, notes);
-                let offer = Offer { kind: &kinds[&kept.sha256].0, name: &kept.path, place: &place };
-                offer.features(&content.features().collect::<Vec<_>>(), notes);
+                let input = RuleInput { kind: &kinds[&written.sha256].0, name: &written.path, place: &place };
+                input.features(&content.features().collect::<Vec<_>>(), notes);
                 notes.conclude();
-                notes.indicators.add(IndicatorKind::Sha256, kept.sha256.as_str(), Source::Dropped);
+                notes.indicators.add(IndicatorKind::Sha256, written.sha256.as_str(), Source::Dropped);
             }
         }
-        let (kind, other_hashes) = kinds[&kept.sha256].clone();
+        let (kind, other_hashes) = kinds[&written.sha256].clone();
         dropped.push(Dropped {
-            path: kept.path.clone(),
-            sha256: kept.sha256.clone(),
+            path: written.path.clone(),
+            sha256: written.sha256.clone(),
             other_hashes,
-            size: kept.size,
+            size: written.size,
             kind,
-            pid: kept.pid,
+            pid: written.pid,
             file,
             strings: content.strings,
             decoded: content.decoded,

@@ -1,4 +1,4 @@
-//! The gaps that follow from how a run ended, and from what stood in for the sample's own system.
+//! Adds the gaps that follow from how a run ended, and from the limits of its runtime, such as Wine or Mono.
 
 use vivarium_model::evidence::{RunRecord, StoredItem};
 use vivarium_model::launcher::Launcher;
@@ -33,7 +33,7 @@ pub fn check_runtime(launcher: Launcher, item: &StoredItem, record: &RunRecord, 
     let (code, program) =
         (record.exit.and_then(|exit| exit.code).unwrap_or(0), record.command.first().map_or("", String::as_str));
     match launcher {
-        // regsvr32 has this code for a library that does not load, and PHP its own for a fatal error.
+        // regsvr32 exits with 3 if a library does not load, and PHP exits with 255 on a fatal error.
         Launcher::Registry | Launcher::Msi if code != 0 => failed(program, code, notes),
         Launcher::Dll if code == 3 && program.ends_with("regsvr32.exe") => failed(program, code, notes),
         Launcher::Php if code == 255 => failed(program, code, notes),

@@ -15,11 +15,11 @@ use vivarium_model::evidence::{FORMAT, MANIFEST, Manifest};
 
 pub struct Folder(PathBuf);
 
-/// The pages of a larger file are given back all the while, so that its size costs no memory.
+/// A thread keeps releasing the pages of any larger file, so that its size does not add to resident memory.
 const MAX_RESIDENT_BYTES: usize = 8 << 20;
 const RELEASE_INTERVAL: Duration = Duration::from_millis(1);
 
-/// A file's content, mapped.
+/// The memory-mapped content of a file.
 pub struct Bytes(Option<Arc<Mmap>>);
 
 impl Bytes {
@@ -49,9 +49,10 @@ impl Deref for Bytes {
     }
 }
 
-/// Maps a file in memory that is sealed against writing.
+/// Maps a memfd that is sealed against writing.
 pub fn sealed(file: &File) -> Result<Mmap> {
-    // SAFETY: nothing can change it. The mapping is private because older kernels refuse a shared one of such a file.
+    // SAFETY: the seal stops any change. The mapping is private because older kernels refuse a
+    // shared one of such a file.
     Ok(unsafe { MmapOptions::new().map_copy_read_only(file) }?)
 }
 

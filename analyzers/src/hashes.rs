@@ -1,11 +1,11 @@
-//! The hashes, other than SHA-256, by which a file can be looked up.
+//! Computes the MD5, SHA-1 and TLSH hashes by which a file can be looked up in other tools.
 
 use md5::{Digest, Md5};
 use sha1::{Digest as _, Sha1};
 use tlsh::{GeneratorType, TlshGenerator};
 use vivarium_model::report::OtherHashes;
 
-/// Stays in the cache from the first hash to the last.
+/// A chunk of this size stays in the CPU cache while all three hashes read it.
 const CHUNK_BYTES: usize = 128 << 10;
 
 pub fn of(bytes: &[u8], imphash: Option<String>) -> OtherHashes {

@@ -1,4 +1,5 @@
-//! Gathers indicators from all sources, once each, without what the guest or the simulated internet put there.
+//! Collects and deduplicates indicators of compromise, and drops those that come from the guest or
+//! the simulated internet.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::net::{IpAddr, Ipv4Addr};
@@ -13,12 +14,12 @@ use crate::strings::{
 };
 
 const MAX_PER_KIND: usize = 1000;
-/// Per source, so that a flood in one place cannot push out what another shows.
+/// This limit applies per source, so that a flood from one source cannot push out the indicators from another.
 const MAX_CANDIDATES: usize = 5000;
 const MAX_VALUE_CHARACTERS: usize = 4096;
-/// A string in freed memory may run on into this many bytes of whatever lay there before.
+/// A string in freed memory may be followed by this many bytes of older data.
 const MAX_STRAY_BYTES: usize = 8;
-/// Of a name's first label. Less than this in common is chance.
+/// The tail of a domain must keep this much of its first label to count as a damaged copy. Less could match by chance.
 const MIN_TAIL_BYTES: usize = 3;
 
 type Known = BTreeMap<(IndicatorKind, String), BTreeSet<Source>>;
@@ -33,12 +34,12 @@ pub struct Indicators {
     counts: BTreeMap<Source, usize>,
     pub omitted: u64,
     pub own_addresses: Vec<IpAddr>,
-    /// Windows tries `.com` after the name of each command, so in its memory such a name alone says nothing.
+    /// Windows tries `.com` after the name of each command, so a bare `name.com` in its memory is not an indicator.
     pub ignores_commands: bool,
 }
 
 impl Indicators {
-    /// `strings` is what an untouched guest holds, one on a line.
+    /// Adds the strings of a clean guest, one per line, to those that are ignored.
     pub fn ignore(&mut self, strings: &[u8]) {
         self.guest_strings.extend([b"\n", strings, b"\n"].concat());
     }
@@ -47,7 +48,7 @@ impl Indicators {
         if source >= Source::Dropped && is_namespace(value) {
             return;
         }
-        // A mail filter's link is not the sender's, and blocking it would block them all.
+        // A mail filter's wrapper is not the sender's link, and blocking its host would block every wrapped link.
         let unwrapped = (kind == IndicatorKind::Url).then(|| vivarium_formats::links::unwrap(value)).flatten();
         let value = unwrapped.as_deref().unwrap_or(value);
         let value = match kind {
@@ -56,7 +57,7 @@ impl Indicators {
         };
         let is_noise = match kind {
             IndicatorKind::Ip => {
-                value.parse().is_ok_and(|address| is_scenery(address) || self.own_addresses.contains(&address))
+                value.parse().is_ok_and(|address| is_noise_address(address) || self.own_addresses.contains(&address))
             }
             IndicatorKind::Domain => !value.contains('.') || value.ends_with(".arpa"),
             _ => false,
@@ -73,7 +74,7 @@ impl Indicators {
         self.add(if host.parse::<IpAddr>().is_ok() { IndicatorKind::Ip } else { IndicatorKind::Domain }, host, source);
     }
 
-    /// For text that the sample's author wrote, where even a string that the guest also holds is meant.
+    /// Scans text that the sample's author wrote. A string counts even if the clean guest also holds it.
     pub fn scan_text(&mut self, bytes: &[u8], source: Source) {
         for found in strings::find(bytes) {
             if self.is_new(found.text, source) {
@@ -82,7 +83,7 @@ impl Indicators {
         }
     }
 
-    /// For bytes that may have been copied from the guest's own files.
+    /// Scans bytes that may have been copied from the guest's own files, and skips the guest's strings.
     pub fn scan(&mut self, bytes: &[u8], source: Source) {
         for found in strings::find(bytes) {
             let key = (found.kind, found.text.to_owned());
@@ -94,7 +95,7 @@ impl Indicators {
                     self.add(found.kind, found.text, source);
                 }
             }
-            // What touches the end of a page of guest memory goes on somewhere else.
+            // A string that reaches the end of a physical page may continue in some other page.
             let is_cut =
                 source == Source::GuestMemory && found.text.as_bytes().as_ptr_range().end == bytes.as_ptr_range().end;
             self.from_memory.entry(key).and_modify(|(_, is_whole)| *is_whole |= found.is_whole && !is_cut);
@@ -112,12 +113,12 @@ impl Indicators {
         *count <= MAX_CANDIDATES && self.examined.insert(key)
     }
 
-    /// Part of one of the guest's strings, or a copy of one that was damaged in freed memory.
+    /// Returns whether the string is part of one of the guest's strings, or a copy of one damaged in freed memory.
     fn is_the_guests(&self, found: &Found, source: Source) -> bool {
         let is_real = |domain: &str| !strings::is_reserved(domain);
         let has = |part: &str| memmem::find(&self.guest_strings, part.as_bytes()).is_some();
         let undamaged = match found.kind {
-            // The kernel's pages hold freed copies that are cut anywhere, so there the host alone must be new.
+            // Kernel pages hold freed copies that are cut anywhere, so there a URL counts only if its host is new.
             IndicatorKind::Url if source == Source::GuestMemory => {
                 strings::host_of(found.text).filter(|host| psl::domain_str(host).is_some_and(is_real))
             }
@@ -129,7 +130,7 @@ impl Indicators {
             IndicatorKind::Domain => psl::domain_str(found.text).filter(|domain| is_real(domain)),
             _ => None,
         };
-        // Memory holds the addresses that the guest had before this run's, and mixtures of the two.
+        // Memory holds the LAN address that the guest had before this run, and mixtures of it with the current one.
         let is_on_lan = |address: Ipv4Addr| address.to_bits() >> 8 == GATEWAY_V4.to_bits() >> 8;
         let is_command = self.ignores_commands
             && found.kind == IndicatorKind::Domain
@@ -147,7 +148,7 @@ impl Indicators {
             let runs_on = |other: &String| {
                 text.starts_with(other) && text.len() - other.len() <= MAX_STRAY_BYTES && *kind == IndicatorKind::Url
             };
-            // The end of a longer name, after a byte or two of whatever took its start's place.
+            // This is the end of a longer domain, preceded by a byte or two of whatever overwrote its start.
             let is_tail = |other: &String| {
                 let mut tails =
                     (1..=2).filter_map(|stray| text.get(stray..)).filter(|tail| tail.find('.') >= Some(MIN_TAIL_BYTES));
@@ -175,7 +176,8 @@ impl Indicators {
     }
 }
 
-/// Adds the hashes of the items, which can be chosen only once they are judged. Returns how many more are left out.
+/// Adds the hashes of the items, which can be chosen only after their verdicts. Returns how many more
+/// indicators were left out.
 pub fn add_samples<'a>(all: &mut Vec<Indicator>, hashes: impl Iterator<Item = &'a str>) -> u64 {
     let mut known: Known = all.drain(..).map(|it| ((it.kind, it.value), it.sources.into_iter().collect())).collect();
     for hash in hashes {
@@ -196,8 +198,8 @@ fn listed(known: Known) -> (Vec<Indicator>, u64) {
     (kept, omitted)
 }
 
-/// An address that the sandbox made up, or that means the same on every machine.
-fn is_scenery(address: IpAddr) -> bool {
+/// Returns whether the sandbox made the address up, or it means the same on every machine.
+fn is_noise_address(address: IpAddr) -> bool {
     let is_made_up = match address {
         IpAddr::V4(address) => {
             address.to_bits() >> 17 == SIMULATED_V4.to_bits() >> 17
@@ -211,7 +213,7 @@ fn is_scenery(address: IpAddr) -> bool {
     is_made_up || address.is_loopback() || address.is_unspecified() || address.is_multicast()
 }
 
-/// XML names its vocabularies with URLs that nothing visits.
+/// Returns whether the URL is a well-known XML namespace, which nothing visits.
 fn is_namespace(text: &str) -> bool {
     const PLACES: [&str; 10] = [
         "www.apple.com/DTDs",

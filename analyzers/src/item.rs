@@ -1,4 +1,4 @@
-//! Analyses one item, from its bytes and from what opening it showed.
+//! Runs the static analysis of one item, from its bytes and from what its parser found.
 
 use anyhow::Result;
 use vivarium_formats::filetype;
@@ -14,7 +14,7 @@ use crate::rules::Scope;
 use crate::structure::Tree;
 use crate::{hashes, network};
 
-/// `is_explained` says that it was run, or that a gap tells why not.
+/// Returns the item's record in the report. `is_explained` is true if it was run, or a gap already says why not.
 pub fn analyse<'a>(
     folder: &Folder,
     stored: &'a StoredItem,
@@ -56,7 +56,7 @@ pub fn analyse<'a>(
         _ => ContentOrigin::Binary,
     };
     let content = match network {
-        // Its indicators are in its conversations, and packets cut strings at random.
+        // A capture's indicators come from its parsed traffic, because packet boundaries cut strings at random.
         Some(_) => {
             notes.match_content(&bytes, Scope::File, &place);
             Content::default()
@@ -79,7 +79,7 @@ pub fn analyse<'a>(
     })
 }
 
-/// They count towards the submission.
+/// Scans the companion files and supplied payloads. Their findings count towards the submission.
 pub fn examine_companions(folder: &Folder, manifest: &Manifest, notes: &mut Notes) -> Result<()> {
     for companion in manifest.companions.iter().chain(&manifest.payloads) {
         let file = item_path(&companion.sha256);

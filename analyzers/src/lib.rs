@@ -1,4 +1,5 @@
-//! Bytes in, facts out. Nothing here starts a machine or opens a socket, and all of it runs in a jail.
+//! Analyses the evidence of a submission, matches it against the rules, and produces the report. This crate starts no
+//! VM and opens no socket, and all of it runs in a jail.
 
 mod allowed;
 mod analysis;

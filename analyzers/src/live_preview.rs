@@ -1,4 +1,4 @@
-//! What a run has done so far, for someone who is watching it. Only the finished report counts.
+//! Summarises a run that is still in progress, for a user who is watching it. Only the final report is authoritative.
 
 use serde::{Deserialize, Serialize};
 use vivarium_model::evidence::{CAPTURE, EVENTS, RunRecord};
@@ -21,7 +21,7 @@ pub struct LivePreview {
     pub findings: Vec<(Severity, String)>,
 }
 
-/// The log and the capture may break off anywhere.
+/// Summarises an event log and a capture that may both be truncated at any point.
 pub fn preview(log: &[u8], capture: &[u8], rules: &Rules) -> LivePreview {
     let mut notes = Notes::new(rules);
     let behaviour = Behaviour::replay(log, EVENTS, &RunRecord::default(), Default::default(), &mut notes);

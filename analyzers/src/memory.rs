@@ -61,9 +61,10 @@ pub(crate) fn examine(
     for (name, kind) in [(FULL_MEMORY, DumpReason::Full), (CHANGED_PAGES, DumpReason::ChangedPages)] {
         let file = format!("{run}/{name}");
         let Some(bytes) = folder.read_if_present(&file)? else { continue };
-        // The full image is for other tools. All that is new in it is among the changed pages.
+        // The full image is kept for other tools. It is not scanned, because all that is new in it is
+        // in the changed pages.
         let sha256 = (kind == DumpReason::ChangedPages).then(|| {
-            // A viewer's strings have no ends, so they run into each other.
+            // A viewer's strings are not terminated and run into each other, so they give no usable indicators.
             scan_pages(&bytes, &file, !launcher.is_viewer(), notes);
             Sha256::of(&bytes)
         });
@@ -75,7 +76,7 @@ pub(crate) fn examine(
     Ok(dumps)
 }
 
-/// Neighbours in physical memory have nothing to do with each other, so no string is followed past its page.
+/// Adjacent physical pages are unrelated, so the search for indicators treats each page separately.
 fn scan_pages(bytes: &[u8], file: &str, has_indicators: bool, notes: &mut Notes) {
     let place = Observation { summary: "guest memory that changed".into(), file: file.into(), ..Default::default() };
     notes.match_content(bytes, Scope::GuestMemory, &place);
@@ -85,7 +86,7 @@ fn scan_pages(bytes: &[u8], file: &str, has_indicators: bool, notes: &mut Notes)
         .for_each(|page| notes.indicators.scan(page, Source::GuestMemory));
 }
 
-/// The same scan on its own, for the benchmark.
+/// Scans guest pages without the rest of an analysis, for the benchmark.
 pub fn scan_alone(bytes: &[u8], guest_strings: &[u8], rules: &Rules) -> Vec<Indicator> {
     let mut notes = Notes::new(rules);
     notes.indicators.ignore(guest_strings);

@@ -1,4 +1,4 @@
-//! Runs of printable ASCII, in single bytes or in UTF-16.
+//! Finds strings of printable ASCII characters, encoded as single bytes or as UTF-16.
 
 const MIN_CHARACTERS: usize = 5;
 
@@ -23,7 +23,7 @@ pub fn is_printable(byte: u8) -> bool {
     matches!(byte, b' '..=b'~' | b'\t')
 }
 
-/// In the order of the bytes.
+/// Returns the printable runs in the order in which they occur.
 pub fn runs(bytes: &[u8]) -> impl Iterator<Item = Run<'_>> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -45,7 +45,7 @@ pub fn runs(bytes: &[u8]) -> impl Iterator<Item = Run<'_>> {
     })
 }
 
-/// All the wide runs, narrowed, one on a line. It does not walk through the narrow ones, so it is quick.
+/// Returns all the UTF-16 runs as ASCII, one per line. It is faster than [`runs`], because it skips single-byte runs.
 pub fn wide_text(bytes: &[u8]) -> Vec<u8> {
     static WIDE: std::sync::LazyLock<regex::bytes::Regex> =
         std::sync::LazyLock::new(|| regex::bytes::Regex::new(r"(?-u)(?:[ -~\t]\x00){5,}").expect("it is valid"));

@@ -34,7 +34,7 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
             reported.extend(check_place(NAMED, &link.url, place, notes));
         }
     }
-    // Scraps of the guest's memory may come from anywhere.
+    // An indicator seen only in guest memory is skipped below, because that memory may come from anywhere.
     let Some(first) = items.first() else { return };
     notes.item = first.id;
     for Indicator { value, .. } in

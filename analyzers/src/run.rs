@@ -1,4 +1,4 @@
-//! Analyses one run's folder.
+//! Analyses the evidence of one run: its events, output, traffic, dropped files and memory.
 
 use anyhow::{Context, Result};
 use vivarium_model::evidence::{
@@ -12,7 +12,7 @@ use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Ending, GapCode, Run, Screenshot};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, evasion, kept, page, privilege};
+use crate::behaviour::{Behaviour, evasion, page, privilege, written};
 use crate::ending::{check_ending, check_runtime, output_tail, without_wines_lines};
 use crate::folder::Folder;
 use crate::notes::Notes;
@@ -22,7 +22,7 @@ const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_PROCESSES: usize = 5000;
 const MAX_FILES: usize = 10_000;
 const MAX_DUMPS: usize = 1000;
-/// All command lines together. Once it is used up, each is cut to a length that still tells what it is.
+/// The budget for all command lines together. A line that does not fit is cut to a length that still identifies it.
 const COMMAND_LINE_BUDGET_BYTES: usize = 8 << 20;
 const SHORT_COMMAND_LINE_CHARACTERS: usize = 1000;
 
@@ -30,7 +30,7 @@ pub fn folder_of(stored: &StoredRun) -> String {
     run_path(stored.number)
 }
 
-/// Call before anything is scanned for indicators.
+/// Loads the clean guest's strings so that they are ignored. Call this before anything is scanned for indicators.
 pub fn note_guest_strings(folder: &Folder, stored: &StoredRun, notes: &mut Notes) -> Result<()> {
     let strings = folder.read_if_present(&format!("{}/{GUEST_STRINGS}", folder_of(stored)))?;
     notes.indicators.ignore(strings.as_deref().unwrap_or_default());
@@ -47,9 +47,9 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     };
     notes.indicators.own_addresses.extend(&record.addresses);
     record.gaps.iter().for_each(|(code, detail)| notes.gap(*code, detail));
-    // The user typed it into the page, whose own rules judge where it went.
+    // The simulated user typed the decoy password into the page, so the page rules judge where it was sent.
     record.decoys.retain(|decoy| platform != Platform::Browser || decoy.path.is_some());
-    // A run that failed leaves what it had. One that did not must have left everything.
+    // A failed run may lack some of its files. Any other run must have all of them.
     let part = |name: &str| {
         let file = format!("{run}/{name}");
         let bytes =
@@ -57,14 +57,14 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         bytes.map(|bytes| (file, bytes))
     };
     let (file, log) = part(EVENTS)?;
-    let kept = kept::of(folder, &run, &record);
-    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, kept, notes);
+    let written = written::of(folder, &run, &record);
+    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, written, notes);
     behaviour.platform = platform;
     let (stdout, stderr) = (part(STDOUT)?.1, part(STDERR)?.1);
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
     let own_stderr = (stored.runtime() == Runtime::Wine).then(|| without_wines_lines(stdout, stderr, notes));
     let stderr = own_stderr.as_ref().map_or(stderr, String::as_bytes);
-    evasion::check_leaving(&record, &behaviour, &file, stdout, notes);
+    evasion::check_early_exit(&record, &behaviour, &file, stdout, notes);
     check_ending(&record, &behaviour, stderr, notes);
     check_runtime(launcher, item, &record, notes);
     let lacked_privilege = run_as == RunAs::User && launcher.account().is_none() && {

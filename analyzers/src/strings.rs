@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use memchr::{memchr_iter, memmem};
 use vivarium_model::report::IndicatorKind;
 
-/// Raise it with any change to what is found, so that guests note their own strings anew.
+/// Raise this with any change to what the search finds, so that the strings of clean guests are collected again.
 pub const VERSION: u32 = 1;
 
 const MAX_URL_BYTES: usize = 2048;
@@ -13,7 +13,7 @@ const MAX_NAME_BYTES: usize = 253;
 const SCHEMES: [&str; 13] =
     ["stratum+tcp", "stratum+ssl", "https", "http", "tftp", "sftp", "ftp", "wss", "ws", "ircs", "irc", "tcp", "socks5"];
 const RESERVED_ENDINGS: [&str; 4] = ["test", "example", "invalid", "onion"];
-/// A name that stands alone needs one of these, since most other endings are also file extensions or attributes.
+/// A domain outside a URL needs one of these TLDs, because most others are also file extensions or attribute names.
 const PLAIN_ENDINGS: [&str; 16] =
     ["com", "net", "org", "biz", "xyz", "top", "site", "online", "club", "ru", "cn", "su", "tk", "pw", "ir", "br"];
 
@@ -21,11 +21,12 @@ const PLAIN_ENDINGS: [&str; 16] =
 pub struct Found<'a> {
     pub kind: IndicatorKind,
     pub text: &'a str,
-    /// It ends as a string does, and not in the middle of other data.
+    /// Whether the text ends at a string terminator, and not in the middle of other data.
     pub is_whole: bool,
 }
 
-/// What a guest notes of itself. That includes URLs and names which run on into other data, since a program may cut them out.
+/// Returns the strings to record for a clean guest. They include URLs and domains that run on into other data, because
+/// a program may cut them out.
 pub fn all(bytes: &[u8]) -> Vec<String> {
     let embedded = memchr_iter(b'.', bytes).filter_map(|dot| {
         let length = bytes[dot + 1..].iter().take(8).take_while(|byte| byte.is_ascii_lowercase()).count();
@@ -74,7 +75,7 @@ fn url_at(bytes: &[u8], colon: usize) -> Option<Found<'_>> {
     Some(Found { kind: IndicatorKind::Url, text, is_whole: ends_a_string(bytes.get(end)) })
 }
 
-/// A URL's host, if that is an address or a name with a real or reserved ending.
+/// Returns a URL's host, if that is an IP address or a name with a real or reserved TLD.
 pub fn host_of(url: &str) -> Option<&str> {
     let authority = url.split_once("://")?.1.split(['/', '?', '#']).next()?.rsplit('@').next()?;
     let host = match authority.strip_prefix('[') {
@@ -100,7 +101,7 @@ pub fn is_domain(name: &str) -> bool {
 
 fn name_at(bytes: &[u8], dot: usize, end: usize) -> Option<Found<'_>> {
     let start = name_start(bytes, dot);
-    // Shorter ones arise by chance in compiled code.
+    // Shorter names arise by chance in compiled code.
     if !(7..=MAX_NAME_BYTES).contains(&(end - start)) {
         return None;
     }

@@ -1,4 +1,4 @@
-//! From findings and gaps to a score and a verdict. `docs/rules.md` states the same model for users.
+//! Computes scores and verdicts from findings and gaps. `docs/rules.md` describes the same model for users.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -13,7 +13,7 @@ const MAX_SCORE: f64 = 10.0;
 /// What each further finding of a tactic adds, and how many of them count.
 const REPEAT_POINTS: f64 = 0.5;
 const MAX_REPEATS: u32 = 2;
-/// Weak signs never reach a verdict by themselves.
+/// Low findings add at most this much, so that they never reach a verdict by themselves.
 const MAX_LOW_POINTS: f64 = 2.0;
 
 fn points(severity: Severity) -> f64 {
@@ -26,7 +26,11 @@ fn points(severity: Severity) -> f64 {
     }
 }
 
-/// Sorts one item's findings, strongest first, and gives each its share. Returns their sum.
+/// Sorts one item's findings, strongest first, and gives each its points. Returns their sum.
+///
+/// Only the strongest finding of a tactic counts in full. The built-in rules rely on that: those for granting access
+/// (accounts, groups, `sudo`, SSH keys) share one tactic, as do those for wiping logs and history, so that provisioning
+/// or tidying alone is at most `suspicious`.
 pub fn score(findings: &mut [Finding]) -> f64 {
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let (mut total, mut low_total, mut seen) = (0.0, 0.0, HashMap::new());
@@ -84,7 +88,7 @@ pub fn judge(items: &mut [Item], notes: &mut Notes) -> (Vec<Finding>, Vec<f64>) 
     (groups.into_iter().flat_map(|(_, own)| own).collect(), scores)
 }
 
-/// An item's verdict without what it holds. Items are listed by their ids, so each comes after its parent.
+/// An item's verdict without its members. Items are listed by id, so each comes after its parent.
 pub struct OwnVerdict {
     pub parent: Option<u32>,
     pub sha256: String,
@@ -93,10 +97,10 @@ pub struct OwnVerdict {
     pub overridden: Option<Verdict>,
 }
 
-/// Gives each item the worst verdict of itself and all that it holds. The first is the verdict on the submission.
+/// Returns, for each item, the worst verdict of itself and its members. The first is the verdict on the submission.
 ///
-/// An override stands for its file and for everything inside it, except what is also found outside. That goes by hash,
-/// because only the first of several copies is run.
+/// An override applies to its file and to everything inside it, except files that also occur outside it. Those are
+/// matched by hash, because only the first of several copies is run.
 pub fn roll_up(items: &[OwnVerdict]) -> Vec<Verdict> {
     let parent_of = |place: usize| items[place].parent.map(|parent| parent as usize).filter(|parent| *parent < place);
     let mut is_covered = vec![false; items.len()];

@@ -1,4 +1,4 @@
-//! What a monitor saw one of the sample's processes do.
+//! The events that the guest monitor records for the sample's processes.
 
 use std::net::IpAddr;
 
@@ -8,7 +8,7 @@ use crate::page::PageEvent;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
-    /// Microseconds since the sample was started, by the guest's monotonic clock, so with skipped time.
+    /// Microseconds since the sample was started, by the guest's monotonic clock. This includes skipped time.
     pub time_us: u64,
     pub pid: u32,
     /// Why the system refused, such as `EACCES` or `STATUS_ACCESS_DENIED`. A refused attempt still shows intent.
@@ -21,7 +21,7 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Activity {
-    /// `pid` came into being as a copy of `parent`.
+    /// The process `parent` forked, and the event's `pid` is the child.
     Fork {
         parent: u32,
     },
@@ -29,7 +29,7 @@ pub enum Activity {
     Exit(Exit),
     File(FileActivity),
     Socket(SocketActivity),
-    /// Memory with no file behind it was mapped executable, or any memory was made executable later.
+    /// Anonymous memory was mapped executable, or any memory was made executable later.
     ExecutableMemory {
         address: u64,
         size: u64,
@@ -40,7 +40,7 @@ pub enum Activity {
     MemoryFile {
         name: String,
     },
-    /// Another process was attached to, or its memory opened.
+    /// The process attached to another process, or opened its memory.
     Trace {
         target: u32,
         target_name: String,
@@ -48,7 +48,7 @@ pub enum Activity {
     },
     /// The process asked its parent to trace it.
     TraceSelf,
-    /// `foreign` is set where the target is not one of the sample's processes.
+    /// The process sent a signal. `foreign` is set if the target is not one of the sample's processes.
     Signal {
         signal: u32,
         target: u32,
@@ -60,7 +60,7 @@ pub enum Activity {
         from: String,
         to: String,
     },
-    /// `name` is the module's, or empty when loading failed before it was read.
+    /// The process loaded a kernel module. `name` is empty if loading failed before the name was read.
     KernelModule {
         name: String,
     },
@@ -68,23 +68,23 @@ pub enum Activity {
         program_type: u32,
         name: String,
     },
-    /// The process began to wait this long, and the guest's clocks were moved for it.
+    /// The process began to sleep for this long, and the sandbox moved the guest's clocks forward for it.
     Sleep {
         seconds: u64,
     },
-    /// An attempt on the monitor, which the monitor refused.
+    /// The process tried to interfere with the monitor, which blocked it.
     Tamper {
         how: String,
     },
-    /// A call to Windows. What it brought about follows as an event of its own.
+    /// A Windows API call. Its effect, such as a registry write, follows as a separate event.
     Call(Call),
     Registry(RegistryActivity),
-    /// A named mutex was created, or looked for.
+    /// The process created a named mutex, or tried to open one.
     Mutex {
         name: String,
         created: bool,
     },
-    /// A Windows service was installed, or given another program.
+    /// The process installed a Windows service, or changed a service's command.
     Service {
         name: String,
         command: String,
@@ -94,7 +94,7 @@ pub enum Activity {
         name: String,
         command: String,
     },
-    /// The process reached into another. `target` is 0 where that is not known.
+    /// The process injected into another process. `target` is 0 if its id is unknown.
     Injection {
         action: InjectionAction,
         target: u32,
@@ -127,18 +127,18 @@ pub struct Exec {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Call {
     pub api: String,
-    /// Each as `name=value`, in the call's order.
+    /// The arguments in order, each as `name=value`.
     pub arguments: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RegistryActivity {
     pub action: RegistryAction,
-    /// Begins with `HKLM`, `HKCU` or `HKU`.
+    /// The full path of the key, which begins with `HKLM`, `HKCU` or `HKU`.
     pub key: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub value: String,
-    /// Text as it is, numbers in decimal, and anything else in hexadecimal.
+    /// The value's data: text as it is, numbers in decimal, and anything else in hexadecimal.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub data: String,
 }
@@ -146,7 +146,7 @@ pub struct RegistryActivity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RegistryAction {
-    /// Recorded only where the key is missing.
+    /// The monitor records an open only if the key is missing.
     Open,
     Read,
     CreateKey,
@@ -165,10 +165,10 @@ impl RegistryAction {
 #[serde(rename_all = "snake_case")]
 pub enum InjectionAction {
     Write,
-    /// A section was mapped into it.
+    /// A section was mapped into the target.
     Map,
     Thread,
-    /// A call was queued to one of its threads, or that thread's registers were set.
+    /// An APC was queued to one of the target's threads, or that thread's registers were set.
     Redirect,
 }
 
@@ -220,7 +220,7 @@ impl FileAction {
 pub struct SocketActivity {
     pub action: SocketAction,
     pub protocol: Protocol,
-    /// The peer, or for `listen` the local address.
+    /// The peer's address, or the local address for `listen`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub address: Option<IpAddr>,
     pub port: u16,
@@ -233,7 +233,7 @@ pub struct SocketActivity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SocketAction {
-    /// Recorded for raw and packet sockets only; the others show when they are used.
+    /// The monitor records this only for raw and packet sockets. Other sockets appear when they are used.
     Open,
     Connect,
     Send,

@@ -1,4 +1,4 @@
-//! The evidence folder: its layout, and the records that describe it. `docs/evidence.md` is its manual.
+//! The layout of the evidence folder, and the records stored in it. `docs/report.md` describes it for users.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -18,11 +18,11 @@ pub const FORMAT: u32 = 1;
 
 pub const MANIFEST: &str = "manifest.json";
 pub const REPORT: &str = "report.json";
-/// Written only where a user asks for the evidence.
+/// This file is written only when a user asks for the evidence.
 pub const HTML_REPORT: &str = "report.html";
-/// Holds the submission, all that was taken out of it, its companion files and supplied payloads, each named by its hash.
+/// Holds the submission, the items extracted from it, companion files and supplied payloads, each named by its hash.
 pub const ITEMS: &str = "items";
-/// Holds one folder per run, numbered from 1. The names below lie in such a folder.
+/// Holds one folder per run, numbered from 1. The names below are relative to a run's folder.
 pub const RUNS: &str = "runs";
 
 pub const RUN_RECORD: &str = "run.json";
@@ -34,14 +34,14 @@ pub const DROPPED: &str = "dropped";
 pub const DUMPS: &str = "memory";
 pub const CHANGED_PAGES: &str = "changed-pages.bin";
 pub const FULL_MEMORY: &str = "memory.raw";
-/// The screen at the end.
+/// The screenshot taken at the end of the run.
 pub const SCREENSHOT: &str = "screen.png";
-/// Holds the screen after each change before that, as `1.png` and so on.
+/// Holds the earlier screenshots, one after each change of the screen, as `1.png` and so on.
 pub const SCREENS: &str = "screens";
-/// The URLs, names and addresses that the untouched guest holds, sorted, one on a line.
+/// The URLs, domains and addresses found in a clean guest, sorted, one per line.
 pub const GUEST_STRINGS: &str = "guest-strings.txt";
 
-/// Within the evidence folder.
+/// Returns the path of an item's file, relative to the evidence folder.
 pub fn item_path(sha256: impl Display) -> String {
     format!("{ITEMS}/{sha256}")
 }
@@ -70,7 +70,7 @@ pub struct StoredItem {
     pub file: StoredFile,
     #[serde(default)]
     pub is_excerpt: bool,
-    /// None for an item that broke its parser, and in evidence from before items were opened.
+    /// This is `None` if the item broke its parser. Older evidence also lacks it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub examination: Option<Examination>,
 }
@@ -85,18 +85,18 @@ impl StoredItem {
 }
 
 impl Manifest {
-    /// For each item, the first that would run alike: the same file under the same name, beside the same others.
-    /// For what a package runs as it is installed, that package.
+    /// Returns, for each item, the id of the item whose run covers it. That is the first item with the same content,
+    /// name and siblings or, for something that a package runs on installation, the package.
     pub fn first_copies(&self) -> Vec<u32> {
-        let mut company = HashMap::<_, Vec<_>>::new();
+        let mut siblings = HashMap::<_, Vec<_>>::new();
         for item in self.items.iter().filter(|item| !item.is_excerpt) {
-            company.entry(item.parent).or_default().push((&item.file.name, &item.file.sha256));
+            siblings.entry(item.parent).or_default().push((&item.file.name, &item.file.sha256));
         }
-        let company: HashMap<_, _> =
-            company.into_iter().map(|(parent, all)| (parent, Sha256::of(format!("{all:?}").as_bytes()))).collect();
+        let siblings: HashMap<_, _> =
+            siblings.into_iter().map(|(parent, all)| (parent, Sha256::of(format!("{all:?}").as_bytes()))).collect();
         let mut firsts = HashMap::new();
         let key = |item: &StoredItem| {
-            (item.file.name.clone(), item.file.sha256.clone(), company.get(&item.parent), item.is_excerpt)
+            (item.file.name.clone(), item.file.sha256.clone(), siblings.get(&item.parent), item.is_excerpt)
         };
         let mut all: Vec<_> = self.items.iter().map(|item| *firsts.entry(key(item)).or_insert(item.id)).collect();
         for item in &self.items {
@@ -107,7 +107,7 @@ impl Manifest {
         all
     }
 
-    /// The package whose installation runs this item.
+    /// Returns the id of the package whose installation runs this item, if any.
     fn installer_of(&self, item: &StoredItem) -> Option<u32> {
         let is_script = ["preinst", "postinst"].contains(&item.file.name.trim_start_matches("./"));
         (is_script || matches!(item.launcher(), Some(Launcher::Unit | Launcher::Crontab))).then_some(())?;
@@ -118,7 +118,7 @@ impl Manifest {
     }
 }
 
-/// What opening an item showed, beside its members.
+/// What the parser learned about an item, apart from the members that it extracted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Examination {
     pub file_type: FileType,
@@ -135,16 +135,17 @@ pub struct FileType {
     pub treatment: Treatment,
 }
 
+/// What the pipeline does with an item of some file type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Treatment {
     Run(Launcher),
-    /// It has nothing to run.
+    /// The item has nothing to run, and gets only static analysis.
     Examine,
-    /// It is there to hold others.
+    /// The item is a container, whose members become items.
     Unpack,
     Capture,
-    /// It could act, but cannot be run here.
+    /// The item could be active, but Vivarium cannot run it. The report gets this gap.
     Gap(GapCode, String),
 }
 
@@ -166,12 +167,12 @@ pub struct StoredFile {
     pub sha256: Sha256,
 }
 
-/// What the server knows of a run without asking its jail.
+/// The facts about a run that the server records itself, and does not take from the run's jail.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredRun {
     pub number: u32,
     pub item: u32,
-    /// Both are missing in evidence from before there was more than one template.
+    /// Older evidence lacks both `launcher` and `run_as`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launcher: Option<Launcher>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -191,16 +192,16 @@ pub struct StoredRun {
     pub reused: bool,
 }
 
-/// How the reason of a refusal begins when a limit was met, and no rule of the policy.
+/// The prefix of a refusal's reason when a limit caused it, and not a rule of the network policy.
 pub const OVER_LIMIT: &str = "over the limit";
 
-/// What a run's jail recorded, beside the files that it wrote.
+/// The summary that a run's jail writes next to the event log, capture and other files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RunRecord {
     pub pid: Option<u32>,
     pub command: Vec<String>,
-    /// Where the sample lay in the guest.
+    /// The sample's path in the guest.
     pub sample_path: Option<String>,
     pub ended: Ending,
     pub exit: Option<Exit>,
@@ -209,25 +210,25 @@ pub struct RunRecord {
     pub dropped: Vec<DroppedRecord>,
     pub dumps: Vec<DumpRecord>,
     pub dumps_skipped: u64,
-    /// The guest-physical places of the bytes in the changed-pages file.
+    /// The guest-physical address ranges of the bytes in the changed-pages file.
     pub changed_pages: Vec<Region>,
     pub stand_ins: Vec<StandIn>,
     pub host_name: Option<String>,
     pub addresses: Vec<IpAddr>,
     pub decoys: Vec<Decoy>,
     pub skipped_seconds: f64,
-    /// The part of that which the sample itself had asked to wait.
+    /// The part of `skipped_seconds` that the sample itself had asked to sleep.
     pub slept_seconds: f64,
     pub interventions: Vec<Intervention>,
-    /// When each of the earlier screens was taken.
+    /// The time at which each screenshot in [`SCREENS`] was taken.
     pub screens: Vec<f64>,
 }
 
-/// A secret that was made up for one run.
+/// A fake secret (a honeytoken) that is generated for one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decoy {
     pub what: String,
-    /// Where it lay in each home folder. A password that is only typed has none.
+    /// The file that held it, relative to each home folder. A password that is only typed has no path.
     pub path: Option<String>,
     pub secret: String,
 }
@@ -257,12 +258,12 @@ pub const STAND_IN_MEMBER: &str = "install.sh";
 pub struct StandIn {
     pub url: String,
     pub sha256: Sha256,
-    /// When run, the content tries to open a file with this in its name, which the monitor sees.
+    /// When the content runs, it tries to open a file with this token in its name, and the monitor records that.
     pub token: String,
 }
 
 impl StoredFile {
-    /// The item of a report for a file that has not been examined.
+    /// Returns a placeholder report item for a file that has not been examined.
     pub fn unexamined(&self, id: u32, parent: Option<u32>) -> Item {
         Item {
             id,
@@ -286,8 +287,8 @@ impl StoredFile {
 }
 
 impl StoredRun {
-    /// What stood between the sample and the guest's kernel. Evidence that names no kind of guest is from a release
-    /// whose only Windows was Wine.
+    /// Returns the layer between the sample and the guest's kernel. Older evidence does not record the kind of guest,
+    /// and all of its Windows runs used Wine.
     pub fn runtime(&self) -> Runtime {
         match self.launcher.map(Launcher::platform) {
             Some(Platform::Windows) => self.guest.map_or(Runtime::Wine, |guest| guest.runtime),

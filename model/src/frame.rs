@@ -1,4 +1,5 @@
-//! The framing of the guest channel and of a jail's socket: two lengths, a JSON message, a binary body.
+//! Reads and writes the frames of the guest channel and of a jail's socket. A frame is two little-endian 32-bit
+//! lengths, a JSON message and a binary body.
 
 use std::io::{
     Read, Write, {self},
@@ -7,7 +8,7 @@ use std::io::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// The most that one frame from a guest may hold. The longest command line fits when every byte is escaped.
+/// The size limit for one frame from a guest. The longest command line fits even if every byte is escaped.
 pub const MAX_GUEST_FRAME_BYTES: usize = 16 << 20;
 
 #[derive(Debug, thiserror::Error)]

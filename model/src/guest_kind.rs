@@ -1,4 +1,5 @@
-//! What kind of guest a template makes. The code that launches and judges a run goes by this, and never by a template's name.
+//! Describes the kind of guest that a template builds. Code that launches or analyses a run relies on this description,
+//! never on the template's name.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ pub enum System {
     Windows,
 }
 
-/// What provides that system to a sample.
+/// How the guest provides that operating system to a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Runtime {
@@ -36,7 +37,7 @@ pub enum Monitor {
 }
 
 impl Runtime {
-    /// What a report calls it.
+    /// Returns the name that reports show, or `None` for a native system.
     pub fn name(self) -> Option<&'static str> {
         match self {
             Self::Native => None,

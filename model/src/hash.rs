@@ -1,4 +1,4 @@
-//! A SHA-256 digest. It names files in the evidence, so only 64 hex digits can become one.
+//! A validated SHA-256 digest. Digests are used as file names in the evidence, so only 64 hex digits are accepted.
 
 use std::{fmt, io};
 
@@ -39,7 +39,7 @@ impl fmt::Display for Sha256 {
     }
 }
 
-/// Hashes what is written through it.
+/// A writer that hashes everything written through it.
 pub struct Hashing<W> {
     inner: W,
     context: digest::Context,

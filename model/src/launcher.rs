@@ -1,4 +1,4 @@
-//! The ways in which an item is run, and what each needs.
+//! The launchers, which are the ways to run an item, and the template, command and account that each one needs.
 
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +37,7 @@ pub enum Launcher {
     Pdf,
 }
 
-/// Whose terms a run's events are in.
+/// The platform whose events a run records: Linux, Windows or a browser.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -48,19 +48,20 @@ pub enum Platform {
     Browser,
 }
 
-/// All that the host and the guest know of a launcher.
+/// The description of a launcher, which the host and the guest share.
 #[derive(Clone, Copy)]
 pub struct Kit {
-    /// The guest that has its program.
+    /// The VM template that has the launcher's program installed.
     pub template: &'static str,
     pub platform: Platform,
-    /// The program that stands in for the one that the item was made for. What stands in for Windows is the guest's affair.
+    /// The program that substitutes for the one that the item was made for. A substitute for Windows itself is not
+    /// named here, because it depends on the guest.
     pub runtime: Option<&'static str>,
-    /// Where it can only be one of them.
+    /// The account that this launcher requires, if any.
     pub account: Option<RunAs>,
-    /// The words before the item's path. On Windows the first is a program in the system's folder.
+    /// The command line before the item's path. On Windows, the first word is a program in the system folder.
     pub command: &'static [&'static str],
-    /// Windows goes by these, so an item that has none of them gets the first.
+    /// The accepted file extensions. Windows relies on them, so an item that has none of them is given the first.
     pub extensions: &'static [&'static str],
 }
 
@@ -68,12 +69,12 @@ const fn linux(template: &'static str, command: &'static [&'static str]) -> Kit 
     Kit { template, platform: Platform::Linux, runtime: None, account: None, command, extensions: &[] }
 }
 
-/// The user is Windows's administrator.
+/// Describes a Windows launcher. It always runs as the ordinary user, who is the administrator on Windows.
 const fn windows(extensions: &'static [&'static str], command: &'static [&'static str]) -> Kit {
     Kit { platform: Platform::Windows, extensions, ..linux("windows", command).only_as(RunAs::User) }
 }
 
-/// Its program is already running, or is started by the guest's driver.
+/// Describes a viewer, whose program is already running or is started by the guest's driver.
 const fn viewer(platform: Platform, runtime: &'static str, program: &'static [&'static str]) -> Kit {
     Kit { platform, ..linux(VIEWERS, program).under(runtime).only_as(RunAs::User) }
 }
@@ -137,7 +138,7 @@ impl Launcher {
         self.kit().account
     }
 
-    /// It shows the item in a program that never exits.
+    /// Returns whether the launcher shows the item in a program that never exits, such as a browser.
     pub fn is_viewer(self) -> bool {
         self.template() == VIEWERS
     }

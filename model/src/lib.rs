@@ -1,4 +1,4 @@
-//! The types that cross a boundary: guest to host, jail to server, disk, and the report.
+//! The data types that Vivarium's components share: guest and jail messages, the evidence format, and the report.
 
 pub mod event;
 pub mod evidence;

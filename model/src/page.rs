@@ -1,4 +1,4 @@
-//! What a browser did with a page: as events, and as the report sums them up.
+//! The events that a browser records while it shows a page, and their summary in the report.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub enum PageEvent {
     Dialog {
         text: String,
     },
-    /// `path` is where the guest saved it, which is among the dropped files.
+    /// The browser downloaded a file to `path` in the guest. The file is among the run's dropped files.
     Download {
         url: String,
         name: String,
@@ -32,7 +32,7 @@ pub struct Visit {
     /// Each address that a window went to, in order. The first is the item's own.
     pub redirects: Vec<Navigation>,
     pub requests: Vec<Request>,
-    /// Of the last page before the user gave a password, with the forms of all pages.
+    /// The content of the last page before the user entered a password, with the forms of all pages.
     #[serde(flatten)]
     pub content: Content,
     pub clipboard: Vec<String>,
@@ -53,12 +53,12 @@ pub struct Navigation {
 pub struct Request {
     pub method: String,
     pub url: String,
-    /// What it is for: `document`, `script`, `fetch`, `image` and so on.
+    /// The resource type: `document`, `script`, `fetch`, `image` and so on.
     pub kind: String,
-    /// The page that made it.
+    /// The URL of the page that made the request.
     pub page: String,
     pub body: String,
-    /// It carries the user's password, or comes after one that did.
+    /// Whether this request or an earlier one carried the user's password.
     pub follows_password: bool,
     pub has_password: bool,
 }
@@ -77,7 +77,7 @@ pub struct Content {
 pub struct Form {
     pub method: String,
     pub target: String,
-    /// Each as `name (type)`.
+    /// The form's fields, each as `name (type)`.
     pub fields: Vec<String>,
 }
 
@@ -86,11 +86,11 @@ pub struct Form {
 pub struct Download {
     pub url: String,
     pub name: String,
-    /// Null if it could not be collected.
+    /// Null if the file could not be collected.
     pub sha256: Option<Sha256>,
 }
 
-/// Lower case up to the path, no default port, and no fragment.
+/// Returns the URL with its scheme and host in lower case, and without a default port or a fragment.
 pub fn canonical_url(url: &str) -> String {
     let url = url.split('#').next().unwrap_or_default();
     let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
@@ -101,7 +101,8 @@ pub fn canonical_url(url: &str) -> String {
     format!("{scheme}://{}/{path}", default_port.and_then(|(_, port)| host.strip_suffix(port)).unwrap_or(&host))
 }
 
-/// The canonical URLs under which a supplied payload answers a request: its own, and that without its query.
+/// Returns the keys under which a request's supplied payload is looked up: its canonical URL with
+/// and without the query.
 pub fn payload_keys(url: &str) -> [String; 2] {
     let url = canonical_url(url);
     [url.clone(), url.split('?').next().unwrap_or_default().into()]

@@ -1,4 +1,4 @@
-//! What a user asks of an analysis, and what a run is allowed.
+//! The options that a user sets for an analysis, its resource limits, and the addresses of the simulated network.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// The largest sample, companion file or payload.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
 
-/// Those under which samples are passed around, and the one that Excel tries by itself.
+/// The passwords commonly used to share malware samples, and the default password that Excel tries by itself.
 pub const CUSTOMARY_PASSWORDS: [&str; 12] = [
     "infected",
     "malware",
@@ -25,9 +25,9 @@ pub const CUSTOMARY_PASSWORDS: [&str; 12] = [
 
 /// The simulated internet gives each name an address in 198.18.0.0/15, which is never routed.
 pub const SIMULATED_V4: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);
-/// And one in 2001:db8:5::/48.
+/// It also gives each name an IPv6 address in 2001:db8:5::/48.
 pub const SIMULATED_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 5, 0, 0, 0, 0, 0);
-/// The simulated LAN, and the place on it of a guest without a persona.
+/// The guest's address on the simulated LAN when it has no persona.
 pub const GUEST_V4: Ipv4Addr = Ipv4Addr::new(192, 168, 1, 23);
 pub const GATEWAY_V4: Ipv4Addr = Ipv4Addr::new(192, 168, 1, 1);
 pub const GUEST_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 1, 0, 0, 0, 0x23);
@@ -46,7 +46,7 @@ pub struct Options {
     pub template: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub persona: Option<String>,
-    /// Decides all that is drawn anew for each run.
+    /// Seeds every value that is randomised for each run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
     pub full_memory: bool,
@@ -82,7 +82,7 @@ pub enum NetworkMode {
     Internet,
 }
 
-/// What one run may use, and then what one submission may. A run's memory is the guest's RAM, which the recipe sets.
+/// The limits for one run, followed by those for a whole submission. The template's recipe sets the guest's RAM.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -91,41 +91,41 @@ pub struct Limits {
     pub extra_seconds: u32,
     /// How far the guest's clocks may be moved.
     pub skipped_days: u32,
-    /// How often the guest may start again. The time that this takes is not counted.
+    /// How often the guest may reboot. Boot time does not count against the time limit.
     pub boots: u32,
     /// Processes and threads alive at once.
     pub processes: u32,
     /// What the guest may write to its disk, beyond the files that it is given.
     pub disk_mib: u32,
-    /// Standard output and standard error together.
+    /// The combined size of standard output and standard error.
     pub output_mib: u32,
-    /// Host CPU for the whole jail; 100 is one core.
+    /// The host CPU that the whole jail may use, where 100 is one core.
     pub cpu_percent: u32,
-    /// Versions of written files, their total size, and the size of one.
+    /// How many versions of written files are collected. The next two limit their total size and the size of each.
     pub dropped_files: u32,
     pub dropped_mib: u32,
     pub dropped_file_mib: u32,
-    /// All dumps of process memory together.
+    /// The total size of all process memory dumps.
     pub dumps_mib: u32,
-    /// TCP connections and UDP exchanges that the simulated internet answers.
+    /// How many TCP connections and UDP exchanges the simulated internet answers.
     pub connections: u32,
     pub capture_mib: u32,
     pub events: u32,
     /// How many items are run.
     pub runs: u32,
-    /// Containers within containers.
+    /// How deeply containers may be nested.
     pub depth: u32,
-    /// All items but the submission.
+    /// How many items may be extracted from the submission.
     pub members: u32,
-    /// Their total size.
+    /// The total size of the extracted items.
     pub expanded_mib: u32,
-    /// That size over the submission's, which counts only above `ratio_free_mib`.
+    /// The extracted size divided by the submission's size. This limit applies only above `ratio_free_mib`.
     pub ratio: u32,
     pub ratio_free_mib: u32,
-    /// For one locked item: how many passwords are tried, and for how long.
+    /// How many passwords are tried on one encrypted item. `password_seconds` limits the time for that.
     pub password_tries: u32,
     pub password_seconds: u32,
-    /// For opening one item, and all of them.
+    /// The time for opening one item. `unpack_seconds` is the time for opening all of them.
     pub item_seconds: u32,
     pub unpack_seconds: u32,
 }
@@ -163,7 +163,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// A time that a user names is not extended.
+    /// Returns these limits with a fixed run time. A time that the user has set is never extended.
     pub fn ending_after(self, seconds: u32) -> Self {
         Self { seconds, extra_seconds: 0, ..self }
     }

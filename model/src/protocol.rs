@@ -1,4 +1,4 @@
-//! The messages between the host and a guest's monitor. Bytes travel in the body of a frame.
+//! The messages between the host and the guest monitor. Binary data travels in the body of the message's frame.
 
 use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, Ipv6Addr};
@@ -11,13 +11,13 @@ use crate::launcher::Launcher;
 use crate::policy::{Limits, RunAs};
 use crate::report::{DumpReason, GapCode, InterventionKind};
 
-/// The control link: a second network card, which only the monitor can see.
+/// The monitor's address on the control link, a second network card that only the monitor can see.
 pub const MONITOR_ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
 pub const HOST_ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
 pub const MONITOR_PORT: u16 = 7000;
 pub const CONTROL_MTU: usize = 9000;
 
-/// The card's place on the PCI bus.
+/// The PCI slot of the control link's network card.
 pub const CONTROL_SLOT: u8 = 0x19;
 pub const GATEWAY_MAC: [u8; 6] = [0x3c, 0x37, 0x86, 0x5e, 0x10, 0x01];
 
@@ -29,7 +29,8 @@ pub const CHUNK_BYTES: usize = 256 << 10;
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToGuest {
-    /// Every clone wakes with its snapshot's clock and random state. The body is fresh entropy.
+    /// Sets the clock and identity of a restored guest. Every clone starts with its snapshot's clock and random state,
+    /// so the body carries fresh entropy.
     Wake {
         unix_time_us: u64,
         run_as: RunAs,
@@ -40,26 +41,26 @@ pub enum ToGuest {
         name: Vec<u8>,
     },
     Start(Launch),
-    /// Go on with a run in a guest that has just started again, this long after the sample did.
+    /// Continues a run after a reboot. `elapsed_us` is the time since the sample was started.
     Resume {
         launch: Launch,
         memo: Memo,
         elapsed_us: u64,
         unix_time_us: u64,
     },
-    /// Answers `Waiting`: move the clocks to this far past the wait's end, or short of it.
+    /// Answers `Waiting`: move the clocks to this far past the wait's end. A negative value stops short of it.
     Skip {
         past_us: i64,
     },
-    /// Answers `Look`.
+    /// Answers `Look` once the screenshot is taken.
     Looked,
-    /// End the processes that run now, and go on with what the sample has planted.
+    /// Ends the processes that are running now, and goes on to trigger the persistence that the sample installed.
     MoveOn,
-    /// End the sample, and hand over what is left.
+    /// Ends the sample, and has the monitor send the remaining evidence.
     Stop,
 }
 
-/// What is new on every run.
+/// The machine's identity and decoys, which are generated for each run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {
     pub host_name: String,
@@ -69,39 +70,39 @@ pub struct Identity {
     pub v6: Ipv6Addr,
     /// Added to the uptime that the guest has.
     pub uptime: Duration,
-    /// The RAM that the machine claims. Without it, the monitor hides nothing.
+    /// The RAM size that the guest reports. If it is `None`, the monitor also does not hide itself.
     pub memory_gib: Option<u32>,
-    /// What the user types when asked for one.
+    /// The password that the simulated user types at a prompt.
     pub password: String,
     pub files: Vec<HomeFile>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HomeFile {
-    /// From the home folder.
+    /// The path relative to the home folder.
     pub path: String,
     pub content: String,
     pub age: Duration,
 }
 
-/// What a monitor must still know after the guest has started again.
+/// The monitor's state that the host keeps for it across a reboot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Memo {
-    /// Files by which the sample would be run again.
+    /// The persistence files that the sample wrote, which would run it again.
     pub planted: BTreeSet<String>,
-    /// The jobs, logins and boots that have been gone through.
+    /// The jobs, logins and boots that the monitor has already triggered.
     pub followed: BTreeSet<String>,
 }
 
-/// Nothing in the guest wants a CPU or the disk, and something is due.
+/// A wait that the host may skip: the guest's CPU and disk are idle, and a timer is pending.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Wait {
     pub length: Duration,
-    /// How far past its end the clocks can go before they pass something else.
+    /// How far past the wait's end the clocks can move before they reach a much later timer or the skip limit.
     pub slack: Duration,
-    /// That is another timer, and not the limit.
+    /// Whether `slack` ends at a later timer, and not at the skip limit.
     pub has_later: bool,
-    /// A process waits, and not just a job that it has planted.
+    /// Whether a process is sleeping, as opposed to a job that the sample scheduled being due.
     pub is_sleep: bool,
 }
 
@@ -118,7 +119,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// Without exports, arguments or environment.
+    /// Returns a launch without exports, arguments or environment.
     pub fn plain(name: impl Into<Vec<u8>>, launcher: Launcher, limits: Limits, purpose: Purpose) -> Self {
         let (exports, arguments, environment) = Default::default();
         Self { name: name.into(), launcher, exports, arguments, environment, limits, purpose }
@@ -129,7 +130,7 @@ impl Launch {
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
     Analysis,
-    /// A recipe's last step before the snapshot. It is not watched, and its folder is removed afterwards.
+    /// The last step of a recipe before the snapshot. It is not monitored, and its folder is removed afterwards.
     Preparation,
     /// The probes are detached first, so that a benchmark can tell what they cost.
     Baseline,
@@ -143,18 +144,19 @@ pub enum FromGuest {
     DidNotStart {
         cause: String,
     },
-    /// Sent only while the probes answer a test call. The guest is idle when no other task wants a CPU.
+    /// The monitor sends this only while its probes answer a test call. The guest is idle when no
+    /// other task wants a CPU.
     Heartbeat {
         is_idle: bool,
     },
-    /// Not sent again until the host has answered.
+    /// Offers a wait to skip. The monitor does not send another until the host has answered.
     Waiting(Wait),
-    /// Answers `Skip`. It may be less, or nothing.
+    /// Answers `Skip` with the time that was skipped, which may be less than was asked, or zero.
     Skipped(Duration),
     /// Answers `Skip`: the clocks do not move in this guest.
     CannotSkip,
     Intervened(InterventionKind, String),
-    /// Sent ahead of `Finish::Reboot`.
+    /// The monitor sends this before `Finish::Reboot`.
     Memo(Memo),
     /// The boot that followed `Resume` is over.
     Booted,
@@ -169,7 +171,7 @@ pub enum FromGuest {
     },
     Dump(DumpOrigin),
     DumpsSkipped(u64),
-    /// Something was left out of the evidence; `detail` says what, and which limit it met.
+    /// The monitor left something out of the evidence. `detail` says what, and which limit was reached.
     Omitted {
         detail: String,
     },
@@ -179,7 +181,7 @@ pub enum FromGuest {
     UsesDisplay,
     /// A viewer shows something worth a screenshot, and waits until it is taken.
     Look,
-    /// The sample's first process ended. What it started may live on.
+    /// The sample's first process ended. Its descendants may still be running.
     Exited(Exit),
     Finished(Finish),
     /// The monitor itself met an error, and gives up.
@@ -200,7 +202,7 @@ pub struct Started {
 pub enum Finish {
     Exited,
     Stopped,
-    /// The disk is written, and the machine waits to be reset.
+    /// The guest has flushed its disk, and waits for the host to reset it.
     Reboot,
     MemoryLimit,
     ProcessLimit,
@@ -213,7 +215,7 @@ pub struct DumpOrigin {
     pub reason: DumpReason,
     /// The dump met its size limit, so the highest addresses are missing.
     pub partial: bool,
-    /// Where the dump's bytes lay, in order.
+    /// The address ranges that the dump's bytes came from, in order.
     pub regions: Vec<Region>,
 }
 
@@ -223,7 +225,7 @@ pub struct Region {
     pub size: u64,
 }
 
-/// Adds a stretch of memory to a list, joined to the last one where the two touch.
+/// Appends an address range to the list, and merges it with the last one if they are adjacent.
 pub fn extend_regions(regions: &mut Vec<Region>, address: u64, size: u64) {
     match regions.last_mut() {
         Some(last) if last.address + last.size == address => last.size += size,

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-/// Keeps valid UTF-8 and spells every other byte, and NUL, as `\xNN`, so that distinct names stay distinct.
+/// Keeps valid UTF-8 and escapes every other byte, and NUL, as `\xNN`, so that distinct names stay distinct.
 pub fn from_bytes(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -18,7 +18,8 @@ pub fn from_bytes(bytes: &[u8]) -> String {
     text
 }
 
-/// Like [`from_bytes`], but [`unspell`] gives the very bytes back: a backslash before an `x` is spelt out too.
+/// Works like [`from_bytes`], but also escapes a backslash before an `x`, so that [`unspell`] can
+/// restore the exact bytes.
 pub fn spell(bytes: &[u8]) -> String {
     let mut plain = Vec::with_capacity(bytes.len());
     for (at, byte) in bytes.iter().enumerate() {
@@ -42,7 +43,7 @@ pub fn unspell(text: &str) -> Vec<u8> {
     bytes
 }
 
-/// The enum value that [`name_of`] spells so.
+/// Parses the name of an enum value. This is the inverse of [`name_of`].
 pub fn named<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
     serde_json::from_value(name.into())
 }
@@ -61,7 +62,7 @@ pub fn is_deceptive(character: char) -> bool {
         || matches!(character, '\u{061c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
-/// One line of text with every deceptive character spelt out.
+/// Returns the text as one line, with every deceptive character escaped.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
@@ -90,7 +91,7 @@ pub fn from_utf16(bytes: &[u8]) -> Option<String> {
     Some(String::from_utf16_lossy(&units))
 }
 
-/// The word that stands for a plain enum value in JSON, so that every output spells it alike.
+/// Returns the name of a plain enum value in JSON, so that every output spells it alike.
 pub fn name_of(value: &impl serde::Serialize) -> String {
     match serde_json::to_value(value) {
         Ok(serde_json::Value::String(name)) => name,
@@ -98,7 +99,7 @@ pub fn name_of(value: &impl serde::Serialize) -> String {
     }
 }
 
-/// As people say it: in its two largest units.
+/// Formats a duration in its two largest units, such as `2 h 5 min`.
 pub fn duration(seconds: f64) -> String {
     let seconds = seconds.round() as u64;
     let parts = [(seconds / 86_400, "d"), (seconds / 3600 % 24, "h"), (seconds / 60 % 60, "min"), (seconds % 60, "s")];
@@ -107,12 +108,12 @@ pub fn duration(seconds: f64) -> String {
     shown.map(|(_, (count, unit))| format!("{count} {unit}")).collect::<Vec<_>>().join(" ")
 }
 
-/// Of a Linux or a Windows path.
+/// Returns the last component of a Linux or Windows path.
 pub fn last_part(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
-/// The same for every spelling of one file. Windows does not tell small letters from capitals.
+/// Returns a key for comparing paths. Windows paths are case-insensitive, so they are put in lower case.
 pub fn path_key(path: &str) -> String {
     if path.starts_with('/') { path.into() } else { path.to_lowercase() }
 }

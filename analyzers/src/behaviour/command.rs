@@ -1,4 +1,4 @@
-//! The name by which a process was called, and the rest of its command line.
+//! Splits a process's command line into the program's name and its arguments, for the `Program` and `Args` fields.
 
 use vivarium_model::report::Process;
 use vivarium_model::text::last_part;
@@ -15,7 +15,8 @@ fn first_word(line: &str) -> (&str, &str) {
     line.split_once(' ').unwrap_or((line, ""))
 }
 
-/// A name is sought only so far, since this is done for every event.
+/// Returns the program's name and its arguments. This runs for every event, so it searches only the start of the
+/// command line for the name.
 pub fn split(Process { image, command_line: whole, .. }: &Process) -> (String, &str) {
     let start = &whole[..whole.floor_char_boundary(MAX_NAME_BYTES)];
     let (name, rest) = split_start(image, start);
@@ -38,7 +39,8 @@ fn split_start<'a>(image: &str, command_line: &'a str) -> (String, &'a str) {
         _ => (first, rest),
     };
     let (name, real) = (last_part(name).trim_start_matches('-'), last_part(image));
-    // A caller can give a program any name, so one of the guest's keeps its own unless it is known to have several.
+    // A caller can set `argv[0]` to anything, so a program of the guest keeps its real name unless
+    // it has known aliases.
     let is_true = is_guests_script
         || !image.starts_with("/usr/")
         || SEVERAL_NAMES.contains(&real)

@@ -1,4 +1,4 @@
-//! Notices a sample that reads decoys, waits out an analysis, or looks for a sandbox and leaves.
+//! Detects a sample that reads decoys, sleeps to outlast an analysis, or checks for a sandbox and exits.
 
 use vivarium_model::event::{Activity, Event, FileAction, Protocol};
 use vivarium_model::evidence::{ITEMS, RunRecord};
@@ -11,10 +11,10 @@ use crate::notes::{Notes, Subject};
 const LONG_WAIT: &str = "long-wait";
 /// Other sandboxes watch for one to three minutes.
 const LONG_WAIT_SECONDS: u64 = 180;
-/// The techniques of a look for a sandbox: at the system, and for a user.
+/// The ATT&CK techniques for sandbox detection: system checks and user activity checks.
 const PROBES: [&str; 2] = ["T1497.001", "T1497.002"];
 const ARCHIVERS: [&str; 3] = ["/usr/bin/tar", "/usr/bin/rsync", "/usr/bin/zip"];
-/// A program that prints this much has looked in order to tell.
+/// A program that prints this many lines is taken to be reporting on the system, and not evading analysis.
 const INVENTORY_LINES: usize = 15;
 const SSH_CLIENT: &str = "/usr/bin/ssh";
 
@@ -43,8 +43,8 @@ pub fn check(
                 return;
             };
             let is_ssh = behaviour.process(event.pid).is_some_and(|process| process.image.starts_with(SSH_CLIENT));
-            let is_swept = behaviour.process(event.pid).is_some_and(is_backup);
-            if !(is_ssh && file.path.contains("/.ssh/") || is_swept) {
+            let is_backed_up = behaviour.process(event.pid).is_some_and(is_backup);
+            if !(is_ssh && file.path.contains("/.ssh/") || is_backed_up) {
                 let seen = observe();
                 let summary = format!("{}, the decoy {}", seen.summary, decoy.what);
                 let subject = Subject { path: Some(&file.path), ..Subject::default() };
@@ -55,21 +55,22 @@ pub fn check(
     }
 }
 
-/// A backup names a whole home folder, and neither a hidden file nor a list of files. Sending its archive is still seen.
+/// Returns whether the process looks like a backup: an archiver that is given a whole home folder, and neither a hidden
+/// file nor a list of files. Sending the archive out is still detected.
 fn is_backup(process: &Process) -> bool {
     let words = || process.command_line.split(' ').filter(|word| !word.starts_with("--exclude"));
     let is_home =
         |word: &str| word == "/root" || word.strip_prefix("/home").is_some_and(|rest| rest.matches('/').count() < 2);
-    let is_aimed = |word: &str| {
+    let is_targeted = |word: &str| {
         word.split('/').any(|part| part.len() > 2 && part.starts_with('.'))
             || ["-T", "-@", "--files-from"].iter().any(|list| word.starts_with(list))
     };
     ARCHIVERS.contains(&process.image.as_str())
         && words().any(|word| is_home(word.trim_end_matches('/')))
-        && !words().any(is_aimed)
+        && !words().any(is_targeted)
 }
 
-/// Many short waits serve as well as one long one.
+/// Reports short sleeps that add up to a long one, because they evade analysis just as well.
 pub fn check_short_waits(record: &RunRecord, file: &str, notes: &mut Notes) {
     if record.slept_seconds >= LONG_WAIT_SECONDS as f64 && !notes.findings.contains_key(&(notes.item, LONG_WAIT.into()))
     {
@@ -78,7 +79,7 @@ pub fn check_short_waits(record: &RunRecord, file: &str, notes: &mut Notes) {
     }
 }
 
-/// Whether an event leaves a mark on the machine or beyond it. Tidying up does not.
+/// Returns whether an event changes the machine or uses the network. Deleting a file does not count.
 pub fn has_side_effect(event: &Event) -> bool {
     match &event.activity {
         Activity::File(file) if file.action.is_reading() || file.action == FileAction::Delete => false,
@@ -90,8 +91,9 @@ pub fn has_side_effect(event: &Event) -> bool {
     }
 }
 
-/// A sample that looks for a sandbox and then does nothing may have found one. `log` is the run's event log.
-pub fn check_leaving(record: &RunRecord, behaviour: &Behaviour, log: &str, stdout: &[u8], notes: &mut Notes) {
+/// Adds a gap if the sample checked for a sandbox and then did nothing, because it may have detected this one. `log` is
+/// the path of the run's event log.
+pub fn check_early_exit(record: &RunRecord, behaviour: &Behaviour, log: &str, stdout: &[u8], notes: &mut Notes) {
     let is_probe = |finding: &&Finding| {
         finding.item == notes.item && finding.attack.iter().any(|technique| PROBES.contains(&technique.as_str()))
     };

@@ -1,4 +1,4 @@
-//! An event as a Sigma rule sees it. `docs/rule-fields.md` lists the same fields.
+//! Maps an event to the categories and fields that Sigma rules match on. `docs/rules.md` lists the same fields.
 
 use serde_json::{Value, json};
 use vivarium_model::event::{
@@ -8,7 +8,8 @@ use vivarium_model::text::{path_key, shorten};
 
 use super::{Behaviour, Origin, command, page};
 
-/// A whole command line belongs to its exec. Repeating megabytes with every event would let a sample stall the analysis.
+/// Only the exec event carries a whole command line. Repeating megabytes in every event would let a
+/// sample stall the analysis.
 const BRIEF_CHARACTERS: usize = 2048;
 const SET_ID_BITS: u32 = 0o6000;
 const HIDDEN_ATTRIBUTE: u32 = 2;
@@ -115,9 +116,10 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
         Activity::File(file) if !file.action.is_reading() => {
             fields["Existed"] = (!behaviour.created.contains(&path_key(&file.path))).into();
             let mut paths = [&file.path].into_iter().chain(&file.source);
-            if let Some(kept) = paths.find_map(|path| behaviour.kept.get(&path_key(path))) {
-                (fields["TargetType"], fields["Content"]) = (kept.kind.as_str().into(), kept.content.as_str().into());
-                fields["Random"] = kept.is_random.into();
+            if let Some(written) = paths.find_map(|path| behaviour.written.get(&path_key(path))) {
+                (fields["TargetType"], fields["Content"]) =
+                    (written.kind.as_str().into(), written.content.as_str().into());
+                fields["Random"] = written.is_random.into();
             }
         }
         Activity::Injection { .. } => fields["SourceImage"] = fields["Image"].clone(),
@@ -158,7 +160,7 @@ pub fn add_process(fields: &mut Value, pid: u32, behaviour: &Behaviour) {
     }
 }
 
-/// In Sysmon's words, which public rules use.
+/// Returns Sysmon's name for the action, because public rules use those names.
 fn event_type(action: RegistryAction) -> Option<&'static str> {
     match action {
         RegistryAction::CreateKey => Some("CreateKey"),

@@ -1,9 +1,8 @@
-//! Replays a run's event log: who ran, what was touched, and which rules that fires.
+//! Replays a run's event log to rebuild its processes and file activity, and matches each event against the rules.
 
 mod command;
 pub mod evasion;
 mod fields;
-pub mod kept;
 pub mod page;
 pub mod privilege;
 mod shell;
@@ -14,6 +13,7 @@ pub mod unrun;
 mod windows;
 pub mod wine;
 mod wording;
+pub mod written;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -24,14 +24,14 @@ use vivarium_model::page::Visit;
 use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
 use vivarium_model::text::path_key;
 
-use self::kept::Kept;
 use self::stand_ins::StandIns;
 use self::windows::Windows;
 pub use self::wording::describe;
+use self::written::WrittenFile;
 use crate::decoding;
 use crate::notes::Notes;
 
-/// What every program reads in order to start. It is in the event log, but would drown the report.
+/// Every program reads these paths at start-up. The reads stay in the event log, but would swamp the report.
 const RUNTIME_FOLDERS: [&str; 8] = [
     "/usr/lib/",
     "/usr/lib32/",
@@ -42,7 +42,7 @@ const RUNTIME_FOLDERS: [&str; 8] = [
     "/etc/ld.so.",
     "/etc/qemu-binfmt/",
 ];
-/// In the folder of another CPU's C library.
+/// This text is part of the folder name of another CPU's C library.
 const FOREIGN_RUNTIME: &str = "-linux-gnu";
 const NOT_FOUND: [&str; 4] =
     ["ENOENT", "STATUS_OBJECT_NAME_NOT_FOUND", "STATUS_OBJECT_PATH_NOT_FOUND", "STATUS_NO_SUCH_FILE"];
@@ -67,12 +67,12 @@ pub struct Behaviour {
     pub visit: Visit,
     pub events: u64,
     pub events_lost: u64,
-    /// That of the sample's launcher.
+    /// The platform of the sample's launcher.
     pub platform: Platform,
-    kept: HashMap<String, Kept>,
-    /// The place in `processes` of what each id now runs.
+    written: HashMap<String, WrittenFile>,
+    /// For each pid, the index in `processes` of the program that it runs now.
     current: HashMap<u32, usize>,
-    /// The places of all that each id has run, in order.
+    /// For each pid, the indices of all the programs that it has run, in order.
     by_pid: HashMap<u32, Vec<usize>>,
     files: BTreeMap<String, TouchedFile>,
     writers: HashMap<String, u32>,
@@ -80,21 +80,28 @@ pub struct Behaviour {
     networked: HashSet<u32>,
     sample_path: Option<String>,
     last_windows_pid: Option<u32>,
-    /// Their lines in the log.
+    /// The log lines of the last side effect and of the last permission error, or 0 if there was none.
     last_side_effect: u64,
     last_refusal: u64,
 }
 
 impl Behaviour {
-    pub fn replay(log: &[u8], file: &str, record: &RunRecord, kept: HashMap<String, Kept>, notes: &mut Notes) -> Self {
-        let mut behaviour = Self { sample_path: record.sample_path.as_deref().map(path_key), kept, ..Self::default() };
+    pub fn replay(
+        log: &[u8],
+        file: &str,
+        record: &RunRecord,
+        written: HashMap<String, WrittenFile>,
+        notes: &mut Notes,
+    ) -> Self {
+        let mut behaviour =
+            Self { sample_path: record.sample_path.as_deref().map(path_key), written, ..Self::default() };
         let mut stand_ins = StandIns::new(record);
         for (line, bytes) in (1..).zip(log.split(|byte| *byte == b'\n')).filter(|(_, bytes)| !bytes.is_empty()) {
             let Ok(mut event) = serde_json::from_slice::<Event>(bytes) else {
                 behaviour.events_lost += 1;
                 continue;
             };
-            behaviour.mend_owner(&mut event);
+            behaviour.reattribute_socket(&mut event);
             behaviour.apply(&event, notes);
             if let Activity::Page(seen) = &event.activity {
                 page::apply(&mut behaviour.visit, seen, record, notes);
@@ -124,9 +131,10 @@ impl Behaviour {
         behaviour
     }
 
-    /// Wine's server makes the connections, and the monitor puts one down to whoever called the server last. Where that
-    /// was a helper which is not reported, such as a console, it goes to the Windows process that acted last.
-    fn mend_owner(&mut self, event: &mut Event) {
+    /// Wine's server makes the connections, and the monitor attributes each to the process that called the
+    /// server last. If that was an unreported helper, such as a console, this gives the event to the Windows
+    /// process that acted last.
+    fn reattribute_socket(&mut self, event: &mut Event) {
         match self.process(event.pid) {
             Some(process) => self.last_windows_pid = is_windows_image(&process.image).then_some(event.pid),
             None if matches!(event.activity, Activity::Socket(_)) => {
@@ -140,13 +148,14 @@ impl Behaviour {
         self.processes.get(*self.current.get(&pid)?)
     }
 
-    /// The program that an id ran at some time.
+    /// Returns the image that a pid was running at the given time.
     pub fn image_at(&self, pid: u32, time_us: u64) -> Option<&str> {
         let mut programs = self.by_pid.get(&pid)?.iter().rev().map(|index| &self.processes[*index]);
         programs.find(|process| process.started <= seconds(time_us)).map(|process| process.image.as_str())
     }
 
-    /// Whose rules it is for. A Windows sample may start Linux programs, or call Linux itself.
+    /// Returns the platform whose rules apply to the event. A Windows sample may start Linux programs, or make
+    /// Linux system calls itself.
     fn platform_of(&self, event: &Event) -> Platform {
         match &event.activity {
             Activity::Page(_) => Platform::Browser,
@@ -215,7 +224,7 @@ impl Behaviour {
         self.processes.push(process);
     }
 
-    /// A fork that becomes a program is one entry. A program that becomes another keeps its own.
+    /// An exec after a fork replaces the fork's entry. An exec by a program that has its own entry adds a new one.
     fn exec(&mut self, event: &Event, exec: &Exec, notes: &mut Notes) {
         let (earlier, command_line) = (self.process(event.pid), exec.arguments.join(" "));
         notes.indicators.scan_text(command_line.as_bytes(), Source::CommandLine);
@@ -230,7 +239,7 @@ impl Behaviour {
         let process = Process {
             pid: event.pid,
             decoded,
-            // The kernel gives an orphan a new parent, which is not who started it.
+            // The kernel reparents an orphan, so the parent recorded earlier is the one that really started it.
             ppid: earlier.map_or(exec.parent, |earlier| earlier.ppid),
             image: exec.image.clone(),
             command_line,
@@ -276,7 +285,8 @@ impl Behaviour {
         }
     }
 
-    /// Files that the sample changed or tried to come first. Those that it made or wrote are indicators.
+    /// Returns the touched files, starting with those that the sample changed or was refused. The paths that it wrote,
+    /// renamed or linked become indicators.
     pub fn take_files(&mut self, notes: &mut Notes) -> Vec<TouchedFile> {
         let mut files: Vec<_> = std::mem::take(&mut self.files).into_values().collect();
         let does =

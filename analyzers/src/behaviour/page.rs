@@ -1,4 +1,4 @@
-//! Sums a browser's events up, and says what lay beyond the network that it had.
+//! Summarises a browser's events for the report and the rules, and adds gaps for content that it could not reach.
 
 use serde_json::{Value, json};
 use vivarium_model::evidence::{Manifest, RunRecord};
@@ -13,9 +13,9 @@ use crate::strings::host_of;
 
 const MAX_ENTRIES: usize = 1000;
 const MAX_DIALOG_CHARACTERS: usize = 1000;
-/// What a page would have acted on. A picture or a font changes nothing.
+/// The resource types that a page can act on. A missing image or font does not change its behaviour.
 const ACTIVE_KINDS: [&str; 5] = ["document", "script", "fetch", "xhr", "websocket"];
-/// What a browser shows by itself. Any other is handed to some program.
+/// The URL schemes that the browser handles itself. It hands any other scheme to an external program.
 const OWN_SCHEMES: [&str; 10] =
     ["http", "https", "file", "about", "blob", "data", "javascript", "mailto", "tel", "chrome-error"];
 

@@ -1,4 +1,4 @@
-//! Tells a sample that stopped for lack of privilege.
+//! Detects that a sample stopped for lack of privilege, so that it can be run again as root.
 
 use std::sync::LazyLock;
 
@@ -11,17 +11,18 @@ use vivarium_model::report::Ending;
 use super::Behaviour;
 
 const REFUSALS: [&str; 2] = ["EACCES", "EPERM"];
-/// How programs ask for root.
+/// Matches the messages with which programs ask for root.
 static DEMAND: LazyLock<Regex> = LazyLock::new(|| {
     let pattern =
         r"(?i-u)\b((as|be|not|needs?|requires?) root|root (privileges|required|access)|superuser|with sudo)\b";
     Regex::new(pattern).expect("it is valid")
 });
 const WARNINGS: [&str; 4] = ["do not", "don't", "must not", "never"];
-/// How they learn who they are, in a script or among a program's imports.
+/// These strings, in a script or among a program's imports, show that it checks which user it runs as.
 const CHECKS: [&str; 7] = ["getuid", "geteuid", "EUID", "$UID", "id -u", "whoami", "$> "];
 
-/// Programs try to read much that they do not need.
+/// Returns whether the event is a permission error that root would avoid. Reads outside `/etc` do not count, because
+/// programs try to read many files that they do not need.
 pub fn is_refusal(event: &Event) -> bool {
     event.error.as_deref().is_some_and(|error| REFUSALS.contains(&error))
         && match &event.activity {
@@ -31,7 +32,8 @@ pub fn is_refusal(event: &Event) -> bool {
         }
 }
 
-/// `output_tail` is the end of all that it printed.
+/// Returns whether the sample seems to have stopped for lack of privilege. `output_tail` is the end of its output, and
+/// `content` is the sample itself.
 pub fn was_lacking(record: &RunRecord, behaviour: &Behaviour, output_tail: &str, content: &[u8]) -> bool {
     let (has_failed, is_idle) = (record.exit.is_some_and(|exit| exit.code != Some(0)), behaviour.last_side_effect == 0);
     let is_demand =

@@ -1,11 +1,11 @@
-//! Splits a shell script into simple commands. It need not be exact, and must take any text.
+//! Splits a shell script into simple commands. The parser is approximate, and accepts any text.
 
 use vivarium_model::text::last_part;
 
 const MAX_DEPTH: usize = 4;
 const KEYWORDS: [&str; 13] =
     ["if", "then", "else", "elif", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"];
-/// Each runs the command that follows its options.
+/// These programs run the command that follows their options.
 const WRAPPERS: [&str; 9] = ["sudo", "doas", "env", "nohup", "exec", "time", "timeout", "nice", "busybox"];
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "su", "eval"];
 
@@ -32,7 +32,7 @@ fn add(script: &str, outer: Option<usize>, depth: usize, all: &mut Vec<Command>)
     }
 }
 
-/// A variable that is set for itself reads as `export`.
+/// Strips keywords, wrappers and assignments from the front of a command. A bare assignment becomes an `export`.
 fn unwrapped(mut words: Vec<String>) -> Vec<String> {
     let is_setting = |word: &str| {
         word.split_once('=').is_some_and(|(name, _)| name.chars().all(|it| it.is_alphanumeric() || it == '_'))
@@ -54,7 +54,7 @@ fn unwrapped(mut words: Vec<String>) -> Vec<String> {
     words.split_off(start)
 }
 
-/// Redirections and here-documents are left out.
+/// Splits the script into commands, and leaves out redirections and here-documents.
 fn split(script: &str) -> Vec<Command> {
     let (mut all, mut words, mut word, mut start) = (Vec::new(), Vec::new(), None::<String>, 0);
     let (mut quote, mut redirection, mut ending) = (None, String::new(), None::<String>);
@@ -83,7 +83,7 @@ fn split(script: &str) -> Vec<Command> {
                 if is_redirection {
                     redirection.push(character);
                 } else if !matches!(character, ' ' | '\t' | '\r') {
-                    // Before a bracket stands a function's name, or a pattern of a case.
+                    // A single word before `()` is the name of a function being defined, and not a command.
                     let is_name =
                         character == '(' && words.len() == 1 && characters.peek().is_some_and(|next| next.1 == ')');
                     all.extend(

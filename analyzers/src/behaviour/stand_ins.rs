@@ -1,4 +1,4 @@
-//! Notices when a sample runs what it downloaded, and when that was only the simulated internet's stand-in.
+//! Detects that a sample ran what it downloaded, and adds a gap if that was the simulated internet's stand-in.
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,9 +19,9 @@ const DOWNLOADERS: [&str; 2] = ["/usr/bin/curl", "/usr/bin/wget"];
 pub struct StandIns<'a> {
     all: &'a [StandIn],
     by_token: HashMap<&'a str, &'a StandIn>,
-    /// Where the sample saved one.
+    /// The stand-ins that the sample saved, by path.
     by_path: HashMap<String, &'a StandIn>,
-    /// The parents of the live interpreters that read their program from a pipe.
+    /// Maps each live interpreter that reads its program from a pipe to its parent's pid.
     piped: HashMap<u32, u32>,
     reported: HashSet<&'a str>,
 }
@@ -59,7 +59,8 @@ impl<'a> StandIns<'a> {
         notes.found(notes.rules.detector(DETECTOR), Observation { summary, ..observe() });
     }
 
-    /// No command line shows a script's pipes. A downloader that connects beside a waiting interpreter does.
+    /// Detects `curl | sh`. No command line shows a script's pipes, so this looks for a downloader that connects while
+    /// a sibling interpreter reads from a pipe.
     fn feeds_an_interpreter(&mut self, event: &Event, process: &Process) -> bool {
         match &event.activity {
             Activity::Exec(exec) if reads_program_from_pipe(exec) => drop(self.piped.insert(event.pid, process.ppid)),
@@ -76,7 +77,7 @@ impl<'a> StandIns<'a> {
 
     fn run_by(&self, activity: &Activity) -> Option<&'a StandIn> {
         let found = match activity {
-            // Content that can run gives itself away by its token, however it was piped, unpacked or evaluated.
+            // A runnable stand-in opens its token when it runs, however it was piped, unpacked or evaluated.
             Activity::File(file) if file.path.contains(TOKEN_PREFIX) => {
                 self.by_token.get(&file.path[file.path.rfind(TOKEN_PREFIX)?..])
             }
@@ -88,7 +89,7 @@ impl<'a> StandIns<'a> {
                 let script = exec.arguments.get(1)?.trim_start_matches("./");
                 self.by_path.get(script).or_else(|| self.by_path.get(format!("{}/{script}", exec.directory).as_str()))
             }
-            // Windows names a script or a library on the command line of its host.
+            // On Windows, a script or a library appears on the command line of the program that hosts it.
             Activity::Exec(exec) if !exec.image.starts_with('/') => {
                 let line = exec.arguments.concat().to_lowercase();
                 let is_host = WINDOWS_HOSTS.iter().any(|host| exec.image.to_lowercase().ends_with(host));
@@ -104,7 +105,8 @@ impl<'a> StandIns<'a> {
     }
 }
 
-/// Whether a written file is a stand-in or came out of one. The real archive would have held other files, so that is a gap.
+/// Returns whether a written file is a stand-in, or was extracted from one. The latter adds a gap, because the real
+/// archive would have held other files.
 pub fn is_one(record: &RunRecord, file: &DroppedRecord, content: &[u8], notes: &mut Notes) -> bool {
     if record.stand_ins.iter().any(|stand_in| stand_in.sha256 == file.sha256) {
         return true;
@@ -115,7 +117,7 @@ pub fn is_one(record: &RunRecord, file: &DroppedRecord, content: &[u8], notes: &
     archive.inspect(|stand_in| unavailable(stand_in, notes)).is_some()
 }
 
-/// The stand-in for a script does nothing when it is evaluated, so that cannot be seen.
+/// Adds a gap for each JavaScript stand-in. It does nothing when evaluated, so the monitor cannot tell whether it ran.
 pub fn check_evaluated(record: &RunRecord, notes: &mut Notes) {
     let scripts = record
         .stand_ins
@@ -142,7 +144,7 @@ fn reads_program_from_pipe(exec: &Exec) -> bool {
         && exec.arguments.get(1).is_none_or(|first| first == "-" || first == "-s")
 }
 
-/// A command line may leave out a URL's scheme and its last slash.
+/// Returns whether the command line contains the URL, with or without its scheme and trailing slash.
 fn names(command_line: &str, url: &str) -> bool {
     let bare = |url: &'_ str| url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/').to_owned();
     command_line.split(' ').any(|word| bare(word) == bare(url))

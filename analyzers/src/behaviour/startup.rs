@@ -1,10 +1,10 @@
-//! Tells a sample that ended from one that never got going, by how its first process ended and what that said.
+//! Detects a sample that crashed or failed to start, from the exit status and error output of its first process.
 
 use vivarium_model::event::Exit;
 use vivarium_model::report::GapCode;
 use vivarium_model::text::shorten;
 
-/// How loaders and interpreters say that something is missing or that the program is cut short.
+/// The messages with which loaders and interpreters report a missing dependency or a broken program.
 const COMPLAINTS: [&str; 34] = [
     "error while loading shared libraries",
     "not found (required by",
@@ -41,9 +41,9 @@ const COMPLAINTS: [&str; 34] = [
     "dpkg: error",
     "Cannot open assembly",
 ];
-/// As the monitor's launcher says it.
+/// The guest monitor's launcher prints this message.
 const UNIT_FAILURE: &str = "systemd did not start the program of the unit";
-/// As `vm-templates/server/files/request.php` says it.
+/// `vm-templates/server/files/request.php` prints this message.
 const WEB_REQUEST: &str = "php: the script read a web request";
 /// What a shell exits with when a command cannot be run, or cannot be found.
 const NOT_RUNNABLE: [i32; 2] = [126, 127];
@@ -89,7 +89,7 @@ pub fn failure(exit: Exit, stderr: &str) -> Option<(GapCode, String)> {
     ))
 }
 
-/// As bash says it, and as dash does, after a line number.
+/// Returns whether the line reports a missing command, in bash's wording or in dash's, which has a line number.
 fn is_missing_command(line: &str) -> bool {
     let has_line_number = line.split(": ").nth(1).is_some_and(|number| number.parse::<u32>().is_ok());
     line.ends_with(": command not found") || (line.ends_with(": not found") && has_line_number)

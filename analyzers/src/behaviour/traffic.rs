@@ -1,4 +1,4 @@
-//! A run's traffic as a Sigma rule sees it.
+//! Maps a run's DNS lookups, HTTP requests and connections to Sigma fields, and matches them against the rules.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -14,7 +14,8 @@ use crate::strings::host_of;
 
 const DNS_PORT: u16 = 53;
 
-/// Whom each connection reached. A sample can claim any name in a handshake or a header, so only a looked-up one counts.
+/// Returns the peer of each connection. A sample can claim any name in a handshake or a header, so a name counts only
+/// if it resolved to the connection's address.
 fn peers(network: &Network) -> Vec<String> {
     let answers = network.dns.iter().flat_map(|lookup| lookup.answers.iter().map(|answer| (&lookup.name, answer)));
     let answers: HashSet<_> = answers.collect();
@@ -25,16 +26,16 @@ fn peers(network: &Network) -> Vec<String> {
     network.connections.iter().map(peer).collect()
 }
 
-/// Also concludes the sequences.
+/// Matches the traffic against the rules, and then evaluates the pending correlations.
 pub fn check(network: &Network, file: &str, behaviour: &Behaviour, notes: &mut Notes) {
-    // The capture has a clock of its own.
+    // The capture's clock differs from the event log's, so traffic takes the time of its process's last socket call.
     let last_calls: HashMap<_, _> = behaviour.sockets.iter().map(|(pid, time_us, _)| (*pid, *time_us)).collect();
     let last_of_all = behaviour.sockets.last().map_or(0, |(_, time_us, _)| *time_us);
     let peers = peers(network);
     let flows = || network.connections.iter().zip(&peers);
     let of_http = flows().filter(|(flow, _)| flow.service.as_deref() == Some("http"));
     let by_packet: BTreeMap<_, _> = of_http.map(|(flow, peer)| (flow.origin.packet, peer)).collect();
-    let mut offer = |category: &str, Origin { pid, packet, .. }: Origin, summary: String, mut all: Value| {
+    let mut match_rules = |category: &str, Origin { pid, packet, .. }: Origin, summary: String, mut all: Value| {
         let process = pid.and_then(|pid| behaviour.process(pid));
         let platform = match process {
             _ if behaviour.platform == Platform::Browser => Platform::Browser,
@@ -52,7 +53,7 @@ pub fn check(network: &Network, file: &str, behaviour: &Behaviour, notes: &mut N
     };
     for lookup in &network.dns {
         let fields = json!({ "QueryName": lookup.name, "QueryType": lookup.kind, "Peer": lookup.name });
-        offer("dns_query", lookup.origin, format!("looked up {} ({})", lookup.name, lookup.kind), fields);
+        match_rules("dns_query", lookup.origin, format!("looked up {} ({})", lookup.name, lookup.kind), fields);
     }
     for http in &network.http {
         let header = |wanted| http.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|it| &it.1);
@@ -66,7 +67,7 @@ pub fn check(network: &Network, file: &str, behaviour: &Behaviour, notes: &mut N
             "Body": http.body,
             "BodySize": http.body_size,
         });
-        offer("http_request", http.origin, format!("requested {} {}", http.method, http.url), fields);
+        match_rules("http_request", http.origin, format!("requested {} {}", http.method, http.url), fields);
     }
     for (flow, peer) in flows() {
         let fields = json!({
@@ -83,7 +84,7 @@ pub fn check(network: &Network, file: &str, behaviour: &Behaviour, notes: &mut N
         let (host, how) = (flow.host.clone().unwrap_or(flow.address.to_string()), name_of(&flow.protocol));
         let summary =
             format!("sent {} bytes of {} to {host}:{}", flow.sent, flow.service.as_ref().unwrap_or(&how), flow.port);
-        offer("network_flow", flow.origin, summary, fields);
+        match_rules("network_flow", flow.origin, summary, fields);
     }
     notes.conclude();
     let is_inside =

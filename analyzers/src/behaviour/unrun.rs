@@ -1,4 +1,5 @@
-//! The commands in a shell script that no process carried out: built-ins, missing programs and branches not taken.
+//! Matches the rules against the commands in a shell script that no process ran: built-ins, missing programs
+//! and branches not taken.
 
 use std::collections::HashSet;
 
@@ -10,7 +11,7 @@ use super::{command, shell};
 use crate::notes::Notes;
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
-/// Their words are text or tests, not commands.
+/// The arguments of these commands are text or tests, so the rules do not see them.
 const INERT: [&str; 10] = ["echo", "printf", "test", "[", "[[", ":", "for", "case", "local", "return"];
 
 pub fn check<'a>(script: &[u8], runs: impl Iterator<Item = &'a Run> + Clone, file: &str, notes: &mut Notes) {

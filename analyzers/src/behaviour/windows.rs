@@ -1,4 +1,4 @@
-//! What a run did that only Windows has: registry, mutexes, services, tasks, and reaching into other processes.
+//! Collects a run's Windows activity: API calls, the registry, mutexes, services, tasks and process injection.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,7 @@ use crate::notes::Notes;
 
 const MAX_REGISTRY_ENTRIES: usize = 5000;
 const MAX_DATA_CHARACTERS: usize = 2000;
-/// Of mutexes, services, tasks and injections.
+/// The limit for each of the lists of mutexes, services, tasks and injections.
 const MAX_OTHERS: usize = 500;
 const MAX_CALLS_PER_PROCESS: usize = 300;
 const MAX_CALLS: usize = 5000;
@@ -90,7 +90,7 @@ impl Windows {
         }
     }
 
-    /// Changes to the registry come before reads.
+    /// Cuts the lists to their limits. Registry changes are put before reads, so that reads are dropped first.
     pub fn finish(mut self, notes: &mut Notes) -> Self {
         self.registry.sort_by_key(|entry| !entry.is_change());
         notes.keep("registry", &mut self.registry, MAX_REGISTRY_ENTRIES);

@@ -1,15 +1,15 @@
-//! What Wine says, among a sample's own error output, when it cannot do what Windows would.
+//! Separates Wine's diagnostics from the sample's error output, and turns those about missing features into gaps.
 
 use vivarium_model::report::GapCode;
 use vivarium_model::text::shorten;
 
-/// Stubs in these parts of Wine only leave out looks, tuning or telemetry, which nothing depends on.
+/// Stubs in these debug channels of Wine only omit appearance, tuning or telemetry, which samples do not depend on.
 const HARMLESS_CHANNELS: &[&str] = &[
     "heap", "dwmapi", "uxtheme", "font", "imm", "nls", "ver", "wer", "actctx", "win", "system", "x11drv", "event",
     "keyboard", "msg", "richedit", "commctrl", "winediag", "ntlm", "secur32", "kerberos", "winspool", "console",
     "powrprof", "wtsapi", "nsi", "msvcrt", "netprofm", "mscms", "gdi", "dbghelp",
 ];
-/// And these functions elsewhere.
+/// Stubs of these functions are harmless in any channel.
 const HARMLESS_FUNCTIONS: &[&str] = &[
     "NtQuery",
     "NtSetInformation",
@@ -44,7 +44,7 @@ const HARMLESS_FUNCTIONS: &[&str] = &[
     "NtLockFile",
     "LoadLibraryShim",
 ];
-/// Here any complaint means that a script or a command stopped short.
+/// Any `fixme` in these channels means that a script or a command stopped early.
 const STRICT_CHANNELS: &[&str] = &[
     "vbscript",
     "jscript",
@@ -89,7 +89,7 @@ pub fn separate(stderr: &str) -> (String, Vec<(GapCode, String)>) {
     (own, gaps)
 }
 
-/// For the words of cmd and of start.
+/// Returns a gap if the line is the message of `cmd` or `start` about a missing program.
 pub fn missing_command(line: &str) -> Option<(GapCode, String)> {
     let is_missing = ["Can't recognize '", "Application could not be started"].iter().any(|words| line.contains(words));
     is_missing.then(|| {

@@ -1,4 +1,4 @@
-//! An event as a person reads it.
+//! Describes an event in a short sentence, for reports and for the evidence of findings.
 
 use vivarium_model::event::{
     Activity, Event, Exit, FileAction, FileActivity, InjectionAction, RegistryAction, RegistryActivity, SocketAction,
@@ -15,7 +15,7 @@ pub fn summary(event: &Event, process: Option<&Process>) -> String {
     format!("{name} ({}) {}", event.pid, describe(event))
 }
 
-/// What the event's process did.
+/// Returns what the event's process did, without naming the process.
 pub fn describe(event: &Event) -> String {
     let what = match &event.activity {
         Activity::Exec(exec) if exec.input_is_socket => {

@@ -1,4 +1,4 @@
-//! The packets of one conversation, for a person who wants to see what a finding points at.
+//! Extracts the packets of one conversation from a capture, so that a user can see the traffic behind a finding.
 
 use std::net::SocketAddr;
 
@@ -20,11 +20,11 @@ pub struct Shown {
     pub from: SocketAddr,
     pub to: SocketAddr,
     pub size: usize,
-    /// The start of what it carried.
+    /// The first bytes of the payload.
     pub data: Vec<u8>,
 }
 
-/// The packet with that number, and the next ones between the same two ends that carry data.
+/// Returns the packet numbered `first`, and the later packets between the same endpoints that carry data.
 pub fn conversation(capture: &[u8], first: u64) -> Vec<Shown> {
     let mut shown: Vec<Shown> = Vec::new();
     packets::read(capture, |packet| {

@@ -1,4 +1,4 @@
-//! DNS: the names that were asked for, and the addresses that they stood for.
+//! Parses DNS messages into lookups, and records which name each address was resolved from.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -20,7 +20,7 @@ pub struct Lookups {
 impl Lookups {
     /// Returns whether the bytes are a DNS message.
     pub fn add(&mut self, bytes: &[u8], origin: Origin) -> bool {
-        // One question, checked first because most datagrams that come here are something else.
+        // The question count is checked before parsing, because most datagrams that reach here are not DNS.
         let message = (bytes.get(4..6) == Some(&[0, 1])).then(|| Message::from_vec(bytes).ok()).flatten();
         let Some(message) = message.filter(|message| message.metadata.op_code == OpCode::Query) else { return false };
         let Some(question) = message.queries.first().filter(|question| question.query_class == DNSClass::IN) else {
@@ -49,7 +49,7 @@ impl Lookups {
         true
     }
 
-    /// Over TCP, each message lies behind its length.
+    /// Adds the length-prefixed messages of a TCP stream. Returns whether any was DNS.
     pub fn add_stream(&mut self, mut bytes: &[u8], origin: Origin) -> bool {
         let mut is_dns = false;
         while let Some((length, rest)) = bytes.split_first_chunk()

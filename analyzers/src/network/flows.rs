@@ -1,4 +1,4 @@
-//! Sorts packets into conversations.
+//! Groups packets into TCP, UDP, ICMP and raw IP flows.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -20,9 +20,9 @@ pub struct Flow<'a> {
     pub client: SocketAddr,
     pub server: SocketAddr,
     pub origin: Origin,
-    /// The client's, then the server's.
+    /// The client's stream, then the server's.
     pub streams: [Stream<'a>; 2],
-    /// Each with whether the client sent it.
+    /// Each datagram's flag is true if the client sent it.
     pub datagrams: Vec<(bool, Cow<'a, [u8]>, Origin)>,
     first_sequence: Option<u32>,
 }
@@ -60,7 +60,8 @@ impl<'a> Flows<'a> {
             _ if ECHO_REQUESTS.contains(&kind) || ECHO_REPLIES.contains(&kind) => {
                 (Protocol::Icmp, ends(0, 0), ECHO_REQUESTS.contains(&kind))
             }
-            // The rest of these is a network's own housekeeping.
+            // The remaining ICMP and IGMP packets are network housekeeping, and the remaining UDP
+            // packets are malformed.
             _ if [IpNumber::ICMP, IpNumber::IPV6_ICMP, IpNumber::IGMP, IpNumber::UDP].contains(&packet.protocol) => {
                 return;
             }
@@ -75,7 +76,8 @@ impl<'a> Flows<'a> {
         }
     }
 
-    /// The packet's flow, and whether its client sent it. A SYN with a new number opens a new flow on old ports.
+    /// Returns the packet's flow, and whether its client sent the packet. A SYN with a new sequence number starts a new
+    /// flow on the same ports.
     fn flow(
         &mut self,
         protocol: Protocol,

@@ -1,4 +1,4 @@
-//! HTTP/1 requests and their responses, out of the two directions of a connection.
+//! Parses HTTP/1 requests and their responses from the two directions of a connection.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -18,7 +18,8 @@ const MAX_URL_CHARACTERS: usize = 8192;
 const MAX_BODY_BYTES_SHOWN: usize = 16 << 10;
 const METHODS: [&str; 8] = ["GET ", "POST ", "PUT ", "HEAD ", "DELETE ", "PATCH ", "OPTIONS ", "CONNECT "];
 
-/// `server` is the host and port to use where a request names none. Only the first `in_full` keep headers and body.
+/// Returns a connection's exchanges. `server` is the host and port to use if a request names none. Only the first
+/// `in_full` exchanges keep their headers and body.
 pub fn exchanges(
     sent: &[Stretch],
     received: &[Stretch],
@@ -67,7 +68,7 @@ fn header(headers: &[Header], name: &str) -> Option<String> {
     Some(shorten(from_bytes(found.value).trim(), MAX_VALUE_CHARACTERS))
 }
 
-/// Returns the request and its length. One whose headers are cut off still counts.
+/// Returns the request and its length. A request with truncated headers still counts.
 fn request(bytes: &[u8], scheme: &str, server: &str, is_in_full: bool) -> Option<(HttpExchange, usize)> {
     let mut room = [EMPTY_HEADER; MAX_HEADERS];
     let mut head = httparse::Request::new(&mut room);
@@ -76,7 +77,7 @@ fn request(bytes: &[u8], scheme: &str, server: &str, is_in_full: bool) -> Option
     let head_length = match parsed {
         Ok(Status::Complete(length)) => length,
         Ok(Status::Partial) => bytes.len(),
-        // Hand-written clients send headers that no server should take, and still mean the request.
+        // Hand-written clients send invalid headers, and their requests must still be reported.
         Err(_) => memmem::find(bytes, b"\r\n\r\n").map_or(bytes.len(), |end| end + 4),
     };
     let headers: Vec<_> = head.headers.iter().copied().take_while(|header| !header.name.is_empty()).collect();
@@ -129,7 +130,7 @@ fn response<'a>(mut bytes: &'a [u8], exchange: &mut HttpExchange) -> Option<&'a 
     }
 }
 
-/// As much of a body as there is, and how many bytes it took up.
+/// Returns as much of the body as is present, and how many bytes of the stream it took up.
 fn body<'a>(bytes: &'a [u8], headers: &[Header], lasts_until_close: bool) -> (Cow<'a, [u8]>, usize) {
     if header(headers, "transfer-encoding").is_some_and(|encoding| encoding.to_lowercase().contains("chunked")) {
         let (mut body, mut rest) = (Vec::new(), bytes);

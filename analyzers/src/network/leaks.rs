@@ -1,4 +1,4 @@
-//! Finds a run's decoy secrets in what it sent: plain, encoded or compressed.
+//! Detects exfiltration by searching a run's outbound traffic for its decoy secrets, plain, encoded or compressed.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -14,19 +14,19 @@ use vivarium_model::report::{Connection, Network, Observation, Origin};
 use super::names::split;
 use crate::notes::Notes;
 
-/// Any part of a secret this long gives it away, so it is found where it was cut into pieces.
+/// The search looks for parts of this length, so that it finds a secret that was sent in pieces.
 const PART_BYTES: usize = 14;
-/// Long secrets begin with what all of their kind have.
+/// The start of a long secret is skipped, because all secrets of its kind share it.
 const COMMON_START_BYTES: usize = 16;
-/// Layers of base64 and compression that are taken off.
+/// How many layers of base64 and compression are removed.
 const MAX_DEPTH: u32 = 3;
-/// What is unpacked from one conversation.
+/// How many bytes may be unpacked from one conversation.
 const MAX_UNPACKED_BYTES: u64 = 128 << 20;
-/// Each try is charged this much, so that a flood of false starts ends too.
+/// Each attempt to unpack costs this much of the budget, so that a flood of false headers also exhausts it.
 const TRY_BYTES: u64 = 4 << 10;
 const MIN_BASE64_BYTES: usize = 24;
 
-/// The start of gzip, of a deflated ZIP member and of zlib, or a stretch of base64.
+/// Matches the header of gzip, of a deflated ZIP member or of zlib, or a run of base64.
 static PACKED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s-u)\x1f\x8b\x08|PK\x03\x04.{4}\x08\x00|\x78[\x01\x9c\xda]|(?:[A-Za-z0-9+/_-]{24,}(?:\r?\n|\\n)?)+[A-Za-z0-9+/_-]*")
         .expect("it is a valid pattern")
@@ -34,7 +34,7 @@ static PACKED: LazyLock<Regex> = LazyLock::new(|| {
 
 pub struct Leaks<'a> {
     decoys: &'a [Decoy],
-    /// With the place in `decoys` of each pattern's secret.
+    /// The automaton, and for each of its patterns the index of the secret in `decoys`.
     patterns: Option<(AhoCorasick, Vec<usize>)>,
     found: Vec<(usize, String, Origin)>,
 }
@@ -57,15 +57,15 @@ impl<'a> Leaks<'a> {
         }
     }
 
-    fn note(&mut self, bytes: &[u8], whither: String, origin: Origin) {
+    fn note(&mut self, bytes: &[u8], destination: String, origin: Origin) {
         let (mut secrets, mut budget) = (BTreeSet::new(), MAX_UNPACKED_BYTES);
         self.scan(bytes, MAX_DEPTH, &mut budget, &mut secrets);
-        self.found.extend(secrets.into_iter().map(|secret| (secret, whither.clone(), origin)));
+        self.found.extend(secrets.into_iter().map(|secret| (secret, destination.clone(), origin)));
     }
 
     fn scan(&self, bytes: &[u8], depth: u32, budget: &mut u64, secrets: &mut BTreeSet<usize>) {
         let Some((automaton, owners)) = &self.patterns else { return };
-        // Line ends, dots and the like only break an encoding up.
+        // Line breaks, dots and other separators are dropped, because they only break up an encoded secret.
         let unescaped: Vec<u8> = percent_encoding::percent_decode(bytes).collect();
         let joined: Vec<u8> = unescaped.iter().copied().filter(u8::is_ascii_alphanumeric).collect();
         secrets.extend(automaton.find_iter(&joined).map(|found| owners[found.pattern().as_usize()]));
@@ -89,10 +89,11 @@ impl<'a> Leaks<'a> {
             fronts.dedup();
             self.note(fronts.concat().as_bytes(), "in the names that it looked up".into(), first.origin);
         }
-        for (secret, whither, Origin { pid, packet, .. }) in self.found {
+        for (secret, destination, Origin { pid, packet, .. }) in self.found {
             let Decoy { what, path, .. } = &self.decoys[secret];
             let from = path.as_ref().map(|path| format!(" from ~/{path}")).unwrap_or_default();
-            let (summary, packet) = (format!("sent the decoy {what}{from} {whither}"), (packet > 0).then_some(packet));
+            let (summary, packet) =
+                (format!("sent the decoy {what}{from} {destination}"), (packet > 0).then_some(packet));
             notes.found(
                 notes.rules.detector("decoy-sent"),
                 Observation { summary, file: file.into(), pid, packet, ..Default::default() },
@@ -101,7 +102,8 @@ impl<'a> Leaks<'a> {
     }
 }
 
-/// Base64 and base32 depend on where in a group of bytes the text begins, so each has a spelling for every place.
+/// Returns the encoded forms of each part of a secret. Base64 and base32 depend on alignment, so each
+/// has one form per offset.
 fn spellings(secret: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     let own = secret.get(COMMON_START_BYTES..).filter(|own| own.len() >= 3 * PART_BYTES).unwrap_or(secret);
     own.rchunks_exact(PART_BYTES).flat_map(|part| {
@@ -126,7 +128,7 @@ fn spellings(secret: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// What comes out before the data ends or breaks off.
+/// Decompresses or decodes the data, and returns whatever came out before its end or the first error.
 fn unpacked(start: &[u8], rest: &[u8], most: u64) -> Vec<u8> {
     let mut decoder: Box<dyn Read> = match start {
         [0x1f, ..] => Box::new(GzDecoder::new(rest)),

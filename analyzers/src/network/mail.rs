@@ -1,4 +1,4 @@
-//! Mail that a client sent over SMTP.
+//! Parses the mail that a client sent over SMTP.
 
 use vivarium_model::report::Mail;
 use vivarium_model::text::{from_bytes, shorten};

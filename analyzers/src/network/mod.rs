@@ -1,4 +1,4 @@
-//! Reads a packet capture: who was spoken to, in which protocol, and what was said.
+//! Analyses a packet capture: reassembles its flows, parses their protocols, and matches the traffic against the rules.
 
 pub mod conversation;
 mod dns;
@@ -33,7 +33,7 @@ use crate::notes::Notes;
 use crate::reputation;
 
 const MAX_LISTED: usize = 2000;
-/// Requests and mails carry their text.
+/// Requests and mails include their text, so fewer of them are listed.
 const MAX_MESSAGES_LISTED: usize = 500;
 const PREVIEW_BYTES: usize = 512;
 
@@ -57,14 +57,14 @@ pub(crate) fn examine(
     notes.keep("network.http", &mut network.http, MAX_MESSAGES_LISTED);
     notes.keep("network.mail", &mut network.mail, MAX_MESSAGES_LISTED);
     if network.connections.len() > MAX_LISTED {
-        // The empty probes of a scan must not push out the connections in which something was said.
+        // The empty probes of a scan must not push out the connections that carried data.
         network.connections.sort_by_key(|connection| connection.sent == 0);
     }
     notes.keep("network.connections", &mut network.connections, MAX_LISTED);
     network
 }
 
-/// Everything that is readable, with no list cut short, and what kept the rest from being read.
+/// Parses the capture. Returns the traffic, with no list truncated, and gaps for what could not be read.
 fn read(capture: &[u8], sockets: &[SocketEvent], leaks: &mut Leaks) -> (Network, Vec<(GapCode, String)>) {
     let mut flows = Flows::default();
     let summary = packets::read(capture, |packet| flows.add(packet));

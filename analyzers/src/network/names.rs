@@ -1,4 +1,4 @@
-//! Whether a domain name looks chosen by a person or by a machine.
+//! Tests whether a domain name looks machine-generated, from how common its letter pairs are.
 
 /// For each letter from a to z, the letters that commonly follow it in English words and in names.
 const FOLLOWERS: [&str; 26] = [
@@ -30,7 +30,7 @@ const FOLLOWERS: [&str; 26] = [
     "aeio",
 ];
 const MIN_RANDOM_CHARACTERS: usize = 7;
-/// Of random letters' pairs six in ten are uncommon, and of a word's hardly one.
+/// About six in ten pairs of random letters are uncommon, against hardly one in ten in a word.
 const UNCOMMON_SHARE: f64 = 0.4;
 
 pub fn looks_random(label: &str) -> bool {
@@ -52,7 +52,7 @@ pub fn looks_random(label: &str) -> bool {
         && (is_long_hex || uncommon as f64 >= UNCOMMON_SHARE * (label.len() - 1) as f64)
 }
 
-/// Splits a name into what its owner put in front, and the domain that was registered.
+/// Splits a name into its subdomain part and its registered domain.
 pub fn split(name: &str) -> Option<(&str, &str)> {
     let domain = psl::domain_str(name)?;
     Some((name.strip_suffix(domain)?.trim_end_matches('.'), domain))

@@ -1,4 +1,4 @@
-//! Ties a capture's conversations to the processes that the monitor saw open them.
+//! Attributes a capture's flows to the processes that the monitor saw open them.
 
 use std::collections::{HashMap, VecDeque};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -13,9 +13,9 @@ use crate::behaviour::seconds;
 pub type SocketEvent = (u32, u64, SocketActivity);
 
 pub struct Owners<'a> {
-    /// By local port and peer, in order, since a port is used again.
+    /// The socket events not yet matched to a flow, by local port and peer. Each is a queue because ports are reused.
     unclaimed: HashMap<(Protocol, u16, SocketAddr), VecDeque<&'a SocketEvent>>,
-    /// For ping and raw sockets, whose packets have other ports than their sockets do.
+    /// The fallback for ping and raw sockets, whose packets do not carry the socket's port.
     by_address: HashMap<IpAddr, u32>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> Owners<'a> {
         pid.or_else(|| self.by_address.get(&flow.server.ip()).copied())
     }
 
-    /// Connections that never reached the wire, such as those to the guest itself.
+    /// Returns the connections that never appeared in the capture, such as those to the guest itself.
     pub fn unseen(self) -> Vec<Connection> {
         let mut events: Vec<_> = self.unclaimed.into_values().flatten().collect();
         events.sort_by_key(|(pid, time_us, socket)| (*time_us, *pid, socket.local_port));

@@ -8,11 +8,11 @@ use etherparse::{IpNumber, LaxIpSlice, SlicedPacket};
 use pcap_parser::pcapng::{Block, PcapNGSlice, SecretsType};
 use pcap_parser::{Linktype, PcapBlockOwned, parse_pcap_frame, parse_pcap_frame_be, parse_pcap_header};
 
-/// Each fragment may reserve 64 KiB until its packet is whole.
+/// This limit bounds memory, because each fragment may reserve 64 KiB until its packet is complete.
 const MAX_WAITING_FRAGMENTS: usize = 4096;
 
 pub struct Packet<'a> {
-    /// From 1, as Wireshark counts.
+    /// The packet's number, counted from 1 as in Wireshark.
     pub number: u64,
     /// Seconds since the first packet.
     pub time: f64,
@@ -103,7 +103,7 @@ impl<'a, F: FnMut(Packet<'a>)> Reader<F> {
         let time = time - *self.first_time.get_or_insert(time);
         let bytes = match link.0 & 0xffff {
             1 => behind_ethernet(frame),
-            // The loopback headers of the BSDs; raw IP; Linux's two "cooked" headers.
+            // These link types are BSD loopback, raw IP, and Linux's two "cooked" captures.
             0 | 108 => frame.get(4..),
             12 | 14 | 101 | 228 | 229 => Some(frame),
             113 => frame.get(16..),
@@ -136,7 +136,7 @@ fn behind_ethernet(frame: &[u8]) -> Option<&[u8]> {
         let (kind, payload) = rest.split_first_chunk()?;
         match u16::from_be_bytes(*kind) {
             0x0800 | 0x86dd => return Some(payload),
-            // VLAN tags, and a PPPoE session.
+            // VLAN tags and a PPPoE session header are skipped.
             0x8100 | 0x88a8 | 0x9100 => rest = payload.get(2..)?,
             0x8864 => return payload.get(8..),
             _ => return None,

@@ -1,4 +1,4 @@
-//! What shows only across many conversations: scans, beacons, generated domains and DNS tunnels.
+//! Detects patterns that span many flows: scans, beacons, generated domains and DNS tunnels.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ const SCAN_TARGETS: usize = 20;
 const FIRST_EPHEMERAL_PORT: u16 = 32_768;
 const BEACON_CALLS: usize = 5;
 const BEACON_MIN_SECONDS: f64 = 0.5;
-/// How far a pause may stray from the usual one, and the share of pauses that must keep to that.
+/// How far an interval may differ from the median, as a fraction of it, and the share of intervals that must comply.
 const BEACON_JITTER: f64 = 0.35;
 const BEACON_STEADY_SHARE: f64 = 0.75;
 const GENERATED_DOMAINS: usize = 8;
@@ -60,11 +60,11 @@ impl<K, V> Groups<K, V> {
     }
 }
 
-/// A browser also reaches many hosts, but by name, and it talks to them.
+/// Finds port scans and host sweeps. A browser also reaches many hosts, but it uses names and exchanges data.
 fn scans(network: &Network) -> Vec<Sighting> {
     let probes = || {
         network.connections.iter().filter(|connection| match connection.protocol {
-            // What stays inside the guest shows no bytes, and programs talk to their own parts on high ports.
+            // Loopback traffic shows no bytes, and programs use high loopback ports to talk to their own components.
             _ if connection.address.is_loopback() && connection.port >= FIRST_EPHEMERAL_PORT => false,
             Protocol::Tcp => connection.sent <= 256 && connection.received <= 256 && connection.service.is_none(),
             Protocol::Udp => connection.received == 0,
@@ -114,7 +114,7 @@ fn generated_domains(network: &Network) -> Vec<Sighting> {
         domains.partition(|(domain, _)| domain.split('.').next().is_some_and(looks_random));
     let ordinary: BTreeSet<_> = ordinary.into_iter().map(|(domain, _)| domain).collect();
     let random: Groups<_, _> = random.into_iter().map(|(domain, origin)| ((), domain, origin)).collect();
-    // A day of browsing meets a few odd names among hundreds.
+    // The threshold grows with the ordinary domains, because a day of browsing meets a few odd names among hundreds.
     random.sightings(GENERATED_DOMAINS.max(ordinary.len() / 4), |(), domains| {
         let examples: Vec<_> = domains.iter().take(3).copied().collect();
         Some(format!("looked up {} random-looking domains, such as {}", domains.len(), examples.join(", ")))

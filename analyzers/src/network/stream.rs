@@ -1,4 +1,4 @@
-//! Puts one direction of a TCP connection back together, whatever the order, overlap and loss of its segments.
+//! Reassembles one direction of a TCP connection from segments that may be reordered, overlapping or lost.
 
 use std::borrow::Cow;
 
@@ -13,13 +13,13 @@ struct Segment<'a> {
 #[derive(Default)]
 pub struct Stream<'a> {
     segments: Vec<Segment<'a>>,
-    /// The latest sequence number and its offset. Offsets go on where the 32-bit numbers wrap.
+    /// The latest sequence number and its offset. Offsets keep growing when the 32-bit numbers wrap.
     latest: Option<(u32, i64)>,
-    /// Known once the SYN was seen.
+    /// The offset of the stream's first byte, which is known once the SYN is seen.
     start: Option<i64>,
 }
 
-/// Bytes with none missing between them.
+/// A contiguous part of a stream.
 #[derive(Default)]
 pub struct Stretch {
     pub bytes: Vec<u8>,
@@ -48,7 +48,7 @@ impl<'a> Stream<'a> {
         if is_syn {
             self.start.get_or_insert(offset);
         }
-        // A bare reset may carry any number.
+        // An empty segment does not move the position, because a bare reset may carry any sequence number.
         if is_syn || !bytes.is_empty() {
             self.latest = Some((sequence, offset));
         }
@@ -57,8 +57,8 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// The stretches in order, and how many bytes are missing before and between them.
-    /// Where segments overlap, the one that arrived first counts, as it does for Linux.
+    /// Returns the contiguous parts in order, and how many bytes are missing before and between them. Where segments
+    /// overlap, the one that arrived first wins, as it does on Linux.
     pub fn assemble(self) -> (Vec<Stretch>, u64) {
         let floor = self.start.unwrap_or(i64::MIN);
         let span = |segment: &Segment| (segment.offset.max(floor), segment.offset + segment.bytes.len() as i64);

@@ -1,4 +1,4 @@
-//! Captures built packet by packet, and then shuffled, cut and damaged.
+//! Tests the capture reader on captures that are shuffled, truncated and damaged.
 
 use etherparse::PacketBuilder;
 use proptest::prelude::*;
@@ -9,7 +9,7 @@ use super::*;
 const REQUESTS: &[u8] =
     b"POST /one HTTP/1.1\r\nHost: a.test\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n2\r\nde\r\n0\r\n\r\n\
                           GET /two HTTP/1.1\r\nHost: a.test\r\n\r\n";
-/// Written by a run: DNS, HTTP, TLS 1.2 and 1.3 with their keys, and mail.
+/// A capture from a real run, with DNS, HTTP, mail, and TLS 1.2 and 1.3 with their keys.
 const REAL: &[u8] = include_bytes!("../../tests/format-1/runs/1/network.pcapng");
 
 pub fn seeded() -> ProptestConfig {

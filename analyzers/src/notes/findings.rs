@@ -1,4 +1,5 @@
-//! A match becomes a finding, unless the operator has decided otherwise. Then the report says so, and why.
+//! Turns rule matches into findings. It applies the operator's allowlist and severity overrides, and records each
+//! resulting change in the report as an adjustment.
 
 use vivarium_model::report::{Adjustment, Finding, Indicator, IndicatorKind, Observation, Severity};
 use vivarium_model::text::{name_of, shorten};
@@ -11,10 +12,11 @@ use crate::strings::host_of;
 const MAX_EVIDENCE_PER_FINDING: usize = 10;
 const MAX_SUMMARY_CHARACTERS: usize = 400;
 const MAX_ADJUSTMENTS: usize = 200;
-/// The tactics whose findings are about who was spoken to.
+/// The findings of these tactics depend on which host was contacted, so an allowed host can suppress them.
 const OF_TRAFFIC: [&str; 2] = ["command-and-control", "exfiltration"];
 
-/// What a match is about. It never comes from a command line, where a sample could name what is allowed.
+/// The path, host or hash that a match is about, for the allowlist. It never comes from a command line, where a sample
+/// could name something allowed.
 #[derive(Clone, Copy, Default)]
 pub struct Subject<'a> {
     pub path: Option<&'a str>,
@@ -31,7 +33,7 @@ impl<'a> Notes<'a> {
         self.found_up_to(Severity::Critical, rule, observation, subject);
     }
 
-    /// Returns whether it counts.
+    /// Records a match with a severity of at most `most`. Returns false if the operator's decisions suppressed it.
     pub fn found_up_to(&mut self, most: Severity, rule: &Rule, mut observation: Observation, subject: Subject) -> bool {
         let Some(severity) = self.severity(rule, subject).map(|severity| severity.min(most)) else { return false };
         let finding = self.findings.entry((self.item, rule.id.clone())).or_insert_with(|| Finding {
@@ -86,7 +88,8 @@ impl<'a> Notes<'a> {
         }
     }
 
-    /// Where a run spoke only to allowed hosts, what it fetched and sent is no finding. `run` is its folder.
+    /// Drops a run's command-and-control and exfiltration findings if it contacted only allowed hosts.
+    /// `run` is the run's folder.
     pub fn suppress_traffic(&mut self, run: &str, hosts: &[&str]) {
         let allowance = |host: &&str| self.rules.decisions.allowance(Allowable::Domain, host);
         let Some(&[first, ..]) = hosts.iter().map(allowance).collect::<Option<Vec<_>>>().as_deref() else { return };
@@ -100,7 +103,7 @@ impl<'a> Notes<'a> {
         }
     }
 
-    /// Indicators are what to block.
+    /// Removes the indicators for allowed hosts, because users treat indicators as a blocklist.
     pub fn without_allowed(&mut self, mut indicators: Vec<Indicator>) -> Vec<Indicator> {
         indicators.retain(|Indicator { kind, value, .. }| {
             let allowance = match kind {

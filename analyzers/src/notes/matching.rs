@@ -1,4 +1,4 @@
-//! Offers events and bytes to the rules.
+//! Matches events against the Sigma rules and bytes against the YARA rules, and runs configuration extractors.
 
 use std::rc::Rc;
 
@@ -15,9 +15,9 @@ use crate::rules::sigma::correlation::Step;
 use crate::rules::sigma::{Match, Role};
 use crate::strings::host_of;
 
-/// For one rule in one run.
+/// How many correlation steps are kept for one rule file in one run.
 const MAX_STEPS: usize = 200_000;
-/// For one submission.
+/// How often extractors may run for one submission.
 const MAX_EXTRACTIONS: usize = 200;
 
 pub struct Pending<'a>(Step, Option<&'a Allowance>);
@@ -35,7 +35,8 @@ fn subject<'a>(category: &str, fields: &'a Value) -> Subject<'a> {
 }
 
 impl Notes<'_> {
-    /// `fields` is called only if some rule reads one of the categories. [`Self::conclude`] must follow the last event.
+    /// Matches one event. `fields` is called only if some rule reads one of the categories. The caller must call
+    /// [`Self::conclude`] after the last event.
     pub fn match_event(
         &mut self,
         (platform, categories): (Platform, &[&str]),
@@ -65,7 +66,7 @@ impl Notes<'_> {
         }
     }
 
-    /// For a command that is only written down. It takes no part in a sequence.
+    /// Matches a command that appears in a script but did not run. It takes no part in correlations.
     pub fn match_command(&mut self, fields: &Value, most: Severity, place: &Observation) {
         for Match { parsed, role, .. } in self.rules.sigma.matches(Platform::Linux, "process_creation", fields) {
             if let Role::Finds(rule) = role {
@@ -74,7 +75,7 @@ impl Notes<'_> {
         }
     }
 
-    /// Finds the sequences and counts among the events since the last call.
+    /// Evaluates the correlation rules over the events since the last call.
     pub fn conclude(&mut self) {
         for (file, pending) in std::mem::take(&mut self.steps) {
             let parsed = self.rules.sigma.file(file);
@@ -99,12 +100,12 @@ impl Notes<'_> {
         }
     }
 
-    /// Runs the content rules over bytes that lie at `place`, whose summary says what they are.
+    /// Runs the YARA rules over bytes. `place` locates them in the evidence, and its summary says what they are.
     pub fn match_content(&mut self, bytes: &[u8], scope: Scope, place: &Observation) {
         self.match_mapped(bytes, scope, place, Some);
     }
 
-    /// The same for bytes that were made from those at `place`, with a way from their offsets to the file's.
+    /// Runs the YARA rules over bytes derived from those at `place`. `in_file` maps their offsets to the file's.
     pub fn match_mapped(
         &mut self,
         bytes: &[u8],
@@ -112,7 +113,7 @@ impl Notes<'_> {
         place: &Observation,
         in_file: impl Fn(u64) -> Option<u64>,
     ) {
-        // An item's name is its sender's choice, so only a dropped file has a path that can be allowed.
+        // The sender chooses an item's name, so only a dropped file's path is checked against the allowlist.
         let name = place.summary.trim_end_matches(", decoded");
         let path = name.strip_prefix("dropped ").filter(|_| place.pid.is_some());
         let subject = Subject { path, host: None, sha256: place.file.rsplit('/').next() };
@@ -167,7 +168,7 @@ impl Notes<'_> {
                 None => self.indicators.scan_text(address.as_bytes(), Source::Configuration),
             }
         }
-        // One configuration lies in the file, and again in each dump.
+        // The same configuration is often found in the file and again in each dump, and is listed once.
         if self.configurations.iter().all(|known| *known != Configuration { file: known.file.clone(), ..found.clone() })
         {
             self.configurations.push(found);

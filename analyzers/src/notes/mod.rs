@@ -1,4 +1,4 @@
-//! What an analysis has come upon so far: findings, gaps and indicators.
+//! Accumulates the results of an analysis as it runs: findings, gaps, indicators and configurations.
 
 mod findings;
 mod matching;
@@ -13,7 +13,7 @@ use crate::rules::own::Allowance;
 use crate::rules::{Rules, Scanner};
 
 const MAX_GAPS: usize = 100;
-/// The strings of all files together, and as much again for what is decoded.
+/// The size budget for each kind of list, such as the strings of all files together.
 const MAX_LIST_BYTES: usize = 1 << 20;
 
 pub struct Notes<'a> {
@@ -28,12 +28,12 @@ pub struct Notes<'a> {
     pub configurations: Vec<Configuration>,
     /// The items that the operator has allowed, and all that they hold.
     pub allowed_items: HashMap<u32, &'a Allowance>,
-    /// Those that were reached.
+    /// The known-bad hosts that a run contacted.
     pub known_bad_hosts: HashSet<String>,
-    /// Also those that were left out of the list.
+    /// The gap codes of each item, including those of gaps that were left out of `gaps`.
     gap_kinds: HashSet<(u32, GapCode)>,
     list_bytes: BTreeMap<&'static str, usize>,
-    /// By the number of their rule's file.
+    /// The pending correlation steps, by the index of their rule's file.
     steps: BTreeMap<usize, Vec<matching::Pending<'a>>>,
     events_matched: u64,
     extractions: usize,
@@ -79,13 +79,13 @@ impl<'a> Notes<'a> {
         GapCode::ALL.iter().any(|code| self.gap_kinds.contains(&(item, *code)))
     }
 
-    /// Takes back the item's gaps of one kind.
+    /// Removes the current item's gaps of one kind.
     pub fn suppress(&mut self, code: GapCode) {
         self.gap_kinds.remove(&(self.item, code));
         self.gaps.retain(|gap| (gap.item, gap.code) != (self.item, code));
     }
 
-    /// Empties a list once such lists have had their share of the report.
+    /// Empties the list if earlier lists of the same name have used up their size budget.
     pub fn fit<T>(&mut self, name: &'static str, list: &mut Vec<T>, size: impl Fn(&T) -> usize) {
         let used = self.list_bytes.entry(name).or_default();
         let is_over = *used > MAX_LIST_BYTES;

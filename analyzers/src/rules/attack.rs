@@ -1,8 +1,8 @@
-//! ATT&CK's techniques, from the list that the project carries.
+//! Looks up MITRE ATT&CK techniques in `signatures/attack.tsv`, and reads the ATT&CK tags of rules.
 
 static TABLE: &str = include_str!("../../../signatures/attack.tsv");
 
-/// In the order in which an intrusion goes through them.
+/// The tactics, in the order in which an intrusion goes through them.
 pub const TACTICS: [&str; 13] = [
     "initial-access",
     "execution",
@@ -18,7 +18,7 @@ pub const TACTICS: [&str; 13] = [
     "exfiltration",
     "impact",
 ];
-/// Rules that name none count as this one, so that they do not add up.
+/// Rules that name no tactic share this one, so that their scores do not add up.
 const NO_TACTIC: &str = "other";
 
 pub struct Technique {
@@ -31,7 +31,7 @@ pub fn technique(id: &str) -> Option<Technique> {
     Some(Technique { name: cells.next()?, tactics: cells.next()?.split(',').collect() })
 }
 
-/// The techniques and the tactic among words such as `t1053.003` and `defense_evasion`.
+/// Returns the techniques and the tactic named by tags such as `t1053.003` and `defense_evasion`.
 pub(super) fn read<'a>(words: impl Iterator<Item = &'a str>) -> (Vec<String>, String) {
     let is_technique = |word: &String| {
         word.strip_prefix('t').is_some_and(|id| id.len() >= 4 && id.bytes().all(|it| it.is_ascii_digit() || it == b'.'))

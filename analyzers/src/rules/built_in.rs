@@ -1,4 +1,4 @@
-//! The rules that the program carries inside it, and what is asked of them beyond compiling.
+//! Embeds the built-in rules from `signatures/`, and checks the metadata that each of them must have.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +22,7 @@ static FOLDERS: [Dir; KINDS.len()] = [
 ];
 pub static BRANDS: &str = include_str!("../../../signatures/brands.txt");
 
-/// By `KIND/ID/FILE`.
+/// The text of each rule file, keyed by `KIND/ID/FILE`.
 pub type Texts = BTreeMap<String, String>;
 
 pub fn texts() -> Texts {
@@ -35,7 +35,7 @@ pub fn texts() -> Texts {
     KINDS.iter().zip(&FOLDERS).flat_map(of_kind).collect()
 }
 
-/// ATT&CK renumbers techniques, so each id is checked against the list that the project carries.
+/// Checks a built-in rule's metadata. ATT&CK renumbers techniques, so each id must be in `signatures/attack.tsv`.
 pub(super) fn check(Entry { rule, unfilled, .. }: &Entry) -> Result<()> {
     ensure!(
         ![&rule.title, &rule.description, &rule.author].iter().any(|text| text.is_empty()),

@@ -1,4 +1,5 @@
-//! The bytes of a compiled rule set: parts end to end, then the place of the one that lists them, and a checksum.
+//! The binary format of a compiled rule set. A bundle is its parts one after another, with the table of contents last,
+//! followed by the offset of that table and a CRC-32.
 
 use std::ops::Deref;
 use std::rc::Rc;
@@ -39,7 +40,7 @@ fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
     sum.sum().to_le_bytes()
 }
 
-/// For a bundle that has lain on a disk.
+/// Returns whether the checksum matches. Use it on a bundle that was read from disk.
 pub fn is_whole(bundle: &[u8]) -> bool {
     bundle.split_last_chunk().is_some_and(|(rest, sum)| !rest.is_empty() && checksum(rest) == *sum)
 }

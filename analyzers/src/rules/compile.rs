@@ -1,4 +1,4 @@
-//! Checks rule files one by one, and makes a bundle of them all.
+//! Validates rule files, and compiles them into one bundle.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +18,7 @@ use super::{Contents, extractor, sigma, yara};
 struct Compiler {
     bundle: Writer,
     sigma: sigma::Builder,
-    /// Made on first need, which takes a while.
+    /// This is created on first use, because creating it is slow.
     yara: Option<yara::Builder>,
     detectors: Vec<Rule>,
     extractors: BTreeMap<String, super::Span>,
@@ -49,7 +49,7 @@ impl Compiler {
     }
 }
 
-/// One of the operator's files by itself. Its path begins with its pack, and ends with its kind's extension.
+/// Validates one of the operator's files alone. Its path must begin with its pack, and its extension gives its kind.
 pub fn check(path: &str, text: &str) -> Result<Vec<Entry>, Fault> {
     let (file, mut compiler) = (File { path, text, is_built_in: false }, Compiler::default());
     let mut entries = compiler.add(file).map_err(|flaw| file.fault(flaw))?;

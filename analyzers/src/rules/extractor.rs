@@ -1,5 +1,5 @@
-//! Runs an analyst's configuration extractor: a WebAssembly module that gets a file's bytes and nothing else.
-//! `docs/extractors.md` has the interface.
+//! Runs a configuration extractor: an analyst's WebAssembly module that can access only the bytes of one file.
+//! `docs/rules.md` describes the interface.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use wasmtime::{Config, Engine, Instance, Memory, Module, Store, StoreLimits, Sto
 
 use super::bundle::{Bundle, Span};
 
-/// About one unit for each instruction. Both limits grow with the input.
+/// An instruction costs about one unit of fuel. The fuel and memory limits both grow with the size of the input.
 const FUEL: u64 = 2_000_000_000;
 const FUEL_PER_BYTE: u64 = 200;
 const MEMORY_BYTES: usize = 256 << 20;
@@ -37,7 +37,7 @@ pub struct Extractors {
     compiled: RefCell<BTreeMap<String, Module>>,
 }
 
-/// Each input gets its own, so nothing of one reaches another.
+/// A fresh instance of a module. Each input gets its own, so that no data leaks from one input to another.
 struct Started {
     store: Store<StoreLimits>,
     memory: Memory,
@@ -92,7 +92,7 @@ impl Extractors {
         Self { places, bundle, compiled: RefCell::default() }
     }
 
-    /// None where it finds no configuration.
+    /// Runs the named extractor on the input. Returns `None` if it finds no configuration.
     pub fn run(&self, name: &str, input: &[u8]) -> Result<Option<Answer>> {
         let mut compiled = self.compiled.borrow_mut();
         if !compiled.contains_key(name) {

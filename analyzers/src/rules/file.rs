@@ -23,13 +23,13 @@ pub struct Rule {
     pub innocent_causes: Vec<String>,
 }
 
-/// A rule as it is listed.
+/// A rule's entry in the catalogue.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub rule: Rule,
     /// `PACK/PATH`, or a built-in rule's path under `signatures/`.
     pub file: String,
-    /// What it reads that no sensor gives.
+    /// Warnings about the categories, fields or modules that the rule needs and Vivarium does not provide.
     pub unfilled: Vec<String>,
 }
 
@@ -41,7 +41,7 @@ pub struct Fault {
     pub cause: String,
 }
 
-/// A line from 1, and a cause.
+/// A fault without its file: the line, counted from 1, and the cause.
 pub(super) type Flaw = (usize, String);
 
 impl Display for Fault {
@@ -62,7 +62,7 @@ impl File<'_> {
         self.path.split('/').next().unwrap_or_default()
     }
 
-    /// That of its rule, where it has only one.
+    /// Returns the rule id that follows from the file's path.
     pub fn id(&self) -> String {
         let mut parts = self.path.rsplit('/');
         let name = parts.next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The operator's lists of known-bad hashes, domains, addresses and URLs.
+//! Parses, compiles and searches the operator's lists of known-bad hashes, domains, addresses and URLs.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bundle::{Bundle, Span, Writer};
 use crate::strings;
 
-/// An entry is kept as this much of its SHA-256, so that millions can be searched where they lie.
+/// Each entry is stored as this many bytes of its SHA-256, so that millions can be binary-searched in the bundle.
 const KEY_BYTES: usize = 16;
 /// MD5, SHA-1 and SHA-256.
 const HASH_DIGITS: [usize; 3] = [32, 40, 64];
@@ -18,11 +18,11 @@ const HASH_DIGITS: [usize; 3] = [32, 40, 64];
 pub(super) struct List {
     pub name: String,
     keys: Span,
-    /// The lengths of the address ranges in it.
+    /// The distinct prefix lengths of the list's address ranges.
     prefixes: Vec<u8>,
 }
 
-/// The entry on one line of a list, which may be plain, CSV or a hosts file. A hash wins over what stands beside it.
+/// Returns the entry on one line of a plain, CSV or hosts file. If the line has a hash, that is the entry.
 pub fn entry(line: &str) -> Option<String> {
     let words = || {
         let words = line.split(|it: char| it.is_whitespace() || ",;\"'|".contains(it));
@@ -63,7 +63,7 @@ impl List {
         Self { name: name.into(), keys: bundle.bytes(keys.as_flattened()), prefixes }
     }
 
-    /// A listed domain holds the names under it.
+    /// Returns whether the value is listed. A listed domain also covers its subdomains.
     pub fn holds(&self, value: &str, bundle: &Bundle) -> bool {
         let (keys, value) = (bundle.bytes(self.keys).as_chunks::<KEY_BYTES>().0, normal(value));
         let has = |value: &str| keys.binary_search(&key(value)).is_ok();

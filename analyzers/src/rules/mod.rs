@@ -1,5 +1,6 @@
-//! Rules: the built-in ones from `signatures/` and the operator's own are compiled into one bundle, which a jail maps.
-//! It reads only as much of that as its evidence calls for, so thousands of rules cost little more than a few.
+//! Compiles and loads rule sets. The built-in rules from `signatures/` and the operator's own are compiled into one
+//! bundle, which a jail maps into memory. The jail reads only the parts that its evidence needs, so thousands of rules
+//! cost little more than a few.
 
 pub mod attack;
 pub mod built_in;
@@ -29,14 +30,14 @@ use self::own::{Decisions, Own};
 use self::sigma::Sigma;
 pub(crate) use self::yara::{Scanner, Scope};
 
-/// What is read of every bundle.
+/// The bundle's table of contents, which is read whenever a bundle is opened.
 #[derive(Serialize, Deserialize)]
 struct Contents {
     name: String,
     sigma: sigma::Index,
     yara: Span,
     detectors: Vec<Rule>,
-    /// By `PACK/NAME`.
+    /// The extractors' modules, keyed by `PACK/NAME`.
     extractors: BTreeMap<String, Span>,
     lists: Vec<List>,
     decisions: Decisions,
@@ -59,7 +60,7 @@ impl Rules {
         Self::open(compile("built-in", &built_in::texts(), &Own::default())?)
     }
 
-    /// The bytes are what [`compile`] gave. They hold machine code, for this program.
+    /// Opens a bundle. The bytes must come from [`compile`] in this same program, because they contain machine code.
     pub fn open(bytes: impl Deref<Target = [u8]> + 'static) -> Result<Self> {
         let bundle = Bundle::new(bytes);
         let Contents { name, sigma, yara, detectors, extractors, lists, decisions, .. } = bundle.contents()?;
@@ -76,13 +77,13 @@ impl Rules {
         Scanner::new(&self.yara)
     }
 
-    /// The name of a known-bad list that holds this hash, host or URL.
+    /// Returns the name of a known-bad list that holds this hash, host or URL.
     pub(crate) fn listed_in(&self, value: &str) -> Option<&str> {
         self.lists.iter().find(|list| list.holds(value, &self.bundle)).map(|list| list.name.as_str())
     }
 }
 
-/// Every rule of a bundle, for people to read.
+/// Returns the description of every rule in a bundle.
 pub fn catalogue(bytes: impl Deref<Target = [u8]> + 'static) -> Result<Vec<Entry>> {
     let bundle = Bundle::new(bytes);
     bundle.value(bundle.contents::<Contents>()?.catalogue)

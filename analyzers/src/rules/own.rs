@@ -1,4 +1,4 @@
-//! What the operator adds to the built-in rules, and decides about any.
+//! The operator's additions to the built-in rules: rule packs, known-bad lists, severity overrides and the allowlist.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use vivarium_model::report::Severity;
 pub struct Own {
     /// Each pack's files by path. A WebAssembly module is in base64.
     pub packs: BTreeMap<String, BTreeMap<String, String>>,
-    /// Known-bad hashes, hosts and URLs, one on a line.
+    /// The known-bad lists by name. Each holds hashes, hosts and URLs, one per line.
     pub lists: BTreeMap<String, String>,
     pub decisions: Decisions,
 }
@@ -18,7 +18,7 @@ pub struct Own {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Decisions {
-    /// By rule.
+    /// The severity overrides, keyed by rule id.
     pub severities: BTreeMap<String, Rating>,
     pub allowed: Vec<Allowance>,
 }
@@ -52,7 +52,7 @@ impl Decisions {
 }
 
 impl Allowance {
-    /// A domain covers the names under it, and a folder what lies in it.
+    /// A domain covers its subdomains, and a folder covers everything in it.
     fn covers(&self, value: &str) -> bool {
         match self.kind {
             Allowable::Hash => value == self.value,
@@ -62,7 +62,7 @@ impl Allowance {
             }
             Allowable::Path => {
                 let [path, allowed] = [value, &self.value].map(vivarium_model::text::path_key);
-                // A failed open shows its path as it was spelt, which may lead out again.
+                // A failed open records its path unresolved, so `..` could lead out of the allowed folder.
                 let stays = |rest: &str| rest.split(['/', '\\']).all(|part| part != "..");
                 path.strip_prefix(&allowed)
                     .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']) && stays(rest))

@@ -1,4 +1,4 @@
-//! Which categories the sensors give, and which fields they fill. `docs/rule-fields.md` explains each.
+//! Lists the Sigma categories that the sensors provide, and the fields of each. `docs/rules.md` explains them.
 
 use vivarium_model::launcher::Platform::{
     Browser, Linux, Windows, {self},
@@ -61,12 +61,12 @@ const OF_ITEMS: [(&str, &str); 4] = [
     ),
 ];
 
-/// A file's structure is the same on every system.
+/// Returns whether the category describes a file's structure, which is the same on every platform.
 pub fn is_structure(category: &str) -> bool {
     OF_ITEMS.iter().any(|(name, _)| *name == category)
 }
 
-/// Empty where no sensor gives the category.
+/// Returns the category's fields, or none if no sensor provides the category.
 pub fn fields(platform: Option<Platform>, category: &str) -> Vec<&'static str> {
     let of_runs = OF_RUNS.iter().filter(|(names, platforms, _)| {
         names.split(' ').any(|name| name == category) && platform.is_none_or(|wanted| platforms.contains(&wanted))

@@ -1,4 +1,4 @@
-//! YARA rules. This is the only file that knows the library which evaluates them.
+//! Compiles YARA rules and scans bytes with them. This is the only file that uses YARA-X.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -15,11 +15,11 @@ const SCAN_TIME: Duration = Duration::from_secs(120);
 const MAX_MATCHES_PER_PATTERN: usize = 1000;
 const EXCERPTS: usize = 3;
 const EXCERPT_CHARACTERS: usize = 80;
-/// Public packs expect a scanner to set these.
+/// Public rule packs expect the scanner to define these external variables.
 const VARIABLES: [&str; 5] = ["filename", "filepath", "extension", "filetype", "owner"];
-/// A rule that uses one is left out, and the rest of its file is kept.
+/// A rule that uses one of these modules is left out, and the rest of its file is kept.
 const MISSING_MODULES: [&str; 8] = ["androguard", "crx", "cuckoo", "dex", "magic", "olecf", "vt", "zip"];
-/// The names under which packs give a family.
+/// The metadata keys under which rule packs name a malware family.
 const FAMILY: [&str; 5] = ["family", "malware_family", "malpedia_family", "malware", "threat_name"];
 /// The least `score`, out of 100, for each severity.
 const SCORES: [(i64, Severity); 4] =
@@ -34,7 +34,7 @@ pub enum Scope {
 
 pub struct Builder {
     compiler: Compiler<'static>,
-    /// By namespace, which is a built-in rule's id or another's `PACK/PATH`.
+    /// Each file's path by namespace. The namespace is the id of a built-in rule, or `PACK/PATH` for any other.
     paths: HashMap<String, String>,
 }
 
@@ -123,7 +123,7 @@ impl Yara {
 
 pub struct Match {
     pub rule: Rule,
-    /// Of the first string.
+    /// The offset of the first matching pattern.
     pub offset: Option<u64>,
     pub excerpt: String,
     /// `PACK/NAME` of the extractor that the rule starts.
@@ -139,7 +139,7 @@ impl<'a> Scanner<'a> {
         Self(scanner)
     }
 
-    /// `path` is a file's own, as the sample knew it.
+    /// Returns the matches of the rules that apply to `scope`. `path` is the file's path as the sample saw it.
     pub fn scan(&mut self, bytes: &[u8], scope: Scope, path: &str) -> Result<Vec<Match>> {
         let name = last_part(path);
         let extension = name.rfind('.').map_or("", |dot| &name[dot..]);
@@ -149,7 +149,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The changed pages hold scraps of everything, so only a rule that asks for memory sees them.
+/// Changed guest pages hold fragments of everything, so only a rule whose `scope` names memory applies to them.
 fn is_meant_for(rule: &yara_x::Rule, scope: Scope) -> bool {
     match meta(rule, "scope").filter(|wanted| wanted.contains("file") || wanted.contains("memory")) {
         Some(wanted) => wanted.contains(if scope == Scope::File { "file" } else { "memory" }),

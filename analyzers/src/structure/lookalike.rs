@@ -1,4 +1,4 @@
-//! Tells when a host passes itself off as a brand's, or as the recipient's own.
+//! Detects lookalike domains, which imitate a known brand or the domain of a mail's recipient.
 
 use std::sync::LazyLock;
 
@@ -7,21 +7,21 @@ use unicode_security::skeleton;
 
 use crate::rules::built_in::BRANDS;
 
-/// Shorter names are one slip away from too many words.
+/// A shorter name is one typo away from too many ordinary words.
 const MIN_MISSPELT_LETTERS: usize = 6;
 const MIN_NAME_LETTERS: usize = 4;
 const MAX_RECIPIENTS: usize = 20;
 
 #[derive(Clone)]
 struct Name {
-    /// The first is the name, and the rest are other labels that it owns.
+    /// The brand's name, followed by the other domain labels that it owns.
     labels: Vec<String>,
-    looks: String,
+    visual_key: String,
 }
 
 impl Name {
     fn of(labels: Vec<String>) -> Option<Self> {
-        Some(Self { looks: looks(labels.first()?), labels })
+        Some(Self { visual_key: visual_key(labels.first()?), labels })
     }
 
     fn owns(&self, host: &str) -> bool {
@@ -39,18 +39,18 @@ pub fn registered(host: &str) -> &str {
     psl::domain_str(host).unwrap_or(host)
 }
 
-/// The part of a host that its owner chose when registering it.
+/// Returns the first label of the registered domain, such as `example` for `www.example.com`.
 fn label(host: &str) -> &str {
     registered(host).split('.').next().unwrap_or_default()
 }
 
-/// The same for texts that a reader takes for each other.
-fn looks(text: &str) -> String {
+/// Returns a key that is equal for texts which look alike, such as `paypal` and `paypa1`.
+fn visual_key(text: &str) -> String {
     let plain = skeleton(&text.to_lowercase()).filter(|it| !('\u{300}'..'\u{370}').contains(it)).collect::<String>();
     plain.to_lowercase().replace("vv", "w").replace('i', "l").replace('5', "s").replace('3', "e")
 }
 
-/// The brands, and these.
+/// The names of a mail's recipient domains. A host is compared with these and with the built-in brands.
 pub struct Names(Vec<Name>);
 
 impl Names {
@@ -62,29 +62,31 @@ impl Names {
     /// Sets `Imitates`, `Misspells` and `Borrows`.
     pub fn compare(&self, host: Option<&str>, fields: &mut Value) {
         let Some(host) = host.filter(|host| !KNOWN.iter().any(|name| name.owns(host))) else { return };
-        // The sender writes the recipients, so being one of them excuses no likeness to a brand.
+        // The sender controls the recipient list, so a host on that list is still compared with the brands.
         let recipients = if self.0.iter().any(|name| name.owns(host)) { &[][..] } else { &self.0 };
         let readable = |text: &str| idna::domain_to_unicode(text).0;
         let (own, front) = (readable(label(host)), readable(host.strip_suffix(registered(host)).unwrap_or_default()));
         let words: Vec<_> =
-            own.split('-').chain([&*own]).chain(front.split(['.', '-'])).map(|word| (word, looks(word))).collect();
+            own.split('-').chain([&*own]).chain(front.split(['.', '-'])).map(|word| (word, visual_key(word))).collect();
         let first = |test: &dyn Fn(&str, &Name) -> bool| {
             Value::from(
                 KNOWN.iter().chain(recipients).find(|it| test(&it.labels[0], it)).map(|it| it.labels[0].as_str()),
             )
         };
-        fields["Imitates"] = first(&|name, it| words.iter().any(|(word, looks)| *word != name && *looks == it.looks));
+        fields["Imitates"] =
+            first(&|name, it| words.iter().any(|(word, visual_key)| *word != name && *visual_key == it.visual_key));
         fields["Misspells"] =
             first(&|name, _| name.len() >= MIN_MISSPELT_LETTERS && strsim::osa_distance(name, &own) == 1);
         fields["Borrows"] = first(&|name, _| words.iter().any(|(word, _)| *word == name));
     }
 
-    /// A brand that a sender's name has as a word, or as two, and that is not the owner of its host.
+    /// Returns a brand that the sender's display name contains, as up to three words, unless a
+    /// named brand owns the host.
     pub fn claimed(&self, sender: &str, host: &str) -> Option<&'static str> {
         let words: Vec<_> =
-            sender.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).map(looks).collect();
+            sender.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).map(visual_key).collect();
         let is_named =
-            |name: &Name| (1..=3).any(|count| words.windows(count).any(|words| words.concat() == name.looks));
+            |name: &Name| (1..=3).any(|count| words.windows(count).any(|words| words.concat() == name.visual_key));
         let mut named = KNOWN.iter().filter(|name| is_named(name));
         named.clone().all(|name| !name.owns(host)).then(|| named.next())?.map(|name| name.labels[0].as_str())
     }
@@ -99,16 +101,16 @@ mod tests {
     #[test]
     fn a_host_is_compared_with_the_recipients_own() {
         let names = Names::with(["mail.northfield.example".into()].into_iter());
-        let likeness = |host: &str| {
+        let similarity = |host: &str| {
             let mut fields = json!({});
             names.compare(Some(&idna::domain_to_ascii(host).unwrap()), &mut fields);
             ["Imitates", "Misspells", "Borrows"].map(|name| fields[name] == "northfield")
         };
-        assert_eq!(likeness("www.northfield.test"), [false; 3]);
-        assert_eq!(likeness("n0rthfie1d.example"), [true, false, false]);
-        assert_eq!(likeness("n\u{43e}rthfi\u{e9}ld.example"), [true, false, false]);
-        assert_eq!(likeness("northfeild.example"), [false, true, false]);
-        assert_eq!(likeness("northfield.example.help.test"), [false, false, true]);
-        assert_eq!(likeness("southfield.example"), [false; 3]);
+        assert_eq!(similarity("www.northfield.test"), [false; 3]);
+        assert_eq!(similarity("n0rthfie1d.example"), [true, false, false]);
+        assert_eq!(similarity("n\u{43e}rthfi\u{e9}ld.example"), [true, false, false]);
+        assert_eq!(similarity("northfeild.example"), [false, true, false]);
+        assert_eq!(similarity("northfield.example.help.test"), [false, false, true]);
+        assert_eq!(similarity("southfield.example"), [false; 3]);
     }
 }

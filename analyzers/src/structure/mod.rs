@@ -1,4 +1,5 @@
-//! An item as a structure rule sees it: its place, features, links and mail headers. `docs/rule-fields.md` lists the same fields.
+//! Maps an item to the fields that structure rules match on: its position among the other items, its features, its
+//! links and its mail headers. `docs/rules.md` lists the same fields.
 
 mod lookalike;
 
@@ -15,10 +16,10 @@ use self::lookalike::{Names, registered};
 use crate::notes::Notes;
 use crate::strings;
 
-/// Where each item lies among the others.
+/// The containment tree of a submission's items.
 pub struct Tree<'a> {
     items: &'a [StoredItem],
-    /// How many files each holds.
+    /// How many files each container holds, by its id.
     members: HashMap<u32, usize>,
 }
 
@@ -38,7 +39,8 @@ impl<'a> Tree<'a> {
         Self { items: &manifest.items, members }
     }
 
-    /// Feeds ship each sample in one, so it says nothing about the sample.
+    /// Returns whether the item is a malware feed's password-protected wrapper. Feeds ship every sample in one, so it
+    /// says nothing about the sample.
     fn is_wrapper(&self, item: &StoredItem) -> bool {
         let password = details(item).and_then(|details| details.password.as_deref());
         item.parent.is_none()
@@ -47,7 +49,7 @@ impl<'a> Tree<'a> {
             && password.is_some_and(|password| CUSTOMARY_PASSWORDS.contains(&password))
     }
 
-    /// The nearest first.
+    /// Returns the containers around an item, nearest first, without a feed's wrapper.
     fn ancestors(&self, item: &'a StoredItem) -> Vec<&'a StoredItem> {
         let holder = |item: &&StoredItem| self.items.get(item.parent.filter(|parent| *parent < item.id)? as usize);
         std::iter::successors(Some(item), holder).skip(1).filter(|holder| !self.is_wrapper(holder)).collect()
@@ -62,7 +64,7 @@ impl<'a> Tree<'a> {
         notes: &mut Notes,
     ) {
         let (ancestors, name) = (self.ancestors(item), &item.file.name);
-        let offer = Offer { kind: &file_type.kind, name, place };
+        let input = RuleInput { kind: &file_type.kind, name, place };
         if !item.is_excerpt && !self.is_wrapper(item) {
             let siblings =
                 ancestors.first().and_then(|parent| self.members.get(&parent.id)).map_or(0, |count| count - 1);
@@ -83,7 +85,7 @@ impl<'a> Tree<'a> {
             });
             let holders: String =
                 ancestors.iter().map(|holder| format!(" in {}", shorten(&holder.file.name, 60))).collect();
-            offer.one("item", fields, &format!("{name} ({}){holders}", file_type.description), notes);
+            input.one("item", fields, &format!("{name} ({}){holders}", file_type.description), notes);
         }
         let mail = own.mail.as_ref().or_else(|| ancestors.iter().find_map(|holder| details(holder)?.mail.as_ref()));
         let recipients = mail.iter().flat_map(|mail| &mail.recipients).filter_map(|it| domain_of(split(it).1));
@@ -96,25 +98,25 @@ impl<'a> Tree<'a> {
                 headers.subject,
                 headers.authentication.join(" ")
             );
-            offer.one("mail", of_mail(headers, &names), summary.trim_end(), notes);
+            input.one("mail", of_mail(headers, &names), summary.trim_end(), notes);
         }
         for (link, fields) in own.links.iter().filter_map(|link| Some((link, of_link(link, mail.is_some(), &names)?))) {
             let text = link.text.as_ref().map(|text| format!(", shown as {}", shorten(text, 100))).unwrap_or_default();
-            offer.one("link", fields, &format!("link to {}{text}", shorten(&link.url, 250)), notes);
+            input.one("link", fields, &format!("link to {}{text}", shorten(&link.url, 250)), notes);
         }
-        offer.features(&own.features, notes);
+        input.features(&own.features, notes);
         notes.conclude();
     }
 }
 
-/// Offers the rules what is known of one file.
-pub struct Offer<'a> {
+/// The file that structure rules are being matched against.
+pub struct RuleInput<'a> {
     pub kind: &'a str,
     pub name: &'a str,
     pub place: &'a Observation,
 }
 
-impl Offer<'_> {
+impl RuleInput<'_> {
     pub fn features(&self, features: &[Feature], notes: &mut Notes) {
         for Feature { kind, detail } in features {
             let summary = format!("{}: {detail}", name_of(kind).replace('_', " "));
@@ -129,7 +131,7 @@ impl Offer<'_> {
     }
 }
 
-/// The name and the address in `Name <address>`.
+/// Splits `Name <address>` into the name and the address.
 fn split(mailbox: &str) -> (&str, &str) {
     mailbox.rsplit_once('<').map_or(("", mailbox), |(name, address)| (name.trim(), address.trim_end_matches('>')))
 }
@@ -165,7 +167,7 @@ fn of_link(link: &Link, is_in_mail: bool, names: &Names) -> Option<Value> {
     let (host, is_address) = (url.host_str()?, !matches!(url.host()?, Host::Domain(_)));
     let domain = if is_address { host } else { registered(host) };
     let text = link.text.as_deref().unwrap_or_default().trim();
-    // Only a text that is an address promises where it leads. A file's name can end like a domain.
+    // Link text claims a destination only if it is itself an address. A file name can also look like a domain.
     let shown = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") }).ok();
     let shown = shown.as_ref().filter(|shown| shown.username().is_empty() && !text.contains(' ')).and_then(Url::domain);
     let shown =

@@ -1,4 +1,4 @@
-//! An item: the submission, or something that was taken out of it.
+//! The report's record of an item, which is the submitted file or something extracted from it.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::hash::Sha256;
 pub struct Item {
     pub id: u32,
     pub parent: Option<u32>,
-    /// For a member, its path in what holds it.
+    /// The file name. For a member of a container, this is its path in the container.
     pub name: String,
     #[serde(rename = "type")]
     pub kind: String,
@@ -22,17 +22,18 @@ pub struct Item {
     /// The CPU that a program is for.
     #[serde(default)]
     pub architecture: Option<String>,
-    /// The worst of its own and of all that it holds.
+    /// The worst verdict of this item and of everything that it contains.
     pub verdict: Verdict,
-    /// Without what it holds.
+    /// The verdict on this item alone, without what it contains.
     #[serde(default)]
     pub own_verdict: Option<Verdict>,
-    /// It is no file of its own but a view of its parent, such as a mail's body or a macro's source, and is never run.
+    /// Whether the item is a view of its parent and not a file, such as a mail's body or a macro's source. An
+    /// excerpt is never run.
     #[serde(default)]
     pub is_excerpt: bool,
     #[serde(flatten)]
     pub details: Details,
-    /// The first few, in ASCII or UTF-16.
+    /// The first few printable strings, in ASCII or UTF-16.
     #[serde(default)]
     pub strings: Vec<String>,
     #[serde(default)]
@@ -42,25 +43,25 @@ pub struct Item {
     pub network: Option<Network>,
 }
 
-/// What older tools and feeds know a file by. Null for a file that was not examined.
+/// The hashes by which older tools and feeds identify a file. They are null for a file that was not examined.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct OtherHashes {
     pub md5: Option<String>,
     pub sha1: Option<String>,
-    /// Also null for a file that is under 50 bytes, or too uniform.
+    /// This is also null for a file that is under 50 bytes, or too uniform.
     pub tlsh: Option<String>,
-    /// Only for a Windows program that imports something.
+    /// The import hash, which only a Windows program with imports has.
     pub imphash: Option<String>,
 }
 
-/// What the parser of its format found.
+/// What the parser for the item's format found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Details {
-    /// The one that opened it.
+    /// The password that decrypted the item.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub password: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,12 +78,12 @@ pub struct Details {
 pub struct MailHeaders {
     pub from: Vec<String>,
     pub reply_to: Vec<String>,
-    /// To, Cc and Bcc.
+    /// The addresses in To, Cc and Bcc.
     pub recipients: Vec<String>,
     pub subject: String,
     pub date: Option<String>,
     pub message_id: Option<String>,
-    /// As the headers claim them, such as `spf=pass`. Nothing is verified here.
+    /// The authentication results that the headers claim, such as `spf=pass`. Vivarium does not verify them.
     pub authentication: Vec<String>,
 }
 
@@ -91,9 +92,9 @@ pub struct MailHeaders {
 #[serde(default)]
 pub struct Link {
     pub url: String,
-    /// What a reader sees in its place.
+    /// The text that a reader sees in place of the URL.
     pub text: Option<String>,
-    /// The mail filter's link that stood for it.
+    /// The mail filter's rewritten link, from which the URL was unwrapped.
     pub wrapper: Option<String>,
 }
 
@@ -133,7 +134,7 @@ pub enum FeatureKind {
 }
 
 impl FeatureKind {
-    /// Whether opening the file would do something that reading it cannot show.
+    /// Returns whether this is active content, whose effect static analysis cannot show.
     pub fn is_active(self) -> bool {
         matches!(
             self,

@@ -1,4 +1,4 @@
-//! The report. Its field names are a promise to the programs that read it; `docs/report.md` explains each.
+//! The analysis report. Its field names are a stable interface for other programs, and `docs/report.md` explains them.
 
 mod item;
 mod network;
@@ -27,7 +27,7 @@ pub struct Report {
     pub verdict: Verdict,
     pub score: f64,
     pub families: Vec<String>,
-    /// Names the rules, with the operator's own, under which the evidence was judged.
+    /// Identifies the rule set that judged the evidence, including the operator's own rules.
     #[serde(default)]
     pub rule_set: String,
     pub findings: Vec<Finding>,
@@ -40,17 +40,17 @@ pub struct Report {
     /// The ids of the items that lead from the submission to the one that decided the verdict.
     #[serde(default)]
     pub verdict_path: Vec<u32>,
-    /// How many different links the items hold that no browser followed. The verdict says nothing of them.
+    /// How many distinct links in the items were not opened in a browser. The verdict does not cover them.
     #[serde(default)]
     pub links_not_visited: u64,
     pub indicators: Vec<Indicator>,
     pub runs: Vec<Run>,
-    /// How many entries were left out of which list, to keep the report small. The evidence has them all.
+    /// How many entries were left out of each list to keep the report small. The evidence has them all.
     pub omitted: BTreeMap<String, u64>,
 }
 
 impl Report {
-    /// The names along `verdict_path`, if it leads into the submission.
+    /// Returns the item names along `verdict_path`, or none if the path is only the submission itself.
     pub fn names_on_verdict_path(&self) -> Vec<&str> {
         let items = self.verdict_path.iter().filter_map(|id| self.item(*id));
         items.filter(|_| self.verdict_path.len() > 1).map(|item| item.name.as_str()).collect()
@@ -61,7 +61,8 @@ impl Report {
         in_place.or_else(|| self.items.iter().find(|item| item.id == id))
     }
 
-    /// The sample in a feed's wrapper: an archive with one member, and a customary password.
+    /// Returns the real sample if the submission is a malware feed's wrapper: an archive with one member and
+    /// a customary password.
     pub fn wrapped_sample(&self) -> Option<&Item> {
         let password = self.items.first()?.details.password.as_deref()?;
         let is_archive = ["zip", "7z"].contains(&self.items[0].kind.as_str());
@@ -70,7 +71,7 @@ impl Report {
     }
 }
 
-/// Ordered from best to worst.
+/// The verdicts, ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -102,7 +103,7 @@ pub struct Finding {
     pub attack: Vec<String>,
     pub tactic: String,
     pub author: String,
-    /// What else is known to fire the rule.
+    /// The known benign causes of a match, which are the rule's false positives.
     #[serde(default)]
     pub innocent_causes: Vec<String>,
     pub item: u32,
@@ -113,31 +114,31 @@ pub struct Finding {
     pub evidence: Vec<Observation>,
 }
 
-/// Where a decision of the operator's changed what the rules had found.
+/// A change that one of the operator's decisions made to what the rules found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Adjustment {
     pub item: u32,
     pub rule: String,
-    /// Such as `switched off` or `allowed domain updates.example`.
+    /// What changed, such as `switched off` or `allowed domain updates.example`.
     pub change: String,
     pub reason: String,
 }
 
-/// What an extractor read out of a file or a memory dump.
+/// The malware configuration that an extractor read from a file or a memory dump.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Configuration {
     pub extractor: String,
     pub item: u32,
-    /// In the evidence folder.
+    /// The path of that file or dump in the evidence folder.
     pub file: String,
     pub family: String,
     pub addresses: Vec<String>,
     pub keys: BTreeMap<String, String>,
 }
 
-/// One thing that fired a rule, and where in the evidence folder it lies.
+/// One match of a rule, and its location in the evidence folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Observation {
@@ -145,10 +146,10 @@ pub struct Observation {
     pub file: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
-    /// The line of an event log, from 1.
+    /// The line in an event log, counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u64>,
-    /// The packet of a capture, from 1.
+    /// The packet in a capture, counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub packet: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -226,7 +227,7 @@ impl IndicatorKind {
     }
 }
 
-/// Where an indicator was seen, from the most telling place to the least.
+/// Where an indicator was seen, ordered from the most reliable source to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]

@@ -1,4 +1,4 @@
-//! The part of a report that tells what was said on the network.
+//! The network section of a report: DNS lookups, HTTP exchanges, TLS handshakes, mail and connections.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -23,7 +23,7 @@ pub struct Network {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Origin {
     pub pid: Option<u32>,
-    /// From 1; 0 for a connection that never left the guest.
+    /// The packet's number, counted from 1. It is 0 for a connection that never left the guest.
     pub packet: u64,
     /// Seconds since the capture's first packet.
     pub time: f64,
@@ -66,7 +66,7 @@ pub struct TlsHandshake {
     #[cfg_attr(feature = "openapi", schema(value_type = String))]
     pub address: IpAddr,
     pub port: u16,
-    /// The capture held the keys, and the client sent data that they opened.
+    /// Whether the capture held the session keys, and they decrypted data from the client.
     pub decrypted: bool,
     #[serde(flatten)]
     pub origin: Origin,
@@ -96,20 +96,20 @@ pub struct Connection {
     pub port: u16,
     /// The name that was looked up to get `address`.
     pub host: Option<String>,
-    /// The application protocol, told from the bytes.
+    /// The application protocol, detected from the payload.
     pub service: Option<String>,
     pub sent: u64,
     pub received: u64,
     /// Bytes of the stream that the capture lacks.
     pub missing: u64,
-    /// The first bytes sent, where no other list explains them.
+    /// The first bytes sent, unless another list already shows them in parsed form.
     pub preview: String,
     #[serde(flatten)]
     pub origin: Origin,
 }
 
 impl Connection {
-    /// One in which nothing was said.
+    /// Returns a connection that carried no data.
     pub fn new(protocol: Protocol, client: SocketAddr, server: SocketAddr, origin: Origin) -> Self {
         Self {
             protocol,

@@ -1,4 +1,4 @@
-//! What the headers of an ELF, PE or Mach-O file say.
+//! The report's summary of the headers of an ELF, PE or Mach-O file.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +8,17 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Program {
-    /// The fields of its format, by name.
+    /// The header fields of the file's format, by name.
     pub header: BTreeMap<String, String>,
     pub sections: Vec<Section>,
     pub libraries: Vec<String>,
-    /// For a Windows program, as `library!function`.
+    /// The imported symbols. For a Windows program, each is `library!function`.
     pub imports: Vec<String>,
     pub exports: Vec<String>,
     pub resources: Vec<Resource>,
-    /// What follows all that the headers account for.
+    /// The data that follows everything that the headers describe.
     pub overlay: Option<Overlay>,
-    /// The signature is not checked.
+    /// Whether the file has a code signature. The signature is not verified.
     pub has_signature: bool,
     pub dotnet: Option<DotNet>,
 }
@@ -28,16 +28,16 @@ pub struct Program {
 pub struct Section {
     pub name: String,
     pub size: u64,
-    /// In bits for each byte, from 0 to 8.
+    /// The entropy in bits per byte, from 0 to 8.
     pub entropy: f64,
-    /// As `rwx`.
+    /// The permissions, in the form `rwx`.
     pub access: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Resource {
-    /// Its type, name and language.
+    /// The resource's type, name and language.
     pub name: String,
     pub size: u64,
     pub entropy: f64,
@@ -57,8 +57,8 @@ pub struct Overlay {
 pub struct DotNet {
     pub runtime: String,
     pub module: String,
-    /// Those of its types, methods and fields, and of what it refers to.
+    /// The names of the assembly's types, methods and fields, and of what it references.
     pub names: Vec<String>,
-    /// The literals in its code.
+    /// The string literals in its code.
     pub strings: Vec<String>,
 }

@@ -1,4 +1,4 @@
-//! One run, as the report gives it.
+//! The report's record of one run of an item in a guest.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,31 +12,31 @@ use crate::policy::RunAs;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Run {
-    /// Names its folder in the evidence.
+    /// The run's number, which names its folder in the evidence.
     #[serde(default)]
     pub number: u32,
     pub item: u32,
     pub template: String,
     #[serde(default)]
     pub platform: Platform,
-    /// What stood in for the system or program that the item was made for, such as `Wine`.
+    /// The substitute for the system or program that the item was made for, such as `Wine`.
     #[serde(default)]
     pub runtime: Option<String>,
     #[serde(default)]
     pub run_as: RunAs,
-    /// It stopped for lack of privilege, so another run follows as root.
+    /// Whether the sample stopped for lack of privilege, so that another run follows as root.
     #[serde(default)]
     pub lacked_privilege: bool,
-    /// It was made for an earlier submission that held the same file, under the same name and options.
+    /// Whether the run was reused from an earlier submission that held the same file, under the same name and options.
     #[serde(default)]
     pub reused: bool,
     pub persona: String,
-    /// With the persona, it gives another run the same names, addresses and decoys.
+    /// The same seed and persona give another run the same names, addresses and decoys.
     #[serde(default)]
     pub seed: Option<u32>,
     #[serde(default)]
     pub host_name: Option<String>,
-    /// The guest's own.
+    /// The guest's own IP addresses.
     #[serde(default)]
     pub addresses: Vec<String>,
     pub accelerator: Accelerator,
@@ -71,7 +71,7 @@ pub struct Run {
     pub network: Network,
     pub dropped: Vec<Dropped>,
     pub memory: Vec<Dump>,
-    /// Dumps that were not taken, because their program or process had had its share.
+    /// How many dumps were not taken because their program or process had reached its quota.
     pub dumps_skipped: u64,
     pub screenshots: Vec<Screenshot>,
 }
@@ -86,14 +86,14 @@ pub struct Process {
     /// The script in an encoded PowerShell command line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decoded: Option<String>,
-    /// The first different calls that it made to Windows.
+    /// The first distinct Windows API calls that the process made.
     #[serde(default)]
     pub calls: Vec<ApiCall>,
     pub user: String,
-    /// It is a copy of its parent that never became a program of its own.
+    /// Whether the process is a fork of its parent that never executed another program.
     pub forked: bool,
     pub started: f64,
-    /// When it exited or became another program. Null if it was still running.
+    /// When the process exited or executed another program. Null if it was still running.
     #[serde(default)]
     pub ended: Option<f64>,
     pub exit_code: Option<i32>,
@@ -105,7 +105,7 @@ pub struct Process {
 pub struct TouchedFile {
     pub path: String,
     pub actions: Vec<FileAction>,
-    /// What the sample tried and the guest refused.
+    /// The actions that the sample tried and the guest refused.
     pub refused: Vec<FileAction>,
     /// The first few processes that touched it.
     #[serde(default)]
@@ -113,7 +113,7 @@ pub struct TouchedFile {
 }
 
 impl TouchedFile {
-    /// Whether the sample changed it, or tried to.
+    /// Returns whether the sample changed the file, or tried to.
     pub fn is_changed(&self) -> bool {
         !self.actions.iter().chain(&self.refused).all(|action| action.is_reading())
     }
@@ -187,7 +187,7 @@ pub struct Dropped {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Dump {
     pub kind: DumpReason,
-    /// Both are null for what the host read from the guest's RAM.
+    /// `pid` and `image` are null for memory that the host read from the guest's RAM.
     pub pid: Option<u32>,
     pub image: Option<String>,
     pub address: u64,
@@ -219,7 +219,7 @@ pub enum Accelerator {
 pub enum Ending {
     /// The sample and all that it started have ended, or its viewer has settled.
     Exited,
-    /// What was left only repeated itself, and was stopped.
+    /// The remaining processes only repeated themselves, so they were stopped.
     Repeating,
     DidNotStart,
     TimeLimit,
@@ -234,16 +234,16 @@ pub enum Ending {
     GuestStopped,
     /// QEMU paused the guest, as it does when KVM cannot carry out an instruction.
     GuestPaused,
-    /// The run's jail failed. Also what a run that left no record reads as.
+    /// The run's jail failed. A run that left no record also has this ending.
     #[default]
     Failed,
 }
 
-/// Something that the sandbox did to draw the sample out.
+/// Something that the sandbox did to trigger more of the sample's behaviour.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Intervention {
-    /// By the guest's clock.
+    /// When it happened, by the guest's clock.
     pub seconds: f64,
     pub kind: InterventionKind,
     pub detail: String,
@@ -274,9 +274,9 @@ pub enum DumpReason {
     Executable,
     /// A program that was run from a file in memory.
     Memfd,
-    /// Private memory, as the process ended or became another program.
+    /// Private memory, dumped when the process exited or executed another program.
     Exit,
-    /// Private memory, at the process's first connection.
+    /// Private memory, dumped at the process's first connection.
     Connect,
     /// Pages that changed since the snapshot, read by the host.
     ChangedPages,

@@ -1,4 +1,4 @@
-//! Opens the records of TLS 1.2 and 1.3 with the keys that a capture carries (RFC 5246, 5288, 7905 and 8446).
+//! Decrypts TLS 1.2 and 1.3 records with the key log embedded in a capture (RFC 5246, 5288, 7905 and 8446).
 
 use std::collections::{HashMap, VecDeque};
 
@@ -39,7 +39,7 @@ impl KeyLog {
         Self(String::from_utf8_lossy(text).lines().filter_map(entry).collect())
     }
 
-    /// The client's and the server's.
+    /// Returns the openers for the client's records and for the server's, if the cipher suite is supported.
     pub fn openers(&self, client_random: &[u8; 32], server_hello: &[u8]) -> Option<[Opener; 2]> {
         let (server_random, mut rest) = server_hello.get(2..)?.split_at_checked(32)?;
         let _session = field(&mut rest, 1)?;
@@ -93,14 +93,14 @@ fn key_block(master: &hmac::Key, seed: &[u8]) -> Vec<u8> {
 }
 
 impl Opener {
-    /// The record's application data, if it has any and the keys fit.
+    /// Decrypts a record and returns its application data, if it has any and the keys fit.
     pub(super) fn open(&mut self, record: &Record) -> Option<Vec<u8>> {
         let kind = record.header[0];
         if kind == CHANGE_CIPHER || !self.is_encrypting || (self.is_1_3 && kind != APPLICATION_DATA) {
             self.is_encrypting |= kind == CHANGE_CIPHER;
             return None;
         }
-        // TLS 1.3 moves on to its next key without saying so in the clear.
+        // TLS 1.3 switches keys with no signal in the clear, so the next key is tried when the current one fails.
         let mut plain = self.try_key(0, self.sequence, record).or_else(|| {
             let plain = self.try_key(1, 0, record)?;
             (_, self.sequence) = (self.keys.pop_front(), 0);

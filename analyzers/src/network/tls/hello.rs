@@ -1,4 +1,4 @@
-//! A ClientHello, and its JA3 and JA4 fingerprints.
+//! Parses a TLS ClientHello, and computes its JA3 and JA4 fingerprints.
 
 use md5::{Digest, Md5};
 use vivarium_model::hash::Sha256;
@@ -25,13 +25,13 @@ pub struct ClientHello {
     first_protocol: Vec<u8>,
 }
 
-/// Takes a field that lies behind its length, which is `width` bytes long.
+/// Takes a length-prefixed field from the front of `rest`. The prefix is `width` bytes long.
 pub fn field<'a>(rest: &mut &'a [u8], width: usize) -> Option<&'a [u8]> {
     let length = rest.split_off(..width)?.iter().fold(0, |length, byte| length << 8 | usize::from(*byte));
     rest.split_off(..length)
 }
 
-/// Clients sprinkle these reserved values at random, so no fingerprint counts them.
+/// Clients insert these reserved values at random, so fingerprints ignore them.
 fn is_grease(value: u16) -> bool {
     value & 0x0f0f == 0x0a0a && value >> 8 == value & 0xff
 }

@@ -1,4 +1,4 @@
-//! TLS in a reassembled connection: where it starts, its records, and its two hellos.
+//! Finds the TLS session in a reassembled connection, reads its hellos, and decrypts it if the keys are known.
 
 mod decrypt;
 mod hello;
@@ -14,14 +14,14 @@ const HANDSHAKE: u8 = 22;
 const APPLICATION_DATA: u8 = 23;
 const CLIENT_HELLO: u8 = 1;
 const SERVER_HELLO: u8 = 2;
-/// How much plain talk, such as SMTP before STARTTLS or a proxy's CONNECT, may come first.
+/// How much plaintext, such as SMTP before STARTTLS or a proxy's CONNECT, may precede the handshake.
 const MAX_PRELUDE_BYTES: usize = 8192;
 const MAX_HELLO_BYTES: usize = 64 << 10;
 
 pub struct Session {
     pub hello: ClientHello,
     pub origin: Origin,
-    /// What each side said, before TLS and inside it.
+    /// The plaintext that each side sent, both before the handshake and inside TLS. The client's comes first.
     pub plain: [Stretch; 2],
     pub is_decrypted: bool,
 }
@@ -74,7 +74,7 @@ fn records(bytes: &[u8], mut offset: usize) -> impl Iterator<Item = Record<'_>> 
     })
 }
 
-/// The body of the first handshake message, which may be spread over records.
+/// Returns the body of the first handshake message, which may span several records.
 fn first_message(bytes: &[u8], start: usize) -> Option<Vec<u8>> {
     let mut joined = Vec::new();
     for record in records(bytes, start).take_while(|record| record.header[0] == HANDSHAKE) {

@@ -1,4 +1,4 @@
-//! Sequences and counts, over all the steps of one run or item.
+//! Evaluates Sigma correlation rules, which are sequences and counts, over the events of one run or item.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -13,24 +13,24 @@ use vivarium_model::text::path_key;
 
 use super::{Parsed, Role};
 
-/// Of the events behind one match.
+/// How many of the events behind one match are kept as evidence.
 const MAX_SHOWN: usize = 10;
 
 pub struct Correlation {
     rule: CorrelationRule,
     pub(super) roles: Vec<Role>,
-    /// How many events, values or steps it takes.
+    /// How many events, values or steps a match needs.
     least: usize,
     counted: Vec<String>,
 }
 
-/// A step that was seen.
+/// A match of a rule that a correlation refers to.
 #[derive(Clone)]
 pub struct Step {
     pub name: String,
-    /// Microseconds, and then a number that tells one event from the next.
+    /// The time in microseconds, and the event's serial number, which breaks ties.
     pub when: (u64, u64),
-    /// Only those that a correlation reads.
+    /// The event's fields, limited to those that a correlation reads.
     pub fields: Vec<(String, String)>,
     pub seen: Vec<Rc<Observation>>,
 }
@@ -45,7 +45,7 @@ impl Parsed {
         named.filter(|name| !all[name].is_null()).map(|name| (name.clone(), text(&all[name]))).collect()
     }
 
-    /// Each rule that the steps make up, by its place, with the events that did it.
+    /// Returns the index of each rule that the steps satisfy, with the events that satisfied it.
     pub fn correlate(&self, mut steps: Vec<Step>) -> Vec<(usize, Vec<Rc<Observation>>)> {
         let mut found = Vec::new();
         for correlation in &self.correlations {
@@ -96,7 +96,7 @@ impl Correlation {
         names.iter().map(value).collect()
     }
 
-    /// Each match as a step, which has its group's fields and those of its last event.
+    /// Returns each match as a new step, which has the fields of its group and of its last event.
     fn find(&self, steps: &[Step]) -> Vec<Step> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (place, name) in self.steps().iter().enumerate() {
@@ -108,7 +108,7 @@ impl Correlation {
         }
         let mut found = Vec::new();
         for (key, mut group) in groups {
-            // One event must not pass for two steps in a row.
+            // Within one event, later steps sort first, so that the event cannot satisfy two consecutive steps.
             group.sort_by_key(|(place, step)| (step.when, Reverse(*place)));
             let matches = if self.rule.correlation_type == TemporalOrdered {
                 self.in_order(&group)
@@ -135,7 +135,7 @@ impl Correlation {
     }
 
     fn in_order<'a>(&self, group: &[(usize, &'a Step)]) -> Vec<Vec<&'a Step>> {
-        // For each number of steps, the way through them that began last.
+        // `chains[n]` is the most recently started chain that has passed steps 0 to n.
         let (mut chains, mut found) = (vec![Vec::<&Step>::new(); self.least], Vec::new());
         for &(place, step) in group {
             let before = place.checked_sub(1).map_or(&[][..], |before| &chains[before]);

@@ -1,4 +1,4 @@
-//! One Sigma file: its rules, the documents that find them, and where a fault in it lies.
+//! Parses one Sigma file into its rules, YAML documents and correlations, and finds the line of an error in it.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -19,11 +19,12 @@ use crate::rules::{attack, sources};
 
 const MAX_CAUSE_CHARACTERS: usize = 400;
 
+/// What a match of a document or a correlation leads to.
 #[derive(Clone, PartialEq)]
 pub enum Role {
-    /// The place of a rule among its file's.
+    /// The match is a finding of the rule at this index in the file.
     Finds(usize),
-    /// The name by which correlations know it.
+    /// The match is a step, which correlations refer to by this name.
     Step(String),
 }
 
@@ -41,7 +42,7 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    /// Documents with one title are one rule, which the first of them describes.
+    /// Parses a file. Documents with the same title form one rule, whose metadata comes from the first of them.
     pub(super) fn of(id: &str, text: &str) -> Result<Self> {
         let collection = parse_sigma_yaml(text.trim_end().trim_end_matches("\n---"))?;
         ensure!(collection.errors.is_empty(), "{}", collection.errors[0]);
@@ -75,7 +76,8 @@ impl Parsed {
         Ok(parsed)
     }
 
-    /// Rules and correlations describe themselves in the same words.
+    /// Returns the role for a title, and adds its rule if it is new. Rules and correlations have the same metadata
+    /// keys, so `document` may be either.
     fn role_of(&mut self, id: &str, title: &str, document: &impl Serialize) -> Role {
         if let Some(place) = self.rules.iter().position(|rule| rule.title == title) {
             return Role::Finds(place);
@@ -99,7 +101,7 @@ impl Parsed {
         Role::Finds(self.rules.len() - 1)
     }
 
-    /// So that each comes after those that are its steps.
+    /// Sorts the correlations so that each comes after those that it uses as steps.
     fn order_correlations(&mut self) -> Result<()> {
         let mut waiting = std::mem::take(&mut self.correlations);
         while !waiting.is_empty() {
@@ -122,7 +124,7 @@ impl Parsed {
         Ok(self)
     }
 
-    /// What a rule, or any step in its file, reads in vain.
+    /// Returns warnings for what the rule, or any step in its file, reads and no sensor provides.
     pub(super) fn unfilled(&self, rule: usize) -> Vec<String> {
         let is_own = |role: &Role| *role == Role::Finds(rule) || matches!(role, Role::Step(_));
         let own = self.documents.iter().filter(|document| document.roles.iter().any(is_own));
@@ -139,7 +141,7 @@ impl Document {
         Ok(self.compiled.get_or_init(|| compiled))
     }
 
-    /// Its category and platform, if a sensor gives them.
+    /// Returns the document's category and platform, if a sensor provides them.
     pub fn source(&self) -> Option<(&str, Option<Platform>)> {
         let category = self.rule.logsource.category.as_deref()?;
         let product = self.rule.logsource.product.as_deref().filter(|_| !sources::is_structure(category));
@@ -173,7 +175,8 @@ fn fields_of<'a>(detection: &'a Detection, all: &mut BTreeSet<&'a str>) {
     }
 }
 
-/// The library gives a line only for broken YAML. Otherwise it is where the file has what the message quotes.
+/// Finds the line of an error. The library reports a line only for invalid YAML, so for other errors this searches the
+/// file for the text that the message quotes.
 pub(super) fn locate(file: File, message: &str) -> Flaw {
     let stated = message.split(" at line ").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok());
     let quoted = message.split(['\'', '"', '`']).skip(1).step_by(2);

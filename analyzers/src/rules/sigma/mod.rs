@@ -1,9 +1,9 @@
-//! Sigma rules. Only this folder knows the library which parses and evaluates them.
-//! A file is parsed, and a document compiled, when an event first has all the text that the document needs.
+//! Compiles and evaluates Sigma rules. Only this folder uses the `rsigma` libraries. Loading is lazy: a file is parsed,
+//! and a document compiled, when an event first passes the document's prefilter.
 
-mod clues;
 pub mod correlation;
 mod document;
+mod prefilter;
 mod wildcards;
 
 use std::cell::OnceCell;
@@ -16,19 +16,19 @@ use serde_json::Value;
 use vivarium_model::launcher::Platform;
 use vivarium_model::text::name_of;
 
-use self::clues::{Clues, Sieve};
 pub use self::document::{Parsed, Role};
+use self::prefilter::{Prefilter, RequiredLiterals};
 use super::bundle::{Bundle, Span, Writer};
 use super::file::{Entry, File, Flaw};
 
-/// A category, and a product, which is empty for a rule that is meant for all.
+/// A log source: a category and a product. The product is empty for a rule that applies to all platforms.
 type Source = (String, String);
-/// A file, and a document in it.
+/// The index of a file, and the index of a document in it.
 type Place = (usize, usize);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
-    /// Each one's id and text.
+    /// The location in the bundle of each file's id and text.
     files: Vec<(Span, Span)>,
     sources: Vec<(Source, Span)>,
 }
@@ -36,7 +36,7 @@ pub struct Index {
 #[derive(Default)]
 pub struct Builder {
     index: Index,
-    sources: BTreeMap<Source, Clues<Place>>,
+    sources: BTreeMap<Source, RequiredLiterals<Place>>,
 }
 
 impl Builder {
@@ -59,8 +59,8 @@ impl Builder {
     }
 
     pub fn finish(mut self, bundle: &mut Writer) -> Result<Index> {
-        for (source, clues) in self.sources {
-            self.index.sources.push((source, bundle.value(&clues)?));
+        for (source, literals) in self.sources {
+            self.index.sources.push((source, bundle.value(&literals)?));
         }
         Ok(self.index)
     }
@@ -70,7 +70,7 @@ pub struct Sigma {
     index: Index,
     bundle: Bundle,
     files: Vec<OnceCell<Box<Parsed>>>,
-    sieves: Vec<OnceCell<Sieve<Place>>>,
+    prefilters: Vec<OnceCell<Prefilter<Place>>>,
 }
 
 /// A document that matched, and the number of its file.
@@ -83,7 +83,7 @@ pub struct Match<'a> {
 impl Sigma {
     pub(super) fn new(index: Index, bundle: Bundle) -> Self {
         let files = index.files.iter().map(|_| OnceCell::new()).collect();
-        Self { files, sieves: index.sources.iter().map(|_| OnceCell::new()).collect(), index, bundle }
+        Self { files, prefilters: index.sources.iter().map(|_| OnceCell::new()).collect(), index, bundle }
     }
 
     pub fn file(&self, number: usize) -> &Parsed {
@@ -94,26 +94,28 @@ impl Sigma {
         })
     }
 
-    fn sieves(&self, platform: Platform, category: &str) -> impl Iterator<Item = &Sieve<Place>> {
+    fn prefilters(&self, platform: Platform, category: &str) -> impl Iterator<Item = &Prefilter<Place>> {
         let product = match platform {
             Platform::Linux => "linux",
             Platform::Windows => "windows",
             Platform::Browser => "browser",
         };
-        let all = self.index.sources.iter().zip(&self.sieves);
+        let all = self.index.sources.iter().zip(&self.prefilters);
         all.filter(move |((source, _), _)| source.0 == category && (source.1.is_empty() || source.1 == product)).map(
-            |((_, span), sieve)| sieve.get_or_init(|| Sieve::new(self.bundle.value(*span).expect("it was written so"))),
+            |((_, span), prefilter)| {
+                prefilter.get_or_init(|| Prefilter::new(self.bundle.value(*span).expect("it was written so")))
+            },
         )
     }
 
     pub fn reads(&self, platform: Platform, category: &str) -> bool {
-        self.sieves(platform, category).next().is_some()
+        self.prefilters(platform, category).next().is_some()
     }
 
-    /// Each rule and each step once, however many of its documents match.
+    /// Returns the matches for an event. Each rule and each step appears once, however many of its documents match.
     pub fn matches(&self, platform: Platform, category: &str, fields: &Value) -> Vec<Match<'_>> {
         let mut found = Vec::<Match>::new();
-        for (file, place) in self.sieves(platform, category).flat_map(|sieve| sieve.passing(fields)) {
+        for (file, place) in self.prefilters(platform, category).flat_map(|prefilter| prefilter.candidates(fields)) {
             let parsed = self.file(file);
             let document = &parsed.documents[place];
             let is_new = |role: &&Role| found.iter().all(|known| (known.file, known.role) != (file, role));

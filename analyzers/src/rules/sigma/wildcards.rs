@@ -1,5 +1,6 @@
-//! Spells values with wildcards as regexes. The library anchors them at the wrong end under `startswith` and `endswith`,
-//! and its `*` stops at a line break, which a sample could put in its command line.
+//! Rewrites Sigma values with wildcards as regexes, to work around two faults in the library. It anchors
+//! wildcards at the wrong end under `startswith` and `endswith`, and its `*` stops at a line break, which a
+//! sample could put in its command line.
 
 use rsigma_parser::Modifier::{All, Cased, Contains, EndsWith, Re, StartsWith};
 use rsigma_parser::{Detection, DetectionItem, SigmaString, SigmaValue, SpecialChar, StringPart};

@@ -1,4 +1,4 @@
-//! What a run left in the files that it wrote, for the rules that read their events.
+//! Summarises the files that a run wrote, so that rules on file events can match on their type and content.
 
 use std::collections::HashMap;
 
@@ -12,30 +12,31 @@ use crate::folder::Folder;
 const CONTENT_BYTES: usize = 4096;
 const HEAD_BYTES: usize = 64 << 10;
 const MIN_RANDOM_BYTES: usize = 64;
-/// Random bytes give 255, with a deviation of 23. Base64 of the shortest length gives about 440.
+/// Random bytes score 255, with a standard deviation of 23. Base64 of the minimum length scores about 440.
 const MAX_CHI_SQUARE: f64 = 380.0;
 
-pub struct Kept {
+pub struct WrittenFile {
     pub kind: String,
     pub content: String,
     pub is_random: bool,
 }
 
-/// By path. Of several versions, the last counts.
-pub fn of(folder: &Folder, run: &str, record: &RunRecord) -> HashMap<String, Kept> {
+/// Returns a summary of the last version of each written file, keyed by its path.
+pub fn of(folder: &Folder, run: &str, record: &RunRecord) -> HashMap<String, WrittenFile> {
     let last: HashMap<_, _> = record.dropped.iter().map(|file| (path_key(&file.path), &file.sha256)).collect();
     let read = |(path, sha256): (String, &Sha256)| {
         let bytes = folder.read(&format!("{run}/{DROPPED}/{sha256}")).ok()?;
         let (head, content) = (&bytes[..bytes.len().min(HEAD_BYTES)], content(&bytes));
         let kind = filetype::identify(&bytes, last_part(&path)).kind;
-        // A name alone may give a type, and a locked document may keep its name.
-        let is_random = is_even(head) && ["data", "text"].contains(&filetype::identify(head, "").kind.as_str());
-        Some((path, Kept { kind, content, is_random }))
+        // The name is left out, because it alone can give a type, and an encrypted document may keep its name.
+        let is_random = is_uniform(head) && ["data", "text"].contains(&filetype::identify(head, "").kind.as_str());
+        Some((path, WrittenFile { kind, content, is_random }))
     };
     last.into_iter().filter_map(read).collect()
 }
 
-/// Comments must not push the rest out, and what was appended to a long file lies at its end.
+/// Returns the text that rules see. A long file is cut to its start and its end, where appended lines are. Its comments
+/// are dropped, so that padding cannot push the rest out.
 fn content(bytes: &[u8]) -> String {
     let text = |bytes: &[u8]| from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
     if bytes.len() <= 2 * CONTENT_BYTES {
@@ -50,7 +51,7 @@ fn content(bytes: &[u8]) -> String {
     format!("{}\n{}", text(&head), text(&tail))
 }
 
-fn is_even(bytes: &[u8]) -> bool {
+fn is_uniform(bytes: &[u8]) -> bool {
     let (mut counts, expected) = ([0_u32; 256], bytes.len() as f64 / 256.0);
     bytes.iter().for_each(|byte| counts[usize::from(*byte)] += 1);
     let chi_square: f64 = counts.iter().map(|count| (f64::from(*count) - expected).powi(2) / expected).sum();

@@ -1,5 +1,6 @@
-//! The text that an event must hold for a document to match, so that all other documents can be left unread.
-//! The sieve may pass a document that does not match, and never holds back one that does.
+//! A prefilter for Sigma rules. It extracts the literals that an event must contain for a Sigma document to match, and
+//! searches for them with Aho-Corasick, so that other documents are never parsed or evaluated. The prefilter has false
+//! positives but no false negatives.
 
 use std::collections::BTreeMap;
 
@@ -11,75 +12,86 @@ use rsigma_parser::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// These stand for the two ends of a field.
+/// These markers stand for the start and the end of a field, so that anchors become part of a literal.
 const START: char = '\u{2}';
 const END: char = '\u{3}';
-/// A longer text tells little more. Its end is kept, since paths and keys begin alike.
+/// A longer literal filters little better. Its end is kept, because paths and registry keys begin alike.
 const MAX_CHARACTERS: usize = 14;
-/// How many spellings of one part of a regex are listed.
+/// The most strings that one part of a regex is expanded into.
 const MAX_SPELLINGS: usize = 64;
 const MAX_CLASS_CHARACTERS: usize = 6;
 
+/// A condition on which literals an event contains. `Literal` is the index of a set of alternatives, of
+/// which one must occur.
 #[derive(Serialize, Deserialize)]
-enum Need {
-    All(Vec<Need>),
-    Any(Vec<Need>),
-    Clue(usize),
+enum Requirement {
+    All(Vec<Requirement>),
+    Any(Vec<Requirement>),
+    Literal(usize),
 }
 
-const NOTHING: Need = Need::All(Vec::new());
+const NO_REQUIREMENT: Requirement = Requirement::All(Vec::new());
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Clues<T> {
-    documents: Vec<(Need, T)>,
-    /// By field: each text, and the clue that it is a way to.
+pub struct RequiredLiterals<T> {
+    documents: Vec<(Requirement, T)>,
+    /// For each field, its literals, each with the index of the set of alternatives that it belongs to.
     texts: BTreeMap<String, Vec<(String, usize)>>,
     count: usize,
 }
 
-/// The same for letters that any comparison without case takes as the same.
+/// Folds case, so that letters which any case-insensitive comparison treats as equal become equal.
 fn fold(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().replace('ſ', "s").replace('ς', "σ") }
 }
 
-impl<T> Clues<T> {
+impl<T> RequiredLiterals<T> {
     pub fn add(&mut self, detections: &Detections, document: T) {
-        let need = Need::Any(detections.conditions.iter().map(|it| self.of_condition(it, detections)).collect());
-        self.documents.push((need, document));
+        let requirement =
+            Requirement::Any(detections.conditions.iter().map(|it| self.of_condition(it, detections)).collect());
+        self.documents.push((requirement, document));
     }
 
-    fn of_condition(&mut self, condition: &ConditionExpr, all: &Detections) -> Need {
+    fn of_condition(&mut self, condition: &ConditionExpr, all: &Detections) -> Requirement {
         match condition {
-            ConditionExpr::And(parts) => Need::All(parts.iter().map(|part| self.of_condition(part, all)).collect()),
-            ConditionExpr::Or(parts) => Need::Any(parts.iter().map(|part| self.of_condition(part, all)).collect()),
-            ConditionExpr::Identifier(name) => all.named.get(name).map_or(NOTHING, |it| self.of_detection(it)),
-            ConditionExpr::Not(_) | ConditionExpr::Selector { quantifier: Quantifier::Count(0), .. } => NOTHING,
+            ConditionExpr::And(parts) => {
+                Requirement::All(parts.iter().map(|part| self.of_condition(part, all)).collect())
+            }
+            ConditionExpr::Or(parts) => {
+                Requirement::Any(parts.iter().map(|part| self.of_condition(part, all)).collect())
+            }
+            ConditionExpr::Identifier(name) => all.named.get(name).map_or(NO_REQUIREMENT, |it| self.of_detection(it)),
+            ConditionExpr::Not(_) | ConditionExpr::Selector { quantifier: Quantifier::Count(0), .. } => NO_REQUIREMENT,
             ConditionExpr::Selector { quantifier, pattern } => {
                 let chosen = all.named.iter().filter(|(name, _)| pattern.matches_detection_name(name));
-                let needs = chosen.map(|(_, detection)| self.of_detection(detection)).collect();
-                if *quantifier == Quantifier::All { Need::All(needs) } else { Need::Any(needs) }
+                let requirements = chosen.map(|(_, detection)| self.of_detection(detection)).collect();
+                if *quantifier == Quantifier::All {
+                    Requirement::All(requirements)
+                } else {
+                    Requirement::Any(requirements)
+                }
             }
         }
     }
 
-    fn of_detection(&mut self, detection: &Detection) -> Need {
+    fn of_detection(&mut self, detection: &Detection) -> Requirement {
         match detection {
             Detection::AllOf(items) => {
-                Need::All(items.iter().map(|item| self.of_item(item).unwrap_or(NOTHING)).collect())
+                Requirement::All(items.iter().map(|item| self.of_item(item).unwrap_or(NO_REQUIREMENT)).collect())
             }
-            Detection::AnyOf(parts) => Need::Any(parts.iter().map(|part| self.of_detection(part)).collect()),
-            _ => NOTHING,
+            Detection::AnyOf(parts) => Requirement::Any(parts.iter().map(|part| self.of_detection(part)).collect()),
+            _ => NO_REQUIREMENT,
         }
     }
 
-    fn of_item(&mut self, DetectionItem { field, values }: &DetectionItem) -> Option<Need> {
+    fn of_item(&mut self, DetectionItem { field, values }: &DetectionItem) -> Option<Requirement> {
         use Modifier::{All, Cased, Contains, DotAll, EndsWith, IgnoreCase, Re, StartsWith, WindAsh};
         let understood = [All, Cased, Contains, DotAll, EndsWith, IgnoreCase, Re, StartsWith, WindAsh];
         let name = field
             .name
             .as_ref()
             .filter(|_| !values.is_empty() && field.modifiers.iter().all(|it| understood.contains(it)))?;
-        // Such a name is a path into the event.
+        // A name with one of these characters is a path into the event, which the prefilter does not follow.
         (!name.contains(['[', '.', '\\'])).then_some(())?;
         let has = |modifier| field.has_modifier(modifier);
         let ways = |value: &SigmaValue| match value {
@@ -91,20 +103,20 @@ impl<T> Clues<T> {
             SigmaValue::Integer(number) => Some(vec![number.to_string()]),
             _ => None,
         };
-        let mut clue = |texts: Vec<String>| {
+        let mut literal = |texts: Vec<String>| {
             let end = |text: String| text.chars().skip(text.chars().count().saturating_sub(MAX_CHARACTERS)).collect();
             self.texts.entry(name.clone()).or_default().extend(texts.into_iter().map(|text| (end(text), self.count)));
             self.count += 1;
-            Need::Clue(self.count - 1)
+            Requirement::Literal(self.count - 1)
         };
         if has(All) {
-            return Some(Need::All(values.iter().filter_map(ways).map(clue).collect()));
+            return Some(Requirement::All(values.iter().filter_map(ways).map(literal).collect()));
         }
-        Some(clue(values.iter().map(ways).collect::<Option<Vec<_>>>()?.concat()))
+        Some(literal(values.iter().map(ways).collect::<Option<Vec<_>>>()?.concat()))
     }
 }
 
-/// Between wildcards, and between dashes where those have several spellings.
+/// Returns the longest literal between wildcards. With `has_dashes` (the `windash` modifier), dashes also split it.
 fn longest_piece(text: &SigmaString, [is_at_start, is_at_end]: [bool; 2], has_dashes: bool) -> Option<String> {
     let parts = text.parts.iter().map(|part| if let StringPart::Plain(plain) = part { plain.as_str() } else { "\0" });
     let whole: String = is_at_start
@@ -117,7 +129,7 @@ fn longest_piece(text: &SigmaString, [is_at_start, is_at_end]: [bool; 2], has_da
     pieces.filter(|piece| !piece.is_empty()).max_by_key(|piece| piece.len()).map(fold)
 }
 
-/// Texts of which every match holds one.
+/// Returns literals of which every match of the regex contains at least one.
 fn required(regex: &Hir) -> Option<Vec<String>> {
     let texts = match (spellings(regex), regex.kind()) {
         (Some(all), _) => all,
@@ -143,7 +155,7 @@ fn required(regex: &Hir) -> Option<Vec<String>> {
     texts.iter().all(|text| !text.is_empty()).then_some(texts)
 }
 
-/// All that it matches, where that is little.
+/// Returns every string that the regex matches, or `None` if there are too many.
 fn spellings(regex: &Hir) -> Option<Vec<String>> {
     let mut all = match regex.kind() {
         HirKind::Look(Look::Start) => vec![START.into()],
@@ -171,7 +183,7 @@ fn spellings(regex: &Hir) -> Option<Vec<String>> {
 }
 
 fn joined(firsts: &[String], seconds: &[String]) -> Option<Vec<String>> {
-    // A regex may name an end twice, where a field has it once.
+    // A regex may repeat an anchor, but a field has each marker only once.
     let join = |first: &String, second: &String| {
         let is_twice = [START, END].iter().any(|end| first.ends_with(*end) && second.starts_with(*end));
         if first.ends_with(END) && second.starts_with(START) {
@@ -184,17 +196,17 @@ fn joined(firsts: &[String], seconds: &[String]) -> Option<Vec<String>> {
     (firsts.len() * seconds.len() <= MAX_SPELLINGS).then(|| all.collect())
 }
 
-pub struct Sieve<T> {
-    documents: Vec<(Need, T)>,
-    /// Each with the clue of each of its texts.
+pub struct Prefilter<T> {
+    documents: Vec<(Requirement, T)>,
+    /// For each field, its automaton, and the index of the set of alternatives that each pattern belongs to.
     searches: Vec<(String, AhoCorasick, Vec<usize>)>,
     count: usize,
 }
 
-impl<T: Copy> Sieve<T> {
-    pub fn new(Clues { documents, texts, count }: Clues<T>) -> Self {
+impl<T: Copy> Prefilter<T> {
+    pub fn new(RequiredLiterals { documents, texts, count }: RequiredLiterals<T>) -> Self {
         let search = |(field, texts): (String, Vec<(String, usize)>)| {
-            // The kind that is quickest to build.
+            // This kind of automaton is the quickest to build.
             let mut builder = AhoCorasick::builder();
             let search = builder
                 .kind(Some(AhoCorasickKind::NoncontiguousNFA))
@@ -205,27 +217,31 @@ impl<T: Copy> Sieve<T> {
         Self { documents, searches: texts.into_iter().map(search).collect(), count }
     }
 
-    pub fn passing(&self, fields: &Value) -> Vec<T> {
+    pub fn candidates(&self, fields: &Value) -> Vec<T> {
         let mut seen = vec![false; self.count];
-        for (field, search, clues) in &self.searches {
+        for (field, search, literals) in &self.searches {
             let own = &fields[field];
             for value in
                 own.as_array().map_or(std::slice::from_ref(own), Vec::as_slice).iter().filter(|it| !it.is_null())
             {
                 let text = format!("{START}{}{END}", value.as_str().map_or_else(|| value.to_string(), fold));
-                search.find_overlapping_iter(&text).for_each(|found| seen[clues[found.pattern().as_usize()]] = true);
+                search.find_overlapping_iter(&text).for_each(|found| seen[literals[found.pattern().as_usize()]] = true);
             }
         }
-        self.documents.iter().filter(|(need, _)| need.is_met(&seen)).map(|(_, document)| *document).collect()
+        self.documents
+            .iter()
+            .filter(|(requirement, _)| requirement.is_met(&seen))
+            .map(|(_, document)| *document)
+            .collect()
     }
 }
 
-impl Need {
+impl Requirement {
     fn is_met(&self, seen: &[bool]) -> bool {
         match self {
             Self::All(parts) => parts.iter().all(|part| part.is_met(seen)),
             Self::Any(parts) => parts.iter().any(|part| part.is_met(seen)),
-            Self::Clue(clue) => seen[*clue],
+            Self::Literal(literal) => seen[*literal],
         }
     }
 }
@@ -239,14 +255,14 @@ mod tests {
 
     use super::*;
 
-    /// Whether the rule matches, and whether the sieve passes it.
+    /// Returns whether the rule matches, and whether the prefilter passes it.
     fn outcome(modifiers: &str, values: &[String], text: &str) -> Option<(bool, bool)> {
         let rule = json!({ "title": "t", "logsource": { "category": "c" }, "detection": { "a": { format!("F{modifiers}"): values }, "condition": "a" } });
         let rule = super::super::Parsed::of("id", &rule.to_string()).ok()?.documents.pop()?.rule;
-        let (mut clues, fields) = (Clues::default(), json!({ "F": text }));
-        clues.add(&rule.detection, ());
+        let (mut literals, fields) = (RequiredLiterals::default(), json!({ "F": text }));
+        literals.add(&rule.detection, ());
         let matches = rsigma_eval::evaluate_rule(&rsigma_eval::compile_rule(&rule).ok()?, &JsonEvent::borrow(&fields));
-        Some((matches.is_some(), !Sieve::new(clues).passing(&fields).is_empty()))
+        Some((matches.is_some(), !Prefilter::new(literals).candidates(&fields).is_empty()))
     }
 
     #[test]
