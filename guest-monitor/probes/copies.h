@@ -1,10 +1,11 @@
-// Copies bytes out in the instant before they are lost: a file's cached pages, or a process's memory.
-// A probe cannot make the sample wait for the monitor, so the copy is made here.
+// Copies a file's cached pages or a process's memory just before they are lost. A probe cannot pause the sample until
+// the monitor has read them, so the probe makes the copy itself.
 #pragma once
 
 #include "record.h"
 
-// Where x86-64 keeps its page descriptors and its map of all RAM. They hold because the guest boots with `nokaslr`.
+// The addresses of the `struct page` array and of the direct map on x86-64. They are fixed because the guest boots with
+// `nokaslr`.
 #define PAGE_DESCRIPTORS 0xffffea0000000000UL
 #define DIRECT_MAP 0xffff888000000000UL
 #define FRAME_BITS 0x000ffffffffff000UL
@@ -13,7 +14,7 @@
 #define PAGE_NO_EXECUTE (1UL << 63)
 #define USER_END (1UL << 47)
 
-// A ring of its own, so that a burst of copies never costs an event.
+// Copies have their own ring buffer, so that a burst of them never causes an event to be lost.
 RING(copies, 64 << 20);
 // Dumps stop at this backlog, which leaves the rest of the ring to files.
 #define DUMP_BACKLOG_BYTES (40 << 20)
@@ -26,7 +27,7 @@ struct page_record {
 
 static __noinline bool copy_page(u64 copy, u64 place, u64 physical)
 {
-    // The ends of copies need room even when pages no longer fit.
+    // The last MiB is reserved for the records that end a copy.
     if (bpf_ringbuf_query(&copies, BPF_RB_AVAIL_DATA) > (63 << 20))
         return false;
     struct page_record *page = bpf_ringbuf_reserve(&copies, sizeof(*page), 0);
@@ -87,9 +88,9 @@ static __always_inline void copy_file(struct inode *inode, enum kind kind, u64 s
 
 enum dump_reason { DUMP_EXECUTABLE, DUMP_MEMFD, DUMP_EXIT, DUMP_CONNECT };
 enum selection {
-    // Pages with no file behind them.
+    // Anonymous pages.
     PRIVATE,
-    // Those that no other process still maps, so that what a fork shares is dumped once, by its last holder.
+    // Anonymous pages that no other process maps, so that memory shared by a fork is dumped once, by its last user.
     UNSHARED,
     EXECUTABLE,
 };
@@ -100,7 +101,7 @@ struct dump {
     u8 selection, partial;
 };
 
-// One table for each of the four levels, and the address where each begins.
+// The state of a page table walk: a copy of the current table at each of the four levels, and its base address.
 struct tables {
     u64 entries[4][512], base[4];
     struct dump dump;
@@ -148,7 +149,8 @@ VISIT(1, 0)
 VISIT(2, 1)
 VISIT(3, 2)
 
-// Walks the page tables, because this kernel lets no probe list mappings, and absent pages then cost nothing.
+// Dumps memory by walking the page tables. This kernel does not let a probe list mappings, and the walk skips absent
+// pages cheaply.
 static __always_inline void dump_memory(enum dump_reason reason, enum selection selection, u64 start, u64 end, u32 most_bytes)
 {
     u32 zero = 0;
@@ -160,7 +162,7 @@ static __always_inline void dump_memory(enum dump_reason reason, enum selection 
     tables->dump = (struct dump){count(NEXT_ID, 1), start, end, most_bytes / PAGE_SIZE, selection};
     struct tables *walk = tables;
     bpf_loop(256, visit_level_3, &walk, 0);
-    // The backlog left no room for even one page.
+    // The dump counts as skipped if the backlog left no room for even one page.
     count(SKIPPED_DUMPS, tables->dump.partial && tables->dump.room + 1 == most_bytes / PAGE_SIZE);
     end_copy(END_OF_DUMP, tables->dump.copy, reason, 0, tables->dump.partial);
 }

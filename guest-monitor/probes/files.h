@@ -1,4 +1,5 @@
-// Files: every open and change, granted or refused, and the content of written files before it is lost.
+// Records every file open and change, whether allowed or refused, and copies written files before their content is
+// lost.
 #pragma once
 
 #include "copies.h"
@@ -15,10 +16,10 @@
 #define TMPFS_MAGIC 0x01021994
 #define RAMFS_MAGIC 0x858458f6
 
-// A file that the sample opened for writing, by the address of its inode.
+// A file that the sample opened for writing. The map's key is the address of its inode.
 struct written {
     u64 id;
-    // Its change time at that moment, or 0 if it was empty or the open emptied it.
+    // The file's ctime when it was opened, or 0 if it was empty or the open truncated it.
     u64 untouched_at;
     u64 rewrites;
 };
@@ -53,7 +54,7 @@ static __always_inline void save_if_written(struct inode *inode)
         copy_file(inode, END_OF_FILE, file->id);
 }
 
-// Flags that an open's record carries above the caller's own.
+// Flags that the probe adds to an OPEN record, above the 32 bits of the caller's flags.
 #define WAS_CREATED (1UL << 32)
 #define IS_FOLDER (1UL << 33)
 
@@ -149,7 +150,7 @@ PROBE(fentry, vfs_write, before_rewrite)
     return 0;
 }
 
-// The last moment of a file that was deleted, replaced by a rename, or never had a name.
+// The kernel evicts an inode when a file that was deleted, replaced by a rename, or never named is finally released.
 PROBE(fentry, evict, before_eviction)
 {
     struct inode *inode = ARG(struct inode *, 0);
@@ -218,7 +219,7 @@ ON_RESULT(do_symlinkat, 3)
 ON_RESULT(chmod_common, 2)
 ON_RESULT(chown_common, 3)
 
-// For hooks that know both the path and the result.
+// Emits both the CHANGE and its RESULT, for hooks that know the path and the result at once.
 static __always_inline int record_change(enum change change, struct path *path, struct dentry *dentry, int result)
 {
     struct draft *draft = begin_change(change, path, dentry);
@@ -231,7 +232,7 @@ static __always_inline int record_change(enum change change, struct path *path, 
     return submit(draft);
 }
 
-// Without times the call only says "now".
+// A call without times only sets them to the present, so it is not recorded.
 PROBE(fexit, vfs_utimes, times_set)
 {
     struct path *path = ARG(struct path *, 0);
@@ -244,7 +245,7 @@ PROBE(fexit, vfs_truncate, truncated)
     return record_change(TRUNCATE, path, path->dentry, ARG(int, 2));
 }
 
-// Pipes, sockets and devices. An open that creates a file passes here too, and has its own record.
+// Records new pipes, sockets and devices. An open that creates a regular file also passes here, but has its own record.
 PROBE(lsm, path_mknod, node_made)
 {
     u16 kind = ARG(u16, 2) & S_IFMT;

@@ -1,4 +1,4 @@
-// Keeps the monitor alive and its probes attached, against a sample that runs as root.
+// Protects the monitor and its probes from a sample that runs as root.
 #pragma once
 
 #include "record.h"
@@ -40,7 +40,8 @@ PROBE(lsm, file_send_sigiotask, guard_io_signals)
     return ARG(struct task_struct *, 0)->tgid == counter(MONITOR_PID) ? -EPERM : 0;
 }
 
-// Reading is refused too, since it leads to the monitor's namespace and descriptors. `ps` does that, so it is no finding.
+// Read access is refused too, since it exposes the monitor's namespace and descriptors. `ps` asks for it, so only an
+// attempt to attach is recorded as tampering.
 PROBE(lsm, ptrace_access_check, guard_tracing)
 {
     if (!is_aimed_at_monitor(ARG(struct task_struct *, 0)))
@@ -57,7 +58,7 @@ GUARD_LIMITS(task_setrlimit)
 GUARD_LIMITS(task_setnice)
 GUARD_LIMITS(task_setscheduler)
 
-// A descriptor for a probe's link or map is all it takes to detach the one or empty the other.
+// Whoever holds a descriptor for a link or a map can detach the probe or empty the map, so only the monitor gets one.
 PROBE(lsm, bpf, guard_probes)
 {
     int command = ARG(int, 0);
@@ -83,7 +84,8 @@ PROBE(lsm, file_open, guard_control_groups)
 #define SIGSTOP 19
 #define REBOOT_KEYS_ON 0x89abcdef
 
-// A reboot would take along what the monitor has not yet sent. So the caller is halted, and the monitor carries it out.
+// A reboot would lose the evidence that the monitor has not yet sent. So the probe stops the caller, and leaves the
+// reboot to the monitor.
 PROBE(fentry, __x64_sys_reboot, before_reboot)
 {
     u32 command = ARG(struct pt_regs *, 0)->dx;

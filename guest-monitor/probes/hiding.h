@@ -1,4 +1,5 @@
-// What the sample is shown in place of the truth: no monitor, no second network card, and the persona's RAM.
+// Counters sandbox detection: hides the monitor and its network card from the sample, and reports the persona's RAM
+// size.
 #pragma once
 
 #include "record.h"
@@ -8,7 +9,8 @@
 #define PROC_ROOT_INODE 1
 #define MAX_ENTRIES 4096
 
-// Global, so that each probe has the one call: the kernel logs every time that the verifier meets it.
+// This is a global function so that each probe has only one call to the helper: the kernel logs a warning whenever the
+// verifier meets one.
 __noinline int overwrite(u64 address, u64 value, u64 size)
 {
     bpf_probe_write_user((void *)address, &value, ((size - 1) & (sizeof(value) - 1)) + 1);
@@ -22,11 +24,12 @@ struct entry { u64 inode, offset; u16 length; u8 type; char name[16]; };
 
 struct listing {
     u64 previous, at, end;
-    // For /proc: the monitor's id as text, and which bytes that and the NUL after it take up.
+    // For /proc: the monitor's pid as text, and a mask that covers that text and its NUL.
     u64 pid, mask;
 };
 
-// In /sys: the monitor's card, after its domain; and the device and the table that only QEMU's firmware has.
+// In /proc, the monitor's pid is hidden. In /sys, its network card is (matched after the PCI domain), and so are the
+// device and the ACPI table that only QEMU's firmware has.
 static __always_inline bool is_hidden(struct listing *listing, u64 start, u64 after_domain)
 {
     if (listing->pid)
@@ -44,7 +47,7 @@ static long hide_entry(u32 index, struct listing *listing)
     if (at >= listing->end || !entry.length)
         return 1;
     listing->at += entry.length;
-    // The entry before it grows over it. A first entry is marked as deleted instead.
+    // The previous entry is lengthened to cover the hidden one. A first entry is marked as deleted instead.
     if (is_hidden(listing, start, after_domain))
         overwrite(previous ? previous + LENGTH_AT : at, previous ? listing->at - previous : 0, previous ? 2 : 8);
     else
@@ -81,7 +84,7 @@ static __always_inline int hide_monitor(struct inode *inode)
 PROBE(lsm, file_open, hide_files) { return hide_monitor(ARG(struct file *, 0)->f_inode); }
 PROBE(lsm, inode_getattr, hide_status) { return hide_monitor(ARG(struct path *, 0)->dentry->d_inode); }
 
-// The first three lines of /proc/meminfo are total, free and available, each a name and then eight places for kB.
+// The first three lines of /proc/meminfo give total, free and available memory, each as a name and eight columns of kB.
 #define MEMORY_LINES 3
 #define LINE_BYTES 28
 #define NAME_BYTES 16
@@ -98,7 +101,7 @@ static long raise_line(u32 index, u64 *text)
     return 0;
 }
 
-// SPARE_MEMORY is in millions of kB, which fill the two places that a guest of 1 GiB leaves blank.
+// SPARE_MEMORY is in millions of kB. It goes into the two leading columns, which are blank in a guest of 1 GiB.
 PROBE(fexit, seq_read_iter, read_memory_sizes)
 {
     if (ARG(s64, 2) < MEMORY_LINES * LINE_BYTES || !counter(SPARE_MEMORY) || !current_sample())

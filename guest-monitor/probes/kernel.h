@@ -1,4 +1,4 @@
-// The fields of kernel structures that the probes read. The loader finds their offsets in the kernel's BTF.
+// Declares the fields of kernel structures that the probes read. The loader finds their offsets in the kernel's BTF.
 #pragma once
 
 #include <linux/bpf.h>
@@ -94,10 +94,10 @@ enum pageflags { PG_swapbacked };
 // The loader reads the hook from the probe's name.
 #define PROBE(kind, hook, purpose) SEC(#kind "/" #hook) int purpose##__##hook(u64 *ctx)
 
-// A probe's arguments are 64-bit slots; after a function's own comes its result, in an exit probe.
+// A probe's arguments are 64-bit slots. In an exit probe, the function's result follows its arguments.
 #define ARG(type, index) ((type)ctx[index])
 
-// The number in a pointer, which the verifier lets a program compute with.
+// Converts a pointer to a plain number, on which the verifier allows arithmetic.
 static __always_inline u64 address_of(const void *pointer)
 {
     u64 address;

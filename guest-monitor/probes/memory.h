@@ -1,4 +1,4 @@
-// Memory: what is made executable, and the moments at which a process's memory is dumped.
+// Records memory that becomes executable, and decides when a process's memory is dumped.
 #pragma once
 
 #include "copies.h"
@@ -18,14 +18,14 @@
 
 MAP(dumps_by_program, BPF_MAP_TYPE_HASH, u64, u32, 4096);
 
-// How much of the current process may be dumped now.
+// Returns how many bytes of the current process may be dumped now.
 static __always_inline u32 dump_allowance(struct process *process, enum dump_reason reason)
 {
     struct task_struct *task = bpf_get_current_task_btf();
     u64 program = (u64)BPF_CORE_READ(task, mm, exe_file, f_inode);
     if (process->is_first || bpf_map_lookup_elem(&written_files, &program))
         return MAX_DUMP_BYTES;
-    // Subshells and connections must not use up the share of a shell that is started later.
+    // Subshells and dumps on connect are counted apart, so that they do not use up the quota of a shell started later.
     u64 key = program + process->has_own_program + 2 * (reason == DUMP_CONNECT);
     u32 one = 1, *dumps = bpf_map_lookup_elem(&dumps_by_program, &key);
     if (!dumps)
@@ -58,7 +58,7 @@ static __always_inline void dump_executable(struct process *process, u64 start, 
     }
 }
 
-// The process is about to lose its memory, to an exit or to an exec.
+// Dumps a process that is about to lose its memory to an exit or an exec.
 static __always_inline void dump_last_state(struct process *process)
 {
     if (process->has_executable_memory)
@@ -76,7 +76,7 @@ static __always_inline void record_executable(u64 address, u64 size, bool writab
     submit(draft);
 }
 
-// Such memory is empty when it is mapped, so it is dumped when it is unmapped or its process ends.
+// Executable memory is empty when it is mapped, so it is dumped later, when it is unmapped or its process ends.
 PROBE(fexit, vm_mmap_pgoff, mapped)
 {
     u64 protection = ARG(u64, 3);
@@ -109,8 +109,8 @@ PROBE(fentry, __vm_munmap, before_unmapping)
     return 0;
 }
 
-// Interpreters free a script's strings before they exit. Just before they start to, Python gives up its
-// SIGINT handler, and Perl asks about the handler of every signal.
+// Interpreters free a script's strings before they exit, so they are dumped as their shutdown begins. At that point
+// Python resets its SIGINT handler, and Perl queries the handler of every signal.
 PROBE(fentry, do_sigaction, before_interpreter_shuts_down)
 {
     struct k_sigaction *action = ARG(struct k_sigaction *, 1);

@@ -1,5 +1,5 @@
-// Absolute paths, as the kernel resolved them. A path is written from its last name to its first, each
-// followed by NUL, because that is the order in which it is found; the monitor turns it round.
+// Writes absolute paths, as the kernel resolved them, into a record. The components are written last to first, each
+// followed by NUL, because the walk finds them in that order. The monitor reverses them.
 #pragma once
 
 #include "record.h"

@@ -1,4 +1,5 @@
-// Processes: who belongs to the sample, how each starts and ends, and what it does to others and to the kernel.
+// Tracks which processes belong to the sample, and records their forks, execs and exits and what they do to other
+// processes and to the kernel.
 #pragma once
 
 #include "guard.h"
@@ -8,13 +9,14 @@
 // The kernel's own limit on arguments and environment, at the default stack size.
 #define MAX_COMMAND_LINE_BYTES (2 << 20)
 
-// The roles of the guest's own services, by the inode of their program. They would keep a run going to its limit.
+// The roles of the guest's own services, keyed by their program's inode. If they counted as the sample, every run would
+// last until its time limit.
 MAP(services, BPF_MAP_TYPE_HASH, u64, u8, 256);
-// The same for programs that make code as they run.
+// The programs that generate code at run time, keyed by inode.
 MAP(runtimes, BPF_MAP_TYPE_HASH, u64, u8, 256);
 // While the guest boots, only these units act for the sample.
 struct unit { char name[256]; };
-MAP(planted_units, BPF_MAP_TYPE_HASH, struct unit, u8, 1024);
+MAP(sample_units, BPF_MAP_TYPE_HASH, struct unit, u8, 1024);
 
 PROBE(tp_btf, sched_process_fork, forked)
 {
@@ -29,7 +31,7 @@ PROBE(tp_btf, sched_process_fork, forked)
         count(TASKS, parent->role >= PENDING);
         return 0;
     }
-    // What systemd forks from its own helpers, such as generators, is its own business.
+    // A process that systemd forks from one of its own helpers, such as a generator, is not the sample's.
     if (parent->role == PENDING)
         return 0;
     bool is_started = parent->role == STARTER;
@@ -92,7 +94,8 @@ static __always_inline enum input input_of(struct task_struct *task)
     return kind == S_IFIFO ? PIPE_INPUT : OTHER_INPUT;
 }
 
-// What becomes of a process that systemd has started, now that it runs this program. 0 is no role at all.
+// Returns the role of a process that systemd started, now that it has executed `program`. 0 means that it is not
+// tracked.
 static __always_inline u8 role_of_service(struct task_struct *task, struct inode *program)
 {
     u64 number = program->i_ino, address = address_of(program);
@@ -105,7 +108,7 @@ static __always_inline u8 role_of_service(struct task_struct *task, struct inode
         return SAMPLE;
     __builtin_memset(draft->text, 0, sizeof(struct unit));
     bpf_probe_read_kernel_str(draft->text, sizeof(struct unit), BPF_CORE_READ(task, cgroups, dfl_cgrp, kn, name));
-    return bpf_map_lookup_elem(&planted_units, draft->text) ? SAMPLE : 0;
+    return bpf_map_lookup_elem(&sample_units, draft->text) ? SAMPLE : 0;
 }
 
 PROBE(tp_btf, sched_process_exec, executed)
@@ -153,7 +156,8 @@ PROBE(tp_btf, sched_process_exec, executed)
     return 0;
 }
 
-// Every ending thread passes here while it still has its memory, and is told whether it is the last.
+// Every exiting thread calls acct_collect while it still has its memory. The second argument says whether it is the
+// last.
 PROBE(fentry, acct_collect, exited)
 {
     u32 pid = current_pid();
@@ -170,7 +174,7 @@ PROBE(fentry, acct_collect, exited)
     }
     if (is_last)
         bpf_map_delete_elem(&processes, &pid);
-    // Last of all, so that a monitor which sees no task left finds every record already written.
+    // The count drops last, so that a monitor which sees no task left finds every record already written.
     count(TASKS, -is_counted);
     return 0;
 }
@@ -187,7 +191,7 @@ PROBE(fexit, check_kill_permission, signalled)
     return submit(draft);
 }
 
-// Covers ptrace, /proc/PID/mem and process_vm_writev alike.
+// This one hook covers ptrace, /proc/PID/mem and process_vm_writev.
 PROBE(fexit, __ptrace_may_access, traced)
 {
     struct task_struct *target = ARG(struct task_struct *, 0);

@@ -1,5 +1,5 @@
-// What the probes share: the record they write, the maps they keep, and who counts as the sample.
-// src/record.rs mirrors the record and its kinds; src/sensors.rs mirrors the maps.
+// Defines what all probes share: the record format, the maps, and the roles that say which processes are the sample's.
+// src/record.rs mirrors the record and its kinds, and src/sensors.rs mirrors the maps.
 #pragma once
 
 #include "kernel.h"
@@ -9,10 +9,11 @@ enum kind {
     TRACE, TRACE_SELF, SIGNAL, PRIVILEGE, MODULE, BPF_LOAD, TAMPER, PAGE, END_OF_DUMP, END_OF_FILE, FILE_GONE, CALL,
 };
 
-// Added to the kind of a host's record. Its `pid` is then that of the sample's process for which the host works.
+// This flag marks a record made by a process with the role HOST. Its `pid` is then the sample process that the host
+// serves.
 #define FROM_HOST (1 << 16)
 
-// Followed by two strings, of `first` and `second` bytes. What `value` means depends on the kind.
+// A record's header. Two strings of `first` and `second` bytes follow it. What `value` means depends on the kind.
 struct record {
     u32 kind, pid, tid;
     s32 result;
@@ -20,31 +21,35 @@ struct record {
     u64 time, value[4];
 };
 
-// Each string is a power of two long at most, so that a mask can show the verifier that it fits.
+// The limit on a string is a power of two, so that a mask can prove to the verifier that the string fits.
 #define STRING_BYTES 8192
 struct draft {
     struct record record;
     char text[3 * STRING_BYTES];
-    // The length of the path being written. On the stack, the verifier would take its first value for its only one.
+    // The length of the path being written. If it were on the stack, the verifier would assume that it keeps its first
+    // value.
     u32 walked;
 };
 
 enum role {
-    // The sample's shell, and systemd: what that starts during a run acts for the sample.
+    // The sample's parent shell, and systemd. Their children count as the sample's: the guest gives systemd no work of
+    // its own during a run, so whatever it starts was caused by the sample.
     STARTER = 1,
-    // cron, the guest's other services, and their copies. The programs that they run act for the sample.
+    // cron, the guest's other services, and their forks. They are not the sample, but for the same reason the programs
+    // that they execute are.
     JOB_RUNNER,
-    // A warm program that works for the sample: a browser, an office suite, Wine's server and services. It holds up no
-    // run, and makes only the kinds of record that the monitor asks for. The programs that it runs act for the sample.
+    // A host program, which was started before the sample and works on its behalf: a browser, an office suite, or
+    // Wine's server and services. It does not keep a run alive, and produces only the record kinds in HOST_KINDS. The
+    // programs that it executes are the sample's.
     HOST,
-    // Joins the sample at its next exec. Until then it does its starter's work.
+    // A child of a STARTER. It joins the sample at its next exec, and until then runs its parent's code.
     PENDING,
     SAMPLE,
 };
 
 struct process {
     u8 role, is_first, has_own_program, has_connected, has_executable_memory;
-    // Its program makes code of its own, as emulators and compilers do, so its executable memory says nothing.
+    // Set if the program generates code, as emulators and JIT compilers do. Its executable memory is then not recorded.
     u8 is_runtime;
     u16 executable_dumps;
 };
@@ -140,7 +145,7 @@ static __always_inline int submit(struct draft *draft)
 static __always_inline void name_target(struct draft *draft, struct task_struct *target)
 {
     draft->record.value[0] = target->tgid;
-    // One that has ended is off the list, though its parent can still signal it.
+    // An exited process is no longer in the map, but its parent can still signal it. It must not count as foreign.
     draft->record.value[1] = !sample_process(target->tgid) && !(target->flags & PF_EXITING);
     bpf_probe_read_kernel(draft->text, 16, target->comm);
     draft->record.first = 16;

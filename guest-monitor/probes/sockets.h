@@ -1,4 +1,4 @@
-// Sockets. Each record has the local port, by which the host ties captured packets to a process.
+// Records socket activity. Each record has the local port, by which the host ties captured packets to a process.
 #pragma once
 
 #include "memory.h"
@@ -15,7 +15,7 @@ struct endpoint {
     u8 family, action, protocol, padding;
 };
 
-// One record for a process's datagrams to one peer, however many it sends.
+// Remembers recent peers, so that all of a process's datagrams to one peer make a single record.
 MAP(recent_peers, BPF_MAP_TYPE_LRU_HASH, struct endpoint, u8, 4096);
 
 static __always_inline int record_socket(struct endpoint *endpoint, s32 result)
@@ -28,7 +28,7 @@ static __always_inline int record_socket(struct endpoint *endpoint, s32 result)
     draft->record.first = sizeof(*endpoint);
     draft->record.result = result;
     submit(draft);
-    // What a sample decodes in order to connect is in its memory now.
+    // Whatever the sample decoded in order to connect is in its memory now, so the first connection triggers a dump.
     if (process->role == SAMPLE && !process->has_connected && (endpoint->action == SOCKET_CONNECT || endpoint->action == SOCKET_SEND)) {
         process->has_connected = true;
         dump_private(process, DUMP_CONNECT, PRIVATE);

@@ -1,15 +1,15 @@
-// What the sample waits for: the timers that it has set, by whatever call, and its terminal.
+// Tracks what the sample is waiting for: its timers, whichever call set them, and input on its terminal.
 #pragma once
 
 #include "record.h"
 
 #define TASK_INTERRUPTIBLE 1
 #define TIMER_ENQUEUED 1
-// At 250 ticks a second, and an eighth more: the kernel's coarse timers may fire that late.
+// One tick at 250 Hz, plus an eighth, because the kernel's coarse timers may fire that late.
 #define COARSE_TICK_NS 4500000
 #define MAX_COARSE_TICKS (1ULL << 36)
 
-// By the timer's address, or by the waiting thread. The deadline is on the monotonic clock.
+// A pending timer, keyed by its address or by the waiting thread. The deadline is on the monotonic clock.
 struct wait { u64 deadline; u32 pid, is_coarse; };
 MAP(waits, BPF_MAP_TYPE_HASH, u64, struct wait, 16384);
 
@@ -25,7 +25,7 @@ PROBE(fexit, hrtimer_start_range_ns, timer_set)
     return 0;
 }
 
-// Also passed when a timer fires.
+// The kernel also hits this tracepoint when a timer fires.
 PROBE(tp_btf, hrtimer_cancel, timer_ended)
 {
     u64 key = ctx[0];
@@ -33,7 +33,8 @@ PROBE(tp_btf, hrtimer_cancel, timer_ended)
     return 0;
 }
 
-// The timeouts of sockets and terminals. A wait that no signal ends is a driver's, for its device.
+// Tracks the timeouts of sockets and terminals. An uninterruptible wait is a driver waiting for its device, and is
+// ignored.
 PROBE(fentry, schedule_timeout, coarse_timer_set)
 {
     u64 ticks = ARG(u64, 0), key = bpf_get_current_pid_tgid();

@@ -1,5 +1,5 @@
-// Windows's system calls, where Wine's Unix side carries them out. Nothing is loaded into the sample.
-// One pair of probes serves every call; src/windows/apis.rs says what each one's arguments are.
+// Records Windows system calls with uprobes on Wine's Unix side, so nothing is loaded into the sample. One pair of
+// probes serves every call; src/windows/apis.rs describes the arguments of each.
 #pragma once
 
 #include "memory.h"
@@ -7,7 +7,7 @@
 
 #define MAX_ARGUMENTS 10
 #define MAX_PARAMETERS 8
-// Of one string or buffer.
+// The limit on one string or buffer.
 #define MAX_PARAMETER_BYTES 4096
 #define CODE_SEGMENT_32 0x23
 #define EXECUTE_READ_OR_WRITE 0x60
@@ -20,11 +20,11 @@ enum shape {
     STRING,
     // An OBJECT_ATTRIBUTES: the handle that its name is relative to, and that name.
     OBJECT,
-    // As long as another argument says.
+    // A buffer whose length is in another argument.
     BUFFER,
     // A page protection, which follows an address and a size.
     PROTECTION,
-    // These make no record, and only tell when the sample wants to wake.
+    // Calls with these shapes make no record. They only tell the monitor when the sample wants to wake.
     TIMEOUT, TIMER, TIMER_MILLISECONDS,
 };
 
@@ -33,7 +33,7 @@ struct parameter { u8 shape, argument, offset[2], length_argument; };
 struct api { struct parameter parameters[MAX_PARAMETERS]; };
 MAP(apis, BPF_MAP_TYPE_ARRAY, u32, struct api, 64);
 
-// By thread and API, since one call may make another.
+// The arguments of a call in progress. They are keyed by thread and API, since one call may make another.
 struct call { u64 arguments[MAX_ARGUMENTS + 6]; };
 MAP(calls, BPF_MAP_TYPE_LRU_HASH, u64, struct call, 4096);
 
@@ -47,10 +47,10 @@ static __always_inline u64 read_pointer(u64 address, bool is_64)
     return value;
 }
 
-// No kernel address has this form, so it also serves among the timers.
+// The key never looks like a kernel address, so it can also be used in `waits` without colliding with a timer.
 static __always_inline u64 call_key(u32 api) { return 1ULL << 62 | (u64)api << 32 | (u32)bpf_get_current_pid_tgid(); }
 
-// Such a wait is kept by Wine's server, so the kernel knows of no timer.
+// Adds a Windows wait to `waits`. Wine's server implements it, so the kernel has no timer for it.
 static __always_inline void note_wait(u64 key, enum shape shape, u64 argument)
 {
     s64 hundreds_of_nanoseconds = -10000 * (s64)(u32)argument;
@@ -135,8 +135,8 @@ static long read_parameter(u32 index, struct reading *reading)
     return 0;
 }
 
-// Arguments are read now: results are in, and the call has brought every page of them into memory.
-// It sits on each `ret`. The kernel's return probes lose track when Wine changes stacks, and then kill the thread.
+// Arguments are read on return, when outputs are filled in and the call has paged them all in. This is a plain uprobe
+// on each `ret`, because uretprobes lose track when Wine switches stacks, and then kill the thread.
 SEC("uprobe") int windows_return(struct pt_regs *registers)
 {
     struct process *process = recorded_process(CALL);

@@ -1,4 +1,4 @@
-//! The guest's users. Read from the files, because a static program cannot load the C library's lookup modules.
+//! Reads the guest's users and groups from /etc, because a static program cannot load the C library's NSS modules.
 
 use std::fs;
 use std::path::PathBuf;
@@ -41,7 +41,7 @@ impl Accounts {
 }
 
 impl Account {
-    /// Where the sample is put.
+    /// Returns the folder in which the sample is placed.
     pub fn downloads(&self) -> PathBuf {
         self.home.join("Downloads")
     }

@@ -1,4 +1,4 @@
-//! The initrd's work: load the drivers, mount the root, leave the monitor running, and start systemd.
+//! Boots the guest from the initrd: loads the drivers, mounts the root disk, forks the monitor, and starts systemd.
 
 use std::convert::Infallible;
 use std::fs::{
@@ -52,7 +52,8 @@ pub fn boot() -> Result<()> {
     Err(Command::new("/sbin/init").exec()).context("starting systemd")
 }
 
-/// systemd is held back until the monitor closes its standard input, so that nothing of a boot goes unseen.
+/// Lets the boot continue. systemd is held back until the monitor closes its standard input, so that the probes miss
+/// nothing of the boot.
 pub fn let_systemd_start() -> Result<()> {
     Ok(dup2_stdin(File::open("/dev/null")?)?)
 }

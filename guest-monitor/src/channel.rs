@@ -1,4 +1,5 @@
-//! The link to the host: a network card in a namespace of its own, where no sample can see or filter it.
+//! Connects the monitor to the host through a network card in a private namespace, where the sample can neither see nor
+//! filter it.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -20,7 +21,8 @@ use vivarium_model::report::InterventionKind;
 
 const CARD: &str = "eth1";
 
-/// The socket alone keeps the namespace alive; the monitor itself returns to the guest's.
+/// Moves the card into a new network namespace and listens there. The monitor then returns to the guest's namespace,
+/// and only the socket keeps the new one alive.
 pub fn listen() -> Result<TcpListener> {
     let ordinary = File::open("/proc/self/ns/net")?;
     unshare(CloneFlags::CLONE_NEWNET)?;
@@ -82,7 +84,8 @@ impl Channel {
         Ok(self.stream.flush()?)
     }
 
-    /// Waits until the host has all that was sent. TCP would give up on what is still under way when the clocks jump.
+    /// Waits until the host has acknowledged all data. If the clocks jumped first, TCP would time out on data in
+    /// flight.
     pub fn drain(&mut self) -> Result<()> {
         self.flush()?;
         loop {

@@ -1,4 +1,4 @@
-//! Moves all of the guest's clocks together, by moving the counter that the kernel derives them from: the HPET's.
+//! Skips time in the guest by advancing the HPET counter, from which the kernel derives all of its clocks.
 
 use std::fs::{
     File, {self},
@@ -19,22 +19,24 @@ use nix::time::{ClockId, ClockNanosleepFlags, clock_gettime, clock_nanosleep, cl
 use crate::cpus;
 
 const HPET_ADDRESS: i64 = 0xfed0_0000;
-/// Registers, counted in 32-bit words.
+/// The offsets of HPET registers, in 32-bit words.
 const PERIOD_FEMTOSECONDS: usize = 1;
 const CONFIGURATION: usize = 4;
 const COUNTER: usize = 60;
 const RUNNING: u32 = 1;
-/// The kernel reads 32 bits of the counter, and takes more than half their range, 21 seconds, for a step backwards.
+/// The largest single step. The kernel reads 32 bits of the counter, and takes a jump of over half their range (21
+/// seconds) for a step backwards.
 const STEP: Duration = Duration::from_secs(19);
-/// In real time. After this long, whatever the jump has woken gets its turn.
+/// A skip pauses after this much real time, so that the tasks it has woken can run.
 const SLICE: Duration = Duration::from_millis(100);
-/// The kernel logs it when real-time tasks keep the CPUs for 950 ms.
-const ALONE: Duration = Duration::from_millis(800);
-/// Load is averaged over whatever is runnable at a tick. So the last part of a wait is skipped only while nothing is.
-const GENTLE: Duration = Duration::from_secs(3600);
-/// What a jump in uptime has woken gets this long before the next.
+/// The limit on an exclusive skip. The kernel logs a message when real-time tasks hold the CPUs for 950 ms.
+const EXCLUSIVE_SLICE: Duration = Duration::from_millis(800);
+/// This last part of a wait is skipped only while the guest is idle, because the load average samples the runnable
+/// tasks at each tick.
+const IDLE_ONLY_TAIL: Duration = Duration::from_secs(3600);
+/// While uptime is added, the tasks that one jump has woken get up to this long to finish before the next jump.
 const CATCHING_UP: Duration = Duration::from_secs(2);
-const STEPS_PER_LOOK: u32 = 4;
+const STEPS_PER_IDLE_CHECK: u32 = 4;
 const RTC_SET_TIME: libc::c_ulong = 0x4024_700a;
 
 pub struct Clock {
@@ -60,7 +62,7 @@ impl Clock {
         Ok(Self { registers, skipped: Duration::ZERO, load, disk_requests })
     }
 
-    /// The monotonic clock, as if it had never been moved.
+    /// Returns real elapsed time: the monotonic clock minus all that was skipped.
     pub fn real(&self) -> Duration {
         monotonic().saturating_sub(self.skipped)
     }
@@ -77,19 +79,19 @@ impl Clock {
 
     /// Moves the clocks by up to `wanted`, and returns how far. `None` if the kernel keeps time by some other counter.
     pub fn skip(&mut self, wanted: Duration) -> Result<Option<Duration>> {
-        self.step_through(wanted, SLICE, GENTLE)
+        self.step_through(wanted, SLICE, IDLE_ONLY_TAIL)
     }
 
-    /// The same while no other task can run on any CPU.
-    pub fn skip_alone(&mut self, wanted: Duration) -> Result<Option<Duration>> {
-        cpus::alone(|| self.step_through(wanted, ALONE, Duration::ZERO))
+    /// Like `skip`, but keeps every other task off the CPUs meanwhile.
+    pub fn skip_exclusively(&mut self, wanted: Duration) -> Result<Option<Duration>> {
+        cpus::exclusively(|| self.step_through(wanted, EXCLUSIVE_SLICE, Duration::ZERO))
     }
 
-    fn step_through(&mut self, wanted: Duration, patience: Duration, gentle: Duration) -> Result<Option<Duration>> {
+    fn step_through(&mut self, wanted: Duration, slice: Duration, idle_tail: Duration) -> Result<Option<Duration>> {
         let (started, mut done) = (self.real(), Duration::ZERO);
         for number in 1.. {
-            let gives_way = || wanted - done < gentle && number % STEPS_PER_LOOK == 0 && !self.guest_is_idle();
-            if done >= wanted || self.real() - started >= patience || gives_way() {
+            let gives_way = || wanted - done < idle_tail && number % STEPS_PER_IDLE_CHECK == 0 && !self.guest_is_idle();
+            if done >= wanted || self.real() - started >= slice || gives_way() {
                 break;
             }
             let (step, before) = ((wanted - done).min(STEP), monotonic());
@@ -106,7 +108,7 @@ impl Clock {
         Ok(Some(done))
     }
 
-    /// For a guest that holds no sample yet.
+    /// Advances the clocks to give the guest an uptime. It must be called before the sample starts.
     pub fn add_uptime(&mut self, mut uptime: Duration) -> Result<()> {
         while !uptime.is_zero()
             && let Some(done) = self.skip(uptime)?
@@ -134,7 +136,8 @@ impl Clock {
         write(COUNTER + 1, (counter >> 32) as u32);
         write(CONFIGURATION, configuration);
 
-        // Setting the length of a tick, here to what it is, has the kernel take up the step now and not at its next tick.
+        // Setting the tick length, even to its current value, makes the kernel apply the step now and not at its next
+        // tick.
         // SAFETY: the structure holds only numbers, and the call only reads and fills it.
         let result =
             unsafe { libc::adjtimex(&mut libc::timex { modes: libc::ADJ_TICK, tick: 10_000, ..std::mem::zeroed() }) };
@@ -142,7 +145,8 @@ impl Clock {
     }
 }
 
-/// Each CPU's alarm is still set by the old time. A timer that is long past has it set anew.
+/// Fires the timers that a skip has made due. Each CPU's timer interrupt is still programmed for the old time, and
+/// sleeping until a moment in the past makes the kernel reprogram it.
 pub fn fire_timers() -> Result<()> {
     let long_past = Duration::from_nanos(1).into();
     cpus::on_each(|| {
@@ -156,7 +160,7 @@ pub fn set_wall_clock(unix_time: Duration) -> Result<()> {
     Ok(())
 }
 
-/// The battery-backed clock has a counter of its own. It is left behind if the sample holds or has removed its device.
+/// Sets the RTC, which has its own counter. It stays behind if the sample holds its device open or has removed it.
 fn set_hardware_clock() {
     let now = DateTime::<Utc>::from(SystemTime::now());
     let year = now.year().cast_unsigned().saturating_sub(1900);

@@ -25,7 +25,7 @@ use crate::translate::{Translator, since};
 
 /// A frame of events is sent once its records add up to this.
 const BATCH_BYTES: usize = 128 << 10;
-/// How much of each ring one turn takes, so that a flood in one starves nothing else.
+/// One pass reads this much from each ring buffer, so that a flood in one does not starve other work.
 const TURN_BYTES: usize = 4 << 20;
 
 pub struct Collector<'a> {
@@ -35,7 +35,7 @@ pub struct Collector<'a> {
     pub host: Host,
     translator: Translator<'a>,
     copies: Copies,
-    /// Each with the message that carries what it gives.
+    /// The pipes and terminals to read, each with the message that carries its output to the host.
     outputs: Vec<(File, FromGuest)>,
     lost: u64,
 }
@@ -60,7 +60,8 @@ impl<'a> Collector<'a> {
         self.outputs.push((source.into().into(), message));
     }
 
-    /// Waits up to `wait_ms`. Returns whether there was output, and whether the host has something to say.
+    /// Forwards output, waiting up to `wait_ms` for it. Returns whether there was any, and whether the host has sent a
+    /// message.
     pub fn pass_output(&mut self, wait_ms: u8, mut see: impl FnMut(&[u8])) -> Result<(bool, bool)> {
         let sources = self.outputs.iter().map(|(source, _)| source.as_fd()).chain([self.channel.as_fd()]);
         let mut polled: Vec<_> = sources.map(|source| PollFd::new(source, PollFlags::POLLIN)).collect();
@@ -82,7 +83,7 @@ impl<'a> Collector<'a> {
         Ok((ready.contains(&true), host_spoke))
     }
 
-    /// Returns whether more records are waiting.
+    /// Forwards the probes' records to the host. Returns whether more are waiting.
     pub fn pass_records(&mut self, mut see: impl FnMut(&Event)) -> Result<bool> {
         let (mut finished, mut taken) = (Vec::new(), 0);
         while taken < TURN_BYTES
@@ -92,7 +93,7 @@ impl<'a> Collector<'a> {
             let record = Record::parse(&bytes).context("a probe wrote a broken record")?;
             finished.extend(self.copies.add(&record, self.translator.start_ns));
         }
-        // Events come second, so that the open behind every finished copy has been seen.
+        // Events are read after copies, so that the open event of every finished copy has been seen.
         let mut events_taken = 0;
         while (events_taken < TURN_BYTES || !finished.is_empty()) && self.pass_event_batch(&mut see)? {
             events_taken += BATCH_BYTES;
@@ -114,7 +115,7 @@ impl<'a> Collector<'a> {
 
     /// Returns whether the batch was full.
     fn pass_event_batch(&mut self, see: impl FnMut(&Event)) -> Result<bool> {
-        let (mut events, mut unsifted, mut taken) = (Vec::new(), Vec::new(), 0);
+        let (mut events, mut unfiltered, mut taken) = (Vec::new(), Vec::new(), 0);
         while taken < BATCH_BYTES
             && let Some(bytes) = self.sensors.events.next()
         {
@@ -125,8 +126,8 @@ impl<'a> Collector<'a> {
                     tracer.call(&record, since(self.translator.start_ns, record.time_ns), &mut events);
                 }
                 host => {
-                    self.translator.translate(&record, &mut self.written, &mut unsifted);
-                    events.extend(unsifted.drain(..).filter_map(|event| host.sift(event, &record)));
+                    self.translator.translate(&record, &mut self.written, &mut unfiltered);
+                    events.extend(unfiltered.drain(..).filter_map(|event| host.filter_event(event, &record)));
                 }
             }
         }
@@ -148,13 +149,13 @@ impl<'a> Collector<'a> {
         Ok(taken >= BATCH_BYTES)
     }
 
-    /// For what the monitor saw at some time on the monotonic clock, and no probe did.
+    /// Sends an event that the monitor observed itself, without a probe. `time` is on the monotonic clock.
     pub fn add_event(&mut self, time: Duration, pid: u32, activity: Activity) -> Result<()> {
         let time_us = since(self.translator.start_ns, time.as_nanos() as u64);
         self.channel.send(&FromGuest::Events(vec![Event { time_us, pid, error: None, activity }]), &[])
     }
 
-    /// Once the sample's processes are gone and their records passed.
+    /// Sends the remaining files and the loss counts. Call it once the sample has ended and its records are forwarded.
     pub fn finish(&mut self) -> Result<()> {
         self.written.sweep(true, self.channel)?;
         self.channel.send(&FromGuest::DumpsSkipped(self.sensors.get(Counter::SkippedDumps)?), &[])?;

@@ -66,7 +66,7 @@ impl Copies {
 }
 
 impl Pages {
-    /// The pages at their offsets, with zeroes in the holes.
+    /// Assembles the file from its pages, with zeroes in the holes.
     fn file(self, size: u64) -> Vec<u8> {
         let mut content = Vec::with_capacity(self.bytes.len());
         let mut rest = &self.bytes[..];

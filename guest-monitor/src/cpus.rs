@@ -1,4 +1,4 @@
-//! Runs something on each of the guest's CPUs in turn, or with all of them kept from every other task.
+//! Runs a function on each of the guest's CPUs in turn, or while all other tasks are kept off the CPUs.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
@@ -18,18 +18,19 @@ pub fn on_each(work: impl Fn() -> Result<()>) -> Result<()> {
     Ok(sched_setaffinity(THIS_THREAD, &all)?)
 }
 
-/// Its threads have ended when this returns, so the monitor can go on forking.
-pub fn alone<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Runs `work` while real-time threads occupy every other CPU. They have all ended when this returns, so the monitor is
+/// single-threaded again and may fork.
+pub fn exclusively<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let all = sched_getaffinity(THIS_THREAD)?;
     let cpus: Vec<_> = cpus_in(&all).collect();
     let (own, others) = cpus.split_first().context("there is no CPU")?;
-    let (seated, is_over) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let (spinning, is_over) = (AtomicUsize::new(0), AtomicBool::new(false));
     let done = thread::scope(|scope| {
-        let (seated, is_over) = (&seated, &is_over);
+        let (spinning, is_over) = (&spinning, &is_over);
         let hold = move |cpu| {
-            // A CPU that cannot be had only lets the sample wake early.
+            // If this CPU cannot be taken, the only harm is that the sample may wake early.
             let _ = take_cpu(cpu);
-            seated.fetch_add(1, Ordering::Relaxed);
+            spinning.fetch_add(1, Ordering::Relaxed);
             while !is_over.load(Ordering::Relaxed) {
                 std::hint::spin_loop();
             }
@@ -37,7 +38,7 @@ pub fn alone<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         let started =
             others.iter().filter_map(|cpu| thread::Builder::new().spawn_scoped(scope, move || hold(*cpu)).ok()).count();
         let taken = pin_to(*own).map(|()| {
-            while seated.load(Ordering::Relaxed) < started {
+            while spinning.load(Ordering::Relaxed) < started {
                 thread::sleep(Duration::from_micros(200));
             }
         });

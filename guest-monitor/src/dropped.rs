@@ -1,4 +1,4 @@
-//! Collects what the sample wrote. A file that stays is read from here; one that is deleted or
+//! Collects the files that the sample writes. The monitor reads a file that stays on disk. One that is deleted or
 //! overwritten first arrives as a copy that a probe made.
 
 use std::collections::{BTreeMap, HashMap};
@@ -23,9 +23,9 @@ struct Written {
     path: Vec<u8>,
     pid: u32,
     inode: u64,
-    /// Its change time when it was opened, if it held something then.
+    /// The file's ctime when it was opened, or 0 if it was empty.
     untouched_at: u64,
-    /// Keeps the file within reach, whatever becomes of its name.
+    /// An open descriptor, which keeps the file readable after a rename or a deletion.
     held: Option<File>,
     seen: Option<Version>,
     sent: Option<Version>,
@@ -33,7 +33,7 @@ struct Written {
 
 pub struct WrittenFiles {
     limits: Limits,
-    /// What the evidence calls a file, if it is collected at all.
+    /// Maps a path to its name in the evidence, or to None if the file is not collected.
     name_of: fn(&[u8]) -> Option<String>,
     files: BTreeMap<u64, Written>,
     ids_by_path: BTreeMap<Vec<u8>, u64>,
@@ -56,11 +56,11 @@ impl WrittenFiles {
         let fresh = Written { path: Vec::new(), pid: 0, inode, untouched_at, held: None, seen: None, sent: None };
         let file = self.files.entry(id).or_insert(fresh);
         (file.pid, file.untouched_at) = (record.pid, untouched_at);
-        self.call(id, path);
+        self.set_path(id, path);
     }
 
     /// Follows a file, or every file in a folder, to its new name.
-    pub fn named_anew(&mut self, action: FileAction, old: &[u8], new: &[u8]) {
+    pub fn follow_new_name(&mut self, action: FileAction, old: &[u8], new: &[u8]) {
         let inside = self.ids_by_path.range([old, b"/"].concat()..[old, b"0"].concat());
         let moved: HashMap<_, _> = self
             .ids_by_path
@@ -73,14 +73,14 @@ impl WrittenFiles {
             let new_path = [new, &path[old.len()..]].concat();
             if action == FileAction::Rename {
                 self.ids_by_path.remove(&path);
-                self.call(id, new_path);
+                self.set_path(id, new_path);
             } else if let Some(file) = self.files.get_mut(&id) {
                 file.hold_as(&new_path);
             }
         }
     }
 
-    fn call(&mut self, id: u64, path: Vec<u8>) {
+    fn set_path(&mut self, id: u64, path: Vec<u8>) {
         if let Some(file) = self.files.get_mut(&id) {
             self.deleted.extend(self.ids_by_path.insert(path.clone(), id).filter(|replaced| *replaced != id));
             file.path = path;
@@ -100,7 +100,7 @@ impl WrittenFiles {
         self.deleted.extend(self.ids_by_path.get(path));
     }
 
-    /// A deleted file that stayed held would go on taking up the sample's disk space.
+    /// Sends and closes deleted files, which would otherwise go on taking up the guest's disk space.
     pub fn release_deleted(&mut self, channel: &mut Channel) -> Result<()> {
         for id in std::mem::take(&mut self.deleted) {
             let Some(mut file) = self.files.remove(&id) else { continue };
@@ -152,14 +152,14 @@ impl WrittenFiles {
         Ok(())
     }
 
-    /// Whether some file is neither in reach nor known to be gone.
+    /// Returns whether a probe's copy may still arrive, because some file is neither held open nor known to be gone.
     pub fn awaits_copies(&self) -> bool {
         self.files.values().any(|file| file.held.is_none())
     }
 
     /// Sends a file that no probe saw being written.
     pub fn send_unseen(&mut self, path: &str, pid: u32, channel: &mut Channel) -> Result<()> {
-        match open_warily(path.as_bytes()).and_then(|file| Ok((file.metadata()?, file))) {
+        match open_untrusted(path.as_bytes()).and_then(|file| Ok((file.metadata()?, file))) {
             Ok((found, file)) if found.is_file() => self.send_held(&file, path.into(), pid, found.len(), channel),
             _ => channel.omit(format!("{path} was written, but could not be collected")),
         }
@@ -196,7 +196,8 @@ impl WrittenFiles {
         }
     }
 
-    /// The host applies the limits on count and total, after it has dropped repeats. This only spares the link.
+    /// Returns whether a file is small enough to send. The host enforces the limits on count and total size after
+    /// removing duplicates, so this check only saves bandwidth.
     fn admits(&mut self, path: &str, size: u64, channel: &mut Channel) -> Result<bool> {
         let Limits { dropped_file_mib, dropped_mib, .. } = self.limits;
         if size > mib(dropped_file_mib) {
@@ -218,12 +219,12 @@ impl Written {
             return;
         }
         let is_same = |file: &File| file.metadata().is_ok_and(|found| found.is_file() && found.ino() == self.inode);
-        self.held = open_warily(path).ok().filter(is_same);
+        self.held = open_untrusted(path).ok().filter(is_same);
     }
 }
 
-/// The name may by now belong to a pipe or a link that the sample put there.
-fn open_warily(path: &[u8]) -> std::io::Result<File> {
+/// Opens a path without blocking or following a link, since the sample may have put a pipe or a link there.
+fn open_untrusted(path: &[u8]) -> std::io::Result<File> {
     let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOATIME;
     File::options().read(true).custom_flags(flags).open(OsStr::from_bytes(path))
 }

@@ -1,4 +1,5 @@
-//! The warm programs that work for a sample, and which part of their doings is the sample's.
+//! Attributes the activity of host programs to the sample. A host program (Wine, Chromium or LibreOffice) is already
+//! running in the guest and opens the sample; its routine activity is filtered out.
 
 use std::fs;
 use std::path::Path;
@@ -20,7 +21,7 @@ use crate::windows::{
 const FILE_KINDS: [u32; 3] = [record::OPEN, record::CHANGE, record::RESULT];
 /// Chromium runs these for each tab.
 const BROWSER_PROGRAMS: [&str; 2] = ["/usr/lib/chromium/chromium", "/usr/lib/chromium/chrome-sandbox"];
-/// What an office suite reads for any document, and where it writes for itself.
+/// The paths that LibreOffice reads for any document, and those that it writes for itself.
 const OFFICE_READS: [&str; 11] = [
     "/usr/",
     "/dev/",
@@ -43,15 +44,15 @@ pub enum Host {
     None,
     Windows(Box<Tracer>),
     Browser,
-    /// With the document, which it opens for writing whatever that holds.
+    /// Holds the document's path. LibreOffice opens every document for writing, so that is not reported.
     Office(String),
     /// The program that drives the viewers. Only what it starts is recorded.
     Driver,
 }
 
 impl Host {
-    /// Tells the probes of the launcher's programs. Also returns the oldest process of these, if there are any.
-    pub fn enlist(launcher: Launcher, driver: Option<u32>, sensors: &mut Sensors) -> Result<(Self, Option<u32>)> {
+    /// Registers the launcher's host processes with the probes. Also returns the pid of the oldest, if there are any.
+    pub fn register(launcher: Launcher, driver: Option<u32>, sensors: &mut Sensors) -> Result<(Self, Option<u32>)> {
         let (mut host, folder, kinds) = match launcher {
             _ if launcher.platform() == Platform::Windows => {
                 let kinds = [&FILE_KINDS[..], &[record::SOCKET, record::TRACE, record::CALL]].concat();
@@ -86,7 +87,8 @@ impl Host {
         Ok((host, oldest))
     }
 
-    /// What a written file is called in the evidence. None for one that is not collected.
+    /// Returns the function that maps a written file's path to its name in the evidence, or to None if it is not
+    /// collected.
     pub fn written_path(&self) -> fn(&[u8]) -> Option<String> {
         match self {
             Self::Windows(_) => windows::written_path,
@@ -95,8 +97,8 @@ impl Host {
         }
     }
 
-    /// Returns the event as it is reported, if it is.
-    pub fn sift(&mut self, event: Event, record: &Record) -> Option<Event> {
+    /// Returns the event as it should be reported, or None if it is the host program's routine activity.
+    pub fn filter_event(&mut self, event: Event, record: &Record) -> Option<Event> {
         match (self, &event.activity) {
             (Self::Windows(tracer), _) => tracer.kernel_event(event, record),
             (_, _) if !record.is_from_host => Some(event),
@@ -110,8 +112,8 @@ impl Host {
         }
     }
 
-    /// Wine's own processes may outlive those of the sample.
-    pub fn has_only_leftovers(&self) -> bool {
+    /// Returns whether only Wine's own processes remain. They may outlive those of the sample.
+    pub fn only_wine_remains(&self) -> bool {
         matches!(self, Self::Windows(tracer) if !tracer.processes.any_alive())
     }
 }

@@ -1,4 +1,4 @@
-//! Gives a clone what no other clone has: time, random state, names, addresses and secrets.
+//! Gives each clone of a snapshot its own identity: time, random state, host name, addresses and decoy files.
 
 use std::fs::{
     DirBuilder, File, {self},
@@ -20,13 +20,14 @@ use crate::clock::{
     Clock, {self},
 };
 
-/// `ioctl` of /dev/urandom that makes the generator take up its pool at once.
+/// The `ioctl` of /dev/urandom that reseeds the generator from its pool at once.
 const RNDRESEEDCRNG: libc::c_ulong = 0x5207;
 
 const JOURNAL: &str = "/var/log/journal";
 
-/// Once in each boot. Fixed addresses and neighbours keep the guest off the wire until a sample speaks.
-pub fn quieten_network() -> Result<()> {
+/// Turns off IPv6 autoconfiguration, once per boot. With static addresses and neighbours, the guest sends no packets
+/// until the sample does.
+pub fn disable_autoconfiguration() -> Result<()> {
     let settings = [("accept_ra", "0"), ("accept_dad", "0"), ("addr_gen_mode", "1")];
     Ok(settings
         .iter()
@@ -84,7 +85,7 @@ fn set_names(Identity { host_name, machine_id, .. }: &Identity) -> Result<()> {
     nix::unistd::sethostname(host_name)?;
     let [old_name, old_id] =
         ["/etc/hostname", "/etc/machine-id"].map(|path| fs::read_to_string(path).unwrap_or_default());
-    // After a reboot the files hold this run's names already, or what the sample has made of them.
+    // After a reboot the files already hold this run's names, or the sample's changes to them.
     if old_id.trim() == machine_id || Path::new(JOURNAL).join(machine_id).exists() {
         return Ok(());
     }
@@ -97,7 +98,8 @@ fn set_names(Identity { host_name, machine_id, .. }: &Identity) -> Result<()> {
         file.write_all(format!("{text}\n").as_bytes())?;
         file.set_len(text.len() as u64 + 1).and_then(|()| file.set_modified(modified))?;
     }
-    // The journal goes on in the folder that it has open. Before the first boot there is none.
+    // journald keeps writing to the folder that it has open, so that is renamed. It does not exist before the first
+    // boot.
     let [old, new] = [old_id.trim(), machine_id].map(|id| Path::new(JOURNAL).join(id));
     if fs::rename(&old, new).is_ok() {
         symlink(machine_id, old)?;

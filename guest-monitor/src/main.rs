@@ -1,4 +1,4 @@
-//! The guest's side of Vivarium. As the initrd's `/init` it boots the guest; then it stays on as the monitor.
+//! Vivarium's in-guest agent. As the initrd's `/init` it boots the guest, and then it keeps running as the monitor.
 
 mod accounts;
 mod boot;

@@ -1,4 +1,4 @@
-//! A record as the probes write it. Mirrors `probes/record.h`.
+//! Parses the records that the probes write. It mirrors `probes/record.h`.
 
 pub const FORK: u32 = 1;
 pub const ARGUMENTS: u32 = 2;
@@ -27,11 +27,11 @@ const FROM_HOST: u32 = 1 << 16;
 
 pub struct Record<'a> {
     pub kind: u32,
-    /// A warm program made it, and `pid` is who that works for.
+    /// Whether a host program (see `host.rs`) made the record. If so, `pid` is the sample process that it serves.
     pub is_from_host: bool,
     pub pid: u32,
     pub tid: u32,
-    /// Negative for an error number.
+    /// A negative value is an errno.
     pub result: i32,
     pub time_ns: u64,
     pub value: [u64; 4],
@@ -59,7 +59,7 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Turns a path round that a probe wrote from its last name to its first.
+/// Builds a path from the components that a probe wrote in reverse order.
 pub fn path(reversed: &[u8]) -> Vec<u8> {
     let mut path = Vec::with_capacity(reversed.len() + 1);
     for name in reversed.rsplit(|byte| *byte == 0).filter(|name| !name.is_empty()) {
@@ -69,7 +69,7 @@ pub fn path(reversed: &[u8]) -> Vec<u8> {
     if path.is_empty() { b"/".to_vec() } else { path }
 }
 
-/// Joins a name that the kernel did not resolve to its folder, and removes `.` and `..` by their spelling.
+/// Joins a name that the kernel did not resolve to its folder, and removes `.` and `..` lexically.
 pub fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
     let mut names = Vec::new();
     for part in folder.split(|byte| *byte == b'/').chain(name.split(|byte| *byte == b'/')) {

@@ -36,7 +36,7 @@ pub enum Counter {
     Client,
 }
 
-/// The first byte of an entry in the map of processes.
+/// Process roles from `enum role`. The role is the first byte of an entry in the map of processes.
 pub const STARTER: u8 = 1;
 pub const JOB_RUNNER: u8 = 2;
 pub const HOST: u8 = 3;
@@ -50,7 +50,7 @@ pub struct Sensors {
     pub processes: HashMap<MapData, u32, u64>,
     pub services: HashMap<MapData, u64, u8>,
     pub runtimes: HashMap<MapData, u64, u8>,
-    pub planted_units: HashMap<MapData, [u8; UNIT_NAME_BYTES], u8>,
+    pub sample_units: HashMap<MapData, [u8; UNIT_NAME_BYTES], u8>,
     waits: HashMap<MapData, u64, [u64; 2]>,
     counters: Array<MapData, u64>,
 }
@@ -64,7 +64,7 @@ impl Sensors {
         let failures: Vec<_> = probes
             .programs_mut()
             .filter(|(name, _)| !apis::PROGRAMS.contains(name))
-            .filter_map(|(name, program)| Some(format!("{name}: {}", last_words(&attach(name, program, &btf).err()?))))
+            .filter_map(|(name, program)| Some(format!("{name}: {}", output_tail(&attach(name, program, &btf).err()?))))
             .collect();
         ensure!(failures.is_empty(), "some probes do not fit this kernel:\n{}", failures.join("\n"));
         apis::attach(&mut probes).context("the probes do not fit this Wine")?;
@@ -75,7 +75,7 @@ impl Sensors {
             processes: take("processes")?.try_into()?,
             services: take("services")?.try_into()?,
             runtimes: take("runtimes")?.try_into()?,
-            planted_units: take("planted_units")?.try_into()?,
+            sample_units: take("sample_units")?.try_into()?,
             waits: take("waits")?.try_into()?,
             counters: take("counters")?.try_into()?,
             probes: Some(probes),
@@ -96,12 +96,12 @@ impl Sensors {
         self.set(Counter::SpareMemory, memory_gib.saturating_sub(1).into())
     }
 
-    /// When each of the sample's timers ends on the monotonic clock, and whose it is.
+    /// Returns the deadline of each of the sample's timers on the monotonic clock, with the pid that owns it.
     pub fn deadlines(&self) -> impl Iterator<Item = (Duration, u32)> {
         self.waits.iter().flatten().map(|(_, [deadline, pid])| (Duration::from_nanos(deadline), pid as u32))
     }
 
-    /// Such a timer may end well before its deadline.
+    /// Returns whether the sample has a coarse timer, which may fire well before its recorded deadline.
     pub fn has_coarse_timer(&self) -> bool {
         self.waits.iter().flatten().any(|(_, [_, owner])| owner >> 32 != 0)
     }
@@ -149,8 +149,8 @@ fn attach(name: &str, program: &mut Program, btf: &Btf) -> Result<()> {
     Ok(())
 }
 
-/// The verifier lists every instruction that it passed, and gives its reason at the end.
-fn last_words(error: &anyhow::Error) -> String {
+/// Returns the last lines of an error. The verifier logs every instruction, and gives its reason only at the end.
+fn output_tail(error: &anyhow::Error) -> String {
     let text = format!("{error:#}");
     let lines: Vec<_> = text.lines().collect();
     lines[lines.len().saturating_sub(8)..].join("\n")

@@ -15,10 +15,12 @@ const MANAGERS: [(&str, u8); 2] = [("/lib/systemd/systemd", STARTER), ("/usr/sbi
 /// Beside those in its own folder, systemd runs these for itself when a session begins or the machine stops.
 const HELPERS: [&str; 5] = ["/bin/dbus-daemon", "/bin/udevadm", "/bin/journalctl", "/bin/umount", "/sbin/agetty"];
 
-/// How the names begin of the programs that make code as they run.
+/// The name prefixes of the programs that generate code at run time.
 const RUNTIMES: [&str; 5] = ["qemu-", "node", "php", "java", "mono"];
 
-/// In a guest that is up, whatever systemd or cron starts is the sample's, unless it is one of the guest's services.
+/// Attributes the programs that systemd and cron start to the sample. The guest gives those two no work of their own
+/// once it has booted, so the sample must have caused whatever they start. The guest's own services are excepted,
+/// though the programs that they run are not.
 pub fn watch(sensors: &mut Sensors) -> Result<()> {
     let own = fs::read_dir(SYSTEMD_FOLDER).into_iter().flatten().flatten().map(|entry| entry.path());
     own.chain(HELPERS.map(PathBuf::from)).try_for_each(|program| mark(sensors, &program, JOB_RUNNER))?;
@@ -28,7 +30,7 @@ pub fn watch(sensors: &mut Sensors) -> Result<()> {
     );
     for (list, role) in [(user_manager.as_str(), STARTER), ("/run/crond.pid", JOB_RUNNER)] {
         for pid in fs::read_to_string(list).unwrap_or_default().lines().filter_map(|pid| pid.parse::<u32>().ok()) {
-            // One that a boot has brought may be the sample's, and keeps its role.
+            // A process that is already tracked from the boot may be the sample's, so it keeps its role.
             if sensors.processes.get(&pid, 0).is_err() {
                 sensors.processes.insert(pid, u64::from(role), 0)?;
             }
@@ -37,12 +39,13 @@ pub fn watch(sensors: &mut Sensors) -> Result<()> {
     sensors.set(Counter::IsBooting, 0)
 }
 
-/// A boot starts much else, so there only cron's jobs and the named units count.
+/// Sets up attribution for a reboot. A boot starts many other programs, so only cron jobs and the given units count as
+/// the sample's.
 pub fn watch_boot(sensors: &mut Sensors, units: impl Iterator<Item = String>) -> Result<()> {
     for unit in units.filter(|unit| unit.len() < UNIT_NAME_BYTES) {
         let mut name = [0; UNIT_NAME_BYTES];
         name[..unit.len()].copy_from_slice(unit.as_bytes());
-        sensors.planted_units.insert(name, 1, 0)?;
+        sensors.sample_units.insert(name, 1, 0)?;
     }
     watch_managers(sensors)?;
     sensors.set(Counter::IsBooting, 1)

@@ -1,4 +1,4 @@
-//! Waits for the host, takes the sample's files, and hands over to a run.
+//! Accepts a connection from the host, applies the guest's identity, receives the sample's files, and starts a run.
 
 use std::ffi::OsStr;
 use std::fs::{
@@ -21,13 +21,13 @@ use crate::channel::{
     Channel, {self},
 };
 use crate::clock::Clock;
-use crate::run::{Beginning, Stage};
+use crate::run::{Beginning, RunContext};
 use crate::sensors::Sensors;
 use crate::{boot, identity, services};
 
 pub fn serve() -> Result<()> {
     put_monitor_first()?;
-    identity::quieten_network()?;
+    identity::disable_autoconfiguration()?;
     let (listener, accounts) = (channel::listen()?, Accounts::load()?);
     let (mut sensors, mut clock) = (None, Clock::open()?);
     loop {
@@ -53,7 +53,7 @@ fn session(channel: &mut Channel, sensors: &mut Option<Sensors>, clock: &mut Clo
     let (ToGuest::Wake { unix_time_us, run_as, identity }, entropy) = channel.receive()? else {
         bail!("expected to be woken")
     };
-    // Answered first, so that the host sends the files meanwhile. They are read only after this.
+    // The monitor replies first, so that the host sends the files while the identity is being applied.
     channel.send(&FromGuest::Ready, &[]).and_then(|()| channel.drain())?;
     let (account, user) = (accounts.get(run_as)?, accounts.get(RunAs::User)?);
     let homes = if run_as == RunAs::Root { &[user, account][..] } else { &[user] };
@@ -64,7 +64,7 @@ fn session(channel: &mut Channel, sensors: &mut Option<Sensors>, clock: &mut Clo
             (ToGuest::File { name }, content) => take_file(account, &name, &content)?,
             (ToGuest::Start(launch), _) => break (launch, Beginning::Start),
             (ToGuest::Resume { launch, memo, elapsed_us, unix_time_us }, _) => {
-                // The time that woke it was told before the boot.
+                // The time in the `Wake` message dates from before the boot.
                 crate::clock::set_wall_clock(Duration::from_micros(unix_time_us))?;
                 break (launch, Beginning::Boot(memo, Duration::from_micros(elapsed_us), clock.real()));
             }
@@ -74,21 +74,23 @@ fn session(channel: &mut Channel, sensors: &mut Option<Sensors>, clock: &mut Clo
     if launch.purpose == Purpose::Preparation {
         boot::let_systemd_start()?;
     }
-    // Not before the host has spoken twice: it first takes the kernel's warning about these probes out of the kernel.
+    // The probes are attached only after the host's second message. By then the host has patched the kernel's warning
+    // about them out of the guest's memory.
     let sensors = match sensors {
         Some(sensors) => sensors,
         None => sensors.insert(Sensors::attach()?),
     };
     identity.memory_gib.map(|gib| sensors.hide(gib)).transpose()?;
-    let stage = Stage { channel, sensors, clock, accounts, account, launch: &launch, password: &identity.password };
-    let last_word = stage.run(beginning)?;
+    let context =
+        RunContext { channel, sensors, clock, accounts, account, launch: &launch, password: &identity.password };
+    let final_message = context.run(beginning)?;
     if launch.purpose == Purpose::Preparation {
         fs::remove_dir_all(account.downloads())?;
         services::watch(sensors)?;
         nix::unistd::sync();
     }
-    channel.send(&last_word, &[])?;
-    // Closing with a late message of the host's unread would throw away what is still on its way.
+    channel.send(&final_message, &[])?;
+    // Closing the socket with an unread message from the host would discard the data that is still in flight.
     channel.drain()
 }
 

@@ -1,4 +1,4 @@
-//! The sample's terminal, and what its user types when asked.
+//! Provides the sample's pseudo-terminal, and answers its prompts as a user would.
 
 use std::fs::File;
 use std::io::Write;
@@ -16,16 +16,16 @@ use crate::accounts::Account;
 
 const END_OF_FILE: &str = "\x04";
 const OTHER_PASSWORD: &str = "Autumn-leaves-41";
-/// What a dialog in a terminal is taken to ask.
+/// The prompt text that is assumed for a full-screen dialog.
 const FULL_SCREEN: &str = "press a button of a dialog";
 const REMEMBERED_BYTES: usize = 200;
-/// After this many, the user gives up on a program that keeps asking.
+/// After this many answers, the monitor stops answering a program that keeps asking.
 const MAX_ANSWERS: u32 = 30;
 
 pub struct Terminal {
     pub number: u64,
     master: File,
-    /// Held, so that the master does not hang up between two programs.
+    /// The slave is kept open so that the master does not hang up between two programs.
     slave: File,
     /// The end of what was printed since the last answer.
     printed: Vec<u8>,
@@ -49,12 +49,12 @@ impl Terminal {
         Ok(Self { number, master, slave, printed: Vec::new(), answers: 0, has_pressed_enter: false, user })
     }
 
-    /// What a program reads its input from.
+    /// Returns the descriptor from which a program reads its input.
     pub fn input(&self) -> Result<OwnedFd> {
         Ok(self.slave.try_clone()?.into())
     }
 
-    /// What programs write to the terminal itself, and the echo of what is typed.
+    /// Returns the master, which yields what programs write to the terminal and the echo of what is typed.
     pub fn output(&self) -> Result<File> {
         Ok(self.master.try_clone()?)
     }
@@ -64,7 +64,7 @@ impl Terminal {
         self.printed.drain(..self.printed.len().saturating_sub(REMEMBERED_BYTES));
     }
 
-    /// Types what a waiting program needs to go on. If that answered a question, says which and how.
+    /// Types the input that a waiting program needs. If that answers a prompt, returns a description for the report.
     pub fn answer(&mut self, is_reading: bool, password: &str) -> Option<String> {
         let modes = tcgetattr(&self.slave).ok()?.local_flags;
         let printed = from_bytes(&std::mem::take(&mut self.printed));
@@ -83,7 +83,7 @@ impl Terminal {
             None => END_OF_FILE.into(),
         };
         self.has_pressed_enter = keys == enter && reply.is_none();
-        // A terminal that is full has input enough.
+        // The write fails if the terminal's buffer is full, and then the program has input enough.
         let _ = self.master.write_all(keys.as_bytes());
         Some(format!("answered {:?} with {:?}", question?, reply?))
     }
@@ -94,7 +94,8 @@ fn moves_cursor(printed: &str) -> bool {
     printed.split("\x1b[").skip(1).any(|sequence| sequence.trim_start_matches(is_place).starts_with('H'))
 }
 
-/// A shell's prompt is none: what the user typed there would pass for the sample's doing.
+/// Returns the prompt at the end of the output. A shell prompt does not count, because a command typed there would be
+/// attributed to the sample.
 fn question(printed: &str) -> Option<&str> {
     let line = printed.trim_end().lines().last()?.trim();
     let is_open = !printed.ends_with('\n') || line.ends_with(['?', ':', ']']) || line.to_lowercase().contains("press ");
@@ -109,7 +110,8 @@ fn reply(question: &str, is_secret: bool, user: &str, password: &str) -> String 
         () if asks(&["yes"]) => "yes".into(),
         () if asks(&["y/n", "y,n", "y or n"]) => "y".into(),
         () if asks(&["press", "any key"]) => String::new(),
-        // Only a program that passes itself off as the system gets the decoy. Others rightly send what they are given.
+        // Only a prompt that poses as the system gets the decoy password. Other programs may legitimately send the
+        // password that they are given.
         () if is_password && asks(&["sudo", "root", "admin", &format!("for {user}")]) => password.into(),
         () if is_password => OTHER_PASSWORD.into(),
         () if asks(&["mail"]) => format!("{user}@example.com"),

@@ -15,7 +15,7 @@ use crate::record::{
     Record, {self},
 };
 
-/// The kernel's mark on the open that an exec makes, and the two that `probes/files.h` adds.
+/// Open flags: the one that the kernel sets for an exec, and the two that `probes/files.h` adds.
 const FOR_EXEC: u64 = 0x20;
 const WAS_CREATED: u64 = 1 << 32;
 const IS_FOLDER: u64 = 1 << 33;
@@ -47,7 +47,7 @@ struct Change {
 pub struct Translator<'a> {
     accounts: &'a Accounts,
     pub start_ns: u64,
-    /// By thread: what its next record completes.
+    /// The arguments and file changes that wait for the same thread's next record to complete them.
     arguments: HashMap<u32, Vec<u8>>,
     changes: HashMap<u32, Change>,
 }
@@ -75,7 +75,7 @@ impl<'a> Translator<'a> {
             record::RESULT => {
                 if let Some(Change { action, path, source, mode }) = self.changes.remove(&record.tid) {
                     match (&source, record.result) {
-                        (Some(source), 0) => written.named_anew(action, source, &path),
+                        (Some(source), 0) => written.follow_new_name(action, source, &path),
                         (None, 0) if action == FileAction::Delete => written.unlinked(&path),
                         _ => {}
                     }
@@ -133,7 +133,8 @@ impl<'a> Translator<'a> {
     }
 }
 
-/// The kernel runs another CPU's program as the emulator, the program's path, and then its own arguments.
+/// Removes the emulator from an exec. binfmt_misc runs a program for another CPU as the emulator, followed by the
+/// program's path and its original arguments.
 fn without_emulator(mut exec: Exec) -> Exec {
     if exec.image.starts_with("/usr/bin/qemu-") && exec.arguments.len() > 2 && exec.arguments[0].ends_with("-binfmt-P")
     {
@@ -144,7 +145,8 @@ fn without_emulator(mut exec: Exec) -> Exec {
     exec
 }
 
-/// In microseconds. After a reboot the sample's start lies before the clock's own, and has wrapped round.
+/// Returns the microseconds since the sample started. After a reboot that start precedes the clock's zero, so
+/// `start_ns` has wrapped around.
 pub fn since(start_ns: u64, time_ns: u64) -> u64 {
     time_ns.wrapping_sub(start_ns).cast_signed().max(0).cast_unsigned() / 1000
 }

@@ -1,5 +1,5 @@
-//! The talk with the program that drives a guest's browser and office suite. `vm-templates/desktop/files/monitor.py`
-//! is its other end.
+//! Talks to the driver that controls the guest's browser and office suite. The driver's end of the protocol is
+//! `vm-templates/desktop/files/monitor.py`.
 
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::net::UnixStream;
@@ -13,18 +13,18 @@ use vivarium_model::launcher::Launcher;
 use vivarium_model::page::PageEvent;
 use vivarium_model::report::{GapCode, InterventionKind};
 
-/// It takes one connection, and is then gone.
+/// The driver's socket. It accepts one connection and then disappears.
 const SOCKET: &str = "/run/user/1000/viewer";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Said {
+pub enum DriverMessage {
     Page(PageEvent),
     Did(InterventionKind, String),
     Gap(GapCode, String),
-    /// Answered once this many seconds have passed in the guest, or it has stayed busy for a while.
+    /// The monitor answers after this many seconds of guest time, or sooner if the guest stays busy.
     Pause(f64),
-    /// Answered once the screen is saved.
+    /// The monitor answers once the host has taken a screenshot.
     Look,
     Done,
 }
@@ -50,15 +50,15 @@ impl Viewer {
         Ok(self.stream.get_ref().set_nonblocking(true)?)
     }
 
-    /// Fails once the driver is gone or makes no sense.
-    pub fn listen(&mut self) -> Result<Option<Said>> {
+    /// Returns the driver's next message, if there is one. Fails if the driver has exited or sent an invalid message.
+    pub fn listen(&mut self) -> Result<Option<DriverMessage>> {
         match self.stream.read_until(b'\n', &mut self.line) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
             read => read.map_err(Into::into).and_then(|_| Ok(serde_json::from_slice(&std::mem::take(&mut self.line))?)),
         }
     }
 
-    /// A driver that is gone shows when it is next listened to.
+    /// Lets the driver continue. A failed write is ignored, because the next `listen` reports a driver that has exited.
     pub fn answer(&mut self) {
         self.pause = None;
         let _ = self.stream.get_ref().write_all(b"\n");

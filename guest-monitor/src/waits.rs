@@ -11,16 +11,17 @@ use crate::clock::{
 };
 use crate::sensors::Sensors;
 
-/// Asking takes about as long as this.
+/// Shorter waits are not skipped, because asking the host takes about this long.
 const MIN_WAIT: Duration = Duration::from_millis(8);
-/// Wine's server writes Windows's tick count every 16 ms. A sample that woke before that would find no time gone.
+/// Wine's server updates the Windows tick count every 16 ms. A sample that woke before an update would see no time
+/// pass.
 const TICK_COUNT_LAG: Duration = Duration::from_millis(50);
 
-/// A moment on the monotonic clock, and the process that waits for it. A planted job has none.
+/// A time on the monotonic clock, and the process that waits for it. A scheduled job has no process.
 pub type Deadline = (Duration, Option<u32>);
 
 pub struct Waits {
-    /// How much more may be skipped. A longer wait counts as one without an end.
+    /// How much more time may be skipped. A longer wait is treated as infinite.
     pub allowance: Duration,
     asked: Option<Deadline>,
     /// This much of the end of a long wait passes in real time.
@@ -33,7 +34,8 @@ impl Waits {
         Self { allowance: Duration::from_secs(u64::from(days) * 86_400), asked: None, margin }
     }
 
-    /// In order. `job` is how long it is until a planted job needs the clocks.
+    /// Returns the deadlines within the allowance, earliest first. `job` is the time until the clocks must stop for a
+    /// scheduled job.
     pub fn deadlines(&self, sensors: &Sensors, job: Option<Duration>) -> Vec<Deadline> {
         let now = clock::monotonic();
         let timers = sensors.deadlines().map(|(deadline, pid)| (deadline, Some(pid)));
@@ -49,7 +51,7 @@ impl Waits {
         if length < MIN_WAIT + self.margin {
             return Ok(());
         }
-        // Other loops of about the same pace may be passed. A far timer must not be.
+        // A skip may pass the timers of other loops with a similar period, but it must not pass a distant timer.
         let far =
             deadlines.iter().map(|(later, _)| *later - *deadline).find(|gap| *gap > (2 * length).max(MIN_WAIT * 100));
         let slack = far.unwrap_or(self.allowance.saturating_sub(length));
@@ -77,7 +79,7 @@ impl Waits {
         let wanted = wanted.saturating_sub(self.margin);
         // A process that woke in the middle of a jump would see all its timeouts pass at once.
         let may_wake = past_us > 0 || sensors.has_coarse_timer();
-        let done = if may_wake { clock.skip_alone(wanted) } else { clock.skip(wanted) }?;
+        let done = if may_wake { clock.skip_exclusively(wanted) } else { clock.skip(wanted) }?;
         let Some(done) = done else { return channel.send(&FromGuest::CannotSkip, &[]).map(|()| None) };
         self.allowance = self.allowance.saturating_sub(done);
         clock::fire_timers()?;

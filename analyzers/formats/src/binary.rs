@@ -1,4 +1,4 @@
-//! Reads numbers and runs of bytes from hostile data, without ever passing its end.
+//! Reads numbers and byte strings from untrusted data, with a bounds check on every read.
 
 use anyhow::{Context, Result};
 
@@ -21,7 +21,7 @@ impl<'a> Reader<'a> {
         Ok(taken)
     }
 
-    /// As many of them as there are.
+    /// Takes `count` bytes, or all that remain if there are fewer.
     pub fn take_up_to(&mut self, count: impl TryInto<usize>) -> &'a [u8] {
         self.take(count).unwrap_or_else(|_| std::mem::take(&mut self.0))
     }
@@ -55,13 +55,13 @@ impl<'a> Reader<'a> {
         self.array().map(u32::from_be_bytes)
     }
 
-    /// Bytes that follow their count, of 32 bits.
+    /// Reads a 32-bit length and then that many bytes.
     pub fn counted(&mut self) -> Result<&'a [u8]> {
         let count = self.u32()?;
         self.take(count)
     }
 
-    /// Up to a NUL, which is passed over, or to the end.
+    /// Reads up to the next NUL, which is consumed but not returned, or to the end.
     pub fn terminated(&mut self) -> &'a [u8] {
         let text = self.take_up_to(memchr::memchr(0, self.0).unwrap_or(self.0.len()));
         self.take_up_to(1);

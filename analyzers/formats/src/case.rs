@@ -1,4 +1,5 @@
-//! One item under examination: what its parser reads from, and reports to.
+//! Holds the state of one file's examination: the input that a parser reads, and the members, features, links and gaps
+//! that it reports.
 
 use std::collections::HashSet;
 use std::io::{
@@ -24,7 +25,7 @@ const MAX_LINK_TEXT_CHARACTERS: usize = 200;
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub bytes: &'a [u8],
-    /// Where other programs find the same bytes.
+    /// A file with the same bytes, for external tools to read.
     pub path: &'a Path,
     pub name: &'a str,
     pub is_excerpt: bool,
@@ -35,28 +36,28 @@ pub struct Subject<'a> {
 pub struct Member {
     pub name: String,
     pub is_excerpt: bool,
-    /// As its container claims it.
+    /// The size that the container declares, which may be false.
     pub size: Option<u64>,
 }
 
-/// Where members go, and where passwords come from.
+/// Receives the extracted members, and supplies password candidates.
 pub trait Outlet {
-    /// Returns how many bytes it may have, or None if no more members are taken.
+    /// Starts a member. Returns how many bytes it may have, or None if no more members are accepted.
     fn begin(&mut self, member: Member) -> Option<u64>;
-    /// Reads the member that was begun to its end, or to an error. What came before an error is kept.
+    /// Stores the content of the member just begun, and returns its size. Bytes read before an error are kept.
     fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64>;
-    /// The likeliest first. The subject's own words so far are among them.
+    /// Returns password candidates, the likeliest first. They include `own_words`, those found in the subject so far.
     fn passwords(&mut self, own_words: Vec<String>) -> Vec<String>;
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Examined {
     pub examination: Examination,
-    /// Those in it and in its name that could be a password, the likeliest first.
+    /// Password candidates from the file's content and name, the likeliest first.
     pub words: Vec<String>,
 }
 
-/// Ends a parser once a limit is met. The outlet knows which, and says so.
+/// The error that stops a parser when the outlet accepts no more members. The outlet reports which limit was hit.
 #[derive(Debug, thiserror::Error)]
 #[error("no more members are taken")]
 pub struct Full;
@@ -64,13 +65,15 @@ pub struct Full;
 pub struct Case<'a> {
     pub subject: Subject<'a>,
     pub file_type: FileType,
-    pub nature: Nature,
+    pub role: Role,
     pub details: Details,
     pub imphash: Option<String>,
     pub words: passwords::Words,
-    /// Whether its parser has looked for archives within it, or would find only its own members again.
+    /// Whether to skip the search for appended archives, because the parser has done it or it would find only the
+    /// file's own members.
     pub has_searched: bool,
-    /// A member that is stored as it is can be found again by searching, and is then known by its size.
+    /// The sizes of the extracted members. The search for appended archives recognises an uncompressed member by its
+    /// size.
     pub member_sizes: HashSet<u64>,
     gaps: Vec<(GapCode, String)>,
     outlet: &'a mut dyn Outlet,
@@ -81,11 +84,11 @@ pub struct Case<'a> {
 impl<'a> Case<'a> {
     pub fn new(subject: Subject<'a>, file_type: FileType, outlet: &'a mut dyn Outlet) -> Self {
         let (details, imphash, words, has_searched, member_sizes, gaps, candidates, guessing_time) = Default::default();
-        let nature = Nature::AsIdentified;
+        let role = Role::AsIdentified;
         Self {
             subject,
             file_type,
-            nature,
+            role,
             details,
             imphash,
             words,
@@ -103,12 +106,12 @@ impl<'a> Case<'a> {
         Examined { examination: Examination { file_type, details, imphash, gaps }, words: words.ranked() }
     }
 
-    /// For a parser that can tell more than the first bytes did.
-    pub fn retype(&mut self, kind: &str, nature: Nature) {
-        (self.file_type, self.nature) = (filetype::unopened(kind, kind), nature);
+    /// Replaces the file's type, for a parser that has learnt more than the first bytes showed.
+    pub fn retype(&mut self, kind: &str, role: Role) {
+        (self.file_type, self.role) = (filetype::unopened(kind, kind), role);
     }
 
-    /// Returns whether all of it was taken. If not, it was over a limit.
+    /// Passes a member to the outlet. Returns false if it was cut off at a size limit.
     pub fn stream(&mut self, member: Member, content: impl Read) -> Result<bool> {
         let member = Member { name: from_bytes(member.name.as_bytes()), ..member };
         let name = shorten(&member.name, 200);
@@ -131,7 +134,7 @@ impl<'a> Case<'a> {
         self.stream(member, content).map(drop)
     }
 
-    /// A view of the subject that is examined, but is no file that anyone would run.
+    /// Adds an excerpt: a part of the subject, such as its text or a macro, that is examined but never run.
     pub fn excerpt(&mut self, name: &str, content: &[u8]) -> Result<()> {
         if content.trim_ascii().is_empty() {
             return Ok(());
@@ -139,15 +142,16 @@ impl<'a> Case<'a> {
         self.stream(Member { name: name.into(), is_excerpt: true, size: Some(content.len() as u64) }, content).map(drop)
     }
 
-    /// A file within a document. Its name is often the path where its author kept it.
+    /// Adds a file that is embedded in a document. Its name is often a full path on the author's disk, of which only
+    /// the last part is kept.
     pub fn embedded(&mut self, kind: FeatureKind, name: &str, content: &[u8]) -> Result<()> {
         let name = names::file_name(name);
         self.feature(kind, format!("{} {name}", filetype::identify(content, name).kind));
         self.member(name, content)
     }
 
-    /// Bytes that the format does not account for are a member if they could act or hold something.
-    pub fn leftover(&mut self, content: &[u8]) -> Result<()> {
+    /// Adds bytes that the format does not account for as a member, if their type could run or contain other files.
+    pub fn trailing_data(&mut self, content: &[u8]) -> Result<()> {
         let name = "trailing data";
         if filetype::identify(content, name).treatment == Treatment::Examine {
             Ok(())
@@ -166,7 +170,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// Anything but a link to another host is passed over.
+    /// Records a link, unless it does not lead to another host.
     pub fn link(&mut self, target: &str, text: &str) {
         let Some(given) = links::absolute(target) else { return };
         let inner = links::unwrap(&given);
@@ -195,14 +199,14 @@ impl<'a> Case<'a> {
         self.gap(GapCode::Corrupt, format!("only part of it could be read: {}", cause.as_ref()));
     }
 
-    /// Tries passwords until `open` gives something. If none does, that is a gap which names `what`.
+    /// Tries password candidates until `open` returns a value. If none works, records a gap that names `what`.
     pub fn unlock<T>(&mut self, what: &str, mut open: impl FnMut(&str) -> Result<Option<T>>) -> Result<Option<T>> {
         let candidates = self.candidates.get_or_insert_with(|| self.outlet.passwords(self.words.ranked()));
         let mut tried = 0;
         while tried < candidates.len() && (tried == 0 || self.guessing_time < self.subject.password_time) {
             let started = Instant::now();
             if let Some(opened) = open(&candidates[tried])? {
-                // The next member most likely has the same.
+                // The next member most likely has the same password, so this one moves to the front.
                 candidates[..=tried].rotate_right(1);
                 self.details.password.get_or_insert_with(|| candidates[0].clone());
                 return Ok(Some(opened));
@@ -219,14 +223,14 @@ impl<'a> Case<'a> {
     }
 }
 
-/// Fit for a report: without NUL, and not too long.
+/// Makes text safe for a report: trims it, shortens it to `most` characters, and escapes NUL.
 pub fn clean(text: &str, most: usize) -> String {
     from_bytes(shorten(text.trim(), most).as_bytes())
 }
 
-/// What becomes of a file once its parser has read it.
+/// The role of a parsed file, which decides whether it is unpacked, examined or run.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Nature {
+pub enum Role {
     /// Its members are judged in its place.
     Container,
     /// It has nothing to run, unless its parser finds active content.

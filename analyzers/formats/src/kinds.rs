@@ -1,5 +1,5 @@
-//! Every type that is known by name: how it is recognised, what it is called, and what runs it.
-//! `parsers.rs` says what reads it.
+//! Lists the known file types, with how each is recognised, described and launched. `parsers.rs` maps them to their
+//! parsers.
 
 use vivarium_model::launcher::Launcher;
 
@@ -9,13 +9,13 @@ pub struct Kind {
     pub name: &'static str,
     /// Empty where the name, or the media type, says enough.
     pub description: &'static str,
-    /// Each with its offset.
+    /// The magic byte strings, each with its offset.
     pub magics: &'static [(usize, &'static [u8])],
-    /// Only text that can act has these.
+    /// The extensions of the type. Only text formats that can run or hold active content list any.
     pub extensions: &'static [&'static str],
-    /// What a line near the start of such text begins with, in lower case.
+    /// Lower-case strings that identify such text when a line near its start begins with one.
     pub marks: &'static [&'static str],
-    /// Where the content has no say in it.
+    /// The launcher, if it is the same for every file of the type.
     pub launcher: Option<Launcher>,
 }
 
@@ -41,7 +41,7 @@ impl Kind {
     }
 }
 
-/// Where two fit a file, the earlier one counts.
+/// If two entries match a file, the earlier one wins.
 #[rustfmt::skip]
 pub const KINDS: &[Kind] = &[
     kind("lnk", "Windows shortcut").magic(&[(0, b"L\0\0\0\x01\x14\x02\0")]).run(Launcher::Shortcut),
@@ -91,7 +91,7 @@ pub const KINDS: &[Kind] = &[
     kind("registry", "Windows registry file").text(&["reg"], &["windows registry editor", "regedit4"]).run(Launcher::Registry),
     kind("shortcut", "desktop entry or internet shortcut")
         .text(&["desktop", "url"], &["[desktop entry]", "[internetshortcut]"]),
-    // What Windows or Office hands to some program on a double click.
+    // Windows or Office hands these files to another program on a double click.
     kind("launcher", "").text(
         &["iqy", "slk", "rdp", "scf", "inf", "wsh", "sct", "msc", "jnlp", "application", "appinstaller", "library-ms",
           "searchconnector-ms", "settingcontent-ms"],

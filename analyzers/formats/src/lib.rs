@@ -1,4 +1,4 @@
-//! Tells what a file is, and takes it apart one level deep. All of it runs in a jail.
+//! Identifies a file and extracts its members, one level deep. All of this code runs in a jail.
 
 mod archives;
 mod binary;
@@ -27,22 +27,22 @@ pub use self::case::{Examined, Member, Outlet, Subject};
 use self::parsers::Parser;
 pub use self::treatment::viewer_of;
 
-/// Hands the subject's members to the outlet, and returns all else that it showed.
+/// Examines one file: passes its members to the outlet, and returns all other findings.
 pub fn examine(subject: Subject, outlet: &mut dyn Outlet) -> Examined {
     examine_as(subject, identify(&subject), outlet)
 }
 
-/// The same, whatever its bytes look like.
+/// Like `examine`, but treats the file as the given type whatever its content.
 pub fn examine_as(subject: Subject, file_type: FileType, outlet: &mut dyn Outlet) -> Examined {
     let mut case = Case::new(subject, file_type, outlet);
     case.words.add_name(subject.name);
     disguised_name::check(&mut case);
-    if let Some((nature, parse)) = parsers::of(&case.file_type.kind) {
-        case.nature = nature;
+    if let Some((role, parse)) = parsers::of(&case.file_type.kind) {
+        case.role = role;
         attempt(&mut case, parse);
     }
     if !subject.is_excerpt {
-        attempt(&mut case, mail::disguise::see_through);
+        attempt(&mut case, mail::disguise::check_polyglot);
     }
     if !case.has_searched && !subject.is_excerpt {
         attempt(&mut case, archives::appended::search);
@@ -56,7 +56,7 @@ fn identify(subject: &Subject) -> FileType {
         // Prose may quote a script or a page, and is still prose.
         Some("txt") if subject.is_excerpt => FileType::new("text", "plain text", Treatment::Examine),
         Some("vba") if subject.is_excerpt => FileType::new("vba", "a macro's source", Treatment::Examine),
-        // A client shows a body as what the mail says it is, however it begins.
+        // A mail client renders a body as the type that the mail declares, whatever its first bytes are.
         Some(kind @ ("html" | "rtf")) if subject.is_excerpt && subject.name == format!("body.{kind}") => {
             filetype::unopened(kind, "")
         }
@@ -64,7 +64,7 @@ fn identify(subject: &Subject) -> FileType {
     }
 }
 
-/// What a parser had found before it failed still counts.
+/// Runs a parser, and turns an error or a panic into a gap. Whatever the parser had found until then is kept.
 fn attempt(case: &mut Case, parse: Parser) {
     match catch_unwind(AssertUnwindSafe(|| parse(case))) {
         Ok(Ok(())) => {}

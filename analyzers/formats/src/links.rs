@@ -1,4 +1,4 @@
-//! Links: finding them in text, and taking off what mail filters wrap around them.
+//! Finds links in text, and unwraps the redirects that mail filters put around them.
 
 use std::sync::LazyLock;
 
@@ -7,9 +7,9 @@ use regex::{Captures, Regex};
 
 use crate::text::from_base64;
 
-/// One for each filter that a mail may have passed.
+/// A link is wrapped once by each filter that the mail passes through.
 const MAX_WRAPPINGS: usize = 5;
-/// The domains of filters that carry the real link in a parameter, and its name.
+/// The domains of filters that carry the real link in a query parameter, each with that parameter's name.
 const BY_PARAMETER: [(&str, &str); 12] = [
     ("safelinks.protection.outlook.com", "url"),
     ("safelinks.protection.office365.us", "url"),
@@ -24,7 +24,7 @@ const BY_PARAMETER: [(&str, &str); 12] = [
     ("google.com", "q"),
     ("google.com", "url"),
 ];
-/// Proofpoint counts a run of replaced characters from 2, in these digits.
+/// The digits in which Proofpoint writes the length of a run of replaced characters. The first stands for 2.
 const RUN_LENGTHS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
 pub fn find(text: &str) -> impl Iterator<Item = &str> {
@@ -38,7 +38,7 @@ pub fn find(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// As a browser would follow it, if it leads to another host.
+/// Returns the URL as a browser would normalise it, or None if it does not lead to another host.
 pub fn absolute(target: &str) -> Option<String> {
     let target = target.trim_matches(|character: char| character <= ' ').replace(['\t', '\r', '\n'], "");
     let (scheme, rest) = match target.split_once(':') {
@@ -59,7 +59,7 @@ pub fn absolute(target: &str) -> Option<String> {
     (is_remote && !place.is_empty()).then(|| format!("{scheme}://{place}"))
 }
 
-/// Where a mail filter's link leads. None for any other link.
+/// Returns the real target of a link that a mail filter has wrapped, or None for any other link.
 pub fn unwrap(link: &str) -> Option<String> {
     std::iter::successors(unwrap_once(link), |inner| unwrap_once(inner)).take(MAX_WRAPPINGS).last()
 }
@@ -91,7 +91,8 @@ fn unwrap_once(link: &str) -> Option<String> {
     absolute(&inner)
 }
 
-/// Each `*` stands for the next of the characters that were set aside, and `**` with a digit for several.
+/// Undoes Proofpoint's v3 encoding. Each `*` stands for the next character of `set_aside`, and `**` with a digit for
+/// several.
 fn restore_characters(marked: &str, set_aside: &str) -> String {
     static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\*(?:\*([A-Za-z0-9_-]))?").expect("it is valid"));
     let set_aside = from_base64(set_aside.as_bytes());

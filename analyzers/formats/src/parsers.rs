@@ -1,17 +1,17 @@
-//! Which parser reads each type of file.
+//! Maps each file type to its parser.
 
 use anyhow::Result;
 
 use crate::archives::*;
-use crate::case::Nature::{AsIdentified, Container, Document};
-use crate::case::{Case, Nature};
+use crate::case::Role::{AsIdentified, Container, Document};
+use crate::case::{Case, Role};
 use crate::documents::*;
 use crate::{mail, programs};
 
 pub type Parser = fn(&mut Case) -> Result<()>;
 
-/// The names are those in `kinds.rs`.
-const PARSERS: &[(&[&str], Nature, Parser)] = &[
+/// The type names are those in `kinds.rs`.
+const PARSERS: &[(&[&str], Role, Parser)] = &[
     (&["lnk"], AsIdentified, lnk::open),
     (&["ole"], Document, open_compound_file),
     (&["onenote"], Document, onenote::open),
@@ -42,8 +42,8 @@ const PARSERS: &[(&[&str], Nature, Parser)] = &[
     (&["macho"], AsIdentified, programs::macho::open),
 ];
 
-pub fn of(kind: &str) -> Option<(Nature, Parser)> {
-    PARSERS.iter().find(|(kinds, ..)| kinds.contains(&kind)).map(|(_, nature, parser)| (*nature, *parser))
+pub fn of(kind: &str) -> Option<(Role, Parser)> {
+    PARSERS.iter().find(|(kinds, ..)| kinds.contains(&kind)).map(|(_, role, parser)| (*role, *parser))
 }
 
 /// Outlook's mails and Office's older documents are both compound files.

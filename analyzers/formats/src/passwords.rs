@@ -7,9 +7,10 @@ use crate::names::file_name;
 const MAX_WORDS: usize = 1000;
 const MAX_TEXT_CHARACTERS: usize = 50_000;
 const LENGTHS: std::ops::RangeInclusive<usize> = 2..=128;
-/// How far after a hint the password may stand.
+/// A password may stand this many words after a hint.
 const WORDS_AFTER_HINT: usize = 12;
-/// "Password" and its short forms, in the languages that lures come in. The longer of two that begin alike is first.
+/// "Password" and its short forms in the languages of common lures. Where one is a prefix of another, the longer comes
+/// first.
 const HINTS: [&str; 24] = [
     "password",
     "passwort",
@@ -38,7 +39,7 @@ const HINTS: [&str; 24] = [
 ];
 const QUOTES: [char; 15] = ['"', '\'', '“', '”', '„', '‘', '’', '«', '»', '「', '」', '(', ')', '[', ']'];
 
-/// Those near a hint, those with a digit, and the rest.
+/// Password candidates in three ranks: words near a hint, words with a digit, and all others.
 #[derive(Default)]
 pub struct Words([Vec<String>; 3]);
 
@@ -56,7 +57,7 @@ impl Words {
             for word in line.split_whitespace().filter(|word| !word.contains("://")) {
                 near_hint = if has_hint(word) { WORDS_AFTER_HINT + 1 } else { near_hint.max(1) - 1 };
                 self.add_forms(word, near_hint > 0);
-                // Languages that are written without spaces.
+                // In languages that are written without spaces, the password is an ASCII run inside a longer word.
                 for latin in word.split(|character: char| !character.is_ascii() || ":=".contains(character)) {
                     self.add_forms(latin, near_hint > 0);
                 }
@@ -64,7 +65,7 @@ impl Words {
         }
     }
 
-    /// As it stands, and without the sentence's punctuation around it.
+    /// Adds the word as it stands, and also without the punctuation around it.
     fn add_forms(&mut self, word: &str, is_hinted: bool) {
         let without_stop = word.strip_suffix(['.', ',', ';', '!', '?', '。']).unwrap_or(word);
         let unquoted = without_stop.trim_matches(QUOTES);

@@ -1,14 +1,14 @@
-//! From bytes in some character set or transfer encoding to text, as leniently as the programs that show them.
+//! Decodes character sets, base64 and hex as leniently as the programs that display such text.
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16LE};
 
-/// Enough to tell a character set by.
+/// This many bytes are enough to detect a character set.
 const SAMPLE_BYTES: usize = 64 << 10;
 
-/// A byte order mark outranks the label, and without either the bytes decide.
+/// Decodes text. A byte order mark overrides `label`, and without either the encoding is guessed.
 pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
     let labelled = label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
     let encoding =
@@ -27,13 +27,13 @@ pub fn from_code_page(bytes: &[u8], code_page: Option<u16>) -> String {
     decode(bytes, code_page.and_then(codepage::to_encoding).map(Encoding::name)).trim_end_matches('\0').into()
 }
 
-/// UTF-16 as Windows keeps it, up to a NUL.
+/// Decodes UTF-16LE up to the first NUL.
 pub fn from_wide(bytes: &[u8]) -> String {
     let units = bytes.as_chunks::<2>().0.iter().take_while(|unit| **unit != [0, 0]).count();
     UTF_16LE.decode_without_bom_handling(&bytes[..2 * units]).0.into()
 }
 
-/// Takes both alphabets and skips all else. Padding ends one run, and another may follow it.
+/// Decodes standard or URL-safe base64, and skips all other characters. More data may follow padding.
 pub fn from_base64(text: &[u8]) -> Vec<u8> {
     let (mut bytes, mut bits, mut count) = (Vec::with_capacity(text.len() / 4 * 3), 0_u32, 0);
     for character in text {
@@ -62,7 +62,7 @@ pub fn hex_digit(character: u8) -> Option<u8> {
     char::from(character).to_digit(16).map(|digit| digit as u8)
 }
 
-/// Skips all that is no hex digit.
+/// Decodes hex, and skips all other characters.
 pub fn from_hex(text: &[u8]) -> Vec<u8> {
     let mut digits = text.iter().copied().filter_map(hex_digit);
     std::iter::from_fn(|| Some(digits.next()? << 4 | digits.next()?)).collect()

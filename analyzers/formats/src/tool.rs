@@ -1,4 +1,4 @@
-//! Starts the programs that read some formats for us. They share the jail and its limits.
+//! Runs the external tools that parse some formats. They run in the same jail, under the same limits.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -9,14 +9,14 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Result, ensure};
 
-/// Above the listing of the largest archive that the limits let through.
+/// This exceeds the listing of the largest archive that the limits allow.
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
-const MAX_COMPLAINT_BYTES: u64 = 16 << 10;
+const MAX_STDERR_BYTES: u64 = 16 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tool {
     pub program: &'static str,
-    /// Debian's.
+    /// The Debian package that installs the program.
     pub package: &'static str,
 }
 
@@ -24,31 +24,31 @@ pub struct Tool {
 #[error("this type is opened with {}, which is not installed; the package is {}", .0.program, .0.package)]
 pub struct Missing(Tool);
 
-/// Reading it gives the program's output. It is ended when this is dropped.
+/// A running tool. Reading from it yields the tool's standard output, and dropping it kills the tool.
 pub struct Running {
     child: Child,
-    complaints: File,
+    stderr: File,
 }
 
-pub struct Ending {
+pub struct ToolExit {
     pub status: Option<i32>,
-    pub complaints: String,
+    pub stderr: String,
 }
 
 impl Tool {
     pub fn start(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Running> {
-        let complaints = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
         let mut command = Command::new(self.program);
         command.args(arguments).env("LC_ALL", "C.UTF-8").stdin(Stdio::null());
         // Looking through the host's fonts takes longer than drawing a page without them.
         command.env("FONTCONFIG_FILE", "/dev/null");
-        match command.stdout(Stdio::piped()).stderr(complaints.try_clone()?).spawn() {
+        match command.stdout(Stdio::piped()).stderr(stderr.try_clone()?).spawn() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Missing(self).into()),
-            child => Ok(Running { child: child?, complaints }),
+            child => Ok(Running { child: child?, stderr }),
         }
     }
 
-    pub fn run(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<(Vec<u8>, Ending)> {
+    pub fn run(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<(Vec<u8>, ToolExit)> {
         let (mut running, mut output) = (self.start(arguments)?, Vec::new());
         let size = (&mut running).take(MAX_OUTPUT_BYTES).read_to_end(&mut output)?;
         ensure!((size as u64) < MAX_OUTPUT_BYTES, "{} printed more than {} MiB", self.program, MAX_OUTPUT_BYTES >> 20);
@@ -57,13 +57,13 @@ impl Tool {
 }
 
 impl Running {
-    /// A program that still had more to say fails.
-    pub fn finish(mut self) -> Result<Ending> {
+    /// Closes the tool's output and waits for it to exit. A tool that is still writing fails on the closed pipe.
+    pub fn finish(mut self) -> Result<ToolExit> {
         drop(self.child.stdout.take());
-        let (status, mut said) = (self.child.wait()?.code(), Vec::new());
-        self.complaints.rewind()?;
-        (&self.complaints).take(MAX_COMPLAINT_BYTES).read_to_end(&mut said)?;
-        Ok(Ending { status, complaints: String::from_utf8_lossy(&said).into() })
+        let (status, mut bytes) = (self.child.wait()?.code(), Vec::new());
+        self.stderr.rewind()?;
+        (&self.stderr).take(MAX_STDERR_BYTES).read_to_end(&mut bytes)?;
+        Ok(ToolExit { status, stderr: String::from_utf8_lossy(&bytes).into() })
     }
 }
 
@@ -80,7 +80,7 @@ impl Drop for Running {
     }
 }
 
-impl Ending {
+impl ToolExit {
     pub fn is_good(&self) -> bool {
         self.status == Some(0)
     }

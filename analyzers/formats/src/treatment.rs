@@ -1,4 +1,4 @@
-//! What becomes of a file once it has been read: which launcher runs it, and what that launcher cannot show.
+//! Decides how a parsed file is treated: which launcher runs it, and which of its active content that launcher misses.
 
 use vivarium_model::evidence::Treatment;
 use vivarium_model::launcher::Launcher;
@@ -6,21 +6,21 @@ use vivarium_model::report::{Feature, FeatureKind, GapCode};
 use vivarium_model::text::name_of;
 
 use crate::case::Case;
-use crate::case::Nature::{AsIdentified, Container, Document};
+use crate::case::Role::{AsIdentified, Container, Document};
 use crate::kinds::Kind;
 use crate::{filetype, text};
 
 const OFFICE_KINDS: [&str; 12] =
     ["doc", "docx", "xls", "xlsx", "ppt", "pptx", "ooxml", "officexml", "odt", "ods", "odp", "rtf"];
-/// What only Node.js has, unless a script also speaks to Windows.
+/// Strings that mark a script as Node.js, unless it also contains one of `WINDOWS_MARKS`.
 const NODE_MARKS: [&str; 7] = ["require(", "console.", "process.", "module.exports", "import ", "fetch(", "Buffer."];
 const WINDOWS_MARKS: [&str; 3] = ["wscript", "activexobject", "getobject("];
 /// How PHP gets at a request's headers, body and uploads.
 const REQUEST_PARTS: [&str; 6] = ["'HTTP_", "\"HTTP_", "php://input", "$_FILES", "getallheaders", "filter_input"];
-/// How Microsoft's script encoder begins, and a script file that is XML. Wine reads neither.
+/// The prefixes of encoded scripts (VBE, JSE) and of XML script files (WSF). Wine can run neither.
 const UNREADABLE_SCRIPTS: [&str; 3] = ["#@~^", "<job", "<package"];
 
-/// What shows a document or a page of this type.
+/// Returns the launcher that displays a document or page of this type.
 pub fn viewer_of(kind: &str) -> Option<Launcher> {
     match kind {
         "html" | "svg" => Some(Launcher::Page),
@@ -41,8 +41,8 @@ pub fn settle(case: &mut Case) {
     let mut active: Vec<_> = case.details.features.iter().map(kind_of).filter(|kind| kind.is_active()).collect();
     active.sort_by_key(name_of);
     active.dedup();
-    let viewer = viewer_of(&case.file_type.kind).filter(|_| case.nature == Document && !case.subject.is_excerpt);
-    case.file_type.treatment = match (case.nature, viewer) {
+    let viewer = viewer_of(&case.file_type.kind).filter(|_| case.role == Document && !case.subject.is_excerpt);
+    case.file_type.treatment = match (case.role, viewer) {
         (AsIdentified, _) if case.subject.is_excerpt => Treatment::Examine,
         (AsIdentified, _) => launcher_of(case).map_or_else(|| case.file_type.treatment.clone(), Treatment::Run),
         (Container, _) if case.file_type.kind == "deb" && !case.subject.is_excerpt => Treatment::Run(Launcher::Package),
@@ -100,7 +100,7 @@ fn launcher_of(case: &mut Case) -> Option<Launcher> {
     }
 }
 
-/// In doubt it is for Windows, since that is what a double click on an attachment gives it.
+/// Chooses between Node.js and JScript. JScript is the default, because that is what a double click on Windows runs.
 fn dialect(script: &str) -> Launcher {
     let script = script.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<String>();
     let lower = script.to_lowercase();

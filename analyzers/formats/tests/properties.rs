@@ -1,4 +1,5 @@
-//! Containers that are built at random come apart as they were built, and damage to one never passes unnoticed.
+//! Property tests: randomly built containers yield exactly their members, and damage that loses one is reported as a
+//! gap.
 
 use std::io::{
     Cursor, Read, Write, {self},
@@ -104,7 +105,7 @@ proptest! {
         let mut packer = GzEncoder::new(Vec::new(), Default::default());
         packer.write_all(&files[0].1).unwrap();
         for (mut container, held) in [(zip(&files, style), &files[..]), (packer.finish().unwrap(), &files[..1])] {
-            // Without its first bytes it is no archive.
+            // The first four bytes are left intact, since without its magic the file is not an archive.
             let at = 4 + at.index(container.len() - 4);
             if change < 128 { container.truncate(at) } else { container[at] ^= change }
             let (found, examination) = open(&container);

@@ -1,5 +1,5 @@
-//! Files that some service would act on. They are run without being installed where a probe sees it, since that
-//! would make each of them look like persistence.
+//! Launches crontabs, systemd units and desktop entries. They are run without an installation that the probes could
+//! see, since that would make every one of them look like persistence.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -19,7 +19,7 @@ fn text_of(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&script::normalise(path)?).into())
 }
 
-/// Each job runs once, in the table's order.
+/// Returns a command for each job, so that each runs once, in the crontab's order.
 pub fn crontab(path: &Path, who: RunAs) -> Result<VecDeque<(String, TriggeredCommand)>> {
     let accounts = fs::read_to_string("/etc/passwd")?;
     Ok(jobs(&text_of(path)?, who, |name| accounts.lines().any(|line| line.split(':').next() == Some(name))))
@@ -35,7 +35,7 @@ fn jobs(table: &str, who: RunAs, is_account: impl Fn(&str) -> bool) -> VecDeque<
             continue;
         }
         let command = (0..if line.starts_with('@') { 1 } else { 5 }).fold(line, |rest, _| first_word(rest).1);
-        // The system's tables name a user next.
+        // In a system crontab, a user name follows the schedule.
         let (who, command) = match first_word(command) {
             ("root", rest) if !rest.is_empty() => (RunAs::Root, rest),
             (name, rest) if !rest.is_empty() && !rest.starts_with('-') && is_account(name) => (who, rest),
@@ -55,7 +55,7 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-/// systemd itself starts it, so that all of its settings count.
+/// Returns a command that has systemd itself start the unit, so that all of the unit's settings apply.
 pub fn unit(path: &Path) -> Result<Vec<OsString>> {
     fs::write(Path::new("/run/systemd/system").join(UNIT), text_of(path)?)?;
     // Statuses from 200 on are systemd's own. The target keeps the unit's state from being forgotten once it has ended.

@@ -24,11 +24,11 @@ use crate::accounts::Account;
 use crate::launchers::triggered::TriggeredCommand;
 
 const PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
-/// Present once the kernel hands other CPUs' programs to an emulator.
+/// This path exists once binfmt_misc hands programs for other CPUs to an emulator.
 const EMULATORS: &str = "/etc/qemu-binfmt";
 
 pub struct Plan {
-    /// Each with what the report calls it. One starts when those before it have ended, or are stuck.
+    /// The commands to run, each with its name in the report. One starts when those before it have ended or are stuck.
     pub steps: VecDeque<(String, TriggeredCommand)>,
     pub sample_path: String,
 }
@@ -37,7 +37,7 @@ pub fn path_of(launch: &Launch, account: &Account) -> PathBuf {
     account.downloads().join(OsStr::from_bytes(&launch.name))
 }
 
-/// For a program that takes only UTF-8. The sample is moved there if need be.
+/// Returns the sample's path for a program that accepts only UTF-8, and renames the sample if necessary.
 pub fn plain_path(launch: &Launch, account: &Account) -> Result<String> {
     let (path, plain) =
         (path_of(launch, account), account.downloads().join(launch.name.escape_ascii().to_string().replace('/', "_")));
@@ -57,7 +57,7 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
         }
         Ok(command.iter().map(OsString::from).chain([sample.clone().into()]).collect())
     };
-    // Only a launcher that needs more than its command has an arm.
+    // Only a launcher that needs more than its fixed command has a match arm of its own.
     let words: Vec<OsString> = match launch.launcher {
         launcher if launcher.platform() == Platform::Windows => return windows::plan(launch, account),
         Launcher::Crontab => return Ok(Plan { steps: installed::crontab(&sample, who)?, sample_path }),
@@ -85,7 +85,7 @@ pub fn command_for(
     command
 }
 
-/// With the environment of a terminal on the desktop.
+/// Builds a command with the environment of a terminal on the desktop.
 pub fn command(program: impl AsRef<OsStr>, account: &Account, folder: &Path) -> Command {
     let mut command = Command::new(program);
     command.current_dir(folder).env_clear().env("HOME", &account.home).env("PWD", folder);

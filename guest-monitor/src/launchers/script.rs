@@ -1,4 +1,5 @@
-//! Runs a script as people save it: with a byte order mark, Windows line ends, UTF-16, or no `#!` line.
+//! Builds the command that runs a script, even one saved with a byte order mark, with Windows line ends, in UTF-16, or
+//! without a `#!` line.
 
 use std::ffi::OsString;
 use std::fs::{
@@ -41,7 +42,7 @@ pub fn command(script: PathBuf, default_interpreter: &str) -> Result<Vec<OsStrin
     };
     let interpreter = find(words[at]).with_context(|| format!("the guest has no interpreter {}", words[at]))?;
 
-    // The kernel follows the line itself if it is the very first thing, and names what is there.
+    // The kernel can run the script directly if `#!` is at the very start and names an interpreter that exists.
     let is_as_named = if through_env { interpreter.ends_with(words[at]) } else { interpreter == Path::new(words[at]) };
     let splits_right = !through_env || words.len() == 2 || words[1] == "-S";
     if text.len() == content.len() && is_as_named && splits_right && Path::new(words[0]).is_file() {
@@ -51,7 +52,7 @@ pub fn command(script: PathBuf, default_interpreter: &str) -> Result<Vec<OsStrin
     Ok([interpreter.into()].into_iter().chain(options).chain([script.into()]).collect())
 }
 
-/// The interpreter as named, or the guest's own where it lives elsewhere or in another minor version.
+/// Finds the named interpreter, or the guest's equivalent in another folder or of another minor version.
 fn find(named: &str) -> Option<PathBuf> {
     let name = named.rsplit('/').next()?;
     let family = if name.starts_with("python3.") { "python3" } else { name };
@@ -61,7 +62,7 @@ fn find(named: &str) -> Option<PathBuf> {
     as_named.into_iter().chain(own).find(|path| path.is_file())
 }
 
-/// The script as UTF-8 with plain line ends, if it is not that already.
+/// Returns the script as UTF-8 with Unix line ends, or None if it needs no change.
 fn normalised(content: &[u8]) -> Option<Vec<u8>> {
     let decoded = from_utf16(content);
     let text = decoded.as_ref().map_or(content, String::as_bytes);

@@ -1,4 +1,4 @@
-//! The shell that a sample finds as its parent. It holds the terminal, and does nothing else.
+//! Starts the sample under a parent shell, as if a user had typed the command. The shell only holds the terminal.
 
 use std::fs::{
     File, {self},
@@ -18,7 +18,7 @@ use nix::unistd::{Gid, Uid, getpid, setgid, setgroups, setsid, setuid, tcsetpgrp
 
 use crate::accounts::Account;
 
-/// The shell ends when this is dropped, and then its terminal hangs up on what runs there.
+/// Dropping this ends the shell, and its terminal then hangs up on the processes that use it.
 pub struct Shell {
     _input: PipeWriter,
 }
@@ -26,35 +26,35 @@ pub struct Shell {
 impl Shell {
     /// Returns the process id of the command, which is the shell's child and so not the monitor's to wait for.
     pub fn start(command: Command, account: &Account, terminal: OwnedFd) -> Result<(Self, u32)> {
-        let ((input, keeper), (mut news, mut teller)) = (io::pipe()?, io::pipe()?);
-        // A child of systemd, since a parent that no listing shows would give the monitor away.
+        let ((input, input_writer), (mut notifications, mut notifier)) = (io::pipe()?, io::pipe()?);
+        // CLONE_PARENT makes the shell a child of systemd, since a hidden parent would give the monitor away.
         // SAFETY: this is a fork, and the monitor has one thread.
         if Errno::result(unsafe { libc::syscall(libc::SYS_clone, libc::CLONE_PARENT | libc::SIGCHLD, 0, 0, 0, 0) })?
             == 0
         {
             let mut shell = Command::new("/bin/bash");
             shell.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-            // If this fails, the monitor finds no news.
-            let _ = match lead(command, account, &terminal) {
-                Ok(pid) => write!(teller, "{pid}"),
+            // If this write fails, the monitor reads an empty notification and reports a failed start.
+            let _ = match start_session(command, account, &terminal) {
+                Ok(pid) => write!(notifier, "{pid}"),
                 Err(error) if error.kind() == ErrorKind::NotFound => {
                     // The file is there, so what is missing is the program that it names.
-                    write!(teller, "the guest lacks the loader or interpreter that the program asks for")
+                    write!(notifier, "the guest lacks the loader or interpreter that the program asks for")
                 }
-                Err(error) => write!(teller, "the guest's kernel refused to run it: {error}"),
+                Err(error) => write!(notifier, "the guest's kernel refused to run it: {error}"),
             };
-            drop(teller);
+            drop(notifier);
             become_shell(shell, input, terminal);
         }
-        drop(teller);
-        let mut said = String::new();
-        news.read_to_string(&mut said)?;
-        Ok((Self { _input: keeper }, said.parse().map_err(|_| anyhow!(said))?))
+        drop(notifier);
+        let mut notification = String::new();
+        notifications.read_to_string(&mut notification)?;
+        Ok((Self { _input: input_writer }, notification.parse().map_err(|_| anyhow!(notification))?))
     }
 }
 
 /// Begins a session on the terminal, with the command as its job in the foreground.
-fn lead(mut command: Command, account: &Account, terminal: &OwnedFd) -> io::Result<u32> {
+fn start_session(mut command: Command, account: &Account, terminal: &OwnedFd) -> io::Result<u32> {
     setsid()?;
     // SAFETY: this request takes a number.
     Errno::result(unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCSCTTY, 0) })?;
@@ -72,7 +72,7 @@ fn lead(mut command: Command, account: &Account, terminal: &OwnedFd) -> io::Resu
     Ok(command.spawn()?.id())
 }
 
-/// It reads its commands from a pipe that brings none.
+/// Replaces this process with an idle bash, which waits for commands on a pipe that never carries any.
 fn become_shell(mut shell: Command, input: PipeReader, terminal: OwnedFd) -> ! {
     let terminal = File::from(terminal);
     if let Ok(copy) = terminal.try_clone() {
@@ -82,7 +82,7 @@ fn become_shell(mut shell: Command, input: PipeReader, terminal: OwnedFd) -> ! {
     unsafe { libc::_exit(1) }
 }
 
-/// For a copy of the monitor. Also sheds what the monitor granted itself.
+/// Switches a forked child of the monitor to the account, and resets the priority and limits that the monitor raised.
 pub fn become_user(account: &Account) -> io::Result<()> {
     let groups: Vec<_> = account.groups().map_err(io::Error::other)?.into_iter().map(Gid::from_raw).collect();
     // SAFETY: takes only numbers.

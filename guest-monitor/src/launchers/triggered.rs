@@ -1,4 +1,4 @@
-//! A command that the monitor starts in place of the service or the login that would start it on a real machine.
+//! Describes a command that the monitor starts in place of the service or login that would start it on a real machine.
 
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use vivarium_model::text::from_bytes;
 pub struct TriggeredCommand {
     pub who: RunAs,
     pub words: Vec<OsString>,
-    /// The home, unless it is given.
+    /// The working directory. None means the user's home.
     pub folder: Option<PathBuf>,
     pub environment: Vec<(String, String)>,
 }
@@ -28,7 +28,7 @@ impl TriggeredCommand {
     }
 }
 
-/// The command line in a desktop entry, for a shell.
+/// Returns the `Exec` line of a desktop entry as a shell command, without its field codes.
 pub fn desktop_command(entry: &str) -> Option<String> {
     let line = entry.lines().find_map(|line| line.trim().strip_prefix("Exec")?.trim_start().strip_prefix('='))?;
     let without_codes = |part: &str| {

@@ -19,10 +19,10 @@ use crate::accounts::Account;
 use crate::launchers::triggered::TriggeredCommand;
 use crate::windows::{LOADERS, names};
 
-/// For 64-bit programs and for 32-bit ones, as the loaders are.
+/// The system folders for 64-bit and for 32-bit programs, in the order of `LOADERS`.
 const SYSTEM_FOLDERS: [&str; 2] = [r"C:\Windows\System32", r"C:\Windows\SysWOW64"];
 const MACHINE_I386: [u8; 2] = [0x4c, 0x01];
-/// What Windows allows in no name, and what cmd would take for a command's end or a variable.
+/// The characters that Windows forbids in a name, and those that cmd treats as separators or variable syntax.
 const UNFIT: &str = "<>:\"\\|?*&^%()!,;=";
 const MAX_NAME_BYTES: usize = 200;
 
@@ -59,7 +59,7 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
     Ok(Plan { steps: all.into_iter().map(step).collect(), sample_path: path })
 }
 
-/// For a command line that Windows would start by itself.
+/// Builds the command for a command line that Windows would start automatically.
 pub fn triggered_command_for(command_line: &str) -> Option<TriggeredCommand> {
     // Only cmd expands variables.
     let host = if command_line.contains('%') { r"cmd.exe /c" } else { r"start.exe /b /wait" };
@@ -71,7 +71,8 @@ pub fn triggered_command_for(command_line: &str) -> Option<TriggeredCommand> {
     })
 }
 
-/// Leaves any other command than Wine's as it is. Wine hands the environment on to the sample, so that holds little.
+/// Prepares a Wine command, and leaves any other unchanged. The environment is kept minimal, because Wine passes it on
+/// to the sample.
 pub fn adapt(command: &mut Command, account: &Account) {
     if !LOADERS.iter().any(|loader| command.get_program() == *loader) {
         return;
@@ -82,12 +83,13 @@ pub fn adapt(command: &mut Command, account: &Account) {
     }
     command.env_clear().env("HOME", &account.home).env("USER", &account.name);
     command.envs([("LANG", "C.UTF-8"), ("DISPLAY", ":0"), ("WINELOADERNOEXEC", "1")]);
-    // With a terminal, Wine would start a console, and the output would be full of its drawing.
+    // With a terminal, Wine would start a console and fill the output with its escape sequences.
     // SAFETY: the monitor has one thread, so the child may do anything between fork and exec.
     unsafe { command.pre_exec(|| Ok(nix::unistd::dup2_stdin(File::open("/dev/null")?)?)) };
 }
 
-/// With all that came with it. Windows goes by extensions, so the item gets the one of its type.
+/// Moves the sample and its accompanying files to the Windows user's downloads, and returns its new path. Windows goes
+/// by extensions, so the sample gets that of its type.
 fn move_to_profile(launch: &Launch, account: &Account) -> Result<PathBuf> {
     let extensions = launch.launcher.kit().extensions;
     let fit = |part: &str| {
@@ -146,7 +148,7 @@ fn recoded(content: &[u8], launcher: Launcher) -> Option<Vec<u8>> {
             (Ok(byte), _) if byte.is_ascii() => narrow.push(byte),
             (_, Launcher::Jscript) => narrow.extend(format!("\\u{unit:04x}").bytes()),
             (Ok(byte @ 0xa0..), Launcher::Vbscript) => narrow.push(byte),
-            // The text changes, but what was alike stays alike, and what differed differs.
+            // The text changes, but equal strings stay equal and different ones stay different.
             _ => narrow.extend(format!("u{unit:04x}").bytes()),
         }
     }

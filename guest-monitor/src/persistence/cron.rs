@@ -1,4 +1,4 @@
-//! When planted cron jobs are due.
+//! Works out when the cron jobs that the sample installed are due.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
@@ -7,7 +7,7 @@ use chrono::{DateTime, Local};
 use croner::Cron;
 use vivarium_model::policy::RunAs;
 
-use super::{ScheduledJob, is_executable, read_planted};
+use super::{ScheduledJob, is_executable, read_untrusted};
 use crate::launchers::triggered::TriggeredCommand;
 
 const TABLES: [&str; 3] = ["/etc/crontab", "/etc/cron.d/", "/var/spool/cron/crontabs/"];
@@ -18,9 +18,10 @@ const FOLDERS: [(&str, &str); 4] = [
     ("/etc/cron.weekly/", "47 6 * * 7"),
     ("/etc/cron.monthly/", "52 6 1 * *"),
 ];
-/// cron leaves out the jobs of a long jump, so it is woken just before the minute.
+/// cron drops the jobs that a long time jump passes over, so the clocks stop this long before a job is due.
 const BEFORE: Duration = Duration::from_secs(30);
-/// It starts them a second into the minute, or later if it is catching up.
+/// The clocks also stop at these times after it: cron starts a job a second into the minute, or later if it is catching
+/// up.
 const AFTER_SECONDS: [u64; 3] = [2, 15, 65];
 
 pub fn is_read_by_cron(path: &str) -> bool {
@@ -32,7 +33,7 @@ fn is_table(path: &str) -> bool {
 }
 
 pub fn starts_at_boot(path: &str) -> bool {
-    is_table(path) && read_planted(path).lines().any(|line| line.trim_start().starts_with("@reboot"))
+    is_table(path) && read_untrusted(path).lines().any(|line| line.trim_start().starts_with("@reboot"))
 }
 
 pub(super) fn scheduled_jobs(planted: &BTreeSet<String>) -> Vec<(String, ScheduledJob)> {
@@ -44,7 +45,7 @@ pub(super) fn scheduled_jobs(planted: &BTreeSet<String>) -> Vec<(String, Schedul
             let scheduled_job = |due| ScheduledJob { due, halts: [due].into(), triggered };
             found.extend(next_time(schedule, &now).map(|due| (format!("the cron job {path}"), scheduled_job(due))));
         } else if is_table(path) {
-            for line in read_planted(path).lines().map(str::trim) {
+            for line in read_untrusted(path).lines().map(str::trim) {
                 let Some(due) = next_time(line, &now) else { continue };
                 let halts =
                     [due - BEFORE].into_iter().chain(AFTER_SECONDS.map(|after| due + Duration::from_secs(after)));

@@ -1,10 +1,10 @@
-//! What a login would run of the files that the sample has planted.
+//! Maps the startup files that the sample wrote to the commands with which a login would run them.
 
 use std::path::Path;
 
 use vivarium_model::policy::RunAs;
 
-use super::{is_executable, read_planted};
+use super::{is_executable, read_untrusted};
 use crate::launchers::triggered::{TriggeredCommand, desktop_command};
 
 #[derive(Clone, Copy)]
@@ -14,11 +14,11 @@ enum Occasion {
     /// A script of the graphical session.
     Session,
     Autostart,
-    /// Run by root.
-    Greeting,
+    /// A message-of-the-day script, which root runs.
+    Motd,
 }
 
-/// Files and folders, by their place in a home or in the system.
+/// The startup files and folders. A relative path is relative to a home folder.
 const PLACES: [(&str, Occasion); 17] = [
     (".profile", Occasion::LoginShell),
     (".bash_profile", Occasion::LoginShell),
@@ -36,7 +36,7 @@ const PLACES: [(&str, Occasion); 17] = [
     ("/etc/X11/Xsession.d/", Occasion::Session),
     (".config/autostart/", Occasion::Autostart),
     ("/etc/xdg/autostart/", Occasion::Autostart),
-    ("/etc/update-motd.d/", Occasion::Greeting),
+    ("/etc/update-motd.d/", Occasion::Motd),
 ];
 
 pub fn is_run_at_login(path: &str) -> bool {
@@ -50,7 +50,7 @@ fn occasion(path: &str) -> Option<Occasion> {
     PLACES.iter().find(|(place, _)| holds(place)).map(|(_, occasion)| *occasion)
 }
 
-/// With what the report calls it.
+/// Returns the command that triggers this file, with its name in the report.
 pub fn triggered(path: &str) -> Option<(String, TriggeredCommand)> {
     let occasion = occasion(path).filter(|_| Path::new(path).is_file())?;
     let who = if path.starts_with("/root/") { RunAs::Root } else { RunAs::User };
@@ -62,12 +62,12 @@ pub fn triggered(path: &str) -> Option<(String, TriggeredCommand)> {
             (format!("a new terminal of {whose}"), triggered(who, &["/bin/bash", "-i", "-c", "exit"]))
         }
         Occasion::Session => (format!("the session script {path}"), triggered(who, &["/bin/sh", path])),
-        Occasion::Greeting if is_executable(path) => {
+        Occasion::Motd if is_executable(path) => {
             (format!("the login script {path}"), triggered(RunAs::Root, &[path]))
         }
-        Occasion::Greeting => return None,
+        Occasion::Motd => return None,
         Occasion::Autostart => {
-            let command = desktop_command(&read_planted(path))?;
+            let command = desktop_command(&read_untrusted(path))?;
             (format!("the autostart entry {path}"), triggered(who, &["/bin/sh", "-c", &command]))
         }
     })

@@ -1,4 +1,5 @@
-//! What the sample has planted to be run again, and what must happen for each thing to fire.
+//! Tracks the persistence that the sample installs, and decides what triggers each entry: a time skip, a login or a
+//! reboot.
 
 mod cron;
 mod logins;
@@ -14,17 +15,17 @@ use vivarium_model::event::{Activity, Event, FileAction};
 use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::Memo;
 
-use self::systemd::Inquiry;
+use self::systemd::Query;
 use crate::accounts::Accounts;
 use crate::launchers::triggered::TriggeredCommand;
 
-/// The probes' map of units holds this many.
-const MAX_PLANTED: usize = 1000;
+/// This many entries fit in the probes' map of units.
+const MAX_ENTRIES: usize = 1000;
 
-/// What a login runs may plant more for the next, or only itself again.
+/// A login script may rewrite itself or install another, so the number of repeated logins is limited.
 const MAX_REPEATED_LOGINS: u32 = 3;
 
-/// A job, and the moments at which the clocks must halt for its service to notice it.
+/// A scheduled job, with the times at which a skip must stop so that cron or systemd notices the job.
 struct ScheduledJob {
     due: SystemTime,
     halts: VecDeque<SystemTime>,
@@ -44,18 +45,18 @@ pub enum Trigger {
 #[derive(Default)]
 pub struct Triggers {
     pub memo: Memo,
-    /// What is left of the launcher's plan.
+    /// The launcher's commands that have not been started yet.
     pub steps: VecDeque<(String, TriggeredCommand)>,
     /// What Windows would run at the next login, or on a schedule.
     autostarts: BTreeMap<String, TriggeredCommand>,
-    /// By what the report calls them.
+    /// The pending cron jobs, keyed by their names in the report.
     jobs: BTreeMap<String, ScheduledJob>,
     timers: BTreeMap<String, ScheduledJob>,
     crontabs_changed: bool,
     systemd_was_asked: bool,
-    inquiry: Option<Inquiry>,
+    query: Option<Query>,
     is_shutting_down: bool,
-    /// systemd gave no answer, and the host has yet to be told.
+    /// Whether systemd failed to list its timers, and the host has yet to be told.
     pub lacks_timers: bool,
     logins_repeated: u32,
     /// When a service last started a program for the sample.
@@ -74,7 +75,7 @@ impl Triggers {
 
     pub fn see(&mut self, event: &Event) {
         let is_new =
-            |(name, _): &(String, _)| !self.memo.followed.contains(name) && self.autostarts.len() < MAX_PLANTED;
+            |(name, _): &(String, _)| !self.memo.followed.contains(name) && self.autostarts.len() < MAX_ENTRIES;
         self.autostarts.extend(windows::autostart(event).filter(is_new));
         match &event.activity {
             _ if event.error.is_some() => {}
@@ -82,7 +83,7 @@ impl Triggers {
                 let is_cron = cron::is_read_by_cron(&file.path);
                 let matters = is_cron || systemd::unit_of(&file.path).is_some() || logins::is_run_at_login(&file.path);
                 self.crontabs_changed |= is_cron;
-                if matters && file.action != FileAction::Delete && self.memo.planted.len() < MAX_PLANTED {
+                if matters && file.action != FileAction::Delete && self.memo.planted.len() < MAX_ENTRIES {
                     self.memo.planted.insert(file.path.clone());
                     let login = logins::triggered(&file.path).filter(|_| self.logins_repeated < MAX_REPEATED_LOGINS);
                     self.logins_repeated += u32::from(login.is_some_and(|(name, _)| self.memo.followed.remove(&name)));
@@ -102,7 +103,7 @@ impl Triggers {
 
     /// Whether the run can end without waiting for the guest to fall idle.
     pub fn is_blank(&self) -> bool {
-        let is_asking = self.systemd_was_asked || self.inquiry.is_some() || self.is_shutting_down;
+        let is_asking = self.systemd_was_asked || self.query.is_some() || self.is_shutting_down;
         self.memo.planted.is_empty()
             && self.timers.is_empty()
             && self.steps.is_empty()
@@ -110,27 +111,28 @@ impl Triggers {
             && !is_asking
     }
 
-    /// For an idle guest. Returns false while systemd has yet to answer, or is taking the machine down.
+    /// Refreshes the cron jobs and systemd timers while the guest is idle. Returns false while systemd has yet to
+    /// answer or is shutting down.
     pub fn bring_up_to_date(&mut self, accounts: &Accounts, real_time: Duration) -> bool {
         if std::mem::take(&mut self.crontabs_changed) {
             let jobs = cron::scheduled_jobs(&self.memo.planted);
             self.jobs = renewed(std::mem::take(&mut self.jobs), jobs, &self.memo);
         }
-        if self.inquiry.is_none() && std::mem::take(&mut self.systemd_was_asked) {
-            self.inquiry = Some(Inquiry::start(accounts, real_time));
+        if self.query.is_none() && std::mem::take(&mut self.systemd_was_asked) {
+            self.query = Some(Query::start(accounts, real_time));
         }
-        if let Some(answer) = self.inquiry.as_mut().and_then(|inquiry| inquiry.answer(real_time)) {
+        if let Some(answer) = self.query.as_mut().and_then(|query| query.answer(real_time)) {
             self.timers = renewed(std::mem::take(&mut self.timers), answer.timers, &self.memo);
-            (self.inquiry, self.is_shutting_down) = (None, answer.is_shutting_down);
+            (self.query, self.is_shutting_down) = (None, answer.is_shutting_down);
             self.lacks_timers = !answer.has_list && !answer.is_shutting_down;
         }
-        self.inquiry.is_none() && !self.is_shutting_down
+        self.query.is_none() && !self.is_shutting_down
     }
 
-    /// Takes a job off the triggers that is due, or that never will be.
+    /// Removes and returns a job that has come due, or one that is further away than `reach`.
     pub fn settle_job(&mut self, reach: Duration) -> Option<Trigger> {
         let now = SystemTime::now();
-        // With two due, a start may be the other's.
+        // If two jobs are due, a program that has just started may belong to either.
         let is_alone = self.jobs.values().chain(self.timers.values()).filter(|it| it.due <= now).count() == 1;
         for scheduled_jobs in [&mut self.jobs, &mut self.timers] {
             scheduled_jobs.values_mut().for_each(|scheduled_job| scheduled_job.halts.retain(|halt| *halt > now));
@@ -152,7 +154,7 @@ impl Triggers {
         Some(halts.min()?.duration_since(SystemTime::now()).unwrap_or_default())
     }
 
-    /// Logins come before the boot, which ends whatever runs.
+    /// Returns the next launcher step, login or reboot. The reboot comes last, because it ends all running processes.
     pub fn next_trigger(&mut self) -> Option<Trigger> {
         if let Some((name, triggered)) = self.steps.pop_front() {
             return Some(Trigger::Step(name, triggered));
@@ -171,7 +173,7 @@ impl Triggers {
         Some(Trigger::Boot(reason))
     }
 
-    /// One boot serves all that is planted by now.
+    /// Marks every pending boot entry as triggered, since one reboot serves them all.
     pub fn note_boot(&mut self) {
         let booted: Vec<_> = self.unbooted().map(|path| format!("boot {path}")).collect();
         self.memo.followed.extend(booted);
@@ -184,7 +186,8 @@ impl Triggers {
     }
 }
 
-/// What was known keeps its time, so that a job which is written again and again still fires.
+/// Merges newly found jobs with the known ones. A known job keeps its time, so that it fires even if the sample keeps
+/// rewriting it.
 fn renewed(
     mut known: BTreeMap<String, ScheduledJob>,
     found: Vec<(String, ScheduledJob)>,
@@ -194,12 +197,13 @@ fn renewed(
     open.map(|(name, scheduled_job)| (name.clone(), known.remove(&name).unwrap_or(scheduled_job))).collect()
 }
 
-/// The start of a regular file. The name may lead to a pipe or a device that the sample put there.
-fn read_planted(path: &str) -> String {
+/// Reads the first MiB of a regular file. Anything else reads as empty, since the sample may have put a pipe or a
+/// device there.
+fn read_untrusted(path: &str) -> String {
     let file = std::fs::File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path);
     let mut bytes = Vec::new();
     if let Some(file) = file.ok().filter(|file| file.metadata().is_ok_and(|found| found.is_file())) {
-        // What could be read is all that its service would get too.
+        // A read error is ignored, because the file's service could not read any more of it either.
         let _ = file.take(1 << 20).read_to_end(&mut bytes);
     }
     String::from_utf8_lossy(&bytes).into_owned()

@@ -1,4 +1,4 @@
-//! Planted units, and what systemd says of its timers and of its own state.
+//! Recognises the systemd units that the sample installs, and queries systemd for its timers and its state.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -19,14 +19,14 @@ const RC_LOCAL: &str = "/etc/rc.local";
 const AFTER_MILLISECONDS: [u64; 3] = [50, 1100, 62_000];
 /// Holds the time of a shutdown that was ordered for later.
 const SCHEDULED_SHUTDOWN: &str = "/run/systemd/shutdown/scheduled";
-/// The sample may have stopped the manager that is asked.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// A query times out, because the sample may have stopped the systemd instance that it goes to.
+const QUERY_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub fn listens_at(socket: &str) -> bool {
     ["/systemd/private", "/dbus/system_bus_socket", "/bus"].iter().any(|end| socket.ends_with(end))
 }
 
-/// The service that a file defines, changes, enables or triggers.
+/// Returns the name of the service that a file defines, changes, enables or triggers.
 pub fn unit_of(path: &str) -> Option<String> {
     if path == RC_LOCAL {
         return Some("rc-local.service".into());
@@ -48,7 +48,8 @@ fn is_runlevel(folder: &str) -> bool {
     folder.starts_with("/etc/rc") && folder.ends_with(".d")
 }
 
-/// A unit file alone starts nothing. A link that enables it does, and so may a change to one that is enabled.
+/// Returns whether a reboot would run this file. A unit file alone starts nothing: it takes a link that enables the
+/// unit, or a change to a unit that is already enabled.
 pub fn starts_at_boot(path: &str, followed: &BTreeSet<String>) -> bool {
     let (Some(unit), Some((folder, name))) = (unit_of(path), path.rsplit_once('/')) else { return false };
     let is_enabling = folder.ends_with(".wants") || folder.ends_with(".requires") || is_runlevel(folder);
@@ -73,13 +74,13 @@ pub(super) struct Answer {
     pub has_list: bool,
 }
 
-/// Questions under way. The monitor must not wait for them, since it has a sample to watch.
-pub(super) struct Inquiry {
+/// The running `systemctl` queries. The monitor polls them, because it must keep watching the sample.
+pub(super) struct Query {
     children: Vec<Child>,
     started: Duration,
 }
 
-impl Inquiry {
+impl Query {
     pub fn start(accounts: &Accounts, real_time: Duration) -> Self {
         let ask = |(who, question): (RunAs, &str)| {
             let account = accounts.get(who).ok()?;
@@ -97,18 +98,19 @@ impl Inquiry {
 
     pub fn answer(&mut self, real_time: Duration) -> Option<Answer> {
         let is_done = self.children.iter_mut().all(|child| !matches!(child.try_wait(), Ok(None)));
-        (is_done || real_time > self.started + PATIENCE).then_some(())?;
-        let said: Vec<_> = self.children.iter_mut().filter_map(output).collect();
-        let lists: Vec<_> = said.iter().filter_map(|text| serde_json::from_str::<Vec<Value>>(text).ok()).collect();
-        let (has_list, listed) = (said.get(1).is_some_and(|text| text.starts_with('[')), lists.into_iter().flatten());
+        (is_done || real_time > self.started + QUERY_TIMEOUT).then_some(())?;
+        let replies: Vec<_> = self.children.iter_mut().filter_map(output).collect();
+        let lists: Vec<_> = replies.iter().filter_map(|text| serde_json::from_str::<Vec<Value>>(text).ok()).collect();
+        let (has_list, listed) =
+            (replies.get(1).is_some_and(|text| text.starts_with('[')), lists.into_iter().flatten());
         let timer = |timer: Value| Some((timer_name(timer["unit"].as_str()?), timer["next"].as_u64()?));
-        let shutdown = super::read_planted(SCHEDULED_SHUTDOWN);
+        let shutdown = super::read_untrusted(SCHEDULED_SHUTDOWN);
         let shutdown = shutdown.lines().find_map(|line| line.strip_prefix("USEC=")?.parse().ok());
         let all = listed.filter_map(timer).chain(shutdown.map(|time| ("the scheduled shutdown".into(), time)));
         Some(Answer {
             timers: all.filter(|(_, time)| *time > 0).map(|(name, time)| (name, scheduled_job(time))).collect(),
             has_list,
-            is_shutting_down: said.iter().any(|text| text.trim() == "stopping") || !is_system_up(),
+            is_shutting_down: replies.iter().any(|text| text.trim() == "stopping") || !is_system_up(),
         })
     }
 }

@@ -1,4 +1,5 @@
-//! What Windows would start by itself of the things that the sample has planted.
+//! Recognises Windows persistence (Run keys, scheduled tasks and the Startup folder), and builds the commands that
+//! trigger it.
 
 use vivarium_model::event::{Activity, Event, FileAction, RegistryAction};
 
@@ -8,7 +9,7 @@ use crate::launchers::windows;
 const RUN_KEYS: [&str; 3] = [r"\currentversion\run", r"\currentversion\runonce", r"\policies\explorer\run"];
 const STARTUP_FOLDER: &str = r"\start menu\programs\startup\";
 
-/// With what the report calls it.
+/// Returns the command of the autostart entry that this event creates, with its name in the report.
 pub fn autostart(event: &Event) -> Option<(String, TriggeredCommand)> {
     let (name, command) = match &event.activity {
         _ if event.error.is_some() => return None,

@@ -1,4 +1,4 @@
-//! What is done when the guest has nothing to do: answer the sample, move time, or set off what it has planted.
+//! Moves a run forward when the guest is idle: answers a prompt, skips time, or triggers the sample's persistence.
 
 use std::fs;
 use std::path::Path;
@@ -21,9 +21,9 @@ const READING: u64 = 1;
 const SETTLING: Duration = Duration::from_millis(100);
 /// A boot is over when logins are allowed, the desktop runs, and it has been quiet for this long.
 const QUIET_AFTER_BOOT: Duration = Duration::from_millis(1500);
-/// What was planted may never let it be quiet. Then this long is enough.
+/// The sample's persistence may keep the guest busy for ever, so a boot also counts as over after this long.
 const BUSY_AFTER_BOOT: Duration = Duration::from_secs(8);
-/// Or the sample has broken the desktop.
+/// After this long a boot is over even without a desktop, which the sample may have broken.
 const WITHOUT_DESKTOP: Duration = Duration::from_secs(90);
 const SCREEN: &str = "/dev/fb0";
 const WINDOW_MANAGER: &[u8] = b"jwm\n";
@@ -56,7 +56,7 @@ impl Run<'_> {
             Some((_, None)) if quiet < SETTLING => {}
             Some(_) => self.waits.ask(&deadlines, self.collector.channel)?,
             None if self.viewer.is_some() => {}
-            None if quiet < SETTLING || (is_alive && now - self.stirred_at < STUCK) => {}
+            None if quiet < SETTLING || (is_alive && now - self.active_at < STUCK) => {}
             None => match self.triggers.next_trigger() {
                 Some(trigger) => {
                     if is_alive && matches!(trigger, Trigger::Boot(_)) {
@@ -67,7 +67,7 @@ impl Run<'_> {
                     return self.carry_out(trigger);
                 }
                 None if !is_alive
-                    && (self.collector.host.has_only_leftovers() || !self.collector.sensors.sample_is_alive()?) =>
+                    && (self.collector.host.only_wine_remains() || !self.collector.sensors.sample_is_alive()?) =>
                 {
                     return finish_of_ended_sample().map(Some);
                 }
@@ -80,7 +80,7 @@ impl Run<'_> {
     fn deadlines(&self) -> Vec<Deadline> {
         let pause = self.viewer.iter().filter_map(|viewer| Some(viewer.pause?.0.saturating_sub(clock::monotonic())));
         let mut deadlines = self.waits.deadlines(self.collector.sensors, pause.chain(self.triggers.next_halt()).min());
-        deadlines.retain(|(_, pid)| pid.is_none() || !self.collector.host.has_only_leftovers());
+        deadlines.retain(|(_, pid)| pid.is_none() || !self.collector.host.only_wine_remains());
         deadlines
     }
 
@@ -106,7 +106,7 @@ impl Run<'_> {
     pub(super) fn skip(&mut self, past_us: i64) -> Result<()> {
         let (deadlines, began) = (self.deadlines(), clock::monotonic());
         let slept = self.waits.skip(past_us, &deadlines, self.collector.sensors, self.clock, self.collector.channel)?;
-        (self.busy_at, self.stirred_at) = (self.clock.real(), self.clock.real());
+        (self.busy_at, self.active_at) = (self.clock.real(), self.clock.real());
         let Some((pid, length)) = slept.filter(|(_, length)| *length >= LONG_SLEEP) else { return Ok(()) };
         // A long wait is skipped in many parts.
         let is_known = |(known, end): (u32, Duration)| known == pid && end.abs_diff(began + length) < LONG_SLEEP / 2;
@@ -122,7 +122,7 @@ impl Run<'_> {
         if wait == 0 {
             return Ok(false);
         }
-        // The question may still be in its pipe.
+        // The prompt may still be in the output pipe.
         while self.pass_output(0)?.0 && self.clock.guest_is_idle() {}
         self.collector.sensors.set(Counter::TerminalWait, 0)?;
         let answer =
@@ -132,7 +132,7 @@ impl Run<'_> {
     }
 
     fn carry_out(&mut self, trigger: Trigger) -> Result<Option<Finish>> {
-        (self.busy_at, self.stirred_at) = (self.clock.real(), self.clock.real());
+        (self.busy_at, self.active_at) = (self.clock.real(), self.clock.real());
         let (kind, detail, triggered) = match trigger {
             Trigger::Due(name, triggered) => {
                 (InterventionKind::Schedule, format!("moved time until {name} was due"), triggered)

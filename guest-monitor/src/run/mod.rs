@@ -1,4 +1,4 @@
-//! One run: starts the sample, keeps its evidence flowing, and ends when it does or when it must.
+//! Drives one run: starts the sample, forwards its evidence, and finishes when the sample ends or a limit is reached.
 
 mod idle;
 mod starting;
@@ -29,22 +29,22 @@ use crate::waits::Waits;
 use crate::{boot, services, translate};
 
 const TICK_MS: u8 = 10;
-/// After a skip the sample may be asleep again at once, so the next looks come sooner.
+/// The sample may sleep again right after a skip, so this many iterations of the loop poll faster.
 const EAGER_TURNS: u32 = 20;
-/// A file that has not changed for this long is sent, so that a crash later on does not take it along.
+/// A file that has not changed for this long is sent, so that a later crash does not lose it.
 const SWEEP: Duration = Duration::from_secs(1);
-/// How long killed processes get to die, and then the kernel to release their nameless files.
-const DYING: Duration = Duration::from_secs(10);
-const RELEASING: Duration = Duration::from_millis(300);
+/// How long to wait for killed processes to exit, and then for the kernel to release their unlinked files.
+const EXIT_WAIT: Duration = Duration::from_secs(10);
+const EVICT_WAIT: Duration = Duration::from_millis(300);
 
 pub enum Beginning {
     Start,
-    /// The guest has started again, and the sample was this old at that moment in real time.
+    /// The guest has rebooted. The durations are the sample's age, and the real time at which it had that age.
     Boot(Memo, Duration, Duration),
 }
 
-/// What a run needs of its session.
-pub struct Stage<'a> {
+/// The resources that a run borrows from its session.
+pub struct RunContext<'a> {
     pub channel: &'a mut Channel,
     pub sensors: &'a mut Sensors,
     pub clock: &'a mut Clock,
@@ -54,22 +54,22 @@ pub struct Stage<'a> {
     pub password: &'a str,
 }
 
-impl Stage<'_> {
+impl RunContext<'_> {
     /// Returns the message that ends the run.
     pub fn run(self, beginning: Beginning) -> Result<FromGuest> {
-        let Stage { channel, sensors, clock, accounts, account, launch, password } = self;
+        let RunContext { channel, sensors, clock, accounts, account, launch, password } = self;
         sensors.set(Counter::TaskLimit, launch.limits.processes.into())?;
         let (triggers, elapsed, is_booting) = match beginning {
             Beginning::Start => (Triggers::default(), Duration::ZERO, false),
             Beginning::Boot(memo, age, then) => (Triggers::after_boot(memo), age + (clock.real() - then), true),
         };
-        // Nothing is warm after a boot.
-        let mut enlist = || {
+        // No host program or viewer is running after a reboot.
+        let mut register = || {
             let viewer = launch.launcher.is_viewer().then(Viewer::connect).transpose()?;
-            anyhow::Ok((Host::enlist(launch.launcher, viewer.as_ref().map(|viewer| viewer.pid), sensors)?, viewer))
+            anyhow::Ok((Host::register(launch.launcher, viewer.as_ref().map(|viewer| viewer.pid), sensors)?, viewer))
         };
-        let ((host, host_pid), viewer) = match if is_booting { Ok(((Host::None, None), None)) } else { enlist() } {
-            Ok(enlisted) => enlisted,
+        let ((host, host_pid), viewer) = match if is_booting { Ok(((Host::None, None), None)) } else { register() } {
+            Ok(registered) => registered,
             Err(cause) => return Ok(FromGuest::DidNotStart { cause: format!("{cause:#}") }),
         };
         let mut run = Run {
@@ -77,7 +77,7 @@ impl Stage<'_> {
             collector: Collector::new(channel, sensors, accounts, host, launch.limits, elapsed),
             viewer,
             busy_at: clock.real(),
-            stirred_at: clock.real(),
+            active_at: clock.real(),
             clock,
             accounts,
             launch,
@@ -99,7 +99,7 @@ impl Stage<'_> {
             return Ok(FromGuest::DidNotStart { cause: format!("{cause:#}") });
         }
         let finish = run.watch()?;
-        run.wind_up(finish)?;
+        run.finish_run(finish)?;
         Ok(FromGuest::Finished(finish))
     }
 }
@@ -112,23 +112,24 @@ struct Run<'a> {
     password: &'a str,
     triggers: Triggers,
     waits: Waits,
-    /// Until it has done with the item.
+    /// The connection to the viewer's driver, until the driver has finished with the sample.
     viewer: Option<Viewer>,
     is_booting: bool,
-    /// When that boot first allowed logins.
+    /// The real time at which the current boot first allowed logins.
     up_since: Option<Duration>,
-    /// One for the sample, and one for each login. The user sits at the last.
+    /// One terminal for the sample and one for each login. Only the last has its prompts answered.
     terminals: Vec<(Terminal, Shell)>,
-    /// The sample's first process while it lives, and then how it ended until the host is told.
+    /// The pid of the sample's first process, while it is alive.
     first: Option<u32>,
+    /// How that process exited, until the host has been told.
     exit: Option<Exit>,
-    /// The first process where the probes do not follow it.
+    /// The first process of a baseline or preparation run, which the probes do not follow.
     unwatched: Option<Child>,
     pids: HashSet<u32>,
     /// When the guest last had something to do, in real time.
     busy_at: Duration,
-    /// And when the sample last did something.
-    stirred_at: Duration,
+    /// When the sample last did something, in real time.
+    active_at: Duration,
     /// The process whose long wait was last recorded, and when that ends.
     sleeper: Option<(u32, Duration)>,
 }
@@ -139,11 +140,11 @@ impl Run<'_> {
         let (mut last_heartbeat, mut last_sweep) = (self.clock.real(), self.clock.real());
         loop {
             let (_, host_spoke) = self.pass_output(wait_ms)?;
-            // Asked first, so that all which a sample did before it ended is on the triggers when that is read.
+            // This is checked before the records are read, so that the triggers include all that an ended sample did.
             let is_alive = self.collector.sensors.sample_is_alive()?;
             let has_backlog = self.pass_records()?;
-            let is_alive = is_alive && !self.collector.host.has_only_leftovers();
-            self.attend_viewer()?;
+            let is_alive = is_alive && !self.collector.host.only_wine_remains();
+            self.poll_viewer()?;
             if let Some(child) = &mut self.unwatched
                 && let Some(status) = child.try_wait()?
             {
@@ -221,7 +222,7 @@ impl Run<'_> {
     fn pass_records(&mut self) -> Result<bool> {
         let now = self.clock.real();
         let has_more = self.collector.pass_records(|event| {
-            self.stirred_at = now;
+            self.active_at = now;
             self.triggers.see(event);
             match event.activity {
                 Activity::Fork { .. } => drop(self.pids.insert(event.pid)),
@@ -236,11 +237,12 @@ impl Run<'_> {
         Ok(has_more)
     }
 
-    /// Which dumps their memory. How the first one ends by this is not the sample's doing.
+    /// Kills the sample's processes, which makes the probes dump their memory. The first process's exit status is not
+    /// reported, since the sample did not cause it.
     fn end_processes(&mut self) -> Result<()> {
         let since = self.clock.real();
         self.first = None;
-        while self.collector.sensors.sample_is_alive()? && self.clock.real() - since < DYING {
+        while self.collector.sensors.sample_is_alive()? && self.clock.real() - since < EXIT_WAIT {
             self.collector.sensors.kill_sample()?;
             self.pass_output(TICK_MS)?;
             self.pass_records()?;
@@ -251,13 +253,13 @@ impl Run<'_> {
     }
 
     /// Ends what still runs, and sends everything that is left.
-    fn wind_up(&mut self, finish: Finish) -> Result<()> {
+    fn finish_run(&mut self, finish: Finish) -> Result<()> {
         self.end_processes()?;
         let since = self.clock.real();
-        while self.pass_records()? || (self.collector.written.awaits_copies() && self.clock.real() - since < RELEASING)
-        {
-        }
-        while self.pass_output(0)?.0 && self.clock.real() - since < DYING {}
+        while self.pass_records()?
+            || (self.collector.written.awaits_copies() && self.clock.real() - since < EVICT_WAIT)
+        {}
+        while self.pass_output(0)?.0 && self.clock.real() - since < EXIT_WAIT {}
         self.collector.finish()?;
         if finish == Finish::Reboot {
             self.triggers.note_boot();
@@ -272,7 +274,7 @@ fn finish_of_ended_sample() -> Result<Finish> {
     Ok(if ran_out_of_memory()? { Finish::MemoryLimit } else { Finish::Exited })
 }
 
-/// Late in a shutdown /proc may be gone.
+/// Returns whether the OOM killer has run. Late in a shutdown /proc may be gone, which counts as no.
 fn ran_out_of_memory() -> Result<bool> {
     match fs::read_to_string("/proc/vmstat") {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),

@@ -1,4 +1,5 @@
-//! A run whose item is shown in a warm viewer. It is over when the viewer's driver says so, and all else has ended.
+//! Runs a sample in a viewer (a browser or an office suite) that is already running. The run is over when the viewer's
+//! driver reports that it is done and all of the sample's processes have ended.
 
 use std::fs;
 use std::time::Duration;
@@ -14,14 +15,14 @@ use vivarium_model::text::from_bytes;
 use super::Run;
 use crate::accounts::Account;
 use crate::host::Host;
-use crate::viewer::Said;
+use crate::viewer::DriverMessage;
 use crate::{clock, launchers};
 
-/// A page that is never idle does not get its long waits skipped. It gets this much of each.
+/// Time is not skipped for a page that is never idle, so each pause ends after this much real time instead.
 const BUSY_PAUSE: Duration = Duration::from_secs(2);
 
 impl Run<'_> {
-    /// The viewer's process `pid` stands for the sample.
+    /// Opens the sample in the viewer. The viewer's process `pid` is reported as the sample's first process.
     pub(super) fn show_sample(&mut self, account: &Account, pid: u32) -> Result<Started> {
         let sample_path = from_bytes(launchers::path_of(self.launch, account).as_os_str().as_encoded_bytes());
         let shown = match self.launch.launcher {
@@ -48,7 +49,7 @@ impl Run<'_> {
         Ok(Started { pid, command, sample_path })
     }
 
-    pub(super) fn attend_viewer(&mut self) -> Result<()> {
+    pub(super) fn poll_viewer(&mut self) -> Result<()> {
         let (pid, collector) = (self.first.unwrap_or_default(), &mut self.collector);
         while let Some(viewer) = &mut self.viewer {
             if viewer.pause.is_some_and(|(end, latest)| clock::monotonic() >= end || self.clock.real() >= latest) {
@@ -56,20 +57,22 @@ impl Run<'_> {
             }
             match viewer.listen() {
                 Ok(None) => break,
-                Ok(Some(Said::Page(event))) => {
+                Ok(Some(DriverMessage::Page(event))) => {
                     if let PageEvent::Download { path, .. } = &event {
                         collector.written.send_unseen(path, pid, collector.channel)?;
                     }
                     collector.add_event(clock::monotonic(), pid, Activity::Page(event))?;
                 }
-                Ok(Some(Said::Did(kind, detail))) => collector.channel.intervene(kind, detail)?,
-                Ok(Some(Said::Gap(code, detail))) => collector.channel.send(&FromGuest::Gap(code, detail), &[])?,
-                Ok(Some(Said::Pause(seconds))) => {
+                Ok(Some(DriverMessage::Did(kind, detail))) => collector.channel.intervene(kind, detail)?,
+                Ok(Some(DriverMessage::Gap(code, detail))) => {
+                    collector.channel.send(&FromGuest::Gap(code, detail), &[])?
+                }
+                Ok(Some(DriverMessage::Pause(seconds))) => {
                     let length = Duration::try_from_secs_f64(seconds).unwrap_or_default();
                     viewer.pause = Some((clock::monotonic().saturating_add(length), self.clock.real() + BUSY_PAUSE));
                 }
-                Ok(Some(Said::Look)) => collector.channel.send(&FromGuest::Look, &[])?,
-                Ok(Some(Said::Done)) => self.viewer = None,
+                Ok(Some(DriverMessage::Look)) => collector.channel.send(&FromGuest::Look, &[])?,
+                Ok(Some(DriverMessage::Done)) => self.viewer = None,
                 Err(_) => {
                     let detail = "the program that works the viewer ended early, so the rest was not seen";
                     collector.channel.send(&FromGuest::Gap(GapCode::MonitorSilent, detail.into()), &[])?;

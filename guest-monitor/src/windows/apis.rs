@@ -1,4 +1,4 @@
-//! The system calls that are recorded, and how `probes/windows.h` reads their arguments.
+//! Lists the Windows system calls that are recorded, and tells `probes/windows.h` how to read their arguments.
 
 use std::fs;
 
@@ -10,20 +10,21 @@ use aya::programs::uprobe::{UProbeAttachPoint, UProbeScope};
 
 use self::Shape::*;
 
-/// The recipe lists each `ret` of each call there, as a library, a name and an offset.
+/// The template's recipe lists each `ret` instruction of each call in this file, as a library, a name and an offset.
 const RETURNS: &str = "/usr/lib/wine/returns";
 const MAX_PARAMETERS: usize = 8;
 const PARAMETER_BYTES: usize = 5;
 pub const PROGRAMS: [&str; 2] = ["windows_call", "windows_return"];
 
-/// `enum shape`, each with the argument that it reads. A pair is an offset in a 32-bit and in a 64-bit process.
+/// Mirrors `enum shape`. Each variant holds the index of the argument to read, and some hold a pair of offsets, for a
+/// 32-bit and for a 64-bit process.
 #[derive(Clone, Copy)]
 pub enum Shape {
     Number(u8),
     Pointed(u8, [u8; 2]),
     Text(u8, [u8; 2]),
     Object(u8),
-    /// And the argument that holds its length.
+    /// Holds the indices of the buffer argument and of the argument with its length.
     Buffer(u8, u8),
     Protection(u8),
     Timeout(u8),
@@ -78,7 +79,7 @@ pub const APIS: &[(&str, &[(&str, Shape)])] = &[
 ];
 
 impl Shape {
-    /// As a `struct parameter`.
+    /// Encodes the shape as a `struct parameter`.
     fn encoded(self) -> [u8; PARAMETER_BYTES] {
         match self {
             Number(argument) => [1, argument, 0, 0, 0],
@@ -94,7 +95,7 @@ impl Shape {
     }
 }
 
-/// Does nothing in a guest without Wine.
+/// Attaches the uprobes to Wine. Does nothing in a guest without Wine.
 pub fn attach(probes: &mut Ebpf) -> Result<()> {
     let Ok(returns) = fs::read_to_string(RETURNS) else { return Ok(()) };
     let mut table: Array<_, [[u8; PARAMETER_BYTES]; MAX_PARAMETERS]> =

@@ -1,4 +1,4 @@
-//! One recorded call, with its arguments by name.
+//! Decodes a recorded Windows system call, and gives access to its arguments by name.
 
 use vivarium_model::event::Call;
 use vivarium_model::text::{from_bytes, shorten};
@@ -6,11 +6,11 @@ use vivarium_model::text::{from_bytes, shorten};
 use super::apis::{APIS, Shape};
 use crate::record::Record;
 
-/// `MAX_PARAMETER_BYTES` in `probes/windows.h`. What is this long may have been cut.
+/// Mirrors `MAX_PARAMETER_BYTES` in `probes/windows.h`. A value of this length may have been truncated.
 pub const MAX_PARAMETER_BYTES: usize = 4096;
 const SHOWN_CHARACTERS: usize = 300;
 const SHOWN_BYTES: usize = 64;
-/// These are as wide as a pointer. Above any other, a 64-bit process leaves what happens to be there.
+/// These arguments are pointer-sized. In all others, a 64-bit process leaves garbage in the upper 32 bits.
 const WIDE: [&str; 4] = ["address", "size", "start", "parameter"];
 const STATUSES: [(u32, &str); 10] = [
     (0xc000_0008, "STATUS_INVALID_HANDLE"),
@@ -25,9 +25,9 @@ const STATUSES: [(u32, &str); 10] = [
     (0xc000_007b, "STATUS_INVALID_IMAGE_FORMAT"),
 ];
 
-pub struct Made<'a> {
+pub struct RecordedCall<'a> {
     pub api: &'static str,
-    /// Who made it. For a service, that is not the process which it is put down to.
+    /// The calling process. For a service, this differs from the process to which the call is attributed.
     pub caller: u32,
     pub tid: u32,
     pub status: u32,
@@ -35,7 +35,7 @@ pub struct Made<'a> {
     parameters: Vec<(&'static str, Shape, u64, &'a [u8])>,
 }
 
-impl<'a> Made<'a> {
+impl<'a> RecordedCall<'a> {
     pub fn parse(record: &Record<'a>) -> Option<Self> {
         let [number, is_64, caller, _] = record.value;
         let ((api, shapes), mut rest, mut parameters) = (APIS.get(number as usize)?, record.first, Vec::new());
@@ -62,13 +62,14 @@ impl<'a> Made<'a> {
         from_wide(self.bytes(name))
     }
 
-    /// Lesser statuses only inform or warn.
+    /// Returns the name of the status if it is an error. Informational and warning statuses give None.
     pub fn error(&self) -> Option<String> {
         let name = STATUSES.iter().find(|(status, _)| *status == self.status).map(|(_, name)| (*name).to_owned());
         (self.status >> 30 == 3).then(|| name.unwrap_or_else(|| format!("{:#x}", self.status)))
     }
 
-    /// `known` has better words for some arguments, such as the path behind a handle. An empty one is left out.
+    /// Formats the call for the report. `known` overrides some arguments, for example with the path behind a handle,
+    /// and an empty override omits the argument.
     pub fn shown(&self, known: &[(&str, &str)]) -> Call {
         let argument = |(name, shape, number, bytes): &(&str, Shape, u64, &[u8])| {
             let value = match (known.iter().find(|(known, _)| known == name), shape) {
@@ -84,7 +85,7 @@ impl<'a> Made<'a> {
     }
 }
 
-/// A NUL inside a name hides it from Windows's own tools, so it is kept, and spelt out.
+/// Decodes UTF-16. An embedded NUL hides a name from Windows's own tools, so it is kept and escaped.
 pub fn from_wide(bytes: &[u8]) -> String {
     let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
     from_bytes(String::from_utf16_lossy(&units).trim_end_matches('\0').as_bytes())

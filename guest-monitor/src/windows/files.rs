@@ -1,11 +1,11 @@
-//! What calls do to files.
+//! Translates Windows file system calls into file events.
 
 use vivarium_model::event::{Activity, FileAction, FileActivity};
 
-use super::call::{Made, from_wide, word_at};
-use super::{Seen, Tracer, housekeeping, names};
+use super::call::{RecordedCall, from_wide, word_at};
+use super::{Interpreted, Tracer, housekeeping, names};
 
-/// The generic right, all rights, and the specific ones.
+/// Each mask combines the generic right, `GENERIC_ALL` and the specific rights.
 const READING: u64 = 0x8000_0000 | 0x1000_0000 | 0x1;
 const WRITING: u64 = 0x4000_0000 | 0x1000_0000 | 0x6;
 const OPTION_FOLDER: u64 = 0x1;
@@ -21,7 +21,7 @@ const BASIC_TIMES_BYTES: usize = 32;
 const TASKS: &str = r"C:\Windows\System32\Tasks";
 
 impl Tracer {
-    pub(super) fn open_file(&mut self, call: &Made) -> Option<Seen> {
+    pub(super) fn open_file(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let (name, root) = (call.text("path"), self.name_of(call, "path"));
         let path = names::path(&root.map_or(name.clone(), |root| format!("{root}\\{name}")));
         self.name_handle(call, "handle", path.clone());
@@ -51,7 +51,7 @@ impl Tracer {
         (!activities.is_empty()).then(|| (call.shown(&[("path", &path)]), activities))
     }
 
-    pub(super) fn change_file(&mut self, call: &Made) -> Option<Seen> {
+    pub(super) fn change_file(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let (path, information) = (self.name_of(call, "handle")?, call.bytes("information"));
         let activities = match call.number("class") {
             class @ (CLASS_RENAME | CLASS_LINK) => {

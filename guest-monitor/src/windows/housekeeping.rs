@@ -1,8 +1,8 @@
-//! What Wine does for every program, whatever the program wants. None of it is reported.
+//! Recognises the activity that Wine causes for every program, so that it is left out of the report.
 
 use vivarium_model::event::{RegistryAction, RegistryActivity};
 
-/// Wine starts these for itself. What they start in turn is put down to the process that needed them.
+/// Wine starts these for itself. Their children are attributed to the process that caused them to start.
 const PROGRAMS: [&str; 8] = [
     "conhost.exe",
     "start.exe",
@@ -13,7 +13,8 @@ const PROGRAMS: [&str; 8] = [
     "wineboot.exe",
     "winemenubuilder.exe",
 ];
-/// How the keys begin that hold Wine's own state, without `Wow6432Node`. The recipe has renamed Wine's own to the first.
+/// The prefixes of the keys that hold Wine's own state, without `Wow6432Node`. The template's recipe renames Wine's own
+/// key to `wcfg`.
 const OWN_KEYS: &[&str] = &[
     r"hkcu\software\wcfg\",
     r"hklm\software\wcfg\",
@@ -78,7 +79,7 @@ const READ_KEYS: &[&str] = &[
     r"\currentversion\currentbuildnumber",
     r"\csdversion",
 ];
-/// What a loader looks for, in one folder after another.
+/// The suffixes of the files that a loader searches for in one folder after another.
 const SEARCHED: [&str; 7] = [r"\desktop.ini", ".dll", ".drv", ".manifest", ".mui", ".local", ".tlb"];
 
 pub fn is_program(image: &str, command_line: &str) -> bool {
@@ -86,7 +87,7 @@ pub fn is_program(image: &str, command_line: &str) -> bool {
     let Some((folder, name)) = image.rsplit_once('\\') else { return false };
     let is_stock =
         [r"c:\windows", r"c:\windows\system32", r"c:\windows\syswow64", r"c:\windows\command"].contains(&folder);
-    // svchost.exe is also what a sample starts in order to hollow it out, but then without a group.
+    // Samples also start svchost.exe for process hollowing, but then without a service group (`-k`).
     let is_own = name != "svchost.exe" || command_line.contains(" -k ");
     is_stock && is_own && (PROGRAMS.contains(&name) || (name == "explorer.exe" && command_line.ends_with("/desktop")))
 }
@@ -97,7 +98,7 @@ pub fn is_registry(RegistryActivity { action, key, value, data }: &RegistryActiv
         RegistryAction::CreateKey => path.contains(r"\systemcertificates\") && !path.contains(r"\certificates\"),
         RegistryAction::Write => path.ends_with(r"\internet settings\proxyenable") && data == "0",
         RegistryAction::Open => path.ends_with(r"\wow6432node\"),
-        // Wine asks in capitals, for the environment.
+        // Wine reads this value in capitals when it builds the environment.
         _ => value == "COMPUTERNAME",
     };
     let own = format!("{key}\\").to_lowercase().replace(r"\wow6432node", "");
@@ -106,7 +107,8 @@ pub fn is_registry(RegistryActivity { action, key, value, data }: &RegistryActiv
     is_default || is_read || !own.starts_with("hk") || OWN_KEYS.iter().any(|start| own.starts_with(start))
 }
 
-/// A script can swallow the error of a class that is missing, such as `Excel.Application`. This is then the only trace.
+/// Returns whether this is a failed lookup of a COM class such as `Excel.Application`. A script can swallow that error,
+/// so the lookup is the only trace of it.
 fn is_missing_class(action: RegistryAction, key: &str) -> bool {
     let class = key.strip_prefix(r"hklm\software\classes\").map(|rest| rest.trim_end_matches('\\'));
     let class = class.map(|class| class.strip_suffix(r"\clsid").unwrap_or(class));
@@ -125,7 +127,7 @@ pub fn is_file(path: &str, is_reading: bool, has_failed: bool) -> bool {
     (is_reading && (is_system || is_search || path == r"c:\")) || is_web_index
 }
 
-/// A nameless one says nothing. The web library names one after each folder of its cache.
+/// Returns whether a mutex is unnamed or Wine's own. WinINet names one after each folder of its cache.
 pub fn is_mutex(name: &str) -> bool {
     let name = name.to_lowercase();
     name.is_empty() || name.contains("__wine") || name.starts_with("c:!") || name.ends_with("display_device_init")

@@ -1,26 +1,26 @@
-//! What calls do to memory and threads, in their own process or in another.
+//! Translates Windows memory and thread calls into events for executable memory and process injection.
 
 use vivarium_model::event::{Activity, InjectionAction};
 
-use super::call::Made;
-use super::{Seen, Tracer};
+use super::call::RecordedCall;
+use super::{Interpreted, Tracer};
 
 const OWN_PROCESS: u64 = 0xffff_ffff;
 const EXECUTE: u64 = 0xf0;
 const WRITE_AND_EXECUTE: u64 = 0x40;
-/// Write-copy: how the loader leaves a section of an image.
+/// `PAGE_EXECUTE_WRITECOPY`, the protection that the loader gives to an image's sections.
 const AS_LOADED: u64 = 0x80;
 
 /// The process behind a handle.
 #[derive(Clone)]
 pub struct Target {
-    /// 0 until Wine's server has been seen to attach to it.
+    /// The Linux pid, or 0 until Wine's server has been seen to attach to the process.
     pub pid: u32,
     pub name: String,
 }
 
 impl Tracer {
-    pub(super) fn use_memory(&mut self, call: &Made) -> Option<Seen> {
+    pub(super) fn use_memory(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let handle = call.number(if call.number("process") == 0 { "thread" } else { "process" });
         let (attached, key) = (self.attached.remove(&call.caller), (call.caller, handle));
         if let Some(attached) = attached.filter(|_| self.targets.get(&key).is_some_and(|known| known.pid == 0)) {
@@ -44,20 +44,20 @@ impl Tracer {
         };
         let foreign = !self.processes.reported.contains_key(&pid);
         if foreign && action.is_some() && call.status == 0 && pid != 0 {
-            self.entered.insert(pid, name.clone());
+            self.injected.insert(pid, name.clone());
         }
         let shown = call.shown(&[("process", &name)]);
         let injection = action.map(|action| Activity::Injection { action, target: pid, target_name: name, foreign });
         Some((shown, injection.into_iter().collect()))
     }
 
-    fn use_own_memory(&mut self, call: &Made) -> Option<Seen> {
+    fn use_own_memory(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let (address, protection, made_later) =
             (call.number("address"), call.number("protection"), call.api == "NtProtectVirtualMemory");
         if call.api == "NtCreateThreadEx" {
             return Some((call.shown(&[("process", "its own")]), Vec::new()));
         }
-        // The loader opens a page of code to fill in imports, and closes it again.
+        // The loader makes a code page writable to fill in imports, and then restores it. That is not new code.
         let is_restoring = made_later && self.opened_code.remove(&(call.caller, address));
         if made_later && call.number("before") & EXECUTE != 0 && protection & EXECUTE == 0 {
             self.opened_code.insert((call.caller, address));

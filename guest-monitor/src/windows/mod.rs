@@ -1,4 +1,4 @@
-//! Turns what the probes see of Wine into the events of a Windows machine.
+//! Translates the probes' records of Wine into Windows events.
 
 pub mod apis;
 mod call;
@@ -13,37 +13,38 @@ use std::collections::{HashMap, HashSet};
 
 use vivarium_model::event::{Activity, Call, Event, Exec, Protocol, RegistryActivity};
 
-use self::call::Made;
+use self::call::RecordedCall;
 use self::memory::Target;
 use self::processes::Processes;
 use crate::record::Record;
 
-/// For 64-bit programs, and for 32-bit ones.
+/// Wine's loaders for 64-bit and for 32-bit programs.
 pub const LOADERS: [&str; 2] = ["/usr/lib/wine/wine64", "/usr/lib/wine/wine"];
-/// Where a process of Wine writes for itself.
+/// The paths that a Wine process writes for its own purposes.
 const OWN_PLACES: [&str; 5] = ["/.wine", "/wine/server-", "/.cache/", "/dev/", "/proc/"];
 
-/// A call, and what it brought about.
-type Seen = (Call, Vec<Activity>);
+/// A call as it is reported, and the activities that it caused.
+type Interpreted = (Call, Vec<Activity>);
 
 #[derive(Default)]
 pub struct Tracer {
     pub processes: Processes,
     pub service_manager: Option<u32>,
-    /// Until the host is told.
+    /// Whether the sample has connected to the X server since the host was last told.
     pub uses_display: bool,
-    /// By process and handle. A closed handle stays until its number is used again.
+    /// The path or key behind each handle, keyed by process and handle. A closed handle stays until its number is
+    /// reused.
     names: HashMap<(u32, u64), String>,
     targets: HashMap<(u32, u64), Target>,
     /// What Wine's server last attached to, for each process that it worked for.
     attached: HashMap<u32, Target>,
-    /// Windows's own processes that the sample has reached into. From their next call on they are its own.
-    entered: HashMap<u32, String>,
+    /// The system processes that the sample has injected into. From their next call on, they count as the sample's.
+    injected: HashMap<u32, String>,
     adopted: HashSet<u32>,
     opened_code: HashSet<(u32, u64)>,
 }
 
-/// What the host is told of a written file's path. None if Wine wrote it for itself.
+/// Returns the reported path of a written file, or None if Wine wrote the file for itself.
 pub fn written_path(path: &[u8]) -> Option<String> {
     let own = || Some(vivarium_model::text::from_bytes(path)).filter(|path| !is_own_place(path));
     names::path_on_drive(path).or_else(own).filter(|path| !housekeeping::is_file(path, false, false))
@@ -54,7 +55,7 @@ fn is_own_place(path: &str) -> bool {
 }
 
 impl Tracer {
-    /// Of what the kernel sees, only the network and whatever goes round Wine are left as they are.
+    /// Filters an event from the Linux probes. Only network activity and activity that bypasses Wine pass unchanged.
     pub fn kernel_event(&mut self, event: Event, record: &Record) -> Option<Event> {
         let is_reported = self.processes.reported.contains_key(&event.pid);
         match &event.activity {
@@ -78,17 +79,17 @@ impl Tracer {
     }
 
     pub fn call(&mut self, record: &Record, time_us: u64, events: &mut Vec<Event>) {
-        let Some(call) = Made::parse(record) else {
+        let Some(call) = RecordedCall::parse(record) else {
             return events.push(Event { time_us, pid: 0, error: None, activity: Activity::Lost { count: 1 } });
         };
         let mut emit = |pid, error, activity| events.push(Event { time_us, pid, error, activity });
-        let mut born = None;
+        let mut child = None;
         let seen = match call.api {
-            "NtCreateUserProcess" => self.create_process(&call, record.pid, &mut born),
+            "NtCreateUserProcess" => self.create_process(&call, record.pid, &mut child),
             _ => self.interpret(&call),
         };
         if let Some(image) =
-            self.entered.get(&call.caller).filter(|_| seen.is_some() && self.adopted.insert(call.caller))
+            self.injected.get(&call.caller).filter(|_| seen.is_some() && self.adopted.insert(call.caller))
         {
             let (image, arguments, (user, directory, input_is_socket, input_is_pipe)) =
                 (image.clone(), vec![image.clone()], Default::default());
@@ -124,13 +125,13 @@ impl Tracer {
             });
             reported.for_each(|activity| emit(pid, call.error(), activity));
         }
-        if let Some((pid, exec)) = born {
+        if let Some((pid, exec)) = child {
             let task = processes::scheduled_task(&exec);
             [Activity::Exec(exec)].into_iter().chain(task).for_each(|activity| emit(pid, None, activity));
         }
     }
 
-    fn interpret(&mut self, call: &Made) -> Option<Seen> {
+    fn interpret(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let plain = || Some((call.shown(&[]), Vec::new()));
         match call.api {
             "NtCreateFile" | "NtDeleteFile" => self.open_file(call),
@@ -142,7 +143,8 @@ impl Tracer {
                 Some((call.shown(&[]), vec![Activity::Mutex { name, created: call.api == "NtCreateMutant" }]))
             }
             "NtOpenProcess" | "NtOpenThread" => {
-                // A thread of its own cannot be told from another's, so only a process's handle gives a target.
+                // A handle to one of the caller's own threads looks like any other, so only a process handle gives a
+                // target.
                 let key = (call.caller, call.number("process") | call.number("thread"));
                 match (call.api, call.status) {
                     ("NtOpenProcess", 0) => {
@@ -174,24 +176,29 @@ impl Tracer {
         }
     }
 
-    fn create_process(&mut self, call: &Made, client: u32, born: &mut Option<(u32, Exec)>) -> Option<Seen> {
+    fn create_process(
+        &mut self,
+        call: &RecordedCall,
+        client: u32,
+        child: &mut Option<(u32, Exec)>,
+    ) -> Option<Interpreted> {
         if call.error().is_none() {
             let (pid, exec) = self.processes.create(call, client)?;
             let target =
                 Target { pid, name: exec.as_ref().map_or_else(|| call.text("image"), |exec| exec.image.clone()) };
             self.targets
                 .extend(["process", "thread"].map(|handle| ((call.caller, call.number(handle)), target.clone())));
-            *born = Some((pid, exec?));
+            *child = Some((pid, exec?));
         }
         Some((call.shown(&[]), Vec::new()))
     }
 
-    /// Of the handle in this argument.
-    fn name_of(&self, call: &Made, argument: &str) -> Option<String> {
+    /// Returns the path or key behind the handle in this argument.
+    fn name_of(&self, call: &RecordedCall, argument: &str) -> Option<String> {
         self.names.get(&(call.caller, call.number(argument))).cloned()
     }
 
-    fn name_handle(&mut self, call: &Made, argument: &str, name: Option<String>) {
+    fn name_handle(&mut self, call: &RecordedCall, argument: &str, name: Option<String>) {
         let key = (call.caller, call.number(argument));
         match name {
             _ if call.error().is_some() || key.1 == 0 => None,
@@ -201,7 +208,7 @@ impl Tracer {
     }
 }
 
-/// What Windows's services do only because a program asked them to.
+/// Returns whether a Windows service would do this only because a program asked it to.
 fn is_done_on_request(activity: &Activity) -> bool {
     match activity {
         Activity::Registry(RegistryActivity { action, key, .. }) => !action.is_reading() && key.contains(r"\Services\"),

@@ -1,22 +1,22 @@
-//! Paths, keys and command lines as Windows's users write them.
+//! Converts paths, registry keys and command lines to the forms that Windows users know.
 
 use vivarium_model::text::from_bytes;
 
-/// From the user's home.
+/// The location of drive C:, relative to the user's home.
 pub const DRIVE: &str = ".wine/drive_c";
-/// Wine spells these in small letters.
+/// Wine spells these in lower case, so their usual capitals are restored.
 const FOLDERS: [&str; 4] = [r"C:\Users", r"C:\Windows", r"C:\Windows\System32", r"C:\Windows\SysWOW64"];
-/// The first that fits counts.
+/// The first matching prefix wins.
 const HIVES: [(&str, &str); 3] =
     [(r"\Registry\Machine", "HKLM"), (r"\Registry\User\S-1-5-21-0-0-0-1000", "HKCU"), (r"\Registry\User", "HKU")];
 
-/// What follows `start`, if `name` is that or lies below it.
+/// Returns the rest of `name` after `start`, if `name` equals `start` or lies below it.
 pub fn below<'a>(name: &'a str, start: &str) -> Option<&'a str> {
     let (head, rest) = name.split_at_checked(start.len())?;
     (head.eq_ignore_ascii_case(start) && (rest.is_empty() || rest.starts_with('\\'))).then_some(rest)
 }
 
-/// None for Wine's devices and pipes, and for the guest's own files.
+/// Converts an NT path to a Win32 path. Returns None for Wine's devices and pipes, and for the guest's Linux files.
 pub fn path(name: &str) -> Option<String> {
     let name = name.strip_prefix(r"\??\").or(name.strip_prefix(r"\\?\")).unwrap_or(name);
     if let Some(share) = below(name, "UNC") {
@@ -34,7 +34,7 @@ pub fn path(name: &str) -> Option<String> {
     Some(if path.len() > 3 { path.trim_end_matches('\\').into() } else { path })
 }
 
-/// For a path of the guest that lies on the drive.
+/// Converts a Linux path to a Windows path, if it lies on drive C:.
 pub fn path_on_drive(unix: &[u8]) -> Option<String> {
     let unix = from_bytes(unix);
     path(&format!("C:{}", unix.split_once(DRIVE)?.1.replace('/', "\\")))
@@ -55,7 +55,7 @@ pub fn command_line(words: &[String]) -> String {
     words.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }
 
-/// As a C program splits it, but for runs of backslashes before a quote.
+/// Splits a command line as the C runtime does, except for runs of backslashes before a quote.
 pub fn words(command_line: &str) -> Vec<String> {
     let (mut words, mut word, mut is_quoted) = (Vec::new(), None::<String>, false);
     let mut characters = command_line.chars().peekable();

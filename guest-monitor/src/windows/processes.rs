@@ -5,26 +5,26 @@ use std::collections::{HashMap, HashSet};
 
 use vivarium_model::event::{Activity, Event, Exec};
 
-use super::call::{MAX_PARAMETER_BYTES, Made};
+use super::call::{MAX_PARAMETER_BYTES, RecordedCall};
 use super::{LOADERS, housekeeping, names};
 
 #[derive(Default)]
 pub struct Processes {
-    /// Those that are reported and still run, with their images.
+    /// The running Windows processes that are reported, with their images.
     pub reported: HashMap<u32, String>,
     /// Linux programs that the sample has started. Their events stay as they are.
     pub native: HashSet<u32>,
-    /// Started by the monitor, and not yet seen.
+    /// The processes that the monitor has started, and whose exec has not been seen yet.
     launched: HashSet<u32>,
     /// For each fork, the thread and the process that began the chain.
     origins: HashMap<u32, (u32, u32)>,
     /// Loaders whose creating call has not returned.
-    unborn: Vec<(u32, Exec)>,
-    /// For each of Wine's own, the process that needed it.
-    sponsors: HashMap<u32, u32>,
-    /// The files that the sample has written, in small letters. None of them is one of Wine's programs.
+    pending: Vec<(u32, Exec)>,
+    /// Maps each of Wine's helper processes to the process that caused it to start.
+    requesters: HashMap<u32, u32>,
+    /// The files that the sample has written, in lower case. Such a file never counts as one of Wine's programs.
     pub written: HashSet<String>,
-    /// Linux keeps only eight bits of these.
+    /// The full Windows exit codes, of which Linux keeps only eight bits.
     pub exit_codes: HashMap<u32, i32>,
 }
 
@@ -37,7 +37,7 @@ impl Processes {
         !self.reported.is_empty() || !self.native.is_empty() || !self.launched.is_empty()
     }
 
-    /// Takes a kernel's event of a process's life, made by this thread, and returns what is reported of it.
+    /// Handles a fork, exec or exit by thread `tid`, and returns the event to report, if any.
     pub fn follow(&mut self, mut event: Event, tid: u32) -> Option<Event> {
         let pid = event.pid;
         match &mut event.activity {
@@ -58,15 +58,15 @@ impl Processes {
                 self.reported.insert(pid, exec.image.clone());
             }
             Activity::Exec(exec) => {
-                self.unborn.retain(|(known, _)| *known != pid);
-                self.unborn.extend((!self.reported.contains_key(&pid)).then(|| (pid, exec.clone())));
+                self.pending.retain(|(known, _)| *known != pid);
+                self.pending.extend((!self.reported.contains_key(&pid)).then(|| (pid, exec.clone())));
                 return None;
             }
             Activity::Exit(exit) => {
                 self.origins.remove(&pid);
-                self.sponsors.remove(&pid);
+                self.requesters.remove(&pid);
                 self.launched.remove(&pid);
-                self.unborn.retain(|(known, _)| *known != pid);
+                self.pending.retain(|(known, _)| *known != pid);
                 exit.code = self.exit_codes.remove(&pid).or(exit.code);
                 (self.reported.remove(&pid).is_some() || self.native.remove(&pid)).then_some(())?;
             }
@@ -75,20 +75,21 @@ impl Processes {
         Some(event)
     }
 
-    /// Returns the new process, and what is reported of it. `client` is who the call is put down to.
-    pub fn create(&mut self, call: &Made, client: u32) -> Option<(u32, Option<Exec>)> {
+    /// Handles `NtCreateUserProcess`. Returns the new pid and, unless it is one of Wine's helpers, the exec to report.
+    /// `client` is the process to which the call is attributed.
+    pub fn create(&mut self, call: &RecordedCall, client: u32) -> Option<(u32, Option<Exec>)> {
         let origin = |pid: &u32| self.origins.get(pid).map(|(tid, _)| *tid);
         // A service's forks are not recorded.
-        let place = |wanted| self.unborn.iter().position(|(pid, _)| origin(pid) == wanted);
-        let (pid, loader) = self.unborn.remove(place(Some(call.tid)).or_else(|| place(None))?);
+        let place = |wanted| self.pending.iter().position(|(pid, _)| origin(pid) == wanted);
+        let (pid, loader) = self.pending.remove(place(Some(call.tid)).or_else(|| place(None))?);
         self.origins.remove(&pid);
-        let (image, parent) = (call.text("image"), self.sponsors.get(&client).copied().unwrap_or(client));
+        let (image, parent) = (call.text("image"), self.requesters.get(&client).copied().unwrap_or(client));
         let (image, mut command_line) = (names::path(&image).unwrap_or(image), call.text("command_line"));
         if call.bytes("command_line").len() == MAX_PARAMETER_BYTES {
             command_line = names::command_line(loader.arguments.get(1..).unwrap_or_default());
         }
         if housekeeping::is_program(&image, &command_line) && !self.written.contains(&image.to_lowercase()) {
-            self.sponsors.insert(pid, parent);
+            self.requesters.insert(pid, parent);
             return Some((pid, None));
         }
         self.reported.insert(pid, image.clone());

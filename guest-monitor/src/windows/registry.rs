@@ -1,18 +1,18 @@
-//! What calls do to the registry, and the services that this installs.
+//! Translates Windows registry calls into events, including the installation of services.
 
 use vivarium_model::event::{Activity, RegistryAction, RegistryActivity};
 
-use super::call::{Made, from_wide, hexadecimal, word_at};
-use super::{Seen, Tracer, housekeeping, names};
+use super::call::{RecordedCall, from_wide, hexadecimal, word_at};
+use super::{Interpreted, Tracer, housekeeping, names};
 
 const SERVICES: &str = r"HKLM\System\CurrentControlSet\Services";
 const OUTCOME_CREATED: u64 = 1;
 const CLASS_PARTIAL: u64 = 2;
-/// The caller asks again, with more room.
+/// The statuses for a buffer that is too small. The caller retries with a larger one, so these calls are not reported.
 const TOO_SMALL: [u32; 2] = [0x8000_0005, 0xc000_0023];
 
 impl Tracer {
-    pub(super) fn open_key(&mut self, call: &Made) -> Option<Seen> {
+    pub(super) fn open_key(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let name = call.text("key");
         let key = match self.name_of(call, "key") {
             Some(root) => names::key(&format!("{root}\\{name}")),
@@ -33,7 +33,7 @@ impl Tracer {
         Some((shown, vec![activity(action, key, String::new(), String::new())?]))
     }
 
-    pub(super) fn use_key(&mut self, call: &Made) -> Option<Seen> {
+    pub(super) fn use_key(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let (key, value, information) = (self.name_of(call, "handle")?, call.text("value"), call.bytes("information"));
         let (action, data) = match call.api {
             "NtQueryValueKey" if TOO_SMALL.contains(&call.status) => return None,

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-// Their crate would bring the rule engines along.
+// These two modules are included by path, because depending on their crate would also build the rule engines.
 #[path = "../../../src/decoding.rs"]
 #[expect(dead_code)]
 mod decoding;
@@ -25,7 +25,7 @@ use vivarium_model::evidence::FileType;
 use vivarium_model::evidence::Treatment;
 
 static PARSER: LazyLock<String> = LazyLock::new(|| {
-    // A library's panic is caught where it is called, and costs one item.
+    // A panic in a library is not a finding: the caller catches it, and only that one item is affected.
     std::panic::set_hook(Box::new(|panic| {
         if panic.location().is_some_and(|place| !place.file().contains("/registry/")) {
             eprintln!("{panic}");

@@ -1,11 +1,11 @@
-//! Archives at the end of something else: a picture, a script, or a program that unpacks itself.
+//! Finds archives that are appended to another file, such as a picture, a script or a self-extracting program.
 
 use anyhow::Result;
 use memchr::memmem;
 
 use super::zip;
 use crate::binary::Reader;
-use crate::case::{Case, Nature};
+use crate::case::{Case, Role};
 
 const SEVEN_ZIP: &[u8] = b"7z\xbc\xaf\x27\x1c";
 const RAR: &[u8] = b"Rar!\x1a\x07";
@@ -19,8 +19,8 @@ pub fn search_from(case: &mut Case, start: usize) -> Result<()> {
     let rest = Reader::at(bytes, start).0;
     case.has_searched = true;
     zip::open_appended(case, start)?;
-    // Nothing tells where these end, so they cannot be told from a member.
-    if !case.member_sizes.is_empty() && case.nature == Nature::Container {
+    // The end of a 7z or RAR archive is not known, so a match could be a member that was already extracted.
+    if !case.member_sizes.is_empty() && case.role == Role::Container {
         return Ok(());
     }
     let starts = memmem::find_iter(rest, SEVEN_ZIP).filter(|at| is_seven_zip(&rest[*at..]).unwrap_or(false));
@@ -32,7 +32,7 @@ pub fn search_from(case: &mut Case, start: usize) -> Result<()> {
     Ok(())
 }
 
-/// The checksum of its first header tells an archive from a mention of the signature.
+/// Checks the start header's CRC, which tells a real archive from a stray copy of the signature.
 fn is_seven_zip(bytes: &[u8]) -> Result<bool> {
     let mut header = Reader::at(bytes, 8);
     Ok(header.u32()? == crc32fast::hash(header.take(20)?))

@@ -1,4 +1,5 @@
-//! Disc images. One image can hold several trees of names, and systems differ in which they show, so all are read.
+//! Extracts ISO 9660 and UDF disc images. An image can hold several directory trees, and operating systems differ in
+//! which one they show, so all of them are read.
 
 use std::collections::HashSet;
 
@@ -20,9 +21,9 @@ const FOLDER: u8 = 2;
 
 #[derive(Default)]
 struct Walk {
-    /// Where each starts, so that a loop of folders ends.
+    /// The first sector of each folder visited, which stops the walk from following a loop.
     folders: HashSet<u32>,
-    /// The start, size and extension of those that an earlier tree had.
+    /// The first sector, size and extension of each file that an earlier tree listed.
     files: HashSet<(u32, u32, String)>,
     is_cut_short: bool,
 }
@@ -41,7 +42,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     let mut trees: Vec<_> =
         descriptors().filter(|descriptor| matches!(descriptor, [1 | 2, b'C', b'D', b'0', b'0', b'1', ..])).collect();
     ensure!(has_udf || !trees.is_empty(), "it has no volume descriptor");
-    // Joliet's names are the fullest, and the first name of a file is the one that it keeps.
+    // Joliet has the most complete names, so it goes first: a file keeps the name under which it is first found.
     trees.sort_by_key(|descriptor| std::cmp::Reverse(descriptor[0]));
     let mut walk = Walk::default();
     let udf = has_udf.then(|| Archive { path: case.subject.path, format: Some("udf") }.extract(case));
@@ -73,7 +74,7 @@ impl Walk {
     fn tree(&mut self, case: &mut Case, root: &Record, is_joliet: bool) -> Result<()> {
         let (image, mut waiting, mut files) =
             (case.subject.bytes, vec![(String::new(), root.sector, root.size)], HashSet::new());
-        // Folders that overlap could have each sector read as often as there are sectors.
+        // Without this budget, overlapping folders would make the walk quadratic in the size of the image.
         let mut unread = image.len();
         while let Some((folder, sector, size)) = waiting.pop() {
             let listing = if self.folders.insert(sector) { self.content(image, sector, size) } else { &[] };

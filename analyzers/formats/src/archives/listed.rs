@@ -1,5 +1,5 @@
-//! Archives that another program reads. It lists the members, and then prints one after the other,
-//! so no name in an archive ever becomes a path.
+//! Splits the output of an external extractor into members. The tool lists the members and then writes them all to
+//! standard output, so no name from an archive is ever used as a path.
 
 use std::io::Read;
 
@@ -12,7 +12,7 @@ use crate::tool::Running;
 
 #[derive(Clone, Default)]
 pub struct Listed {
-    /// Its place in the archive.
+    /// The member's position in the archive's listing.
     pub index: usize,
     pub name: String,
     pub size: u64,
@@ -33,15 +33,15 @@ pub fn split(case: &mut Case, members: &[Listed], mut output: Running) -> Result
         if *is_link && content.limit() == 0 && is_only_a_path(&start) {
             case.excerpt(name, &start)?;
         } else if !case.stream(file(name, Some(*size)), start.chain(&mut content))? {
-            // The next member lies behind all the rest of this one.
+            // This member is over a limit, and the next one cannot be reached without reading the rest of it.
             return Ok(());
         }
         is_short |= content.limit() > 0;
     }
     let is_long = output.read(&mut [0])? > 0;
     let ending = output.finish()?;
-    let complaints = ending.complaints.to_lowercase();
-    if complaints.contains("unsupported method") || complaints.contains("not fully supported") {
+    let stderr = ending.stderr.to_lowercase();
+    if stderr.contains("unsupported method") || stderr.contains("not fully supported") {
         case.gap(GapCode::Unsupported, "it is packed with a method that cannot be read here");
     } else if !ending.is_good() && members.iter().any(|member| member.is_locked) {
         case.gap(GapCode::Encrypted, "some of it is damaged, or has another password");

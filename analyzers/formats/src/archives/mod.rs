@@ -1,4 +1,4 @@
-//! Archives, compressed streams, disk images and packages.
+//! Extracts archives, compressed streams, disk images and packages.
 
 pub mod appended;
 pub mod iso;
@@ -18,7 +18,7 @@ fn file(name: impl Into<String>, size: Option<u64>) -> Member {
     Member { name: name.into(), is_excerpt: false, size }
 }
 
-/// What a compressed file is called once it is unpacked.
+/// Returns the name that a compressed file has after decompression.
 fn inner_name(outer: &str) -> String {
     let outer = crate::names::file_name(outer);
     match outer.rsplit_once('.').map(|(stem, extension)| (stem, extension.to_lowercase())) {
@@ -35,13 +35,14 @@ fn inner_name(outer: &str) -> String {
     }
 }
 
-/// As much of it as the shortest names keep.
+/// Returns the extension in lower case, cut to the three characters that an 8.3 name keeps.
 fn extension(path: &str) -> String {
     let name = crate::names::file_name(path).trim_start_matches('.');
     name.rsplit_once('.').unwrap_or_default().1.chars().take(3).collect::<String>().to_lowercase()
 }
 
-/// A tool without links writes a link's content as a file. So it is only passed over if it is no more than a path.
+/// Returns whether a symbolic link's content is a plain path. A tool that lacks links writes the content as a file, so
+/// anything else must be treated as one.
 fn is_only_a_path(content: &[u8]) -> bool {
     !content.iter().any(|byte| byte.is_ascii_whitespace() || b"\0$`;|&<>(".contains(byte))
 }

@@ -1,4 +1,4 @@
-//! RAR, which The Unarchiver reads for us.
+//! Extracts RAR archives with The Unarchiver (`lsar` and `unar`).
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
@@ -11,18 +11,18 @@ use crate::tool::{Running, Tool};
 
 const LISTER: Tool = Tool { program: "lsar", package: "unar" };
 const EXTRACTOR: Tool = Tool { program: "unar", package: "unar" };
-/// Its number for a wrong or missing password.
+/// The Unarchiver's error code for a wrong or missing password.
 const PASSWORD_ERROR: u64 = 15;
-/// Without one, it would ask.
+/// The tool would prompt for a password if it were given none.
 const NO_PASSWORD: &str = "?";
 
-/// The members, and the number of the error that ended the listing.
+/// Returns the members, and the code of the error that ended the listing, if any.
 fn list(path: &str, password: &str) -> Result<(Vec<Listed>, Option<u64>)> {
     let (output, _) = LISTER.run(["-j", "-nr", "-p", password, path])?;
     let listing: Value = serde_json::from_str(&String::from_utf8_lossy(&output)).unwrap_or_default();
     let member = |(index, entry): (usize, &Value)| {
         let has = |flag: &str| entry[flag] == 1 || entry[flag] == true;
-        // It prints nothing for a link.
+        // `unar` writes no output for a link.
         (!has("XADIsDirectory") && !has("XADIsLink") && entry["XADLinkDestination"].is_null()).then(|| Listed {
             index,
             name: entry["XADFileName"].as_str().unwrap_or("unnamed").into(),
@@ -67,7 +67,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     Ok(())
 }
 
-/// A flag in the main header of RAR 3 and 4.
+/// Returns whether the main header of a RAR 3 or 4 archive says that the file names are encrypted.
 fn has_locked_names(bytes: &[u8]) -> bool {
     matches!(bytes.get(6..11), Some([0, _, _, 0x73, flags]) if flags & 0x80 != 0)
 }

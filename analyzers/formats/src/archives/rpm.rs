@@ -1,4 +1,4 @@
-//! RPM packages: the scripts in the header, and the payload that follows it.
+//! Extracts the install scripts and the payload of an RPM package.
 
 use anyhow::{Result, ensure};
 use vivarium_model::report::FeatureKind;
@@ -8,7 +8,7 @@ use crate::case::Case;
 use crate::filetype::identify;
 
 const LEAD_BYTES: usize = 96;
-/// The tags of what runs when the package is installed, removed or checked.
+/// The header tags of the scripts that run when the package is installed, removed or verified.
 const SCRIPTS: [(u32, &str); 10] = [
     (1023, "prein"),
     (1024, "postin"),
@@ -22,7 +22,7 @@ const SCRIPTS: [(u32, &str); 10] = [
     (5076, "transfiletrigger"),
 ];
 
-/// Its index, and the values that the index points into.
+/// Reads one header. Returns its index and the data that the index points into.
 fn header<'a>(rest: &mut Reader<'a>) -> Result<(&'a [u8], &'a [u8])> {
     ensure!(rest.take(8)?.starts_with(b"\x8e\xad\xe8"), "a header is missing");
     let (count, size) = (rest.u32_be()?, rest.u32_be()?);

@@ -1,4 +1,4 @@
-//! The formats that 7-Zip reads for us.
+//! Extracts archives, disk images and compressed streams by running 7-Zip.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -10,19 +10,19 @@ use super::listed::{
 };
 use super::{file, inner_name};
 use crate::case::Case;
-use crate::tool::{Ending, Tool};
+use crate::tool::{Tool, ToolExit};
 
-/// The package has `7zz` in Debian 12, where `7z` is the older p7zip. Since then it has `7z` alone.
+/// In Debian 12 the package installs `7zz`, and `7z` is the older p7zip. Later releases install only `7z`.
 static SEVEN_ZIP: LazyLock<Tool> = LazyLock::new(|| {
     let program = ["7zz", "7z"].into_iter().find(|name| Path::new("/usr/bin").join(name).exists());
     Tool { program: program.unwrap_or("7z"), package: "7zip" }
 });
-/// Without one, it would ask.
+/// The tool would prompt for a password if it were given none.
 const NO_PASSWORD: &str = "";
 
 pub struct Archive<'a> {
     pub path: &'a Path,
-    /// 7-Zip's name for it. With none, it also looks into partitions and file systems.
+    /// 7-Zip's name for the format. If it is None, 7-Zip detects it, and also opens partitions and file systems.
     pub format: Option<&'a str>,
 }
 
@@ -31,13 +31,13 @@ impl Archive<'_> {
     pub fn arguments(&self, command: &str, password: &str, only: &[Listed]) -> Vec<String> {
         let mut words: Vec<_> = command.split(' ').map(String::from).collect();
         words.extend(self.format.map(|format| format!("-t{format}")));
-        // Names are not patterns, and nothing is asked.
+        // `-spd` turns off wildcards in names, and `-y` turns off prompts.
         words.extend([&format!("-p{password}"), "-spd", "-y", "--", &self.path.to_string_lossy()].map(String::from));
         words.extend(only.iter().map(|member| member.name.clone()));
         words
     }
 
-    fn list(&self, password: &str) -> Result<(Vec<Listed>, Ending)> {
+    fn list(&self, password: &str) -> Result<(Vec<Listed>, ToolExit)> {
         let (output, ending) = SEVEN_ZIP.run(self.arguments("l -slt -ba", password, &[]))?;
         let output = String::from_utf8_lossy(&output);
         let member = |(index, block): (usize, &str)| {
@@ -58,7 +58,7 @@ impl Archive<'_> {
 
     pub fn extract(&self, case: &mut Case) -> Result<()> {
         let ((mut members, mut ending), mut password) = (self.list(NO_PASSWORD)?, String::from(NO_PASSWORD));
-        if !ending.is_good() && ending.complaints.contains("encrypted archive") {
+        if !ending.is_good() && ending.stderr.contains("encrypted archive") {
             let opens = |password: &str| {
                 Ok(Some((self.list(password)?, password.into())).filter(|((_, ending), _)| ending.is_good()))
             };
@@ -67,7 +67,7 @@ impl Archive<'_> {
         } else if let Some(first) = members.iter().find(|member| member.is_locked && member.size > 0) {
             let opens = |password: &str| {
                 let (_, ending) = SEVEN_ZIP.run(self.arguments("t -mmt=1", password, std::slice::from_ref(first)))?;
-                Ok((ending.is_good() || ending.complaints.contains("Unsupported Method")).then(|| password.into()))
+                Ok((ending.is_good() || ending.stderr.contains("Unsupported Method")).then(|| password.into()))
             };
             match case.unlock(&first.name, opens)? {
                 Some(found) => password = found,
@@ -84,7 +84,7 @@ impl Archive<'_> {
         }
         ensure!(ending.is_good() || !members.is_empty(), "its headers are damaged or missing");
         for member in &mut members {
-            // What has no name in the archive is listed under that of the file, which here is its hash.
+            // 7-Zip lists an unnamed member under the archive's own file name, which here is a hash.
             let is_unnamed = self.path.file_name().is_some_and(|own| member.name.starts_with(&*own.to_string_lossy()));
             member.name = if is_unnamed || member.name.is_empty() {
                 "unnamed".into()
@@ -95,19 +95,20 @@ impl Archive<'_> {
         listed::split(case, &members, SEVEN_ZIP.start(self.arguments("x -so -mmt=1", &password, &[]))?)
     }
 
-    /// For an archive of one member, whose size need not be known. Returns how 7-Zip ended, unless a limit came first.
+    /// Extracts an archive that has one member, whose size need not be known. Returns how 7-Zip exited, or None if the
+    /// member was over a limit.
     pub fn extract_one(
         &self,
         case: &mut Case,
         name: &str,
         size: Option<u64>,
         password: &str,
-    ) -> Result<Option<Ending>> {
+    ) -> Result<Option<ToolExit>> {
         let mut output = SEVEN_ZIP.start(self.arguments("x -so -mmt=1", password, &[]))?;
         case.stream(file(name, size), &mut output)?.then(|| output.finish()).transpose()
     }
 
-    pub fn test(&self, password: &str) -> Result<Ending> {
+    pub fn test(&self, password: &str) -> Result<ToolExit> {
         Ok(SEVEN_ZIP.run(self.arguments("t -mmt=1", password, &[]))?.1)
     }
 }

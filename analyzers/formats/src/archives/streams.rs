@@ -1,4 +1,4 @@
-//! gzip and tar.
+//! Extracts gzip streams and tar archives.
 
 use std::collections::HashMap;
 use std::io::{
@@ -33,15 +33,15 @@ impl Read for Joined<'_> {
 pub fn open_gzip(case: &mut Case) -> Result<()> {
     let mut content = Joined(GzDecoder::new(case.subject.bytes));
     let stored = content.0.header().and_then(|header| header.filename()).map(|name| text::decode(name, None));
-    // gunzip goes by the file's name, but the desktop's tools go by this one.
+    // gunzip names its output after the file, but desktop tools use the name in the header.
     let name = stored.map_or_else(|| inner_name(case.subject.name), |name| names::file_name(&name).into());
-    if case.stream(file(name, None), &mut content)? { case.leftover(content.0.get_ref()) } else { Ok(()) }
+    if case.stream(file(name, None), &mut content)? { case.trailing_data(content.0.get_ref()) } else { Ok(()) }
 }
 
 pub fn open_tar(case: &mut Case) -> Result<()> {
     let (bytes, mut start) = (case.subject.bytes, 0);
     let mut stored = HashMap::<String, &[u8]>::new();
-    // Most tools stop at the first archive's end, and some go on.
+    // Most tools stop at the end of the first archive, but some go on to read concatenated ones.
     loop {
         let mut archive = tar::Archive::new(Cursor::new(&bytes[start..]));
         for entry in archive.entries_with_seek()? {
@@ -78,7 +78,7 @@ pub fn open_tar(case: &mut Case) -> Result<()> {
         let Some(zeros) = bytes[end..].iter().position(|byte| *byte != 0) else { return Ok(()) };
         start = end + zeros;
         if !bytes.get(start + 257..).is_some_and(|rest| rest.starts_with(b"ustar")) {
-            return case.leftover(&bytes[start..]);
+            return case.trailing_data(&bytes[start..]);
         }
     }
 }

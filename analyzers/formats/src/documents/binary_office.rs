@@ -1,4 +1,4 @@
-//! Word, Excel and PowerPoint files from before 2007: what acts in their main streams.
+//! Finds active content in the main streams of Word, Excel and PowerPoint files from before 2007.
 
 use std::io::Read;
 
@@ -17,7 +17,7 @@ use crate::text;
 
 const WORD_IS_LOCKED: u16 = 0x100;
 const WORD_USES_SECOND_TABLE: u16 = 0x200;
-/// Where Word's header points to its list of associated names, of which the second is the template.
+/// The offset in Word's header of the pointer to the associated strings. The second string names the template.
 const WORD_ASSOCIATIONS: usize = 0x19a;
 const MAX_FIELD_CHARACTERS: usize = 4000;
 
@@ -31,7 +31,7 @@ const SLIDES_TEXT: u16 = 0xfba;
 const SLIDES_OBJECT: u16 = 0x1011;
 const SLIDES_INTERACTION: u16 = 0xff3;
 const SLIDES_LOCKED: &[u8] = b"\xdf\xc4\xd1\xf3";
-/// All of a presentation's objects together.
+/// The limit on the decompressed size of all objects in a presentation together.
 const MAX_OBJECT_BYTES: u64 = 512 << 20;
 
 fn named<'a>(streams: &'a Streams, names: &'a [&str]) -> impl Iterator<Item = (&'a str, &'a [u8])> {
@@ -49,7 +49,7 @@ pub fn is_locked(streams: &Streams) -> bool {
         || Reader::at(stream("Current User"), 12).0.starts_with(SLIDES_LOCKED)
 }
 
-/// A document that is embedded in another is a storage with the same streams.
+/// Reads the main streams at any depth, because an embedded document is a storage with the same stream names.
 pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
     for (path, stream) in named(streams, &["WordDocument"]) {
         word(case, streams, &path[..path.len() - "WordDocument".len()], stream)?;
@@ -59,7 +59,7 @@ pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
 }
 
 fn word(case: &mut Case, streams: &Streams, storage: &str, stream: &[u8]) -> Result<()> {
-    // Its text lies in pieces of either width. A field runs from one control character to the next.
+    // Word stores text in both 8-bit and 16-bit pieces. A field runs from one control character to the next.
     let narrow = encoding_rs::mem::decode_latin1(stream);
     for text in [narrow, UTF_16LE.decode_without_bom_handling(stream).0] {
         for field in text.split('\u{13}').skip(1).filter_map(|rest| rest.split(['\u{14}', '\u{15}', '\0']).next()) {
@@ -84,7 +84,7 @@ fn excel_records(stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
     std::iter::from_fn(move || Some((rest.u16().ok()?, rest.u16().ok().map(|length| rest.take_up_to(length))?)))
 }
 
-/// Excel's strings begin with a flag for their width.
+/// Decodes an Excel string, whose first byte says whether its characters are 8 or 16 bits wide.
 fn excel_text(bytes: &[u8]) -> String {
     match bytes {
         [flags, wide @ ..] if flags & 1 == 1 => text::from_wide(wide),
@@ -100,11 +100,11 @@ fn excel(case: &mut Case, stream: &[u8]) {
                 has_macro_sheet = true;
                 case.feature(FeatureKind::Excel4Macro, excel_text(name));
             }
-            // The sheet's own first record decides, whatever the list of sheets calls it.
+            // A sheet's own first record decides whether it is a macro sheet, whatever the list of sheets says.
             (EXCEL_START, [_, _, 0x40, 0, ..]) if !has_macro_sheet => {
                 case.feature(FeatureKind::Excel4Macro, "a sheet that is not listed as one")
             }
-            // A link without sheets is to a program, whose name a control character parts from its topic.
+            // A link without sheets is a DDE link. A control character separates the program's name from the topic.
             (EXCEL_SUPPORTING_BOOK, [0, 0, _, _, target @ ..]) if excel_text(target).contains('\u{3}') => {
                 case.feature(FeatureKind::Dde, excel_text(target).replace('\u{3}', "|"));
             }
@@ -128,7 +128,7 @@ fn slides(case: &mut Case, stream: &[u8]) -> Result<()> {
             SLIDES_OBJECT if version >> 4 == 0 => compound::open_within(case, "embedded", record)?,
             SLIDES_OBJECT => {
                 let mut object = Vec::new();
-                // PowerPoint leaves the end of the stream out.
+                // PowerPoint omits the end of the zlib stream, so an error here is expected.
                 let _ = ZlibDecoder::new(Reader::at(record, 4).0).take(room).read_to_end(&mut object);
                 room -= object.len() as u64;
                 ensure!(room > 0, "its objects are over {} MiB", MAX_OBJECT_BYTES >> 20);

@@ -1,4 +1,5 @@
-//! Compound files, or OLE: the container of older Office documents, of macros, of embedded objects and of MSG.
+//! Reads OLE compound files, the container format of older Office documents, VBA projects, embedded objects and
+//! Outlook's MSG.
 
 use std::io::{Cursor, Read};
 
@@ -9,15 +10,15 @@ use vivarium_model::report::{FeatureKind, GapCode};
 
 use super::{binary_office, objects, vba};
 use crate::binary::Reader;
-use crate::case::{Case, Member, Nature};
+use crate::case::{Case, Member, Role};
 
 pub const MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
-/// How the name of a stream in an Outlook mail begins.
+/// The prefix of the property streams' names in an Outlook mail.
 pub const MAIL_PROPERTY: &str = "__substg1.0_";
-/// How the class of an installer package, and of its patches, begins.
+/// The prefix of the CLSID of a Windows Installer package or patch.
 const INSTALLER_CLASS: &str = "000c108";
 
-/// Every stream, by its path.
+/// The streams of a compound file, each with its path.
 pub struct Streams {
     all: Vec<(String, Vec<u8>)>,
     class: String,
@@ -51,7 +52,7 @@ impl Streams {
         self.iter().find(|(path, _)| path.eq_ignore_ascii_case(wanted)).map(|(_, content)| content)
     }
 
-    /// None for what is only a part of a document.
+    /// Returns the type of document, or None if the streams do not make up a known one.
     fn kind(&self) -> Option<&'static str> {
         let marks = [
             ("EncryptedPackage", "ooxml"),
@@ -67,27 +68,28 @@ impl Streams {
 }
 
 pub fn open(case: &mut Case, open_mail: fn(&mut Case, &Streams) -> Result<()>) -> Result<()> {
-    // Office keeps its themes in ZIP files of its own, so only a file with more than whole sectors is searched.
+    // Office embeds its themes as ZIP files, so appended archives are searched for only if the file does not end on a
+    // sector boundary.
     case.has_searched = case.subject.bytes.len().is_multiple_of(512);
     let streams = Streams::read(case, case.subject.bytes)?;
     match streams.kind() {
         Some("msg") => {
-            case.retype("msg", Nature::Container);
+            case.retype("msg", Role::Container);
             open_mail(case, &streams)
         }
         Some("ooxml") => {
-            case.retype("ooxml", Nature::Container);
+            case.retype("ooxml", Role::Container);
             unlock(case).map(drop)
         }
         Some("msi") => {
-            case.retype("msi", Nature::AsIdentified);
+            case.retype("msi", Role::AsIdentified);
             let holds_files = |(_, content): &(&str, &[u8])| content.starts_with(b"MSCF") || content.starts_with(b"MZ");
             let mut files = (1..).zip(streams.iter().filter(holds_files));
             files.try_for_each(|(number, (_, content))| case.member(&format!("stream-{number}"), content))
         }
         Some(kind) => {
-            case.retype(kind, Nature::Document);
-            // Macros are never encrypted with the rest.
+            case.retype(kind, Role::Document);
+            // Office does not encrypt the macros with the document, so they can be read without the password.
             let is_locked = binary_office::is_locked(&streams);
             if is_locked && unlock(case)? { Ok(()) } else { read_all(case, &streams, is_locked) }
         }
@@ -96,7 +98,7 @@ pub fn open(case: &mut Case, open_mail: fn(&mut Case, &Streams) -> Result<()>) -
             read_all(case, &streams, false)?;
             // Publisher, Visio, Hangul and others keep active content in ways that are not read here.
             if case.details.features.len() == before && streams.get("Catalog").is_none() {
-                case.retype("ole", Nature::AsIdentified);
+                case.retype("ole", Role::AsIdentified);
             }
             Ok(())
         }
@@ -112,11 +114,11 @@ fn read_all(case: &mut Case, streams: &Streams, is_locked: bool) -> Result<()> {
     macros
 }
 
-/// Returns whether the document, decrypted, is now a member.
+/// Tries to decrypt the document. Returns whether the decrypted copy was added as a member.
 fn unlock(case: &mut Case) -> Result<bool> {
     let (bytes, name) = (case.subject.bytes, crate::names::file_name(case.subject.name));
     let opens = |password: &str| match office_crypto::decrypt_from_bytes(bytes.into(), password) {
-        // The newer kinds are decrypted without a check, into noise if the password is wrong.
+        // The library decrypts the newer schemes without checking the password, so a wrong one yields noise.
         Ok(plain) => Ok((plain.starts_with(b"PK\x03\x04") || plain.starts_with(MAGIC)).then_some(plain)),
         Err(error @ DecryptError::Unimplemented(_)) => Err(error.into()),
         Err(_) => Ok(None),
@@ -129,25 +131,26 @@ fn unlock(case: &mut Case) -> Result<bool> {
     Ok(false)
 }
 
-/// A compound file within a document: a document of its own, or a part of the one that holds it.
+/// Reads a compound file inside a document. It is either a separate document or a part of the enclosing one.
 pub fn open_within(case: &mut Case, name: &str, bytes: &[u8]) -> Result<()> {
     let streams = match Streams::read(case, bytes) {
         Ok(streams) if streams.kind().is_some() => return case.embedded(FeatureKind::EmbeddedFile, name, bytes),
         Ok(streams) => streams,
-        // As an item, it gets a gap of its own.
+        // The unreadable file becomes a member, whose own examination reports the gap.
         Err(_) => return case.member(name, bytes),
     };
     vba::open(case, &streams)?;
     let is_project = streams.iter().any(|(path, _)| vba::is_directory(path));
     if !objects::open(case, &streams)? && !is_project {
-        // Some other program would be handed its data.
+        // Office would hand this object's data to another program.
         let class = objects::class_name(streams.get("\u{1}CompObj").unwrap_or_default());
         class.inspect(|class| case.feature(FeatureKind::Control, class));
     }
     Ok(())
 }
 
-/// How Word keeps macros and objects when it saves as XML or as a web page: a compressed compound file.
+/// Extracts ActiveMime data: the compressed compound file in which Word keeps macros and objects when it saves as XML
+/// or as a web page.
 pub fn open_active_mime(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
     let start = usize::from(Reader::at(bytes, 0x1e).u16()?) + 46;

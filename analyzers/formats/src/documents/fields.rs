@@ -1,4 +1,4 @@
-//! Word's fields and templates, which are the same in each of its formats.
+//! Finds DDE commands and external references in Word's fields and templates, which are alike in all its formats.
 
 use vivarium_model::report::FeatureKind;
 
@@ -15,7 +15,7 @@ pub fn check(case: &mut Case, instruction: &str) {
         "INCLUDETEXT" | "INCLUDE" | "LINK" => {
             target().into_iter().for_each(|url| external(case, FeatureKind::ExternalObject, &url))
         }
-        // It spells text as numbers, for another field to use.
+        // QUOTE spells text as character codes, which another field can then use.
         "QUOTE" => {
             let spelt: String =
                 rest.split_whitespace().filter_map(|number| number.parse::<u8>().ok()).map(char::from).collect();
@@ -27,7 +27,8 @@ pub fn check(case: &mut Case, instruction: &str) {
     }
 }
 
-/// Something that is fetched on opening. A path on the author's own disk is what most documents have.
+/// Records a target that is fetched when the document opens. Local paths are ignored, because most documents name one
+/// on their author's disk.
 pub fn external(case: &mut Case, kind: FeatureKind, target: &str) {
     let scheme = target.trim().split_once(':').map(|(scheme, _)| scheme.to_lowercase()).unwrap_or_default();
     let is_handled_by_a_program = scheme.len() > 1 && scheme != "file" && !scheme.contains([' ', '/', '\\']);

@@ -1,4 +1,5 @@
-//! HTML applications. Wine has no host for them, so their scripts become files of their own, for the script host.
+//! Extracts the scripts of HTML applications (HTA). Wine cannot run an HTA, so its scripts become separate files for
+//! the Windows Script Host.
 
 use std::sync::LazyLock;
 
@@ -7,7 +8,7 @@ use regex::Regex;
 use vivarium_model::report::GapCode;
 
 use super::markup::{Piece, Tag, pieces};
-use crate::case::{Case, Nature};
+use crate::case::{Case, Role};
 
 const INLINE_ONLY: &str = "only its inline scripts are run, without its window, its controls or what it loads";
 static ON_LOAD: LazyLock<Regex> =
@@ -15,8 +16,9 @@ static ON_LOAD: LazyLock<Regex> =
 static HANDLER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)(sub|function)\s+\w+_on\w+|window\.on\w+").expect("it is valid"));
 
-/// By extension: what stands in for the window, and what a script's end does as the window would have loaded.
-const FRAMES: [(&str, &str, &str); 2] = [
+/// For each script extension: a prologue that stubs out the `window` object, and an epilogue that calls the load
+/// handler.
+const WINDOW_STUBS: [(&str, &str, &str); 2] = [
     (
         "vbs",
         "Class HostWindow\nSub Close()\nEnd Sub\nSub Blur()\nEnd Sub\nSub Focus()\nEnd Sub\nSub ResizeTo(x, y)\nEnd Sub\n\
@@ -30,8 +32,9 @@ const FRAMES: [(&str, &str, &str); 2] = [
     ),
 ];
 
-/// Windows goes by the name. Without one that says otherwise, the application's tag decides.
-pub fn is_one(case: &Case, html: &str) -> bool {
+/// Returns whether the page is an HTA. Windows goes by the extension, so an `hta:application` tag counts only if the
+/// extension is not that of a web page.
+pub fn is_hta(case: &Case, html: &str) -> bool {
     let extension =
         case.subject.name.trim_end_matches(['.', ' ']).rsplit('.').next().unwrap_or_default().to_lowercase();
     let has_tag = || pieces(html, true).any(|piece| matches!(piece, Piece::Start(tag) if tag.name == "application"));
@@ -39,12 +42,12 @@ pub fn is_one(case: &Case, html: &str) -> bool {
 }
 
 pub fn open(case: &mut Case, html: &str) -> Result<()> {
-    case.retype("hta", Nature::Container);
+    case.retype("hta", Role::Container);
     let (mut scripts, mut on_load, mut open, mut first) = (<[String; 2]>::default(), String::new(), None, None);
     for piece in pieces(html, true) {
         match piece {
             Piece::Start(tag) => {
-                note_what_is_left(case, &tag);
+                report_unsupported(case, &tag);
                 on_load += tag.plain("onload").unwrap_or_default();
                 open = (tag.name == "script").then(|| usize::from(!is_vbscript(&tag)));
                 first = first.or(open);
@@ -57,7 +60,7 @@ pub fn open(case: &mut Case, html: &str) -> Result<()> {
         ["vbscript:", "javascript:"].iter().fold(on_load.as_str(), |code, scheme| code.trim_start_matches(scheme));
     scripts[first.unwrap_or(1)] += handler;
     for ((extension, window, ending), script) in
-        FRAMES.iter().zip(scripts).filter(|(_, script)| !script.trim().is_empty())
+        WINDOW_STUBS.iter().zip(scripts).filter(|(_, script)| !script.trim().is_empty())
     {
         let is_comment_mark = |line: &&str| {
             ["<!--", "-->", "//-->", "'-->", "option explicit"].contains(&line.trim().to_lowercase().as_str())
@@ -77,7 +80,7 @@ pub fn is_vbscript(tag: &Tag) -> bool {
     [tag.get("language"), tag.get("type")].concat().to_lowercase().contains("vbs")
 }
 
-fn note_what_is_left(case: &mut Case, tag: &Tag) {
+fn report_unsupported(case: &mut Case, tag: &Tag) {
     let is_handler = |(name, value): &(String, String)| {
         name != "onload" && (name.starts_with("on") || value.to_lowercase().contains("script:"))
     };

@@ -1,4 +1,4 @@
-//! Windows shortcuts: the command that one starts.
+//! Reads the command line that a Windows shortcut (LNK) starts.
 
 use anyhow::Result;
 use vivarium_model::report::FeatureKind;
@@ -10,11 +10,11 @@ use crate::text;
 const HEADER_BYTES: usize = 76;
 const HAS_ID_LIST: u32 = 1;
 const HAS_LINK_INFO: u32 = 2;
-/// The flags of the five strings follow this one's.
+/// The flag of the first of five optional strings. The next four bits are those of the others.
 const HAS_DESCRIPTION: u32 = 4;
 const IS_WIDE: u32 = 0x80;
 const ARGUMENTS: usize = 3;
-/// Windows reads no more of any string but the arguments, whatever length it claims.
+/// Windows reads at most this many characters of the strings before the arguments, whatever length they declare.
 const MAX_PATH: usize = 260;
 const TARGET_BY_VARIABLES: u32 = 0xa000_0001;
 
@@ -56,10 +56,10 @@ pub fn open(case: &mut Case) -> Result<()> {
     case.feature(FeatureKind::Command, &command);
     targets.iter().chain([&icon]).for_each(|target| case.link(target, ""));
     case.links_in(&arguments);
-    case.leftover(rest.0)
+    case.trailing_data(rest.0)
 }
 
-/// A drive, and then the short name of each folder and of the file.
+/// Builds the target's path from the shell item list: a drive, then the short name of each folder and of the file.
 fn path_by_ids(mut ids: Reader) -> String {
     let mut parts = Vec::new();
     while let Ok(size @ 3..) = ids.u16() {

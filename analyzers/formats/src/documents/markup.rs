@@ -1,4 +1,4 @@
-//! HTML and XML as a run of tags and texts, read as forgivingly as a browser reads them.
+//! Tokenises HTML and XML into tags and text, as leniently as a browser does.
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
@@ -8,14 +8,14 @@ pub enum Piece {
     Text(String),
 }
 
-/// Names are in lower case. Its own is without its namespace's prefix, which an author can choose freely.
+/// A start tag. All names are in lower case, and `name` has no namespace prefix, since an author can choose any.
 pub struct Tag {
     pub name: String,
     pub attributes: Vec<(String, String)>,
 }
 
 impl Tag {
-    /// Without a prefix, or else with any. Empty if it has none.
+    /// Returns an attribute's value, or "" if it is missing. An unprefixed attribute wins over a prefixed one.
     pub fn get(&self, wanted: &str) -> &str {
         let prefixed = || self.attributes.iter().find(|(name, _)| name.rsplit(':').next() == Some(wanted));
         self.plain(wanted).or_else(|| Some(&prefixed()?.1)).unwrap_or_default()
@@ -26,7 +26,7 @@ impl Tag {
     }
 }
 
-/// In HTML, the content of a script or a style is text whatever it looks like.
+/// Tokenises the markup. With `is_html`, the content of a script or style element is text even if it looks like tags.
 pub fn pieces(markup: &str, is_html: bool) -> impl Iterator<Item = Piece> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let local = move |name: &[u8]| text(name.rsplit(|byte| *byte == b':').next().unwrap_or(name));
@@ -39,7 +39,7 @@ pub fn pieces(markup: &str, is_html: bool) -> impl Iterator<Item = Piece> {
         }
         Token::EndTag(tag) => Some(Piece::End(local(&tag.name))),
         Token::String(content) => Some(Piece::Text(text(&content))),
-        // HTML has no such sections, and takes their start for a comment.
+        // HTML has no CDATA sections, so the tokeniser reports one as a comment.
         Token::Comment(content) => {
             content.strip_prefix(b"[CDATA[").map(|rest| Piece::Text(text(rest.strip_suffix(b"]]").unwrap_or(rest))))
         }

@@ -1,4 +1,4 @@
-//! Documents, pages, pictures and shortcuts.
+//! Parses documents, web pages, pictures and shortcuts.
 
 mod binary_office;
 pub mod compound;

@@ -1,4 +1,4 @@
-//! Objects that are embedded in, or linked from, an Office document.
+//! Extracts the OLE objects that an Office document embeds, and records those that it links to.
 
 use anyhow::Result;
 use memchr::memmem;
@@ -12,14 +12,14 @@ use crate::binary::Reader;
 use crate::case::Case;
 use crate::{filetype, links, text};
 
-/// The class of a link by URL, as it is stored.
+/// The CLSID of a URL moniker, in the byte order of the file.
 const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";
-/// A control keeps a few bytes of state under the same names.
+/// Shorter streams are not files: a control keeps a few bytes of state under the same stream names.
 const MIN_FILE_BYTES: usize = 32;
-/// In the old format that RTF uses.
+/// The format id of a linked object in OLE 1.0, which RTF uses.
 const LINKED: u32 = 1;
 
-/// Returns whether any of the streams was of a kind that is known.
+/// Reads the object streams. Returns whether it recognised any.
 pub fn open(case: &mut Case, streams: &Streams) -> Result<bool> {
     let mut is_known = false;
     for (path, content) in streams.iter() {
@@ -45,7 +45,7 @@ pub fn open(case: &mut Case, streams: &Streams) -> Result<bool> {
     Ok(is_known)
 }
 
-/// From the stream that describes an object. None for a picture.
+/// Returns the class name in an object's `CompObj` stream, or None if the object is a picture.
 pub fn class_name(description: &[u8]) -> Option<String> {
     let words = Reader::at(description, 28).0.split(|byte| !byte.is_ascii_graphic());
     let name = words.into_iter().find(|word| word.len() > 4 && word.contains(&b'.')).unwrap_or(b"unknown class");
@@ -58,7 +58,7 @@ pub fn url_monikers(bytes: &[u8]) -> impl Iterator<Item = String> {
     memmem::find_iter(bytes, URL_MONIKER).take(1000).filter_map(target)
 }
 
-/// A file in the wrapping of the Object Packager, or the bare data of some other class.
+/// Extracts a file from its Object Packager wrapper. Native data of any other class becomes a member as it is.
 fn packaged(case: &mut Case, native: &[u8]) -> Result<()> {
     let unwrap = || {
         let mut fields = Reader(native);
@@ -76,7 +76,7 @@ fn packaged(case: &mut Case, native: &[u8]) -> Result<()> {
             case.feature(FeatureKind::Command, &source);
             Ok(())
         }
-        // Paint's pictures, and the like.
+        // The data has a known format of its own, as a Paint picture does.
         Err(_) if !["data", "text"].contains(&filetype::identify(native, "").kind.as_str()) => {
             case.member("embedded", native)
         }
@@ -87,7 +87,7 @@ fn packaged(case: &mut Case, native: &[u8]) -> Result<()> {
     }
 }
 
-/// An object in the format from before compound files, which is what RTF holds.
+/// Reads an OLE 1.0 object, the format that RTF embeds.
 pub fn open_old(case: &mut Case, bytes: &[u8]) -> Result<()> {
     let mut fields = Reader::at(bytes, 4);
     let (format, class) = (fields.u32()?, text::from_code_page(fields.counted()?, None));

@@ -1,4 +1,4 @@
-//! What acts in the XML of an Office Open XML or OpenDocument file.
+//! Finds active content in the XML parts of an Office Open XML or OpenDocument file.
 
 use anyhow::Result;
 use vivarium_model::report::{FeatureKind, GapCode};
@@ -12,11 +12,11 @@ const MAX_TEXT_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Parts {
-    /// What a reader sees.
+    /// The document's visible text.
     text: String,
     /// The instruction of each field that is open, which may be split over many runs.
     fields: Vec<String>,
-    /// Whatever text came since the last tag began, and that tag's name for its content.
+    /// The text since the last tag, and the `name` attribute of the last element that holds a macro or a file.
     inner: String,
     inner_name: String,
     has_start_event: bool,

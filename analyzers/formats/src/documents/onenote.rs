@@ -1,4 +1,4 @@
-//! OneNote sections: the files that they hold. Their pages are not read.
+//! Extracts the files that are embedded in a OneNote section. The pages themselves are not parsed.
 
 use anyhow::Result;
 use memchr::memmem;
@@ -9,7 +9,7 @@ use crate::binary::Reader;
 use crate::case::Case;
 use crate::filetype;
 
-/// What stands before each stored file.
+/// The GUID that precedes each embedded file.
 const FILE_DATA: &[u8] = b"\xe7\x16\xe3\xbd\x65\x26\x11\x45\xa4\xc4\x8d\x4d\x0b\x7a\x9e\xac";
 
 pub fn open(case: &mut Case) -> Result<()> {
@@ -24,7 +24,7 @@ pub fn open(case: &mut Case) -> Result<()> {
         }
         let (name, file_type) = (format!("file-{number}"), filetype::identify(content, ""));
         if ["text", "data"].contains(&&*file_type.kind) {
-            // Its name is not read, and the name alone decides whether Windows runs such a file.
+            // This parser does not read file names, and the name alone decides whether Windows runs such a file.
             case.feature(FeatureKind::Control, "a file of no known type");
         }
         if file_type.treatment == Treatment::Examine && file_type.description.starts_with("image/") {

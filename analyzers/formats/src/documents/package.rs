@@ -1,4 +1,4 @@
-//! Office Open XML and OpenDocument: a ZIP of XML parts, with whatever else lies among them.
+//! Opens Office Open XML and OpenDocument packages: ZIP archives of XML parts, macros and embedded files.
 
 use std::io::Read;
 
@@ -9,10 +9,10 @@ use super::compound;
 use super::office_xml::Parts;
 use crate::archives::zip;
 use crate::archives::zip::Entry;
-use crate::case::{Case, Nature};
+use crate::case::{Case, Role};
 use crate::{names, text};
 
-/// A part is read whole, and all of them one after the other.
+/// Each part is read into memory whole, so these limit one part and the sum of all parts.
 const MAX_PART_BYTES: u64 = 256 << 20;
 const MAX_TOTAL_BYTES: u64 = 1 << 30;
 const XML_EXTENSIONS: [&str; 5] = [".xml", ".rels", ".vml", ".rdf", ".psmdcp"];
@@ -21,7 +21,7 @@ const XML_EXTENSIONS: [&str; 5] = [".xml", ".rels", ".vml", ".rdf", ".psmdcp"];
 pub fn open_zip(case: &mut Case) -> Result<()> {
     zip::open(case, |case, entries| {
         let Some(kind) = kind_of(entries) else { return zip::extract_all(case, entries) };
-        case.retype(kind, Nature::Document);
+        case.retype(kind, Role::Document);
         open(case, entries)
     })
 }
@@ -30,7 +30,7 @@ fn kind_of(entries: &[Entry]) -> Option<&'static str> {
     let has = |start: &str| entries.iter().any(|entry| entry.name.to_lowercase().starts_with(start));
     if has("[content_types].xml") {
         let kinds = [("word/", "docx"), ("xl/", "xlsx"), ("ppt/", "pptx"), ("visio/", "vsdx")];
-        // The folders' names are only a habit, but an app package is no document.
+        // The folder names are only a convention, so a package without them is still a document, unless it is an APPX.
         let other = (has("_rels/.rels") && !has("appxmanifest.xml")).then_some("ooxml");
         return kinds.into_iter().find(|(folder, _)| has(folder)).map(|(_, kind)| kind).or(other);
     }
@@ -94,7 +94,7 @@ fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
     parts.finish(case)
 }
 
-/// The same formats, saved as one XML file.
+/// Reads an Office document that is saved as a single XML file.
 pub fn open_flat(case: &mut Case) -> Result<()> {
     let mut parts = Parts::default();
     parts.read(case, "document", &text::decode(case.subject.bytes, None))?;

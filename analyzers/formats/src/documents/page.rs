@@ -1,4 +1,4 @@
-//! HTML and SVG: scripts, redirects, forms and links.
+//! Finds scripts, redirects, forms and links in HTML and SVG.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ use super::{hta, smuggling};
 use crate::case::Case;
 use crate::{links, text};
 
-/// What sends the reader elsewhere, in a script that does not hide it.
+/// Matches a redirect through `location` in a script that is not obfuscated.
 static NAVIGATION: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?-u:\b)location(?:\.href|\.replace|\.assign)?[ \t]*[=(][ \t]*["'`]((?:https?:)?//[^"'`]+)"#;
     Regex::new(pattern).expect("it is valid")
@@ -21,16 +21,16 @@ const LINK_ATTRIBUTES: [&str; 6] = ["href", "src", "action", "formaction", "data
 
 #[derive(Default)]
 struct Page {
-    /// The one that is being read.
+    /// The source of the script element that is being read.
     script: Option<String>,
-    /// Where each form goes, and whether it asks for a password.
+    /// The action URL of each form, and whether the form has a password field.
     forms: Vec<(String, bool)>,
-    /// What a link gives as the name of its download.
+    /// The file name in a link's `download` attribute.
     download: Option<String>,
 }
 
-/// Its text as a reader sees it, and each link with its own.
-pub fn as_read(html: &str) -> (String, Vec<(String, String)>) {
+/// Returns the page's visible text, and the target and text of each link.
+pub fn text_and_links(html: &str) -> (String, Vec<(String, String)>) {
     let (mut text, mut links, mut open, mut is_hidden) = (String::new(), Vec::new(), None, false);
     for piece in pieces(html, true) {
         let name = match &piece {
@@ -61,14 +61,15 @@ pub fn as_read(html: &str) -> (String, Vec<(String, String)>) {
 pub fn open(case: &mut Case) -> Result<()> {
     let (bytes, is_body) = (case.subject.bytes, case.subject.is_excerpt);
     let html = text::decode(bytes, declared_encoding(bytes).filter(|_| !is_body));
-    let (text, links) = as_read(&html);
+    let (text, links) = text_and_links(&html);
     case.words.add_text(&text);
-    // A mail lists the links of its body.
+    // The links in a mail's body are reported on the mail itself.
     links.iter().filter(|_| !is_body).for_each(|(target, text)| case.link(target, text));
 
     let (mut page, lower) = (Page::default(), html.to_ascii_lowercase());
     let is_svg = case.file_type.kind == "svg";
-    // Within SVG, a tag that holds plain text in HTML holds tags.
+    // Elements whose content is raw text in HTML can contain tags inside SVG or MathML, so such a page is read both
+    // ways.
     let has_foreign_part = is_svg || lower.contains("<svg") || lower.contains("<math");
     for is_html in [true, false].into_iter().take(1 + usize::from(has_foreign_part)) {
         page.read(case, &html, is_html);
@@ -80,11 +81,11 @@ pub fn open(case: &mut Case) -> Result<()> {
     for (target, has_password) in &page.forms {
         case.feature(FeatureKind::Form, format!("{} {target}", if *has_password { "password" } else { "other" }));
     }
-    if hta::is_one(case, &html) {
+    if hta::is_hta(case, &html) {
         hta::open(case, &html)?;
     }
     if lower.contains("vbscript")
-        && !hta::is_one(case, &html)
+        && !hta::is_hta(case, &html)
         && pieces(&html, true).any(|piece| matches!(piece, Piece::Start(tag) if hta::is_vbscript(&tag)))
     {
         case.feature(FeatureKind::Control, "VBScript");
@@ -99,7 +100,7 @@ fn declared_encoding(bytes: &[u8]) -> Option<&str> {
     let label = start[at + 8..]
         .split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte))
         .find(|word| !word.is_empty())?;
-    // What could be read as ASCII is no UTF-16, whatever it says.
+    // A page whose declaration was readable as ASCII cannot be UTF-16, whatever it declares.
     str::from_utf8(label).ok().filter(|label| {
         encoding_rs::Encoding::for_label(label.as_bytes()).is_some_and(|named| named.output_encoding() == named)
     })
@@ -182,7 +183,7 @@ fn redirect(case: &mut Case, target: &str) {
 
 /// Reads the HTML that a mail client would show as a mail's text.
 pub fn mail_body(case: &mut Case, body: &str) -> Result<()> {
-    let (text, links) = as_read(body);
+    let (text, links) = text_and_links(body);
     case.words.add_text(&text);
     links.iter().for_each(|(target, text)| case.link(target, text));
     case.excerpt("body.html", body.as_bytes())

@@ -1,4 +1,5 @@
-//! PDF. qpdf repairs and decrypts it as a viewer would, and gives its objects as JSON. Poppler draws its first pages.
+//! Finds active content, attachments and links in a PDF. qpdf repairs and decrypts the file as a viewer would, and
+//! prints its objects as JSON. Poppler extracts the text and renders the first pages.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -14,14 +15,14 @@ use crate::tool::{Running, Tool};
 use crate::{filetype, names, text};
 
 const QPDF: Tool = Tool { program: "qpdf", package: "qpdf" };
-const DRAWER: Tool = Tool { program: "pdftoppm", package: "poppler-utils" };
+const RENDERER: Tool = Tool { program: "pdftoppm", package: "poppler-utils" };
 const TEXT_READER: Tool = Tool { program: "pdftotext", package: "poppler-utils" };
-/// Drawn to look for QR codes, and read for their text.
-const PAGES_DRAWN: &str = "10";
+/// How many pages are rendered to look for QR codes, and how many have their text extracted.
+const PAGES_RENDERED: &str = "10";
 const PAGES_READ: &str = "200";
-/// Along the longer side. On A4 that is 170 to the inch, at which a code the size of a fingernail can be read.
+/// The length of a rendered page's longer side. On A4 this is 170 dpi, enough for a QR code the size of a fingernail.
 const PAGE_PIXELS: &str = "2000";
-/// Each takes a process to read.
+/// The number of streams is limited because reading each one starts a qpdf process.
 const MAX_STREAMS: usize = 200;
 const MAX_SCRIPT_BYTES: u64 = 16 << 20;
 /// qpdf's status when it had to repair the file.
@@ -35,16 +36,16 @@ struct Pdf<'a> {
     password: String,
     objects: &'a Dictionary,
     scripts: Vec<&'a Value>,
-    /// Their names, by the reference to their stream.
+    /// The attachments' names, keyed by the reference to their stream.
     attachments: BTreeMap<&'a str, String>,
 }
 
-/// None if the password is wrong.
+/// Returns the PDF's objects as qpdf's JSON, or None if the password is wrong.
 fn objects(path: &str, password: &str) -> Result<Option<Value>> {
     let (output, ending) = QPDF.run(["--json=2", "--json-key=qpdf", &format!("--password={password}"), path])?;
     match ending.status {
         Some(0 | REPAIRED) => Ok(Some(serde_json::from_str(&String::from_utf8_lossy(&output))?)),
-        _ if ending.complaints.contains("invalid password") => Ok(None),
+        _ if ending.stderr.contains("invalid password") => Ok(None),
         _ => bail!("it could not be repaired"),
     }
 }
@@ -67,7 +68,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     end.map_or_else(|| bail!("it is cut short"), |_| Ok(()))
 }
 
-/// qpdf marks a string as text, or as hex digits.
+/// Decodes a string in qpdf's JSON, which has the prefix `u:` for text and `b:` for hex digits.
 fn string(value: &Value) -> Option<String> {
     match value.as_str()?.split_at_checked(2)? {
         ("u:", text) => Some(text.into()),
@@ -77,7 +78,7 @@ fn string(value: &Value) -> Option<String> {
 }
 
 impl<'a> Pdf<'a> {
-    /// What a reference stands for. For a stream, that is its dictionary.
+    /// Resolves an indirect reference. A stream resolves to its dictionary.
     fn resolve(&self, value: &'a Value) -> &'a Value {
         let object = value.as_str().and_then(|reference| self.objects.get(&format!("obj:{reference}")));
         object.map_or(value, |object| object.get("value").unwrap_or(&object["stream"]["dict"]))
@@ -87,7 +88,7 @@ impl<'a> Pdf<'a> {
         self.resolve(&self.resolve(dictionary)[key])
     }
 
-    /// A file is named by a string, or by a dictionary that has one.
+    /// Returns the name in a file specification, which is a string or a dictionary that holds one.
     fn file_name(&self, file: &'a Value) -> String {
         let names = [self.resolve(file), self.get(file, "/UF"), self.get(file, "/F")];
         names.into_iter().find_map(string).unwrap_or_default()
@@ -127,7 +128,7 @@ impl<'a> Pdf<'a> {
             ];
             let target = words.iter().filter(|word| !word.is_empty()).cloned().collect::<Vec<_>>().join(" ");
             case.link(&target, "");
-            // Going to another file is what the chapters of a manual do, unless it is on a share.
+            // Manuals use GoToR to link their chapters, so it is reported only if the target is on a network share.
             if action != "/GoToR" || target.starts_with("\\\\") {
                 case.feature(FeatureKind::Action, format!("{} {target}", &action[1..]));
             }
@@ -142,7 +143,7 @@ impl<'a> Pdf<'a> {
                 _ => {}
             }
         }
-        // A document's own scripts run when it opens.
+        // Document-level scripts run when the document opens.
         if !self.get(self.get(dictionary, "/Names"), "/JavaScript").is_null()
             && !self.get(dictionary, "/Pages").is_null()
         {
@@ -202,10 +203,10 @@ impl<'a> Pdf<'a> {
         let passwords = &passwords[..if self.password.is_empty() { 0 } else { 4 }];
         let (text, reading) = TEXT_READER.run([passwords, &["-q", "-l", PAGES_READ, self.path, "-"]].concat())?;
         case.excerpt("text.txt", &text)?;
-        let drawing = ["-q", "-gray", "-l", PAGES_DRAWN, "-scale-to", PAGE_PIXELS, self.path];
-        let (pages, drawing) = DRAWER.run([passwords, &drawing].concat())?;
+        let drawing = ["-q", "-gray", "-l", PAGES_RENDERED, "-scale-to", PAGE_PIXELS, self.path];
+        let (pages, drawing) = RENDERER.run([passwords, &drawing].concat())?;
         picture::scan_pages(case, &pages);
-        // What Poppler merely refuses has no pages to show.
+        // A non-zero exit only means that Poppler has no pages to show. Being killed by a signal is an error.
         ensure!(reading.status.is_some() && drawing.status.is_some(), "its pages broke the program that draws them");
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! QR codes in pictures.
+//! Finds and decodes QR codes in pictures and in rendered PDF pages.
 
 use std::io::Cursor;
 use std::panic::catch_unwind;
@@ -11,11 +11,11 @@ use vivarium_model::report::{FeatureKind, GapCode};
 use crate::binary::Reader;
 use crate::case::Case;
 
-/// Decoded. A photograph of 100 megapixels fits.
+/// The limit on a decoded picture's size. A photograph of 100 megapixels fits.
 const MAX_PICTURE_BYTES: u64 = 512 << 20;
 /// The smallest code has this many modules on a side.
 const MIN_SIDE: usize = 21;
-/// The reader needs a few pixels for each module, and is slow on many.
+/// Pictures are scaled into this range: the QR decoder needs a few pixels per module, and is slow on large pictures.
 const SMALL_SIDE: usize = 400;
 const LARGE_SIDE: usize = 2500;
 const MARGIN: usize = 16;
@@ -34,7 +34,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     match reader.decode() {
         Ok(picture) => {
             let picture = picture.into_luma_alpha8();
-            // Mail is shown on white.
+            // Mail clients show transparent pixels on a white background.
             let on_white = |[grey, alpha]: &[u8; 2]| 255 - (u16::from(255 - grey) * u16::from(*alpha) / 255) as u8;
             let pixels: Vec<_> = picture.as_chunks().0.iter().map(on_white).collect();
             Grey { width: picture.width() as usize, height: picture.height() as usize, pixels: &pixels }.scan(case);
@@ -42,13 +42,13 @@ pub fn open(case: &mut Case) -> Result<()> {
         Err(ImageError::Limits(_)) => {
             case.gap(GapCode::LimitExceeded, "the picture is too large to be searched for QR codes")
         }
-        // What cannot be shown leads nowhere.
+        // A picture that cannot be decoded cannot show a QR code to its reader either.
         Err(_) => {}
     }
     Ok(())
 }
 
-/// Pages in the binary PGM format, one after the other.
+/// Scans a sequence of pages in the binary PGM format.
 pub fn scan_pages(case: &mut Case, mut rest: &[u8]) {
     let mut next = || {
         let [_, size, _, pixels] = rest.splitn(4, |byte| *byte == b'\n').collect::<Vec<_>>()[..] else { return None };
@@ -72,9 +72,9 @@ impl Grey<'_> {
         }
         let is_dark = self.pixels.iter().step_by(7).filter(|pixel| **pixel < 128).count() * 14 > self.pixels.len();
         let scale = if longer < SMALL_SIDE { (SMALL_SIDE / longer + 1, 1) } else { (1, longer.div_ceil(LARGE_SIDE)) };
-        // A code on a dark ground may be light.
+        // A QR code on a dark background may be inverted.
         for is_inverted in [false, true].into_iter().take(1 + usize::from(is_dark)) {
-            // The reader panics on some patterns that are no code.
+            // The decoder panics on some patterns that are not QR codes.
             for content in catch_unwind(|| self.codes(scale, is_inverted)).unwrap_or_default() {
                 case.feature(FeatureKind::QrCode, &content);
                 case.link(&content, "");

@@ -1,4 +1,4 @@
-//! Plain text, which may hold links, or the password of the archive beside it.
+//! Collects links and password candidates from plain text.
 
 use anyhow::Result;
 
@@ -6,19 +6,19 @@ use crate::binary::Reader;
 use crate::case::Case;
 use crate::text;
 
-/// The search for indicators reads all of it.
+/// Only this much is read here. The later search for indicators covers the whole file.
 const READ_BYTES: usize = 1 << 20;
 
 pub fn open(case: &mut Case) -> Result<()> {
     let text = text::decode(Reader(case.subject.bytes).take_up_to(READ_BYTES), None);
-    // An invitation folds its long lines, in the middle of a link too.
+    // iCalendar and vCard files fold long lines, even in the middle of a link.
     let text = if text.starts_with("BEGIN:V") {
         text.replace("\r\n ", "").replace("\n ", "").replace("\\n", "\n").into()
     } else {
         text
     };
     case.words.add_text(&text);
-    // A mail lists the links of its body.
+    // The links in a mail's body are reported on the mail itself.
     if !case.subject.name.starts_with("body.") {
         case.links_in(&text);
     }

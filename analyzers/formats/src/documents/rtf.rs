@@ -1,4 +1,5 @@
-//! RTF, read as Word reads it: an object's hex digits count wherever they stand in its group, and nothing else does.
+//! Extracts objects, pictures, fields and text from RTF. Like Word, it takes the hex digits anywhere in an object's
+//! group as the object's data and ignores the rest, which defeats the usual obfuscation.
 
 use anyhow::Result;
 use vivarium_model::report::FeatureKind;
@@ -24,7 +25,7 @@ enum Destination {
     Template,
 }
 
-/// A group that sends its content somewhere other than the one around it does.
+/// A group whose content has a different destination from that of the enclosing group.
 struct Group {
     depth: usize,
     destination: Destination,
@@ -35,11 +36,12 @@ struct Group {
 struct Document {
     groups: Vec<Group>,
     depth: usize,
-    /// The last word was `\*`, which hides the group from a reader that does not know the next.
+    /// Whether the last control was `\*`, which tells a reader to skip the group if it does not know the next word.
     is_optional: bool,
     pictures: usize,
-    /// It wraps a mail's HTML, and within that, what follows is only for readers of RTF.
+    /// Whether the document encapsulates a mail's HTML.
     is_html: bool,
+    /// Whether the current text is only for RTF readers, and so is not part of that HTML.
     is_muted: bool,
 }
 
@@ -94,7 +96,7 @@ impl Document {
         if word.is_empty() {
             match rest.u8() {
                 Ok(b'*') => self.is_optional = true,
-                // Within an object, it drops the half byte before it.
+                // Inside an object, Word discards a pending half byte when it meets this escape.
                 Ok(b'\'') if is_hex => {
                     rest.take_up_to(2);
                     self.group().half_byte = None;
@@ -116,7 +118,7 @@ impl Document {
             b"fldinst" => self.begin(Destination::Field),
             b"template" => self.begin(Destination::Template),
             b"bin" => self.group().content.extend(rest.take_up_to(number.max(0))),
-            // Only ASCII is wanted, which is how a link is hidden. The stand-in that follows is dropped.
+            // Only ASCII is kept, since that is how a link is obfuscated. The fallback character after it is dropped.
             b"u" if !is_hex && (1..128).contains(&(number & 0xffff)) => {
                 self.add(number as u8);
                 rest.take_up_to(usize::from(rest.0.starts_with(b"?")));
@@ -126,21 +128,21 @@ impl Document {
             b"htmltag" => {}
             b"fromhtml" => self.is_html = true,
             b"htmlrtf" => self.is_muted = self.is_html && digits != b"0",
-            // Word takes the mark for nothing in the object's own group.
+            // Word ignores `\*` directly inside the object's own group.
             _ if is_hex && self.group().depth == self.depth => {}
             _ if is_optional || (UNSEEN.contains(&word) && !is_hex) => self.begin(Destination::Unseen),
             _ => {}
         }
     }
 
-    /// Ends the groups that lie deeper than the document now does.
+    /// Closes the groups that are nested deeper than the current depth, and reports their content.
     fn close(&mut self, case: &mut Case) -> Result<()> {
         while self.groups.len() > 1 && self.group().depth >= self.depth + usize::from(self.depth > 0) {
             let Some(Group { destination, content, .. }) = self.groups.pop() else { break };
             match destination {
                 Destination::Object if !content.is_empty() => match objects::open_old(case, &content) {
                     Err(error) if error.is::<Full>() => return Err(error),
-                    // Objects are damaged on purpose, for the program that will stumble over them.
+                    // Exploits malform an object on purpose, to attack the program that parses it.
                     Err(_) => {
                         case.feature(FeatureKind::Control, "a damaged object");
                         case.member("embedded", &content)?;

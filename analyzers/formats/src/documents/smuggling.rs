@@ -1,4 +1,5 @@
-//! Files that a page carries in its text, for a link or a script to hand to the reader.
+//! Detects HTML smuggling: extracts files that a page carries encoded in its text, for a link or a script to offer as a
+//! download.
 
 use std::sync::LazyLock;
 
@@ -16,7 +17,7 @@ const PICTURES: [&str; 5] = ["png", "jpg", "gif", "bmp", "webp"];
 
 type Decoder = fn(&str) -> Vec<u8>;
 
-/// What a stretch looks like, and the ways of reading it. The first that gives a known type counts.
+/// The pattern of each encoding, with the decoders to try on a match. The first result of a known file type wins.
 static ENCODINGS: LazyLock<[(Regex, &[Decoder]); 3]> = LazyLock::new(|| {
     let pattern = |pattern| Regex::new(pattern).expect("it is valid");
     let of_letters: &[Decoder] = &[
@@ -26,7 +27,7 @@ static ENCODINGS: LazyLock<[(Regex, &[Decoder]); 3]> = LazyLock::new(|| {
         |text| from_base64(&from_base64(text.as_bytes())),
     ];
     [
-        // It may be broken over lines, or over strings that are added up.
+        // The text may be split over lines, or over concatenated string literals.
         (
             pattern(r#"=*[A-Za-z0-9+/]{24,}(?:(?:\\?\r?\n[ \t]*|["'][ \t\r\n]*[+,][ \t\r\n]*["'])[A-Za-z0-9+/]+)*=*"#),
             of_letters,
@@ -50,11 +51,12 @@ fn numbers(text: &str) -> Vec<u8> {
     text.split(',').map_while(|word| number(word.trim())).collect()
 }
 
-/// `download` is a name that a link gives its file. Without a script, only a `data:` link can hand one over.
+/// Extracts the encoded files in a page. `download` is the file name that a link gives, if any. On a page without
+/// scripts only `data:` links are searched, since nothing else could deliver a file.
 pub fn search(case: &mut Case, page: &str, download: Option<&str>, has_script: bool) -> Result<()> {
     static NAMING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"\.download[ \t]*=[ \t]*["']([^"']+)"#).expect("it is valid"));
-    // The `+` between two strings is no digit.
+    // Matches the joint between two string literals, whose `+` must not be read as a base64 digit.
     static JOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"["'][^"']*["']"#).expect("it is valid"));
     let mut name = download.or_else(|| Some(NAMING.captures(page)?.get(1)?.as_str()));
     let mut count = 0;

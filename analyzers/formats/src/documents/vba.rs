@@ -1,4 +1,4 @@
-//! Macros: their source in a VBA project, and what makes one start by itself.
+//! Extracts the source of the macros in a VBA project, and finds those that run automatically.
 
 use anyhow::{Context, Result, ensure};
 use vivarium_model::report::FeatureKind;
@@ -24,7 +24,7 @@ const AUTOMATIC: [&str; 12] = [
     "Workbook_Activate",
     "Workbook_BeforeClose",
 ];
-/// The records of a project's directory.
+/// Record ids in a project's `dir` stream.
 const CODE_PAGE: u16 = 0x03;
 const VERSION: u16 = 0x09;
 const STREAM_NAME: u16 = 0x1a;
@@ -56,7 +56,7 @@ fn project(case: &mut Case, streams: &Streams, storage: &str, directory: &[u8]) 
     let (mut records, mut code_page, mut name) = (Reader(&directory), None, String::new());
     while records.0.len() >= 6 {
         let id = records.u16()?;
-        // This one record gives a wrong length, by design.
+        // The specification gives this record a length field that does not cover all of its data.
         let value = if id == VERSION { records.take(10)? } else { records.counted()? };
         match id {
             CODE_PAGE => code_page = Some(Reader(value).u16()?),
@@ -74,7 +74,7 @@ fn project(case: &mut Case, streams: &Streams, storage: &str, directory: &[u8]) 
     Ok(())
 }
 
-/// Office adds a module without code for every sheet and document, which is no macro.
+/// Reports a module unless it has no code. Office adds an empty module for every sheet and document.
 pub fn module(case: &mut Case, name: &str, source: &str) -> Result<()> {
     let is_code =
         |line: &&str| !line.trim().is_empty() && !line.starts_with("Attribute ") && !line.starts_with("Option ");
@@ -89,7 +89,7 @@ pub fn module(case: &mut Case, name: &str, source: &str) -> Result<()> {
     };
     for routine in AUTOMATIC {
         if let Some(at) = starts(routine) {
-            // A long module is cut, so what starts it must not be the part that is lost.
+            // A feature's detail is truncated, so for a long module it begins at the routine that runs automatically.
             let from_start = code.get(at..).filter(|_| code.len() > 3000).unwrap_or(&code);
             case.feature(FeatureKind::AutoRun, format!("{routine}: {from_start}"));
         }
@@ -97,7 +97,8 @@ pub fn module(case: &mut Case, name: &str, source: &str) -> Result<()> {
     case.excerpt(&format!("{}.vba", crate::names::file_name(name)), source.as_bytes())
 }
 
-/// The compression of MS-OVBA: chunks of literals and references back, whose split depends on the place in the chunk.
+/// Decompresses MS-OVBA data: chunks of literals and back references. How a reference's bits divide into offset and
+/// length depends on its position in the chunk.
 fn decompress(packed: &[u8]) -> Result<Vec<u8>> {
     let (mut rest, mut plain) = (Reader(packed), Vec::new());
     ensure!(rest.u8()? == 1, "a macro's source is not where its project says");

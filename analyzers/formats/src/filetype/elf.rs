@@ -1,4 +1,5 @@
-//! Whether an ELF file can run in the guest. Only what the kernel reads counts, since malware spoils the rest.
+//! Decides whether an ELF file can run in the guest. It reads only the fields that the kernel reads, because malware
+//! corrupts the others.
 
 use goblin::container::{Container, Ctx, Endian};
 use goblin::elf::header::{

@@ -9,13 +9,13 @@ use super::{FileType, Treatment};
 
 const LINES_READ: usize = 400;
 
-/// Commands that are no English words, and so speak for a script by themselves.
+/// Commands that are not English words, so that one alone is evidence of a script.
 const COMMANDS: &str = "apt|apt-get|awk|base64|bash|busybox|cd|chattr|chmod|chown|chpasswd|cp|crontab|curl|dd|df|dmesg|\
     dpkg|eval|gcc|getent|grep|gunzip|gzip|hostname|ifconfig|insmod|ip|iptables|killall|ln|ls|lsmod|mkdir|mkfifo|mktemp|\
     modprobe|mv|nc|netstat|nohup|nproc|nslookup|openssl|passwd|perl|pgrep|pip3?|pkill|printf|ps|pwd|python[23]?|rm|rmdir|\
     scp|sed|seq|setsid|sh|sha256sum|ssh|ssh-keygen|su|sudo|sysctl|systemctl|tftp|ulimit|umask|uname|unset|unzip|useradd|\
     usermod|wc|wget|whoami|xargs|xxd|yum";
-/// Commands that are words too, and count only when alone or followed by something that prose does not have.
+/// Commands that are also English words. They count only when alone on a line or followed by shell syntax.
 const WORDS: &str = "alias|cat|cut|date|env|exec|exit|export|false|find|free|head|history|host|id|install|kill|local|make|\
     mount|ping|read|service|set|shred|sleep|sort|source|stat|tail|tar|tee|test|timeout|touch|tr|trap|true|uptime|wait|which|who|zip";
 
@@ -120,7 +120,8 @@ pub fn from_shebang(text: &str) -> Option<FileType> {
     })
 }
 
-/// Running prose does no harm, while taking a script for prose would call it clean unseen. So doubt means running.
+/// Guesses the language of a script without a `#!` line. It leans towards a script, because running prose is harmless,
+/// while mistaking a script for prose would report it as clean without running it.
 pub fn guess(text: &str, extension: &str) -> Option<FileType> {
     // Every second stretch between triple quotes is a Python string, which may hold prose.
     let has_strings = text.lines().any(|line| line.trim_start().starts_with("\"\"\""));
@@ -141,7 +142,7 @@ pub fn guess(text: &str, extension: &str) -> Option<FileType> {
     best.map(|(language, ..)| language.file_type())
 }
 
-/// Such a line could be a setting as well as code.
+/// Returns whether the line is a bare `name=value`, which could be configuration as well as code.
 fn is_plain_assignment(line: &str) -> bool {
     line.split_once('=').is_some_and(|(name, value)| {
         name.trim_end().bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

@@ -1,4 +1,4 @@
-//! Types that a file's own marks give away.
+//! Identifies file types by their magic bytes.
 
 use memchr::memmem;
 use vivarium_model::evidence::{FileType, Treatment};
@@ -24,7 +24,7 @@ pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
     if !is_text && (footer.starts_with(b"conectix") || footer.starts_with(b"koly") || is_partitioned || is_ext) {
         return Some(unopened("disk", ""));
     }
-    // An archive's first name may begin like anything.
+    // A tar archive begins with a member's name, which could match any other magic.
     if !is_text && is_tar(bytes) {
         return Some(unopened("tar", ""));
     }
@@ -33,7 +33,7 @@ pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
     }
     // Some magic numbers are two letters, with which any text may begin.
     let Some(found) = infer::get(bytes).filter(|found| found.matcher_type() != Text) else {
-        // A viewer looks this far for the start.
+        // PDF viewers accept the header anywhere in the first 1024 bytes.
         let is_pdf = memmem::find(&bytes[..bytes.len().min(1024)], b"%PDF-").is_some()
             && memmem::find(bytes, b"endobj").is_some();
         return is_pdf.then(|| unopened("pdf", ""));
@@ -52,7 +52,7 @@ pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
     }
 }
 
-/// For the magics that are short enough to turn up by chance.
+/// Checks more of the header for the types whose magic is short enough to match by chance.
 fn is_confirmed(kind: &str, bytes: &[u8]) -> bool {
     match kind {
         "arj" => matches!(bytes, [_, _, _, 0..=10, 30..=64, _, _, _, _, _, 2, ..]),
@@ -65,7 +65,7 @@ fn is_confirmed(kind: &str, bytes: &[u8]) -> bool {
     }
 }
 
-/// The oldest kind has no magic, only a checksum.
+/// Recognises tar by its header checksum, because the oldest variant has no magic.
 fn is_tar(bytes: &[u8]) -> bool {
     let sum = |header: &[u8]| {
         header[..148].iter().chain(&[b' '; 8]).chain(&header[156..]).map(|byte| u32::from(*byte)).sum::<u32>()

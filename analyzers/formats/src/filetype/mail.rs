@@ -2,15 +2,17 @@
 
 use super::{FileType, language};
 
-/// As a mail server would take it, which allows more in a name than any client writes.
+/// Returns whether the first line is a header to a mail server, which allows more characters in a name than any client
+/// writes.
 pub fn begins_with_header(bytes: &[u8]) -> bool {
     let name = bytes.iter().take_while(|byte| byte.is_ascii_graphic() && **byte != b':').count();
     name > 0 && bytes[name..].iter().find(|byte| !b" \t".contains(byte)) == Some(&b':')
 }
 
-/// A mail begins with headers, of which two are telling. A mailbox has a line before them.
+/// Returns "mail" or "mbox" if the text begins with headers, at least two of them typical of mail. A mailbox has a
+/// `From ` line before them.
 pub fn kind(text: &str) -> Option<&'static str> {
-    const TELLING: [&str; 8] =
+    const MAIL_HEADERS: [&str; 8] =
         ["from", "to", "received", "return-path", "message-id", "mime-version", "content-type", "subject"];
     let text = text.trim_start();
     let (kind, skipped) =
@@ -19,12 +21,13 @@ pub fn kind(text: &str) -> Option<&'static str> {
     let head: Vec<_> =
         text.split(line_end).skip(skipped).take_while(|line| !line.trim_end_matches('\r').is_empty()).collect();
     let name = |line: &str| line.split_once(':').map(|(name, _)| name.trim_end().to_lowercase()).unwrap_or_default();
-    let telling: Vec<_> = head.iter().filter(|line| TELLING.contains(&&*name(line))).collect();
+    let typical: Vec<_> = head.iter().filter(|line| MAIL_HEADERS.contains(&&*name(line))).collect();
     let is_technical = |line: &&&str| line.contains('@') || name(line).contains('-');
-    (is_field(head.first()?.as_bytes()) && telling.len() >= 2 && telling.iter().any(is_technical)).then_some(kind)
+    (is_field(head.first()?.as_bytes()) && typical.len() >= 2 && typical.iter().any(is_technical)).then_some(kind)
 }
 
-/// A shell would pass over a few lines that look like headers, and run the rest. No mail server has handled such a file.
+/// Returns the script type of a file that only poses as a mail. A shell would skip the few header-like lines and run
+/// the rest. A mail that has passed through a server has more headers than this allows.
 pub fn as_script(text: &str) -> Option<FileType> {
     let (head, body) = text.split_once("\n\n")?;
     let is_bare =

@@ -1,4 +1,5 @@
-//! What a file is, and so what is to be done with it. Content decides; the name is a hint.
+//! Identifies a file's type, which decides whether it is run, unpacked or only examined. The content decides, and the
+//! name is only a hint.
 
 mod elf;
 mod language;
@@ -14,14 +15,15 @@ use crate::kinds::{KINDS, Kind};
 
 /// The type of a submitted link, which is stored as a file that holds its own name.
 pub const LINK: &str = "url";
-/// The description of an ELF file that only another can load.
+/// The description of an ELF file that can only be loaded by another program.
 const LIBRARY: &str = "shared library";
 /// How much of a file decides whether it is text, and in which language.
 pub const HEAD_BYTES: usize = 256 << 10;
 const CAPTURE_MAGICS: [[u8; 4]; 5] =
     [*b"\x0a\x0d\x0d\x0a", *b"\xa1\xb2\xc3\xd4", *b"\xd4\xc3\xb2\xa1", *b"\xa1\xb2\x3c\x4d", *b"\x4d\x3c\xb2\xa1"];
 
-/// It could act or hold something that does, unless a parser shows otherwise.
+/// Returns a type that counts as unsupported until a parser has opened the file, because it could run or contain
+/// something that does. `or_else` is the description if `KINDS` has none.
 pub(crate) fn unopened(kind: &str, or_else: &str) -> FileType {
     let description = Kind::named(kind).map(|kind| kind.description).filter(|description| !description.is_empty());
     FileType::unsupported(kind, description.unwrap_or(or_else))
@@ -51,7 +53,8 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
         let detail = "a browser opens only http and https links, so it was not visited";
         return FileType::new(LINK, "link", Treatment::Gap(GapCode::Unsupported, detail.into()));
     }
-    // A Mac puts one beside each file that it packs, under that file's extension. Its name keeps it from being clicked.
+    // macOS packs an AppleDouble file beside each file, with the same extension. Its `._` name keeps it from being
+    // clicked.
     if bytes.starts_with(b"\0\x05\x16\x07") && crate::names::file_name(name).starts_with("._") {
         return FileType::new("appledouble", "a Mac's notes on a file", Treatment::Examine);
     }
@@ -102,7 +105,7 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     };
     let marked = || KINDS.iter().find(is_marked).filter(|_| script.is_none() && is_text);
     match (named.filter(|_| begins_as_text).or_else(marked).map(|kind| kind.name), script) {
-        // One without its first line is a single mail.
+        // A mailbox without its `From ` line is a single mail.
         (Some("mbox"), _) => unopened("mail", ""),
         (Some(kind), _) => unopened(kind, &format!("{kind} text")),
         (None, Some(script)) => script,

@@ -1,4 +1,4 @@
-//! Crontabs and systemd units, which look like settings and hold commands.
+//! Recognises crontabs and systemd units, which look like configuration but contain commands.
 
 use std::sync::LazyLock;
 
@@ -25,7 +25,7 @@ pub fn identify(text: &str) -> Option<FileType> {
         line.split_once('=')
             .is_some_and(|(name, _)| name.trim_end().bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
     };
-    // A table of numbers has no stars.
+    // Requiring `*` or `@` keeps a table of numbers from passing for a crontab.
     let is_job = |line: &str| {
         line.starts_with(|first: char| first.is_ascii_digit() || "*@".contains(first))
             && line.contains(['*', '@'])

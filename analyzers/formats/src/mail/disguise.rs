@@ -1,4 +1,4 @@
-//! Files that are a mail to one program and something else to another.
+//! Handles polyglots: files that one program reads as a mail and another as a script or a document.
 
 use anyhow::Result;
 use vivarium_model::report::GapCode;
@@ -7,8 +7,9 @@ use super::{Headers, as_sent, part};
 use crate::case::Case;
 use crate::filetype;
 
-/// Whichever the file was taken for, the other reading must not pass unseen.
-pub fn see_through(case: &mut Case) -> Result<()> {
+/// Covers the reading that identification did not choose. A mail that is also a script gets a gap, and a script or
+/// document that is also a mail has its parts extracted.
+pub fn check_polyglot(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
     let start = as_sent(&bytes[..bytes.len().min(filetype::HEAD_BYTES)]);
     if case.file_type.kind == "mail" && filetype::mail::kind(&String::from_utf8_lossy(&start)).is_none() {
@@ -29,7 +30,7 @@ pub fn see_through(case: &mut Case) -> Result<()> {
     Ok(())
 }
 
-/// A long log begins like headers too, and is not worth parsing as them.
+/// Returns whether the headers include `Content-Type`. This rules out logs, whose lines also look like headers.
 fn names_a_type(bytes: &[u8]) -> bool {
     let mut head = bytes.split(|byte| *byte == b'\n').take_while(|line| !matches!(line, [] | [b'\r']));
     head.any(|line| line.get(..12).is_some_and(|name| name.eq_ignore_ascii_case(b"content-type")))

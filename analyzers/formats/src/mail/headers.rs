@@ -1,4 +1,4 @@
-//! The headers of a mail, or of one of its parts.
+//! Parses the headers of a mail or of a MIME part.
 
 use mail_parser::{Address, HeaderName, Message, MessageParser, MimeHeaders};
 use vivarium_model::report::MailHeaders;
@@ -14,18 +14,19 @@ const METHODS: [&str; 6] = ["spf", "dkim", "dmarc", "arc", "compauth", "iprev"];
 pub struct Headers(Message<'static>);
 
 impl Headers {
-    /// Returns the body too. A line that is no header is passed over if more of them follow, and else begins the body.
+    /// Returns the headers and the body. A line that is not a header is skipped if more headers follow, and otherwise
+    /// begins the body.
     pub fn split(bytes: &[u8]) -> (Self, &[u8]) {
         let (mut block, mut at, mut body) = (Vec::new(), 0, 0);
         for line in bytes.split_inclusive(|byte| *byte == b'\n') {
             let is_next = body == at;
             at += line.len();
             if line.iter().all(|byte| b"\r\n".contains(byte)) {
-                // A few stray lines before the empty one are broken headers, and many are a body that lacks it.
+                // A few stray lines before the blank line are broken headers. More are a body without its blank line.
                 body = if at - body < 200 && !block.is_empty() || is_next { at } else { body };
                 break;
             } else if line.starts_with(b"--") && !line.contains(&b':') {
-                // A boundary. With a colon it is a header to any mail program, and must not hide the ones after it.
+                // This is a MIME boundary. With a colon, mail clients would read it as a header and go on to the next.
                 break;
             } else if is_field(line)
                 || (is_next && !block.is_empty() && line.starts_with(b" ") | line.starts_with(b"\t"))
@@ -33,13 +34,13 @@ impl Headers {
                 block.extend(line.iter().filter(|byte| **byte != 0));
                 body = at;
             } else if line.contains(&b'=') && block.trim_ascii_end().ends_with(b";") {
-                // A parameter on a line of its own, without the space that should lead it.
+                // This is a parameter on a continuation line that lacks its leading space.
                 block.extend([b" ", line].concat());
                 body = at;
             }
         }
         block.extend(b"\r\n\r\n");
-        // In a parameter, the library keeps the space between two encoded words.
+        // The library wrongly keeps the space between two encoded words in a parameter, so it is removed here.
         let block = text::decode(&block, None);
         let block = block.split("?=").enumerate().map(|(place, piece)| {
             Some(piece.trim_start()).filter(|next| place > 0 && next.starts_with("=?")).unwrap_or(piece)
@@ -50,7 +51,7 @@ impl Headers {
     }
 
     fn content_type(&self) -> Option<&mail_parser::ContentType<'_>> {
-        // Clients disagree on which of two counts, so the one that shows more wins.
+        // Clients disagree on which of two `Content-Type` headers counts, so the one that reveals more wins.
         let all = self.0.parts.first()?.headers.iter().filter(|header| header.name == HeaderName::ContentType);
         let shows = |kind: &&mail_parser::ContentType| (kind.ctype() == "multipart", kind.subtype() != Some("plain"));
         all.filter_map(|header| header.value.as_content_type()).max_by_key(shows)
@@ -60,7 +61,7 @@ impl Headers {
         self.content_type().is_none()
     }
 
-    /// In lower case.
+    /// Returns the media type in lower case, or `text/plain` if there is none.
     pub fn media_type(&self) -> String {
         let named = self.content_type().map(|kind| format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or("plain")));
         named.map_or("text/plain".into(), |name| name.to_lowercase())
@@ -78,7 +79,8 @@ impl Headers {
         self.0.parts.first().and_then(MimeHeaders::content_disposition).is_some_and(|how| how.is_attachment())
     }
 
-    /// In lower case. Clients disagree on which of two counts, so one that encodes wins.
+    /// Returns the transfer encoding in lower case. Clients disagree on which of two such headers counts, so one that
+    /// needs decoding wins.
     pub fn transfer_encoding(&self) -> String {
         let mut named = self.raw("Content-Transfer-Encoding").map(|value| value.to_lowercase());
         named.find(|value| !value.contains("bit") && !value.contains("binary")).unwrap_or_default()

@@ -1,4 +1,4 @@
-//! Outlook's idea of a mail, as numbered properties. MSG and TNEF are two ways of storing them.
+//! Reports a mail from its MAPI properties, the model that Outlook's MSG and TNEF formats share.
 
 use std::collections::HashMap;
 
@@ -32,7 +32,7 @@ const FILE_NAMES: [u16; 3] = [0x3707, SHORT_FILE_NAME, DISPLAY_NAME];
 const ATTACHMENT_PATH: u16 = 0x370d;
 const CODE_PAGES: [u16; 2] = [0x3ffd, 0x3fde];
 
-/// Each one's type and value.
+/// Maps each property's id to its type and value.
 #[derive(Default)]
 pub struct Properties<'a>(pub HashMap<u16, (u16, &'a [u8])>);
 
@@ -45,7 +45,7 @@ pub struct Mail<'a> {
 }
 
 impl Properties<'_> {
-    /// The first of these that it has.
+    /// Returns the text of the first of these properties that is present and not empty.
     fn text(&self, ids: &[u16], code_page: Option<u16>) -> Option<String> {
         let decoded = ids.iter().filter_map(|id| self.0.get(id)).map(|(kind, value)| match *kind {
             WIDE => text::from_wide(value),
@@ -91,7 +91,7 @@ impl Mail<'_> {
                 None => case.link(&attachment.text(&[ATTACHMENT_PATH], code_page).unwrap_or_default(), &name),
             }
         }
-        // Last, since the library may panic on a damaged one.
+        // The RTF body comes last, because the library may panic on a damaged one.
         if let Some((_, packed)) = self.own.0.get(&RTF_BODY).filter(|(_, packed)| packed.len() > 16) {
             let packed = Reader(packed).take_up_to(u64::from(Reader(packed).u32()?) + 4);
             case.excerpt("body.rtf", compressed_rtf::decompress_rtf(packed)?.as_bytes())?;

@@ -1,5 +1,5 @@
-//! Mail in MIME, alone or in a mailbox. The library reads each block of headers. The parts are split here,
-//! because an attachment must come out byte for byte, however broken the mail around it is.
+//! Extracts bodies and attachments from MIME mails and mailboxes. `mail_parser` reads only the headers. This module
+//! splits the parts itself, because an attachment must come out byte for byte even from a malformed mail.
 
 pub mod disguise;
 mod headers;
@@ -21,13 +21,13 @@ use crate::documents::page;
 use crate::filetype::mail::is_field;
 use crate::text;
 
-/// Multiparts within multiparts. An attached mail is an item of its own, and starts anew.
+/// The limit on nested multiparts. An attached mail is a separate item, so its count starts again.
 const MAX_NESTING: usize = 64;
 /// The object identifiers of S/MIME's enveloped data, and of its authenticated kind.
 const ENVELOPED: [&[u8]; 2] =
     [b"\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03", b"\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17"];
 
-/// Without what an editor or an old Mac may have done to the whole file.
+/// Undoes what saving the mail may have changed: UTF-16, a byte order mark, leading space, or bare CR line ends.
 fn as_sent(bytes: &[u8]) -> Cow<'_, [u8]> {
     if let Some(text) = from_utf16(bytes) {
         return text.trim_start().as_bytes().to_vec().into();
@@ -50,7 +50,7 @@ pub fn open(case: &mut Case) -> Result<()> {
 
 pub fn open_mailbox(case: &mut Case) -> Result<()> {
     let bytes = as_sent(case.subject.bytes);
-    // A body's line may begin with the same word, but no header follows that.
+    // A line in a body may also begin with "From ", but no header follows it.
     let has_headers = |at: &usize| bytes[*at..].split(|byte| *byte == b'\n').nth(1).is_some_and(is_field);
     let later = memmem::find_iter(&bytes, b"\nFrom ").map(|at| at + 1).filter(has_headers);
     let starts: Vec<_> = [0].into_iter().chain(later).chain([bytes.len()]).collect();
@@ -108,7 +108,8 @@ fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Resu
     }
 }
 
-/// Some clients send the path that a file had, and a slash in a name is mostly part of a date.
+/// Adds an attachment. A Windows path, which some clients send, is cut to its file name. Slashes are replaced, since
+/// they are mostly part of a date.
 fn attachment(case: &mut Case, name: &str, content: &[u8]) -> Result<()> {
     case.member(&name.rsplit('\\').next().unwrap_or(name).replace('/', "_"), content)
 }
@@ -143,7 +144,8 @@ fn default_name(media_type: &str) -> String {
     }
 }
 
-/// The parts between boundaries. Where the headers name none that is there, the first line that looks like one counts.
+/// Splits a multipart body. If the declared boundary is missing or never occurs, the first line that looks like a
+/// boundary is used.
 fn split<'a>(body: &'a [u8], boundary: Option<&str>) -> Vec<&'a [u8]> {
     let named = boundary.map(|boundary| split_at(body, format!("--{}", boundary.trim_end()).as_bytes()));
     named.filter(|parts| !parts.is_empty()).unwrap_or_else(|| {
@@ -159,7 +161,7 @@ fn split_at<'a>(body: &'a [u8], mark: &[u8]) -> Vec<&'a [u8]> {
     for at in memmem::find_iter(body, mark).filter(|at| *at == 0 || body[at - 1] == b'\n') {
         let line_end = memchr::memchr(b'\n', &body[at..]).map_or(body.len(), |length| at + length + 1);
         let rest = body.get(at + mark.len()..line_end).unwrap_or(b"?").trim_ascii();
-        // Otherwise it is a longer boundary that begins alike.
+        // Any other text on the line means a longer boundary with the same prefix.
         if rest.is_empty() || rest == b"--" {
             let before = start.and_then(|start| body.get(start..at));
             parts.extend(before.map(|part| part.strip_suffix(b"\r\n").or(part.strip_suffix(b"\n")).unwrap_or(part)));

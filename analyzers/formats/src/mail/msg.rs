@@ -1,4 +1,4 @@
-//! Outlook's MSG: a compound file with a stream for each long property, and a storage for each attachment.
+//! Reads Outlook's MSG format: a compound file with a stream for each long property and a storage for each attachment.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
@@ -11,7 +11,7 @@ use crate::case::Case;
 use crate::documents::compound::{MAIL_PROPERTY, Streams};
 
 const SHORT_PROPERTIES: &str = "__properties_version1.0";
-/// The storage of an attached mail or object, within its attachment's.
+/// The storage that holds an attached mail or object, inside the attachment's storage.
 const ATTACHED: &str = "__substg1.0_3701000D/";
 const INTEGER: u16 = 3;
 
@@ -41,7 +41,7 @@ pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
 
 fn add<'a>(properties: &mut Properties<'a>, name: &str, content: &'a [u8]) {
     if name == SHORT_PROPERTIES {
-        // Its header's length depends on what it describes, but the entries always end with the stream.
+        // The stream's header varies in length, so the fixed-size entries are read from the end.
         for entry in content.rchunks_exact(16).filter(|entry| entry.starts_with(&INTEGER.to_le_bytes())) {
             properties.0.entry(u16::from_le_bytes([entry[2], entry[3]])).or_insert((INTEGER, &entry[8..12]));
         }
@@ -50,7 +50,7 @@ fn add<'a>(properties: &mut Properties<'a>, name: &str, content: &'a [u8]) {
     }
 }
 
-/// A storage as a compound file of its own. It has no times in it, so that its hash is the same each time.
+/// Rebuilds a storage as a standalone compound file. Its timestamps are fixed, so that its hash is reproducible.
 fn rebuild(streams: &[(&str, &[u8])]) -> Result<Option<Vec<u8>>> {
     if streams.is_empty() {
         return Ok(None);

@@ -1,4 +1,4 @@
-//! TNEF, known as `winmail.dat`: a run of attributes, some of which hold lists of properties.
+//! Reads TNEF (`winmail.dat`): a sequence of attributes, some of which hold lists of MAPI properties.
 
 use anyhow::{Result, bail};
 
@@ -6,14 +6,14 @@ use super::mapi::{ATTACHMENT_DATA, BINARY, BODY, Mail, NARROW, OBJECT, Propertie
 use crate::binary::Reader;
 use crate::case::Case;
 
-/// An attribute's level, id, type, length and checksum.
+/// The combined size of an attribute's level, id, type, length and checksum.
 const ATTRIBUTE_OVERHEAD: usize = 11;
 const MULTIPLE: u16 = 0x1000;
 const FIRST_NAMED: u16 = 0x8000;
 
 pub fn open(case: &mut Case) -> Result<()> {
     let (mut rest, mut mail) = (Reader::at(case.subject.bytes, 6), Mail::default());
-    // Gateways leave a line end behind it.
+    // Mail gateways may append a line end, which is too short to be an attribute.
     while rest.0.len() >= ATTRIBUTE_OVERHEAD {
         let (id, length) = (rest.skip(1)?.u16()?, rest.skip(2)?.u32()?);
         let value = rest.take_up_to(length);

@@ -1,4 +1,4 @@
-//! Transfer encodings, with the errors that clients pass over.
+//! Decodes MIME transfer encodings, tolerating the same errors as mail clients do.
 
 use std::borrow::Cow;
 
@@ -18,7 +18,8 @@ pub fn decode<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     }
 }
 
-/// Junk within it is skipped. After padding or an empty line, junk is a footer, and ends it.
+/// Decodes base64 and skips invalid characters. After padding or a blank line, an invalid line is taken for a footer
+/// and ends the data.
 fn base64(body: &[u8]) -> Vec<u8> {
     let (mut digits, mut may_end) = (Vec::with_capacity(body.len()), false);
     let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
@@ -52,7 +53,7 @@ fn quoted_printable(mut rest: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The files that stand in a text between `begin` and `end`, each with its name.
+/// Returns the name and content of each uuencoded file in the text.
 pub fn uuencoded(text: &[u8]) -> Vec<(String, Vec<u8>)> {
     let (mut lines, mut files) = (text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end), Vec::new());
     while let Some(line) = lines.next() {

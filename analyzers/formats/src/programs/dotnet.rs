@@ -1,4 +1,4 @@
-//! The metadata of a .NET program: its runtime, its names and its literals.
+//! Reads the runtime version, identifiers and string literals from the metadata of a .NET program.
 
 use anyhow::{Result, ensure};
 use vivarium_model::report::DotNet;
@@ -34,7 +34,7 @@ pub fn read(image: &Image, address: u32) -> Result<DotNet> {
     })
 }
 
-/// The first table has one row, whose second field is the name.
+/// Returns the module's name, which is the second field in the only row of the first table.
 fn module(tables: &[u8], identifiers: &[u8]) -> Result<String> {
     let mut fields = Reader::at(tables, 6);
     let (widths, present) = (fields.u8()?, fields.skip(1)?.u64()?);
@@ -43,7 +43,7 @@ fn module(tables: &[u8], identifiers: &[u8]) -> Result<String> {
     Ok(String::from_utf8_lossy(Reader::at(identifiers, name).terminated()).into())
 }
 
-/// Its length takes one, two or four bytes, as the first bits say.
+/// Reads a string literal. Its length takes one, two or four bytes, depending on the top bits of the first.
 fn literal(rest: &mut Reader) -> Result<String> {
     let first = rest.u8()?;
     let (start, more) = match first >> 6 {

@@ -1,4 +1,4 @@
-//! ELF.
+//! Reads the header, sections, imports and exports of an ELF file.
 
 use anyhow::Result;
 use goblin::elf::Elf;
@@ -10,13 +10,13 @@ use goblin::options::ParseOptions;
 use super::{MAX_SECTIONS, finish, header, names, section, upx};
 use crate::case::Case;
 
-/// What ends a signed kernel module.
+/// The marker at the end of a signed kernel module.
 const MODULE_SIGNATURE: &[u8] = b"~Module signature appended~\n";
 
 pub fn open(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
     upx::unpack(case)?;
-    // A panic would be a gap, and this program may well run.
+    // A panic in the library must not become a gap, because the program may still run.
     let Ok(Ok(elf)) = std::panic::catch_unwind(|| Elf::parse_with_opts(bytes, &ParseOptions::permissive())) else {
         return Ok(());
     };

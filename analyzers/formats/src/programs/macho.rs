@@ -1,4 +1,4 @@
-//! Mach-O, for one CPU or several.
+//! Reads the header, sections, imports and exports of a Mach-O file, and splits a universal binary by architecture.
 
 use anyhow::Result;
 use goblin::mach::constants::cputype::get_arch_name_from_types;
@@ -50,7 +50,7 @@ fn describe(case: &mut Case, file: &MachO) -> Result<()> {
     let symbols = || file.symbols().map_while(Result::ok).filter(|(_, symbol)| symbol.is_global() && !symbol.is_stab());
     program.imports = names(symbols().filter(|(_, symbol)| symbol.is_undefined()).map(|(name, _)| name));
     program.exports = names(symbols().filter(|(_, symbol)| !symbol.is_undefined()).map(|(name, _)| name));
-    // The first stands for the file itself.
+    // The library's first entry stands for the file itself.
     program.libraries = names(file.libs.iter().skip(1));
     program.has_signature =
         file.load_commands.iter().any(|own| matches!(own.command, CommandVariant::CodeSignature(_)));

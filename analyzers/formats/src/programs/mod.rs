@@ -1,4 +1,5 @@
-//! Programs. Their headers may be spoilt on purpose, so what cannot be read of them is left out and is no gap.
+//! Parses PE, ELF and Mach-O executables. Malware corrupts its headers on purpose, so a field that cannot be read is
+//! left out and does not count as a gap.
 
 mod dotnet;
 pub(crate) mod elf;
@@ -15,16 +16,16 @@ use crate::archives::appended;
 use crate::binary::Reader;
 use crate::case::{Case, clean};
 
-/// Of each list.
+/// The limit on each list, such as imports or exports.
 const MAX_ENTRIES: usize = 2000;
 const MAX_SECTIONS: usize = 200;
 const MAX_NAME_CHARACTERS: usize = 300;
-/// Sections may overlap, so each is measured by its start.
+/// Entropy is measured over at most this many bytes, because many sections may overlap the same data.
 const ENTROPY_BYTES: usize = 4 << 20;
 
 fn entropy(bytes: &[u8]) -> f64 {
     let (bytes, mut counts) = (&bytes[..bytes.len().min(ENTROPY_BYTES)], [[0_u32; 256]; 4]);
-    // Four tables, so that a run of one byte does not wait on one counter.
+    // With four tables, a run of equal bytes does not stall on updates to a single counter.
     for four in bytes.chunks(4) {
         counts
             .iter_mut()
@@ -37,7 +38,7 @@ fn entropy(bytes: &[u8]) -> f64 {
     (bits.abs() * 100.0).round() / 100.0
 }
 
-/// `access` is whether it can be read, written and run.
+/// Describes a section. `access` says whether it is readable, writable and executable.
 fn section(bytes: &[u8], name: &str, offset: u64, size: u64, access: [bool; 3]) -> Section {
     Section {
         name: clean(name, MAX_NAME_CHARACTERS),
@@ -60,7 +61,8 @@ fn header<const N: usize>(fields: [(&str, String); N]) -> Program {
     }
 }
 
-/// `end` is that of all that the headers account for, and `tail` how much of the file's end a signature takes.
+/// Stores the program's details and examines its overlay. `end` is where the data that the headers describe ends, and
+/// `tail` is the size of a signature at the end of the file.
 fn finish(case: &mut Case, program: Program, end: u64, tail: u64) -> Result<()> {
     let bytes = case.subject.bytes;
     let overlay = Reader::at(bytes, end).take_up_to((bytes.len() as u64).saturating_sub(end).saturating_sub(tail));

@@ -1,4 +1,4 @@
-//! PE: Windows programs and libraries.
+//! Reads the header, sections, imports and exports of a PE file, and computes its import hash.
 
 use std::collections::HashSet;
 
@@ -14,11 +14,11 @@ use super::{MAX_SECTIONS, dotnet, finish, header, names, resources, section, upx
 use crate::binary::Reader;
 use crate::case::Case;
 
-/// The import hash spells out the functions that these libraries export by number.
+/// The names of the functions that some libraries export by ordinal. The import hash uses these names.
 const ORDINALS: &str = include_str!("ordinals.tsv");
 const ACCESS: [u32; 3] = [0x4000_0000, 0x8000_0000, 0x2000_0000];
 
-/// The file as the loader lays it out.
+/// A parsed PE file that can be read by relative virtual address (RVA).
 pub struct Image<'a> {
     bytes: &'a [u8],
     pe: PE<'a>,
@@ -35,7 +35,7 @@ impl<'a> Image<'a> {
         Some(Self { bytes, pe: parse(options).or_else(|| parse(options.with_parse_imports(false)))? })
     }
 
-    /// From a relative address on. Empty if the file has nothing there.
+    /// Returns a reader that starts at an RVA. It is empty if the address is not backed by the file.
     pub fn at(&self, address: u32) -> Reader<'a> {
         let alignment = self.pe.header.optional_header.map_or(0, |own| own.windows_fields.file_alignment);
         let offset = utils::find_offset(address as usize, &self.pe.sections, alignment, &ParseOptions::default());
@@ -64,7 +64,7 @@ fn function(import: &Import) -> String {
     name.map_or(format!("ord{number}"), String::from)
 }
 
-/// As `#ORDINAL`.
+/// Returns the exports that have no name, each written as `#ORDINAL`.
 fn nameless_exports<'a>(pe: &'a PE) -> impl Iterator<Item = String> + 'a {
     pe.export_data.iter().flat_map(|data| {
         let named: HashSet<_> = data.export_ordinal_table.iter().map(|place| usize::from(*place)).collect();
@@ -118,7 +118,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     let directories = optional.data_directories;
     program.dotnet =
         directories.get_clr_runtime_header().and_then(|clr| dotnet::read(&image, clr.virtual_address).ok());
-    // This one directory gives a place in the file, and no address.
+    // Unlike the other data directories, this one holds a file offset and not an RVA.
     let signature = directories
         .get_certificate_table()
         .map(|table| Reader::at(bytes, table.virtual_address).take_up_to(table.size));

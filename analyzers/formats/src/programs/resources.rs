@@ -1,4 +1,4 @@
-//! A Windows program's resources: a tree of types, names and languages.
+//! Reads the resource tree of a PE file, whose three levels are type, name and language.
 
 use anyhow::Result;
 use vivarium_model::report::Resource;
@@ -10,7 +10,7 @@ use crate::case::{Case, clean};
 use crate::text;
 
 const LEVELS: usize = 3;
-/// In an entry: it has a name in place of a number, or leads to a table in place of data.
+/// In a directory entry, this bit marks a name rather than an id, or a subdirectory rather than data.
 const HIGH_BIT: u32 = 1 << 31;
 const TYPES: [&str; 25] = [
     "",
@@ -41,7 +41,7 @@ const TYPES: [&str; 25] = [
 ];
 const ARCHIVES: [&[u8]; 5] = [b"PK\x03\x04", b"MSCF", b"7z\xbc\xaf", b"Rar!", b"\x1f\x8b\x08"];
 
-/// Programs and archives among them become members.
+/// Lists the resources, and extracts those that are programs or archives.
 pub fn read(case: &mut Case, image: &Image, address: u32) -> Result<Vec<Resource>> {
     let (tree, mut places) = (image.at(address).0, vec![(String::new(), HIGH_BIT)]);
     for level in 0..LEVELS {
@@ -56,7 +56,7 @@ pub fn read(case: &mut Case, image: &Image, address: u32) -> Result<Vec<Resource
         let mut fields = Reader::at(tree, place);
         let (Ok(address), Ok(size)) = (fields.u32(), fields.u32()) else { continue };
         let (name, content) = (clean(&path[1..], MAX_NAME_CHARACTERS), image.at(address).take_up_to(size));
-        // They may all point to the same bytes.
+        // The total is limited because every entry may point to the same bytes.
         let Some(left) = unread.checked_sub(content.len()) else { break };
         unread = left;
         if content.starts_with(b"MZ") {

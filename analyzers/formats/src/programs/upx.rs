@@ -1,4 +1,4 @@
-//! Programs that are packed with UPX. The unpacked copy is examined, and the original is what runs.
+//! Unpacks programs that are packed with UPX. The unpacked copy is examined, but the original is what runs.
 
 use std::fs::{
     File, {self},
@@ -14,7 +14,7 @@ use crate::tool::Tool;
 
 const UPX: Tool = Tool { program: "upx-ucl", package: "upx-ucl" };
 const MAGIC: &[u8] = b"UPX!";
-/// The record that ends a packed ELF file. It begins with the magic, and gives the unpacked size at 24.
+/// The size of the trailer of a packed ELF file. It begins with the magic, and has the unpacked size at offset 24.
 const TRAILER_BYTES: usize = 36;
 const HEAD_BYTES: usize = 2048;
 
@@ -52,7 +52,7 @@ pub fn unpack(case: &mut Case) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let [packed, unpacked] = ["packed", "unpacked"].map(|name| folder.path().join(name));
     fs::write(&packed, repaired.as_deref().unwrap_or(bytes))?;
-    // It still runs, and its memory is dumped, so failing here is no gap.
+    // A failure here is not a gap, because the program still runs and its memory is dumped.
     match UPX.run(["-dqq".as_ref(), "-o".as_ref(), unpacked.as_os_str(), packed.as_os_str()]) {
         Ok((_, ending)) if ending.is_good() => {
             case.feature(FeatureKind::Packed, "UPX");

@@ -1,5 +1,5 @@
-//! Gets at one member's content. What is locked or packed in a rare way is handed on as an archive of its own,
-//! in which the library or 7-Zip cannot see anything but this member.
+//! Extracts one ZIP member. An encrypted member, or one with a rare compression method, is wrapped in an archive of its
+//! own, so that the `zip` crate or 7-Zip sees only that member.
 
 use std::io::{
     Read, Seek, SeekFrom, Write, {self},
@@ -22,10 +22,10 @@ const DEFLATED: u16 = 8;
 const AES_FIELD: u16 = 0x9901;
 const LOCKED: u16 = 1;
 const STRONGLY_LOCKED: u16 = 0x40;
-/// A password that gets this far into a member without an error is right, and a bomb is not read to its end.
+/// A password counts as right once this much decrypts without an error, so a zip bomb is not read to its end.
 const PROOF_BYTES: u64 = 64 << 20;
 
-/// Fails at its end if the checksum is wrong.
+/// A reader that fails at the end of its input if the CRC is wrong.
 struct Checked<R>(CrcReader<R>, Option<u32>);
 
 impl<R: Read> Read for Checked<R> {
@@ -39,15 +39,15 @@ impl<R: Read> Read for Checked<R> {
     }
 }
 
-/// A member's data between headers of our own, without a copy of it.
-struct Alone<'a> {
+/// A ZIP archive made of generated headers around one member's data, which it borrows rather than copies.
+struct SingleMemberZip<'a> {
     head: Vec<u8>,
     data: &'a [u8],
     tail: Vec<u8>,
     at: u64,
 }
 
-impl Read for Alone<'_> {
+impl Read for SingleMemberZip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut skipped = self.at as usize;
         for part in [&self.head, self.data, &self.tail] {
@@ -60,7 +60,7 @@ impl Read for Alone<'_> {
     }
 }
 
-impl Seek for Alone<'_> {
+impl Seek for SingleMemberZip<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let at = match to {
             SeekFrom::Start(at) => Some(at),
@@ -75,12 +75,12 @@ impl Seek for Alone<'_> {
 }
 
 impl<'a> Entry<'a> {
-    /// Compiled Java, which runs only as part of its archive.
+    /// Returns whether this is compiled Java or Android code, which runs only as part of its archive.
     pub fn is_code(&self) -> bool {
         self.name.ends_with(".class") || self.name.ends_with(".dex")
     }
 
-    /// None if it is locked, or packed in a rare way.
+    /// Returns the decompressed content, or None if the member is encrypted or uses a rare compression method.
     pub fn plain_content(&self) -> Option<impl Read + 'a> {
         let content: Box<dyn Read> = match self.method {
             _ if self.flags & LOCKED != 0 => return None,
@@ -105,16 +105,16 @@ impl<'a> Entry<'a> {
         let aes_method = self.extra_field(AES_FIELD).and_then(|field| field.get(5)).map(|method| u16::from(*method));
         let is_usual =
             [STORED, DEFLATED].contains(&aes_method.unwrap_or(self.method)) && self.flags & STRONGLY_LOCKED == 0;
-        match ZipArchive::new(self.alone()) {
+        match ZipArchive::new(self.as_own_archive()) {
             Ok(archive) if is_usual => Self::extract_locked(case, member, archive),
             _ => self.extract_rare(case),
         }
     }
 
-    fn extract_locked(case: &mut Case, member: Member, mut archive: ZipArchive<Alone>) -> Result<()> {
-        // One wrong password in 256 passes ZipCrypto's own check, so the content has to prove it.
+    fn extract_locked(case: &mut Case, member: Member, mut archive: ZipArchive<SingleMemberZip>) -> Result<()> {
+        // One wrong password in 256 passes ZipCrypto's own check, so the content is decrypted to confirm it.
         let opens = |password: &str| {
-            Ok(spellings(password).into_iter().find(|bytes| {
+            Ok(password_encodings(password).into_iter().find(|bytes| {
                 let content = archive.by_index_decrypt(0, bytes);
                 content.is_ok_and(|content| io::copy(&mut content.take(PROOF_BYTES), &mut io::sink()).is_ok())
             }))
@@ -127,18 +127,18 @@ impl<'a> Entry<'a> {
 
     fn extract_rare(&self, case: &mut Case) -> Result<()> {
         let mut copy = tempfile::NamedTempFile::new()?;
-        io::copy(&mut self.alone(), &mut copy)?;
+        io::copy(&mut self.as_own_archive(), &mut copy)?;
         copy.flush()?;
         let archive = Archive { path: copy.path(), format: Some("zip") };
-        let is_unknown = |complaints: &str| complaints.contains("Unsupported Method");
+        let is_unknown = |stderr: &str| stderr.contains("Unsupported Method");
         let opens = |password: &str| {
             let ending = archive.test(password)?;
-            Ok((ending.is_good() || is_unknown(&ending.complaints)).then(|| password.to_owned()))
+            Ok((ending.is_good() || is_unknown(&ending.stderr)).then(|| password.to_owned()))
         };
         let password = if self.flags & LOCKED == 0 { Some(String::new()) } else { case.unlock(&self.name, opens)? };
         let Some(password) = password else { return Ok(()) };
         match archive.extract_one(case, &self.name, Some(self.size), &password)? {
-            Some(ending) if is_unknown(&ending.complaints) => {
+            Some(ending) if is_unknown(&ending.stderr) => {
                 case.gap(
                     GapCode::Unsupported,
                     format!("{} is packed with a method that cannot be read here", self.name),
@@ -150,7 +150,7 @@ impl<'a> Entry<'a> {
         Ok(())
     }
 
-    fn alone(&self) -> Alone<'a> {
+    fn as_own_archive(&self) -> SingleMemberZip<'a> {
         let aes = self.extra_field(AES_FIELD).and_then(|field| field.get(..7));
         let extra = aes.map(|field| [&AES_FIELD.to_le_bytes()[..], &[7, 0], field].concat()).unwrap_or_default();
         let (packed, size) = (self.data.len() as u32, self.size.min(u64::from(u32::MAX) - 1) as u32);
@@ -161,19 +161,20 @@ impl<'a> Entry<'a> {
                 .concat()
         };
         let head = [LOCAL, &fields, b"x", &extra].concat();
-        // The flag for a descriptor decides how ZipCrypto checks a password, so it stays, and there has to be one.
+        // The data descriptor flag decides how ZipCrypto checks a password, so the flag is kept and a descriptor is
+        // written to match.
         let descriptor = [*b"PK\x07\x08", self.crc.to_le_bytes(), packed.to_le_bytes(), size.to_le_bytes()];
         let descriptor = if self.flags & 8 == 0 { &[] } else { descriptor.as_flattened() };
         let listing = [CENTRAL, &[63, 0], &fields, &[0; 14], b"x", &extra].concat();
         let places = [listing.len(), head.len() + self.data.len() + descriptor.len()]
             .map(|number| (number as u32).to_le_bytes());
         let tail = [descriptor, &listing, END, &[0, 0, 0, 0, 1, 0, 1, 0], places.as_flattened(), &[0, 0]].concat();
-        Alone { head, data: self.data, tail, at: 0 }
+        SingleMemberZip { head, data: self.data, tail, at: 0 }
     }
 }
 
-/// The bytes that tools make of a password, which differ once it has more than ASCII.
-fn spellings(password: &str) -> Vec<Vec<u8>> {
+/// Returns the password in each encoding that ZIP tools use. They differ only for non-ASCII characters.
+fn password_encodings(password: &str) -> Vec<Vec<u8>> {
     let mut all = vec![password.as_bytes().to_vec()];
     if !password.is_ascii() {
         use encoding_rs::{GBK, IBM866, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};

@@ -1,4 +1,4 @@
-//! Finds every member that some tool would find: by each directory in the file, and by the members' own headers.
+//! Lists every ZIP member that any tool might find, from each central directory in the file and from the local headers.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -18,7 +18,8 @@ const LOCATOR_64: &[u8] = b"PK\x06\x07";
 const DESCRIPTOR: &[u8] = b"PK\x07\x08";
 /// The flag of a member whose sizes follow its data.
 const HAS_DESCRIPTOR: u16 = 8;
-/// Headers read, over all directories. Far above the limit on members, which folders do not count towards.
+/// The limit on headers read from all directories together. It is far above the limit on members, because folders count
+/// here but not there.
 const MAX_RECORDS: usize = 500_000;
 const MAX_NAME_BYTES: usize = 4096;
 
@@ -34,28 +35,29 @@ pub struct Entry<'a> {
     pub extra: &'a [u8],
     pub data: &'a [u8],
     pub is_link: bool,
-    /// The last directory does not list it so.
+    /// Whether the last central directory omits this entry, or lists it differently.
     pub is_hidden: bool,
-    /// It has no directory entry and no descriptor, so nothing says where it ends.
+    /// Whether the member's end is unknown, because it has neither a directory entry nor a data descriptor.
     pub is_open_ended: bool,
 }
 
 pub struct Entries<'a> {
     bytes: &'a [u8],
-    /// By where each one's header starts.
+    /// Each entry with the offset of its local header.
     all: Vec<(usize, Entry<'a>)>,
     seen: HashSet<(usize, u16, usize)>,
-    /// Where the members' data starts and ends. Headers in there belong to an archive within this one.
+    /// The start and end of each member's data. A header inside such a range belongs to a nested archive.
     covered: BTreeMap<usize, usize>,
     records: usize,
     lost: usize,
     pub comment: &'a [u8],
-    /// Of the last directory.
+    /// The offset at which the last central directory's end record ends.
     pub end: Option<usize>,
 }
 
 impl<'a> Entry<'a> {
-    /// The fields that both kinds of header share, from the flags to the lengths. Returns the packed size too.
+    /// Reads the fields that local and central headers share. Returns the entry, its compressed size, and the lengths
+    /// of its name and extra field.
     fn read(fields: &mut Reader<'a>) -> Result<(Self, u64, [u16; 2])> {
         let (flags, method, time, crc) = (fields.u16()?, fields.u16()?, fields.u32()?, fields.u32()?);
         let (packed, size) = (fields.u32()?.into(), fields.u32()?.into());
@@ -68,7 +70,7 @@ impl<'a> Entry<'a> {
             .find_map(|(id, value)| (id == wanted).then_some(value))
     }
 
-    /// ZIP64 keeps the numbers that are too large for their fields in an extra one, in this order.
+    /// Applies the ZIP64 extra field, which holds the values that overflow 32 bits, in this order.
     fn widen(&mut self, packed: &mut u64, offset: &mut u64) {
         let mut wide = Reader(self.extra_field(1).unwrap_or_default());
         for number in [&mut self.size, packed, offset].into_iter().filter(|number| **number == u64::from(u32::MAX)) {
@@ -76,7 +78,8 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// Its data runs to the end of the file, until the packed size, which is returned, is applied.
+    /// Reads a local header. The entry's data runs to the end of the file until the caller cuts it to the compressed
+    /// size, which is also returned.
     fn local(bytes: &'a [u8], start: usize) -> Result<(Self, u64)> {
         let mut fields = Reader::at(bytes, start);
         ensure!(fields.take(6)?.starts_with(LOCAL), "no header is there");
@@ -88,7 +91,8 @@ impl<'a> Entry<'a> {
 }
 
 impl<'a> Entries<'a> {
-    /// By the directories that end after `start`, apart from those of archives that have one of the `known` sizes.
+    /// Reads the central directories that end after `start`. Skips an archive whose size is in `known`, because it has
+    /// already been extracted as a member.
     pub fn listed(bytes: &'a [u8], start: usize, known: &HashSet<u64>) -> Self {
         let (all, seen, covered, records, lost, comment, end) = Default::default();
         let mut entries = Self { bytes, all, seen, covered, records, lost, comment, end };
@@ -115,7 +119,8 @@ impl<'a> Entries<'a> {
             let mut wide = Reader::at(self.bytes, listing_end + 40);
             (size, offset) = (wide.u64()?, wide.u64()?);
         }
-        // Some tools go back from the end by the size, which allows for data in front. Others trust the offset.
+        // Some tools find the directory by subtracting its size from its end, which allows for prepended data. Others
+        // trust the stored offset.
         let by_size = (listing_end as u64).checked_sub(size).context("it is too large")?;
         let end = self.bytes.len() - fields.0.len();
         ensure!(!known.contains(&(end as u64).wrapping_sub(by_size.wrapping_sub(offset))), "it is a member already");
@@ -155,7 +160,7 @@ impl<'a> Entries<'a> {
         };
         entry.data = Reader(local.data).take_up_to(packed);
         (entry.is_link, entry.is_hidden) = (attributes >> 28 == 0xa, is_hidden);
-        // A tool that reads from the front goes by the other name.
+        // A streaming tool uses the name in the local header, so a different name there makes a second entry.
         let differs = |(a, b): (&u8, &u8)| a != b && a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric();
         let is_ascii = entry.raw_name.is_ascii() && local.raw_name.is_ascii();
         let is_renamed = is_ascii
@@ -166,7 +171,7 @@ impl<'a> Entries<'a> {
         Ok(true)
     }
 
-    /// Returns whether it is new.
+    /// Returns whether no earlier entry has the same data.
     fn add(&mut self, start: usize, entry: Entry<'a>) -> bool {
         let is_new = self.seen.insert((start, entry.method, entry.data.len()));
         if !entry.data.is_empty() && !entry.is_open_ended {
@@ -181,7 +186,7 @@ impl<'a> Entries<'a> {
         is_new
     }
 
-    /// By their own headers, as a tool finds them that reads from the front or repairs.
+    /// Adds the members that only their local headers reveal, as a streaming or repairing tool would find them.
     pub fn add_unlisted(&mut self) {
         let listed: HashSet<_> = self.all.iter().map(|(start, _)| *start).collect();
         let descriptors: Vec<_> = memmem::find_iter(self.bytes, DESCRIPTOR).take(MAX_RECORDS).collect();
@@ -230,7 +235,7 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// In the order of the file, without folders.
+    /// Decodes the names, and returns the entries in file order, without folders.
     pub fn named(mut self) -> Vec<Entry<'a>> {
         self.all.sort_by_key(|(start, _)| *start);
         let mut entries: Vec<_> = self.all.into_iter().map(|(_, entry)| entry).collect();

@@ -1,4 +1,4 @@
-//! ZIP, and the formats that are one.
+//! Extracts ZIP archives and the formats that are built on ZIP, such as JAR and APK.
 
 mod content;
 mod entries;
@@ -9,7 +9,7 @@ use vivarium_model::report::FeatureKind;
 
 use self::entries::Entries;
 pub use self::entries::Entry;
-use crate::case::{Case, Nature};
+use crate::case::{Case, Role};
 
 /// Lists the archive, and hands its entries to `read`.
 pub fn open(case: &mut Case, read: fn(&mut Case, &[Entry]) -> Result<()>) -> Result<()> {
@@ -27,26 +27,28 @@ pub fn open(case: &mut Case, read: fn(&mut Case, &[Entry]) -> Result<()>) -> Res
 
     read(case, &entries)?;
     ensure!(end.is_some(), "its directory is missing, so it may be cut short");
-    case.leftover(&bytes[end.unwrap_or(bytes.len())..])
+    case.trailing_data(&bytes[end.unwrap_or(bytes.len())..])
 }
 
 pub fn extract_all(case: &mut Case, entries: &[Entry]) -> Result<()> {
     let has = |name: &str| entries.iter().any(|entry| entry.name == name);
     match () {
-        _ if has("AndroidManifest.xml") => case.retype("apk", Nature::AsIdentified),
+        _ if has("AndroidManifest.xml") => case.retype("apk", Role::AsIdentified),
         _ if has("META-INF/MANIFEST.MF") && entries.iter().any(Entry::is_code) => {
-            case.retype("jar", Nature::AsIdentified)
+            case.retype("jar", Role::AsIdentified)
         }
-        _ => case.retype("zip", Nature::Container),
+        _ => case.retype("zip", Role::Container),
     }
     entries.iter().try_for_each(|entry| entry.extract(case))
 }
 
-/// Without a directory, what looks like a member may be anything, so only listed ones count here.
+/// Extracts a ZIP archive that is appended to another file. Only members that a central directory lists count, because
+/// a lone local header could be a chance match.
 pub fn open_appended(case: &mut Case, start: usize) -> Result<()> {
     let found = Entries::listed(case.subject.bytes, start, &case.member_sizes);
-    // Compression leaves a member that it cannot shrink almost as it was, with a few bytes of its own in between.
-    if case.nature != Nature::AsIdentified && !found.is_whole() {
+    // A compressor stores an incompressible inner ZIP almost unchanged, with a few bytes of its own in between. That
+    // looks like a damaged appended archive, so it is skipped.
+    if case.role != Role::AsIdentified && !found.is_whole() {
         return Ok(());
     }
     found.report_damage(case);

@@ -1,4 +1,5 @@
-//! Members' names. Old tools wrote them in their system's code page, and did not say which.
+//! Decodes the names of ZIP members. Old tools wrote names in their system's code page without recording which, so the
+//! encoding is guessed.
 
 use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, IBM866, KOI8_U, SHIFT_JIS, WINDOWS_1251};
 use oem_cp::code_table::DECODING_TABLE_CP437;
@@ -24,11 +25,11 @@ pub fn name_all(entries: &mut [Entry]) {
     }
 }
 
-/// None stands for the format's own, code page 437.
+/// Guesses the encoding of the names. None means ZIP's default, code page 437.
 fn guess(names: &[u8]) -> Option<&'static Encoding> {
     let high: Vec<_> = names.iter().copied().filter(|byte| !byte.is_ascii()).collect();
     let longest_run = names.split(u8::is_ascii).map(<[u8]>::len).max().unwrap_or(0);
-    // In a Western name, an accented letter stands among plain ones, and 437 keeps those in one range.
+    // In a Western name, accented letters stand among ASCII ones, and code page 437 keeps them in one range.
     let is_western = longest_run <= 2 && high.iter().all(|byte| matches!(byte, 0x80..=0xa7 | 0xe1));
     let is_cyrillic = high.iter().all(|byte| matches!(byte, 0x80..=0xaf | 0xe0..=0xf1));
     match text::guess(names) {
