@@ -1,4 +1,4 @@
-//! The folder that holds an installation's state, and scratch folders in it that outlive no process.
+//! Manages the home, which is the folder that holds an installation's state, and the temporary folders inside it.
 
 use std::fs::{
     DirBuilder, File, {self},
@@ -13,14 +13,14 @@ use nix::unistd::geteuid;
 
 const ROOTS: &str = "/var/lib/vivarium";
 
-/// This process's scratch folders, for when a signal ends it.
+/// This process's scratch folders, listed so that they can be removed when a signal ends it.
 static IN_USE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
 impl Home {
-    /// `VIVARIUM_HOME`, or the default for this user. It is made if it is missing.
+    /// Opens `VIVARIUM_HOME`, or this user's default home, and creates it if it is missing.
     pub fn open() -> Result<Self> {
         let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         // Root would leave files there that the package's service cannot use.
@@ -43,7 +43,7 @@ impl Home {
         &self.0
     }
 
-    /// A folder of the home that only its owner can enter. Jails get at what is inside through mounts.
+    /// Creates a folder in the home that only its owner can enter. Jails reach its content through mounts.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let path = self.0.join(name);
         let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
@@ -51,11 +51,11 @@ impl Home {
         Ok(path)
     }
 
-    /// Also removes the scratch folders of processes that were killed.
+    /// Creates a temporary folder, and removes those that killed processes have left behind.
     pub fn scratch(&self) -> Result<Scratch> {
         let parent = self.folder("scratch")?;
         let create = || -> io::Result<Scratch> {
-            // Held so that no other process sweeps the new folder away before it is locked.
+            // This lock keeps other processes from removing the new folder before it has its own lock.
             let turn = File::open(&parent)?;
             turn.lock()?;
             for entry in fs::read_dir(&parent)? {
@@ -79,7 +79,7 @@ fn remove_if_unused(folder: &Path) -> io::Result<()> {
     fs::remove_dir_all(folder)
 }
 
-/// For a process that is about to exit without unwinding.
+/// Removes this process's scratch folders. Call it before exiting without unwinding.
 pub fn remove_all_scratch() {
     for path in in_use().iter() {
         // The next process to start sweeps up what this leaves.

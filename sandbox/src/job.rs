@@ -1,4 +1,4 @@
-//! What a machine's jail is asked to do, and the limits that it gets for that.
+//! Defines the jobs that a machine jail accepts, and computes the jail's resource limits.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ pub const ROLE: &str = "machine";
 const OVERHEAD_BYTES: u64 = 1536 << 20;
 /// The overlay is checked ten times a second, and the guest writes on for a moment after it is told to stop.
 const OVERLAY_SLACK_BYTES: u64 = 256 << 20;
-/// For restoring, handing files in and saving evidence, beside the sample's own time.
+/// The time for restoring the guest, copying files in and saving evidence, on top of the sample's own.
 pub(crate) const TIME_SLACK: Duration = Duration::from_secs(900);
 const MAX_TASKS: u64 = 256;
 
@@ -28,12 +28,12 @@ pub(crate) enum Job {
     Restore(Hardware, RunAs, RunIdentity),
 }
 
-/// The most real time that a sample and its boots can take.
+/// Returns the most real time that a sample and its reboots can take.
 pub(crate) fn longest(limits: &policy::Limits) -> Duration {
     Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)) + LONGEST_BOOT * limits.boots
 }
 
-/// A jail for a machine, as yet without folders.
+/// Returns the plan for a machine jail. The caller adds the input and output folders.
 pub(crate) fn plan(hardware: &Hardware, limits: &policy::Limits, input_bytes: u64) -> Plan {
     let scratch_bytes = mib(limits.disk_mib) + input_bytes + OVERLAY_SLACK_BYTES;
     let ram_bytes = mib(hardware.memory_mib);

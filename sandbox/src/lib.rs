@@ -1,4 +1,5 @@
-//! The boundary around a sample: jails, guests, the machines that run them, and the network that they see.
+//! Isolates and runs samples. This crate holds the jails, the guest images, the virtual machines and the simulated
+//! internet.
 
 pub mod broker;
 pub mod channel;

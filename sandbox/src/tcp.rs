@@ -1,4 +1,5 @@
-//! TCP in user space, on smoltcp. Each connection is polled alone, so a packet costs the same among thousands.
+//! A user-space TCP stack, built on smoltcp. Each connection is polled separately, so the cost of a packet does not
+//! grow with the number of connections.
 
 use std::net::IpAddr;
 
@@ -30,7 +31,7 @@ impl Endpoint {
     }
 }
 
-/// Answers as any address.
+/// A network interface that answers for every IP address.
 pub struct Stack {
     pub interface: Interface,
     link: Link,
@@ -117,7 +118,7 @@ mod tests {
     const GUEST: [u8; 4] = [192, 0, 2, 2];
     const IP_HEADER_BYTES: usize = 20;
 
-    /// With a right checksum, without which nothing else of a segment is read.
+    /// Wraps a segment in an IP packet with valid checksums, without which the stack would not read it.
     fn packet(mut segment: Vec<u8>, acknowledged: u32) -> Option<Vec<u8>> {
         let mut fields = TcpPacket::new_checked(&mut segment).ok()?;
         fields.set_ack_number(fields.ack_number() + acknowledged as usize / 2 + (acknowledged as usize).div_ceil(2));
@@ -127,7 +128,7 @@ mod tests {
         Some([&header.to_bytes()[..], &segment].concat())
     }
 
-    /// The bytes that a connection which the host opened has after these segments.
+    /// Opens a connection from the host, feeds it these segments, and returns how many bytes it has received.
     fn received(segments: [&[u8]; 2]) -> usize {
         let (mut stack, mut endpoint) = (Stack::new(&[HOST.into()], 1500), Endpoint::new(4096));
         endpoint.socket().connect(stack.interface.context(), (IpAddr::from(GUEST), 7), 9).unwrap();

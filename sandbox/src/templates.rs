@@ -1,4 +1,4 @@
-//! The folder `vm-templates/`, which the program carries inside it.
+//! Embeds the folder `vm-templates/` in the program.
 
 use include_dir::{Dir, include_dir};
 

@@ -1,4 +1,5 @@
-//! The cable of an emulated network card: Ethernet frames over QEMU's stream socket, each behind its length.
+//! Exchanges Ethernet frames with an emulated network card over QEMU's stream socket. Each frame is prefixed with its
+//! length.
 
 use std::collections::VecDeque;
 use std::io::{
@@ -11,9 +12,9 @@ use nix::poll::{PollFd, PollFlags};
 
 pub type Mac = [u8; 6];
 pub const HEADER_BYTES: usize = 14;
-/// QEMU's own largest frame.
+/// This is the size of QEMU's largest frame.
 const MAX_FRAME_BYTES: usize = 69_632;
-/// A guest that takes no frames loses them past this backlog, as on a real link.
+/// If the guest does not read, frames beyond this backlog are dropped, as on a real link.
 const MAX_BACKLOG_BYTES: usize = 8 << 20;
 
 pub fn frame(to: Mac, from: Mac, kind: u16, payload: &[u8]) -> Vec<u8> {
@@ -24,7 +25,7 @@ pub fn ip_frame(to: Mac, from: Mac, packet: &[u8]) -> Vec<u8> {
     frame(to, from, if packet.first().is_some_and(|first| first >> 4 == 6) { 0x86dd } else { 0x0800 }, packet)
 }
 
-/// Never blocks, since the guest decides when QEMU reads.
+/// The connection to one network card. It never blocks, since the guest decides when QEMU reads.
 pub struct Wire {
     stream: UnixStream,
     buffer: Vec<u8>,
@@ -43,7 +44,7 @@ impl Wire {
         PollFd::new(self.stream.as_fd(), PollFlags::POLLIN | writing)
     }
 
-    /// The frames that have arrived. Fails once QEMU is gone.
+    /// Returns the frames that have arrived. Fails once QEMU is gone.
     pub fn receive(&mut self) -> io::Result<Vec<Vec<u8>>> {
         match self.stream.read(&mut self.buffer[self.filled..]) {
             Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),

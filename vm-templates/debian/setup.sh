@@ -22,7 +22,7 @@ echo 'precedence ::ffff:0:0/96 100' >> /etc/gai.conf
 echo 'LANG=C.UTF-8' > /etc/default/locale
 systemd-machine-id-setup
 
-# Whatever systemd or cron starts during a run is put down to the sample, so neither may have work of its own.
+# Whatever systemd or cron starts during a run is attributed to the sample, so neither may have jobs of its own.
 for timer in /lib/systemd/system/*.timer; do
     systemctl mask "$(basename "$timer")"
 done
@@ -34,10 +34,10 @@ cat > /etc/sysctl.d/60-local.conf <<'END'
 net.ipv4.ping_group_range = 0 2147483647
 kernel.hung_task_timeout_secs = 0
 END
-# It would load by itself, and carries the emulator's name.
+# This module would load by itself, and its name reveals QEMU.
 rm /lib/modules/*/kernel/drivers/firmware/qemu_fw_cfg.ko*
 depmod "$(basename /lib/modules/*)"
-# When time is skipped, no service counts as hung and the journal has no rotation to do.
+# Skipped time must not make a service count as hung, or make the journal rotate.
 mkdir /etc/systemd/system/service.d
 printf '[Service]\nWatchdogSec=0\n' > /etc/systemd/system/service.d/watchdog.conf
 printf '[Journal]\nMaxFileSec=0\n' > /etc/systemd/journald.conf
@@ -55,7 +55,7 @@ Section "InputClass"
     Option "AccelerationProfile" "-1"
 EndSection
 END
-# A desktop has dozens of helpers. These only bear their names.
+# A real desktop runs dozens of helper processes. These idle programs only bear their names.
 echo 'int pause(void); int main(void) { for (;;) pause(); }' | gcc -x c -s -o /tmp/helper -
 for name in gvfsd gvfsd-fuse gvfsd-metadata gvfsd-trash gvfsd-network gvfsd-dnssd gvfsd-recent \
     gvfs-udisks2-volume-monitor gvfs-mtp-volume-monitor gvfs-gphoto2-volume-monitor gvfs-goa-volume-monitor \
@@ -67,7 +67,8 @@ for name in gvfsd gvfsd-fuse gvfsd-metadata gvfsd-trash gvfsd-network gvfsd-dnss
     install /tmp/helper "/usr/libexec/$name"
 done
 rm /tmp/helper
-# No menu and no shortcut, so that nothing which the user does starts a program. No clock, so that the screen is still.
+# There is no menu or shortcut, so that the simulated user cannot start a program. There is no clock, so that the screen
+# stays still.
 cat > /etc/jwm/system.jwmrc <<'END'
 <?xml version="1.0"?>
 <JWM>
@@ -88,7 +89,7 @@ Wants=systemd-udev-settle.service desktop.service
 [Service]
 ExecStart=/usr/lib/xorg/Xorg :0 vt7 -nolisten tcp -noreset -s 0 -dpms -extension GLX
 END
-# It reads none of the user's start-up files. The monitor goes through those, where it can watch.
+# The session reads none of the user's start-up files. The monitor runs those itself, where it can watch them.
 cat > /etc/systemd/system/desktop.service <<END
 [Unit]
 Description=Desktop session

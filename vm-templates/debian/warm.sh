@@ -14,10 +14,10 @@ if [ $# -gt 0 ]; then
     systemctl is-active display-manager.service desktop.service
     until xprop -root _NET_SUPPORTING_WM_CHECK | grep -q 'window id'; do sleep 0.5; done
 
-    # The journal is as long as the logs beside it.
+    # Fill the journal, so that it looks as well used as the logs beside it.
     for _ in $(seq 15); do zcat -f /var/log/syslog* /var/log/auth.log*; done | cut -d ' ' -f 4- | head -n "$(shuf -i 2400-3200 -n 1)" | systemd-cat -t systemd
 
-    # A disk in use is not empty. This takes no room on the host, and lies hidden under /sys.
+    # Make the disk look used. The file takes no room on the host, and is hidden under the mount of /sys.
     mount --bind / /mnt
     fallocate --length "$(shuf -i 45-90 -n 1)G" /mnt/sys/.reserved
     umount /mnt

@@ -63,7 +63,7 @@ def read(path: Path) -> str:
 
 
 def record(path: Path, name: str) -> list[str]:
-    """The fields of a name's line in etc/passwd or etc/group."""
+    """Returns the fields of a name's line in etc/passwd or etc/group."""
     for line in path.read_text().splitlines():
         if line.startswith(f"{name}:"):
             return line.split(":")
@@ -181,7 +181,7 @@ def dotfiles(home: Path, user: str, files: list[str]) -> None:
 
 
 def desktop(home: Path, inside: str, files: dict[str, float]) -> None:
-    """The recent files, thumbnails and Trash. `inside` is the home's path without the root's prefix."""
+    """Writes the recent files, thumbnails and Trash. `inside` is the home's path without the root's prefix."""
     marks = "".join('  <bookmark href="file://{0}/{1}" added="{2}" modified="{2}" visited="{2}"/>\n'.format(
         inside, name, date(ISO, files[name])) for name in sorted(files, key=files.__getitem__)[-randint(25, 50):])
     put(home / ".local/share/recently-used.xbel",
@@ -199,7 +199,7 @@ def desktop(home: Path, inside: str, files: dict[str, float]) -> None:
 
 
 def database(path: Path, tables: dict[str, list[tuple[object, ...]]]) -> None:
-    """Each key is a table's name and its columns after `id`, which counts from 1."""
+    """Writes an SQLite file. Each key is a table's name and its columns after `id`, which counts from 1."""
     path.unlink(missing_ok=True)
     with closing(sqlite3.connect(path)) as store, store:
         for head, rows in tables.items():
@@ -251,7 +251,7 @@ def settle(home: Path, uid: int, gid: int) -> None:
 
 
 def sessions() -> list[Session]:
-    """Boot and shutdown times: most weekdays, and the odd weekend."""
+    """Returns boot and shutdown times for most weekdays and the odd weekend."""
     days = [day * DAY for day in range(int(BORN // DAY) + 1, int(NOW // DAY))
             if randint(0, 9) < (9 if time.gmtime(day * DAY).tm_wday < 5 else 2)]
     return [(BORN, BORN + 3600)] + [(day + uniform(7, 10) * 3600, day + uniform(16, 20) * 3600) for day in days]

@@ -1,4 +1,4 @@
-"""Runs once inside the new root: takes Wine's easy tells out, and makes the profile of someone who works here."""
+"""Runs once in the new root. It hides the obvious signs of Wine, and creates a used Windows profile."""
 
 import os
 import random
@@ -21,9 +21,9 @@ RENAMED = {name: name[:-1] + "_" for name in EXPORTS} | {"Software\\Wine": "Soft
 # Windows has these, and Wine does not. Each becomes a program that does nothing, so that its command line is seen.
 ABSENT_TOOLS = ["bcdedit", "bitsadmin", "cipher", "cmstp", "curl", "forfiles", "ftp", "gpresult", "manage-bde",
                 "nltest", "nslookup", "pwsh", "quser", "runas", "takeown", "tar", "vssadmin", "wbadmin"]
-# Faults of this Wine that stop most scripts. Each is a file, a function, the code to replace there, and the new code.
+# Patches for bugs in this Wine that stop most scripts. Each has a file, a function, the old code and the new code.
 # WScript.Sleep is missing, and becomes Linux's poll(NULL, 0, milliseconds). An expanded string is one NUL too long.
-MENDS = [
+PATCHES = [
     ("x86_64-windows/[cw]script.exe", "Host_Sleep", "", "5756 31ff 31f6 b807000000 0f05 5e5f 31c0 c3"),
     ("i386-windows/[cw]script.exe", "Host_Sleep", "", "53 8b54240c 31db 31c9 b8a8000000 cd80 5b 31c0 c20800"),
     ("x86_64-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "31c9 89c2 89c6", "96 8d56ff 31c9"),
@@ -31,7 +31,7 @@ MENDS = [
      "48 89442404 83242400 9090"),
 ]
 # These functions of VBScript are missing too. Each jumps to the one that does the same for Western text.
-STAND_INS = {"Global_ChrW": "Global_Chr", "Global_AscW": "Global_Asc"}
+REDIRECTS = {"Global_ChrW": "Global_Chr", "Global_AscW": "Global_Asc"}
 WINE_TOOLS = ["winecfg", "wineconsole", "winedbg", "winefile", "winemenubuilder", "winemine", "winemsibuilder",
               "winepath"]
 PROGRAMS = [("7-Zip 23.01 (x64)", "7-Zip"), ("Mozilla Firefox (x64 en-US)", "Mozilla Firefox"),
@@ -52,7 +52,7 @@ SETTINGS = r"""Windows Registry Editor Version 5.00
 
 
 def without_debug_sections(image: bytes) -> bytes:
-    """They are four fifths of each library, and come last."""
+    """Strips a PE file's debug sections, which come last and make up four fifths of each library."""
     header = struct.unpack_from("<I", image, 0x3C)[0]
     count, optional_size = struct.unpack_from("<H12xH", image, header + 6)
     table = header + 24 + optional_size
@@ -73,8 +73,8 @@ def output_of(*words: str | Path) -> list[str]:
     return subprocess.run(words, check=True, capture_output=True, text=True).stdout.splitlines()
 
 
-def place_of(function: str, path: Path) -> int:
-    """Its code lies in memory as it does in the file."""
+def offset_of(function: str, path: Path) -> int:
+    """Returns a function's file offset, which in these files equals its offset in memory."""
     symbols = (line.split() for line in output_of("nm", "--defined-only", path))
     address = next(int(symbol[0], 16) for symbol in symbols if symbol[2].lstrip("_").split("@")[0] == function)
     return address - next(int(line.split()[1], 16) for line in output_of("objdump", "-p", path) if "ImageBase" in line)
@@ -87,18 +87,18 @@ def overwrite(path: Path, start: int, old: bytes, new: bytes) -> None:
     path.write_bytes(image)
 
 
-def mend() -> None:
-    for pattern, function, old, new in MENDS:
+def patch_wine() -> None:
+    for pattern, function, old, new in PATCHES:
         for path in Path("/usr/lib").glob(f"{pattern.split('-')[0]}-linux-gnu/wine/{pattern}"):
-            overwrite(path, place_of(function, path), bytes.fromhex(old), bytes.fromhex(new))
+            overwrite(path, offset_of(function, path), bytes.fromhex(old), bytes.fromhex(new))
     for path in Path("/usr/lib").glob("*-linux-gnu/wine/*-windows/vbscript.dll"):
-        for missing, present in STAND_INS.items():
-            start = place_of(missing, path)
-            overwrite(path, start, b"", struct.pack("<Bi", 0xE9, place_of(present, path) - start - 5))
+        for missing, present in REDIRECTS.items():
+            start = offset_of(missing, path)
+            overwrite(path, start, b"", struct.pack("<Bi", 0xE9, offset_of(present, path) - start - 5))
 
 
 def list_returns() -> None:
-    """Where each system call returns, for the monitor's probes."""
+    """Lists the return instructions of Wine's system calls, for the monitor's probes."""
     lines = []
     for path in Path("/usr/lib").glob("*-linux-gnu/wine/*-unix/*.so"):
         if path.name in ("ntdll.so", "win32u.so"):
@@ -111,7 +111,7 @@ def list_returns() -> None:
 
 
 def note_wide_strings() -> None:
-    """In plain text on the disk, these count as the guest's own when they turn up in memory."""
+    """Saves Wine's wide strings as plain text, so that they count as the guest's own when found in memory."""
     files = [*Path("/usr/lib").glob("*-linux-gnu/wine/*-windows/*"), *Path("/usr/share").glob("**/*.ttf")]
     found = {line for order in "lb" for line in output_of("strings", "-e", order, *files) if "." in line}
     Path("/usr/lib/wine/strings").write_text("\n".join(sorted(found)))
@@ -145,8 +145,8 @@ def installed_programs() -> str:
     return keys
 
 
-def furnish() -> None:
-    """With the documents of the Linux home, and a shortcut to each of the newest."""
+def populate_profile() -> None:
+    """Copies the Linux home's documents into the Windows profile, and adds shortcuts to Recent."""
     for folder in PROFILE.iterdir():
         if folder.is_symlink():
             folder.unlink()
@@ -173,7 +173,7 @@ def stock_tools() -> None:
             (system / f"{name}.exe").unlink(missing_ok=True)
 
 
-mend()
+patch_wine()
 disguise()
 list_returns()
 note_wide_strings()
@@ -187,6 +187,6 @@ for device in (HOME / ".wine/dosdevices").iterdir():
     if device.name != "c:":
         device.unlink()
 (HOME / ".wine/.update-timestamp").write_text("disable\n")
-furnish()
+populate_profile()
 stock_tools()
 subprocess.run(["chown", "-R", "-h", f"{USER}:{USER}", HOME / ".wine"], check=True)

@@ -31,7 +31,7 @@ if [ -n "$zone" ]; then
 fi
 rm "$windows/../zone"
 
-# One start of each kind, for the page cache.
+# Start each kind of program once, to fill the page cache.
 echo 'new ActiveXObject("WScript.Shell"); new ActiveXObject("Scripting.FileSystemObject"); new ActiveXObject("MSXML2.XMLHTTP")' \
     > "$windows/temp/warm.js"
 for system in system32 syswow64; do

@@ -1,21 +1,21 @@
-//! Knows mail by its commands, on whatever port.
+//! Detects outgoing SMTP by its commands, on any port.
 
-/// In upper case, with one space for any blanks or for the line's end. Some servers take mail, or start TLS, without
-/// a greeting.
+/// The commands are in upper case, and one space stands for any whitespace or line end. The list goes beyond the
+/// greetings because some servers accept mail, or start TLS, without one.
 const COMMANDS: [&[u8]; 6] = [b"EHLO ", b"HELO ", b"LHLO ", b"STARTTLS ", b"MAIL FROM:", b"MAIL FROM :"];
-/// More than the longest command.
+/// This is longer than the longest command.
 const KEPT_BYTES: usize = 16;
 
-/// Looks at the start of every line that a client sends. A mail server carries on after lines that it does not
-/// understand, so no opening shows that a connection is something else.
+/// Checks the start of every line that a client sends. A mail server carries on after lines that it does not
+/// understand, so a connection's first bytes cannot prove that it is not mail.
 #[derive(Default)]
 pub struct MailCheck {
-    /// Spelt as [`COMMANDS`] are.
+    /// The start of the current line, normalised like [`COMMANDS`].
     line_start: Vec<u8>,
 }
 
 impl MailCheck {
-    /// Whether these bytes, after all the earlier ones, complete a command.
+    /// Returns whether these bytes, following all earlier ones, complete an SMTP command.
     pub fn finds_mail(&mut self, bytes: &[u8]) -> bool {
         bytes.iter().any(|byte| self.completes_command(*byte))
     }

@@ -1,4 +1,5 @@
-//! The one way from a jail to the real internet. It runs outside the jail, and trusts nothing that it is asked.
+//! The broker opens real internet connections for a jail, which has no network of its own. It runs outside the jail and
+//! treats every request as hostile.
 
 mod mail;
 mod policy;
@@ -21,12 +22,12 @@ pub use self::policy::{Policy, check_address};
 use self::relay::Budget;
 use crate::jail::Socket;
 
-/// The first byte on a connection's socket. A refused connection is closed instead.
+/// The broker sends this byte first once it has connected. To refuse a connection, it closes the socket instead.
 pub const CONNECTED: u8 = 1;
 const MAX_REQUEST_BYTES: usize = 4096;
 const MAX_REFUSALS: usize = 1000;
 
-/// Comes with one end of a socket pair, which then carries the connection's bytes.
+/// A jail's request for a connection. It comes with one end of a socket pair, which then carries the traffic.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub protocol: Protocol,
@@ -34,9 +35,9 @@ pub struct Request {
     pub port: u16,
 }
 
-/// Serves one run.
+/// Each run has a broker of its own.
 pub struct Broker {
-    entrance: UnixStream,
+    jail_end: UnixStream,
     shared: Arc<Shared>,
 }
 
@@ -44,13 +45,14 @@ struct Shared {
     policy: Policy,
     budget: Budget,
     refusals: Mutex<Vec<Refusal>>,
-    /// The jail's side of each connection. A jail could join two of them, which would then outlive it.
+    /// The sockets to the jail, one for each connection. The broker shuts them down when it is dropped, because a jail
+    /// could connect two of them to each other, and they would then outlive it.
     streams: Mutex<Vec<Weak<UnixStream>>>,
 }
 
 impl Broker {
     pub fn start(policy: Policy) -> io::Result<Self> {
-        let (entrance, ours) = UnixStream::pair()?;
+        let (jail_end, ours) = UnixStream::pair()?;
         let shared = Arc::new(Shared {
             budget: Budget::new(&policy),
             policy,
@@ -59,12 +61,12 @@ impl Broker {
         });
         let serving = Arc::clone(&shared);
         thread::spawn(move || serve(Socket::with_limit(ours, MAX_REQUEST_BYTES), &serving));
-        Ok(Self { entrance, shared })
+        Ok(Self { jail_end, shared })
     }
 
-    /// The jail's end.
-    pub fn entrance(&self) -> BorrowedFd<'_> {
-        self.entrance.as_fd()
+    /// Returns the socket on which the jail sends its requests.
+    pub fn jail_end(&self) -> BorrowedFd<'_> {
+        self.jail_end.as_fd()
     }
 
     pub fn refusals(&self) -> Vec<Refusal> {
@@ -75,7 +77,7 @@ impl Broker {
 impl Drop for Broker {
     fn drop(&mut self) {
         let streams = self.shared.streams.lock().unwrap_or_else(PoisonError::into_inner);
-        // Fails only for one that has ended.
+        // Shutting down fails only if the connection has already ended.
         streams.iter().filter_map(Weak::upgrade).for_each(|stream| _ = stream.shutdown(std::net::Shutdown::Both));
     }
 }

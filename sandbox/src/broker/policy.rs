@@ -1,4 +1,4 @@
-//! Who a sample may reach on the real internet. Pure decisions; nothing here opens a socket.
+//! Decides which hosts and addresses a sample may reach on the real internet. Nothing here opens a socket.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -8,18 +8,18 @@ use vivarium_model::event::Protocol;
 /// The entry of `allow` that stands for every public host.
 const EVERYWHERE: &str = "*";
 const MAIL_PORTS: [u16; 4] = [25, 465, 587, 2525];
-/// A cloud's own services at an address that looks public.
+/// Cloud metadata services whose addresses look public.
 const METADATA: [Ipv4Addr; 1] = [Ipv4Addr::new(168, 63, 129, 16)];
 
 /// The `[internet]` table of `vivarium.toml`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
-    /// Names, `*.name` for all below one, addresses, or `*`. Empty means off.
+    /// The allowed hosts: a name, `*.name` for its subdomains, an address, or `*`. An empty list allows nothing.
     pub allow: Vec<String>,
     /// An HTTP proxy that takes CONNECT, as `host:port`.
     pub proxy: Option<String>,
-    /// For one run, both directions together.
+    /// The most traffic that one run may cause, in both directions together.
     pub max_mib: u32,
     pub max_kib_per_second: u32,
     pub max_connections: u32,
@@ -36,7 +36,7 @@ impl Policy {
         !self.allow.is_empty()
     }
 
-    /// Decided before the name is resolved, so that a refused name never leaves the host, not even in a query.
+    /// The broker calls this before it resolves the name, so that a refused name does not leak in a DNS query.
     pub fn check_request(&self, protocol: Protocol, host: &str, port: u16) -> Result<(), &'static str> {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b".-_:".contains(&byte);
         let host = host.trim_end_matches('.').to_lowercase();
@@ -59,7 +59,8 @@ impl Policy {
     }
 }
 
-/// Holds for listed hosts too, since whoever owns a name chooses where it leads.
+/// Refuses any address that is not public. This applies to allowed hosts too, since the owner of a name chooses what it
+/// resolves to.
 pub fn check_address(address: IpAddr) -> Result<(), &'static str> {
     match address.to_canonical() {
         IpAddr::V4(address) => check_v4(address),

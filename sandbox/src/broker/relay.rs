@@ -1,4 +1,4 @@
-//! Carries a permitted connection's bytes, directly or through a proxy, within a run's rate and volume.
+//! Relays an allowed connection, directly or through a proxy, and enforces the run's rate and volume limits.
 
 use std::io::{
     Read, Write, {self},
@@ -15,16 +15,16 @@ use vivarium_model::policy::mib;
 use super::mail::MailCheck;
 use super::policy::Policy;
 
-const CONNECTING: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A server that stays silent must not keep a thread here after its run.
-const SILENCE: Duration = Duration::from_secs(300);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_PROXY_ANSWER_BYTES: usize = 8192;
 
-/// Shared by all of a run's connections.
+/// The rate and volume limits that all of a run's connections share.
 pub struct Budget {
     max_mib: u32,
     bytes_per_second: f64,
-    /// What has been spent, and when the link is free again.
+    /// The bytes spent so far, and the time at which the rate limit next lets bytes pass.
     state: Mutex<(u64, Instant)>,
 }
 
@@ -51,14 +51,14 @@ pub fn connect(addresses: &[SocketAddr], proxy: Option<&str>) -> io::Result<TcpS
     let mut failure = io::Error::other("the name has no address");
     for address in addresses {
         let attempt = match proxy {
-            None => TcpStream::connect_timeout(address, CONNECTING),
+            None => TcpStream::connect_timeout(address, CONNECT_TIMEOUT),
             Some(proxy) => through_proxy(proxy, *address),
         };
         match attempt {
             Ok(server) => {
                 return server
-                    .set_read_timeout(Some(SILENCE))
-                    .and(server.set_write_timeout(Some(SILENCE)))
+                    .set_read_timeout(Some(IDLE_TIMEOUT))
+                    .and(server.set_write_timeout(Some(IDLE_TIMEOUT)))
                     .and(Ok(server));
             }
             Err(error) => failure = error,
@@ -71,7 +71,7 @@ fn through_proxy(proxy: &str, target: SocketAddr) -> io::Result<TcpStream> {
     let places: Vec<_> = proxy.trim_start_matches("http://").trim_end_matches('/').to_socket_addrs()?.collect();
     let mut stream = connect(&places, None)?;
     stream.write_all(format!("CONNECT {target} HTTP/1.1\r\nHost: {target}\r\n\r\n").as_bytes())?;
-    // Byte by byte, because what follows the answer is the server's.
+    // Read byte by byte, because whatever follows the proxy's answer comes from the server.
     let (mut answer, mut byte) = (Vec::new(), [0]);
     while !answer.ends_with(b"\r\n\r\n") && answer.len() < MAX_PROXY_ANSWER_BYTES {
         stream.read_exact(&mut byte)?;
@@ -83,7 +83,7 @@ fn through_proxy(proxy: &str, target: SocketAddr) -> io::Result<TcpStream> {
     }
 }
 
-/// Fails with the reason if the connection had to be cut.
+/// Relays in both directions until the connection ends. Fails with the reason if the broker had to cut it.
 pub fn carry(jail: &UnixStream, server: &TcpStream, budget: &Budget) -> Result<(), String> {
     // Shutting down fails only for a side that has already gone.
     let pass_on_end = |result: &Result<(), String>, is_outgoing: bool| {

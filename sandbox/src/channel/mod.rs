@@ -1,4 +1,4 @@
-//! The host's end of the channel to a guest's monitor: what it says, what it records, and how long it waits.
+//! The host's end of the channel to the monitor in a guest: the protocol, the recording of evidence, and timeouts.
 
 mod monitor;
 mod recorder;

@@ -1,4 +1,4 @@
-//! The host's half of the conversation with a monitor. Every byte that arrives here may be the sample's.
+//! The host's side of the monitor protocol. The sample may control every byte that arrives here.
 
 use std::io::{BufReader, Read};
 use std::net::Shutdown;
@@ -24,41 +24,41 @@ use super::Recorder;
 use super::run_state::{RunState, ending_of, gap};
 use super::stall::{Reading, Stall};
 
-const TURN: Duration = Duration::from_millis(8);
-/// How long a guest that is started again may go without touching its disk.
+const POLL_INTERVAL: Duration = Duration::from_millis(8);
+/// How long a rebooting guest may go without using its disk.
 pub const BOOT_STALL: Duration = Duration::from_secs(240);
-/// From the reset until the guest is up again. What a sample has planted may keep the disk busy for ever.
+/// The longest that a reboot may take. Persistence that a sample has installed may keep the disk busy for ever.
 pub const LONGEST_BOOT: Duration = Duration::from_secs(900);
-/// Sixty heartbeats. An emulated guest can stall for seconds.
+/// How long the monitor may stay silent. This is sixty heartbeats, because an emulated guest can stall for seconds.
 const SILENCE: Duration = Duration::from_secs(15);
 /// How long a monitor that was told to stop may go on handing over evidence.
-const WINDING_UP: Duration = Duration::from_secs(120);
+const STOP_TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_CAUSE_CHARACTERS: usize = 2000;
 
-/// What the host knows about a run without the monitor, and does for it.
+/// Hooks through which the host supervises a run, independently of the monitor.
 pub trait Watch {
-    /// A reason to end the run.
+    /// Returns a reason to end the run, if there is one.
     fn check(&mut self) -> Option<Ending> {
         None
     }
 
-    /// Fails if the guest has been paused.
+    /// Returns the guest's progress since the last call. Fails if the guest has been paused.
     fn vitals(&mut self) -> Result<Reading> {
         Ok(Reading::default())
     }
 
-    /// Returns whether the message is dealt with, and not for the recorder.
-    fn heard(&mut self, _message: &FromGuest, _body: &[u8], _recorder: &mut Recorder) -> bool {
+    /// Sees each message first. Returns `true` if it has handled the message, which then does not reach the recorder.
+    fn on_message(&mut self, _message: &FromGuest, _body: &[u8], _recorder: &mut Recorder) -> bool {
         false
     }
 
-    /// Called every few milliseconds while the sample runs. Returns what the monitor is to be told.
-    fn attend(&mut self, _recorder: &mut Recorder) -> Result<Option<ToGuest>> {
+    /// Called every few milliseconds while the sample runs. Returns a message to send to the monitor, if any.
+    fn tick(&mut self, _recorder: &mut Recorder) -> Result<Option<ToGuest>> {
         Ok(None)
     }
 
-    /// Whether a sample that has had its time should have more, of which this much is left.
-    fn deserves_longer(&self, _left: Duration) -> bool {
+    /// Returns whether to extend a run that has reached its time limit. `_left` is the extra time that remains.
+    fn should_extend(&self, _left: Duration) -> bool {
         false
     }
 
@@ -66,13 +66,13 @@ pub trait Watch {
         Ok(())
     }
 
-    /// Returns the monitor of the next boot, how long ago the sample started by the guest's clock, and that clock's time.
+    /// Reboots the guest. Returns the new monitor, the sample's age by the guest's clock, and that clock's time.
     fn reboot(&mut self) -> Result<(Monitor, Duration, SystemTime)> {
         bail!("this guest is not started again")
     }
 }
 
-/// What a monitor is told first.
+/// The clock, account and identity that the host sends to a monitor in its first message.
 pub struct Waking {
     pub time: SystemTime,
     pub run_as: RunAs,
@@ -84,14 +84,14 @@ impl Waking {
         Self { time: SystemTime::now(), run_as, identity }
     }
 
-    /// For a guest that has been woken before, and so has its files and keeps its own uptime.
+    /// Returns the parameters for waking the same guest again. It already has its files, and keeps its own uptime.
     pub(crate) fn anew(&self, skipped: Duration) -> Self {
         let identity = Identity { uptime: Duration::ZERO, files: Vec::new(), ..self.identity.clone() };
         Self { time: SystemTime::now() + skipped, run_as: self.run_as, identity }
     }
 }
 
-/// For a run that holds no sample.
+/// A [`Watch`] that does nothing, for runs without a sample.
 pub struct Unwatched;
 impl Watch for Unwatched {}
 
@@ -105,15 +105,15 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    /// Gives the guest its clock, identity and random state, and returns once the monitor has answered.
-    /// Until then it asks `go_on`, which ends the wait by failing. `patience` is for each later write and for the start.
+    /// Gives the guest its clock, identity and entropy, and returns once the monitor has answered. While it waits it
+    /// calls `go_on`, which can end the wait by failing. `timeout` applies to each write and to the sample's start.
     pub fn wake(
         stream: UnixStream,
         waking: &Waking,
-        patience: Duration,
+        timeout: Duration,
         mut go_on: impl FnMut() -> Result<()>,
     ) -> Result<Self> {
-        stream.set_write_timeout(Some(patience))?;
+        stream.set_write_timeout(Some(timeout))?;
         let mut reader = BufReader::with_capacity(CHUNK_BYTES, stream.try_clone()?);
         let (sender, frames) = mpsc::sync_channel(4);
         thread::spawn(move || {
@@ -125,7 +125,7 @@ impl Monitor {
                 }
             }
         });
-        let mut monitor = Self { stream, frames, silence: SILENCE, first_silence: patience };
+        let mut monitor = Self { stream, frames, silence: SILENCE, first_silence: timeout };
 
         let mut entropy = [0; 64];
         SystemRandom::new().fill(&mut entropy).ok().context("the host has no random numbers")?;
@@ -133,7 +133,7 @@ impl Monitor {
         let (run_as, identity) = (waking.run_as, waking.identity.clone().into());
         frame::write(&mut monitor.stream, &ToGuest::Wake { unix_time_us, run_as, identity }, &entropy)?;
         loop {
-            match monitor.frames.recv_timeout(TURN) {
+            match monitor.frames.recv_timeout(POLL_INTERVAL) {
                 Ok(Ok((FromGuest::Ready, _))) => return Ok(monitor),
                 Ok(Ok((FromGuest::Failed { cause }, _))) => bail!("the monitor failed: {cause}"),
                 Ok(Ok(_)) => bail!("the monitor answered out of turn"),
@@ -143,7 +143,7 @@ impl Monitor {
         }
     }
 
-    /// Returns the file's size.
+    /// Copies a file into the guest, and returns its size.
     pub fn send_file(&mut self, name: &[u8], mut content: impl Read) -> Result<u64> {
         let (message, mut size) = (ToGuest::File { name: name.into() }, 0);
         loop {
@@ -157,7 +157,8 @@ impl Monitor {
         }
     }
 
-    /// Whatever the guest does, this ends in time and returns a record. It fails only for a fault of the host.
+    /// Runs the sample. Whatever the guest does, this ends in time and returns a record. Only a fault of the host makes
+    /// it fail.
     pub fn run(mut self, launch: Launch, mut recorder: Recorder, watch: &mut dyn Watch) -> Result<RunRecord> {
         let limits = launch.limits;
         let mut state = RunState::default();
@@ -213,16 +214,16 @@ impl Monitor {
                 Ok(reading) => reading,
                 Err(pause) => return Ok(Err((Ending::GuestPaused, pause.to_string()))),
             };
-            quiet.excuse(reading);
+            quiet.discount_steal_time(reading);
             stall.note(reading);
-            // While it loads its probes, a monitor says nothing.
+            // A monitor is silent while it loads its probes.
             let silence =
                 if state.booting.is_some() || state.started.is_none() { self.first_silence } else { self.silence };
-            match self.frames.recv_timeout(TURN) {
+            match self.frames.recv_timeout(POLL_INTERVAL) {
                 Ok(Ok((message, body))) => {
                     quiet = Stall::start();
                     match message {
-                        _ if watch.heard(&message, &body, recorder) => {}
+                        _ if watch.on_message(&message, &body, recorder) => {}
                         FromGuest::Finished(finish) => return Ok(Ok(finish)),
                         FromGuest::DidNotStart { cause } => return Ok(Err((Ending::DidNotStart, cause))),
                         FromGuest::Failed { cause } => return lost(format!("it failed: {cause}")),
@@ -250,11 +251,11 @@ impl Monitor {
                 Duration::from_secs(u64::from(limits.seconds) + u64::from(limits.extra_seconds)).saturating_sub(used);
             let is_late = match state.booting {
                 Some(since) => since.elapsed() > LONGEST_BOOT || stall.elapsed() > BOOT_STALL,
-                None => used.as_secs() >= limits.seconds.into() && (left.is_zero() || !watch.deserves_longer(left)),
+                None => used.as_secs() >= limits.seconds.into() && (left.is_zero() || !watch.should_extend(left)),
             };
             match (watch.check().or(recorder.breach()).or(is_late.then_some(Ending::TimeLimit)), state.stopping) {
                 (Some(Ending::GuestStopped), _) => return Ok(Err((Ending::GuestStopped, String::new()))),
-                (_, Some((_, since))) if since.elapsed() > WINDING_UP => {
+                (_, Some((_, since))) if since.elapsed() > STOP_TIMEOUT => {
                     return lost("it did not stop when it was told to".into());
                 }
                 (Some(ending), None) => {
@@ -264,7 +265,7 @@ impl Monitor {
                     self.tell(&ToGuest::Stop);
                 }
                 (None, None) if state.started.is_some() && state.booting.is_none() => {
-                    if let Some(message) = watch.attend(recorder)? {
+                    if let Some(message) = watch.tick(recorder)? {
                         state.has_moved_on |= matches!(message, ToGuest::MoveOn);
                         self.tell(&message);
                     }
@@ -274,14 +275,14 @@ impl Monitor {
         }
     }
 
-    /// A guest that does not take the message shows itself by what it sends, or by its silence.
+    /// Ignores a failed write, because the guest's next messages, or its silence, will show the failure.
     fn tell(&mut self, message: &ToGuest) {
         let _ = frame::write(&mut self.stream, message, &[]);
     }
 }
 
 impl Drop for Monitor {
-    /// Ends the reading thread too. Fails only if the other end is closed already.
+    /// Shutting the stream down also ends the reading thread. It fails only if the other end is already closed.
     fn drop(&mut self) {
         let _ = self.stream.shutdown(Shutdown::Both);
     }

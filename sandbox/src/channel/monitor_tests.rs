@@ -1,4 +1,4 @@
-//! A channel in the hands of a sample: garbage, oversized frames, floods, lies and silence.
+//! Tests the channel against a hostile guest that sends garbage, oversized frames, floods, lies or nothing.
 
 use std::io::Write;
 
@@ -19,18 +19,18 @@ fn event() -> FromGuest {
     FromGuest::Events(vec![Event { time_us: 1, pid: 7, error: None, activity: Activity::TraceSelf }])
 }
 
-/// Runs against a guest that starts honestly, with one event, and then does `mischief`.
-fn run_against(limits: Limits, mischief: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
-    run_watched(limits, &mut Unwatched, mischief)
+/// Runs against a guest that starts normally, sends one event, and then calls `attack`.
+fn run_against(limits: Limits, attack: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
+    run_watched(limits, &mut Unwatched, attack)
 }
 
-fn run_watched(limits: Limits, watch: &mut dyn Watch, mischief: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
+fn run_watched(limits: Limits, watch: &mut dyn Watch, attack: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
     let (host, mut guest) = UnixStream::pair().unwrap();
     thread::spawn(move || {
         say(&mut guest, FromGuest::Ready, &[]);
         say(&mut guest, FromGuest::Started(Default::default()), &[]);
         say(&mut guest, event(), &[]);
-        mischief(&mut guest);
+        attack(&mut guest);
         let _ = std::io::copy(&mut guest, &mut std::io::sink());
     });
     let mut monitor =
@@ -42,8 +42,8 @@ fn run_watched(limits: Limits, watch: &mut dyn Watch, mischief: fn(&mut UnixStre
     (record, folder)
 }
 
-fn assert_lost(mischief: fn(&mut UnixStream), cause: &str) {
-    let (record, folder) = run_against(Limits::default(), mischief);
+fn assert_lost(attack: fn(&mut UnixStream), cause: &str) {
+    let (record, folder) = run_against(Limits::default(), attack);
     assert_eq!(record.ended, Ending::MonitorSilent);
     assert!(
         matches!(&record.gaps[..], [(GapCode::MonitorSilent, detail)] if detail.contains(cause)),

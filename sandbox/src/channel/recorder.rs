@@ -16,10 +16,10 @@ use vivarium_model::protocol::{DumpOrigin, FromGuest, Started};
 use vivarium_model::report::{Ending, GapCode, Intervention, InterventionKind};
 use vivarium_model::text::shorten;
 
-/// On average. The longest command line alone is far larger.
+/// The average size that the event log allows for an event. A single long command line can be far larger.
 const BYTES_PER_EVENT: u64 = 512;
 const MAX_GAPS: usize = 32;
-/// Of each kind.
+/// This limit applies to each kind of intervention separately.
 const MAX_INTERVENTIONS: usize = 30;
 const MAX_DETAIL_CHARACTERS: usize = 400;
 const MAX_DUMPS: usize = 10_000;
@@ -35,7 +35,7 @@ pub struct Recorder {
     events: BufWriter<File>,
     outputs: [File; 2],
     breach: Option<Ending>,
-    /// The parts of a file or dump so far. `None` once they are over every limit.
+    /// The chunks received so far of a dropped file or a dump. It is `None` once they are too large to keep.
     content: Option<Vec<u8>>,
     kept: HashSet<(String, Sha256)>,
     event_count: u64,
@@ -74,7 +74,7 @@ impl Recorder {
         (self.record.pid, self.record.command, self.record.sample_path) = (Some(pid), command, Some(sample_path));
     }
 
-    /// The limit that calls for the run to end, if one was passed.
+    /// Returns the ending for a limit that the run has exceeded, if any.
     pub fn breach(&self) -> Option<Ending> {
         self.breach
     }
@@ -104,7 +104,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Past the limit, a sample that asks for ever gets no more entries.
+    /// Records an intervention. The limit keeps a sample that provokes them endlessly from growing the record.
     pub fn intervention(&mut self, seconds: f64, kind: InterventionKind, detail: &str) {
         if self.record.interventions.iter().filter(|earlier| earlier.kind == kind).count() < MAX_INTERVENTIONS {
             let (seconds, detail) = ((seconds * 1000.0).round() / 1000.0, shorten(detail, MAX_DETAIL_CHARACTERS));
@@ -137,7 +137,7 @@ impl Recorder {
             self.event_count += 1;
             self.event_bytes += line.len() as u64;
         }
-        // A jail that is killed leaves what it had.
+        // Flush now, so that the events survive if the jail is killed.
         Ok(self.events.flush()?)
     }
 
@@ -202,7 +202,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Returns how many bytes were new.
+    /// Stores the content under its hash. Returns the number of bytes written, which is 0 for a duplicate.
     fn store(&self, kind: &str, sha256: &Sha256, content: &[u8]) -> Result<u64> {
         let path = self.folder.join(kind).join(sha256.as_str());
         if path.exists() {

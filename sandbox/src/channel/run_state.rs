@@ -1,4 +1,4 @@
-//! How far a run has come, and what its ending is called.
+//! Tracks the state of a run, and maps each way that a run can end to a gap for the report.
 
 use std::time::{Duration, Instant};
 
@@ -9,12 +9,12 @@ use vivarium_model::report::{Ending, GapCode};
 #[derive(Default)]
 pub struct RunState {
     pub started: Option<Instant>,
-    /// Why and when the monitor was told to stop, and how much of its time the sample had used.
+    /// Why and when the host told the monitor to stop. `used` is how much time the sample had used by then.
     pub stopping: Option<(Ending, Instant)>,
     pub used: Duration,
     pub booting: Option<Instant>,
     pub boots: u32,
-    /// What boots have taken.
+    /// The time spent in reboots, which does not count against the sample's time limit.
     pub uncounted: Duration,
     pub memo: Memo,
     pub has_moved_on: bool,

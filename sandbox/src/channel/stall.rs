@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-/// What has happened since the last reading.
+/// The guest's progress since the previous reading.
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
     /// How long the guest was ready to run while the host ran something else.
@@ -23,12 +23,12 @@ impl Stall {
         self.since.elapsed()
     }
 
-    /// For a guest that holds a running sample, whose use of the disk is no sign of health.
-    pub fn excuse(&mut self, reading: Reading) {
+    /// Discounts only the stolen time. This suits a running sample, whose disk activity is no sign of a healthy guest.
+    pub fn discount_steal_time(&mut self, reading: Reading) {
         self.since = (self.since + reading.steal_time).min(Instant::now());
     }
 
     pub fn note(&mut self, reading: Reading) {
-        if reading.used_disk { *self = Self::start() } else { self.excuse(reading) }
+        if reading.used_disk { *self = Self::start() } else { self.discount_steal_time(reading) }
     }
 }

@@ -1,4 +1,4 @@
-//! What an untouched guest holds on disk and in RAM, so that none of it is later put down to a sample.
+//! Records the pages and strings of a clean guest's disk and RAM, so that analysis does not blame them on a sample.
 
 use std::collections::BTreeSet;
 use std::fs::{
@@ -15,7 +15,7 @@ use crate::machine::pages::{PAGE_BYTES, fingerprint};
 
 const WINDOW_BYTES: u64 = 16 << 20;
 
-/// The analysis's own way of finding indicators, which this crate does not know.
+/// The analyzers' function for extracting indicators. It is passed in because this crate does not depend on them.
 #[derive(Clone, Copy)]
 pub struct StringFinder {
     pub find: fn(&[u8]) -> Vec<String>,
@@ -35,7 +35,7 @@ pub fn write(images: &[PathBuf], finder: StringFinder, folder: &Path) -> Result<
     Ok(fs::write(folder.join(files::KNOWN_STRINGS), Vec::from_iter(strings).join("\n"))?)
 }
 
-/// Skips holes. Each window begins with the last page of the one before, so that no string is cut.
+/// Visits the file's data and skips its holes. The windows overlap by one page, so that no string is cut.
 fn for_each_window(file: &File, mut visit: impl FnMut(&[u8])) -> Result<()> {
     let (mut window, mut position) = (Vec::new(), 0);
     while let Ok(start) = lseek(file, position, Whence::SeekData) {

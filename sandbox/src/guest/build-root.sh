@@ -17,7 +17,7 @@ INITRD=No TMPDIR=$PWD/tree mmdebstrap --verbose --mode=root --variant=minbase --
     --customize-hook='chroot "$1" sh -s '"$user"' < setup.sh' \
     "$suite" "$root" - < sources.list
 
-# After mmdebstrap, which clears logs away as its last step.
+# This runs after mmdebstrap, whose last step deletes the logs.
 chroot "$root" python3 - "$user" < wear.py
 
 if [ -e late-setup.sh ]; then
@@ -39,6 +39,7 @@ awk '$1 == "insmod" && !seen[$2]++ { printf "%03d %s\n", NR, $2 }' depends | whi
 done
 truncate --size "$((gib * 1024 + 1))M" root.img
 echo 'start=2048, type=83, bootable' | sfdisk --quiet --no-tell-kernel root.img
-# No journal: a clone's disk is thrown away, and a journal doubles what it writes. It is as old as its oldest account.
+# There is no journal, since a clone's disk is thrown away and a journal doubles the writes. The file system is
+# backdated to match /etc/passwd.
 E2FSPROGS_FAKE_TIME=$(stat -c %Y "$root/etc/passwd") mke2fs -q -t ext4 -b 4096 -O ^has_journal,^resize_inode -N 500000 \
     -E offset=1048576,lazy_itable_init=0,nodiscard -d "$root" root.img "${gib}g"

@@ -1,5 +1,5 @@
-//! The folders of one recipe's root and snapshots, each named `KIND-KEY.TIME`. A folder that exists is whole.
-//! A snapshot's key is `COMMON_OWN`, and those of another common part are out of date.
+//! Caches one recipe's root disk and snapshots in folders named `KIND-KEY.TIME`. A folder appears only once it is
+//! complete. A snapshot's key is `COMMON_OWN`, and snapshots with a different `COMMON` part are out of date.
 
 use std::fs::{
     File, {self},
@@ -13,10 +13,10 @@ use anyhow::{Context, Result, ensure};
 use crate::home::Home;
 use crate::jail::make_readable;
 
-/// Every other kind is built on this one.
+/// The kind of the root disk, on which all snapshots are built.
 pub const ROOT_KIND: &str = "root";
 
-/// Safe from removal for as long as this lives.
+/// A cached folder. Its lock keeps other processes from removing it while this value lives.
 pub struct Built {
     pub path: PathBuf,
     _lock: File,
@@ -46,7 +46,7 @@ impl<'a> ImageCache<'a> {
         self.entries().any(|path| kind_of(&path) == Some(kind))
     }
 
-    /// The newest folder of this kind and key, and its age.
+    /// Returns the newest folder of this kind and key, and its age.
     pub fn find(&self, kind: &str, key: &str) -> Option<(PathBuf, Duration)> {
         let start = format!("{kind}-{key}.");
         let aged = |path: PathBuf| {
@@ -56,7 +56,8 @@ impl<'a> ImageCache<'a> {
         self.entries().filter_map(aged).min_by_key(|(_, age)| *age)
     }
 
-    /// Builds in a scratch folder and renames it into place. Kinds are built side by side, and each by one process.
+    /// Returns the cached folder, or builds it in a scratch folder and renames it into place. Different kinds can be
+    /// built in parallel, but only one process builds each.
     pub fn get(
         &self,
         kind: &str,
@@ -90,9 +91,9 @@ impl<'a> ImageCache<'a> {
         }
         let common = format!("-{}_", key.split('_').next().unwrap_or(key));
         let is_outdated = |path: &PathBuf| match kind_of(path) {
-            // A root has yet to show that it boots.
+            // A new root replaces nothing until it has shown that it boots.
             _ if kind == ROOT_KIND => false,
-            // The root that this was built on is in use, and so stays.
+            // The root under this snapshot is locked, so `discard` will leave it.
             its_kind => {
                 its_kind == Some(kind) || its_kind == Some(ROOT_KIND) || !path.to_string_lossy().contains(&common)
             }
@@ -100,7 +101,7 @@ impl<'a> ImageCache<'a> {
         let outdated: Vec<_> = self.entries().filter(is_outdated).collect();
         let path = self.folder.join(format!("{kind}-{key}.{}", now().as_secs()));
         fs::rename(scratch.path(), &path)?;
-        // One that is in use goes with a later build.
+        // A folder that is still in use stays until a later build removes it.
         outdated.iter().try_for_each(|old| self.discard(old).map(drop))?;
         Built::open(path).with_context(|| format!("cannot open what was built in {}", self.folder.display()))
     }
@@ -122,7 +123,8 @@ impl<'a> ImageCache<'a> {
         fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
     }
 
-    /// Moves a folder away before emptying it, so that an interrupted removal leaves no half guest.
+    /// Moves a folder away before deleting it, so that an interruption leaves no partial guest. Returns `false` if the
+    /// folder is in use.
     fn discard(&self, path: &Path) -> Result<bool> {
         let (lock, scratch) = (File::open(path)?, self.home.scratch()?);
         if lock.try_lock().is_err() {

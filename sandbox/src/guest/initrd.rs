@@ -1,4 +1,4 @@
-//! The initrd: the monitor as `/init`, and the drivers that it loads.
+//! Builds the initrd, which holds the monitor as `/init` and the kernel modules that it loads.
 
 use std::fs;
 use std::path::Path;
@@ -17,7 +17,8 @@ pub fn build(monitor: &[u8], modules: &Path) -> Result<Vec<u8>> {
     Ok(archive)
 }
 
-/// One member in cpio's "newc" format: thirteen numbers, the name and the content, each part padded to four bytes.
+/// Appends a member in cpio's "newc" format: thirteen numbers and the name, then the content, each padded to four
+/// bytes.
 fn add(archive: &mut Vec<u8>, name: &str, mode: usize, content: &[u8]) {
     let numbers = [archive.len(), mode, 0, 0, 1, 0, content.len(), 0, 0, 0, 0, name.len() + 1, 0];
     let header = format!("070701{}{name}\0", numbers.map(|number| format!("{number:08x}")).concat());

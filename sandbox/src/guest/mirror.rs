@@ -1,4 +1,5 @@
-//! Where a guest's packages come from. The host's own package sources and keys play no part, so any host can build one.
+//! Configures the Debian mirror for building guests. It ignores the host's package sources and keys, so that any
+//! distribution can build a guest.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,7 +16,7 @@ const DEBIAN_KEYS: &str = include_str!("debian-archive-keys.asc");
 #[serde(default, deny_unknown_fields)]
 pub struct Mirror {
     url: Option<String>,
-    /// Empty for a mirror that has no security updates.
+    /// An empty string means that the mirror has no security updates.
     security_url: Option<String>,
     /// A file of armoured keys, for a mirror that signs its own indexes.
     keys: Option<PathBuf>,
@@ -35,7 +36,7 @@ impl Mirror {
         Ok(())
     }
 
-    /// In apt's deb822 format, with the keys inside.
+    /// Returns apt's sources in deb822 format, with the signing keys embedded.
     pub(super) fn sources(&self, suite: &str) -> Result<String> {
         let keys = self.keys()?;
         let keys: String =
@@ -59,7 +60,7 @@ impl Mirror {
     }
 }
 
-/// How the host's apt, if it has one, gets through its network: proxies, and whether to believe a cache's dates.
+/// Returns the network settings of the host's apt, if it has one: its proxies, and whether to check an index's dates.
 pub(super) fn network_settings() -> String {
     let dump = Command::new("apt-config").arg("dump").stderr(Stdio::null()).output();
     let settings = dump.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();

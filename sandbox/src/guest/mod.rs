@@ -1,4 +1,5 @@
-//! Guests: built from a recipe on first use, kept in the home under the hash of their inputs, shared by all runs.
+//! Builds each guest from its recipe on first use, and caches it in the home under the hash of its inputs. All runs
+//! share the cached guests.
 
 mod baseline;
 mod image_cache;
@@ -32,10 +33,10 @@ use crate::machine::domain::{
 use crate::machine::{accelerator, files, revert};
 use crate::persona::{CpuMaker, Persona, Personas, RunIdentity, STOCK};
 
-/// Beside the guests, once the operator has been told that this host has no KVM.
+/// This file in the guests' folder records that the operator has been warned that the host has no KVM.
 const NO_KVM_MARK: &str = ".no-kvm";
 
-/// A root disk and its snapshot, safe from removal for as long as this lives.
+/// A root disk and its snapshot. Both are locked against removal while this value lives.
 pub struct Guest {
     pub recipe: Recipe,
     pub hardware: Hardware,
@@ -61,7 +62,7 @@ impl Guest {
         self.snapshot.path.join(name)
     }
 
-    /// A jail that answers each `()` with the time that libvirt's own revert of this guest takes.
+    /// Starts a jail for benchmarks, which answers each request with the time that libvirt takes to revert this guest.
     pub fn reverting_jail(&self, authority: &Authority, disk_folder: &Path) -> Result<Jail> {
         let mut plan = job::plan(&self.hardware, &Default::default(), 0);
         (plan.role, plan.inputs, plan.output) = (revert::ROLE, self.mounts(), Some(disk_folder.into()));
@@ -86,18 +87,19 @@ pub struct Guests<'a> {
     pub authority: &'a Authority,
     pub personas: &'a Personas,
     pub mirror: &'a Mirror,
-    /// Unset, it is KVM wherever the CPU has it.
+    /// If this is unset, guests use KVM when the CPU supports it.
     pub wanted_accelerator: Option<Accelerator>,
     pub warn: fn(&str),
 }
 
 impl Guests<'_> {
-    /// Under any persona. Builds what is missing or out of date; `progress` is told of each step, and only if there is one.
+    /// Returns the guest with any persona, and builds whatever is missing or out of date. `progress` is called for each
+    /// build step, and not at all if nothing is built.
     pub fn get(&self, recipe: &Recipe, progress: &dyn Fn(&str)) -> Result<Guest> {
         self.get_as(recipe, &self.choose(recipe, fastrand::u32(..), None)?, progress)
     }
 
-    /// One of the baked personas, if possible another than `avoided`. While there is none, every process bakes the same.
+    /// Picks a baked persona, other than `avoided` if possible. If none is baked yet, every process picks the same one.
     pub fn choose(&self, recipe: &Recipe, seed: u32, avoided: Option<&str>) -> Result<String> {
         let usual: Vec<_> = self.usual_personas().map(|persona| persona.name.as_str()).collect();
         let mut names: Vec<_> = self.baked(recipe)?.into_iter().map(|(name, _)| name).collect();
@@ -110,7 +112,8 @@ impl Guests<'_> {
         self.renewed(recipe, persona, Duration::MAX, progress)
     }
 
-    /// Bakes the snapshot again if it is this old. The old one serves until the new one is whole.
+    /// Returns the guest, and bakes its snapshot again if that is older than `age`. Other runs use the old snapshot
+    /// until the new one is complete.
     pub fn renewed(&self, recipe: &Recipe, persona: &str, age: Duration, progress: &dyn Fn(&str)) -> Result<Guest> {
         let (cache, machine) = (self.cache(recipe)?, self.personas.named(persona)?);
         ensure!(
@@ -126,7 +129,7 @@ impl Guests<'_> {
         let key = self.snapshot_key(&self.common_inputs(recipe, &root.path)?, &hardware);
         let bake = |folder: &Path| snapshot::bake(self, recipe, &hardware, &root.path, folder, progress);
         let get = || cache.get(&snapshot_kind(persona, hardware.accelerator), &key, age, progress, bake);
-        // A boot hangs once in a while.
+        // A boot hangs once in a while, so it gets a second try.
         let snapshot = get().or_else(|_| {
             progress("the boot failed, and is tried once more");
             get()
@@ -145,7 +148,7 @@ impl Guests<'_> {
         accelerator::choose(self.wanted_accelerator)
     }
 
-    /// Fails if KVM is to be used and cannot be. On a host without it, says so once for each home.
+    /// Fails if KVM is chosen but unusable. On a host without KVM, it warns once for each home.
     pub fn check_accelerator(&self) -> Result<()> {
         if self.accelerator() == Accelerator::Kvm {
             return accelerator::check_kvm();
@@ -160,7 +163,7 @@ impl Guests<'_> {
         Ok(())
     }
 
-    /// The personas that are used unless one is asked for: those whose CPU is of the same maker as the guest's.
+    /// Returns the personas that are used by default: those whose CPU vendor matches the guest's real or emulated CPU.
     pub fn usual_personas(&self) -> impl Iterator<Item = &Persona> {
         let maker = host_cpu(self.accelerator()).map_or(CpuMaker::Intel, |name| CpuMaker::of(&name));
         self.personas.all().iter().filter(move |persona| CpuMaker::of(&persona.cpu.name) == maker)
@@ -190,7 +193,7 @@ impl Guests<'_> {
     fn hardware(&self, recipe: &Recipe, persona: Option<&Persona>) -> Hardware {
         let (memory_mib, cpus, accelerator) = (recipe.machine.memory_mib, recipe.machine.cpus, self.accelerator());
         let mut persona = persona.cloned().map(Box::new);
-        // KVM cannot hide the maker of the CPU, so a persona of another maker takes the name of the host's.
+        // KVM cannot hide the CPU's vendor, so a persona with another vendor takes the name of the host's CPU.
         if let Some((persona, name)) = persona.as_mut().zip(host_cpu(accelerator))
             && CpuMaker::of(&name) != CpuMaker::of(&persona.cpu.name)
         {
@@ -219,7 +222,7 @@ fn root_key(recipe: &Recipe) -> String {
     key(&[root::inputs(recipe).as_bytes()])
 }
 
-/// Each accelerator has its own, so that one emulated run does not cost a host the snapshots that it made under KVM.
+/// Each accelerator has its own kind, so that one emulated run does not evict the snapshots that were made under KVM.
 fn snapshot_kind(persona: &str, accelerator: Accelerator) -> String {
     match accelerator {
         Accelerator::Kvm => format!("kvm-snapshot-{persona}"),
@@ -227,7 +230,7 @@ fn snapshot_kind(persona: &str, accelerator: Accelerator) -> String {
     }
 }
 
-/// The name of the host's CPU, if guests run on it.
+/// Returns the name of the host's CPU under KVM, and `None` under emulation.
 fn host_cpu(accelerator: Accelerator) -> Option<String> {
     (accelerator == Accelerator::Kvm).then(|| accelerator::cpu_field("model name"))
 }

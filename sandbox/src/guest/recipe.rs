@@ -1,4 +1,4 @@
-//! The recipes in `vm-templates/`, which the program carries inside it.
+//! Loads the recipes for building guests from the embedded `vm-templates/` folder.
 
 use anyhow::{Context, Result, ensure};
 use include_dir::Dir;
@@ -9,7 +9,7 @@ use crate::templates::TEMPLATES;
 
 /// Above this a PC splits its RAM around a hole, and offsets in the RAM file stop being physical addresses.
 const MAX_MEMORY_MIB: u32 = 2048;
-/// Either runs in the new root after the base's scripts, if an extension has it.
+/// If an extension has one of these scripts, it runs in the new root after the base's scripts.
 const LATE_SCRIPTS: [&str; 2] = ["setup.sh", "setup.py"];
 
 #[derive(Clone, Debug, Deserialize)]
@@ -25,15 +25,15 @@ pub struct Recipe {
     pub setup_script: &'static str,
     #[serde(skip)]
     pub wear_script: &'static str,
-    /// With its file's name.
+    /// The extension's setup script, as its file name and its text.
     #[serde(skip)]
     pub late_script: Option<(&'static str, &'static str)>,
     #[serde(skip)]
     pub warm_script: String,
-    /// What lies beside the warm script as it runs, by path.
+    /// The paths and contents of the files that are placed beside the warm script.
     #[serde(skip)]
     pub files: Vec<(String, String)>,
-    /// The user's Windows profile, from the home folder.
+    /// The path of the user's Windows profile, relative to the home folder.
     #[serde(skip)]
     pub profile: Option<String>,
     #[serde(skip)]
@@ -55,10 +55,10 @@ pub struct Root {
     pub disk_gib: u32,
     pub user: String,
     pub packages: Vec<String>,
-    /// Beside amd64.
+    /// The architectures to install besides amd64.
     #[serde(default)]
     pub architectures: Vec<String>,
-    /// Patterns of files that packages bring, and that are not installed.
+    /// Patterns for the files in packages that dpkg does not install.
     pub left_out: Vec<String>,
 }
 

@@ -20,7 +20,7 @@ use crate::jail::namespaces;
 const SCRIPT: &str = include_str!("build-root.sh");
 const PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin";
 const LOG_LINES_SHOWN: usize = 25;
-/// Differs between two builds from the same inputs, since the packages may.
+/// This file holds a random id, because two builds from the same inputs may get different package versions.
 pub const BUILD_ID: &str = "build-id";
 
 pub fn inputs(recipe: &Recipe) -> String {
@@ -46,7 +46,7 @@ pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(
     let mut command = Command::new("unshare");
     if !geteuid().is_root() {
         require_subordinate_ids()?;
-        // Where this fails, the command below would wait for ever.
+        // If user namespaces are refused, the command below would hang.
         namespaces::check_allowed(Command::new("unshare")).context("cannot build a guest")?;
         command.args(["--map-auto", "--map-root-user"]);
     }
@@ -55,7 +55,7 @@ pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(
     let architectures = [&["amd64".into()], &root.architectures[..]].concat().join(",");
     command.args([&root.suite, &architectures, &root.packages.join(","), &root.user, &root.disk_gib.to_string()]);
     command.args(&recipe.machine.modules).current_dir(folder);
-    // Package scripts must find nothing of the host's environment to write into the guest.
+    // Clear the environment, so that package scripts cannot write any of the host's into the guest.
     command.env_clear().env("PATH", PATH).env("LC_ALL", "C.UTF-8");
     command.envs(env::vars_os().filter(|(name, _)| name.to_string_lossy().to_lowercase().ends_with("_proxy")));
     let (log, writer) = std::io::pipe()?;

@@ -1,4 +1,4 @@
-//! Has a jail bake a snapshot of a root disk, and says what a snapshot depends on.
+//! Bakes a snapshot of a booted guest in a jail, and lists the inputs that a snapshot depends on.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -20,10 +20,11 @@ use crate::machine::domain::{Hardware, QEMU, ROOT, SNAPSHOT};
 use crate::machine::files;
 use crate::persona::{RunIdentity, STOCK};
 
-/// A bake is given up when it stops making progress. This only ends one that never does either.
+/// A bake is abandoned when it stops making progress. This limit ends one that makes progress but never finishes.
 const LONGEST_BAKE: Duration = Duration::from_secs(4 * 3600);
 
-/// Saved device state fits one QEMU and one machine. libvirt's saved capabilities also name the host's kernel and CPU.
+/// Returns what a snapshot depends on. Saved device state fits only one QEMU build and one machine, and libvirt's saved
+/// capabilities also name the host's kernel and CPU.
 pub fn inputs(guests: &Guests, recipe: &Recipe) -> Result<String> {
     let qemu = fs::metadata(QEMU).with_context(|| format!("{QEMU} is missing; install the package qemu-system-x86"))?;
     let host = [cpu_field("model name"), cpu_field("microcode"), fs::read_to_string("/proc/version")?];
@@ -36,7 +37,7 @@ pub fn inputs(guests: &Guests, recipe: &Recipe) -> Result<String> {
 }
 
 pub fn preparation(recipe: &Recipe, hardware: &Hardware, authority: &Authority) -> Result<Preparation> {
-    // With a secret that is thrown away, so that no run has the decoys of the snapshot.
+    // The secret is random and thrown away, so that no run has the same decoys as the snapshot.
     let identity = RunIdentity::draw(hardware.persona.as_deref(), None, &fastrand::u64(..).to_le_bytes(), 0)?.identity;
     let mut files = recipe.files.clone();
     files.push(("authority.crt".into(), authority.certificate.clone()));
@@ -76,7 +77,7 @@ pub fn bake(
     try_restoring(guests, recipe, hardware, root, folder).context("the new snapshot cannot be restored")
 }
 
-/// A snapshot takes the place of the old one only after this.
+/// Checks that a new snapshot can be restored before it replaces the old one.
 fn try_restoring(guests: &Guests, recipe: &Recipe, hardware: &Hardware, root: &Path, folder: &Path) -> Result<()> {
     make_readable(folder)?;
     let mut plan = job::plan(hardware, &Limits::default(), 0);

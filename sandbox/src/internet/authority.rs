@@ -1,4 +1,4 @@
-//! The certificate authority that an installation's guests trust, and the certificates that it makes on demand.
+//! The certificate authority that guests trust. It issues the simulated internet's TLS certificates on demand.
 
 use std::collections::HashMap;
 use std::fmt::Write as _;
@@ -18,7 +18,7 @@ use crate::home::Home;
 const DAY: Duration = Duration::from_secs(86_400);
 const MAX_CACHED_CERTIFICATES: usize = 1000;
 
-/// Both in PEM. Only guests trust the certificate, so the key opens nothing outside a run.
+/// The CA's certificate and key, in PEM. Only guests trust the certificate, so the key is useless outside a run.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Authority {
     pub certificate: String,
@@ -26,7 +26,7 @@ pub struct Authority {
 }
 
 impl Authority {
-    /// Made on first use.
+    /// Loads the home's authority, and generates it on first use.
     pub fn of(home: &Home) -> Result<Self> {
         let folder = home.folder("authority")?;
         let path = folder.join("authority.json");
@@ -35,7 +35,7 @@ impl Authority {
                 let mut file = tempfile::NamedTempFile::new_in(&folder)?;
                 file.write_all(&serde_json::to_vec(&Self::generate()?)?)?;
                 file.as_file().sync_all()?;
-                // Of two processes that get here at once, both go on with the first one's.
+                // If two processes race here, both use the authority that was written first.
                 if let Err(refused) = file.persist_noclobber(&path)
                     && refused.error.kind() != ErrorKind::AlreadyExists
                 {
@@ -47,7 +47,7 @@ impl Authority {
         load().with_context(|| format!("cannot use the certificate authority in {}", path.display()))
     }
 
-    /// Known to this installation alone, so what is drawn from it differs from every other's.
+    /// Returns a secret for seeding random values that must differ between installations.
     pub fn secret(&self) -> &[u8] {
         self.key.as_bytes()
     }
@@ -87,7 +87,7 @@ impl Certificates {
         Ok(Self { issuer, key: KeyPair::generate()?, by_name: HashMap::new(), key_log: Arc::default() })
     }
 
-    /// A server that is certified for a name or an address.
+    /// Returns a TLS server configuration whose certificate is valid for `host`, a name or an address.
     pub fn server_for(&mut self, host: &str, now: SystemTime) -> Result<Arc<ServerConfig>> {
         if let Some((known, _)) = self.by_name.get(host).filter(|(_, issued)| now < *issued + 300 * DAY) {
             return Ok(Arc::clone(known));
@@ -116,7 +116,7 @@ impl Certificates {
         Ok(Arc::clone(&self.by_name.entry(host.into()).insert_entry((server.into(), now)).get().0))
     }
 
-    /// The lines of the key log that are new since the last call.
+    /// Returns the lines that were added to the key log since the last call.
     pub fn take_key_log(&self) -> String {
         mem::take(&mut self.key_log.0.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -17,14 +17,14 @@ const TLS_KEY_LOG: u32 = 0x544c_534b;
 
 pub struct Capture {
     file: BufWriter<File>,
-    /// `None` once a block did not fit.
+    /// The bytes left before the size limit. It is `None` once a block did not fit.
     room: Option<u64>,
 }
 
 impl Capture {
     pub fn create(path: &Path, most_bytes: u64) -> io::Result<Self> {
         let mut capture = Self { file: BufWriter::new(File::create(path)?), room: Some(most_bytes) };
-        // Version 1.0, of unknown length.
+        // The section has version 1.0 and an unknown length.
         capture.block(SECTION_HEADER, &[BYTE_ORDER, 1, u32::MAX, u32::MAX], &[])?;
         capture.block(INTERFACE, &[ETHERNET, 0], &[])?;
         capture.flush()?;

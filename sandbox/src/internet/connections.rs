@@ -1,4 +1,5 @@
-//! TCP. Each connection is accepted, and led to a simulated service or, through the broker, to the real internet.
+//! Accepts the guest's TCP connections, and routes each to a simulated service or, through the broker, to the real
+//! internet.
 
 use std::collections::HashMap;
 use std::io::{ErrorKind, Read, Write};
@@ -20,9 +21,10 @@ use crate::tcp::{Endpoint, Stack};
 
 const MTU: usize = 1500;
 const BUFFER_BYTES: usize = 64 << 10;
-/// Past this the longest silent ones are dropped, so that a scan's leftovers do not lock out what follows it.
+/// Above this, the longest-idle connections are dropped, so that the remains of a scan do not block later ones.
 const MAX_OPEN: usize = 4096;
-/// Of requests and answers, in all conversations. Each has its own limits, but thousands at those would fill the jail.
+/// The limit on the buffered requests and answers of all connections. Each connection has its own limits, but thousands
+/// of full ones would exhaust the jail's memory.
 const MAX_HELD_BYTES: usize = 256 << 20;
 const LONG_SILENCE: Duration = Duration::from_secs(10);
 const TICK: Duration = Duration::from_millis(20);
@@ -35,7 +37,7 @@ struct Connection {
 
 enum Peer {
     Simulated(Box<Conversation>),
-    /// The guest's SYN waits for the broker's decision, so that a refusal looks like one.
+    /// The guest's SYN is held until the broker decides, so that a refusal reaches the guest as a refused connection.
     Asked(UnixStream, Vec<u8>),
     Real(UnixStream),
 }
@@ -79,7 +81,7 @@ impl Connections {
         self.stack.take_sent()
     }
 
-    /// A connection that has long been silent counts as settled, whatever it may still bring.
+    /// Returns whether no connection has more to send. One that has long been silent counts as settled.
     pub fn are_settled(&self) -> bool {
         self.open.values().all(|connection| match &connection.peer {
             _ if connection.last_heard.elapsed() >= LONG_SILENCE => true,
@@ -98,7 +100,7 @@ impl Connections {
         world.limits_met.insert(format!("the oldest connections were dropped at the limit of {MAX_OPEN} open at once"));
     }
 
-    /// Drops the connections that hold more than an equal share, once all together hold too much.
+    /// Drops the connections that hold more than an equal share of memory, once the total is over the limit.
     fn free_memory(&mut self, world: &mut World) {
         if self.open.values().map(Connection::held_bytes).sum::<usize>() <= MAX_HELD_BYTES {
             return;
@@ -135,7 +137,7 @@ impl Connection {
         }
     }
 
-    /// Returns whether the connection is still there.
+    /// Moves the connection's data, and returns whether it is still open.
     fn advance(&mut self, stack: &mut Stack, packet: Option<&[u8]>, world: &mut World) -> bool {
         if let Peer::Asked(stream, syn) = &mut self.peer {
             let mut answer = [0];
@@ -169,7 +171,7 @@ impl Connection {
 
 fn converse(socket: &mut Socket, conversation: &mut Conversation, world: &mut World) {
     while socket.can_recv() && conversation.has_room() {
-        // Cannot fail while there is something to receive.
+        // This cannot fail while there is something to receive.
         let _ = socket.recv(|bytes| (bytes.len(), conversation.receive(bytes, world)));
     }
     conversation.tick(world);
@@ -204,7 +206,7 @@ fn relay(socket: &mut Socket, stream: &mut UnixStream) {
     }
 }
 
-/// In the form that smoltcp wants back: how much was moved, and then the caller's own result.
+/// Adapts a result for smoltcp's callbacks, which return the number of bytes moved and then a result of their own.
 fn counted(result: std::io::Result<usize>) -> (usize, Result<usize, ErrorKind>) {
     (*result.as_ref().unwrap_or(&0), result.map_err(|error| error.kind()))
 }

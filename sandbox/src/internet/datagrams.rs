@@ -1,4 +1,4 @@
-//! UDP. DHCP, DNS and NTP are answered, the last two on any port; everything else is only recorded.
+//! Answers the guest's UDP: DHCP, and DNS and NTP on any port. All other datagrams are only recorded.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::SystemTime;
@@ -16,7 +16,7 @@ use crate::broker::Request;
 
 const DHCP_SERVER_PORT: u16 = 67;
 const NTP_BYTES: usize = 48;
-/// From 1900, where NTP's time begins, to 1970.
+/// The seconds from NTP's epoch, 1900, to the Unix epoch.
 const NTP_EPOCH_SECONDS: u64 = 2_208_988_800;
 
 pub fn answer(flow: Flow, payload: &[u8], world: &mut World) -> Option<Vec<u8>> {
@@ -29,7 +29,7 @@ pub fn answer(flow: Flow, payload: &[u8], world: &mut World) -> Option<Vec<u8>> 
     }
     let reply = world.names.answer(payload).or_else(|| answer_ntp(payload, world.now()));
     if let (None, Some(broker)) = (&reply, &mut world.broker) {
-        // The broker carries no UDP. It is told so that the refusal is on record; if it is gone, the run is over.
+        // The broker carries no UDP, but is asked so that it records the refusal. If it is gone, the run is over.
         let request =
             Request { protocol: Protocol::Udp, host: world.names.host(flow.server.ip()), port: flow.server.port() };
         let _ = broker.send(&request, None);
@@ -56,7 +56,8 @@ fn answer_ntp(request: &[u8], now: SystemTime) -> Option<Vec<u8>> {
     let now = now.duration_since(SystemTime::UNIX_EPOCH).ok()?;
     let now = (((now.as_secs() + NTP_EPOCH_SECONDS) << 32) + (u64::from(now.subsec_nanos()) << 32) / 1_000_000_000)
         .to_be_bytes();
-    // A server of stratum 2; its delay, dispersion and source; then the reference, origin, receive and transmit times.
+    // The reply has stratum 2, a delay, a dispersion and a source, followed by the reference, origin, receive and
+    // transmit times.
     let head = [version << 3 | 4, 2, request[2], 0xe9, 0, 0, 1, 0, 0, 0, 1, 0, 192, 0, 2, 123];
     Some([&head[..], &now, &request[40..], &now, &now].concat())
 }

@@ -1,4 +1,4 @@
-//! The guest's neighbours: ARP, IPv6 neighbour discovery, ping and DHCP.
+//! Simulates the guest's LAN by answering ARP, IPv6 neighbour discovery, ping and DHCP.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -13,7 +13,7 @@ use crate::wire::{
 
 pub const HOPS: u8 = 55;
 const ARP: u16 = 0x0806;
-/// Ethernet and IPv4, and then 1 for a request or 2 for a reply.
+/// ARP headers for Ethernet and IPv4. The last byte is 1 in a request and 2 in a reply.
 const ARP_REQUEST: [u8; 8] = [0, 1, 8, 0, 6, 4, 0, 1];
 const ARP_REPLY: [u8; 8] = [0, 1, 8, 0, 6, 4, 0, 2];
 const NEIGHBOUR_SOLICITATION: u8 = 135;
@@ -22,7 +22,7 @@ const LEASE_SECONDS: u32 = 86_400;
 /// BOOTP's smallest message, below which some clients drop a reply.
 const MIN_DHCP_BYTES: usize = 300;
 
-/// Every address is taken but the guest's own.
+/// Answers for every address except the guest's own.
 pub fn answer_arp(frame: &[u8], own: Ipv4Addr) -> Option<Vec<u8>> {
     let request: &[u8; 20] = frame.get(HEADER_BYTES..)?.strip_prefix(&ARP_REQUEST)?.first_chunk()?;
     let (asker, wanted) = (&request[..10], &request[16..]);
@@ -52,7 +52,8 @@ pub fn answer_icmp_v6(guest: IpAddr, server: IpAddr, message: &Icmpv6Slice, own:
     if message.type_u8() != NEIGHBOUR_SOLICITATION || guest.is_unspecified() || Ipv6Addr::from(wanted) == own {
         return None;
     }
-    // Flagged as solicited and overriding, with one option: the link address. Only a hop limit of 255 is believed.
+    // The reply is flagged as solicited and overriding, and its one option is the link address. The guest accepts it
+    // only with a hop limit of 255.
     let reply =
         PacketBuilder::ipv6(wanted, guest.octets(), 255).icmpv6_raw(NEIGHBOUR_ADVERTISEMENT, 0, [0x60, 0, 0, 0]);
     reply.write(&mut packet, &[&wanted[..], &[2, 1], &GATEWAY_MAC].concat()).ok().map(|()| packet)

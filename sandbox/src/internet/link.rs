@@ -1,4 +1,5 @@
-//! Keeps the simulated internet answering on its wire, and in step with the guest's clocks.
+//! Runs the simulated internet on a thread that serves the guest's network card, and keeps its time in step with the
+//! guest's clocks.
 
 use std::os::fd::AsFd;
 use std::path::Path;
@@ -14,22 +15,22 @@ use super::{Internet, Outcome, Settings};
 use crate::wire::Wire;
 
 const TICK_MS: u8 = 10;
-/// How long frames wait for a guest that was told to skip time, and does not say how much it skipped.
+/// The longest that frames are held for a guest that was told to skip time and has not reported how much it skipped.
 const MAX_HOLD: Duration = Duration::from_secs(3);
 
 struct Link {
     wire: Wire,
     internet: Internet,
     held_since: Option<Instant>,
-    /// `Ok` once it has stopped without a fault.
+    /// This is set once the link has stopped, to `Ok` if there was no fault.
     end: Option<Result<()>>,
 }
 
 impl Link {
-    /// Returns whether the guest had sent anything.
+    /// Exchanges frames with the guest once, and returns whether the guest had sent any.
     fn turn(&mut self) -> bool {
         let mut exchange = || {
-            // The wire fails when QEMU is gone, which the run learns by itself.
+            // The wire fails when QEMU is gone, which the run detects by other means.
             let Ok(frames) = self.wire.receive() else { return Ok(None) };
             for frame in &frames {
                 self.internet.receive(frame)?.iter().for_each(|answer| self.wire.queue(answer));
@@ -63,14 +64,14 @@ impl Running {
                 link.turn();
                 let wanted = link.wire.readiness().events();
                 drop(link);
-                // An interrupted wait is only a shorter one.
+                // An interrupted poll only shortens the wait.
                 let _ = poll(&mut [PollFd::new(cable.as_fd(), wanted)], TICK_MS);
             }
         });
         Ok(running)
     }
 
-    /// `None` if it has crashed, which [`Self::stop`] reports.
+    /// Returns `None` if the thread has panicked, which [`Self::stop`] reports.
     fn link(&self) -> Option<MutexGuard<'_, Link>> {
         self.0.lock().ok()
     }
@@ -86,7 +87,8 @@ impl Running {
         self.link().map_or(0, |link| link.internet.world.requests.len())
     }
 
-    /// If the guest waits for no answer, stops until [`Self::release`], so that nothing is answered by the old time.
+    /// If the guest is waiting for no answer, pauses the network until [`Self::release`] and returns `true`. This keeps
+    /// any answer from carrying the time from before a skip.
     pub fn hold_if_settled(&self) -> bool {
         self.link().is_none_or(|mut link| {
             let is_settled = !link.turn() && link.internet.is_settled();
@@ -95,7 +97,7 @@ impl Running {
         })
     }
 
-    /// `skipped` is all that the guest has skipped in this run.
+    /// Resumes the network. `skipped` is the total time that the guest has skipped in this run.
     pub fn release(&self, skipped: Duration) {
         if let Some(mut link) = self.link() {
             (link.held_since, link.internet.world.skipped) = (None, skipped);

@@ -36,16 +36,17 @@ use crate::wire::{
     HEADER_BYTES, Mac, {self},
 };
 
-/// After its last frame, the guest is given this long to take it in before time may be skipped.
+/// After the last frame, the guest gets this long to process it before time may be skipped.
 const QUIET: Duration = Duration::from_millis(30);
-/// A kernel tells its link of each new IPv6 address in a frame to this group. Each run gives it new ones.
+/// The kernel sends a multicast listener report to this address for each new IPv6 address. Every run assigns new
+/// addresses, so these reports are not the sample's traffic.
 const LISTENER_REPORTS: Mac = [0x33, 0x33, 0, 0, 0, 0x16];
 const LISTENER_REPORT_TYPE: u8 = 143;
 
 pub struct Settings {
     pub network: NetworkMode,
     pub authority: Authority,
-    /// Real files, by URL.
+    /// The files that the user supplied, each with the URL to serve it at.
     pub payloads: Vec<(String, File)>,
     pub broker: Option<Socket>,
     pub limits: Limits,
@@ -57,14 +58,14 @@ pub struct Outcome {
     pub limits_met: BTreeSet<String>,
 }
 
-/// The two ends of a conversation.
+/// The two endpoints of a TCP or UDP flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Flow {
     guest: SocketAddr,
     server: SocketAddr,
 }
 
-/// Frames in, frames out.
+/// Takes the guest's Ethernet frames, captures them, and returns the frames that answer them.
 struct Internet {
     answers: bool,
     limits: Limits,
@@ -72,7 +73,7 @@ struct Internet {
     connections: Connections,
     flows: HashSet<(Protocol, Flow)>,
     capture: Capture,
-    /// Follows the guest if the sample changes it.
+    /// This is updated if the sample changes the guest's MAC address.
     guest_mac: Mac,
     last_frame: Option<Instant>,
 }
@@ -132,7 +133,7 @@ impl Internet {
         Ok(frames)
     }
 
-    /// Whether the guest will hear nothing more unless it speaks.
+    /// Returns whether the network will send nothing more until the guest does.
     fn is_settled(&self) -> bool {
         self.last_frame.is_none_or(|time| time.elapsed() >= QUIET) && self.connections.are_settled()
     }
@@ -141,7 +142,7 @@ impl Internet {
         packets.iter().map(|packet| wire::ip_frame(self.guest_mac, GATEWAY_MAC, packet)).collect()
     }
 
-    /// A frame that cannot be read gets no answer, and is in the capture like any other.
+    /// A malformed frame gets no answer, but is captured like any other.
     fn answer(&mut self, frame: &[u8]) -> Option<Vec<Vec<u8>>> {
         let packet = SlicedPacket::from_ethernet(frame).ok()?;
         self.guest_mac = *frame[6..].first_chunk()?;

@@ -1,4 +1,4 @@
-//! The simulated internet against frames that no ordinary guest would send.
+//! Tests the simulated internet against malformed frames and floods.
 
 use std::io::Write;
 use std::os::unix::net::UnixStream;
@@ -34,7 +34,7 @@ fn udp(port: u16, payload: &[u8]) -> Vec<u8> {
     frame
 }
 
-/// A SYN, or with `acknowledged` the first data.
+/// Builds a SYN or, if `acknowledged` is given, the first data segment.
 fn tcp(from: u16, to: u16, acknowledged: Option<u32>, payload: &[u8]) -> Vec<u8> {
     let mut frame = Vec::new();
     let builder = PacketBuilder::ethernet2(LAN_MAC, GATEWAY_MAC).ipv4(GUEST_V4.octets(), SERVER, 64);
@@ -98,7 +98,7 @@ fn conversation(world: &mut World, words: &[u8]) -> Conversation {
     conversation
 }
 
-/// Reads as a client does that has finished sending.
+/// Reads all answers, like a client that has finished sending.
 fn read_to_end(mut conversation: Conversation, world: &mut World) -> String {
     let (mut heard, mut room) = (Vec::new(), vec![0; 1 << 20]);
     while !conversation.is_over() {

@@ -1,4 +1,4 @@
-//! Starts this program under bubblewrap: new namespaces, an empty environment, and only the mounts that it needs.
+//! Starts this program under bubblewrap, with new namespaces, an empty environment and only the mounts that it needs.
 
 use std::ffi::CString;
 use std::fs::{
@@ -27,7 +27,7 @@ use super::{ARGUMENT, Isolation, OUTPUT, Plan, SCRATCH, gvisor};
 
 /// The host user of the jails that root starts. Debian reserves this range, so no account has it.
 const HOST_ID: u32 = 65_100;
-/// Not 0, for which libvirt would assume that it is privileged.
+/// The user id inside a jail. It is not 0, because libvirt would then assume that it is privileged.
 pub const INNER_ID: u32 = 1000;
 pub const PATH: &str = "/usr/bin:/bin:/usr/local/bin";
 pub const NAMESPACES: [&str; 7] = ["user", "mnt", "pid", "ipc", "net", "uts", "cgroup"];
@@ -52,7 +52,7 @@ pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cg
         command.arg("--dev-bind").arg(device).arg("/dev/kvm");
     }
     command.args(["--remount-ro", "/dev"]);
-    show_system(&mut command, "");
+    mount_system(&mut command, "");
     command.args(["--size", &plan.limits.scratch_bytes.to_string(), "--tmpfs", SCRATCH]);
     let root = if is_gvisor { gvisor::ROOT } else { "" };
     // Under gVisor the jail's user does not own these, so they are made readable for all.
@@ -83,19 +83,19 @@ pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cg
         groups.extend(device.filter(|device| device.mode() & 0o006 != 0o006).map(|device| Gid::from_raw(device.gid())));
     }
     let inherited: Vec<_> = [&passwd, &program].into_iter().chain(&configuration).map(File::as_raw_fd).collect();
-    let entrances = cgroups.entrances();
+    let join_files = cgroups.join_files();
     // SAFETY: the closure makes only system calls, on values that were prepared before the fork.
     unsafe {
         command.pre_exec(move || {
-            for entrance in &entrances {
-                Errno::result(libc::write(*entrance, c"0".as_ptr().cast(), 1))?;
+            for join_file in &join_files {
+                Errno::result(libc::write(*join_file, c"0".as_ptr().cast(), 1))?;
             }
             cores.iter().try_for_each(|cores| sched_setaffinity(Pid::from_raw(0), cores))?;
             umask(Mode::from_bits_truncate(0o022));
             if geteuid().is_root() {
                 leave_root(&staged, &groups)?;
             }
-            // Whatever this process was itself handed without close-on-exec stays outside.
+            // Keep descriptors that this process inherited without close-on-exec out of the jail.
             libc::syscall(libc::SYS_close_range, 3, RawFd::MAX, libc::CLOSE_RANGE_CLOEXEC);
             inherited.iter().try_for_each(|raw| Errno::result(libc::fcntl(*raw, libc::F_SETFD, 0)).map(drop))?;
             Ok(())
@@ -104,7 +104,7 @@ pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cg
     command.spawn().context("cannot start bwrap; install the package bubblewrap, or use scripts/run")
 }
 
-/// A command that runs as the user who makes a jail's namespaces.
+/// Returns a command that runs as the host user who creates a jail's namespaces.
 pub fn as_host_user(program: &str) -> Command {
     let mut command = Command::new(program);
     if geteuid().is_root() {
@@ -113,8 +113,8 @@ pub fn as_host_user(program: &str) -> Command {
     command
 }
 
-/// The host's programs and libraries, under this root.
-fn show_system(command: &mut Command, root: &str) {
+/// Mounts the host's programs and libraries read-only under `root`.
+fn mount_system(command: &mut Command, root: &str) {
     command.args(["--ro-bind", "/usr", &format!("{root}/usr")]);
     for folder in ["bin", "sbin", "lib", "lib64"] {
         command.args(["--symlink", &format!("usr/{folder}"), &format!("{root}/{folder}")]);
@@ -124,10 +124,11 @@ fn show_system(command: &mut Command, root: &str) {
     }
 }
 
-/// Returns a file that bubblewrap must inherit. User namespaces stay allowed, since runsc makes its own.
+/// Completes the command so that it starts runsc, and returns the configuration file that bubblewrap must inherit. User
+/// namespaces stay allowed, since runsc creates its own.
 fn end_with_gvisor(command: &mut Command, plan: &Plan, program: &File) -> Result<File> {
     gvisor::ensure_installed()?;
-    show_system(command, gvisor::ROOT);
+    mount_system(command, gvisor::ROOT);
     for folder in gvisor::MOUNT_POINTS {
         command.args(["--dir", &format!("{}{folder}", gvisor::ROOT)]);
     }
@@ -175,7 +176,8 @@ fn leave_root(staged: &[(OwnedFd, CString)], groups: &[Gid]) -> nix::Result<()> 
     setuid(Uid::from_raw(HOST_ID))
 }
 
-/// Run through a descriptor, since no path to it is mounted. One that only its owner may run is copied.
+/// Opens this program, which the jail runs through a descriptor because no path to it is mounted. If only root may run
+/// the file, the jail gets a copy in memory.
 fn own_program() -> Result<File> {
     let program = File::open("/proc/self/exe")?;
     let is_public = program.metadata()?.mode() & 0o005 == 0o005;

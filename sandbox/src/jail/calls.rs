@@ -1,5 +1,8 @@
-//! The system calls that a jail may make. Any other fails with `ENOSYS`, which makes libraries fall back on older ones.
-//! `docs/jails.md` says how to find a call that is missing.
+//! The seccomp allowlists for jails. Any other system call fails with `ENOSYS`, which makes libraries fall back on
+//! older ones. `docs/security.md` says how to find a call that is missing.
+//!
+//! The lists come from traces on Debian 12 under software emulation. The calls for KVM, and for other versions of
+//! glibc, QEMU and libvirt, were added without a trace.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +13,7 @@ use seccompiler::{
 };
 use serde::{Deserialize, Serialize};
 
-/// For this program and those that it starts: 7-Zip, unar, qpdf, poppler and upx.
+/// The calls that this program needs, and the tools that it starts: 7-Zip, unar, qpdf, poppler and upx.
 #[rustfmt::skip]
 const FOR_EVERY_JAIL: &[c_long] = &[
     // Memory, for allocators, the loader, mapped evidence and compiled rules.
@@ -24,7 +27,7 @@ const FOR_EVERY_JAIL: &[c_long] = &[
     // Temporary files in the scratch space.
     SYS_mkdir, SYS_rmdir, SYS_rename, SYS_link, SYS_unlink, SYS_unlinkat, SYS_ftruncate, SYS_chmod, SYS_fchmod,
     SYS_umask,
-    // The socket to the outside.
+    // The socket to the parent process.
     SYS_recvfrom, SYS_recvmsg, SYS_sendto, SYS_sendmsg,
     // Starting a program and waiting for it. `clone` is under `restricted`.
     SYS_execve, SYS_wait4, SYS_waitid, SYS_exit, SYS_exit_group,
@@ -41,7 +44,7 @@ const FOR_EVERY_JAIL: &[c_long] = &[
     SYS_open, SYS_stat, SYS_lstat, SYS_pipe, SYS_nanosleep,
 ];
 
-/// For libvirt, GLib, QEMU and qemu-img.
+/// The further calls that libvirt, GLib, QEMU and qemu-img need.
 #[rustfmt::skip]
 const FOR_A_MACHINE: &[c_long] = &[
     // All of KVM's interface. The jail has no other device but the likes of /dev/null.
@@ -71,7 +74,7 @@ const FOR_A_MACHINE: &[c_long] = &[
 const NEW_NAMESPACES: c_int =
     CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWCGROUP;
 
-/// What a jail holds, which decides its list.
+/// The kind of work that a jail does, which selects its seccomp filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum JailProfile {
     Parser,
@@ -79,13 +82,13 @@ pub enum JailProfile {
 }
 
 impl JailProfile {
-    /// How many calls it may make, and how many of those only with certain arguments.
+    /// Returns the number of allowed calls, and how many of them are allowed only with certain arguments.
     pub fn count_calls(self) -> Result<(usize, usize)> {
         let calls = self.calls()?;
         Ok((calls.len(), calls.values().filter(|rules| !rules.is_empty()).count()))
     }
 
-    /// A call of the x32 interface has a number that is on no list. One of the 32-bit interface ends the process.
+    /// Builds the filter. It refuses x32 calls, whose numbers are on no list, and kills a process for a 32-bit call.
     pub(super) fn filter(self) -> Result<BpfProgram> {
         let refusal = SeccompAction::Errno(ENOSYS as u32);
         Ok(SeccompFilter::new(self.calls()?, refusal, SeccompAction::Allow, TargetArch::x86_64)?.try_into()?)
@@ -99,7 +102,7 @@ impl JailProfile {
     }
 }
 
-/// Allowed to every jail if one of the rules matches. A list above may allow the call outright.
+/// Returns the calls that every jail may make only with certain arguments. A list above may allow one outright.
 fn restricted() -> Result<BTreeMap<c_long, Vec<SeccompRule>>> {
     let any_of = |argument, test: SeccompCmpOp, values: &[u64]| -> Result<Vec<_>> {
         let condition = |value| SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test.clone(), value);
@@ -124,13 +127,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_list_has_a_call_that_changes_the_walls_or_takes_over_a_process() {
-        let walls = [SYS_unshare, SYS_setns, SYS_clone3, SYS_mount, SYS_open_tree, SYS_chroot, SYS_open_by_handle_at];
+    fn no_list_has_a_call_that_changes_the_confinement_or_takes_over_a_process() {
+        let escapes = [SYS_unshare, SYS_setns, SYS_clone3, SYS_mount, SYS_open_tree, SYS_chroot, SYS_open_by_handle_at];
         let others = [SYS_ptrace, SYS_process_vm_writev, SYS_pidfd_getfd];
         let kernel = [SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_io_uring_setup, SYS_keyctl, SYS_modify_ldt];
         for profile in [JailProfile::Parser, JailProfile::Machine] {
             let calls = profile.calls().unwrap();
-            assert!(walls.iter().chain(&others).chain(&kernel).all(|call| !calls.contains_key(call)));
+            assert!(escapes.iter().chain(&others).chain(&kernel).all(|call| !calls.contains_key(call)));
             assert!([SYS_socket, SYS_socketpair, SYS_clone].iter().all(|call| !calls[call].is_empty()));
         }
     }
@@ -140,7 +143,7 @@ mod tests {
         for (row, profile) in [("Parser", JailProfile::Parser), ("Machine", JailProfile::Machine)] {
             let (all, restricted) = profile.count_calls().unwrap();
             let row = format!("| {row} | {all} | {restricted} |");
-            assert!(include_str!("../../../docs/jails.md").contains(&row), "docs/jails.md lacks {row}");
+            assert!(include_str!("../../../docs/security.md").contains(&row), "docs/security.md lacks {row}");
         }
     }
 }

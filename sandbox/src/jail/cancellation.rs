@@ -1,4 +1,4 @@
-//! Lets one thread end the jails that another is waiting for.
+//! Lets one thread cancel the jails that another thread is waiting for.
 
 use std::net::Shutdown;
 use std::os::fd::AsFd;
@@ -19,7 +19,7 @@ struct State {
 }
 
 impl Cancellation {
-    /// Whoever waits for a covered jail finds its socket closed, and ends it.
+    /// Closes the socket of every registered jail. The thread that waits for the jail then gets an error and ends it.
     pub fn cancel(&self) {
         let mut state = self.state();
         state.is_cancelled = true;
@@ -33,7 +33,7 @@ impl Cancellation {
         self.state().is_cancelled
     }
 
-    pub fn cover(&self, jail: &Jail) -> Result<()> {
+    pub fn register(&self, jail: &Jail) -> Result<()> {
         let mut state = self.state();
         ensure!(!state.is_cancelled, "cancelled");
         state.sockets.push(jail.socket.as_fd().try_clone_to_owned()?.into());

@@ -1,4 +1,4 @@
-//! Control groups for a jail, where the host lets this user make them. Elsewhere the watchdog stands in.
+//! Limits a jail's memory, tasks and CPU with cgroups. If this user cannot create any, the watchdog takes over.
 
 use std::ffi::CStr;
 use std::fs::{
@@ -15,7 +15,7 @@ use super::Limits;
 
 const ROOT: &str = "/sys/fs/cgroup";
 const PREFIX: &str = "vivarium-";
-/// Where the processes of a delegated group go, beside the jails' groups.
+/// The child group into which the processes of a delegated group are moved. The jails' groups are its siblings.
 const LEAF: &str = "main";
 const MAX_MOVES: u32 = 5;
 const CPU_PERIOD_US: u64 = 100_000;
@@ -23,11 +23,11 @@ const CPU_PERIOD_US: u64 = 100_000;
 struct Group {
     path: PathBuf,
     /// A process joins by writing `0` here.
-    entrance: File,
+    join_file: File,
     _lock: File,
 }
 
-/// Empty unless memory, tasks and CPU can all be limited.
+/// A jail's cgroups. The list is empty unless memory, tasks and CPU can all be limited.
 pub struct Cgroups(Vec<Group>);
 
 impl Cgroups {
@@ -40,12 +40,13 @@ impl Cgroups {
         !self.0.is_empty()
     }
 
-    pub fn entrances(&self) -> Vec<RawFd> {
-        self.0.iter().map(|group| group.entrance.as_raw_fd()).collect()
+    pub fn join_files(&self) -> Vec<RawFd> {
+        self.0.iter().map(|group| group.join_file.as_raw_fd()).collect()
     }
 }
 
-/// The kernel's limit on memory lies a little above the watchdog's, which can say why a jail ended.
+/// Returns the memory, task and CPU limits. The kernel's memory limit is set above the watchdog's, because the watchdog
+/// can report why it ended a jail.
 fn settings(limits: &Limits) -> [String; 3] {
     let quota = CPU_PERIOD_US * u64::from(limits.cpu_percent) / 100;
     [limits.memory_bytes + limits.memory_bytes / 4, limits.tasks, quota].map(|number| number.to_string())
@@ -60,31 +61,33 @@ fn version_1(own: &str, limits: &Limits) -> Option<Vec<Group>> {
     files.into_iter().zip(settings(limits)).map(create).collect()
 }
 
-/// A group that holds processes cannot have limited children, so the jail's goes beside this process's own.
+/// In cgroups v2 a group that holds processes cannot have limited children, so the jail's group is a sibling of this
+/// process's.
 fn version_2(own: &str, limits: &Limits) -> Option<Vec<Group>> {
     let parent = delegated_parent(Path::new(own_group(own, "")?))?;
     let [memory, tasks, quota] = settings(limits);
     let settings = [("memory.max", memory), ("pids.max", tasks), ("cpu.max", format!("{quota} {CPU_PERIOD_US}"))];
     let group = Group::create(&parent, "cgroup.procs", &settings).ok()?;
-    // Swap would let a jail pass its limit on memory. A kernel that does not count swap has no such file.
+    // Swap would let a jail exceed its memory limit. A kernel without swap accounting has no such file.
     let _ = fs::write(group.path.join("memory.swap.max"), "0");
     Some(vec![group])
 }
 
-/// The group under which this process may make others. If that is its own, as at the start of a unit with `Delegate=`
-/// or of a container, the processes in it move one level down first.
+/// Returns the group in which this process may create others. If that is its own group, as at the start of a container
+/// or of a unit with `Delegate=`, the processes in it are first moved one level down.
 fn delegated_parent(own: &Path) -> Option<PathBuf> {
     let is_leaf = own.ends_with(LEAF);
     if let Some(parent) = own.parent().filter(|parent| is_delegated(parent)).map(|parent| Path::new(ROOT).join(parent))
     {
-        // Another process may have moved this one, and not be done yet.
-        return (!is_leaf || divide(&parent).is_ok()).then_some(parent);
+        // Another process may have moved this one into the leaf, and not yet have enabled the controllers.
+        return (!is_leaf || move_to_leaf(&parent).is_ok()).then_some(parent);
     }
     let group = Path::new(ROOT).join(own);
-    (is_delegated(own) && divide(&group).is_ok()).then_some(group)
+    (is_delegated(own) && move_to_leaf(&group).is_ok()).then_some(group)
 }
 
-/// systemd hands a group to a user by its owner, and to root by a mark. A container has the root of its own tree.
+/// systemd delegates a group to a user by ownership, and to root by an extended attribute. A container also owns the
+/// root of its tree.
 fn is_delegated(group: &Path) -> bool {
     let path = Path::new(ROOT).join(group);
     let Ok(folder) = File::open(&path) else { return false };
@@ -95,12 +98,12 @@ fn is_delegated(group: &Path) -> bool {
         // SAFETY: the name outlives the call, which with a size of 0 writes nothing.
         unsafe { libc::fgetxattr(folder.as_raw_fd(), mark.as_ptr(), std::ptr::null_mut(), 0) > 0 }
     };
-    // The host's own root is the only group without a type.
+    // The host's root group is the only one without a `cgroup.type` file.
     let is_containers = group.as_os_str().is_empty() && path.join("cgroup.type").exists();
     is_containers || [c"trusted.delegate", c"user.delegate"].into_iter().any(is_marked)
 }
 
-fn divide(group: &Path) -> io::Result<()> {
+fn move_to_leaf(group: &Path) -> io::Result<()> {
     let turn = File::open(group)?;
     turn.lock()?;
     fs::create_dir_all(group.join(LEAF))?;
@@ -127,21 +130,21 @@ fn own_group<'a>(own: &'a str, controller: &str) -> Option<&'a str> {
 }
 
 impl Group {
-    fn create(parent: &Path, entrance: &str, settings: &[(&str, String)]) -> io::Result<Self> {
-        // Held so that no other process sweeps the new group away before it is locked.
+    fn create(parent: &Path, join_file: &str, settings: &[(&str, String)]) -> io::Result<Self> {
+        // This lock keeps other processes from removing the new group before it has its own lock.
         let turn = File::open(parent)?;
         turn.lock()?;
         for entry in fs::read_dir(parent)?.flatten() {
             let is_ours = entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes());
             if is_ours && File::open(entry.path()).is_ok_and(|group| group.try_lock().is_ok()) {
-                // Left by a process that was killed. The kernel refuses while anything is still inside.
+                // A killed process left this group behind. The kernel refuses to remove it while it has members.
                 let _ = fs::remove_dir(entry.path());
             }
         }
         let path = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?.keep();
         let lock = File::open(&path)?;
         lock.lock()?;
-        let group = Self { entrance: File::options().write(true).open(path.join(entrance))?, path, _lock: lock };
+        let group = Self { join_file: File::options().write(true).open(path.join(join_file))?, path, _lock: lock };
         settings.iter().try_for_each(|(file, value)| fs::write(group.path.join(file), value))?;
         Ok(group)
     }
@@ -149,7 +152,7 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // The next jail sweeps it up if this fails.
+        // If this fails, the next jail's start removes the group.
         let _ = fs::remove_dir(&self.path);
     }
 }

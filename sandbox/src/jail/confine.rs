@@ -1,4 +1,4 @@
-//! A jail, seen from inside: the limits that it puts on itself before it reads its job.
+//! Runs inside a new jail, and applies rlimits, Landlock and seccomp before the jail reads its job.
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -16,7 +16,7 @@ use super::{Isolation, Layers, Limits, OUTPUT, SCRATCH, Setup, Socket, gvisor};
 
 const MAX_OPEN_FILES: u64 = 8192;
 
-/// Confines this process, tells the outside which layers hold, and returns the socket that carries the job.
+/// Confines this process, tells the parent which layers are in force, and returns the socket that carries the job.
 pub fn enter() -> Result<Socket> {
     ensure!(process::id() == 1, "this is an internal command");
     let mut socket = Socket::new(UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?));
@@ -40,7 +40,7 @@ pub fn enter() -> Result<Socket> {
     layers.note("landlock", restrict_files()?);
     layers.note("seccomp", seccompiler::apply_filter(&profile.filter()?).is_ok());
 
-    exit_with_the_outside(socket.as_fd().try_clone_to_owned()?);
+    exit_with_parent(socket.as_fd().try_clone_to_owned()?);
     socket.answer(Ok(layers))?;
     Ok(socket)
 }
@@ -58,7 +58,8 @@ fn set_limits(limits: &Limits) -> Result<()> {
     Ok(())
 }
 
-/// Nothing is writable but the output, the scratch space and devices, and nothing written can be run.
+/// Applies Landlock, and returns whether it is enforced. Only the output, the scratch space and devices are writable,
+/// and nothing that is written can be run.
 fn restrict_files() -> Result<bool> {
     let abi = ABI::V5;
     let reading = AccessFs::ReadFile | AccessFs::ReadDir;
@@ -76,9 +77,9 @@ fn restrict_files() -> Result<bool> {
     Ok(status.ruleset != RulesetStatus::NotEnforced)
 }
 
-/// This is process 1 of its namespace, so its exit takes every other along. It covers the moment before
-/// bubblewrap has asked for a signal at its parent's death.
-fn exit_with_the_outside(socket: OwnedFd) {
+/// Exits when the parent closes the socket. This is process 1 of its namespace, so all others die with it. That covers
+/// a parent that dies before bubblewrap has set its parent-death signal.
+fn exit_with_parent(socket: OwnedFd) {
     thread::spawn(move || {
         while poll(&mut [PollFd::new(socket.as_fd(), PollFlags::empty())], PollTimeout::NONE) != Ok(1) {}
         // SAFETY: ends the process without running handlers, while other threads are still inside libraries.

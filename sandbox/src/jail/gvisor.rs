@@ -1,4 +1,5 @@
-//! Puts gVisor's kernel between a parser and the host's. `runsc` itself runs under bubblewrap, in the parser's place.
+//! Runs a parser jail under gVisor, whose kernel stands between the parser and the host's. `runsc` itself runs under
+//! bubblewrap.
 
 use std::fs::{
     File, {self},
@@ -15,10 +16,11 @@ use serde_json::json;
 use super::bubblewrap::{INNER_ID, PATH};
 use super::{ARGUMENT, Limits, Plan, SCRATCH, watchdog};
 
-/// Where bubblewrap lays out what the parser sees. gVisor's file server shuts itself in there, away from runsc's /proc.
+/// The parser's root, as bubblewrap lays it out. gVisor's file server confines itself to it, away from runsc's /proc.
 pub const ROOT: &str = "/bundle/root";
 pub const CONFIGURATION: &str = "/bundle/config.json";
-/// A copy: gVisor starts a program only by its path, and the file at ours may have been replaced by an upgrade.
+/// The path of a copy of this program. gVisor starts a program only by path, and an upgrade may have replaced the
+/// original file.
 pub const PROGRAM: &str = "/vivarium";
 /// gVisor mounts its own file systems on these, and cannot make them in a root that is read-only.
 pub const MOUNT_POINTS: [&str; 4] = ["/proc", "/dev", "/sys", SCRATCH];
@@ -28,9 +30,9 @@ pub const REMEDY: &str = "cannot start a jail under gVisor, which needs nested u
     (see the sysctl settings user.max_user_namespaces, kernel.apparmor_restrict_unprivileged_userns and \
     kernel.yama.ptrace_scope); mend that, or set parsers = \"namespaces\" under [jail] in vivarium.toml";
 
-/// For gVisor's own processes, and the copy of this program.
+/// The extra memory for gVisor's own processes and for the copy of this program.
 const OWN_MEMORY_BYTES: u64 = 256 << 20;
-/// gVisor has several threads on the host for each one inside, where it holds the parser to its own limit.
+/// The extra host tasks for gVisor, which uses several for each thread inside. The parser's own limit applies inside.
 const OWN_TASKS: u64 = 1024;
 const MEMORY_FILE: &str = "/memfd:runsc-memory";
 
@@ -43,14 +45,14 @@ pub fn ensure_installed() -> Result<()> {
     Ok(())
 }
 
-/// In the format of the OCI runtime specification. Nothing is marked read-only, since bubblewrap has made it so,
-/// and the kernel would not let runsc mount it anew.
+/// Returns runsc's configuration in the OCI runtime format. No bind mount is marked read-only, since bubblewrap has
+/// already made it so and the kernel would not let runsc remount it.
 pub fn configuration(plan: &Plan) -> Result<Vec<u8>> {
     ensure!(plan.output.is_none(), "a jail under gVisor has no output folder");
     let size = format!("size={}", plan.limits.scratch_bytes);
     let scratch = json!({ "destination": SCRATCH, "type": "tmpfs", "options": ["noexec", "mode=1777", size] });
     let no_shared_memory = json!({ "destination": "/dev/shm", "type": "tmpfs", "options": ["ro"] });
-    // gVisor caches what it has seen of the root, but looks at a mount afresh, and so finds files that come later.
+    // gVisor caches the root's content but not a mount's, so the inputs are mounts, in which it finds later files.
     let inputs =
         plan.inputs.iter().map(|(_, at)| json!({ "destination": at, "type": "bind", "source": format!("{ROOT}{at}") }));
     Ok(serde_json::to_vec(&json!({
@@ -68,13 +70,13 @@ pub fn configuration(plan: &Plan) -> Result<Vec<u8>> {
     }))?)
 }
 
-/// For the control groups, which hold gVisor as well as the parser.
+/// Raises the limits for the cgroups, which hold gVisor as well as the parser.
 pub fn with_overhead(limits: Limits) -> Limits {
     Limits { memory_bytes: limits.memory_bytes + OWN_MEMORY_BYTES, tasks: limits.tasks + OWN_TASKS, ..limits }
 }
 
-/// The jail's share of CPU as whole cores, taken in turn. The watchdog cannot pause gVisor as it does other jails:
-/// gVisor keeps some of its processes stopped, and `SIGCONT` would set them off.
+/// Picks whole cores, round-robin, to enforce the jail's CPU share. The watchdog cannot pause gVisor as it does other
+/// jails, because gVisor keeps some of its processes stopped and `SIGCONT` would resume them.
 pub fn cores(limits: &Limits) -> Result<CpuSet> {
     static NEXT: LazyLock<AtomicUsize> = LazyLock::new(|| usize::from(fastrand::u16(..)).into());
     let allowed = sched_getaffinity(Pid::from_raw(0))?;
@@ -86,7 +88,7 @@ pub fn cores(limits: &Limits) -> Result<CpuSet> {
     Ok(cores)
 }
 
-/// The file that holds all of the parser's memory and scratch space. Little of it shows in any process's resident size.
+/// Opens the file that holds the parser's memory and scratch space. Little of it shows in any process's resident size.
 pub fn memory_file(jail: u32) -> Result<File> {
     let descriptors = watchdog::descendants(jail).into_iter().flat_map(|pid| fs::read_dir(format!("/proc/{pid}/fd")));
     let mut paths = descriptors.flatten().flatten().map(|descriptor| descriptor.path());
@@ -96,7 +98,8 @@ pub fn memory_file(jail: u32) -> Result<File> {
     Ok(File::open(path)?)
 }
 
-/// Asked from inside. Linux keeps its log from a jail; gVisor makes one up, which begins with its name.
+/// Returns whether this process runs under gVisor. Linux denies a jail its kernel log, whereas gVisor makes one up that
+/// begins with its name.
 pub fn is_the_kernel() -> bool {
     const READ_ALL: i32 = 3;
     let mut log = [0_u8; 4096];

@@ -1,4 +1,4 @@
-//! A jail, seen from outside: a confined copy of this program, and the one socket that leads to it.
+//! Starts and controls jails. A jail is a confined copy of this program, which its parent reaches through one socket.
 
 mod bubblewrap;
 mod calls;
@@ -40,25 +40,28 @@ use self::watchdog::Watchdog;
 
 /// The first argument of a copy of this program that is to serve as a jail. The second is its role.
 pub const ARGUMENT: &str = "__jail";
-/// Where a jail finds its output folder, and its scratch space in memory.
+/// The path of the output folder inside a jail.
 pub const OUTPUT: &str = "/out";
+/// The path of a jail's scratch space, a size-limited tmpfs that vanishes with the jail. Parsers keep temporary files
+/// there, such as members that an external tool must read. A machine jail keeps the guest's disk overlay, QEMU's
+/// sockets and libvirt's state there.
 pub const SCRATCH: &str = "/tmp";
 const MAX_STDERR_BYTES: u64 = 16 << 10;
 
 static FOR_PARSERS: Mutex<Isolation> = Mutex::new(Isolation::Namespaces);
 
-/// What lies between a jail and the host's kernel.
+/// How a jail is isolated from the host's kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Isolation {
     #[default]
     Namespaces,
-    /// Within the namespaces.
+    /// gVisor runs inside the namespaces, as a further layer.
     Gvisor,
 }
 
 impl Isolation {
-    /// Holds for each parser's jail that this process starts from now on.
+    /// Selects this isolation for every parser jail that this process starts from now on.
     pub fn choose_for_parsers(self) {
         *FOR_PARSERS.lock().unwrap_or_else(PoisonError::into_inner) = self;
     }
@@ -67,7 +70,7 @@ impl Isolation {
 pub struct Plan {
     pub role: &'static str,
     pub profile: JailProfile,
-    /// Folders of the host, and where the jail can read them.
+    /// Folders of the host, each with the path at which the jail sees it read-only.
     pub inputs: Vec<(PathBuf, &'static str)>,
     pub output: Option<PathBuf>,
     pub limits: Limits,
@@ -86,7 +89,7 @@ struct Setup {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
-    /// Scratch space included.
+    /// This includes the scratch space.
     pub memory_bytes: u64,
     pub scratch_bytes: u64,
     pub file_bytes: u64,
@@ -107,7 +110,7 @@ impl Layers {
     }
 }
 
-/// A jail dies with the thread that started it.
+/// A running jail. It dies with the thread that started it.
 pub struct Jail {
     pub layers: Layers,
     socket: Socket,
@@ -197,12 +200,12 @@ impl Jail {
         self.socket.set_limit(bytes);
     }
 
-    /// Gives it this much time from now on, in place of what it had left.
+    /// Resets the jail's time limit to `time` from now.
     pub fn allow(&self, time: Duration) {
         self.watchdog.allow(time);
     }
 
-    /// From now on it is ended once its output folder holds more.
+    /// Has the watchdog kill the jail if its output folder exceeds the quota.
     pub fn limit_output(&self, quota: Quota) -> Result<()> {
         let folder = self.output.as_ref().context("the jail has no output folder")?;
         self.watchdog.limit_output(std::fs::File::open(folder)?, quota);
@@ -213,20 +216,20 @@ impl Jail {
         self.watchdog.usage(self.process.id())
     }
 
-    /// The jail does not notice, since its mount follows the folder.
+    /// Moves the output folder. The jail does not notice, since its mount follows the folder.
     pub fn move_output(&mut self, to: &std::path::Path) -> Result<()> {
         let from = self.output.replace(to.into()).context("the jail has no output folder")?;
         std::fs::rename(from, to).with_context(|| format!("cannot write to {}", to.display()))
     }
 
-    /// Ends the jail, and takes its output folder back.
+    /// Ends the jail, and sanitises its output folder.
     pub fn close(mut self) -> Result<()> {
         self.end();
-        self.output.take().map_or(Ok(()), |folder| output::take_back(&folder))
+        self.output.take().map_or(Ok(()), |folder| output::sanitise(&folder))
     }
 
     fn explain(&mut self, error: anyhow::Error) -> anyhow::Error {
-        // Leaves a dying jail the time to say why.
+        // Give a dying jail time to write its error message.
         thread::sleep(Duration::from_millis(50));
         let breach = self.end();
         let said = self.stderr.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
@@ -240,7 +243,7 @@ impl Jail {
         }
     }
 
-    /// Returns once no process of the jail is left.
+    /// Kills the jail and waits until none of its processes is left. Returns the limit that it exceeded, if any.
     fn end(&mut self) -> Option<Breach> {
         let breach = self.watchdog.stop();
         if matches!(self.process.try_wait(), Ok(None)) {
@@ -258,7 +261,7 @@ impl Drop for Jail {
     }
 }
 
-/// The limit for which a jail was ended.
+/// The limit that a jail was killed for exceeding.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Breach {
     #[error("the jail went over its limit of {} MiB of memory", .0 >> 20)]

@@ -1,4 +1,4 @@
-//! Whether this host lets the program make user namespaces, and what to do if it does not.
+//! Checks whether this host allows user namespaces, and suggests a remedy if it does not.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, bail};
 
-/// Fails, with the remedy, if they are refused. It is asked only for a diagnosis, or before a step that would hang.
+/// Fails with a remedy if user namespaces are refused. Callers use it only to diagnose a failure, or before a step that
+/// would hang.
 pub fn check_allowed(mut unshare: Command) -> Result<()> {
     // AppArmor lets the namespace be made, and refuses what is done inside it.
     unshare.args(["--user", "--map-root-user", "--mount", "true"]).stdin(Stdio::null()).stderr(Stdio::null());

@@ -1,4 +1,4 @@
-//! Takes back a folder that a jail has written, so that trusted code can walk it.
+//! Sanitises a folder that a jail has written, so that trusted code can walk it.
 
 use std::fs::{
     Permissions, {self},
@@ -11,11 +11,11 @@ use nix::sys::statvfs::statvfs;
 use nix::unistd::{getegid, geteuid};
 
 pub const MAX_DEPTH: usize = 4;
-/// With less than this free, a failure is put down to the disk.
+/// With less free space than this, a failure is blamed on a full disk.
 const LOW_SPACE_BYTES: u64 = 4 << 20;
 
 /// Call this only once no process of the jail is left.
-pub fn take_back(folder: &Path) -> Result<()> {
+pub fn sanitise(folder: &Path) -> Result<()> {
     make_readable(folder).with_context(|| format!("cannot take back {}", folder.display()))
 }
 
@@ -56,7 +56,7 @@ mod tests {
         std::os::unix::fs::symlink("/etc/hostname", &link).unwrap();
         fs::write(&file, "x").unwrap();
         fs::set_permissions(&file, Permissions::from_mode(0o4755)).unwrap();
-        take_back(folder.path()).unwrap();
+        sanitise(folder.path()).unwrap();
         assert!(link.symlink_metadata().is_err());
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o7777, 0o644);
     }

@@ -1,4 +1,4 @@
-//! How much a jail may write. The kernel limits each of its files, but not their number.
+//! Limits the total size and number of the files that a jail writes. The kernel limits only the size of each file.
 
 use std::fs;
 use std::io::{
@@ -17,7 +17,8 @@ pub struct Quota {
 }
 
 impl Quota {
-    /// The jail may still be writing. A folder that it has closed to us could hold anything, so that is a breach too.
+    /// Fails if the folder exceeds the quota. The jail may still be writing. A folder that it has made unreadable could
+    /// hold anything, so that is a breach too.
     pub fn check(mut self, folder: &Path) -> anyhow::Result<()> {
         self.spend(folder, 0).map_err(|error| match error.kind() {
             ErrorKind::QuotaExceeded | ErrorKind::PermissionDenied => Breach::Output.into(),

@@ -1,4 +1,4 @@
-//! Typed messages over a Unix socket, each with a body of bytes or one file descriptor.
+//! Sends typed messages over a Unix socket. Each can carry a body of bytes or one file descriptor.
 
 use std::io::{IoSlice, IoSliceMut};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
@@ -12,9 +12,9 @@ use vivarium_model::frame::{
     FrameError, {self},
 };
 
-/// Above the largest report.
+/// This is larger than the largest report.
 const MAX_MESSAGE_BYTES: usize = 128 << 20;
-/// The most that the kernel passes at once. Room for all of them means that none is received and then leaked.
+/// The most descriptors that the kernel passes at once. With room for all of them, none is received and then leaked.
 const MAX_DESCRIPTORS: usize = 253;
 
 pub struct Socket {

@@ -1,4 +1,4 @@
-//! Holds a jail to its time, memory and output from outside, and to its share of CPU where no control group does.
+//! Enforces a jail's time, memory and output limits from outside. It also throttles the CPU if no cgroup does.
 
 use std::fs::{
     File, {self},
@@ -29,14 +29,14 @@ const BLOCK_BYTES: u64 = 512;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
-    /// What is not shared with other jails: pages without a file behind them.
+    /// The memory that the jail shares with no other, which is its pages that no file backs.
     pub private_bytes: u64,
     pub cpu: Duration,
 }
 
 pub struct Watchdog {
     running: Option<(Sender<()>, JoinHandle<Option<Breach>>)>,
-    /// Since when the jail's time counts, and how much it has.
+    /// The start of the jail's time limit, and its length.
     allowance: Arc<Mutex<(Instant, Duration)>>,
     memory_file: Arc<OnceLock<File>>,
     /// The folder is held open, since it may be moved.
@@ -44,7 +44,7 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    /// Must be stopped before `jail` is waited for, after which its number could be another process's.
+    /// Stop the watchdog before waiting for the process `jail`, after which its PID could be reused.
     pub fn start(jail: u32, limits: Limits, throttles: bool) -> Self {
         let (stop, stopped) = mpsc::channel();
         let sleep = move |time| stopped.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
@@ -82,7 +82,7 @@ impl Watchdog {
         Self { running: Some((stop, thread)), allowance, memory_file, output }
     }
 
-    /// For a jail that keeps its memory in this file, which is then counted in place of its shared pages.
+    /// Counts this file as the jail's memory, in place of its shared pages. gVisor keeps the parser's memory there.
     pub fn count(&self, memory_file: File) {
         self.memory_file.get_or_init(|| memory_file);
     }
@@ -124,7 +124,7 @@ fn usage(jail: u32, memory_file: Option<&File>) -> Usage {
             usage.private_bytes +=
                 line.split_whitespace().nth(1).and_then(|kib| kib.parse::<u64>().ok()).unwrap_or(0) << 10;
         }
-        // User and system time, its own and that of its ended children, follow the name in brackets.
+        // The user and system times of the process and of its reaped children follow its name in brackets.
         let stat = read("stat");
         let times = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(4);
         usage.cpu += CLOCK_TICK * times.filter_map(|ticks| ticks.parse::<u32>().ok()).sum::<u32>();

@@ -16,7 +16,7 @@ pub const HOW_TO_GET_KVM: &str =
 pub const HOW_TO_EMULATE: &str =
     "To use software emulation, which is slower, set accelerator = \"tcg\" in vivarium.toml";
 
-/// Whether /dev/kvm works has no say here, so no passing fault can lead to emulation.
+/// Decides by the CPU's flags alone, so that a temporary fault of /dev/kvm never causes a silent fallback to emulation.
 pub fn choose(wanted: Option<Accelerator>) -> Accelerator {
     wanted.unwrap_or_else(|| if module(&cpu_field("flags")).is_some() { Accelerator::Kvm } else { Accelerator::Tcg })
 }
@@ -49,7 +49,7 @@ fn check(cpu_flags: &str, device: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The kernel module that provides KVM on a CPU with these flags.
+/// Returns the kernel module that provides KVM on a CPU with these flags.
 fn module(cpu_flags: &str) -> Option<&'static str> {
     cpu_flags.split(' ').find_map(|flag| match flag {
         "vmx" => Some("kvm_intel"),
@@ -58,7 +58,7 @@ fn module(cpu_flags: &str) -> Option<&'static str> {
     })
 }
 
-/// A field of the first CPU in /proc/cpuinfo.
+/// Returns a field of the first CPU in /proc/cpuinfo.
 pub fn cpu_field(name: &str) -> String {
     let lines = File::open("/proc/cpuinfo").into_iter().flat_map(|file| BufReader::new(file).lines());
     let mut fields = lines.map_while(Result::ok).take_while(|line| !line.is_empty());

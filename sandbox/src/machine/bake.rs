@@ -29,17 +29,17 @@ use crate::wire::Wire;
 
 const CONSOLE_LINES_SHOWN: usize = 40;
 const SCRIPT: &str = "warm.sh";
-/// How long a boot or a script may go without touching the disk. A KVM that does not work shows as such a boot.
-const PATIENCE: Duration = Duration::from_secs(240);
-/// What follows the jump in uptime, so that the snapshot holds no work that the jump has set off.
+/// How long a boot or a script may go without using the disk. A broken KVM shows up as a boot that stalls.
+const TIMEOUT: Duration = Duration::from_secs(240);
+/// This runs after the uptime jumps forward, so that the work that the jump triggers ends before the snapshot.
 const SETTLING: &str = "sleep 1; systemctl is-system-running; sync";
-/// How long a persona has been up when it is saved.
+/// The range from which a persona's uptime in the snapshot is drawn.
 const UPTIME_SECONDS: std::ops::Range<u64> = 86_400..6 * 86_400;
 
 #[derive(Serialize, Deserialize)]
 pub struct Preparation {
     pub script: String,
-    /// Put beside the script, by path.
+    /// The paths and contents of the files that are placed beside the script.
     pub files: Vec<(String, String)>,
     pub identity: Identity,
 }
@@ -53,7 +53,7 @@ pub fn bake(hardware: &Hardware, preparation: &Preparation) -> Result<()> {
     machine.hypervisor.domain()?.suspend()?;
     machine.leave_ram_out_of_migration()?;
     let listener = UnixListener::bind(STATE_SOCKET)?;
-    // Through a socket, because QEMU's seccomp filter forbids the program that `exec:` would start.
+    // The state goes through a socket, because QEMU's seccomp filter forbids the program that `exec:` would start.
     machine.command("migrate", json!({ "uri": format!("unix:{STATE_SOCKET}") }))?;
     io::copy(&mut listener.accept()?.0, &mut File::create(output.join(files::DEVICE_STATE))?)?;
     let state = machine.command("query-migrate", json!({}))?;
@@ -63,9 +63,9 @@ pub fn bake(hardware: &Hardware, preparation: &Preparation) -> Result<()> {
     hypervisor::save_capabilities(&output.join(files::CAPABILITIES))
 }
 
-/// Of the size of the persona's disk. The backing file need not exist yet.
+/// Creates a qcow2 overlay as large as the persona's disk. The backing file need not exist yet.
 fn create_overlay(path: &Path, backing: &str, format: &str, hardware: &Hardware) -> Result<()> {
-    // Makers count as IDEMA's standard has it.
+    // Disk makers derive the number of sectors from the gigabytes by this formula, from IDEMA's standard.
     let sectors = hardware
         .persona
         .as_ref()
@@ -91,14 +91,14 @@ pub(super) fn boot(hardware: &Hardware, start: Start, preparation: &Preparation)
         let last = lines[lines.len().saturating_sub(CONSOLE_LINES_SHOWN)..].join("\n");
         anyhow::anyhow!("{error:#}\nThe end of the guest's console:\n{last}")
     })?;
-    // The guest answers the closing of the connection, and its last processes are cleared away.
+    // Give the guest time to handle the closed connection and to reap its last processes.
     thread::sleep(Duration::from_secs(1));
     Ok(machine)
 }
 
-/// The guest boots some days ago, and is then moved to today.
+/// Runs the warm script with the guest's clock some days in the past, and then moves it to today to fake an uptime.
 fn prepare(machine: &Machine, hardware: &Hardware, start: Start, preparation: &Preparation) -> Result<()> {
-    let wake = |waking: Waking| machine.wake(&waking, PATIENCE);
+    let wake = |waking: Waking| machine.wake(&waking, TIMEOUT);
     let with_uptime = |uptime| Waking::now(RunAs::Root, Identity { uptime, ..preparation.identity.clone() });
     let uptime = Duration::from_secs(hardware.persona.as_ref().map_or(0, |_| fastrand::u64(UPTIME_SECONDS)));
 
@@ -124,7 +124,7 @@ fn run_script(machine: &Machine, mut monitor: Monitor, script: &str, arguments: 
     let record = monitor.run(launch, Recorder::create(&folder, limits)?, &mut watch)?;
     let said = from_bytes(&fs::read(folder.join(STDERR))?);
     let succeeded = record.ended == Ending::Exited && record.exit.is_some_and(|exit| exit.code == Some(0));
-    ensure!(record.ended != Ending::TimeLimit, "{SCRIPT} made no progress for {} seconds: {said}", PATIENCE.as_secs());
+    ensure!(record.ended != Ending::TimeLimit, "{SCRIPT} made no progress for {} seconds: {said}", TIMEOUT.as_secs());
     ensure!(succeeded, "{SCRIPT} failed ({:?}, {:?}): {said}", record.exit, record.gaps);
     Ok(())
 }
@@ -145,12 +145,12 @@ impl Watch for WhileWorking<'_> {
         self.vitals.read().inspect(|reading| self.stall.note(*reading))
     }
 
-    fn deserves_longer(&self, _left: Duration) -> bool {
-        self.stall.elapsed() < PATIENCE
+    fn should_extend(&self, _left: Duration) -> bool {
+        self.stall.elapsed() < TIMEOUT
     }
 }
 
-/// What a guest says while it boots must not wait in QEMU for the first run.
+/// Discards the frames that a guest sends while it boots, so that they do not wait in QEMU for the first run.
 fn discard(mut lan: Wire) {
     while nix::poll::poll(&mut [lan.readiness()], nix::poll::PollTimeout::NONE).is_ok() && lan.receive().is_ok() {}
 }

@@ -1,4 +1,4 @@
-//! The host's end of the control link: a TCP connection to the monitor, offered as an ordinary stream.
+//! The host's end of the control link. It makes a TCP connection to the monitor, and exposes it as a Unix stream.
 
 use std::io::{
     ErrorKind, Read, Write, {self},
@@ -23,7 +23,7 @@ const WINDOW_BYTES: usize = 1 << 20;
 /// A guest that is still waking drops what it is sent, and TCP would wait a whole second to try again.
 const RETRY: Duration = Duration::from_millis(50);
 
-/// The cable, and the address of the card at its other end.
+/// The wire of the guest's control card, and that card's MAC address.
 pub struct ControlLink(Arc<Mutex<Wire>>, Mac);
 
 impl ControlLink {
@@ -45,7 +45,7 @@ impl ControlLink {
 fn pump(wire: &mut Wire, card: Mac, mut stream: UnixStream) -> io::Result<()> {
     let mut stack = Stack::new(&[HOST_ADDRESS.into()], CONTROL_MTU);
     let mut endpoint = Endpoint::new(WINDOW_BYTES);
-    // A port of its own for each connection, since the snapshot may remember an earlier one.
+    // Each connection uses a new port, since the snapshot may remember an earlier connection.
     let port = 1024 + (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % 60_000) as u16;
     stack.poll(&mut endpoint, None);
     endpoint

@@ -1,4 +1,5 @@
-//! The machine's description for libvirt: only devices that a real PC has, and none that it does not use.
+//! Builds the libvirt domain XML and QEMU's arguments. The machine has only the devices that it needs, and only ones
+//! that a real PC has.
 
 use serde::{Deserialize, Serialize};
 use vivarium_model::protocol::CONTROL_SLOT;
@@ -21,12 +22,12 @@ pub const QMP_SOCKET: &str = "/tmp/qmp.sock";
 pub const LAN_SOCKET: &str = "/tmp/lan.sock";
 pub const CONTROL_SOCKET: &str = "/tmp/control.sock";
 
-/// In the jail's own scratch space, since the home's file system may be mounted `noexec`.
+/// This lies in the jail's scratch space, since the home's file system may be mounted `noexec`.
 const READ_ONLY_RAM: &str = "/tmp/read-only-ram.so";
 const SMBIOS_TABLE: &str = "/tmp/smbios-";
 const THERMAL_TABLE: &str = "/tmp/thermal.aml";
 
-/// In ACPI's machine language: `ThermalZone (\_TZ.TZ00)`, at 27.8 °C and critical at 105 °C.
+/// This is AML for `ThermalZone (\_TZ.TZ00)`, at 27.8 °C and critical at 105 °C.
 const THERMAL_ZONE: &[u8] = b"\x5b\x85\x1b\\\x2e_TZ_TZ00\x08_TMP\x0b\xc2\x0b\x08_CRT\x0b\xc6\x0e";
 
 /// The probes rely on `nokaslr`, four-level paging and small pages. A panic resets the machine, which the host notices.
@@ -34,8 +35,8 @@ const THERMAL_ZONE: &[u8] = b"\x5b\x85\x1b\\\x2e_TZ_TZ00\x08_TMP\x0b\xc2\x0b\x08
 const KERNEL_ARGUMENTS: &str = "root=/dev/sda1 rw quiet console=tty0 console=ttyS0 net.ifnames=0 panic=-1 nokaslr \
     transparent_hugepage=never init_on_alloc=0 mitigations=off preempt=none audit=0 lsm=capability,yama,bpf \
     nowatchdog no_timer_check no5lvl";
-/// The monitor skips time by moving the HPET, so that is the clock, and no jump may count as a stall. The scheduler
-/// keeps to the time stamp counter, unchecked, so that no task is charged for skipped time.
+/// The monitor skips time by advancing the HPET, so that is the clock source, and a jump must not count as a stall. The
+/// scheduler keeps using the time stamp counter, unchecked, so that no task is charged for skipped time.
 const CLOCK_ARGUMENTS: &str = "clocksource=hpet tsc=reliable rcupdate.rcu_cpu_stall_suppress=1";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -149,7 +150,8 @@ fn cpu(hardware: &Hardware) -> String {
     format!("{start}{features}<topology sockets='1' cores='{cpus}' threads='1'/></cpu>")
 }
 
-/// What libvirt has no words for: sockets for the cards and for commands, and RAM that clones share.
+/// Returns the arguments that libvirt's XML cannot express, such as the sockets for the network cards and QMP, and the
+/// RAM file that clones share.
 fn qemu_arguments(hardware: &Hardware, start: Start, folder: &str) -> String {
     let mut arguments = vec![
         ("-chardev", format!("socket,id=commands,path={QMP_SOCKET}")),
@@ -187,13 +189,13 @@ fn persona_arguments(persona: &Persona, hardware: &Hardware) -> Vec<(&'static st
         format!("ide-hd.model={}", disk.model),
         format!("ide-hd.ver={}", disk.firmware),
         format!("ide-hd.serial={}", disk.serial),
-        // ATA's word for a drive that does not spin is 1.
+        // In ATA, a rotation rate of 1 means a solid-state drive.
         format!("ide-hd.rotation_rate={}", disk.rpm.max(1)),
         "VGA.edid=off".into(),
         "x86_64-cpu.tcg-cpuid=off".into(),
         format!("x86_64-cpu.model-id={}", cpu.name),
     ];
-    // A real CPU's model number tells the kernel which faults to work round.
+    // Under KVM the real model number stays, because it tells the kernel which errata to work round.
     if hardware.accelerator == Accelerator::Tcg {
         properties.extend([format!("x86_64-cpu.model={}", cpu.model), format!("x86_64-cpu.stepping={}", cpu.stepping)]);
     }

@@ -1,4 +1,4 @@
-//! The files in the folders of a guest's root disk and of its snapshots.
+//! Names the files in the cached folders of a guest's root disk and snapshots.
 
 pub const ROOT_DISK: &str = "root.img";
 pub const KERNEL: &str = "kernel";

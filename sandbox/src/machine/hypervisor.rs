@@ -1,4 +1,4 @@
-//! libvirt's QEMU driver, embedded in this process, so that no daemon has to be installed or trusted.
+//! Starts QEMU through libvirt's embedded driver, so that no daemon has to be installed or trusted.
 
 use std::ffi::c_void;
 use std::path::Path;
@@ -24,10 +24,10 @@ cgroup_controllers = []
 seccomp_sandbox = 1
 "#;
 
-/// A jail holds one machine.
+/// Whether the machine has been reset. One static is enough, because a jail holds one machine.
 static RESET: AtomicBool = AtomicBool::new(false);
 
-/// Holds the domain, or why there is none, once libvirt is done starting it.
+/// Holds the domain, or the error, once libvirt has finished starting it.
 pub struct Hypervisor(Arc<OnceLock<Result<Domain, String>>>);
 
 impl Hypervisor {
@@ -39,12 +39,12 @@ impl Hypervisor {
         started
     }
 
-    /// Waits for libvirt.
+    /// Waits until libvirt has started the domain.
     pub fn domain(&self) -> Result<&Domain> {
         self.0.wait().as_ref().map_err(|cause| anyhow!("{cause}"))
     }
 
-    /// Fails if libvirt has.
+    /// Fails if libvirt has failed to start the domain. It does not wait.
     pub fn check(&self) -> Result<()> {
         self.0.get().map_or(Ok(()), |_| self.domain().map(drop))
     }
@@ -83,7 +83,7 @@ fn create(xml: &str) -> Result<Domain> {
     Domain::create_xml(&connection, xml, sys::VIR_DOMAIN_START_PAUSED).context("libvirt could not start QEMU")
 }
 
-/// libvirt takes a second to probe QEMU, so what it learnt while baking is kept with the snapshot.
+/// libvirt takes a second to probe QEMU, so its results from the bake are kept with the snapshot.
 pub fn save_capabilities(to: &Path) -> Result<()> {
     copy_files(Path::new(CAPABILITIES), to)
 }

@@ -1,4 +1,5 @@
-//! Inside a run's jail: the virtual machine, started through libvirt, and what the host can read from it.
+//! Controls the virtual machine from inside its jail: boots or restores it through libvirt, and reads its memory and
+//! screen.
 
 pub(crate) mod accelerator;
 pub mod bake;
@@ -34,17 +35,17 @@ use crate::wire::Wire;
 
 const STATE_SOCKET: &str = "/tmp/state.sock";
 
-/// It is never shut down: it ends with its jail.
+/// A running virtual machine. It is never shut down, and ends with its jail.
 pub struct Machine {
     hypervisor: Hypervisor,
     qmp: Qmp,
     pub control: ControlLink,
-    /// Where QEMU plugs in the sample's card, the monitor's card, and its command socket.
+    /// The sockets to which QEMU connects the sample's network card, the monitor's card and QMP.
     sockets: [UnixListener; 3],
 }
 
 impl Machine {
-    /// Returns the machine, paused, and the cable of the card that the sample sees.
+    /// Returns the paused machine, and the wire of the network card that the sample uses.
     fn create(hardware: &Hardware, start: Start) -> Result<(Self, Wire)> {
         let sockets =
             [UnixListener::bind(LAN_SOCKET)?, UnixListener::bind(CONTROL_SOCKET)?, UnixListener::bind(QMP_SOCKET)?];
@@ -54,7 +55,7 @@ impl Machine {
         Ok((Self { hypervisor, qmp, control, sockets }, lan))
     }
 
-    /// A running clone of the snapshot, whose RAM and disk share everything that it does not change.
+    /// Starts a clone of the snapshot. Its RAM and disk are copy-on-write.
     pub(crate) fn restore(hardware: &Hardware) -> Result<(Self, Wire)> {
         let snapshot = Path::new(SNAPSHOT);
         fs::write(OVERLAY, fs::read(snapshot.join(files::EMPTY_OVERLAY))?)?;
@@ -65,7 +66,7 @@ impl Machine {
         machine.command("migrate-set-parameters", json!({ "announce-rounds": 0 }))?;
         machine.command("migrate-incoming", json!({ "uri": format!("unix:{STATE_SOCKET}") }))?;
         io::copy(&mut File::open(snapshot.join(files::DEVICE_STATE))?, &mut UnixStream::connect(STATE_SOCKET)?)?;
-        // The state was saved paused, so an order to run that comes before it has loaded is forgotten.
+        // The state was saved paused, so QEMU forgets a `cont` that arrives before the state has loaded.
         while machine.command("query-status", json!({}))?["status"] == "inmigrate" {}
         machine.command("cont", json!({}))?;
         Ok((machine, lan))
@@ -76,7 +77,7 @@ impl Machine {
         self.command("migrate-set-capabilities", capabilities).map(drop)
     }
 
-    /// If libvirt gave up on the machine, its reason is the better one.
+    /// Sends a QMP command. If that fails and libvirt has failed too, returns libvirt's error, which says more.
     fn command(&self, name: &str, arguments: Value) -> Result<Value> {
         self.qmp.command(name, arguments).map_err(|error| self.hypervisor.domain().err().unwrap_or(error))
     }
@@ -90,35 +91,36 @@ impl Machine {
         self.command("stop", json!({})).map(drop)
     }
 
-    /// As a PPM image, which takes QEMU a tenth of the time that a PNG does.
+    /// Saves the screen as a PPM image, which QEMU writes ten times as fast as a PNG.
     pub fn save_screen(&self, path: &Path) -> Result<()> {
         self.command("screendump", json!({ "filename": path })).map(drop)
     }
 
-    /// Events of the emulated keyboard and mouse, as QMP spells them.
+    /// Sends keyboard and mouse events, in QMP's format.
     pub fn send_input(&self, events: Vec<Value>) -> Result<()> {
         self.command("input-send-event", json!({ "events": events })).map(drop)
     }
 
     /// Waits for the monitor for as long as the guest makes progress.
-    pub(crate) fn wake(&self, waking: &Waking, patience: Duration) -> Result<Monitor> {
-        let mut check = vitals::until_stalled(self, patience);
-        Monitor::wake(self.control.connect()?, waking, patience, || {
+    pub(crate) fn wake(&self, waking: &Waking, timeout: Duration) -> Result<Monitor> {
+        let mut check = vitals::until_stalled(self, timeout);
+        Monitor::wake(self.control.connect()?, waking, timeout, || {
             ensure!(!self.was_reset(), "the guest crashed, or was reset");
             check()
         })
     }
 
-    /// Presses the reset button, and returns the monitor that the boot brings.
-    pub(crate) fn reboot(&self, waking: &Waking, patience: Duration) -> Result<Monitor> {
+    /// Resets the machine, and returns the monitor of the new boot.
+    pub(crate) fn reboot(&self, waking: &Waking, timeout: Duration) -> Result<Monitor> {
         self.command("system_reset", json!({}))?;
-        let monitor = Monitor::wake(self.control.connect()?, waking, patience, vitals::until_stalled(self, patience))?;
+        let monitor = Monitor::wake(self.control.connect()?, waking, timeout, vitals::until_stalled(self, timeout))?;
         self.hypervisor.forget_reset();
         memory_patch::apply(self, &Path::new(SNAPSHOT).join(files::RAM))?;
         Ok(monitor)
     }
 
-    /// As a raw image. libvirt crashes on the event that ends a core dump which it did not order.
+    /// Saves all RAM as a raw image. A core dump is no option, because libvirt crashes at the end of one that it did
+    /// not request.
     pub fn save_memory(&self, path: &Path) -> Result<()> {
         let size = fs::metadata(Path::new(SNAPSHOT).join(files::RAM))?.len();
         self.command("pmemsave", json!({ "val": 0, "size": size, "filename": path })).map(drop)

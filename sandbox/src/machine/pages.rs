@@ -32,7 +32,7 @@ pub fn fingerprint(page: &[u8]) -> Fingerprint {
     })
 }
 
-/// Writes what is new in the guest's RAM, and returns where it lay. The guest must be paused.
+/// Writes the guest's changed pages to a file, and returns their physical addresses. The guest must be paused.
 pub fn save_changed(qemu: u32, to: &Path) -> Result<Vec<Region>> {
     let ram = Path::new(SNAPSHOT).join(files::RAM);
     let (snapshot, memory) = (File::open(&ram)?, File::open(format!("/proc/{qemu}/mem"))?);
@@ -65,7 +65,7 @@ pub fn save_changed(qemu: u32, to: &Path) -> Result<Vec<Region>> {
     Ok(regions)
 }
 
-/// Returns whether anything new is left.
+/// Blanks the parts of a page that equal the snapshot, and returns whether anything new is left.
 fn blank_unchanged(page: &mut [u8], before: &[u8]) -> bool {
     let mut is_new = false;
     for (now, then) in page.chunks_mut(STRETCH_BYTES).zip(before.chunks(STRETCH_BYTES)) {

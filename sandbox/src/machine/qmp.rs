@@ -1,5 +1,5 @@
-//! A command socket to QEMU beside libvirt's. After starting QEMU, libvirt reads some 400 properties of its CPU one
-//! by one, and takes no command meanwhile. Through this socket the guest is restored in that time.
+//! A QMP connection to QEMU, separate from libvirt's. After starting QEMU, libvirt reads some 400 CPU properties one by
+//! one and accepts no command meanwhile. This connection restores the guest during that time.
 
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Write};

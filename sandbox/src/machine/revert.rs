@@ -1,4 +1,4 @@
-//! The benchmark's baseline: libvirt's own snapshot revert of the same guest, which is what other sandboxes call.
+//! Times libvirt's own snapshot revert, which other sandboxes use, as a baseline for the benchmarks.
 
 use std::time::{Duration, Instant};
 
@@ -23,9 +23,9 @@ use crate::wire::Wire;
 
 /// Only the benchmarks' own program serves a jail in this role.
 pub const ROLE: &str = "revert";
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// A run to follow a revert: files by name, and how to start one, unwatched.
+/// A run to make after a revert, without supervision: its files by name, and how to launch one of them.
 #[derive(Serialize, Deserialize)]
 pub struct Traced {
     pub files: Vec<(String, String)>,
@@ -45,7 +45,7 @@ fn revert_on_request(socket: &mut Socket, hardware: &Hardware, preparation: &Pre
     let snapshot = DomainSnapshot::create_xml(machine.hypervisor.domain()?, "<domainsnapshot/>", 0)?;
     loop {
         let traced = socket.receive::<Option<Traced>>()?.0;
-        // This is process 1, so QEMU is its child. libvirt would wait for a dead one until it gave up.
+        // This is process 1, so it must reap QEMU. Otherwise libvirt would wait for the zombie until it timed out.
         let qemu = Pid::from_raw(machine.pid()?.cast_signed());
         std::thread::spawn(move || waitpid(qemu, None));
         let started = Instant::now();
@@ -55,7 +55,7 @@ fn revert_on_request(socket: &mut Socket, hardware: &Hardware, preparation: &Pre
         (lan, machine.control, machine.qmp) = super::plug_in(&machine.sockets, &machine.hypervisor, hardware)?;
         let waking = Waking::now(RunAs::User, preparation.identity.clone());
         let monitor =
-            Monitor::wake(machine.control.connect()?, &waking, PATIENCE, vitals::until_stalled(&machine, PATIENCE))?;
+            Monitor::wake(machine.control.connect()?, &waking, TIMEOUT, vitals::until_stalled(&machine, TIMEOUT))?;
         let took = started.elapsed();
         match traced {
             Some(traced) => run(monitor, lan, traced, preparation)?,
@@ -66,7 +66,7 @@ fn revert_on_request(socket: &mut Socket, hardware: &Hardware, preparation: &Pre
     }
 }
 
-/// With the simulated internet and its capture, but no look at the guest's memory or screen.
+/// Runs the sample with the simulated internet and its capture, but saves neither memory nor the screen.
 fn run(
     mut monitor: Monitor,
     lan: Wire,

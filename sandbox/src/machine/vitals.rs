@@ -1,5 +1,5 @@
-//! Tells a slow guest from a stuck one, by what the host can see of it. Waits count from a guest's last progress, and
-//! leave out the time for which a busy host kept it from running.
+//! Tells a slow guest from a stuck one by its disk activity and QEMU's state. Timeouts count from the guest's last
+//! progress, and leave out the time for which a busy host kept it from running.
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use crate::channel::{Reading, Stall, Watch};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// However busy the host is, this share of the time counts, so that every wait ends.
-const MOST_EXCUSED: f64 = 0.9;
+const MAX_STEAL_SHARE: f64 = 0.9;
 
 pub struct Vitals<'a> {
     machine: &'a Machine,
@@ -27,7 +27,8 @@ impl<'a> Vitals<'a> {
         Self { machine, read_at: Instant::now(), disk_requests: None, run_delay: None, was_paused: false }
     }
 
-    /// Fails if QEMU has paused the guest. It may be called often, and asks QEMU only once in a while.
+    /// Returns the progress since the last reading, and fails if QEMU has paused the guest. It is cheap to call often,
+    /// because it asks QEMU only once in each `INTERVAL`.
     pub fn read(&mut self) -> Result<Reading> {
         let elapsed = self.read_at.elapsed();
         if elapsed < INTERVAL {
@@ -37,7 +38,7 @@ impl<'a> Vitals<'a> {
         // If QEMU has ended, the monitor's channel says so.
         let ask = |name| self.machine.command(name, json!({})).unwrap_or_default();
         let state = ask("query-status");
-        // A guest that powers off stands still for a moment, until libvirt resets it.
+        // A guest that powers off is paused until libvirt resets it, so only a second paused reading counts.
         let is_paused = state["running"] == false;
         if std::mem::replace(&mut self.was_paused, is_paused) && is_paused {
             match state["status"].as_str().unwrap_or_default() {
@@ -52,11 +53,11 @@ impl<'a> Vitals<'a> {
         let used_disk = self.disk_requests.replace(requests).is_some_and(|before| requests != before);
         let delay = self.machine.pid().map(run_delay).unwrap_or_default();
         let waited = delay.saturating_sub(self.run_delay.replace(delay).unwrap_or(delay));
-        Ok(Reading { steal_time: waited.min(elapsed.mul_f64(MOST_EXCUSED)), used_disk })
+        Ok(Reading { steal_time: waited.min(elapsed.mul_f64(MAX_STEAL_SHARE)), used_disk })
     }
 }
 
-/// The time that the process's threads have spent waiting for a CPU.
+/// Returns the time that the process's threads have spent waiting for a CPU.
 fn run_delay(pid: u32) -> Duration {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let delay = |thread: fs::DirEntry| {
@@ -66,11 +67,11 @@ fn run_delay(pid: u32) -> Duration {
 }
 
 /// Returns a check that fails once the guest is paused, or has made no progress for this long.
-pub fn until_stalled(machine: &Machine, patience: Duration) -> impl FnMut() -> Result<()> {
+pub fn until_stalled(machine: &Machine, timeout: Duration) -> impl FnMut() -> Result<()> {
     let (mut vitals, mut stall) = (Vitals::of(machine), Stall::start());
     move || {
         stall.note(vitals.read()?);
-        ensure!(stall.elapsed() < patience, "the guest made no progress for {} seconds", patience.as_secs());
+        ensure!(stall.elapsed() < timeout, "the guest made no progress for {} seconds", timeout.as_secs());
         Ok(())
     }
 }

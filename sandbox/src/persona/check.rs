@@ -1,4 +1,4 @@
-//! Refuses a persona that no real computer could be, and names the field.
+//! Validates a persona. It refuses values that no real computer would have, and names the field at fault.
 
 use std::time::SystemTime;
 
@@ -17,7 +17,7 @@ const MAX_TEXT_BYTES: usize = 64;
 /// The guest's root file system must fit.
 const MIN_GIGABYTES: u32 = 250;
 const MAX_GIGABYTES: u32 = 8000;
-/// With fewer, two installations could well draw the same.
+/// With fewer random characters, two installations could well get the same value.
 const MIN_DRAWN: usize = 4;
 const SECONDS_PER_YEAR: u64 = 31_556_952;
 
@@ -99,7 +99,7 @@ fn check_texts(field: &str, value: &Value) -> Result<()> {
     }
 }
 
-/// Year, month and day.
+/// Parses a date such as `2021-03-30` into year, month and day.
 pub fn date(text: &str) -> Option<[u16; 3]> {
     let parts: [u16; 3] = text.split('-').map(|part| part.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()?;
     ((1..=12).contains(&parts[1]) && (1..=31).contains(&parts[2])).then_some(parts)

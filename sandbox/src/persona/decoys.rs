@@ -1,4 +1,4 @@
-//! The secrets that a run's user leaves lying about, as `vm-templates/decoys.toml` describes them.
+//! Generates the decoy credentials in the guest user's home from `vm-templates/decoys.toml`.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::templates::TEMPLATES;
 const FILE: &str = "decoys.toml";
 const AGE_SECONDS: std::ops::Range<u64> = 20 * 86_400..500 * 86_400;
 const KEY_LINE_CHARACTERS: usize = 70;
-/// Of an Ed25519 key in OpenSSH's format, the line that holds the private half, and where the public one follows.
+/// In an OpenSSH Ed25519 key, the private half lies in the first characters of this line. The public half follows it.
 const PRIVATE_LINE: usize = 3;
 const PRIVATE_CHARACTERS: usize = 47;
 
@@ -32,48 +32,49 @@ struct Templates {
 struct Template {
     what: String,
     path: String,
-    /// Where Windows programs keep it, if that differs.
+    /// The path at which Windows programs keep the file, if that differs.
     windows_path: Option<String>,
     secrets: Vec<String>,
     content: String,
 }
 
-/// Returns the files, the user's password, and every secret among them. With a Windows `profile`, they lie there.
-pub fn draw(profile: Option<&str>, dice: &mut Rng) -> Result<(Vec<HomeFile>, String, Vec<Decoy>)> {
+/// Returns the decoy files, the user's password and a list of all secrets. If a Windows `profile` is given, the files
+/// are placed in it.
+pub fn draw(profile: Option<&str>, rng: &mut Rng) -> Result<(Vec<HomeFile>, String, Vec<Decoy>)> {
     let text = TEMPLATES
         .get_file(FILE)
         .and_then(|file| file.contents_utf8())
         .context("vm-templates/decoys.toml is missing")?;
     let templates: Templates = toml::from_str(text).context(FILE)?;
-    let password = pattern::draw(&templates.password, dice)?.0;
+    let password = pattern::draw(&templates.password, rng)?.0;
     let mut decoys = vec![Decoy { what: "login password".into(), path: None, secret: password.clone() }];
     let mut files = Vec::new();
-    let mut place = |what: &str, path: &str, content: String, secrets: Vec<String>, dice: &mut Rng| {
+    let mut place = |what: &str, path: &str, content: String, secrets: Vec<String>, rng: &mut Rng| {
         decoys.extend(secrets.into_iter().map(|secret| Decoy { what: what.into(), path: Some(path.into()), secret }));
         let path = profile.map_or(path.into(), |profile| format!("{profile}/{path}"));
-        files.push(HomeFile { path, content, age: Duration::from_secs(dice.u64(AGE_SECONDS)) });
+        files.push(HomeFile { path, content, age: Duration::from_secs(rng.u64(AGE_SECONDS)) });
     };
     for Template { what, path, windows_path, secrets, content } in templates.decoy {
         let path = windows_path.filter(|_| profile.is_some()).unwrap_or(path);
-        let secrets = secrets.iter().map(|secret| Ok(pattern::draw(secret, dice)?.0)).collect::<Result<Vec<_>>>()?;
+        let secrets = secrets.iter().map(|secret| Ok(pattern::draw(secret, rng)?.0)).collect::<Result<Vec<_>>>()?;
         let content = secrets.iter().fold(content, |content, secret| content.replacen("SECRET", secret, 1));
-        place(&what, &path, content, secrets, dice);
+        place(&what, &path, content, secrets, rng);
     }
-    let lines = ssh_key(dice)?;
+    let lines = ssh_key(rng)?;
     let content =
         ["BEGIN", "END"].map(|edge| format!("-----{edge} OPENSSH PRIVATE KEY-----\n")).join(&(lines.join("\n") + "\n"));
-    place("SSH key", ".ssh/id_ed25519", content, vec![lines[PRIVATE_LINE][..PRIVATE_CHARACTERS].into()], dice);
+    place("SSH key", ".ssh/id_ed25519", content, vec![lines[PRIVATE_LINE][..PRIVATE_CHARACTERS].into()], rng);
     Ok((files, password, decoys))
 }
 
-/// A key that ssh accepts, since a sample may try it before it takes it.
-fn ssh_key(dice: &mut Rng) -> Result<Vec<String>> {
-    let seed: [u8; 32] = std::array::from_fn(|_| dice.u8(..));
+/// Generates a key that ssh accepts, since a sample may test it before stealing it. Returns its lines of base64.
+fn ssh_key(rng: &mut Rng) -> Result<Vec<String>> {
+    let seed: [u8; 32] = std::array::from_fn(|_| rng.u8(..));
     let pair = Ed25519KeyPair::from_seed_unchecked(&seed).map_err(|error| anyhow!("no key: {error}"))?;
     let counted = |parts: &[&[u8]]| -> Vec<u8> {
         parts.iter().flat_map(|part| [&(part.len() as u32).to_be_bytes(), *part].concat()).collect()
     };
-    let (public, check) = (counted(&[b"ssh-ed25519", pair.public_key().as_ref()]), dice.u32(..).to_be_bytes());
+    let (public, check) = (counted(&[b"ssh-ed25519", pair.public_key().as_ref()]), rng.u32(..).to_be_bytes());
     let mut private =
         [&check[..], &check, &public, &counted(&[&[&seed, pair.public_key().as_ref()].concat(), b"work"])].concat();
     private.extend((1..=7).take(private.len().next_multiple_of(8) - private.len()));

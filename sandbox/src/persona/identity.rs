@@ -1,4 +1,4 @@
-//! What is drawn anew for each run, from its seed.
+//! Generates each run's identity from its seed: the host name, addresses, uptime, password and decoys.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
@@ -10,13 +10,14 @@ use vivarium_model::evidence::Decoy;
 use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6, GUEST_V4, GUEST_V6};
 use vivarium_model::protocol::Identity;
 
-use super::pattern::{dice, draw};
+use super::pattern::{draw, seeded_rng};
 use super::{Persona, check, decoys};
 use crate::wire::Mac;
 
-/// QEMU's own.
+/// QEMU's default MAC address.
 pub const STOCK_MAC: Mac = [0x52, 0x54, 0, 0x12, 0x34, 0x56];
-/// Over a minute, so that cron wakes and learns the time. More would wake so much that the sample starts later.
+/// The uptime jumps by over a minute, so that cron wakes and learns the time. A longer jump would wake so much that the
+/// sample would start later.
 const UPTIME_SECONDS: std::ops::Range<u64> = 70..900;
 
 /// How the guest appears in one run.
@@ -24,30 +25,30 @@ const UPTIME_SECONDS: std::ops::Range<u64> = 70..900;
 pub struct RunIdentity {
     pub identity: Identity,
     pub decoys: Vec<Decoy>,
-    /// For the simulated user.
+    /// The seed for the simulated user.
     pub seed: u64,
 }
 
 impl RunIdentity {
-    /// `profile` is the Windows user's, in a guest that has one.
+    /// `profile` is the path of the Windows profile, if the guest has one.
     pub fn draw(persona: Option<&Persona>, profile: Option<&str>, secret: &[u8], seed: u32) -> Result<Self> {
         let Some(persona) = persona else {
             return Ok(Self { identity: plain_identity(), decoys: Vec::new(), seed: 0 });
         };
-        let mut dice = dice(secret, &format!("run {seed} of {}", persona.name));
-        let (files, password, decoys) = decoys::draw(profile, &mut dice)?;
+        let mut rng = seeded_rng(secret, &format!("run {seed} of {}", persona.name));
+        let (files, password, decoys) = decoys::draw(profile, &mut rng)?;
         let identity = Identity {
-            host_name: draw(&persona.host_name, &mut dice)?.0,
-            machine_id: draw("{x12}4{x3}a{x15}", &mut dice)?.0,
-            mac: mac(persona, &mut dice),
-            v4: Ipv4Addr::from_bits(GATEWAY_V4.to_bits() + dice.u32(10..250)),
-            v6: Ipv6Addr::from_bits(GATEWAY_V6.to_bits() + u128::from(dice.u64(1 << 48..1 << 63))),
-            uptime: Duration::from_secs(dice.u64(UPTIME_SECONDS)),
+            host_name: draw(&persona.host_name, &mut rng)?.0,
+            machine_id: draw("{x12}4{x3}a{x15}", &mut rng)?.0,
+            mac: mac(persona, &mut rng),
+            v4: Ipv4Addr::from_bits(GATEWAY_V4.to_bits() + rng.u32(10..250)),
+            v6: Ipv6Addr::from_bits(GATEWAY_V6.to_bits() + u128::from(rng.u64(1 << 48..1 << 63))),
+            uptime: Duration::from_secs(rng.u64(UPTIME_SECONDS)),
             memory_gib: Some(persona.memory.gib),
             password,
             files,
         };
-        Ok(Self { identity, decoys, seed: dice.u64(..) })
+        Ok(Self { identity, decoys, seed: rng.u64(..) })
     }
 }
 
@@ -65,12 +66,12 @@ pub fn plain_identity() -> Identity {
     }
 }
 
-fn mac(persona: &Persona, dice: &mut Rng) -> Mac {
+fn mac(persona: &Persona, rng: &mut Rng) -> Mac {
     let [a, b, c] = check::mac_prefix(persona).unwrap_or_default();
-    [a, b, c, dice.u8(..), dice.u8(..), dice.u8(..)]
+    [a, b, c, rng.u8(..), rng.u8(..), rng.u8(..)]
 }
 
-/// The address that is burnt into one of the machine's cards.
+/// Returns the permanent MAC address of one of the machine's network cards.
 pub(crate) fn own_mac(persona: Option<&Persona>, card: &str) -> Mac {
-    persona.map_or(STOCK_MAC, |persona| mac(persona, &mut dice(persona.system.uuid.as_bytes(), card)))
+    persona.map_or(STOCK_MAC, |persona| mac(persona, &mut seeded_rng(persona.system.uuid.as_bytes(), card)))
 }

@@ -1,4 +1,5 @@
-//! Personas: the ordinary computers that a guest passes for. `docs/evasion.md` explains each field.
+//! Loads the personas, which describe the ordinary computers that a guest imitates. `docs/evasion.md` says how to add
+//! one.
 
 mod check;
 mod decoys;
@@ -14,16 +15,16 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::identity::own_mac;
 pub use self::identity::{RunIdentity, plain_identity};
-pub(crate) use self::pattern::dice;
 use self::pattern::draw;
+pub(crate) use self::pattern::seeded_rng;
 use crate::home::Home;
 use crate::templates::TEMPLATES;
 
-/// The machine as QEMU makes it, with no identity, no user and no skipping of time.
+/// The name of plain QEMU, which has no identity, no simulated user and no time skipping.
 pub const STOCK: &str = "stock";
-/// In `vm-templates/`, and in the home for the operator's own.
+/// The folder of the built-in personas in `vm-templates/`, and of the operator's own in the home.
 const FOLDER: &str = "personas";
-/// The sizes that the emulated card's firmware offers, with the kernel's number for each at 32 bits a pixel.
+/// The resolutions that the emulated card's firmware offers, each with the kernel's mode number at 32 bits a pixel.
 const SCREENS: [(u32, u32, u16); 6] = [
     (1280, 1024, 0x345),
     (1440, 900, 0x380),
@@ -67,7 +68,7 @@ tables! {
     Screen { width: u32, height: u32 }
 }
 
-/// With SMBIOS's numbers. A laptop would lack its battery and lid.
+/// Chassis types, numbered as in SMBIOS. There is no laptop, because the guest would lack its battery and lid.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Chassis {
@@ -86,7 +87,7 @@ pub enum CpuMaker {
 }
 
 impl CpuMaker {
-    /// Goes by the CPU's brand string. Hygon's are built on AMD's design.
+    /// Tells the vendor from the CPU's brand string. Hygon's CPUs are built on AMD's design.
     pub fn of(name: &str) -> Self {
         if name.starts_with("AMD") || name.starts_with("Hygon") { Self::Amd } else { Self::Intel }
     }
@@ -104,12 +105,12 @@ impl Persona {
         check::check(&persona).map(|()| persona)
     }
 
-    /// The one machine of this model that an installation has.
+    /// Fills in the serial numbers. They derive from `secret`, so each installation keeps its own.
     fn with_serials(mut self, secret: &[u8]) -> Result<Self> {
-        let mut dice = dice(secret, &self.name);
+        let mut rng = seeded_rng(secret, &self.name);
         let Self { system, board, memory, disk, .. } = &mut self;
         for field in [&mut system.serial, &mut system.uuid, &mut board.serial, &mut memory.serial, &mut disk.serial] {
-            *field = draw(field, &mut dice)?.0;
+            *field = draw(field, &mut rng)?.0;
         }
         Ok(self)
     }
@@ -120,7 +121,7 @@ impl Persona {
 pub struct Personas(Vec<Persona>);
 
 impl Personas {
-    /// One of the operator's takes the place of a built-in one of the same name.
+    /// Loads the built-in personas and the operator's, which replace built-in ones of the same name.
     pub fn load(home: &Home, secret: &[u8]) -> Result<Self> {
         let mut texts = BTreeMap::new();
         for file in TEMPLATES.get_dir(FOLDER).into_iter().flat_map(include_dir::Dir::files) {
@@ -145,7 +146,7 @@ impl Personas {
             };
             all.push(load().with_context(|| format!("cannot use the persona {}", path.display()))?);
         }
-        all.sort_by_cached_key(|persona| dice(secret, &format!("rank of {}", persona.name)).u64(..));
+        all.sort_by_cached_key(|persona| seeded_rng(secret, &format!("rank of {}", persona.name)).u64(..));
         Ok(Self(all))
     }
 
@@ -153,7 +154,7 @@ impl Personas {
         &self.0
     }
 
-    /// `None` for [`STOCK`].
+    /// Returns the persona with this name, or `None` for [`STOCK`].
     pub fn named(&self, name: &str) -> Result<Option<&Persona>> {
         let found = self.0.iter().find(|persona| persona.name == name);
         ensure!(

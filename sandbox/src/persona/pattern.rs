@@ -1,4 +1,4 @@
-//! Draws text from patterns such as `CZC{d3}{U4}`, the same way each time for the same secret and purpose.
+//! Generates random text from patterns such as `CZC{d3}{U4}`. The same secret and purpose always give the same text.
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
@@ -8,13 +8,13 @@ const DIGITS: &str = "0123456789";
 const LOWER: &str = "abcdefghijklmnopqrstuvwxyz";
 const UPPER: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-pub fn dice(secret: &[u8], purpose: &str) -> Rng {
+pub fn seeded_rng(secret: &[u8], purpose: &str) -> Rng {
     let hash = digest(&SHA256, &[secret, purpose.as_bytes()].concat());
     Rng::with_seed(u64::from_le_bytes(std::array::from_fn(|index| hash.as_ref()[index])))
 }
 
-/// Returns the text, and how many of its characters were drawn.
-pub fn draw(pattern: &str, dice: &mut Rng) -> Result<(String, usize)> {
+/// Returns the text, and the number of random characters in it.
+pub fn draw(pattern: &str, rng: &mut Rng) -> Result<(String, usize)> {
     let mut parts = pattern.split('{');
     let (mut text, mut drawn) = (parts.next().unwrap_or_default().to_owned(), 0);
     for part in parts {
@@ -35,7 +35,7 @@ pub fn draw(pattern: &str, dice: &mut Rng) -> Result<(String, usize)> {
         };
         let (alphabet, count, rest) =
             read().context("a drawn part is written {KN}: N characters of kind d, a, A, x, X, U or m")?;
-        text.extend((0..count).map(|_| char::from(alphabet.as_bytes()[dice.usize(..alphabet.len())])));
+        text.extend((0..count).map(|_| char::from(alphabet.as_bytes()[rng.usize(..alphabet.len())])));
         text.push_str(rest);
         drawn += usize::from(count);
     }

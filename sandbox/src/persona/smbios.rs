@@ -1,4 +1,4 @@
-//! A persona's SMBIOS structures, as DSP0134 2.8 lays them out. Those that QEMU builds say "virtual machine".
+//! Builds a persona's SMBIOS structures according to DSP0134 2.8, because QEMU's own reveal a virtual machine.
 
 use super::{CpuMaker, Persona, check};
 
@@ -57,31 +57,31 @@ pub fn structures(persona: &Persona, cpus: u32) -> [Vec<u8>; 6] {
     let gigahertz = cpu.name.rsplit("@ ").next().and_then(|speed| speed.strip_suffix("GHz")?.parse::<f32>().ok());
     let (megahertz, cores) = ((gigahertz.unwrap_or(3.0) * 1000.0).round() as u16, cpus as u8);
     [
-        // 16 MiB of flash, with PCI, Plug and Play, booting from CD, ACPI and USB; revision 5.12.
+        // The BIOS has 16 MiB of flash and revision 5.12, and supports PCI, Plug and Play, CD boot, ACPI and USB.
         Structure::of_type(0)
             .texts(&[&firmware.maker, &firmware.version])
             .words(&[0xf000])
             .texts(&[&format!("{month:02}/{day:02}/{year}")])
             .bytes(&[0xff, 0x80, 0x9a, 0x09, 0x3f, 0, 0, 0, 0, 0x03, 0x05, 5, 12, 0xff, 0xff]),
-        // Woken by its power switch.
+        // The system was woken by its power switch.
         Structure::of_type(1)
             .texts(&[&system.maker, &system.model, &system.version, &system.serial])
             .bytes(&uuid)
             .bytes(&[6])
             .texts(&[&system.sku, &system.family]),
-        // A replaceable motherboard.
+        // The baseboard is a replaceable motherboard.
         Structure::of_type(2)
             .texts(&[&board.maker, &board.model, &board.version, &board.serial])
             .bytes(&[0, 0x09, 0])
             .words(&[CHASSIS_HANDLE])
             .bytes(&[0x0a, 0]),
-        // All is well with it, and it has one power cord.
+        // The chassis reports a safe state and one power cord.
         Structure::of_type(3)
             .texts(&[&system.maker])
             .bytes(&[system.chassis as u8])
             .texts(&[&system.version, &system.serial])
             .bytes(&[0, 3, 3, 3, 3, 0, 0, 0, 0, 0, 1, 0, 0, 0]),
-        // A central processor at 1.1 V, populated and enabled, 64-bit capable.
+        // The processor runs at 1.1 V, and is populated, enabled and 64-bit capable.
         Structure::of_type(4)
             .texts(&[socket])
             .bytes(&[3, family])
@@ -94,7 +94,7 @@ pub fn structures(persona: &Persona, cpus: u32) -> [Vec<u8>; 6] {
             .words(&[NO_HANDLE; 3])
             .bytes(&[0, 0, 0, cores, cores, cores])
             .words(&[0xfc, family.into()]),
-        // A synchronous DIMM, DDR3 before 2015 and DDR4 since, whose size is in the extended field.
+        // The memory is a synchronous DIMM, DDR3 before 2015 and DDR4 since. Its size is in the extended field.
         Structure::of_type(17)
             .words(&[MEMORY_ARRAY_HANDLE, NO_HANDLE - 1, 64, 64, 0x7fff])
             .bytes(&[9, 0])

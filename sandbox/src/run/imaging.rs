@@ -22,7 +22,7 @@ impl<'a> Imager<'a> {
         Self { machine, wants_full_memory, times: MemoryTimes::default() }
     }
 
-    /// Leaves the machine paused.
+    /// Saves the changed pages, the last screen and any full memory dump. It leaves the machine paused.
     pub fn finish(&mut self, record: &mut RunRecord) -> Result<()> {
         self.machine.pause()?;
         let started = Instant::now();
@@ -32,7 +32,7 @@ impl<'a> Imager<'a> {
         self.save_full_memory()
     }
 
-    /// At most once, and only if it was ordered.
+    /// Saves all of the guest's RAM if that was requested. Later calls do nothing.
     pub fn save_full_memory(&mut self) -> Result<()> {
         if std::mem::take(&mut self.wants_full_memory) {
             let started = Instant::now();

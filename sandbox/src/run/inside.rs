@@ -1,4 +1,4 @@
-//! A machine jail's work: restore a guest, take its files, run the sample, and save what the host can see.
+//! Runs inside a machine jail: restores the guest, copies the files in, runs the sample and saves the evidence.
 
 use std::fs::{
     File, {self},
@@ -24,7 +24,7 @@ use crate::machine::{Machine, bake};
 use crate::persona::RunIdentity;
 use crate::user::User;
 
-pub(super) const WAKING: Duration = Duration::from_secs(60);
+pub(super) const WAKE_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn serve(mut socket: Socket) -> Result<()> {
     let done = match socket.receive()?.0 {
@@ -37,7 +37,7 @@ pub fn serve(mut socket: Socket) -> Result<()> {
 fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, run_identity: RunIdentity) -> Result<()> {
     let (machine, lan) = Machine::restore(hardware)?;
     let waking = Waking::now(run_as, run_identity.identity.clone());
-    let mut monitor = machine.wake(&waking, WAKING)?;
+    let mut monitor = machine.wake(&waking, WAKE_TIMEOUT)?;
     socket.answer(Ok(()))?;
 
     let (mut payloads, mut broker, mut input_bytes) = (Vec::new(), None, 0);
@@ -83,6 +83,6 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, run_identity: Ru
     }
     fs::write(output.join(RUN_RECORD), serde_json::to_vec(&record)?)?;
     socket.answer(Ok(supervisor.memory_times()))?;
-    // The outside ends the jail, once it has read what the jail used.
+    // The parent ends the jail once it has read the jail's resource usage.
     socket.receive::<()>().map(drop)
 }

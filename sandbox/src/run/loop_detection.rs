@@ -1,4 +1,4 @@
-//! Tells a sample that does something new from one that repeats itself.
+//! Detects when a sample is only repeating itself, so that the run can stretch its waits or stop the loop.
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
@@ -8,40 +8,40 @@ use vivarium_model::event::{Activity, Event, Protocol};
 use vivarium_model::protocol::Wait;
 
 const MAX_REMEMBERED: usize = 1_000_000;
-/// Of a line or a command.
+/// Only this much of a line of output or a command is compared.
 const COMPARED_BYTES: usize = 400;
-/// With fewer, it is too early to speak of a loop.
+/// Fewer repeats than this do not count as a loop.
 const MIN_REPEATS: u32 = 20;
 const JUST_NOW: Duration = Duration::from_millis(100);
 /// A run is extended while the last new thing is no older than this.
-const LIVELY: Duration = Duration::from_secs(20);
-/// A loop may be waiting for a time of day. So every so many turns one wait lasts longer, by each of these.
+const PROGRESS_WINDOW: Duration = Duration::from_secs(20);
+/// A loop may be waiting for a time of day, so every few iterations one wait is extended by the next of these.
 const OVERSHOOT_SECONDS: [u64; 5] = [120, 1800, 4 * 3600, 86_400, 7 * 86_400];
 const WAITS_PER_OVERSHOOT: u32 = 3;
-/// How often such a loop is skipped as far as the next timer beside it.
-const MAX_LEAPS: u32 = 50;
-/// Programs by which a script only waits.
+/// How many times a stale loop's wait is extended to reach the guest's next timer.
+const MAX_TIMER_JUMPS: u32 = 50;
+/// Scripts run these programs only in order to wait.
 const IDLE_PROGRAMS: [&str; 2] = ["/usr/bin/sleep", "/usr/bin/date"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loop {
-    /// It changes the same files or calls the same servers over and over, and waits in between.
+    /// The sample changes the same files or contacts the same servers over and over, and waits in between.
     Steady,
-    /// It only waits and looks, or never waits, or some number changes. So it may be counting down to something.
+    /// The sample only polls, or never waits, or some number in it changes. It may be counting down to something.
     MayEnd,
 }
 
-/// What has been seen, and what has happened since the last thing that had not.
+/// The actions seen so far, and counters of what has happened since the last new one.
 struct Novelty {
     seen: HashSet<u64>,
     since: Instant,
     last_repeat: Instant,
     repeats: u32,
-    /// Those of them that change a file or use the network.
+    /// The number of repeats that changed a file or the registry, or used the network.
     side_effects: u32,
     waits: u32,
     overshoots: usize,
-    /// At this many waits.
+    /// The number of waits at which the next overshoot is due.
     next_overshoot: u32,
 }
 
@@ -76,26 +76,26 @@ impl Novelty {
 
 pub struct LoopDetector {
     exact: Novelty,
-    /// With numbers and generated names left out.
+    /// Tracks the same actions with numbers and generated names removed.
     shape: Novelty,
-    /// How long a steady loop goes on. One that may end gets thrice that.
-    patience: Duration,
+    /// How long a steady loop may run. A loop that may end gets three times as long.
+    time_limit: Duration,
     requests: usize,
     has_later: bool,
-    leaps: u32,
+    timer_jumps: u32,
     last_wait: Option<Instant>,
 }
 
 impl LoopDetector {
     pub fn new(limit_seconds: u32) -> Self {
-        let patience = Duration::from_secs((limit_seconds / 6).max(10).into());
+        let time_limit = Duration::from_secs((limit_seconds / 6).max(10).into());
         Self {
             exact: Novelty::new(),
             shape: Novelty::new(),
-            patience,
+            time_limit,
             requests: 0,
             has_later: false,
-            leaps: 0,
+            timer_jumps: 0,
             last_wait: None,
         }
     }
@@ -163,58 +163,59 @@ impl LoopDetector {
         self.shape.note(&words.join(&b' '), counts);
     }
 
-    /// How much longer than it asked the next wait is to last.
+    /// Returns how much longer than requested the next wait should last.
     pub fn overshoot(&mut self, wait: &Wait) -> Duration {
         self.overshoot_at(wait, Instant::now())
     }
 
     fn overshoot_at(&mut self, wait: &Wait, now: Instant) -> Duration {
         self.has_later = wait.has_later;
-        // A loop that does nothing new is not to keep another process, or a job, from its turn.
-        let is_stale = self.shape.overshoots == OVERSHOOT_SECONDS.len() && now - self.shape.since >= self.patience;
-        if wait.has_later && is_stale && self.leaps < MAX_LEAPS {
-            self.leaps += 1;
+        // A loop that does nothing new must not keep another process or a scheduled job from running.
+        let is_stale = self.shape.overshoots == OVERSHOOT_SECONDS.len() && now - self.shape.since >= self.time_limit;
+        if wait.has_later && is_stale && self.timer_jumps < MAX_TIMER_JUMPS {
+            self.timer_jumps += 1;
             return wait.slack;
         }
         let shape = &mut self.shape;
-        let is_due = now - shape.since >= self.patience / 2 && shape.waits >= shape.next_overshoot;
+        let is_due = now - shape.since >= self.time_limit / 2 && shape.waits >= shape.next_overshoot;
         let Some(seconds) = OVERSHOOT_SECONDS.get(shape.overshoots).filter(|_| is_due) else { return Duration::ZERO };
         (shape.overshoots, shape.next_overshoot) =
             (shape.overshoots + 1, shape.waits.saturating_add(WAITS_PER_OVERSHOOT));
         Some(Duration::from_secs(*seconds)).filter(|more| *more <= wait.slack).unwrap_or_default()
     }
 
-    pub fn is_lively(&self) -> bool {
-        self.shape.since.elapsed() < LIVELY
+    pub fn is_progressing(&self) -> bool {
+        self.shape.since.elapsed() < PROGRESS_WINDOW
     }
 
     pub fn has_just_woken(&self) -> bool {
-        self.last_wait.is_some_and(|time| time.elapsed() < LIVELY / 4)
+        self.last_wait.is_some_and(|time| time.elapsed() < PROGRESS_WINDOW / 4)
     }
 
-    /// Only a loop that is seen to turn at this moment is one. What follows it may be silent work, or a long sleep.
+    /// Returns the kind of loop, but only if it has just iterated. Otherwise the sample may have left it for silent
+    /// work or a long sleep.
     pub fn verdict(&self) -> Option<Loop> {
         let has_turned =
             [Some(self.exact.last_repeat), self.last_wait].iter().flatten().any(|time| time.elapsed() < JUST_NOW);
         let kind = self.kind_at(Instant::now()).filter(|_| has_turned)?;
         match self.has_later && self.shape.waits >= MIN_REPEATS {
-            true => (self.leaps >= MAX_LEAPS).then_some(Loop::MayEnd),
+            true => (self.timer_jumps >= MAX_TIMER_JUMPS).then_some(Loop::MayEnd),
             false => Some(kind),
         }
     }
 
     fn kind_at(&self, now: Instant) -> Option<Loop> {
-        let Self { exact, shape, patience, .. } = self;
+        let Self { exact, shape, time_limit, .. } = self;
         let (is_exact, has_overshot) = (exact.repeats >= MIN_REPEATS, shape.overshoots == OVERSHOOT_SECONDS.len());
         if exact.side_effects >= MIN_REPEATS
             && exact.waits >= MIN_REPEATS
             && has_overshot
-            && now - exact.since >= *patience
+            && now - exact.since >= *time_limit
         {
             return Some(Loop::Steady);
         }
-        let only_waits = shape.waits >= MIN_REPEATS && has_overshot && now - shape.since >= 3 * *patience;
-        let never_waits = is_exact && exact.waits < WAITS_PER_OVERSHOOT && now - exact.since >= 3 * *patience;
+        let only_waits = shape.waits >= MIN_REPEATS && has_overshot && now - shape.since >= 3 * *time_limit;
+        let never_waits = is_exact && exact.waits < WAITS_PER_OVERSHOOT && now - exact.since >= 3 * *time_limit;
         (only_waits || never_waits).then_some(Loop::MayEnd)
     }
 }
@@ -227,7 +228,7 @@ mod tests {
 
     const WAIT: Wait = Wait { length: Duration::from_secs(1), slack: Duration::MAX, has_later: false, is_sleep: true };
 
-    /// Returns by how much each wait was stretched, too.
+    /// Feeds the detector 100 iterations. Returns its verdict after `seconds`, and how far it stretched the waits.
     fn after(seconds: u64, line: impl Fn(u32) -> String, wait: Option<Wait>) -> (Option<Loop>, Vec<u64>) {
         let (mut loops, mut stretches, later) = (LoopDetector::new(60), Vec::new(), Duration::from_secs(seconds));
         for turn in 0..100 {

@@ -1,4 +1,4 @@
-//! One run of a sample, seen from outside its jail, and the messages that lead through it.
+//! Drives one run of a sample from outside its machine jail, and defines the messages that the jail receives.
 
 mod imaging;
 mod inside;
@@ -26,12 +26,12 @@ use crate::internet::Authority;
 use crate::jail::{Jail, Quota};
 use crate::job::{Job, TIME_SLACK, longest, plan};
 
-/// Of a run's folder, beside what its limits name: the record, the screens and the output of the guest's memory dumps.
+/// The allowance for files in a run's folder that no limit covers, such as the record and the screenshots.
 const OTHER_RUN_BYTES: u64 = 1 << 30;
 const OTHER_RUN_FILES: u64 = 50_000;
 const BYTES_PER_EVENT: u64 = 8 << 10;
 
-/// What follows a restore. The first three come with a descriptor.
+/// The messages that a jail receives after a restore. The first three come with a file descriptor.
 #[derive(Serialize, Deserialize)]
 enum Step {
     File { name: Vec<u8> },
@@ -72,18 +72,18 @@ impl Run {
         Ok(Self { jail, memory_mib: guest.hardware.memory_mib })
     }
 
-    /// Worth its time only for a guest that will wait.
+    /// Warms the guest up. This pays only for a guest on standby.
     pub fn warm_up(&mut self) -> Result<()> {
         self.jail.ask(&Step::WarmUp)
     }
 
-    /// For one that was restored ahead of time: its output takes the place of an empty folder, and its time starts now.
+    /// Takes over a guest on standby. Its output folder replaces the empty `folder`, and its time limit starts now.
     pub fn adopt(&mut self, folder: &Path, limits: &policy::Limits) -> Result<()> {
         self.jail.allow(longest(limits) + TIME_SLACK);
         self.jail.move_output(folder)
     }
 
-    /// Puts a file in the user's downloads. Its name may be a path, whose folders are made.
+    /// Copies a file into the guest user's downloads. The name may be a path, whose folders are created.
     pub fn give_file(&mut self, name: &[u8], file: &File) -> Result<()> {
         self.jail.send(&Step::File { name: name.into() }, Some(file.as_fd()))?;
         self.jail.receive()
@@ -95,7 +95,7 @@ impl Run {
     }
 
     pub fn give_broker(&mut self, broker: &Broker) -> Result<()> {
-        self.jail.send(&Step::Broker, Some(broker.entrance()))
+        self.jail.send(&Step::Broker, Some(broker.jail_end()))
     }
 
     /// Returns once the evidence is written, with the time that reading the guest's memory took.
@@ -111,7 +111,7 @@ pub struct MemoryTimes {
     pub full_dump: Duration,
 }
 
-/// What a run's folder may hold.
+/// Returns the quota for a run's output folder.
 pub fn quota(limits: &policy::Limits, memory_mib: u32) -> Quota {
     let parts = [limits.dropped_mib, limits.dumps_mib, limits.capture_mib, limits.output_mib, memory_mib, memory_mib];
     Quota {

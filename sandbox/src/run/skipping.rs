@@ -12,22 +12,22 @@ use crate::channel::Recorder;
 use crate::internet::Running;
 use crate::user::User;
 
-/// Shorter skips are only added up.
+/// Shorter skips count towards the total, but are not reported one by one.
 const NOTABLE_SKIP: Duration = Duration::from_secs(10);
-/// With more than this left, a skip was only a part. The next follows within this time.
+/// A skip that leaves more than this of its wait is partial. The next part follows within this time.
 const PART_WAY: Duration = Duration::from_secs(1);
 
 pub struct Skipper<'a> {
     internet: &'a Running,
-    /// How much may be skipped in all.
+    /// The limit on the total time skipped.
     most: Duration,
     started: Instant,
-    /// What the guest has asked to skip and when, and then the same once it has been told to.
+    /// The wait that the guest has asked to skip, and when it asked. The wait moves to `granted` once it is answered.
     asked: Option<(Wait, Instant)>,
     granted: Option<Wait>,
     skipped: Duration,
     slept: Duration,
-    /// When the last long wait ends by the guest's clock. It is skipped in many parts.
+    /// When the last reported wait ends by the guest's clock. A long wait is skipped in parts, but reported once.
     noted_until: Duration,
     /// When a skip last fell short of the end of its wait.
     part_way: Option<Instant>,
@@ -76,7 +76,7 @@ impl<'a> Skipper<'a> {
         }
     }
 
-    /// The waits of one boot mean nothing to the next.
+    /// Drops the pending waits, which mean nothing after a reboot.
     pub fn forget_waits(&mut self) {
         (self.asked, self.granted) = (None, None);
         self.internet.release(self.skipped);
@@ -93,12 +93,12 @@ impl<'a> Skipper<'a> {
         self.is_part_way() || (!self.can_skip && (self.asked.is_some_and(wakes_in_time) || loops.has_just_woken()))
     }
 
-    /// The sample's age by the guest's clock.
+    /// Returns the sample's age by the guest's clock.
     pub fn age(&self) -> Duration {
         self.started.elapsed() + self.skipped
     }
 
-    /// The guest's word is not taken for more than the limit allows.
+    /// Records a skip that the guest reports. The guest is not trusted, so the amount is capped at the limit.
     pub fn note_skipped(&mut self, skipped: Duration, loops: &mut LoopDetector, recorder: &mut Recorder) {
         let Some(wait) = self.granted.take() else { return };
         let (began, most) = (self.age(), self.most);
@@ -118,7 +118,7 @@ impl<'a> Skipper<'a> {
                     &format!("skipped a wait of {}", duration(length.as_secs_f64())),
                 );
             }
-            // The parts of one long wait are no loop.
+            // The parts of one long wait must not count as iterations of a loop.
             if self.part_way.is_none() {
                 loops.note_wait();
             }
@@ -129,7 +129,7 @@ impl<'a> Skipper<'a> {
         self.part_way.is_some_and(|time| time.elapsed() < 2 * PART_WAY)
     }
 
-    /// The answer to the wait that the guest has asked about, once there is one.
+    /// Returns the answer to the guest's pending wait, or `None` if the wait cannot be skipped yet.
     pub fn consider(
         &mut self,
         user: Option<&mut User>,
@@ -137,7 +137,7 @@ impl<'a> Skipper<'a> {
         recorder: &mut Recorder,
     ) -> Option<ToGuest> {
         let (wait, since) = self.asked?;
-        // It has passed by itself. The guest asks about no other wait until it has an answer.
+        // The wait has passed in real time. It still needs an answer, or the guest would ask about no other.
         if since.elapsed() >= wait.length {
             (self.asked, self.granted) = (None, Some(wait));
             loops.note_wait();

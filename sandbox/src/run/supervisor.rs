@@ -1,4 +1,5 @@
-//! Attends a running sample: hears the monitor, and gives the user, the skipper and the imager their turns.
+//! Supervises a running sample. It handles the monitor's messages, and drives the simulated user, time skipping, loop
+//! detection and memory imaging.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -28,15 +29,15 @@ pub struct Supervisor<'a> {
     vitals: Vitals<'a>,
     internet: &'a Running,
     waking: Waking,
-    /// Without one, no time is skipped either.
+    /// The simulated user. A run without one skips no time either.
     user: Option<User>,
     loops: LoopDetector,
     skipper: Skipper<'a>,
     imager: Imager<'a>,
     overlay_limit: u64,
     last_check: Instant,
-    /// A viewer waits for its screenshot.
-    owes_look: bool,
+    /// Whether a viewer in the guest is waiting for a screenshot.
+    owes_screenshot: bool,
 }
 
 impl<'a> Supervisor<'a> {
@@ -60,7 +61,7 @@ impl<'a> Supervisor<'a> {
             loops: LoopDetector::new(limits.seconds),
             overlay_limit: mib(limits.disk_mib) + input_bytes,
             last_check: Instant::now(),
-            owes_look: false,
+            owes_screenshot: false,
         }
     }
 
@@ -108,11 +109,11 @@ impl Watch for Supervisor<'_> {
         self.vitals.read()
     }
 
-    fn heard(&mut self, message: &FromGuest, body: &[u8], recorder: &mut Recorder) -> bool {
+    fn on_message(&mut self, message: &FromGuest, body: &[u8], recorder: &mut Recorder) -> bool {
         match message {
             FromGuest::Waiting(wait) => self.skipper.note_waiting(*wait),
             FromGuest::Skipped(skipped) => self.skipper.note_skipped(*skipped, &mut self.loops, recorder),
-            FromGuest::Look => self.owes_look = true,
+            FromGuest::Look => self.owes_screenshot = true,
             FromGuest::UsesDisplay => self.user.iter_mut().for_each(User::notice_display),
             FromGuest::CannotSkip => self.skipper.note_cannot_skip(&mut self.loops, recorder),
             FromGuest::Intervened(kind, detail) => {
@@ -137,12 +138,12 @@ impl Watch for Supervisor<'_> {
         true
     }
 
-    fn attend(&mut self, recorder: &mut Recorder) -> Result<Option<ToGuest>> {
+    fn tick(&mut self, recorder: &mut Recorder) -> Result<Option<ToGuest>> {
         // Input that straddled a jump would look like a key held for hours, and the mouse's driver would log it.
         if self.skipper.is_skipping() {
             return Ok(None);
         }
-        if std::mem::take(&mut self.owes_look) {
+        if std::mem::take(&mut self.owes_screenshot) {
             let age = self.skipper.age();
             self.user.iter_mut().try_for_each(|user| user.look(self.machine, age))?;
             return Ok(Some(ToGuest::Looked));
@@ -161,11 +162,11 @@ impl Watch for Supervisor<'_> {
         Ok(self.loops.verdict().filter(|_| self.user.is_some()).map(|kind| self.stop_loop(kind, recorder)))
     }
 
-    fn deserves_longer(&self, left: Duration) -> bool {
-        self.loops.is_lively() || self.skipper.expects_waking(left, &self.loops)
+    fn should_extend(&self, left: Duration) -> bool {
+        self.loops.is_progressing() || self.skipper.expects_waking(left, &self.loops)
     }
 
-    /// An image is worth most while the sample's processes are still in it.
+    /// Dumps the memory before the monitor stops the sample, while its processes are still there.
     fn before_stopping(&mut self) -> Result<()> {
         self.internet.release(self.skipper.skipped());
         self.imager.save_full_memory()

@@ -1,4 +1,5 @@
-//! Takes a waiting guest once through the start of a sample, so that the real one finds that code translated and paged in.
+//! Runs a harmless script in a guest on standby, so that the code that launches a sample is already translated and
+//! paged in when the real one arrives.
 
 use std::time::Duration;
 
@@ -7,16 +8,16 @@ use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::Limits;
 use vivarium_model::protocol::{Launch, Purpose};
 
-use super::inside::WAKING;
+use super::inside::WAKE_TIMEOUT;
 use crate::channel::{Monitor, Recorder, Waking};
 use crate::machine::Machine;
 use crate::machine::vitals::Vitals;
 
 const NAME: &str = "update";
-/// It removes itself, and does nothing else.
+/// This script only removes itself.
 const SCRIPT: &[u8] = b"#!/bin/rm\n";
 
-/// Returns the monitor, woken anew. Nothing of the warm-up reaches the evidence.
+/// Returns a new connection to the monitor. Nothing from the warm-up reaches the evidence.
 pub fn warm_up(mut monitor: Monitor, machine: &Machine, waking: &Waking) -> Result<Monitor> {
     let (limits, output) = (Limits::default(), tempfile::tempdir()?);
     let launch = Launch::plain(NAME, Launcher::Shebang, limits, Purpose::Analysis);
@@ -24,5 +25,5 @@ pub fn warm_up(mut monitor: Monitor, machine: &Machine, waking: &Waking) -> Resu
     let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Vitals::of(machine))?;
     let went_well = record.gaps.is_empty() && record.exit.is_some_and(|exit| exit.code == Some(0));
     ensure!(went_well, "the guest's warm-up failed: {:?}", record.gaps);
-    machine.wake(&waking.anew(Duration::ZERO), WAKING)
+    machine.wake(&waking.anew(Duration::ZERO), WAKE_TIMEOUT)
 }

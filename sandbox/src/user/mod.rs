@@ -1,6 +1,6 @@
-//! The simulated user: looks at the guest's screen, and works its mouse and keyboard from outside.
+//! The simulated user. It takes screenshots, moves the mouse, types and answers dialogs, all from outside the guest.
 
-mod hands;
+mod input;
 mod screen;
 
 use std::fs;
@@ -12,7 +12,7 @@ use vivarium_model::event::{Activity, Event};
 use vivarium_model::evidence::SCREENS;
 use vivarium_model::report::InterventionKind;
 
-use self::hands::{Hands, Point};
+use self::input::{InputQueue, Point};
 use self::screen::Area;
 pub use self::screen::Screen;
 use crate::jail::OUTPUT;
@@ -21,32 +21,33 @@ use crate::machine::{Machine, files};
 
 /// Where a recipe's desktop puts the pointer as it starts.
 const FIRST_POINTER: Point = (1000, 700);
-/// The user comes to a sample that lives this long by the guest's clock, even if it shows no interest.
+/// The user becomes active once the sample is this old by the guest's clock, even if it never checks for input.
 const NOTICED_AFTER: Duration = Duration::from_millis(1500);
-const LOOKS: Duration = Duration::from_millis(200);
-const RARE_LOOKS: Duration = Duration::from_secs(4);
+const SCREENSHOT_INTERVAL: Duration = Duration::from_millis(200);
+const IDLE_SCREENSHOT_INTERVAL: Duration = Duration::from_secs(4);
 const MAX_SCREENS: usize = 40;
-/// A sample that has just begun to listen for input is waiting for an answer, and not for time to pass.
-const SHOWING_OFF: Duration = Duration::from_secs(6);
+/// After a sample starts checking for input, the user stays busy for this long and no time is skipped, because the
+/// sample is waiting for input and not for time to pass.
+const INPUT_BURST: Duration = Duration::from_secs(6);
 /// The end of a skipped wait passes in real time, so that the sample wakes to a user who has just moved.
 const TAIL: Duration = Duration::from_millis(400);
-/// A sample that has shown no interest gets that for its first few long waits.
+/// A sample that has not checked for input gets a [`TAIL`] only for this many of its long waits.
 const UNWATCHED_TAILS: u32 = 2;
 const LONG_WAIT: Duration = Duration::from_secs(30);
-/// For the guest to take in the last input.
+/// The time that the guest gets to process the last input before a skip.
 const STILL: Duration = Duration::from_millis(25);
 const WORDS: [&str; 6] = ["call", "thanks", "mail", "today", "notes", "lunch"];
 
 #[derive(Clone, Copy)]
 enum Attempt {
     Enter,
-    /// This far across the window's bottom.
+    /// Clicks near the window's bottom edge, at this fraction of its width.
     Button(f64),
     Type,
     Close,
 }
 
-/// What is tried on a window, in order, for as long as it stays.
+/// The user tries these on a window, in order, until it closes.
 const ATTEMPTS: [(&str, Attempt); 6] = [
     ("pressed Enter in a window", Attempt::Enter),
     ("clicked at the bottom left of a window", Attempt::Button(0.0)),
@@ -55,36 +56,36 @@ const ATTEMPTS: [(&str, Attempt); 6] = [
     ("clicked and typed in the middle of a window", Attempt::Type),
     ("closed a window", Attempt::Close),
 ];
-/// An editor changes with every Enter too, and is no series of dialogs.
+/// This is limited because an editor also changes with every Enter, and would look like endless dialogs.
 const MAX_DIALOGS_IN_ONE_PLACE: u32 = 8;
-/// From the window's top right corner.
+/// The offset of the close button from the window's top right corner.
 const CLOSE_INSET: Point = (12, 10);
 const BUTTON_INSET: Point = (30, 16);
 
 pub struct User {
-    hands: Hands,
-    /// A viewer is worked from inside the guest, which also says when to look.
+    input: InputQueue,
+    /// If set, the user only takes screenshots on request, because a driver in the guest operates the viewer.
     only_watches: bool,
     pointer: Point,
     pub is_holding: bool,
     is_answering: bool,
     next_step: Instant,
     last_input: Option<Instant>,
-    /// When the sample last began to look for a user in a new way. It is then said to be watching.
+    /// When the sample last began a new kind of check for user input.
     watched_since: Option<Instant>,
     has_seen_display: bool,
     is_present: bool,
     long_waits: u32,
     wants_tail: bool,
-    /// Until then the pointer is kept moving.
+    /// The pointer keeps moving until this time.
     hurried_until: Instant,
     strokes: u32,
     desktop: Option<Screen>,
-    /// The last one that was kept, and where the pointer was on it.
+    /// The last screenshot that was saved, and the pointer's position in it.
     shown: Option<(Screen, Point)>,
     last_look: Instant,
     screen_times: Vec<f64>,
-    /// And how many things have been tried on it.
+    /// The open window, and the number of attempts that have been made on it.
     window: Option<(Area, usize)>,
     dialogs_in_place: u32,
 }
@@ -93,7 +94,7 @@ impl User {
     pub fn new(seed: u64, only_watches: bool) -> Self {
         let now = Instant::now();
         Self {
-            hands: Hands::new(seed, FIRST_POINTER),
+            input: InputQueue::new(seed, FIRST_POINTER),
             only_watches,
             pointer: FIRST_POINTER,
             is_holding: false,
@@ -118,14 +119,15 @@ impl User {
 
     pub fn start_over(&mut self) {
         (self.pointer, self.window, self.is_holding) = (FIRST_POINTER, None, false);
-        self.hands.drop_plans(FIRST_POINTER);
+        self.input.drop_plans(FIRST_POINTER);
     }
 
     pub fn into_screen_times(self) -> Vec<f64> {
         self.screen_times
     }
 
-    /// A program loads X's library some time before it can ask about the pointer.
+    /// Watches for signs that the sample checks for input. Loading X's library counts, because a program does that some
+    /// time before it can query the pointer.
     pub fn notice(&mut self, event: &Event) {
         let path = match &event.activity {
             Activity::File(file) if event.error.is_none() => &file.path,
@@ -135,28 +137,29 @@ impl User {
         if path.contains("/.X11-unix/") || path.contains("/libX11.so") {
             self.notice_display();
         } else if path.starts_with("/dev/input/") || (path == "/proc/interrupts" && self.watched_since.is_none()) {
-            self.feel_watched();
+            self.note_input_check();
         }
     }
 
     pub fn notice_display(&mut self) {
         if !std::mem::replace(&mut self.has_seen_display, true) {
-            self.feel_watched();
+            self.note_input_check();
         }
     }
 
-    fn feel_watched(&mut self) {
+    fn note_input_check(&mut self) {
         self.watched_since = Some(Instant::now());
-        self.hurry(SHOWING_OFF);
+        self.hurry(INPUT_BURST);
     }
 
-    /// Whether a wait may be skipped now. `since` is when the guest told of it, unless a part was skipped already.
+    /// Returns whether a wait may be skipped now. `since` is when the guest reported the wait, or `None` if a part of
+    /// it has already been skipped.
     pub fn lets_skip(&mut self, wait: Duration, since: Option<Instant>) -> bool {
         if self.only_watches {
             return true;
         }
         let is_left_to_pass =
-            self.watched_since.is_some_and(|time| time.elapsed() < SHOWING_OFF || wait < TAIL + TAIL / 4)
+            self.watched_since.is_some_and(|time| time.elapsed() < INPUT_BURST || wait < TAIL + TAIL / 4)
                 || (wait <= TAIL && self.hurried_until > Instant::now());
         let has_window_to_see = self.has_seen_display && since.is_some_and(|since| self.last_look < since);
         let has_window_to_answer = self.window.is_some_and(|(_, tried)| tried < ATTEMPTS.len() || self.is_answering);
@@ -167,7 +170,7 @@ impl User {
         still.inspect(|still| self.next_step = self.next_step.max(*still + STILL)).is_none()
     }
 
-    /// How much of the end of a wait is to pass in real time.
+    /// Returns how much of the end of a wait should pass in real time.
     pub fn tail(&mut self, wait: Duration, is_new: bool) -> Duration {
         if is_new {
             self.long_waits += u32::from(wait >= LONG_WAIT);
@@ -182,13 +185,14 @@ impl User {
 
     fn hurry(&mut self, length: Duration) {
         self.hurried_until = self.hurried_until.max(Instant::now() + length);
-        if self.window.is_none() && !self.is_holding && self.hands.steps.iter().all(|step| step.events.is_empty()) {
-            self.hands.drop_plans(self.pointer);
+        if self.window.is_none() && !self.is_holding && self.input.steps.iter().all(|step| step.events.is_empty()) {
+            self.input.drop_plans(self.pointer);
             self.next_step = Instant::now();
         }
     }
 
-    /// Does whatever is due. `age` is the sample's, by the guest's clock. Returns what is worth reporting.
+    /// Performs the next action that is due, and returns it if it is worth reporting. `age` is the sample's age by the
+    /// guest's clock.
     pub fn act(&mut self, machine: &Machine, age: Duration) -> Result<Option<(InterventionKind, &'static str)>> {
         if self.only_watches || (self.watched_since.is_none() && age < NOTICED_AFTER) {
             return Ok(None);
@@ -200,10 +204,11 @@ impl User {
         if Instant::now() < self.next_step {
             return Ok(None);
         }
-        // A look holds QEMU up for a moment, so it is not taken in the middle of a movement.
-        let is_resting = self.hands.steps.is_empty();
+        // A screenshot stalls QEMU for a moment, so none is taken in the middle of a movement.
+        let is_resting = self.input.steps.is_empty();
         let is_curious = self.has_seen_display || self.window.is_some();
-        if is_resting && self.last_look.elapsed() >= if is_curious { LOOKS } else { RARE_LOOKS } {
+        let interval = if is_curious { SCREENSHOT_INTERVAL } else { IDLE_SCREENSHOT_INTERVAL };
+        if is_resting && self.last_look.elapsed() >= interval {
             self.look(machine, age)?;
             let action = self.answer_window();
             self.is_answering = action.is_some();
@@ -211,10 +216,10 @@ impl User {
                 return Ok(Some((InterventionKind::Dialog, action)));
             }
         }
-        if self.hands.steps.is_empty() {
-            self.potter();
+        if self.input.steps.is_empty() {
+            self.plan_idle_input();
         }
-        if let Some(step) = self.hands.steps.pop_front() {
+        if let Some(step) = self.input.steps.pop_front() {
             if !step.events.is_empty() {
                 machine.send_input(step.events)?;
                 self.last_input = Some(Instant::now());
@@ -231,7 +236,7 @@ impl User {
         Ok(())
     }
 
-    /// Keeps the screen if it has changed.
+    /// Takes a screenshot, looks for a window in it, and saves it if it has changed.
     pub fn look(&mut self, machine: &Machine, age: Duration) -> Result<()> {
         self.note_desktop()?;
         let (screen, Some(desktop)) = (Screen::of(machine)?, &self.desktop) else { return Ok(()) };
@@ -263,7 +268,7 @@ impl User {
         let (area, tried) = self.window.as_mut()?;
         let (action, attempt) = *ATTEMPTS.get(*tried)?;
         *tried += 1;
-        self.hands.drop_plans(self.pointer);
+        self.input.drop_plans(self.pointer);
         let inside = (area.right - area.left).saturating_sub(2 * BUTTON_INSET.0) as f64;
         let column = |across: f64| area.left + BUTTON_INSET.0 + (inside * across) as usize;
         let (place, text) = match attempt {
@@ -273,33 +278,33 @@ impl User {
             Attempt::Close => (Some((area.right.saturating_sub(CLOSE_INSET.0), area.top + CLOSE_INSET.1)), ""),
         };
         if let Some(place) = place {
-            self.hands.move_to(place);
-            self.hands.click();
+            self.input.move_to(place);
+            self.input.click();
         }
-        self.hands.type_text(text);
-        self.hands.rest(700..900);
+        self.input.type_text(text);
+        self.input.rest(700..900);
         Some(action)
     }
 
-    /// Clicks and keys go only to the bare desktop, where they start nothing.
-    fn potter(&mut self) {
+    /// Queues some idle activity. Clicks and keys go only to the bare desktop, where they start nothing.
+    fn plan_idle_input(&mut self) {
         let Some(Screen { width, height, .. }) = self.desktop else { return };
-        let (hands, is_hurried) = (&mut self.hands, self.hurried_until > Instant::now());
+        let (input, is_hurried) = (&mut self.input, self.hurried_until > Instant::now());
         self.strokes += 1;
-        // From side to side, and below where windows open.
+        // The pointer moves from side to side, below the area where windows open.
         let left = if self.pointer.0 > width / 2 { width / 10 } else { width * 6 / 10 };
-        let target = (left + hands.dice.usize(..width * 3 / 10), hands.dice.usize(height * 7 / 10..height * 17 / 20));
-        let word = WORDS[hands.dice.usize(..WORDS.len())];
-        // These come first, just after a look has found no window.
+        let target = (left + input.rng.usize(..width * 3 / 10), input.rng.usize(height * 7 / 10..height * 17 / 20));
+        let word = WORDS[input.rng.usize(..WORDS.len())];
+        // Clicks and keys come before the movement, just after a screenshot has shown no window.
         match self.strokes % 4 {
             _ if self.window.is_some() => {}
-            2 => hands.click(),
-            3 => hands.scroll(),
-            0 => hands.type_text(word),
+            2 => input.click(),
+            3 => input.scroll(),
+            0 => input.type_text(word),
             _ => {}
         }
-        hands.move_to(target);
-        hands.rest(if is_hurried {
+        input.move_to(target);
+        input.rest(if is_hurried {
             10..60
         } else if self.watched_since.is_some() {
             100..600

@@ -1,4 +1,4 @@
-//! What is on the guest's screen, and where it differs from what was there before.
+//! Takes screenshots of the guest, and compares them to find windows and changes.
 
 use std::fs::{
     File, {self},
@@ -12,9 +12,9 @@ use crate::machine::Machine;
 
 const DUMP: &str = "/tmp/screen.ppm";
 const PIXEL_BYTES: usize = 3;
-/// The pointer is part of the picture, and smaller than this each way.
+/// Screenshots include the pointer, which is smaller than this in both directions.
 const POINTER_PIXELS: usize = 24;
-/// The desktop's panel, which changes with every window.
+/// The height of the desktop's panel, which is ignored because it changes with every window.
 const PANEL_PIXELS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Screen {
         Ok(writer.finish()?)
     }
 
-    /// For each row below the panel, the columns that differ.
+    /// Yields the columns that differ, for each changed row below the panel.
     fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (usize, Vec<usize>)> {
         let rows = |screen: &'a Self| screen.pixels().chunks(screen.width * PIXEL_BYTES);
         let pairs =
@@ -77,7 +77,7 @@ impl Screen {
         })
     }
 
-    /// By more than the pointer's moving from one of these places to the other.
+    /// Returns whether the screens differ anywhere except around these two pointer positions.
     pub fn differs_from(&self, other: &Self, pointers: [(usize, usize); 2]) -> bool {
         let is_pointer = |column: usize, row: usize| {
             pointers
@@ -88,7 +88,8 @@ impl Screen {
             || self.differences(other).any(|(row, columns)| columns.iter().any(|column| !is_pointer(*column, row)))
     }
 
-    /// What covers the bare desktop: all unbroken stretches that are wider than the pointer.
+    /// Returns the bounding box of what covers the bare desktop. Only runs of changed pixels that are wider than the
+    /// pointer count.
     pub fn window_over(&self, desktop: &Self) -> Option<Area> {
         let stretches = self.differences(desktop).flat_map(|(row, columns)| {
             let wide =

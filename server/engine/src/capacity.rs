@@ -1,14 +1,14 @@
-//! How many guests this host runs at once.
+//! Computes how many guests this host can run at once, from its cores and memory.
 
 use std::fs;
 
 use vivarium_sandbox::guest::Recipe;
 
-/// What may be asked for by hand. Each guest takes a thread or two.
+/// The most guests that an operator may configure. Each guest takes a thread or two.
 pub const MAX_GUESTS: i64 = 200;
-/// For the server, the database and the page cache that holds the snapshot.
+/// The memory that is reserved for the server, the database and the page cache that holds the snapshot.
 const HOST_MIB: u64 = 1024;
-/// Beside a guest's RAM: QEMU, and an overlay of the usual size.
+/// The memory that a guest needs beyond its RAM, for QEMU and a disk overlay of the usual size.
 const JAIL_MIB: u64 = 512;
 
 pub fn guests() -> u32 {
@@ -17,12 +17,12 @@ pub fn guests() -> u32 {
     fit(std::thread::available_parallelism().map_or(1, usize::from) as u64, memory_mib(), guest_mib.into())
 }
 
-/// One for each core, as long as each could use all of its RAM.
+/// Allows one guest for each core, as long as every guest could use all of its RAM.
 fn fit(cores: u64, memory_mib: u64, guest_mib: u64) -> u32 {
     (memory_mib.saturating_sub(HOST_MIB) / (guest_mib + JAIL_MIB)).clamp(1, cores) as u32
 }
 
-/// The machine's, or less where a control group or a container says so.
+/// Returns the host's memory, or the limit of this process's cgroup if that is lower.
 pub fn memory_mib() -> u64 {
     let machine = nix::sys::sysinfo::sysinfo().map_or(0, |system| system.ram_total());
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();

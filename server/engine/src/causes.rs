@@ -1,6 +1,6 @@
-//! An error with its causes, as one text.
+//! Formats an error and its causes as one message.
 
-/// Like `{:#}`, but says each cause once. Those of sqlx and object_store also end the message of the error above them.
+/// Works like `{:#}`, but gives each cause only once. The errors of sqlx and object_store already end with their cause.
 pub fn describe(error: &anyhow::Error) -> String {
     let causes = error.chain().skip(1).map(ToString::to_string);
     causes.fold(error.to_string(), |said, cause| if said.ends_with(&cause) { said } else { format!("{said}: {cause}") })

@@ -1,4 +1,5 @@
-//! Spells links, names and addresses so that no terminal, page or ticket makes them clickable, and no spreadsheet runs them.
+//! Defangs URLs, domains and addresses, so that no terminal, page or ticket makes them clickable. It also escapes cells
+//! that a spreadsheet would run as formulas.
 
 use vivarium_analyzers::strings;
 
@@ -37,7 +38,7 @@ pub fn defang_all(text: &str) -> String {
     defanged + &text[done..]
 }
 
-/// Indicators are often pasted from a ticket, as they were defanged for it.
+/// Reverses defanging, since users often paste defanged indicators from a ticket.
 pub fn refang(text: &str) -> String {
     let marks =
         [("[.]", "."), ("(.)", "."), ("[dot]", "."), ("[:]", ":"), ("[@]", "@"), ("[at]", "@"), ("[://]", "://")];

@@ -1,4 +1,4 @@
-//! A file that a user hands in.
+//! Opens the files that a user submits, and makes their names safe for the guest.
 
 use std::fs::{
     File, {self},
@@ -27,12 +27,13 @@ impl Input {
         })
     }
 
-    /// A link is a file that holds its own name.
+    /// Wraps a URL as an input whose name and content are both the URL.
     pub fn link(url: &str) -> Self {
         Self { name: url.into(), content: Box::new(std::io::Cursor::new(url.to_owned())) }
     }
 
-    /// Looks before it opens, since opening a pipe waits and opening a device may act.
+    /// Checks the file's type before opening it, since opening a pipe blocks and opening a device may have side
+    /// effects.
     pub fn open_file(path: &Path) -> Result<File> {
         let open = || {
             let found = fs::metadata(path)?;
@@ -62,7 +63,7 @@ impl Input {
     }
 }
 
-/// A name, made fit to be one file in a folder. A long one keeps its end, where the extension is.
+/// Turns a name into a safe single file name. A long name keeps its end, where the extension is.
 pub fn guest_name(name: &[u8]) -> Vec<u8> {
     let last = name.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
     match &last[last.len().saturating_sub(MAX_NAME_BYTES)..] {

@@ -1,4 +1,4 @@
-//! What every command starts from: the home, its settings, and its guests.
+//! Opens an installation: the home with its settings, personas, rules and guests. Every command starts from one.
 
 use std::sync::LazyLock;
 
@@ -38,15 +38,15 @@ impl Installation {
         })
     }
 
-    /// Of what decides how a run goes: the recipes, the monitor and the sandbox's code. It is the same on every host with
-    /// this program, and a stored run is reused only while it stays the same.
+    /// Returns a hash of what determines a run: the recipes, the monitor and the sandbox's code. It is the same on
+    /// every host with this program, and a stored run is reused only while the hash stays the same.
     pub fn fingerprint(&self) -> String {
         static MONITORS: LazyLock<Sha256> = LazyLock::new(|| Sha256::of(MONITOR));
         let built_in = [env!("VIVARIUM_TEMPLATES"), env!("VIVARIUM_SANDBOX")];
         Sha256::of(format!("{built_in:?} {} {:?}", *MONITORS, self.settings.templates).as_bytes()).to_string()
     }
 
-    /// With the packages that the operator has added.
+    /// Returns the recipe, including the packages that the operator has added.
     pub fn recipe(&self, name: &str) -> Result<Recipe> {
         self.settings.templates.recipe(name)
     }

@@ -1,9 +1,9 @@
-//! JSON that is safe to show, whatever a sample put in its strings.
+//! Writes JSON that is safe to display, whatever a sample has put in its strings.
 
 use anyhow::Result;
 use vivarium_model::text::is_deceptive;
 
-/// JSON escapes only the ASCII controls by itself, and this may go to a terminal too.
+/// Also escapes deceptive characters, because JSON escapes only the ASCII controls and the text may go to a terminal.
 pub fn pretty(value: &impl serde::Serialize) -> Result<String> {
     Ok(harmless(&serde_json::to_string_pretty(value)?))
 }

@@ -1,5 +1,5 @@
-//! All that `vivarium analyze` needs: the settings, the pipeline, the rule library and the exports.
-//! It has no database and no asynchronous code.
+//! The analysis engine: the settings, the pipeline, the rule library and the exports. It is all that `vivarium analyze`
+//! needs, and has no database and no asynchronous code.
 
 pub mod capacity;
 pub mod causes;

@@ -1,4 +1,4 @@
-//! A warning that reaches the operator whether the program keeps a log or talks to a terminal.
+//! Shows a warning to the operator, either in the log or on the terminal.
 
 use std::io::{self, IsTerminal};
 

@@ -1,4 +1,4 @@
-//! The options of an analysis, as the command line and forms spell them.
+//! Parses the options of an analysis from the command line and from web forms.
 
 use std::path::PathBuf;
 
@@ -126,7 +126,7 @@ pub fn set(options: &mut Options, name: &str, value: &str) -> Result<bool> {
     Ok(true)
 }
 
-/// As programming languages and browsers write them.
+/// Parses a boolean in the spellings that programming languages and browsers use.
 pub fn flag(value: &str) -> Result<bool> {
     match value.to_lowercase().as_str() {
         "true" | "1" | "on" | "yes" => Ok(true),

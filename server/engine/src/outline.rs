@@ -1,15 +1,16 @@
-//! What both the terminal and the pages make of a report's lists.
+//! Arranges a report's processes, items and files for display. The terminal and the web pages both use it.
 
 use std::collections::HashMap;
 
 use vivarium_model::report::{Item, Process, Report, TouchedFile};
 
-/// Every shell opens these two for writing.
+/// Returns whether the sample changed the file. It ignores /dev/null and /dev/tty, which every shell opens for writing.
 pub fn is_change(file: &TouchedFile) -> bool {
     file.is_changed() && !["/dev/null", "/dev/tty"].contains(&file.path.as_str())
 }
 
-/// Each process, with its depth, under the one that started it, and a program under the one that it replaced.
+/// Returns the processes in tree order with their depths. A process goes under its parent, and a program that `exec`
+/// started goes under the one that it replaced.
 pub fn process_tree(processes: &[Process]) -> Vec<(&Process, usize)> {
     let (mut latest, mut children) = (HashMap::new(), HashMap::<Option<usize>, Vec<usize>>::new());
     for (index, process) in processes.iter().enumerate() {
@@ -20,7 +21,7 @@ pub fn process_tree(processes: &[Process]) -> Vec<(&Process, usize)> {
     depth_first(processes, &children)
 }
 
-/// Each item, with its depth, under the one that holds it.
+/// Returns the items in tree order with their depths, each under its container.
 pub fn item_tree(items: &[Item]) -> Vec<(&Item, usize)> {
     let (mut places, mut children) = (HashMap::new(), HashMap::<Option<usize>, Vec<usize>>::new());
     for (index, item) in items.iter().enumerate() {
@@ -30,7 +31,7 @@ pub fn item_tree(items: &[Item]) -> Vec<(&Item, usize)> {
     depth_first(items, &children)
 }
 
-/// Which item something is about, where that needs saying.
+/// Returns the item's name, or `None` for the submitted file itself, which needs no naming.
 pub fn item_name(report: &Report, id: u32) -> Option<&str> {
     report.item(id).filter(|item| item.parent.is_some()).map(|item| item.name.as_str())
 }

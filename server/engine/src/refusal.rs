@@ -1,4 +1,4 @@
-//! The errors that are repeated to a client.
+//! Defines the errors whose messages are shown to a client.
 
 /// A request that is declined for a reason which its sender can act on.
 #[derive(Debug, thiserror::Error)]

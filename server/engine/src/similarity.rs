@@ -1,4 +1,4 @@
-//! Which samples are alike: by content, by what they did, and by what they import.
+//! Finds and groups similar samples by their content (TLSH), their behaviour and their imports (imphash).
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,12 +8,13 @@ use utoipa::ToSchema;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{FeatureKind, Item, Report, Severity};
 
-/// TLSH distances. Programs that share no more than their compiler's start-up code come close to the first.
+/// The largest TLSH distances within a group and between neighbours. Programs that share only their compiler's start-up
+/// code come close to the first.
 const GROUP_DISTANCE: u32 = 40;
 const NEIGHBOUR_DISTANCE: u32 = 100;
-/// Fewer are those of a packer's stub, or of any .NET program.
+/// A packer's stub, or any .NET program, has fewer imports than this.
 const MIN_IMPORTS: usize = 10;
-/// Fewer are what any short script does.
+/// Any short script shows a few behaviours, so fewer than this say nothing.
 const MIN_ACTS: usize = 4;
 
 #[derive(Clone)]
@@ -39,7 +40,8 @@ pub struct Group<T> {
     pub alike_in: BTreeSet<Way>,
 }
 
-/// The item that stands for a submission: the one that decided its verdict, or the only file in its wrappings.
+/// Returns the item that represents a submission: the one that decided its verdict or, if that is an archive with one
+/// member, the member.
 fn subject(report: &Report) -> Option<&Item> {
     let mut item = report.verdict_path.iter().rev().filter_map(|id| report.item(*id)).find(|item| !item.is_excerpt)?;
     while ["zip", "7z", "rar", "gz", "bz2", "xz", "zst", "tar"].contains(&item.kind.as_str()) {
@@ -50,7 +52,7 @@ fn subject(report: &Report) -> Option<&Item> {
     Some(item)
 }
 
-/// What a run did, without the names and addresses that change from one sample of a family to the next.
+/// Returns what the item's runs did, without the names and addresses that vary within a family.
 fn acts(report: &Report, item: &Item) -> BTreeSet<String> {
     let runs = || report.runs.iter().filter(|run| run.item == item.id);
     let images = runs()
@@ -76,7 +78,7 @@ impl SimilarityKeys {
     pub fn of(report: &Report) -> Option<Self> {
         let item = subject(report)?;
         let is_packed = item.details.features.iter().any(|feature| feature.kind == FeatureKind::Packed);
-        // A packed program is known by what it unpacks to.
+        // A packed program is compared by its unpacked form.
         let unpacked =
             report.items.iter().find(|member| is_packed && member.parent == Some(item.id) && member.kind == item.kind);
         let (shown, acts) = (unpacked.unwrap_or(item), acts(report, item));
@@ -99,7 +101,7 @@ impl SimilarityKeys {
         self.tlsh.as_ref()?.parse().ok()
     }
 
-    /// The ways in which they are alike, and their TLSH distance.
+    /// Returns the ways in which two samples are alike, and their TLSH distance.
     pub fn compare(&self, other: &Self) -> (Vec<Way>, Option<u32>) {
         let distance = self.fuzzy().zip(other.fuzzy()).map(|(own, other)| own.compare(&other));
         let ways = [
@@ -111,8 +113,8 @@ impl SimilarityKeys {
     }
 }
 
-/// The groups of two or more, the largest first. Each sample is held against a group's first, so that a chain
-/// of small differences does not join what has nothing in common.
+/// Returns the groups of two or more samples, largest first. Each sample is compared with a group's first member, so
+/// that a chain of small differences does not join unrelated samples.
 pub fn groups<T>(mut samples: Vec<(T, SimilarityKeys)>) -> Vec<Group<T>> {
     samples.sort_by(|(_, a), (_, b)| (&a.kind, a.size, &a.sha256).cmp(&(&b.kind, b.size, &b.sha256)));
     let (mut groups, mut by_key) = (Vec::<Group<T>>::new(), HashMap::new());

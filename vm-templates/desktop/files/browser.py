@@ -15,11 +15,11 @@ from recorder import DOWNLOADS, Recorder
 
 ADDRESS = "alex@northfield.example"
 START_PAGE = Path.home() / ".cache/start.html"
-# Forms that are filled in and buttons that are clicked.
-MAX_DEEDS = 5
+# The most forms filled in and buttons clicked in one visit.
+MAX_ACTIONS = 5
 MAX_FRAMES = 10
-# Seconds, one after another, for a page that acts only after a while.
-LINGERING = [3, 15, 90, 500]
+# The successive waits, in seconds, for a page that acts only after a delay.
+IDLE_WAITS = [3, 15, 90, 500]
 MAX_SETTLING_PAUSES = 40
 COMMAND = """/usr/lib/chromium/chromium --start-maximized --no-first-run --no-default-browser-check --test-type
     --password-store=basic --ignore-certificate-errors --disable-gpu --disable-software-rasterizer --disable-extensions
@@ -51,7 +51,7 @@ class Browser:
         START_PAGE.write_text("<title>New tab</title>")
         self.recorder = Recorder()
         command = [*COMMAND, "--disable-features=" + ",".join(FEATURES_OFF), START_PAGE.as_uri()]
-        self.tools = self.recorder.tools = DevTools(command, self.recorder.hear)
+        self.tools = self.recorder.tools = DevTools(command, self.recorder.on_event)
         self.shown: Message = {}
         self.clipboard = ""
 
@@ -76,7 +76,7 @@ class Browser:
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        """A restored browser is busy for seconds with its new address and time, which slows any other viewer."""
+        """Suspends the browser, which is busy for seconds after a restore and would slow any other viewer."""
         os.killpg(self.tools.group, signal.SIGSTOP)
         try:
             yield
@@ -98,15 +98,15 @@ class Browser:
             self.settle()
             if not self.recorder.network_changed:
                 break
-        lingering, deeds = list(LINGERING), 0
+        waits, actions = list(IDLE_WAITS), 0
         while self.recorder.windows and not self.recorder.has_sent_password:
             if self.tools.call("Page.getFrameTree", self.window())["frameTree"]["frame"].get("unreachableUrl"):
                 break
             self.note_page()
-            if deeds < MAX_DEEDS and self.act():
-                deeds += 1
-            elif lingering:
-                monitor.pause(lingering.pop(0))
+            if actions < MAX_ACTIONS and self.act():
+                actions += 1
+            elif waits:
+                monitor.pause(waits.pop(0))
             else:
                 break
             self.settle()
@@ -119,11 +119,11 @@ class Browser:
 
     def settle(self) -> None:
         for _ in range(MAX_SETTLING_PAUSES):
-            news = self.recorder.news
+            before = self.recorder.event_count
             self.monitor.pause(0.5)
-            while self.tools.listen() and self.recorder.news < news + 1000:
+            while self.tools.listen() and self.recorder.event_count < before + 1000:
                 pass
-            if news == self.recorder.news and not self.recorder.is_busy():
+            if before == self.recorder.event_count and not self.recorder.is_busy():
                 return
 
     def frames(self) -> list[str]:
@@ -134,7 +134,7 @@ class Browser:
         return frames
 
     def evaluate(self, frame: str, expression: str, as_value: bool = False) -> Any:
-        """A value, or else the id of an element. None if there is none, or the frame has gone."""
+        """Returns the value, or an element's id. Returns None if there is no result or the frame has gone."""
         try:
             world = self.tools.call("Page.createIsolatedWorld", self.window(), frameId=frame, worldName="user")
             result = self.tools.call("Runtime.evaluate", self.window(), expression=LIBRARY + expression,
@@ -159,7 +159,7 @@ class Browser:
             self.monitor.page("clipboard", text=text)
 
     def act(self) -> bool:
-        """Returns whether there was anything to do."""
+        """Fills in a login or clicks a button, and returns whether there was anything to do."""
         frames = self.frames()
         try:
             return any(self.log_in(frame) for frame in frames) or any(self.click(frame, "button()") for frame in frames)

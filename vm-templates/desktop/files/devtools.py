@@ -1,4 +1,4 @@
-"""Chromium's DevTools protocol, over a pair of pipes that no page can reach."""
+"""A client for Chromium's DevTools protocol, over a pair of pipes that no page can reach."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from typing import Any
 
 Message = dict[str, Any]
 
-# In guest time, which passes at once only while the driver pauses.
+# This is in guest time, which is skipped only while the driver pauses.
 PATIENCE_SECONDS = 40
 
 
@@ -47,7 +47,7 @@ class DevTools:
         return dict(answer["result"])
 
     def listen(self, seconds: float | None = 0) -> bool:
-        """Returns whether the browser said anything."""
+        """Handles the browser's pending messages, and returns whether there were any."""
         if not select.select([self.from_browser], [], [], seconds)[0]:
             return False
         more = os.read(self.from_browser, 1 << 20)

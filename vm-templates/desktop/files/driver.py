@@ -25,13 +25,13 @@ def main() -> None:
         # Whatever the item did to its viewer, the run goes on to its report.
         monitor.gap("crashed", f"the viewer failed, so the rest was not seen: {type(error).__name__}: {error}")
     monitor.done()
-    # The viewers end with this program, and that would be put down to the item.
+    # The viewers would end with this program, and their exit would be attributed to the item.
     while True:
         time.sleep(86400)
 
 
 def as_page(path: Path) -> str:
-    """A browser goes by a local file's extension."""
+    """Returns the file's URL, after giving it an extension that makes the browser render it."""
     if path.suffix.lower() not in (".html", ".htm", ".xhtml", ".xht", ".shtml", ".svg"):
         start = path.read_bytes()[:4096].lower()
         is_picture = b"<svg" in start and b"<html" not in start and b"<body" not in start

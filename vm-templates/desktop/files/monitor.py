@@ -1,4 +1,4 @@
-"""The talk with the monitor: one order in, and a line of JSON for each thing that happens."""
+"""The driver's connection to the monitor. It receives one order, and sends a line of JSON for each event."""
 
 import json
 import os
@@ -8,17 +8,17 @@ SOCKET = "/run/user/1000/viewer"
 MAX_TEXT_CHARACTERS = 20_000
 
 
-def fitted(value: object) -> object:
-    """Short, and without what the report's database refuses."""
+def sanitised(value: object) -> object:
+    """Shortens strings, and replaces the characters that the report's database refuses."""
     if isinstance(value, str):
         return value[:MAX_TEXT_CHARACTERS].replace("\0", "\\x00").encode(errors="replace").decode()
     if isinstance(value, dict):
-        return {key: fitted(inner) for key, inner in value.items()}
-    return [fitted(inner) for inner in value] if isinstance(value, list) else value
+        return {key: sanitised(inner) for key, inner in value.items()}
+    return [sanitised(inner) for inner in value] if isinstance(value, list) else value
 
 
 class Monitor:
-    """Waits for the monitor. The snapshot is taken meanwhile."""
+    """Creating one blocks until the monitor connects. The snapshot is taken during that wait."""
 
     def __init__(self) -> None:
         with socket.create_server(SOCKET, family=socket.AF_UNIX) as listener:
@@ -30,7 +30,7 @@ class Monitor:
         self.password: str = order["password"]
 
     def say(self, message: object) -> None:
-        print(json.dumps(fitted(message)), file=self.stream, flush=True)
+        print(json.dumps(sanitised(message)), file=self.stream, flush=True)
 
     def page(self, action: str, **fields: object) -> None:
         self.say({"page": dict(fields, action=action)})
@@ -42,7 +42,7 @@ class Monitor:
         self.say({"gap": [code, detail]})
 
     def pause(self, seconds: float) -> None:
-        """An idle guest skips it."""
+        """Waits for this long in guest time, which is skipped if the guest is idle."""
         self.say({"pause": seconds})
         self.stream.readline()
 

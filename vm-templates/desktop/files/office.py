@@ -11,13 +11,13 @@ from typing import Any
 
 from monitor import Monitor
 
-# It has no type annotations.
+# The module is imported this way because it has no type annotations.
 uno: Any = import_module("uno")
 
 CONNECTION = "pipe,name=office;urp;"
 PAGES_SHOWN = 3
 MAX_MACROS = 20
-# In guest time. A macro that waits has this skipped.
+# This is in guest time, which is skipped while a macro waits.
 MAX_WAIT_SECONDS = 170
 ALWAYS_RUN_MACROS = 4
 # One of each is opened before the snapshot, with a macro, so that all of their libraries are loaded.
@@ -31,12 +31,12 @@ SETTINGS = [("Office.Common/Security/Scripting", "MacroSecurityLevel", "0"),
             ("Office.Linguistic/SpellChecking", "IsSpellAuto", "false"),
             *[(f"Office.{part}/Filter/Import/VBA", name, "true") for part in ("Writer", "Calc")
               for name in ("Load", "Executable")]]
-# With its name and its parameters.
+# Matches a macro's declaration, and captures its kind, name and parameters.
 PROCEDURE = re.compile(r"^[ \t]*(?:(?:Public|Private|Static)[ \t]+)*(Sub|Function)[ \t]+(\w+)[ \t]*(?:\(([^)]*)\))?",
                        re.IGNORECASE | re.MULTILINE)
 # Office calls these by their names.
 EVENT = re.compile(r"auto_?(open|close|exec|exit|new)$|(document|workbook|worksheet)_", re.IGNORECASE)
-# Where a macro has one of these, its failing under LibreOffice need not show.
+# A macro that uses one of these may fail under LibreOffice without any sign.
 WINDOWS_ONLY = re.compile(r"\b(CreateObject|GetObject|Declare|On[ \t]+Error|ExecuteExcel4Macro|CallByName)\b",
                           re.IGNORECASE)
 
@@ -75,7 +75,7 @@ class Office:
                 time.sleep(1)
         self.desktop = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
         self.toolkit = context.ServiceManager.createInstanceWithContext("com.sun.star.awt.Toolkit", context)
-        # It ends with its last document, so one stays.
+        # LibreOffice exits with its last document, so a hidden one stays open.
         self.desktop.loadComponentFromURL("private:factory/swriter", "_blank", 0, properties(Hidden=True))
         for kind, name, form in WARMED:
             path = Path.home() / ".cache" / name
@@ -96,21 +96,21 @@ class Office:
 
     def show(self, monitor: Monitor) -> None:
         self.monitor = monitor
-        document = self.attended(lambda: self.load(Path(monitor.path)))
+        document = self.with_dialogs(lambda: self.load(Path(monitor.path)))
         if document is None:
             monitor.gap("did_not_start", "LibreOffice could not open it")
             return
         self.run_macros(document)
         # A macro's error opens the editor over the document.
-        self.attended(lambda: document.getCurrentController().getFrame().getContainerWindow().toFront())
+        self.with_dialogs(lambda: document.getCurrentController().getFrame().getContainerWindow().toFront())
         for page in range(PAGES_SHOWN):
-            if page and not self.attended(lambda: turn_to(document, page)):
+            if page and not self.with_dialogs(lambda: turn_to(document, page)):
                 break
             monitor.pause(1)
             monitor.look()
 
     def run_macros(self, document: Any) -> None:
-        """Each that no other calls, as if its event had come or its button were pressed."""
+        """Runs each event handler and each uncalled macro, as if its event had come or its button were pressed."""
         libraries = document.BasicLibraries
         for name in libraries.ElementNames:
             libraries.loadLibrary(name)
@@ -136,10 +136,10 @@ class Office:
         for module, name in macros[:MAX_MACROS]:
             self.monitor.did("macro", f"ran the macro {module}.{name}")
             if f"{module}.{name}?" not in bound:
-                self.attended(lambda: invoke(document, f"{module}.{name}"))
+                self.with_dialogs(lambda: invoke(document, f"{module}.{name}"))
 
-    def attended(self, work: Callable[[], Any]) -> Any:
-        """Does the work while dialogs are answered. A failure is a gap, and gives None."""
+    def with_dialogs(self, work: Callable[[], Any]) -> Any:
+        """Calls `work` while answering dialogs. If it fails, reports a gap and returns None."""
         outcome: list[Any] = []
 
         def attempt() -> None:
@@ -182,7 +182,7 @@ def invoke(document: Any, macro: str) -> None:
 
 
 def turn_to(document: Any, page: int) -> bool:
-    """Counted from 0. Returns whether there is such a page, sheet or slide."""
+    """Shows a page, sheet or slide, counted from 0, and returns whether it exists."""
     view = document.getCurrentController()
     if hasattr(view, "getViewCursor"):
         return bool(view.getViewCursor().jumpToNextPage())

@@ -10,7 +10,7 @@ PAGES_SHOWN = 3
 
 
 def is_drawn(pid: int, path: str) -> bool:
-    """It has the file open and waits for input."""
+    """Returns whether the viewer has the file open and is waiting for input."""
     process = Path(f"/proc/{pid}")
     try:
         has_file = any(str(link.readlink()) == path for link in (process / "fd").iterdir())

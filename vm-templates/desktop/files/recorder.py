@@ -1,4 +1,4 @@
-"""Turns the browser's events into the monitor's, and keeps track of what is still under way."""
+"""Turns Chromium's DevTools events into events for the monitor, and tracks the loads that are still in progress."""
 
 import base64
 from pathlib import Path
@@ -12,8 +12,8 @@ MAX_URL_CHARACTERS = 4000
 MAX_BODY_CHARACTERS = 4000
 CAUSES = {"metaTagRefresh": "refresh", "httpHeaderRefresh": "refresh", "anchorClick": "click",
           "formSubmissionGet": "form", "formSubmissionPost": "form"}
-# A page ended the request itself, or went on.
-OWN_DOING = ("net::ERR_ABORTED", "net::ERR_BLOCKED", "net::ERR_FILE_NOT_FOUND", "net::ERR_FAILED")
+# These errors mean that the page itself ended the request, or navigated away.
+IGNORED_ERRORS = ("net::ERR_ABORTED", "net::ERR_BLOCKED", "net::ERR_FILE_NOT_FOUND", "net::ERR_FAILED")
 
 
 class Recorder:
@@ -27,13 +27,13 @@ class Recorder:
         self.requests: dict[str, Message] = {}
         self.downloads: dict[str, Message] = {}
         self.has_sent_password = self.network_changed = False
-        self.news = 0
+        self.event_count = 0
 
     def is_busy(self) -> bool:
         return bool(self.loading or self.requests or self.downloads)
 
     def report(self, action: str, **fields: object) -> None:
-        self.news += 1
+        self.event_count += 1
         if self.monitor:
             self.monitor.page(action, **fields)
 
@@ -41,7 +41,7 @@ class Recorder:
         if self.monitor:
             self.monitor.gap(code, detail)
 
-    def hear(self, method: str, event: Message, session: str) -> None:
+    def on_event(self, method: str, event: Message, session: str) -> None:
         is_main = event.get("frameId") == self.windows.get(session, "none")
         match method:
             case "Target.attachedToTarget":
@@ -110,7 +110,7 @@ class Recorder:
     def note_failure(self, event: Message | None, error: str) -> None:
         if error == "net::ERR_NETWORK_CHANGED":
             self.network_changed = True
-        elif event and event.get("type") in ("Document", "Script") and not error.startswith(OWN_DOING):
+        elif event and event.get("type") in ("Document", "Script") and not error.startswith(IGNORED_ERRORS):
             self.gap("payload_unavailable", f"{event['request']['url'][:300]} could not be loaded: {error}")
 
     def note_download(self, event: Message, is_whole: bool) -> None:
@@ -122,7 +122,7 @@ class Recorder:
 
 
 def holds(text: str, secret: str) -> bool:
-    """As it is, in hexadecimal, or in base64 at any offset."""
+    """Returns whether the text holds the secret: plain, in hexadecimal, or in base64 at any offset."""
     plain = secret.encode()
     encoded = [base64.b64encode(b"xx"[:shift] + plain).decode()[4:-4] for shift in range(3)]
     return any(form in text or quote_plus(form) in text for form in [secret, plain.hex(), *encoded])

@@ -1,5 +1,5 @@
-// What the user sees on a page, and picks to fill in or click. It runs in a world of its own, which the page can
-// neither see nor change, and runs again before each question.
+// Reads a page's content, and picks the fields and buttons for the simulated user. It runs in an isolated world, which
+// the page can neither see nor change, and is evaluated again before each query.
 /* exported field, submitter, label, content */
 
 var used = used || new WeakSet();
@@ -30,13 +30,13 @@ function fields() {
   return all("input").filter((it) => isOpen(it) && area(it));
 }
 
-// The next empty one, if the page asks for a login.
+// Returns the next empty field, if the page asks for a login.
 function field() {
   const isLogin = (it) => /user|mail|login|pass/i.test(it.type + it.name + it.id + it.placeholder);
   return fields().some(isLogin) ? take(fields().find((it) => !used.has(it) && !it.value)) : undefined;
 }
 
-// The largest that is left. A link to another page is no button.
+// Returns the largest button that has not been clicked yet. A link to another page does not count.
 function button() {
   const pretends = (it) => !it.closest("a[href]") && getComputedStyle(it).cursor === "pointer";
   const found = all(CLICKABLE).concat(all("div, span, img, rect, text").slice(0, 2000).filter(pretends));

@@ -1,6 +1,6 @@
 <?php
-// Runs before a PHP sample. Whatever the sample takes from its request is a command that does nothing, in PHP and
-// in a shell alike, so a web shell shows itself by running it.
+// Runs before a PHP sample, and fakes a web request. Every request parameter is a harmless command, valid both in PHP
+// and in a shell, so a web shell reveals itself by running it.
 
 final class Request implements ArrayAccess, Countable, IteratorAggregate
 {

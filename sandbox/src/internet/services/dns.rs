@@ -1,4 +1,4 @@
-//! DNS. Every name exists, and has the same addresses in every run.
+//! The simulated DNS server. Every name resolves, and to the same addresses in every run.
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -16,12 +16,12 @@ const MAX_REMEMBERED_NAMES: usize = 100_000;
 pub struct Names(HashMap<IpAddr, String>);
 
 impl Names {
-    /// The name that was given this address, or else the address.
+    /// Returns the name that resolved to this address, or else the address as text.
     pub fn host(&self, address: IpAddr) -> String {
         self.0.get(&address).cloned().unwrap_or_else(|| address.to_string())
     }
 
-    /// `None` unless the bytes are a query.
+    /// Returns the reply, or `None` if the bytes are not a DNS query.
     pub fn answer(&mut self, query: &[u8]) -> Option<Vec<u8>> {
         let query = Message::from_vec(query).ok()?;
         let (header, [question]) = (&query.metadata, &query.queries[..]) else { return None };
@@ -42,7 +42,7 @@ impl Names {
         let under = |label: &str| name.prepend_label(label).unwrap_or_else(|_| name.clone());
         Some(match kind {
             RecordType::A | RecordType::ANY => {
-                // 512 networks of 253 hosts: none ends in 0, 254 or 255.
+                // There are 512 networks of 253 hosts, so no address ends in 0, 254 or 255.
                 let offset = (hash >> 8) % 512 * 256 + (hash >> 24) % 253 + 1;
                 RData::A(A(self.remember(Ipv4Addr::from_bits(SIMULATED_V4.to_bits() + offset as u32), text)))
             }

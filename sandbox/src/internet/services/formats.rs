@@ -1,4 +1,4 @@
-//! The smallest valid files of several formats, for stand-ins.
+//! Builds minimal valid files in several formats, which are served as stand-ins for downloads.
 
 use std::io::Write;
 
@@ -6,7 +6,7 @@ use flate2::write::GzEncoder;
 use flate2::{Compression, Crc};
 use vivarium_model::evidence::STAND_IN_MEMBER as MEMBER;
 
-/// One pixel each.
+/// The PNG and the GIF each have one pixel.
 pub const PNG: &[u8] = b"\x89PNG\x0d\x0a\x1a\x0a\0\0\0\x0dIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0\x3a\x7e\x9bU\0\0\0\x0a\
     IDATx\x9cc\xf8\x0f\0\x01\x01\x01\0\xb1\x38\xf6\x14\0\0\0\0IEND\xaeB\x60\x82";
 pub const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
@@ -18,7 +18,7 @@ pub fn names_a_program(name: &str) -> bool {
     name.split(['.', '-', '_']).any(|word| PROGRAM_WORDS.contains(&word))
 }
 
-/// One grey block: a flat quantisation table, and two Huffman tables with one code each.
+/// Returns a JPEG of one grey block, with a flat quantisation table and two Huffman tables of one code each.
 pub fn jpeg() -> Vec<u8> {
     let huffman = |class: u8| [&[0xff, 0xc4, 0, 20, class, 1][..], &[0; 16]].concat();
     let start = b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01\x01\0\0\x01\0\x01\0\0\xff\xdb\0\x43\0";
@@ -26,7 +26,7 @@ pub fn jpeg() -> Vec<u8> {
     [&start[..], &[1; 64], frame, &huffman(0), &huffman(0x10), b"\xff\xda\0\x08\x01\x01\0\0\x3f\0\x3f\xff\xd9"].concat()
 }
 
-/// One empty page.
+/// Returns a PDF with one empty page.
 pub fn pdf() -> Vec<u8> {
     let objects = [
         "/Type/Catalog/Pages 2 0 R",
@@ -57,7 +57,7 @@ pub fn elf(path: &str) -> Vec<u8> {
     let longs = |values: &[u64]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
     let identity = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x02\0\x3e\0\x01\0\0\0";
     let table_sizes = b"\0\0\0\0\x40\0\x38\0\x01\0\0\0\0\0\0\0";
-    // One segment, loaded readable and executable.
+    // The one segment is loaded readable and executable.
     let segment = longs(&[1 | 5 << 32, 0, BASE, BASE, size, size, 0x1000]);
     [&identity[..], &longs(&[BASE + HEADERS, 64, 0]), table_sizes, &segment, &code].concat()
 }
@@ -71,7 +71,8 @@ pub fn pe() -> Vec<u8> {
     put(0x54, b"\xe0\0\x03\x01\x0b\x01");
     put(0x138, b".text");
     put(0x200, b"\x31\xc0\xc3");
-    // Entry point, image base, alignments, system versions, sizes, subsystem and stack; then the section's place and rights.
+    // These set the entry point, image base, alignments, system versions, sizes, subsystem and stack, and then the
+    // section's position and permissions.
     let header =
         [(0x68, 0x1000), (0x74, 0x40_0000), (0x78, 0x1000), (0x7c, 0x200), (0x80, 4), (0x88, 4), (0x90, 0x2000)];
     let more = [(0x94, 0x200), (0x9c, 3), (0xa0, 0x10_0000), (0xa4, 0x1000), (0xb4, 16)];
@@ -99,7 +100,7 @@ pub fn tar(script: &str) -> Vec<u8> {
     added.and_then(|()| archive.into_inner()).expect("writing to memory cannot fail")
 }
 
-/// One stored member, with its run bits.
+/// Returns a ZIP archive that holds the script uncompressed and marked as executable.
 pub fn zip(script: &str) -> Vec<u8> {
     let mut crc = Crc::new();
     crc.update(script.as_bytes());

@@ -1,4 +1,4 @@
-//! FTP in passive mode: every login works, every file exists, and every upload is taken.
+//! The simulated FTP server, in passive mode only. Every login works, every file exists and every upload is accepted.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -6,11 +6,11 @@ use super::{Content, Exchange, Next, Service};
 
 const FIRST_DATA_PORT: u16 = 50_000;
 const MAX_TRANSFERS: u16 = 10_000;
-/// The folder is repeated in answers, and each `CWD` can add to it.
+/// This is limited because answers repeat the current folder, and each `CWD` can lengthen it.
 const MAX_FOLDER_CHARACTERS: usize = 4096;
 const LISTING: &[u8] = b"-rw-r--r-- 1 ftp ftp 64 Jan 01 12:00 readme.txt\r\n";
 
-/// What a control connection and its data connection tell each other.
+/// The state that a control connection shares with its data connection.
 #[derive(Default)]
 pub struct Transfer {
     download: Option<Content>,

@@ -1,4 +1,4 @@
-//! HTTP/1: every request succeeds.
+//! The simulated HTTP/1 server. It answers every well-formed request with success.
 
 use std::hash::BuildHasher;
 
@@ -105,7 +105,7 @@ fn skip_body(body: &mut Body, exchange: &mut Exchange) -> bool {
             }
             Body::ChunkSize => {
                 let Some(line) = exchange.line() else { return false };
-                // httparse alone refuses a bare line feed and leading blanks, which home-made clients send.
+                // httparse refuses a bare line feed and leading blanks, which home-made clients send.
                 *body = match httparse::parse_chunk_size(format!("{}\r\n", line.trim()).as_bytes()) {
                     // A line end follows each chunk.
                     Ok(httparse::Status::Complete((_, size @ 1..))) => Body::Chunk(size.saturating_add(2)),
@@ -121,7 +121,7 @@ fn skip_body(body: &mut Body, exchange: &mut Exchange) -> bool {
 }
 
 fn respond(request: &Request, exchange: &mut Exchange) {
-    // What takes an upload is an API.
+    // A client that uploads is probably talking to an API, so it gets JSON.
     let accepted =
         if ["GET", "HEAD"].contains(&request.method.as_str()) { &request.accepted } else { "application/json" };
     let (content, media_type) = exchange.world.downloads.get(&request.url, accepted);

@@ -1,4 +1,4 @@
-//! IRC: a bot is welcomed, and finds its channel empty.
+//! The simulated IRC server. It welcomes a bot and lets it join any channel, which is always empty.
 
 use super::{Exchange, Next, Service};
 
@@ -42,7 +42,7 @@ impl Service for Irc {
         Next::Continue
     }
 
-    /// No command will ever come.
+    /// The server never sends the bot a command, so an idle bot has nothing to wait for.
     fn is_expecting(&self) -> bool {
         false
     }

@@ -1,4 +1,4 @@
-//! The servers behind a TCP connection. Which one answers is told from the client's first bytes, not from the port.
+//! The simulated TCP services. The client's first bytes decide which service answers, regardless of the port.
 
 pub mod dns;
 mod formats;
@@ -19,14 +19,14 @@ use self::outbox::Outbox;
 use self::tls::Tunnel;
 pub use self::world::World;
 
-/// Good for both SMTP and FTP, which differ from the client's first command on.
+/// This greeting suits both SMTP and FTP. The client's first command shows which it speaks.
 const GREETING: &str = "220 ESMTP FTP service ready\r\n";
-/// What a service may leave unread, such as a line without an end.
+/// The most input that a service may leave unread, such as a line without an end.
 const MAX_PENDING_BYTES: usize = 256 << 10;
-/// A client that waits this long for a server which has nothing to say is hung up on, so that it moves on.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// A client that waits this long for a server with nothing to say is disconnected, so that the sample moves on.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What a service works with.
+/// The buffers and state that a service uses to handle one connection.
 pub struct Exchange<'a> {
     input: &'a mut Vec<u8>,
     output: &'a mut Outbox,
@@ -41,7 +41,7 @@ struct Place {
 }
 
 impl Exchange<'_> {
-    /// The next whole line, without its end.
+    /// Takes the next complete line from the input, without its line end.
     fn line(&mut self) -> Option<String> {
         let end = memchr::memchr(b'\n', self.input)?;
         let line = String::from_utf8_lossy(&self.input[..end]).trim_end_matches('\r').to_owned();
@@ -49,13 +49,13 @@ impl Exchange<'_> {
         Some(line)
     }
 
-    /// No request is taken up while earlier answers wait. Four bytes can ask for thousands, so a client that sent
-    /// many requests at once and read nothing would fill the jail's memory.
+    /// Returns `false` while earlier answers are still queued. A request of four bytes can produce thousands, so a
+    /// client that sent many requests and read nothing would otherwise fill the jail's memory.
     fn may_answer(&self) -> bool {
         !self.output.is_backed_up()
     }
 
-    /// The next line as a verb in upper case, and the rest, once it may be answered.
+    /// Takes the next line, if it may be answered now, and splits it into an upper-case verb and the rest.
     fn command(&mut self) -> Option<(String, String)> {
         self.may_answer().then_some(())?;
         let line = self.line()?;
@@ -70,28 +70,29 @@ impl Exchange<'_> {
 
 enum Next {
     Continue,
-    /// What follows is another protocol, inside a proxy's tunnel.
+    /// Detect the protocol again, because the following bytes are inside a proxy tunnel.
     StartOver,
     StartTls,
     Close,
 }
 
 trait Service: Send {
-    /// Takes from the input what it can use. Also called when there is none.
+    /// Consumes as much input as it can, and queues the answers. It is also called when there is no input.
     fn advance(&mut self, exchange: &mut Exchange) -> Next;
 
-    /// Whether a silent client is still in the middle of something.
+    /// Returns whether a silent client may still be in the middle of an exchange.
     fn is_expecting(&self) -> bool {
         true
     }
 
-    /// What it keeps of the client's input, if only [`MAX_PENDING_BYTES`] bounds that.
+    /// Returns how much client input the service holds. Only a service with no tighter limit than [`MAX_PENDING_BYTES`]
+    /// needs to report it.
     fn held_bytes(&self) -> usize {
         0
     }
 }
 
-/// Accepts anything, and says nothing.
+/// Discards the input of an unknown protocol, and never answers.
 struct Sink;
 
 impl Service for Sink {
@@ -105,7 +106,7 @@ impl Service for Sink {
     }
 }
 
-/// DNS over TCP: each message behind its length.
+/// Serves DNS over TCP, where each message is prefixed with its length.
 struct Resolver;
 
 impl Service for Resolver {
@@ -127,7 +128,7 @@ fn length_prefixed(bytes: &[u8]) -> Option<&[u8]> {
     rest.get(..u16::from_be_bytes(*length).into())
 }
 
-/// `None` while the bytes so far could still become one of the known protocols.
+/// Picks the service for the client's first bytes. Returns `None` while they could still become a known protocol.
 fn recognise(input: &[u8], was_greeted: bool, world: &mut World) -> Option<Box<dyn Service>> {
     if length_prefixed(input).is_some_and(|query| world.names.answer(query).is_some()) {
         return Some(Box::new(Resolver));
@@ -153,10 +154,10 @@ pub struct Conversation {
     output: Outbox,
     service: Option<Box<dyn Service>>,
     tunnel: Option<Tunnel>,
-    /// The next bytes, if they look like it, begin a TLS handshake.
+    /// Whether the next bytes are checked for the start of a TLS handshake.
     may_start_tls: bool,
     was_greeted: bool,
-    /// The service has left input for when the client has read its answers.
+    /// Whether the service has left input unread until the client reads the queued answers.
     is_stalled: bool,
     is_closing: bool,
     last_heard: Instant,
@@ -179,12 +180,12 @@ impl Conversation {
         }
     }
 
-    /// A client that asks and never reads is made to wait.
+    /// Returns whether to accept more input. This applies back-pressure to a client that sends and never reads.
     pub fn has_room(&self) -> bool {
         !self.is_stalled && !self.output.is_backed_up()
     }
 
-    /// The memory that the client has made it take.
+    /// Returns the memory that this connection's buffers use.
     pub fn held_bytes(&self) -> usize {
         self.input.capacity()
             + self.output.held_bytes()
@@ -220,18 +221,18 @@ impl Conversation {
         let waited = silence.min(world.idle_for);
         let is_ready = self.tunnel.as_ref().is_none_or(Tunnel::is_established);
         if self.service.is_none() && self.input.is_empty() && !self.was_greeted {
-            // A client that is busy, as one loading its certificates is for seconds, is not waiting for a greeting.
+            // A busy client is not waiting for a greeting. Loading its certificates can take it seconds.
             let (when_idle, at_latest) = greeting_delays(self.place.address.port());
             if is_ready && (waited >= when_idle || silence >= at_latest) {
                 self.output.push(GREETING.as_bytes());
                 (self.was_greeted, self.last_heard) = (true, Instant::now());
             }
         } else if !self.service.as_ref().is_some_and(|service| service.is_expecting()) {
-            self.is_closing |= waited >= PATIENCE && !self.is_stalled;
+            self.is_closing |= waited >= IDLE_TIMEOUT && !self.is_stalled;
         }
     }
 
-    /// Whether the server will say nothing more by itself: no greeting, no hanging up, nothing queued.
+    /// Returns whether the server has nothing queued, and will neither greet nor disconnect by itself.
     pub fn is_settled(&self) -> bool {
         self.service.as_ref().is_some_and(|service| service.is_expecting())
             && self.output.is_empty()
@@ -262,7 +263,8 @@ impl Conversation {
         }
     }
 
-    /// The client has finished sending. Called until the conversation is over, so that all it asked is answered first.
+    /// Handles the end of the client's input. Call it until the conversation is over, so that all pending requests are
+    /// answered first.
     pub fn hang_up(&mut self, world: &mut World) {
         if self.is_stalled {
             return;
@@ -276,7 +278,8 @@ impl Conversation {
     }
 }
 
-/// The port is only a hint at how long a silent client may take: while the guest is idle, and at most.
+/// Returns how long to wait before greeting a silent client: the delay while the guest is idle, and the maximum. The
+/// port serves only as a hint of whether the client expects a greeting.
 fn greeting_delays(port: u16) -> (Duration, Duration) {
     let (when_idle, at_latest) = match port {
         21 | 25 | 465 | 587 | 990 | 2121 | 2525 => (250, 2000),

@@ -1,4 +1,4 @@
-//! What a service has yet to send. A supplied file is read as the client takes it, never whole.
+//! Queues a service's output. A supplied file is streamed as the client reads it, and is never loaded whole.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -58,7 +58,7 @@ impl Outbox {
         self.parts.push_back(content);
     }
 
-    /// What is queued in memory, so without the supplied files.
+    /// Returns the bytes that are queued in memory, which excludes supplied files.
     pub fn held_bytes(&self) -> usize {
         self.held_bytes
     }

@@ -1,11 +1,11 @@
-//! SMTP: every login and every message is accepted, and nothing is delivered.
+//! The simulated SMTP server. It accepts every login and every message, and delivers nothing.
 
 use super::{Exchange, Next, Service};
 
 #[derive(Default)]
 pub struct Smtp {
     is_in_message: bool,
-    /// The prompts of a login that are still to be answered, last first.
+    /// The replies that remain in the current login, in reverse order.
     login: Vec<&'static str>,
 }
 

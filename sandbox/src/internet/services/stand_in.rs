@@ -1,5 +1,6 @@
-//! What a download gets: the real file if the user supplied it, or else harmless content of the type asked for.
-//! When such content is run it tries to open a file named by a token, so the analysis can tell which URL it stood for.
+//! Chooses the content of a download: the real file if the user supplied it, or else a harmless stand-in of the
+//! requested type. When a stand-in is run, it tries to open a file named after a token, which tells the analysis which
+//! URL it came from.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
@@ -16,7 +17,7 @@ use super::{Content, formats};
 
 const MAX_STAND_INS: usize = 20_000;
 const MAX_URL_CHARACTERS: usize = 8192;
-/// Once the noted URLs come to this, later ones are cut to [`SHORT_URL_CHARACTERS`].
+/// Once the recorded URLs reach this total, later ones are cut to [`SHORT_URL_CHARACTERS`].
 const MAX_URL_BYTES_IN_ALL: usize = 8 << 20;
 const SHORT_URL_CHARACTERS: usize = 128;
 /// Hosts whose whole purpose is to tell a client its own address.
@@ -25,7 +26,7 @@ const ADDRESS_SERVICES: [&str; 8] =
 
 pub struct Downloads {
     supplied: HashMap<String, Arc<File>>,
-    /// By token, which stands for the whole URL even where that is cut.
+    /// The key is the token, which identifies the whole URL even if the recorded one is cut.
     stand_ins: BTreeMap<String, StandIn>,
     url_bytes: usize,
     limits_met: BTreeSet<String>,
@@ -37,7 +38,7 @@ impl Downloads {
         Self { supplied, stand_ins: BTreeMap::new(), url_bytes: 0, limits_met: BTreeSet::new() }
     }
 
-    /// The user's file for this URL, or for it without its query, and a media type.
+    /// Returns the user's file for this URL, or for the URL without its query, and its media type.
     fn supplied(&self, url: &str) -> Option<(Content, &'static str)> {
         let file = payload_keys(url).iter().find_map(|key| self.supplied.get(key))?;
         // A browser shows only what is served as a page, and saves anything else.
@@ -53,7 +54,7 @@ impl Downloads {
         Some((Content::file(file), media_type))
     }
 
-    /// Returns the content and its media type. `accepted` is what the client said that it takes.
+    /// Returns the content and its media type. `accepted` is the client's `Accept` header.
     pub fn get(&mut self, url: &str, accepted: &str) -> (Content, &'static str) {
         if let Some(supplied) = self.supplied(url) {
             return supplied;
@@ -66,7 +67,7 @@ impl Downloads {
         (Content::Bytes(bytes.into()), media_type)
     }
 
-    /// The analysis knows a stand-in by its hash and its token, so one whose URL is cut is still recognised.
+    /// Records a stand-in. The analysis recognises it by its hash and token, so a cut URL does no harm.
     fn note(&mut self, url: &str, sha256: Sha256, token: String) {
         if let Some(known) = self.stand_ins.get_mut(&token) {
             known.sha256 = sha256;
@@ -79,7 +80,7 @@ impl Downloads {
         }
         let most = if self.url_bytes < MAX_URL_BYTES_IN_ALL { MAX_URL_CHARACTERS } else { SHORT_URL_CHARACTERS };
         let noted = shorten(url, most);
-        // Beacons and logins have long queries, of which the analysis needs nothing.
+        // A cut in the query is not reported, because beacons have long queries that the analysis does not need.
         if noted != url && !noted.contains('?') {
             self.limits_met.insert(format!("the URLs of some stand-ins were cut at the limit of {most} characters"));
         }
@@ -87,7 +88,7 @@ impl Downloads {
         self.stand_ins.insert(token.clone(), StandIn { url: noted, sha256, token });
     }
 
-    /// Returns the stand-ins in the order of their URLs, and adds the limits that noting them met.
+    /// Returns the stand-ins sorted by URL, and adds any limits that were reached while recording them.
     pub fn finish(&mut self, limits_met: &mut BTreeSet<String>) -> Vec<StandIn> {
         limits_met.append(&mut self.limits_met);
         let mut stand_ins: Vec<_> = std::mem::take(&mut self.stand_ins).into_values().collect();
@@ -135,7 +136,7 @@ fn make(url: &str, accepted: &str, token: &str) -> (Vec<u8>, &'static str) {
                 "<!DOCTYPE html>\n<html><head><title>Welcome</title></head><body><p>It works.</p></body></html>\n";
             (format!("<!--{token}\n-->\n{page}").into(), "text/html")
         }
-        // Nothing says what is wanted. This runs by itself, and in a shell, Python or Perl.
+        // The request gives no hint of a type, so serve a polyglot that runs directly, or in a shell, Python or Perl.
         _ => (format!("#!/bin/sh\n''':'\n{shell_line}exit 0\n'''\n{python}").into(), "text/plain"),
     }
 }

@@ -1,4 +1,4 @@
-//! TLS around any service, with a certificate made for whatever name the client asks for.
+//! Terminates TLS for any simulated service, with a certificate for whichever name the client asks for.
 
 use std::collections::VecDeque;
 use std::io::{ErrorKind, Read, Write};
@@ -9,7 +9,7 @@ use rustls::server::Acceptor;
 use super::World;
 use super::outbox::Outbox;
 
-/// Spoken here, in order of preference. A client that offers only others gets no ALPN answer.
+/// The ALPN protocols, in order of preference. A client that offers only others gets no ALPN answer.
 const PROTOCOLS: [&[u8]; 2] = [b"http/1.1", b"http/1.0"];
 
 pub fn begins_handshake(bytes: &[u8]) -> bool {
@@ -21,7 +21,7 @@ pub struct Tunnel {
     acceptor: Acceptor,
     connection: Option<ServerConnection>,
     sealed: VecDeque<u8>,
-    has_said_goodbye: bool,
+    has_sent_close: bool,
 }
 
 impl Tunnel {
@@ -30,10 +30,10 @@ impl Tunnel {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.has_said_goodbye && self.sealed.is_empty()
+        self.has_sent_close && self.sealed.is_empty()
     }
 
-    /// Adds the plain text in `bytes` to `plain`. Returns whether the tunnel still stands.
+    /// Decrypts `bytes` and appends the result to `plain`. Returns `false` if the TLS connection has failed.
     pub fn open(&mut self, mut bytes: &[u8], plain: &mut Vec<u8>, host: &str, world: &mut World) -> bool {
         while !bytes.is_empty() {
             let read = match &mut self.connection {
@@ -55,7 +55,7 @@ impl Tunnel {
         true
     }
 
-    /// `None` if the hello is refused; the alert that says why is then on its way.
+    /// Processes the client's hello. If it is refused, returns `None` and queues any alert that says why.
     fn accept(&mut self, host: &str, world: &mut World) -> Option<()> {
         let connected = match self.acceptor.accept() {
             Ok(None) => return Some(()),
@@ -77,23 +77,23 @@ impl Tunnel {
         Some(())
     }
 
-    /// Fills `room` with records, and returns how much that is.
+    /// Encrypts queued output into `room`, and returns the number of bytes written.
     pub fn seal(&mut self, output: &mut Outbox, is_closing: bool, room: &mut [u8]) -> usize {
         if self.sealed.is_empty() {
             let is_established = self.is_established();
-            let says_goodbye = is_closing && (output.is_empty() || !is_established);
+            let sends_close = is_closing && (output.is_empty() || !is_established);
             if let Some(connection) = &mut self.connection {
-                if says_goodbye {
+                if sends_close {
                     connection.send_close_notify();
                 } else if is_established && !output.is_empty() {
                     let mut plain = [0; 16_384];
                     let taken = output.take(&mut plain);
-                    // The connection's buffer is empty, and larger than this.
+                    // This cannot fail, because the connection's buffer is empty and larger than `plain`.
                     let _ = connection.writer().write_all(&plain[..taken]);
                 }
                 while connection.write_tls(&mut self.sealed).is_ok_and(|written| written > 0) {}
             }
-            self.has_said_goodbye |= says_goodbye;
+            self.has_sent_close |= sends_close;
         }
         self.sealed.read(room).unwrap_or(0)
     }

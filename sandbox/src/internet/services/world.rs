@@ -18,7 +18,7 @@ pub struct World {
     pub certificates: Certificates,
     pub transfers: HashMap<SocketAddr, ftp::Transfer>,
     pub guest: Identity,
-    /// How long nothing in the guest has wanted a CPU.
+    /// How long the guest has been idle.
     pub idle_for: Duration,
     /// How far the guest's clocks are ahead of the host's.
     pub skipped: Duration,

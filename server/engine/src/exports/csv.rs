@@ -1,4 +1,5 @@
-//! The indicators, one to a row. All is quoted, so that a spreadsheet which splits at semicolons finds no formula after one.
+//! Exports the indicators as CSV, one in each row. Every field is quoted, so that a spreadsheet that splits at
+//! semicolons cannot find a formula after one.
 
 use anyhow::Result;
 use vivarium_model::text::{escape, name_of};

@@ -1,4 +1,4 @@
-//! A MISP event. It is unpublished, and for the importing organisation only.
+//! Exports a report as a MISP event. The event is unpublished, and visible only to the importing organisation.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ use vivarium_model::text::{name_of, shorten};
 
 use super::Export;
 
-/// Of MISP's template for a file.
+/// The UUID of MISP's object template for a file.
 const FILE_TEMPLATE: &str = "688c46fb-5edb-40a3-8273-1af7923e2215";
 /// MISP keeps 65,535 bytes of a value.
 const MAX_TEXT_CHARACTERS: usize = 16_000;

@@ -1,4 +1,4 @@
-//! A report in the formats of other tools. A new one is a file here and a line in [`FORMATS`].
+//! Exports a report in the formats of other tools. To add a format, add a file here and a line in [`FORMATS`].
 
 mod csv;
 mod misp;
@@ -17,7 +17,7 @@ use crate::refusal::Refusal;
 
 pub struct Format {
     pub name: &'static str,
-    /// For the pages' menu.
+    /// The format's name in the web pages' menu.
     pub label: &'static str,
     pub file: &'static str,
     pub media_type: &'static str,
@@ -55,7 +55,7 @@ pub fn named(name: &str) -> Result<&'static Format> {
 }
 
 pub struct Export {
-    /// With an analyst's verdict, where there is one.
+    /// The report, with an analyst's verdict if there is one.
     pub report: Report,
     pub time: DateTime<Utc>,
 }
@@ -69,7 +69,7 @@ impl Export {
         format!("{}: {} in Vivarium, with a score of {}", self.name(), name_of(&self.report.verdict), self.report.score)
     }
 
-    /// The same for each export of one export, so that importing it again adds nothing.
+    /// Returns a UUID that is the same whenever this report is exported, so that a second import adds no duplicates.
     fn id(&self, part: &str) -> String {
         let sample = self.report.items.first().map_or("", |item| item.sha256.as_str());
         let Report { rule_set, verdict, .. } = &self.report;
@@ -80,8 +80,8 @@ impl Export {
         .to_string()
     }
 
-    /// Whether another tool should alert on it. A path says too little, and so does what only lay in a file or in memory,
-    /// unless it is a link that a finding is about.
+    /// Returns whether another tool should alert on the indicator. Paths and registry keys are too weak. So is a value
+    /// that was only found in a file or in memory, unless it is a URL that a finding cites.
     fn is_actionable(&self, Indicator { kind, value, sources }: &Indicator) -> bool {
         let mut bad =
             self.report.items.iter().filter(|item| item.parent.is_none() || item.verdict >= Verdict::Suspicious);
@@ -106,7 +106,7 @@ impl Export {
         all
     }
 
-    /// Every finding with its rule's author, and every gap, so that no export passes for more than it is.
+    /// Lists every finding with its rule's author, and every gap, so that a reader sees what the analysis missed.
     fn description(&self) -> String {
         let gaps = self.report.gaps.iter().map(|gap| format!("Not seen ({}): {}", name_of(&gap.code), gap.detail));
         [self.title()]

@@ -1,4 +1,4 @@
-//! A layer for the ATT&CK Navigator, in its format 4.5. A technique's score is its strongest finding's severity.
+//! Exports a report as an ATT&CK Navigator layer, format 4.5. A technique's score is its strongest finding's severity.
 
 use anyhow::Result;
 use serde_json::json;

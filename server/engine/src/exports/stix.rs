@@ -1,4 +1,5 @@
-//! A STIX 2.1 bundle: the analysis, what it observed, indicators for what is worth alerting on, and a report of them all.
+//! Exports a report as a STIX 2.1 bundle. It holds the analysis, its observables, indicators for those that are worth
+//! an alert, and a report object that refers to them all.
 
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -12,7 +13,7 @@ use vivarium_model::report::{Indicator, IndicatorKind, Verdict};
 
 use super::{Export, credited};
 
-/// The standard derives an observable's id from its content, under this.
+/// The UUID namespace in which STIX derives an observable's id from its content.
 const OBSERVABLES: Uuid = uuid!("00abedb4-aa42-466c-9c01-fed23315a9b7");
 
 struct Bundle<'a> {
@@ -26,7 +27,7 @@ impl Bundle<'_> {
         self.export.time.to_rfc3339_opts(SecondsFormat::Millis, true)
     }
 
-    /// The standard forbids empty lists and nulls. Returns the id.
+    /// Adds an object and returns its id. It drops empty lists and nulls, which STIX forbids.
     fn push(&mut self, kind: &str, id: impl Display, mut object: Value) -> String {
         let id = format!("{kind}--{id}");
         (object["type"], object["spec_version"], object["id"]) = (kind.into(), "2.1".into(), id.as_str().into());
@@ -55,7 +56,7 @@ impl Bundle<'_> {
     }
 }
 
-/// Its type, the path of its value in a pattern, and its properties.
+/// Returns the observable's STIX type, the path of its value in a pattern, and its properties.
 fn observable(Indicator { kind, value, .. }: &Indicator) -> (&'static str, &'static str, Value) {
     let (kind, property) = match kind {
         IndicatorKind::Sha256 => return ("file", "hashes.'SHA-256'", json!({ "hashes": { "SHA-256": value } })),

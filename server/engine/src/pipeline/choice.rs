@@ -1,4 +1,4 @@
-//! Which of a submission's items are run, and how. Each that could be, and is not, gets a gap.
+//! Chooses which of a submission's items to run, and how. A runnable item that is left out gets a gap.
 
 use std::collections::HashSet;
 
@@ -8,37 +8,36 @@ use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Options, RunAs};
 use vivarium_model::report::{Gap, GapCode, Report};
 
-/// Of one library. Each is called in a process of its own.
+/// The most exports of one DLL that are called. Each is called in a process of its own.
 const MAX_EXPORTS: usize = 12;
-/// They take arguments that only the loader or COM can give.
+/// These exports take arguments that only the loader or COM can supply.
 const UNCALLED_EXPORTS: [&str; 3] = ["DllMain", "DllGetClassObject", "DllCanUnloadNow"];
 
-/// A run that is to be made.
 #[derive(Clone)]
-pub struct Due {
+pub struct PlannedRun {
     pub item: u32,
     pub launcher: Launcher,
     pub run_as: RunAs,
     pub exports: Vec<String>,
-    /// The persona that it saw through.
+    /// The persona that the item evaded in an earlier run, if any.
     pub evaded: Option<String>,
 }
 
-impl Due {
+impl PlannedRun {
     pub fn template<'a>(&self, options: &'a Options) -> &'a str {
         options.template.as_deref().unwrap_or(self.launcher.template())
     }
 }
 
-/// Remembers what it has decided, since runs may add items.
+/// Remembers the earlier choices, because a run may add items that need another round.
 #[derive(Default)]
 pub struct Choice {
-    chosen: Vec<Due>,
+    chosen: Vec<PlannedRun>,
     considered: usize,
     repeated: HashSet<(u32, bool)>,
 }
 
-/// By its whole path, or by the last part of it.
+/// Returns whether `entry` is the whole path `name`, or its last components.
 pub fn is_entry(name: &str, entry: &str) -> bool {
     name.strip_suffix(entry.trim_start_matches("./")).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
@@ -71,17 +70,17 @@ fn launcher_of(item: &StoredItem, options: &Options) -> Option<Launcher> {
 }
 
 impl Choice {
-    /// Among the items that are new since it was last asked.
-    pub fn choose(&mut self, manifest: &mut Manifest) -> Vec<Due> {
+    /// Returns the runs to make for the items that were added since the last call.
+    pub fn choose(&mut self, manifest: &mut Manifest) -> Vec<PlannedRun> {
         let (options, first_new) = (&manifest.options, std::mem::replace(&mut self.considered, manifest.items.len()));
         if options.static_only {
             return Vec::new();
         }
         let new = manifest.items[first_new..].iter();
         let mut all: Vec<_> = new.filter_map(|item| Some((item, launcher_of(item, options)?))).collect();
-        // If not all can be run, those with something odd about them are.
+        // Items with notable features come first, in case the limit leaves some out.
         all.sort_by_key(|(item, _)| item.examination.as_ref().is_some_and(|known| known.details.features.is_empty()));
-        // What the named item downloads is part of running it.
+        // `--entry` applies only to the first round, so that the named item's downloads are run too.
         let entry = options.entry.as_deref().filter(|_| first_new == 0).map(|entry| {
             let named = all.iter().map(|(item, _)| *item).filter(|item| is_named(item, entry));
             (entry, named.min_by_key(|item| item.file.name.len()))
@@ -106,7 +105,7 @@ impl Choice {
                 _ => {
                     let (exports, left) = exports_to_call(item, entry.map(|(entry, _)| entry));
                     let run_as = launcher.account().unwrap_or(options.run_as);
-                    self.chosen.push(Due { item: item.id, launcher, run_as, exports, evaded: None });
+                    self.chosen.push(PlannedRun { item: item.id, launcher, run_as, exports, evaded: None });
                     if left == 0 {
                         continue;
                     }
@@ -121,8 +120,9 @@ impl Choice {
         self.chosen[before..].to_vec()
     }
 
-    /// Once for an item that lacked privilege, and once for one that looked for a sandbox and left.
-    pub fn repeat(&mut self, report: &Report) -> Vec<Due> {
+    /// Returns the runs to repeat. An item is repeated once as root if it lacked privilege, and once more if it evaded
+    /// the sandbox.
+    pub fn repeat(&mut self, report: &Report) -> Vec<PlannedRun> {
         let mut again = Vec::new();
         for due in &mut self.chosen {
             let Some(last) = report.runs.iter().rfind(|run| run.item == due.item) else { continue };
@@ -131,14 +131,14 @@ impl Choice {
                 due.run_as = RunAs::Root;
                 again.push(due.clone());
             } else if has_evaded && self.repeated.insert((due.item, true)) {
-                again.push(Due { evaded: Some(last.persona.clone()), ..due.clone() });
+                again.push(PlannedRun { evaded: Some(last.persona.clone()), ..due.clone() });
             }
         }
         again
     }
 }
 
-/// And how many are left.
+/// Returns the exports to call and the number skipped.
 fn exports_to_call(item: &StoredItem, entry: Option<&str>) -> (Vec<String>, usize) {
     if let Some(entry) = entry.filter(|entry| !is_entry(&item.file.name, entry)) {
         return (vec![entry.into()], 0);

@@ -1,4 +1,4 @@
-//! Items that no parser takes out: the links that are to be followed, and what a browser has downloaded.
+//! Adds the items that do not come from unpacking: links to follow, and files that the guest's browser downloaded.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -12,10 +12,10 @@ use vivarium_model::text::{from_bytes, shorten};
 
 use super::evidence::Evidence;
 
-/// Of one run.
+/// This limit applies to each run.
 const MAX_DOWNLOADS: usize = 50;
 
-/// As many as could be run.
+/// Adds the items' links as new items, up to the limit on runs.
 pub fn add_links(evidence: &Evidence, manifest: &mut Manifest) -> Result<()> {
     let mut known = HashSet::new();
     let held = |item: &StoredItem| {
@@ -30,9 +30,9 @@ pub fn add_links(evidence: &Evidence, manifest: &mut Manifest) -> Result<()> {
     Ok(())
 }
 
-/// From the runs that follow the first `skipped`.
+/// Adds the browser's downloads as new items, from all runs except the first `skipped`.
 pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Report, skipped: usize) -> Result<()> {
-    // The report is a jail's, so only the manifest says which item a run was of.
+    // The report comes from a jail and is untrusted, so the manifest decides which item each run belongs to.
     let runs: Vec<_> = manifest.runs[skipped..].iter().map(|run| (run.number, run.item)).collect();
     for (number, item) in runs {
         let pages = report.runs.iter().filter(|run| run.number == number).flat_map(|run| &run.page);
@@ -58,7 +58,7 @@ pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Repo
     Ok(())
 }
 
-/// A parser may have found the same file in the page already.
+/// Adds a child item, unless a parser has already found the same file in the parent.
 fn add(evidence: &Evidence, manifest: &mut Manifest, parent: u32, name: String, content: &mut dyn Read) -> Result<()> {
     let (file, is_cut) = evidence.store_within(from_bytes(name.as_bytes()), content, MAX_INPUT_BYTES, 0)?;
     if is_cut {

@@ -17,7 +17,7 @@ use vivarium_sandbox::guest::Guest;
 use vivarium_sandbox::machine::files;
 use vivarium_sandbox::run::{MemoryTimes, Order, Run, quota};
 
-use super::choice::Due;
+use super::choice::PlannedRun;
 use super::evidence::Evidence;
 use super::layout::{Layout, MAX_FILES};
 use super::standby::Ready;
@@ -25,10 +25,10 @@ use super::{Submission, failure};
 use crate::causes::describe;
 use crate::installation::Installation;
 
-/// For the self-test and the benchmark.
+/// What a run cost, for the self-test and the benchmarks.
 #[derive(Clone, Copy, Default)]
 pub struct Measurements {
-    /// The jail's use of the CPU from the sample's start on, and how long that was.
+    /// The jail's CPU time since the sample started. `wall` is the real time of the same period.
     pub cpu: Duration,
     pub wall: Duration,
     pub memory: MemoryTimes,
@@ -39,19 +39,20 @@ pub struct Detonation<'a> {
     pub guest: &'a Guest,
     pub evidence: &'a Evidence,
     pub submission: &'a Submission,
-    pub due: &'a Due,
+    pub due: &'a PlannedRun,
     pub layout: &'a Layout,
     pub seed: u32,
 }
 
 impl Detonation<'_> {
-    /// A run that fails is a gap in the manifest, beside whatever it left.
+    /// Restores a guest and runs the item. A failed run becomes a gap in the manifest, beside any evidence that it
+    /// left.
     pub fn run(&self, manifest: &mut Manifest) -> Result<Measurements> {
         let (folder, limits) = (self.evidence.create_run(next_number(manifest))?, &self.submission.options.limits);
         match Run::restore(self.guest, &folder, self.due.run_as, self.seed, limits, self.layout.bytes()) {
             Ok(mut run) => {
                 let given = self.give_files(&mut run);
-                self.carry_through(run, given, &folder, manifest)
+                self.run_and_record(run, given, &folder, manifest)
             }
             Err(error) => {
                 manifest.gaps.push(failure(self.due.item, "restoring the guest", &error));
@@ -60,13 +61,13 @@ impl Detonation<'_> {
         }
     }
 
-    /// None if the guest died while it waited, which shows when it does not take its files. The sample has not been
-    /// started then, and the evidence is as it was.
-    pub fn run_in_waiting(&self, manifest: &mut Manifest, ready: Ready) -> Result<Option<Measurements>> {
+    /// Runs the item in a guest from standby. Returns `None` if that guest has died, which shows when it does not
+    /// accept its files. In that case the sample has not started, and the evidence is unchanged.
+    pub fn run_on_standby(&self, manifest: &mut Manifest, ready: Ready) -> Result<Option<Measurements>> {
         let folder = self.evidence.create_run(next_number(manifest))?;
         let adopted = ready.adopt(&folder, &self.submission.options.limits);
         match adopted.and_then(|mut run| self.give_files(&mut run).map(|()| run)) {
-            Ok(run) => self.carry_through(run, Ok(()), &folder, manifest).map(Some),
+            Ok(run) => self.run_and_record(run, Ok(()), &folder, manifest).map(Some),
             Err(error) => {
                 ensure!(!self.submission.oversight.cancellation.is_cancelled(), "cancelled");
                 tracing::warn!(error = describe(&error), "a waiting guest was lost; restoring another");
@@ -76,13 +77,13 @@ impl Detonation<'_> {
     }
 
     fn give_files(&self, run: &mut Run) -> Result<()> {
-        self.submission.oversight.cancellation.cover(&run.jail)?;
+        self.submission.oversight.cancellation.register(&run.jail)?;
         let mut files = self.layout.files.iter();
         files.try_for_each(|(path, stored)| run.give_file(path, &File::open(self.evidence.item(stored))?))
     }
 
     /// Starts the sample if its files were `given`, and records the run either way.
-    fn carry_through(
+    fn run_and_record(
         &self,
         mut run: Run,
         given: Result<()>,

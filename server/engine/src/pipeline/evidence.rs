@@ -1,4 +1,4 @@
-//! An evidence folder while it is being filled.
+//! Creates an evidence folder, and stores the items, runs, manifest and report in it.
 
 use std::fs::{
     File, {self},
@@ -19,7 +19,7 @@ use vivarium_sandbox::jail;
 
 use crate::input::Input;
 
-/// Removed when it is dropped, unless it was kept.
+/// An evidence folder. Dropping this value removes the folder, unless it has been moved away.
 pub struct Evidence(pub(super) Scratch);
 
 impl Evidence {
@@ -36,14 +36,14 @@ impl Evidence {
         self.0.path()
     }
 
-    /// Streams a file in, under its hash.
+    /// Copies a file into the folder, and names it by its hash.
     pub fn store(&self, input: &mut Input) -> Result<StoredFile> {
         let (stored, is_cut) = self.store_within(from_bytes(&input.name), &mut input.content, MAX_INPUT_BYTES, 0)?;
         ensure!(!is_cut, "{} is over the size limit of 1 GiB", stored.name);
         Ok(stored)
     }
 
-    /// Of more than `most` bytes, only the first `kept` are stored. Returns whether that was so.
+    /// Stores the content, or only its first `kept` bytes if it has more than `most`. Also returns whether it was cut.
     pub fn store_within(
         &self,
         name: String,

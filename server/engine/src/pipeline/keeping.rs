@@ -1,4 +1,4 @@
-//! What `analyze` does with an evidence folder afterwards: keeps it in the home, moves it out, or copies it back in.
+//! Keeps the evidence folders of `analyze` in the home, moves them elsewhere, and copies them back for a new analysis.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -15,7 +15,7 @@ const RECENT: &str = "evidence";
 const PARTS: [&str; 5] = [MANIFEST, REPORT, HTML_REPORT, ITEMS, RUNS];
 
 impl Evidence {
-    /// A copy of a folder that was kept, which a jail can read whoever owns the original.
+    /// Copies a kept evidence folder, so that a jail can read it whoever owns the original.
     pub fn copy_of(folder: &Path, home: &Home) -> Result<Self> {
         ensure!(
             folder.join(MANIFEST).is_file(),
@@ -28,7 +28,7 @@ impl Evidence {
         Ok(evidence)
     }
 
-    /// Moves it among the home's recent analyses, of which the oldest make way.
+    /// Moves the folder among the home's recent analyses, and removes all but the newest `most`.
     pub fn keep_recent(self, home: &Home, most: usize) -> Result<PathBuf> {
         let place = home.folder(RECENT)?.join(format!(
             "{}-{}",
@@ -44,14 +44,14 @@ impl Evidence {
     }
 }
 
-/// What `analyze` has left in the home, the newest first.
+/// Returns the evidence folders that `analyze` has left in the home, newest first.
 pub fn recent(home: &Home) -> Result<Vec<PathBuf>> {
     let mut all: Vec<_> = fs::read_dir(home.folder(RECENT)?)?.flatten().map(|entry| entry.path()).collect();
     all.sort_by(|a, b| b.cmp(a));
     Ok(all)
 }
 
-/// Fails now, and not after the run, if evidence cannot go there without replacing something.
+/// Checks before the run that the evidence can be written to `folder` without replacing anything.
 pub fn prepare_destination(folder: &Path) -> Result<()> {
     let usable = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
     usable.with_context(|| format!("cannot write to {}", folder.display()))?;
@@ -62,7 +62,7 @@ pub fn prepare_destination(folder: &Path) -> Result<()> {
 /// Moves a kept folder's content to a prepared one. If that fails, the original stays whole.
 pub fn move_to(from: &Path, to: &Path) -> Result<()> {
     if let Err(error) = copy_parts(from, to) {
-        // Half an evidence folder would pass for a whole one.
+        // Remove the partial copy, which could be mistaken for a complete one.
         PARTS.iter().for_each(|part| _ = fs::remove_dir_all(to.join(part)).or_else(|_| fs::remove_file(to.join(part))));
         return Err(error).with_context(|| {
             format!("the evidence stays in {}, because it cannot be written to {}", from.display(), to.display())
@@ -75,7 +75,7 @@ fn copy_parts(from: &Path, to: &Path) -> io::Result<()> {
     PARTS.iter().filter(|part| from.join(part).exists()).try_for_each(|part| copy(&from.join(part), &to.join(part)))
 }
 
-/// Follows no link.
+/// Copies files and folders recursively, and skips links.
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     let kind = from.symlink_metadata()?.file_type();
     if kind.is_dir() {

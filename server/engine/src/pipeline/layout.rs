@@ -1,4 +1,4 @@
-//! Which files a guest is given with an item, and where they lie in its downloads.
+//! Decides which files are copied into the guest with an item, and their paths in its downloads folder.
 
 use std::collections::HashSet;
 
@@ -8,13 +8,13 @@ use vivarium_model::policy::MAX_INPUT_BYTES;
 use super::Submission;
 use crate::input::guest_name;
 
-/// Beside the item. The nearest are given first.
+/// The most sibling files that go with an item. The nearest ones are chosen first.
 pub const MAX_FILES: usize = 2000;
-/// Well under Linux's limit on a path, with the guest's own folders before it.
+/// This keeps a path well under Linux's limit, even with the guest's own folders in front of it.
 const MAX_FOLDERS: usize = 12;
 
 pub struct Layout {
-    /// The item is first.
+    /// The paths and files, starting with the item itself.
     pub files: Vec<(Vec<u8>, StoredFile)>,
     pub left_out: usize,
 }
@@ -25,14 +25,14 @@ impl Layout {
     }
 }
 
-/// A member's name as a path that stays within its folder.
+/// Splits a member's name into path components that cannot escape the folder.
 fn path_of(name: &str) -> Vec<Vec<u8>> {
     let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part)).collect();
     let kept = parts[parts.len().saturating_sub(MAX_FOLDERS + 1)..].iter().map(|part| guest_name(part.as_bytes()));
     if parts.is_empty() { vec![guest_name(b"")] } else { kept.collect() }
 }
 
-/// It gets the user's companion files, and the other members of what holds it.
+/// Lays out the item, the user's companion files, and the other members of the item's container.
 pub fn lay_out(item: &StoredItem, manifest: &Manifest, submission: &Submission) -> Layout {
     let own = if item.parent.is_none() { vec![submission.sample.guest_name()] } else { path_of(&item.file.name) };
     let folder = &own[..own.len() - 1];
@@ -49,7 +49,8 @@ pub fn lay_out(item: &StoredItem, manifest: &Manifest, submission: &Submission) 
     Layout { files: without_collisions(all.map(|(path, file)| (path, file.clone()))), left_out }
 }
 
-/// An archive may have two files of one name, or a file and a folder. The first keeps the name.
+/// Drops files whose paths collide. An archive may use one name for two files, or for a file and a folder, and the
+/// first keeps it.
 fn without_collisions<T>(all: impl Iterator<Item = (Vec<Vec<u8>>, T)>) -> Vec<(Vec<u8>, T)> {
     let (mut files, mut folders) = (HashSet::new(), HashSet::new());
     let place = |(parts, file): (Vec<Vec<u8>>, T)| {

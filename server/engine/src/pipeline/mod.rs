@@ -1,4 +1,5 @@
-//! The way of a sample: stored, unpacked, run, analysed. This process only moves bytes; jails read them.
+//! The analysis pipeline, which stores, unpacks, runs and analyses a sample. This process only copies the sample's
+//! bytes, and leaves all parsing to jails.
 
 pub mod analyst;
 pub mod choice;
@@ -32,18 +33,19 @@ use crate::causes::describe;
 use crate::input::Input;
 use crate::installation::Installation;
 
-/// Of one item: its first, one as root, and one more if it looks for a sandbox and leaves.
+/// The most runs of one item: the first, one as root, and one more if it evades the sandbox.
 pub const MAX_RUNS: usize = 3;
 
 pub struct Analysis {
     pub report: Report,
     pub evidence: Evidence,
     pub measurements: Measurements,
-    /// The runs that another analysis may take over, each under its key.
+    /// The runs that a later analysis may reuse, each with its cache key.
     pub reusable: Vec<(Sha256, StoredRun)>,
 }
 
-/// Fails for unusable input and for a host that cannot work. Whatever a sample does to a jail ends in a report.
+/// Analyses a submission. It fails only for unusable input or a fault of the host. Whatever a sample does to a jail,
+/// the result is a report.
 pub fn analyse(installation: &Installation, submission: Submission, progress: &dyn Fn(&str)) -> Result<Analysis> {
     analyse_with(installation, submission, Shortcuts::default(), progress)
 }
@@ -68,7 +70,7 @@ pub fn analyse_with(
     let (mut choice, mut runner) =
         (Choice::default(), Runner::new(installation, &submission, &evidence, shortcuts, progress));
     let mut due = choice.choose(&mut manifest);
-    // It ends because only `limits.runs` items are run, each at most `MAX_RUNS` times, and only a run adds items here.
+    // The loop ends because only `limits.runs` items are run, each at most `MAX_RUNS` times, and only runs add items.
     let report = loop {
         let (earlier_runs, first_new) = (manifest.runs.len(), manifest.items.len());
         runner.run_all(&due, &mut manifest, &mut jail)?;
@@ -104,7 +106,7 @@ fn store(submission: &mut Submission, evidence: &Evidence) -> Result<Manifest> {
     })
 }
 
-/// The report for a sample that broke its analysis.
+/// Returns an inconclusive report for a sample whose analysis failed.
 pub fn unanalysed(sample: &StoredFile, error: &anyhow::Error) -> Report {
     let (families, findings, indicators, runs, omitted) = Default::default();
     Report {
@@ -132,7 +134,8 @@ fn failure(item: u32, stage: &str, error: &anyhow::Error) -> Gap {
     Gap { code, item, detail: vivarium_model::text::shorten(&format!("{stage} failed: {}", describe(error)), 2000) }
 }
 
-/// A jail is a copy of the running program, so every program that analyses must pass its jails' roles here.
+/// Serves as a jail in the given role. A jail is a copy of the running program, so every program that analyses samples
+/// must call this when it is started as one.
 pub fn serve_as_jail(role: &str, socket: Socket) -> Result<()> {
     match role {
         job::ROLE => run::serve(socket),

@@ -1,4 +1,4 @@
-//! The passwords to try on one submission's items, in their order.
+//! Collects and ranks the passwords to try on a submission's encrypted items.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,14 +6,14 @@ use vivarium_model::policy::{CUSTOMARY_PASSWORDS, Options};
 
 use super::submission::MAX_PASSWORD_BYTES;
 
-/// Over all items. After that, each keeps only its likeliest.
+/// The limit on the words from all items. Beyond it, each item keeps only its likeliest few.
 const MAX_WORDS: usize = 200_000;
 const LIKELIEST: usize = 12;
 
 pub struct PasswordCandidates {
-    /// Those that were given, and those that have opened something.
+    /// The passwords that the user gave, and those that have opened an item.
     trusted: Vec<String>,
-    /// By item, the likeliest first.
+    /// Each item's candidate words, indexed by its id, with the likeliest first.
     words: Vec<Vec<String>>,
     count: usize,
     tried: HashMap<u32, HashSet<String>>,
@@ -39,7 +39,7 @@ impl PasswordCandidates {
         self.words.get(item as usize).is_some_and(|words| words.contains(word))
     }
 
-    /// Those not yet tried on it, from the words of `sources`, which take turns.
+    /// Yields the passwords that have not been tried on `item`. The words of the `sources` are interleaved by rank.
     fn untried(&self, item: u32, sources: &[u32]) -> impl Iterator<Item = &str> {
         let lists: Vec<_> = sources.iter().filter_map(|source| self.words.get(*source as usize)).collect();
         let longest = lists.iter().map(|list| list.len()).max().unwrap_or(0);
@@ -63,7 +63,8 @@ impl PasswordCandidates {
         self.tried.contains_key(&item) && self.untried(item, sources).next().is_some()
     }
 
-    /// The trusted ones are in it each time, since some of its members may have those.
+    /// Returns the next passwords to try, and marks them as tried. The trusted ones are included every time, since some
+    /// of the item's members may need them.
     pub fn hand_out(&mut self, item: u32, sources: &[u32]) -> Vec<String> {
         let new: Vec<_> = self.untried(item, sources).map(String::from).collect();
         let again: Vec<_> = self.trusted.iter().filter(|password| !new.contains(password)).cloned().collect();

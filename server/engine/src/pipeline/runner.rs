@@ -1,4 +1,5 @@
-//! Gets each run that is due in the cheapest way: from an earlier analysis, a guest on standby, or a new guest.
+//! Obtains each planned run in the cheapest way: from an earlier analysis, from a guest on standby, or from a new
+//! guest.
 
 use std::path::Path;
 use std::{fs, thread};
@@ -11,7 +12,7 @@ use vivarium_model::report::Report;
 use vivarium_sandbox::guest::Guest;
 use vivarium_sandbox::jail::Jail;
 
-use super::choice::Due;
+use super::choice::PlannedRun;
 use super::detonate::{Detonation, Measurements, next_number};
 use super::evidence::Evidence;
 use super::layout::{Layout, lay_out};
@@ -22,14 +23,14 @@ use crate::installation::Installation;
 /// Fills a folder with the run that is stored under a key, if there is one.
 type Fetch<'a> = &'a dyn Fn(&Sha256, &Path) -> Result<Option<StoredRun>>;
 
-/// What a service can do for an analysis, and a lone command cannot.
+/// The optimisations that the service offers an analysis, and that a single command lacks.
 #[derive(Default)]
 pub struct Shortcuts<'a> {
     pub stored_runs: Option<Fetch<'a>>,
-    /// Hears the report as it stands before the first guest is used.
+    /// Receives a preliminary report, from the evidence as it stands before the first guest is used.
     pub first_look: Option<&'a (dyn Fn(&Report) + Sync)>,
     pub standby: Option<&'a Standby>,
-    /// The analysis fails with [`NeedsGuest`] where it would use a guest.
+    /// If set, the analysis fails with [`NeedsGuest`] instead of using a guest.
     pub is_guestless: bool,
 }
 
@@ -44,7 +45,7 @@ pub struct Runner<'a> {
     shortcuts: Shortcuts<'a>,
     progress: &'a dyn Fn(&str),
     seed: u32,
-    /// Of the last run.
+    /// The measurements of the last run.
     pub measurements: Measurements,
     pub reusable: Vec<(Sha256, StoredRun)>,
 }
@@ -62,12 +63,12 @@ impl<'a> Runner<'a> {
         Self { installation, submission, evidence, shortcuts, progress, seed, measurements, reusable }
     }
 
-    /// The jail that did the unpacking is not left waiting through a run.
-    pub fn run_all(&mut self, all: &[Due], manifest: &mut Manifest, jail: &mut Option<Jail>) -> Result<()> {
+    /// Makes or reuses each run. The first real run consumes the unpacking jail, so that it does not sit idle.
+    pub fn run_all(&mut self, all: &[PlannedRun], manifest: &mut Manifest, jail: &mut Option<Jail>) -> Result<()> {
         for (place, due) in (1..).zip(all) {
             let layout = lay_out(&manifest.items[due.item as usize], manifest, self.submission);
             let (key, known_gaps) = (self.key(due, &layout, manifest)?, manifest.gaps.len());
-            if !self.take_over(key.as_ref(), due, manifest)? {
+            if !self.reuse(key.as_ref(), due, manifest)? {
                 if all.len() > 1 {
                     (self.progress)(&format!("running item {place} of {}", all.len()));
                 }
@@ -82,9 +83,9 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Of all that the guest is given. That includes the names of the files, since a sample can read its own.
-    /// The real internet answers differently each time, so a run with it has no key.
-    fn key(&self, due: &Due, layout: &Layout, manifest: &Manifest) -> Result<Option<Sha256>> {
+    /// Returns the run's cache key, a hash of all that the guest is given. That includes the file names, since a sample
+    /// can read its own. A run on the real internet has no key, because the answers differ each time.
+    fn key(&self, due: &PlannedRun, layout: &Layout, manifest: &Manifest) -> Result<Option<Sha256>> {
         let options = self.submission.options.clone();
         if options.network == NetworkMode::Internet || layout.left_out > 0 {
             return Ok(None);
@@ -96,7 +97,7 @@ impl<'a> Runner<'a> {
         Ok(Some(Sha256::of(&serde_json::to_vec(&all)?)))
     }
 
-    fn take_over(&self, key: Option<&Sha256>, due: &Due, manifest: &mut Manifest) -> Result<bool> {
+    fn reuse(&self, key: Option<&Sha256>, due: &PlannedRun, manifest: &mut Manifest) -> Result<bool> {
         let Some((key, fetch)) = key.zip(self.shortcuts.stored_runs) else { return Ok(false) };
         let number = next_number(manifest);
         let folder = self.evidence.create_run(number)?;
@@ -107,10 +108,11 @@ impl<'a> Runner<'a> {
         Ok(true)
     }
 
-    /// The look is taken while the guest runs. If it fails, so will the report, which then says why.
+    /// Computes the preliminary report while the guest runs. Its errors are ignored, because the final report will fail
+    /// in the same way and say why.
     fn run_with_first_look(
         &mut self,
-        due: &Due,
+        due: &PlannedRun,
         layout: &Layout,
         manifest: &mut Manifest,
         jail: Option<Jail>,
@@ -126,13 +128,13 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn run(&mut self, due: &Due, layout: &Layout, manifest: &mut Manifest) -> Result<()> {
+    fn run(&mut self, due: &PlannedRun, layout: &Layout, manifest: &mut Manifest) -> Result<()> {
         let Self { installation, submission, evidence, .. } = *self;
         ensure!(!self.shortcuts.is_guestless, NeedsGuest);
         let waiting = self.shortcuts.standby.and_then(|standby| standby.take(&submission.options, due, layout.bytes()));
         if let Some(Waiting { ready, guest, seed, .. }) = waiting {
             let detonation = Detonation { installation, guest: &guest, evidence, submission, due, layout, seed };
-            if let Some(measurements) = detonation.run_in_waiting(manifest, ready)? {
+            if let Some(measurements) = detonation.run_on_standby(manifest, ready)? {
                 self.measurements = measurements;
                 return Ok(());
             }
@@ -144,8 +146,8 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Built on first need.
-    fn guest_for(&self, due: &Due, seed: u32) -> Result<Guest> {
+    /// Returns the guest for a run, and builds it on first use.
+    fn guest_for(&self, due: &PlannedRun, seed: u32) -> Result<Guest> {
         let (options, guests) = (&self.submission.options, self.installation.guests());
         let recipe = self.installation.recipe(due.template(options))?;
         let persona =

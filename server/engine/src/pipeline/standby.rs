@@ -1,4 +1,4 @@
-//! Guests that are restored before there is a sample for them.
+//! Keeps a pool of guests that are restored ahead of time, so that a sample need not wait for one.
 
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -11,13 +11,13 @@ use vivarium_sandbox::guest::{Guest, Recipe};
 use vivarium_sandbox::home::Scratch;
 use vivarium_sandbox::run::Run;
 
-use super::choice::Due;
+use super::choice::PlannedRun;
 use crate::causes::describe;
 use crate::installation::Installation;
 
-/// A sample that is larger, with all that comes with it, gets a guest with room for it.
+/// A sample that is larger than this, with its accompanying files, gets a new guest with enough room.
 const MAX_INPUT_BYTES: u64 = 128 << 20;
-/// Then it is replaced, so that a renewed snapshot comes into use.
+/// A guest is replaced at this age, so that a renewed snapshot comes into use.
 const MAX_AGE: Duration = Duration::from_secs(300);
 const CHECK_INTERVAL: Duration = Duration::from_secs(5);
 const OUTPUT: &str = "run";
@@ -54,7 +54,8 @@ impl Standby {
         Self { limits: installation.settings.limits, waiting: Mutex::default(), changed: Condvar::new() }
     }
 
-    /// Keeps `count` of the default template. A jail dies with the thread that started it, so one thread starts all.
+    /// Keeps `count` guests of the default template ready. One thread starts them all, because a jail dies with the
+    /// thread that started it.
     pub fn start(installation: Installation, count: usize) -> Arc<Self> {
         let standby = Arc::new(Self::new(&installation));
         let wanted = Arc::downgrade(&standby);
@@ -66,8 +67,8 @@ impl Standby {
         standby
     }
 
-    /// One that is just what the run would have got otherwise.
-    pub fn take(&self, options: &Options, due: &Due, input_bytes: u64) -> Option<Waiting> {
+    /// Takes a waiting guest, but only if it matches the guest that the run would otherwise get.
+    pub fn take(&self, options: &Options, due: &PlannedRun, input_bytes: u64) -> Option<Waiting> {
         let jail = |limits: &Limits| (limits.disk_mib, limits.capture_mib, limits.cpu_percent);
         let fits = due.template(options) == Recipe::DEFAULT
             && (options.persona.is_none() && options.seed.is_none() && due.evaded.is_none())
@@ -82,7 +83,7 @@ impl Standby {
         self.waiting().len()
     }
 
-    /// Adds one, or else waits a while.
+    /// Restores one more guest if the pool is short, and otherwise waits for a while.
     pub fn replenish(&self, installation: &Installation, count: usize) {
         let mut waiting = self.waiting();
         waiting.retain(|guest| guest.since.elapsed() < MAX_AGE);

@@ -1,4 +1,4 @@
-//! What is sent down the pipeline, and the checks that it must pass first.
+//! Defines a submission, and validates it before it enters the pipeline.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -14,23 +14,23 @@ use crate::input::Input;
 use crate::installation::Installation;
 use crate::settings;
 
-/// Arguments and environment together. The guest's kernel takes 2 MiB, and no single string over 128 KiB.
+/// The limit on arguments and environment together. The guest's kernel takes 2 MiB, and no single string over 128 KiB.
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 
-/// Given passwords, and the bytes in one.
+/// The limits on the number of passwords that a user gives, and on the length of each.
 const MAX_PASSWORDS: usize = 1000;
 pub const MAX_PASSWORD_BYTES: usize = 1024;
 
 pub struct Submission {
     pub sample: Input,
     pub companions: Vec<Input>,
-    /// Each named by the URL that it is served for.
+    /// The files for the simulated internet to serve. Each one's name is its URL.
     pub payloads: Vec<Input>,
     pub options: Options,
     pub oversight: Arc<Oversight>,
 }
 
-/// What another thread can do about an analysis under way.
+/// Lets another thread cancel an analysis in progress, or watch its run.
 #[derive(Default)]
 pub struct Oversight {
     pub cancellation: Cancellation,
@@ -43,7 +43,7 @@ impl Submission {
         Self { sample, companions: Vec::new(), payloads: Vec::new(), options, oversight: Arc::default() }
     }
 
-    /// Returns the template that was asked for, or else the default.
+    /// Validates the submission, and returns the recipe that it asks for, or else the default.
     pub fn check(&self, installation: &Installation) -> Result<Recipe> {
         let Options { network, arguments, environment, passwords, .. } = &self.options;
         ensure!(

@@ -1,4 +1,4 @@
-//! Takes a submission apart into its tree of items: a bounded work list, on which a jail opens one item at a time.
+//! Unpacks a submission into its tree of items. It works through a bounded list, and a jail opens one item at a time.
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -22,7 +22,7 @@ use super::password_candidates::PasswordCandidates;
 use super::unpack_budget::{HEAD_BYTES, UnpackBudget};
 
 const MAX_NAME_CHARACTERS: usize = 1000;
-/// What parsers say of all items together. After that, each keeps only the start of its lists.
+/// The limit on the parsers' details for all items together. Beyond it, each item's details are abridged.
 const MAX_DETAIL_BYTES: usize = 16 << 20;
 /// Beyond this, an item counts as unexamined.
 const MAX_ABRIDGED_BYTES: usize = 96 << 20;
@@ -32,17 +32,17 @@ struct Unpacking<'a> {
     evidence: &'a Evidence,
     manifest: &'a mut Manifest,
     cancellation: &'a Cancellation,
-    /// A parser that crashes or hangs takes it along, and the next item gets a new one.
+    /// A parser that crashes or hangs ends the jail, and the next item gets a new one.
     jail: Option<Jail>,
     budget: UnpackBudget,
     passwords: PasswordCandidates,
-    /// Two views of one container may show the same member.
+    /// The members seen so far, because two readings of one container may yield the same member.
     members: HashSet<(u32, String, Sha256, bool)>,
     detail_bytes: usize,
     deadline: Instant,
 }
 
-/// Opens the items from `first` on, and adds their members, and theirs. Returns the jail, which can still be asked.
+/// Opens the items from `first` on, and adds their members recursively. Returns the jail for further questions.
 pub fn unpack(
     evidence: &Evidence,
     manifest: &mut Manifest,
@@ -92,7 +92,7 @@ impl Unpacking<'_> {
         &self.manifest.items[id as usize]
     }
 
-    /// Itself, and then each that holds it.
+    /// Returns the item's id, followed by those of its ancestors.
     fn lineage(&self, id: u32) -> Vec<u32> {
         std::iter::successors(Some(id), |id| self.item(*id).parent).collect()
     }
@@ -138,7 +138,7 @@ impl Unpacking<'_> {
         Ok(())
     }
 
-    /// The outer error is the host's, and the inner one the jail's.
+    /// Serves the jail until it has finished the item. The outer error is the host's, and the inner one is the jail's.
     fn listen(&mut self, jail: &mut Jail, id: u32, is_again: bool) -> Result<Result<Examined>> {
         let mut is_full = false;
         loop {
@@ -173,7 +173,7 @@ impl Unpacking<'_> {
         }
         let (name, mut content) = (from_bytes(shorten_start(&member.name).as_bytes()), Incoming::from(jail));
         let (file, is_cut) = self.evidence.store_within(name, &mut content, room, room.min(HEAD_BYTES))?;
-        // One byte over its room shows that there was more, and then it has to end.
+        // The jail may send one byte over the allowance to show that there was more. The end marker must follow.
         let _ = content.read(&mut [0]);
         let ending = content.ending.unwrap_or_else(|| Err(anyhow!("the jail sent more than it had room for")));
         let limit = is_cut.then(|| self.budget.overspend(room));

@@ -1,17 +1,18 @@
-//! What is left of one submission's limits on unpacking. It is kept outside the jail, where a parser cannot change it.
+//! Tracks what is left of a submission's unpacking limits. The budget lives outside the jail, where a parser cannot
+//! change it.
 
 use vivarium_model::policy::{Limits, MAX_INPUT_BYTES, mib};
 
-/// What is examined of a member that is over a limit. Padding comes after what matters.
+/// How much of an oversized member is still examined. Padding usually comes after the part that matters.
 pub const HEAD_BYTES: u64 = 8 << 20;
-/// Once a member was over a limit, the others get this much together, so that a bomb hides nothing small beside it.
-const AFTERMATH_BYTES: u64 = 48 << 20;
+/// After an oversized member, the others share this much, so that a bomb cannot hide a small file beside it.
+const AFTER_OVERSIZE_BYTES: u64 = 48 << 20;
 
 pub struct UnpackBudget {
     limits: Limits,
     members: u32,
     bytes: u64,
-    /// The limit that `bytes` comes from, as a gap names it.
+    /// The gap's text for whichever limit determined `bytes`.
     tightest: String,
 }
 
@@ -31,7 +32,8 @@ impl UnpackBudget {
         Self { limits, members: limits.members, bytes, tightest }
     }
 
-    /// How many bytes the next member may have, or why there is none. A size that is claimed to be over is believed.
+    /// Returns how many bytes the next member may have, or why it is refused. A member that claims to be oversized is
+    /// believed, and gets only [`HEAD_BYTES`].
     pub fn room(&mut self, depth: u32, claimed: Option<u64>) -> Result<u64, String> {
         if depth > self.limits.depth {
             return Err(format!("it lies {} containers deep (limits.depth), so it was not opened", self.limits.depth));
@@ -50,7 +52,7 @@ impl UnpackBudget {
         }
     }
 
-    /// For a member that is there already.
+    /// Charges the budget for a member that was unpacked earlier.
     pub fn count(&mut self, size: u64) {
         self.members = self.members.saturating_sub(1);
         self.spend(size);
@@ -60,11 +62,11 @@ impl UnpackBudget {
         self.bytes = self.bytes.saturating_sub(size);
     }
 
-    /// For a member that had more than its room. Returns the limit that it met.
+    /// Charges the budget for a member that exceeded its `room`, and returns a description of the limit.
     pub fn overspend(&mut self, room: u64) -> String {
         let limit = if self.bytes > MAX_INPUT_BYTES { "it is over the size limit of 1 GiB" } else { &self.tightest };
         let said = format!("{limit}, so only its start was examined");
-        self.bytes = self.bytes.saturating_sub(room.min(HEAD_BYTES)).min(AFTERMATH_BYTES);
+        self.bytes = self.bytes.saturating_sub(room.min(HEAD_BYTES)).min(AFTER_OVERSIZE_BYTES);
         said
     }
 }
@@ -93,7 +95,7 @@ mod tests {
                 (kept, read, count) = (kept + if size > room { room.min(HEAD_BYTES) } else { size }, read + size.min(room), count + 1);
             }
             let most = mib(limits.expanded_mib).min(mib(limits.ratio_free_mib).max(submitted * 200));
-            prop_assert!(count <= 100 && kept <= most && read <= most + 4 * AFTERMATH_BYTES);
+            prop_assert!(count <= 100 && kept <= most && read <= most + 4 * AFTER_OVERSIZE_BYTES);
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Holds what a jail hands back against what the server knows. A jail that a sample has taken over can then lie about
-//! that sample, but cannot speak for another file, or make a small answer cost the server much.
+//! Validates a jail's report against the server's manifest. A compromised jail can still lie about its own sample, but
+//! it cannot speak for another file, or make a small answer expensive for the server.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use vivarium_model::evidence::Manifest;
 use vivarium_model::report::Report;
 
-/// Each is several times what an honest report has.
+/// Each of these limits is several times what an honest report needs.
 const MAX_SCREENSHOTS: usize = 200;
 const MAX_OBSERVATIONS: usize = 100;
 const MAX_WORD_BYTES: usize = 256;
@@ -20,7 +20,7 @@ pub fn check_report(report: &Report, manifest: &Manifest, rule_set: &str) -> Res
         let is_it = (item.id, item.parent, &item.sha256, item.size)
             == (stored.id, stored.parent, &stored.file.sha256, stored.file.size);
         ensure!(is_it, "the report gives another file as item {}", stored.id);
-        // These are indexed.
+        // The database indexes these values, so they must be short and free of NULs.
         let mut words = [&item.kind].into_iter().chain(&item.other_hashes.tlsh).chain(&item.other_hashes.imphash);
         ensure!(
             words.all(|word| word.len() <= MAX_WORD_BYTES && !word.contains('\0')),

@@ -1,4 +1,4 @@
-//! Builds the Windows programs that rules and benchmarks keep as source.
+//! Compiles Windows test programs with MinGW, for rule samples and benchmarks that are kept as C source.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +9,7 @@ use crate::input::Input;
 
 const COMPILER: &str = "x86_64-w64-mingw32-gcc";
 
-/// The program is named as its source is, without `.c`.
+/// Compiles a source file. The program takes the source's name without `.c`.
 pub fn compile(source: &Path) -> Result<Input> {
     let folder = tempfile::tempdir()?;
     let program = folder.path().join(source.file_stem().unwrap_or_default());

@@ -1,4 +1,5 @@
-//! The evidence of a rule's sample, cut to what rules read, in one small archive that can be committed.
+//! Saves and loads recordings. A recording is the evidence of a rule's sample, cut down to what rules read and packed
+//! into an archive that is small enough to commit.
 
 use std::fs::{
     File, {self},
@@ -25,9 +26,9 @@ const PROGRAM_BYTES: usize = 1 << 10;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Label {
-    /// Of the sample's source.
+    /// The hash of the sample's source.
     pub sample: Sha256,
-    /// The sandbox that ran it.
+    /// The fingerprint of the installation that ran the sample.
     pub templates: String,
 }
 

@@ -1,4 +1,4 @@
-//! Tests rules on the samples beside them: one that must fire each, and a near miss that must not.
+//! Tests each rule on the samples beside it: at least one that must fire it, and a near miss that must not.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,15 +33,15 @@ use crate::rules::import::{
 
 /// How the names of a rule's samples begin, and whether the rule must fire for each.
 const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];
-/// In a sample's name, this has it run as root.
+/// A sample with this in its name is run as root.
 const AS_ROOT: &str = ".root.";
 /// A sample with this ending is the source of a Windows program.
 const WINDOWS_SOURCE: &str = ".exe.c";
-/// Beside a rule, this is a known-bad list for its samples.
+/// A file of this name beside a rule is a known-bad list for its samples.
 const LIST: &str = "known-bad.txt";
 
 pub struct Sample {
-    /// A rule's id, or a pack's name where any of its rules will do.
+    /// A rule's id, or the name of a pack if any of its rules may fire.
     rule: String,
     name: String,
     path: PathBuf,
@@ -51,13 +51,14 @@ pub struct Sample {
 
 pub enum Recordings {
     None,
-    /// A sample runs if it has none here that is current and in which it behaves.
+    /// A sample is run and recorded, unless this folder has a current recording of it that passes.
     Keep(PathBuf),
-    /// Nothing runs.
+    /// Samples are only replayed from the recordings in this folder.
     Replay(PathBuf),
 }
 
-/// The rules of a folder that is laid out as `signatures/` is, or that holds an operator's rules beside their samples.
+/// Loads the rules and samples of a folder. It is laid out like `signatures/`, or holds an operator's rules beside
+/// their samples.
 pub fn gather(folder: &Path, ids: &[String]) -> Result<(RuleSet, Vec<Sample>)> {
     if entries(folder).iter().any(|(name, _)| name.starts_with(SAMPLES[0].0)) {
         let checked = import::check(Files::at(folder)?, None)?;
@@ -93,7 +94,7 @@ fn samples(rule: &str, folder: &Path, static_only: bool) -> Result<Vec<Sample>> 
     Ok(all)
 }
 
-/// By name. A folder that is not there has none.
+/// Returns a folder's entries sorted by name. A missing folder has none.
 fn entries(folder: &Path) -> Vec<(String, PathBuf)> {
     let found = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut entries: Vec<_> =
@@ -102,7 +103,7 @@ fn entries(folder: &Path) -> Vec<(String, PathBuf)> {
     entries
 }
 
-/// Says a line for each sample, and returns how many misbehave. The installation's rules are the ones to test.
+/// Tests the installation's rules. It calls `say` with a line for each sample, and returns the number of failures.
 pub fn test(
     installation: &Installation,
     samples: &[Sample],

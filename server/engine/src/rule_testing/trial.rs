@@ -1,4 +1,4 @@
-//! Tries rules that are not in force on evidence that is kept, and changes nothing.
+//! Tries draft rules on stored evidence, without changing the rules in force or any report.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -19,11 +19,11 @@ pub struct Tried {
     pub name: String,
     pub findings: Vec<Finding>,
     pub configurations: Vec<Configuration>,
-    /// Why it could not be tried, or how an extractor failed.
+    /// Why the trial failed, or how an extractor failed.
     pub error: Option<String>,
 }
 
-/// These rules alone. The code needs the detectors' descriptions.
+/// Returns a set of only the draft rules. It keeps the built-in detectors' descriptions, which their code needs.
 pub fn set_of(checked: &Checked) -> RuleSet {
     let mut detectors = built_in::texts();
     detectors.retain(|path, _| path.ends_with(".toml"));

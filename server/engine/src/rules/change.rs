@@ -1,4 +1,5 @@
-//! One decision of the operator's, as the command line, the API and the pages all take it.
+//! Applies an operator's change to the rules: a new severity, an allowlist entry or a removal. The command line, the
+//! API and the web pages all use it.
 
 use std::net::IpAddr;
 
@@ -48,7 +49,7 @@ fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<()> {
 }
 
 impl Change {
-    /// For the audit log.
+    /// Describes the change for the audit log.
     pub fn describe(&self) -> String {
         let severity = self.severity.filter(|_| self.action == Action::Severity).map(|it| name_of(&it));
         let words = [name_of(&self.action), self.name.clone(), severity.unwrap_or_default(), self.reason.clone()];
@@ -123,7 +124,7 @@ fn normal(kind: Allowable, value: &str) -> Option<String> {
     }
 }
 
-/// A pack or a list by its name, and a file by its path or by one of its rules.
+/// Removes a pack or a list by its name, or a file by its path or by the id of one of its rules.
 fn remove(own: &mut Own, name: &str, rules: &RuleSet) -> Result<()> {
     if own.packs.remove(name).is_some() || own.lists.remove(name).is_some() {
         return Ok(());

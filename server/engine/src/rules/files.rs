@@ -16,20 +16,20 @@ use crate::refusal::Refusal;
 
 const EXTENSIONS: [&str; 7] = ["yml", "yaml", "yar", "yara", "rule", "rules", "wasm"];
 const ARCHIVES: [&str; 4] = [".tar.gz", ".tgz", ".tar", ".zip"];
-/// All files of one import together.
+/// The limit on all files of one import together.
 const MAX_BYTES: u64 = 256 << 20;
-/// Where single files go.
+/// The pack into which single files are imported.
 pub const OWN_PACK: &str = "own";
 
 pub struct Files {
     /// The name that a folder or an archive suggests. A single file has none.
     pub pack: Option<String>,
-    /// By path. A WebAssembly module is in base64.
+    /// Each file's text, by its path. A WebAssembly module is in base64.
     pub texts: BTreeMap<String, String>,
     bytes: u64,
 }
 
-/// In any encoding that an editor saves.
+/// Decodes text in any encoding that an editor may save, and normalises its line ends.
 pub fn decode(bytes: &[u8]) -> String {
     let text = from_utf16(bytes).unwrap_or_else(|| text::decode(bytes, None).into());
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
@@ -46,7 +46,7 @@ fn is_rule(path: &str) -> bool {
 }
 
 impl Files {
-    /// `name` is what its user calls it.
+    /// Reads the rules at `path`. `name` is the name that the user knows it by.
     pub fn read(path: &Path, name: &str) -> Result<Self> {
         let mut files = Self { pack: None, texts: BTreeMap::new(), bytes: 0 };
         let read = if path.is_dir() { files.add_folder(path) } else { files.add_file(Input::open_file(path)?, name) };
@@ -100,7 +100,7 @@ impl Files {
         Ok(())
     }
 
-    /// A file that was saved under another ending is known by its words.
+    /// Adds one rule file. If its extension is unknown, its content decides between Sigma and YARA.
     fn add_single(&mut self, file: File, name: &str) -> Result<()> {
         self.add(name, file)?;
         if !EXTENSIONS.contains(&extension(name).as_str())
@@ -113,7 +113,7 @@ impl Files {
     }
 
     fn add_tar(&mut self, content: impl Read) -> Result<()> {
-        // What is skipped must end too.
+        // Skipped members need a limit too, or a decompression bomb would never end.
         for member in tar::Archive::new(content.take(8 * MAX_BYTES)).entries()? {
             let member = member?;
             let path = String::from_utf8_lossy(&member.path_bytes()).trim_start_matches("./").to_owned();

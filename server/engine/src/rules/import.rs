@@ -1,4 +1,4 @@
-//! Checks the operator's rule files and known-bad lists, and adds them.
+//! Validates the operator's rule files and known-bad lists, and imports them into the library.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Read;
@@ -23,14 +23,14 @@ const SKIPPED_SHOWN: usize = 5;
 #[derive(Serialize)]
 pub struct Checked {
     pub pack: String,
-    /// How many files load, and the rules in them.
+    /// The number of files that load. `rules` is the number of rules in them.
     pub files: usize,
     pub rules: usize,
     pub refused: Vec<Fault>,
     pub unfilled: Vec<Unfilled>,
     #[serde(skip)]
     pub sound: BTreeMap<String, String>,
-    /// A folder or an archive is the whole pack. A single file joins what is there.
+    /// Whether the import replaces the whole pack, as a folder or an archive does. A single file is added to it.
     #[serde(skip)]
     is_whole: bool,
 }
@@ -92,7 +92,7 @@ impl Checked {
     }
 }
 
-/// Of a file that was refused, the earlier version stays.
+/// Adds the checked files to the operator's packs. If a file was refused, its earlier version stays.
 pub fn add_all(all: &[Checked], own: &mut Own) -> Result<()> {
     if let Some(Checked { pack, .. }) = all.iter().find(|checked| own.lists.contains_key(&checked.pack)) {
         return Err(Refusal::Invalid(format!("a list is named {pack} already; give the pack another name")).into());
@@ -109,7 +109,7 @@ pub fn add_all(all: &[Checked], own: &mut Own) -> Result<()> {
 pub struct List {
     pub list: String,
     pub entries: usize,
-    /// How many lines hold no entry and are no comment, and the first of them.
+    /// The number of lines that are neither an entry nor a comment. `skipped_lines` numbers the first few.
     pub skipped: usize,
     pub skipped_lines: Vec<usize>,
     #[serde(skip)]
@@ -117,7 +117,7 @@ pub struct List {
 }
 
 impl List {
-    /// `file` is what its user calls it.
+    /// Reads the list at `path`. `file` is the name that the user knows it by.
     pub fn read(path: &Path, file: &str, name: Option<&str>) -> Result<Self> {
         let mut bytes = Vec::new();
         if Input::open_file(path)?.take(MAX_LIST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_LIST_BYTES {

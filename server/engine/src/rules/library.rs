@@ -1,5 +1,5 @@
-//! The operator's own rules in the home. Each version is one file, named by its hash, and a link says which is in force.
-//! So a change is all or nothing, and a process learns of it by reading the link.
+//! Stores the operator's own rules in the home. Each version is one file, named by its hash, and a symbolic link points
+//! to the one in force. A change is therefore atomic, and other processes see it by reading the link.
 
 use std::fs::{
     File, {self},
@@ -19,7 +19,7 @@ use vivarium_sandbox::home::Home;
 use super::set::{RuleSet, keep};
 
 const CURRENT: &str = "current";
-/// The version that the database had when this home last compared.
+/// This link points to the version that the database had when this home last synchronised with it.
 const SHARED: &str = "shared";
 const VERSIONS: &str = "versions";
 const KEPT_VERSIONS: usize = 20;
@@ -29,7 +29,7 @@ const NAME_DIGITS: usize = 16;
 pub struct Library {
     folder: PathBuf,
     built_in: Arc<Texts>,
-    /// Of the built-in rules, and the code that applies them.
+    /// A hash of the built-in rules and of the code that applies them.
     fingerprint: Sha256,
     latest: Arc<Mutex<Option<RuleSet>>>,
     pinned: Option<RuleSet>,
@@ -51,7 +51,7 @@ impl Library {
         }
     }
 
-    /// From now on, this is the set in force for whoever holds this value.
+    /// Makes this value, and its later clones, use `set` whatever the home holds.
     pub fn pin(&mut self, set: RuleSet) {
         self.pinned = Some(set);
     }
@@ -76,7 +76,7 @@ impl Library {
             .clone()
     }
 
-    /// None until the operator has changed something.
+    /// Returns the hash of the operator's rules, or `None` if the operator has changed nothing yet.
     pub fn version(&self) -> Result<Option<String>> {
         self.link(CURRENT)
     }
@@ -109,21 +109,21 @@ impl Library {
             .with_context(|| format!("cannot write to {}", self.folder.display()))
     }
 
-    /// If the edit fails, or what it leaves does not compile, the old set stays.
+    /// Applies an edit to the operator's rules. If it fails, or the result does not compile, the old set stays.
     pub fn change<T>(&self, edit: impl FnOnce(&mut Own) -> Result<T>) -> Result<T> {
         let _lock = self.lock()?;
         let before = self.set(self.version()?).own()?;
         let mut own = before.clone();
         let outcome = edit(&mut own)?;
         if own != before {
-            self.enforce(&serde_json::to_vec(&own)?)?;
+            self.activate(&serde_json::to_vec(&own)?)?;
         }
         Ok(outcome)
     }
 
-    fn enforce(&self, json: &[u8]) -> Result<String> {
+    fn activate(&self, json: &[u8]) -> Result<String> {
         let version = Sha256::of(json).to_string();
-        // So that refused versions never push out the one in force.
+        // Touch the version in force, so that refused versions never push it out of the folder.
         if let Some(current) = self.version()? {
             let _ = File::open(self.folder.join(VERSIONS).join(current))
                 .and_then(|file| file.set_modified(std::time::SystemTime::now()));
@@ -141,9 +141,9 @@ impl Library {
         self.lock().and_then(|_lock| self.point(SHARED, version))
     }
 
-    /// Takes the database's version, unless this home's is no longer `expected`.
+    /// Switches to the database's version, unless this home's version is no longer `expected`.
     pub fn adopt(&self, json: &[u8], expected: Option<&str>) -> Result<()> {
         let _lock = self.lock()?;
-        if self.version()?.as_deref() == expected { self.point(SHARED, &self.enforce(json)?) } else { Ok(()) }
+        if self.version()?.as_deref() == expected { self.point(SHARED, &self.activate(json)?) } else { Ok(()) }
     }
 }

@@ -1,4 +1,5 @@
-//! The rules in force: keeping, changing, listing, testing and trying them. `vivarium_analyzers` compiles and applies them.
+//! The rule library, which stores, imports, changes and lists the rules in force. `vivarium_analyzers` compiles and
+//! applies them.
 
 pub mod change;
 pub mod files;

@@ -1,4 +1,4 @@
-//! The set in force, as it is listed.
+//! Lists the rules in force, with the operator's packs, lists and changes.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use super::RuleSet;
 pub struct Overview {
     pub rule_set: String,
     pub rules: Vec<Listed>,
-    /// How many files each has, and how many entries.
+    /// The number of files in each pack. `lists` has the number of entries in each list.
     pub packs: BTreeMap<String, usize>,
     pub lists: BTreeMap<String, usize>,
     pub changed: BTreeMap<String, Rating>,
@@ -22,7 +22,7 @@ pub struct Overview {
 
 #[derive(Serialize)]
 pub struct Listed {
-    /// With the severity that the operator gave it.
+    /// The rule, with the severity that the operator gave it.
     #[serde(flatten)]
     pub rule: Rule,
     pub file: String,

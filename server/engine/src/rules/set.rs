@@ -1,4 +1,4 @@
-//! One set of rules, in the form in which jails get it.
+//! Compiles a rule set, caches the result, and hands it to jails as a sealed memory file.
 
 use std::fs::{
     File, {self},
@@ -17,12 +17,12 @@ use vivarium_analyzers::rules::{
 };
 use vivarium_analyzers::sealed;
 
-/// Compiled sets that stay on disk.
+/// The number of compiled sets that stay on disk.
 const KEPT: usize = 4;
 
 #[derive(Clone)]
 pub struct RuleSet {
-    /// The same on every host that has this program and these rules.
+    /// The name is the same on every host that has this program and these rules.
     pub name: String,
     built_in: Arc<Texts>,
     own: Arc<dyn Fn() -> Result<Own> + Send + Sync>,
@@ -41,13 +41,14 @@ impl RuleSet {
         Self { name, built_in, own: Arc::new(own), cache: Some(cache), bundle: Arc::default() }
     }
 
-    /// For a test or a trial.
+    /// Creates a set for a test or a trial, which is not cached on disk.
     pub fn of(built_in: Texts, own: Own) -> Self {
         let own = Arc::new(move || Ok(own.clone()));
         Self { name: "trial".into(), built_in: built_in.into(), own, cache: None, bundle: Arc::default() }
     }
 
-    /// It holds machine code and all jails share it, so it is sealed against writing.
+    /// Returns the compiled rules. They hold machine code and all jails share them, so the file is sealed against
+    /// writing.
     pub fn bundle(&self) -> Result<Arc<File>> {
         let mut bundle = self.bundle.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(bundle) = &*bundle {
@@ -66,7 +67,7 @@ impl RuleSet {
             return Ok(kept);
         }
         let compiled = rules::compile(&self.name, &self.built_in, &(self.own)()?)?;
-        // Without room for it, the next process compiles it again.
+        // If this cannot be written, the next process compiles the rules again.
         let _ = self.cache.as_ref().map(|cache| keep(cache, &self.name, &compiled, KEPT));
         Ok(compiled)
     }
@@ -79,7 +80,7 @@ impl RuleSet {
         (self.own)()
     }
 
-    /// A rule, and the text of its file.
+    /// Returns a rule and the text of its file.
     pub fn find(&self, id: &str) -> Result<Option<(Entry, String)>> {
         let Some(entry) = self.catalogue()?.into_iter().find(|entry| entry.rule.id == id) else { return Ok(None) };
         let text = match entry.file.split_once('/').filter(|_| id.contains('/')) {
@@ -90,7 +91,7 @@ impl RuleSet {
     }
 }
 
-/// Writes a file whole or not at all, and leaves only the newest `most` in its folder.
+/// Writes a file atomically, and leaves only the newest `most` files in its folder.
 pub(super) fn keep(folder: &Path, name: &str, content: &[u8], most: usize) -> Result<()> {
     fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -1,4 +1,5 @@
-//! `[gateway]`: the one policy for mail, and the listeners of the protocols that carry no credentials.
+//! The `[gateway]` settings: the policy for mail, and the ICAP, milter and Peekaboo listeners, whose protocols carry no
+//! credentials.
 
 use std::net::IpAddr;
 use std::num::NonZero;
@@ -36,29 +37,29 @@ pub struct Gateway {
     malicious: Action,
     inconclusive: Action,
     pending: Action,
-    /// For mail that cannot be taken, because the queue or the disk is full or the database is away.
+    /// The action for mail that cannot be accepted, because the queue or the disk is full or the database is down.
     pub unavailable: Action,
-    /// From the first attempt. After that, `overdue` takes the place of `defer`.
+    /// How long mail may be deferred, counted from the first attempt. After that, `overdue` replaces `defer`.
     defer_seconds: u32,
     overdue: Action,
-    /// Beside loopback.
+    /// The networks that may connect, besides loopback.
     #[serde(deserialize_with = "networks")]
     allow: Vec<IpNet>,
-    /// Of each listener.
+    /// This limit applies to each listener.
     pub max_connections: u32,
     pub icap: Listener,
     pub milter: Listener,
     pub peekaboo: Listener,
 }
 
-/// Each protocol has default times that fit its clients.
+/// One protocol's listener. Each protocol has default timeouts that suit its clients.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Listener {
     pub listen: Option<String>,
-    /// For the verdict.
+    /// How long to wait for the verdict.
     pub wait_seconds: Option<u32>,
-    /// For a client's next request.
+    /// How long to wait for a client's next request.
     pub idle_seconds: Option<NonZero<u32>>,
 }
 
@@ -106,7 +107,8 @@ impl Gateway {
         age.as_secs() >= self.defer_seconds.into()
     }
 
-    /// What the policy asks for, whether or not it only reports. A verdict that is not final can still get worse.
+    /// Returns the action that the policy asks for, ignoring `report_only`. A verdict that is not final can still get
+    /// worse, so it does not deliver mail that `pending` would hold back.
     pub fn intended(&self, verdict: Option<Verdict>, is_final: bool, age: Duration) -> Action {
         let ending = |action| if action == Action::Defer && self.is_overdue(age) { self.overdue } else { action };
         let action = ending(match verdict {

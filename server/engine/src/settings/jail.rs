@@ -1,4 +1,4 @@
-//! The `[jail]` table.
+//! The `[jail]` settings, which choose how parser jails are isolated.
 
 use serde::Deserialize;
 use vivarium_sandbox::jail::Isolation;

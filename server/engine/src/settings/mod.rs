@@ -1,4 +1,4 @@
-//! `vivarium.toml` in the home, which is optional. `docs/settings.md` explains each setting.
+//! Loads and validates the optional `vivarium.toml` in the home. `docs/settings.md` explains each setting.
 
 pub mod gateway;
 mod jail;
@@ -31,7 +31,7 @@ const MIN_CPU_PERCENT: u32 = 25;
 pub struct Settings {
     /// How many evidence folders `analyze` leaves in the home.
     pub recent_evidence: usize,
-    /// Unset, it is KVM wherever the CPU has it.
+    /// If this is unset, guests use KVM when the CPU supports it.
     pub accelerator: Option<Accelerator>,
     pub mirror: Mirror,
     pub limits: Limits,
@@ -82,7 +82,7 @@ impl Settings {
         load().with_context(|| format!("cannot use {}", path.display()))
     }
 
-    /// The most that a submitter may ask for.
+    /// Returns the longest run that a submitter may ask for.
     pub fn longest_run_seconds(&self) -> u32 {
         self.service.max_seconds.max(self.limits.seconds)
     }

@@ -19,23 +19,23 @@ const MAX_SESSION_HOURS: f64 = 8760.0;
 #[serde(default, deny_unknown_fields)]
 pub struct Service {
     pub listen: String,
-    /// Guests at once. Without it, the number follows cores and memory.
+    /// The number of guests that run at once. If it is unset, it follows the host's cores and memory.
     pub workers: Option<u32>,
     /// The templates that are built before the service is ready.
     pub guests: Vec<String>,
     /// Guests that are restored ahead of time, beside those at work.
     pub standby_guests: u32,
-    /// These two hold for each token or user.
+    /// This limit and `max_queued` apply to each token or user.
     pub submissions_per_minute: u32,
     pub max_queued: u32,
-    /// All files of one submission together.
+    /// The limit on all files of one submission together.
     pub max_upload_mib: u32,
     pub upload_stall_seconds: u32,
     /// The longest run that a submitter may ask for, if that is above `limits.seconds`.
     pub max_seconds: u32,
     pub drain_seconds: u32,
     pub session_hours: f64,
-    /// Where browsers reach the service, when that is a proxy.
+    /// The URL at which browsers reach the service, if it is behind a proxy.
     pub public_url: Option<Url>,
     /// The peers whose `X-Forwarded-For` is believed.
     pub trusted_proxies: Vec<IpAddr>,
@@ -61,7 +61,7 @@ impl Default for Service {
     }
 }
 
-/// What a worker bakes when it has nothing else to do.
+/// The `[personas]` settings: how many personas an idle worker keeps baked, and how often it renews them.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rotation {
@@ -137,7 +137,7 @@ pub fn check_webhooks(webhooks: &[Webhook]) -> Result<()> {
     Ok(())
 }
 
-/// Somewhere else to look a hash up. Nothing is sent there unless an analyst follows the link.
+/// An external site on which to look a hash up. Nothing is sent there unless an analyst follows the link.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Lookup {

@@ -1,4 +1,4 @@
-//! Where evidence is stored, and for how long.
+//! The `[storage]` and `[retention]` settings, which say where evidence is stored and for how long.
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ const MAX_DAYS: f64 = 365_000.0;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Storage {
-    /// Absolute, or from the home.
+    /// An absolute path, or one relative to the home.
     pub folder: Option<String>,
     pub s3: Option<S3>,
     pub reserve_mib: Option<u64>,

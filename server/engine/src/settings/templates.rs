@@ -1,4 +1,4 @@
-//! What an operator adds to the built-in recipes.
+//! The `[templates]` settings, with which an operator adds packages to the built-in recipes.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ impl Templates {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        // Anything else would be a pattern or an option to apt.
+        // apt would take anything else for a pattern or an option.
         let is_name = |package: &str| {
             package.starts_with(|first: char| first.is_ascii_alphanumeric())
                 && package.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'+' | b'-' | b'.' | b':'))

@@ -1,4 +1,4 @@
-//! Inside the analyst's jail: answers each question from the evidence.
+//! Runs inside the analyst jail, and answers the server's questions from the evidence folder.
 
 use std::fs::File;
 use std::io::Read;
@@ -14,7 +14,7 @@ use vivarium_sandbox::jail::Socket;
 
 use super::{EVIDENCE, Question, opening};
 
-/// Of the log and of the capture, so that watching a busy run does not slow it down.
+/// A preview reads only this much of the event log and of the capture, so that it does not slow down a busy run.
 const PREVIEW_BYTES: u64 = 2 << 20;
 
 pub fn serve(mut socket: Socket) -> Result<()> {

@@ -1,5 +1,5 @@
-//! The jail in which a sample's bytes and a run's evidence are read, seen from outside.
-//! Each submission has its own, so what one sample does to a parser never meets another.
+//! Starts and queries the analyst jail, the parser jail that reads a sample's bytes and a run's evidence. Each
+//! submission has its own, so a sample that exploits a parser cannot reach another sample.
 
 mod inside;
 pub mod opening;
@@ -25,11 +25,11 @@ use crate::rules::RuleSet;
 
 pub const ROLE: &str = "analyst";
 pub const EVIDENCE: &str = "/evidence";
-/// Of a preview or a conversation.
+/// The size limit on a live preview or a conversation.
 const MAX_VIEW_BYTES: usize = 2 << 20;
 const LIMITS: Limits = Limits {
     memory_bytes: 4 << 30,
-    // For a member that another program has to be given as a file.
+    // The scratch space must fit a member that an external tool needs as a file.
     scratch_bytes: MAX_INPUT_BYTES + (16 << 20),
     file_bytes: 2 * MAX_INPUT_BYTES,
     tasks: 64,
@@ -37,13 +37,13 @@ const LIMITS: Limits = Limits {
     time: Duration::from_secs(600),
 };
 
-/// Those with rules come with [`RuleSet::bundle`].
+/// A request to the jail. Those that need rules come with the descriptor of [`RuleSet::bundle`].
 #[derive(Serialize, Deserialize)]
 pub enum Question {
     /// Further questions may follow this one.
     Open(Order),
     Report,
-    /// Asked of a run's folder, and answered anew for each `()` that follows.
+    /// The jail must hold a run's folder. It sends a new preview for each `()` that follows.
     LivePreviews,
     Conversation {
         file: String,
@@ -51,7 +51,8 @@ pub enum Question {
     },
 }
 
-/// The outer result fails if no jail can be started, and the inner one if the jail does.
+/// Computes the report in a new jail. The outer result fails if no jail can be started, and the inner one if the jail
+/// fails.
 pub fn report(evidence: &Evidence, rules: &RuleSet, cancellation: &Cancellation) -> Result<Result<Report>> {
     report_in(start(evidence.path(), cancellation)?, evidence, rules)
 }
@@ -65,7 +66,7 @@ pub fn report_in(mut jail: Jail, evidence: &Evidence, rules: &RuleSet) -> Result
     }))
 }
 
-/// A jail that answers each `()` with a preview of a run that is still being written.
+/// Starts a jail that answers each `()` with a preview of a run in progress.
 pub fn previews(run: &Path, rules: &RuleSet, cancellation: &Cancellation) -> Result<Jail> {
     let mut jail = start(run, cancellation)?;
     jail.limit_answers(MAX_VIEW_BYTES);
@@ -89,6 +90,6 @@ pub fn start(folder: &Path, cancellation: &Cancellation) -> Result<Jail> {
         limits: LIMITS,
         kvm: None,
     })?;
-    cancellation.cover(&jail)?;
+    cancellation.register(&jail)?;
     Ok(jail)
 }

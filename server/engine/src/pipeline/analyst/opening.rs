@@ -1,5 +1,5 @@
-//! The conversation in which a jail opens one item. The jail writes no file: its members come over the socket,
-//! and this side counts, names and stores them.
+//! The protocol by which the analyst jail unpacks one item. The jail writes no output file. It sends each member over
+//! the socket, and the server counts, names and stores it.
 
 use std::io::{
     Cursor, Read, {self},
@@ -27,11 +27,11 @@ pub struct Order {
 
 #[derive(Serialize, Deserialize)]
 pub enum Said {
-    /// Answered with how many bytes it may have, or with None.
+    /// Announces a member. The server answers with the number of bytes that it may have, or with `None` to skip it.
     Member(Member),
-    /// The body is the next of the member's bytes. An empty one is its end.
+    /// Carries the member's next chunk in its body. An empty body ends the member.
     Content,
-    /// Gives the item's own words, and is answered with what to try.
+    /// Offers password candidates from the item's own text. The server answers with the passwords to try.
     Passwords(Vec<String>),
     Done(Box<Examined>),
 }
@@ -64,16 +64,16 @@ impl Read for Incoming<'_> {
     }
 }
 
-/// If the socket fails, the outside is gone, and the jail is about to end.
-struct ToOutside<'a>(&'a mut Socket);
+/// The jail's side of the protocol. If the socket fails, the server is gone and the jail is about to end.
+struct ToServer<'a>(&'a mut Socket);
 
-impl ToOutside<'_> {
+impl ToServer<'_> {
     fn say(&mut self, said: Said, body: &[u8]) -> Result<()> {
         self.0.send_with_body(&Ok::<_, String>(said), body)
     }
 }
 
-impl Outlet for ToOutside<'_> {
+impl Outlet for ToServer<'_> {
     fn begin(&mut self, member: Member) -> Option<u64> {
         self.say(Said::Member(member), &[]).and_then(|()| self.0.receive()).ok()?.0
     }
@@ -82,7 +82,7 @@ impl Outlet for ToOutside<'_> {
         let (mut size, mut chunk) = (0, Vec::new());
         let read = loop {
             chunk.clear();
-            // A panic would leave the member without its end.
+            // Catch a decoder's panic, which would otherwise leave the member without its end marker.
             let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 content.take(CHUNK_BYTES).read_to_end(&mut chunk)
             }));
@@ -113,7 +113,7 @@ pub fn serve(socket: &mut Socket, folder: &Folder, Order { file, is_excerpt, pas
         let path = &Path::new(EVIDENCE).join(&place);
         let subject =
             Subject { bytes: &bytes, path, name: &file.name, is_excerpt: *is_excerpt, password_time: *password_time };
-        vivarium_formats::examine(subject, &mut ToOutside(socket))
+        vivarium_formats::examine(subject, &mut ToServer(socket))
     });
     socket.answer(examined.map(|examined| Said::Done(examined.into())))
 }
