@@ -1,4 +1,4 @@
-"""Measures false alarms and detection. `scripts/measure` runs it, and `docs/accuracy.md` gives the method."""
+"""Measures false alarms and detection. `scripts/measure` runs it, and `docs/figures.md` gives the method."""
 
 import hashlib
 import json
@@ -41,7 +41,7 @@ def samples(group: str, work: Path) -> list[Sample]:
 
 
 def analyse(program: str, work: Path, sample: Sample) -> Outcome:
-    """A sample runs once. After that its evidence is judged again, so a change of rules is quick to measure."""
+    """Runs a sample the first time and rescores its evidence after that, so a change of rules is quick to measure."""
     key = hashlib.sha256(json.dumps([sample.name, sample.options]).encode() + sample.path.read_bytes()).hexdigest()
     evidence = work / "evidence" / f"{sample.path.name}-{key[:16]}"
     if (evidence / "report.json").exists():

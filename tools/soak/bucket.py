@@ -1,4 +1,4 @@
-"""The one S3 server that all hosts share."""
+"""Runs the S3 server that all hosts share."""
 
 import json
 import subprocess
@@ -15,10 +15,10 @@ SETTINGS = f"[storage.s3]\nbucket = 'evidence'\nendpoint = 'http://{HUB}:{PORT}'
 KEYS = {"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret"}
 IDENTITIES = [
     {"name": "vivarium", "credentials": [{"accessKey": "key", "secretKey": "secret"}], "actions": ["Admin"]},
-    # For the soak's own requests, which then need no signature.
+    # The soak's own requests are anonymous, so that they need no signature.
     {"name": "anonymous", "actions": ["Admin"]},
 ]
-# SeaweedFS puts sockets in /tmp, under names that another on this host would have too.
+# SeaweedFS puts sockets in /tmp under fixed names, which could clash with another instance on this host.
 OWN_TMP = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs /tmp && exec "$@"', "-"]
 
 
@@ -33,12 +33,12 @@ class Bucket:
             self.process = subprocess.Popen([*OWN_TMP, str(weed), "server", *options], cwd=folder, stdout=output,
                                             stderr=output, env={"PATH": "/usr/bin:/bin"})
         wait_until("the bucket was made", lambda: exchange(HUB, PORT, "PUT", "/evidence").status == 200)
-        # The first write waits until there are volumes, which would pass for a stall.
+        # The first write waits for volumes to be created, which would later look like a stall.
         wait_until("it took an object", lambda: exchange(HUB, PORT, "PUT", "/evidence/first", b"1").status == 200)
         exchange(HUB, PORT, "DELETE", "/evidence/first")
 
     def objects(self) -> dict[str, int]:
-        """Sizes by key."""
+        """Returns the size of each object, by key."""
         sizes: dict[str, int] = {}
         while True:
             answer = exchange(HUB, PORT, "GET", "/evidence?" + urlencode({"marker": max(sizes, default="")}))

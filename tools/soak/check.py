@@ -1,4 +1,4 @@
-"""One line of the soak's result."""
+"""Defines the result of one check, and how it is printed."""
 
 from dataclasses import dataclass
 

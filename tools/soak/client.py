@@ -1,4 +1,4 @@
-"""Speaks to one server's API."""
+"""Sends requests to one server's API."""
 
 import json
 from contextlib import closing
@@ -7,7 +7,7 @@ from http.client import HTTPConnection, HTTPException
 from typing import Any
 
 from samples import Sample
-from waiting import PATIENCE_SECONDS, Stuck
+from waiting import TIMEOUT_SECONDS, Stuck
 
 PORT = 8080
 # The status of a request whose connection was refused, broke or timed out.
@@ -27,7 +27,7 @@ class Answer:
 def exchange(address: str, port: int, method: str, path: str, body: bytes | None = None,
              headers: dict[str, str] | None = None) -> Answer:
     try:
-        with closing(HTTPConnection(address, port, timeout=PATIENCE_SECONDS)) as connection:
+        with closing(HTTPConnection(address, port, timeout=TIMEOUT_SECONDS)) as connection:
             connection.request(method, path, body, headers or {})
             response = connection.getresponse()
             return Answer(response.status, response.read())

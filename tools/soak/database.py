@@ -1,4 +1,4 @@
-"""The one PostgreSQL that all hosts share."""
+"""Runs the PostgreSQL server that all hosts share."""
 
 import shutil
 import signal
@@ -11,7 +11,7 @@ from waiting import Stuck, wait_until
 
 PORT = 5432
 URL = f"postgres://vivarium@{HUB}:{PORT}/postgres"
-# No PG* variable of the caller's may apply.
+# PostgreSQL's programs get this environment, so that none of the caller's PG* variables applies.
 PLAIN = {"LC_ALL": "C"}
 
 
@@ -37,7 +37,7 @@ class Database:
         wait_until("PostgreSQL answered", lambda: self.ask("SELECT").returncode == 0)
 
     def kill(self) -> None:
-        """With every backend, so that none finishes its commit."""
+        """Kills the server and all its backends, so that none finishes its commit."""
         self.process.send_signal(signal.SIGSTOP)
         backends = {backend.pid for backend in processes.descendants(self.process.pid)}
         processes.kill([self.process.pid, *backends])

@@ -1,4 +1,4 @@
-"""The faults. Each breaks one part, mends it, and returns the effect that shows it struck, or None."""
+"""Defines the faults. Each breaks one part, repairs it, and returns the effect that it observed, or None."""
 
 import signal
 import time
@@ -18,7 +18,7 @@ DOWN_SECONDS, OUTCOME_SECONDS = 2, 60
 
 
 class Scene:
-    """The moment of a fault: work is under way, and more is about to be sent."""
+    """The state at the moment of a fault, when work is under way and `send` submits more."""
 
     def __init__(self, service: Service, load: Load, worker: Host, is_first: bool, send: Callable[[], None]) -> None:
         self.service, self.load, self.worker, self.is_first, self.send = service, load, worker, is_first, send
@@ -35,7 +35,7 @@ class Scene:
         return f"{count} uploads were held up" if count else None
 
     def interrupted(self) -> str | None:
-        """Whether an analysis that was running had to be tried again, or ended with a gap."""
+        """Describes a running analysis that had to be retried or ended with a gap, or returns None."""
         database = self.service.database
         rows = ", ".join(f"({id}, {attempt})" for id, attempt in self.running)
         ran = f"analyses JOIN (VALUES {rows}) earlier (id, was) USING (id)"
@@ -61,7 +61,7 @@ def kill_qemu(scene: Scene) -> str | None:
 def kill_server(scene: Scene) -> str | None:
     server = scene.service.servers[0]
     scene.send()
-    # So that it dies amid uploads.
+    # The pause lets the uploads begin, so that the server dies in the middle of them.
     time.sleep(0.01)
     server.kill()
     time.sleep(DOWN_SECONDS)
@@ -102,7 +102,7 @@ def fill_worker_disk(scene: Scene) -> str | None:
         scene.send()
         if scene.is_first:
             return scene.interrupted()
-        # A run that goes on after a failed write is the one that could pass for whole.
+        # The disk is freed early, because a run that continues after a failed write could look complete.
         time.sleep(1)
     return scene.interrupted()
 
@@ -111,7 +111,7 @@ def cut_off_worker(scene: Scene) -> str | None:
     scene.worker.cable.cut()
     scene.send()
     time.sleep(CUT_SECONDS)
-    # It is asked first, since the analysis must be taken away while its worker is still cut off.
+    # This is checked before reconnecting, since the analysis must be taken away while its worker is cut off.
     effect = scene.interrupted()
     scene.worker.cable.plug()
     return effect
@@ -120,8 +120,8 @@ def cut_off_worker(scene: Scene) -> str | None:
 @dataclass(frozen=True)
 class Fault:
     name: str
-    strike: Callable[[Scene], str | None]
-    # The worker that must be running a guest. With none, the fault meets quick analyses as they are stored.
+    inject: Callable[[Scene], str | None]
+    # The worker that must be running a guest. If None, the fault hits static analyses while they are stored.
     worker: int | None = None
 
 

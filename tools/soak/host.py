@@ -1,4 +1,4 @@
-"""A server or a worker, with a network namespace of its own and its home on a small disk."""
+"""Runs a server or a worker in its own network namespace, with its home on a small disk."""
 
 import errno
 import os
@@ -14,7 +14,7 @@ import processes
 from network import Cable
 
 DISK_MIB = 512
-# The borrowed guests are read-only, so nothing may be baked.
+# The guests are mounted read-only from another home, so no persona may be baked.
 SETTINGS = bucket.SETTINGS + "[personas]\ncount = 1\nrenew_days = 3650\nidle_seconds = 86400\n"
 
 
@@ -25,13 +25,13 @@ class Host:
         self.environment = {"PATH": os.environ["PATH"], "VIVARIUM_HOME": str(home), "DATABASE_URL": database.URL,
                             **bucket.KEYS}
 
-    def make_home(self, lender: Path) -> None:
+    def make_home(self, guest_home: Path) -> None:
         self.home.mkdir()
         subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK_MIB}m,mode=755", "tmpfs", self.home], check=True)
         (self.home / "guests").mkdir()
-        subprocess.run(["mount", "--bind", "--read-only", lender / "guests", self.home / "guests"], check=True)
+        subprocess.run(["mount", "--bind", "--read-only", guest_home / "guests", self.home / "guests"], check=True)
         # The guests trust this authority.
-        shutil.copytree(lender / "authority", self.home / "authority")
+        shutil.copytree(guest_home / "authority", self.home / "authority")
         (self.home / "vivarium.toml").write_text(SETTINGS)
 
     def command(self, *arguments: str) -> str:
@@ -54,7 +54,7 @@ class Host:
 
     @contextmanager
     def full_disk(self) -> Iterator[None]:
-        """Full to the last byte. What a failing run frees stays free, as it would on a real disk."""
+        """Fills the disk completely. Space that a failing run frees stays free, as it would on a real disk."""
         filler = self.home / "filler"
         with filler.open("wb", buffering=0) as file:
             try:

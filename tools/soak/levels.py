@@ -1,4 +1,4 @@
-"""What an idle and empty service uses, and how much more it may use after the soak."""
+"""Finds leaks by comparing the resources of an idle, empty service before and after the soak."""
 
 import shutil
 from collections import Counter
@@ -10,10 +10,10 @@ import processes
 from check import Check
 from service import Service
 
-# An allocator keeps some of what the busiest moment needed.
+# The allocator keeps some of the memory from the busiest moment.
 MEMORY_SLACK_MIB = 48
 DISK_SLACK_KIB = 64
-# Idle connections stay in their pools, so they are held against the pools' sizes. A sweep makes 64 requests at once.
+# Idle connections stay pooled, so their limit is the pool's size. A sweep makes 64 S3 requests at once.
 POOLS = {f"port {database.PORT}": ("PostgreSQL", 16), f"port {bucket.PORT}": ("S3", 64 + 16)}
 # The audit log never expires, and a killed worker's row stays for an hour.
 GROWING_TABLES = {"audit", "workers"}
@@ -24,11 +24,11 @@ class Level:
     amount: int
     slack: int = 0
     ceiling: int | None = None
-    # What makes it up, for a miss.
+    # The things that were counted, which a failed check lists.
     parts: tuple[str, ...] = ()
 
 
-# By group, and then by what is measured.
+# The measurements, by group and then by name.
 Levels = dict[str, dict[str, Level]]
 
 

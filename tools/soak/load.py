@@ -1,4 +1,4 @@
-"""Sends samples as a gateway would: through either server, and again until one is acknowledged."""
+"""Sends samples as a gateway would: through both servers in turn, retrying each until it is acknowledged."""
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -27,7 +27,7 @@ class Load:
         self.seconds: list[float] = []
 
     def send(self, samples: list[Sample]) -> None:
-        """Returns at once."""
+        """Starts sending the samples in the background. `finish` waits for them."""
         for sample, (client, sender) in zip(samples, self.senders):
             self.sending.append(sender.submit(self.deliver, client, sample))
 

@@ -1,4 +1,4 @@
-"""Sends submissions through the API while it breaks the service. `docs/soak.md` says what is checked."""
+"""Sends submissions through the API while it breaks the service. `docs/figures.md` says what is checked."""
 
 import argparse
 import os
@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from course import soak
+from scenario import soak
 from waiting import Stuck
 
 CACHE = Path(os.environ.get("VIVARIUM_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache",

@@ -1,10 +1,10 @@
-"""A switch in the soak's network namespace, with a cable to each host's own."""
+"""Builds the soak's private network: a bridge, with a veth pair to each host's network namespace."""
 
 import subprocess
 from pathlib import Path
 
 SWITCH = "switch"
-# Where PostgreSQL, the S3 server and the clients are. No route leads out of this network.
+# The address of PostgreSQL, the S3 server and the clients. No route leads out of this network.
 HUB = "192.0.2.1"
 
 
@@ -14,7 +14,7 @@ def ip(command: str) -> None:
 
 def make_switch() -> None:
     ip("link set dev lo up")
-    # Without an address of its own, a bridge takes a port's, and changes it when that is unplugged.
+    # A bridge without its own MAC address takes a port's, and changes it when that port is unplugged.
     ip(f"link add name {SWITCH} address 02:00:00:00:00:01 up type bridge")
     ip(f"address add {HUB}/24 dev {SWITCH}")
 
@@ -35,5 +35,5 @@ class Cable:
         ip(f"link set dev {self.name} master {SWITCH}")
 
     def cut(self) -> None:
-        """The link stays up and packets vanish, so neither end is told."""
+        """Drops all packets but leaves the link up, so that neither end is notified."""
         ip(f"link set dev {self.name} nomaster")

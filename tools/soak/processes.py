@@ -1,4 +1,4 @@
-"""Reads /proc, which shows only the soak's own processes."""
+"""Lists, measures and kills processes through /proc, which shows only the soak's own PID namespace."""
 
 import os
 import signal
@@ -40,7 +40,7 @@ def kill(pids: list[int]) -> None:
 
 
 def descriptors(pid: int) -> list[str]:
-    """What each one is open on. A TCP socket is `port N`, by its far end."""
+    """Returns the target of each open descriptor. A TCP socket appears as `port N`, with its remote port."""
     rows = [line.split() for line in Path(f"/proc/{pid}/net/tcp").read_text().splitlines()[1:]]
     ports = {f"socket:[{row[9]}]": f"port {int(row[2].split(':')[1], 16)}" for row in rows}
     targets = []
@@ -51,6 +51,6 @@ def descriptors(pid: int) -> list[str]:
 
 
 def anonymous_bytes(pid: int) -> int:
-    """Unlike the whole resident set, this does not grow as more of the program's file is read."""
+    """Returns anonymous memory, which unlike the resident set does not grow as the program's file is paged in."""
     status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
     return sum(int(status[field].split()[0]) for field in ("RssAnon", "RssShmem", "VmSwap")) << 10

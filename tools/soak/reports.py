@@ -1,4 +1,4 @@
-"""Holds what the service stored against what it acknowledged, and against the truth about each sample."""
+"""Checks the stored reports against the acknowledged submissions and against each sample's expected result."""
 
 import hashlib
 from collections import Counter
@@ -10,8 +10,8 @@ from samples import Sample
 from service import Service
 
 
-def untruth(sample: Sample, report: Any) -> str | None:
-    """`inconclusive` is true of anything, if it says why."""
+def report_error(sample: Sample, report: Any) -> str | None:
+    """Returns what is wrong with a report, or None. `inconclusive` is always acceptable if a gap explains it."""
     verdict = report["verdict"]
     if verdict == "inconclusive":
         return None if report["gaps"] else "is inconclusive without a gap"
@@ -50,7 +50,7 @@ def fetch(service: Service, receipts: list[Receipt]) -> tuple[Check, dict[Receip
 
 def verdicts(reports: dict[Receipt, Any]) -> Check:
     misses = [f"submission {receipt.id}, {receipt.sample.name}, {fault}" for receipt, report in reports.items()
-              if (fault := untruth(receipt.sample, report))]
+              if (fault := report_error(receipt.sample, report))]
     counts = Counter(report["verdict"] for report in reports.values())
     scripts = {receipt.sample for receipt in reports if receipt.sample.output is not None}
     figures = (f"{', '.join(f'{count} {verdict}' for verdict, count in counts.most_common())}; "
@@ -59,7 +59,7 @@ def verdicts(reports: dict[Receipt, Any]) -> Check:
 
 
 def conclusions(reports: dict[Receipt, Any], allowed: int) -> Check:
-    """Without this, a service that gave up on everything would pass."""
+    """Limits the number of inconclusive reports, or a service that gave up on everything would pass."""
     causes = {receipt.sample.name: report["gaps"][:1] for receipt, report in reports.items()
               if report["verdict"] == "inconclusive"}
     listed = [f"{name}: {cause}" for name, cause in causes.items()]

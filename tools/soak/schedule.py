@@ -11,11 +11,11 @@ from service import Service
 from waiting import wait_until, within
 
 SUBMISSIONS_PER_ROUND = 40
-# One for each worker beforehand, and enough to send to both servers during the fault.
+# A round needs one submission for each worker beforehand, and enough for both servers during the fault.
 LEAST_PER_ROUND = 6
-# A run may end just before its fault. A kind that has never struck gets this many further rounds.
+# A run may end just before its fault. A fault that has never had an effect gets this many extra rounds.
 EXTRA_ROUNDS = 3
-# The most from the start of work to the fault, which so meets it at any stage.
+# The longest random delay between the start of work and the fault, so that a fault can hit any stage.
 GUEST_DELAY_SECONDS, STATIC_DELAY_SECONDS = 2.5, 0.3
 
 
@@ -56,7 +56,7 @@ class Schedule:
             time.sleep(pause)
             scene = Scene(service, load, worker, not self.struck[fault], lambda: load.send(others))
             if scene.running and is_busy():
-                started, effect = time.strftime("%H:%M:%S", time.gmtime()), fault.strike(scene)
+                started, effect = time.strftime("%H:%M:%S", time.gmtime()), fault.inject(scene)
                 self.struck[fault] += effect is not None
                 print(f"{started}  {fault.name}: {effect or 'no effect was seen'}", flush=True)
                 break

@@ -1,4 +1,4 @@
-"""The service under test: two servers and two workers, around one database and one bucket."""
+"""Runs the service under test: two servers and two workers that share one database and one bucket."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from waiting import Stuck, wait_until
 class Service:
     """Only the first server and the first worker are ever killed. A restart would hide what the others leak."""
 
-    def __init__(self, program: Path, lender: Path, weed: Path, folder: Path) -> None:
+    def __init__(self, program: Path, guest_home: Path, weed: Path, folder: Path) -> None:
         state, logs = folder / "state", folder / "logs"
         state.mkdir()
         state.chmod(0o755)
@@ -28,7 +28,7 @@ class Service:
             serve = ["serve", "--workers", "0", "--listen", f"{cable.address}:{client.PORT}"]
             arguments = serve if name.startswith("server") else ["worker", "--workers", "1"]
             self.hosts.append(Host(name, cable, program, arguments, state / name, logs / name))
-            self.hosts[-1].make_home(lender)
+            self.hosts[-1].make_home(guest_home)
         self.servers, self.workers = self.hosts[:2], self.hosts[2:]
         token = self.servers[0].command("token", "create", "soak", "--role", "admin")
         self.clients = [Client(server.cable.address, token) for server in self.servers]
@@ -52,7 +52,7 @@ class Service:
         wait_until("both servers were healthy and both workers took work", self.is_well)
 
     def running(self) -> list[list[str]]:
-        """Each analysis's id and attempt."""
+        """Returns the id and attempt of each running analysis."""
         return self.database.rows("SELECT id, attempt FROM analyses WHERE status = 'running'")
 
     def backlog(self) -> int:
@@ -63,7 +63,7 @@ class Service:
             for summary in page:
                 if (answer := self.api.send("DELETE", f"analyses/{summary['id']}")).status != 204:
                     raise Stuck(f"deleting submission {summary['id']} gave {answer}")
-        # What an interrupted write left is held for six hours, which are cut short here.
+        # Objects from interrupted writes are held for six hours, so this expires their holds at once.
         self.database.rows("UPDATE holds SET expires = '-infinity' WHERE expires > now()")
 
     def stop(self) -> None:

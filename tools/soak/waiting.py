@@ -1,9 +1,9 @@
-"""Waits for a condition, but never for ever."""
+"""Polls for a condition, with a timeout."""
 
 import time
 from collections.abc import Callable
 
-PATIENCE_SECONDS = 240
+TIMEOUT_SECONDS = 240
 
 
 class Stuck(Exception):
@@ -20,5 +20,5 @@ def within(seconds: float, condition: Callable[[], object], pause: float = 0.25)
 
 
 def wait_until(what: str, condition: Callable[[], object]) -> None:
-    if not within(PATIENCE_SECONDS, condition):
-        raise Stuck(f"waited {PATIENCE_SECONDS} seconds in vain until {what}")
+    if not within(TIMEOUT_SECONDS, condition):
+        raise Stuck(f"waited {TIMEOUT_SECONDS} seconds in vain until {what}")

@@ -1,4 +1,4 @@
-//! What a jail that a sample has taken over may hand back, through all in the server that reads it.
+//! Tests the code that reads a jail's output against the forged and fuzzed data that a compromised jail could send.
 
 use std::path::Path;
 

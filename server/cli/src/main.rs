@@ -1,4 +1,4 @@
-//! The `vivarium` command.
+//! Starts the `vivarium` program: as a command, or re-executed as a jail or as the private database's keeper.
 
 mod batch;
 mod commands;

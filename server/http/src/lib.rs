@@ -1,4 +1,4 @@
-//! Everything that answers on a socket: the API, the pages and the gateways' protocols.
+//! Serves everything that listens on a socket: the REST API, the web pages and the gateway protocols.
 
 pub mod api;
 pub mod gateway;
@@ -13,17 +13,17 @@ use tokio::net::TcpListener;
 
 use self::gateway::cuckoo;
 pub use self::serving::Service;
-use self::serving::listen::{HEAD_PATIENCE, accept, linger, speak_http};
+use self::serving::listen::{HEAD_TIMEOUT, accept, linger, serve_http};
 use self::serving::metrics;
 
-/// The pages, the API and the Cuckoo routes.
+/// Serves the web pages, the API and the Cuckoo routes until the service closes.
 pub async fn serve(listener: TcpListener, service: Arc<Service>) {
     let routes = api::router(&service).merge(pages::router(&service)).merge(cuckoo::router(&service));
     let router = routes.layer(from_fn_with_state(service.clone(), metrics::observe));
     accept(listener, &service.closing, |mut stream, peer| {
         let (router, service) = (router.clone(), service.clone());
         async move {
-            speak_http(&mut stream, peer, router, service, HEAD_PATIENCE).await;
+            serve_http(&mut stream, peer, router, service, HEAD_TIMEOUT).await;
             linger(stream).await;
         }
     })

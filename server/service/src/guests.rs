@@ -1,4 +1,5 @@
-//! Builds the configured guests before a sample needs them, renews them by age, and when idle bakes further personas.
+//! Builds the configured guests before a sample needs them, renews old snapshots, and bakes more personas when the
+//! service is idle.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,14 +15,14 @@ use vivarium_store::blocking::blocking;
 
 use super::logs::note_failure;
 
-/// Between two looks at whether the service is idle.
+/// How often to check whether the service is idle.
 const INTERVAL: Duration = Duration::from_secs(10);
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
-/// After a build that failed, this doubles up to the next.
+/// The delay after a failed build. It doubles with each failure, up to `AFTER_ROTATION`.
 const FIRST_RETRY: Duration = Duration::from_secs(15);
-/// Until the next look at the personas, when all are fresh or one could not be baked.
+/// The delay before the personas are checked again, after all were fresh or one failed to bake.
 const AFTER_ROTATION: Duration = Duration::from_secs(3600);
-/// A service that has not been idle for this long renews an old snapshot beside its runs.
+/// A service that has been busy for this long renews an old snapshot while it runs samples.
 const MAX_BUSY: Duration = Duration::from_secs(3600);
 const SNAPSHOT_BYTES: u64 = 2 << 30;
 
@@ -75,7 +76,7 @@ pub async fn keep_fresh(store: Arc<Store>, is_prepared: Arc<AtomicBool>) {
     }
 }
 
-/// Returns whether there was anything to do, for any guest that has been needed so far.
+/// Bakes one snapshot for a template that is in use. Returns whether there was one to bake.
 fn bake_next(store: &Store, count: usize) -> Result<bool> {
     for name in Recipe::names() {
         let recipe = store.installation.recipe(name)?;

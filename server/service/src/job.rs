@@ -1,4 +1,4 @@
-//! One analysis in a worker: fetch its files, send it through the pipeline, and store what came of it.
+//! Runs one job in a worker: fetches its files, sends them through the pipeline, and stores the result.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -26,7 +26,7 @@ use super::logs::note_failure;
 
 const PREVIEW_INTERVAL: Duration = Duration::from_millis(400);
 
-/// What a worker keeps of a job while it runs.
+/// A worker's state for one running job.
 pub struct Running {
     pub job: Job,
     pub oversight: Arc<Oversight>,
@@ -41,10 +41,10 @@ impl Running {
         Self { job, oversight: Arc::default(), is_watched, progress: watch::Sender::default(), standby }
     }
 
-    /// An error is a fault of this host or of the store. The job may then still be held.
+    /// Runs the job and stores its result. An error is a fault of this host or the store, and may leave the job leased.
     pub async fn carry_out(self: Arc<Self>, store: Arc<Store>) -> Result<()> {
         let (job, started) = (&self.job, Instant::now());
-        // The folder must outlast the storing of its files.
+        // The evidence folder is deleted when it is dropped, so it must live until its files are stored.
         let (outcome, _folder) = tokio::select! {
             done = self.examine(&store) => done?,
             () = self.publish(&store) => unreachable!("publishing never ends"),
@@ -57,7 +57,7 @@ impl Running {
             .iter()
             .find(|gap| gap.code == GapCode::InternalError && verdict == Verdict::Inconclusive);
         let fault = fault.map_or(Ok(()), |gap| Err(anyhow!(gap.detail.clone())));
-        // After the last try, whatever the run left is better than nothing.
+        // A run with an internal error is retried. On the last try, its partial result is stored instead.
         if fault.is_err() && job.failures + 1 < MAX_TRIES {
             return fault;
         }
@@ -95,7 +95,7 @@ impl Running {
             found.map(|(run, files)| store.fetch(&files, folder).map(|()| run)).transpose()
         };
         let first_look = |report: &Report| {
-            note_failure("store an early verdict", runtime.block_on(store.note_first_look(job, report)));
+            note_failure("store an early verdict", runtime.block_on(store.store_early_verdict(job, report)));
         };
         let shortcuts = Shortcuts {
             stored_runs: (!job.forced && job.failures == 0).then_some(&stored_run),
@@ -109,7 +109,7 @@ impl Running {
         Ok((Outcome { inventory, runs: analysis.reusable, ..Outcome::of(analysis.report) }, analysis.evidence))
     }
 
-    /// Keeps the database's view of the progress current. None of it is worth failing the job for.
+    /// Writes the job's progress to the database. Errors are ignored, since progress is not worth failing the job for.
     async fn publish(self: &Arc<Self>, store: &Arc<Store>) {
         let mut changes = self.progress.subscribe();
         let write = async {
@@ -129,7 +129,7 @@ impl Running {
         tokio::join!(write, look);
     }
 
-    /// Ends when nothing publishes the progress any more.
+    /// Updates the live preview until `publish` stops listening.
     fn preview(&self, store: &Store) -> Result<()> {
         let Some(run) = self.oversight.run.get() else { return Ok(()) };
         let mut jail = analyst::previews(run, &store.installation.rules.current()?, &self.oversight.cancellation)?;

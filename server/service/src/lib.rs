@@ -1,4 +1,4 @@
-//! The long-running parts: workers, webhooks and upkeep.
+//! Contains the service's long-running tasks: workers, webhook delivery, guest building and maintenance.
 
 pub mod guests;
 mod job;
@@ -16,7 +16,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use vivarium_engine::installation::Installation;
 use vivarium_store::Store;
 
-/// Runs a command that needs the store, and leaves the store in order however the command ends.
+/// Opens the store, runs a command, and closes the store whether or not the command succeeds.
 pub fn with_store<T>(command: impl AsyncFnOnce(Arc<Store>) -> Result<T>) -> Result<T> {
     let installation = Installation::open()?;
     let runtime = runtime()?;
@@ -26,7 +26,7 @@ pub fn with_store<T>(command: impl AsyncFnOnce(Arc<Store>) -> Result<T>) -> Resu
         store.close().await;
         done
     });
-    // A thread may still be building a guest that nobody waits for.
+    // A thread may still be building a guest that is no longer needed, so this does not wait for threads.
     runtime.shutdown_background();
     vivarium_sandbox::home::remove_all_scratch();
     done
@@ -34,7 +34,7 @@ pub fn with_store<T>(command: impl AsyncFnOnce(Arc<Store>) -> Result<T>) -> Resu
 
 fn runtime() -> Result<tokio::runtime::Runtime> {
     enable_tls();
-    // Each waiting client holds a connection.
+    // Each waiting client holds a connection, so the limit on open files is raised.
     let (_, most) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, most.min(1 << 16), most)?;
     Ok(tokio::runtime::Builder::new_multi_thread().enable_all().build()?)
@@ -42,7 +42,7 @@ fn runtime() -> Result<tokio::runtime::Runtime> {
 
 /// Call this before making an HTTP client.
 pub fn enable_tls() {
-    // Fails only if it is installed already.
+    // This fails only if a provider is already installed.
     #[expect(deprecated, reason = "it lacks only post-quantum key exchange, and the database's driver uses it too")]
     let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -1,5 +1,5 @@
-//! The log on standard error: one JSON object on a line, or plain text for a terminal.
-//! It names tokens, samples and routes, and never holds a secret, a query string or a sample's name.
+//! Sets up logging to standard error, as JSON lines or as plain text for a terminal. The log may hold token names,
+//! sample hashes and routes, but never a secret, a query string or a sample's name.
 
 use std::io::{IsTerminal, stderr};
 
@@ -12,7 +12,7 @@ use vivarium_engine::causes::describe;
 pub fn start() -> Result<()> {
     let chosen = std::env::var("VIVARIUM_LOG").map_or(Ok(Level::INFO), |level| level.parse());
     let level = chosen.ok().context("VIVARIUM_LOG is one of error, warn, info and debug")?;
-    // Libraries log URLs and statements, so only our own crates, whose names begin alike, may log.
+    // Libraries log URLs and SQL statements, so only the `vivarium` crates may log.
     let logs = tracing_subscriber::registry().with(Targets::new().with_target("vivarium", level));
     let lines = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false);
     if stderr().is_terminal() {
@@ -23,7 +23,7 @@ pub fn start() -> Result<()> {
     Ok(())
 }
 
-/// For a step of a loop that tries again by itself.
+/// Logs an error and discards it, for callers that retry or can go on without the result.
 pub fn note_failure<T>(step: &str, result: Result<T>) -> Option<T> {
     let is_stopping = |error: &anyhow::Error| matches!(error.downcast_ref(), Some(sqlx::Error::PoolClosed));
     if let Some(error) = result.as_ref().err().filter(|error| !is_stopping(error)) {

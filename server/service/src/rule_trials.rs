@@ -1,4 +1,4 @@
-//! Tries rules that are not in force on the evidence of stored analyses, and changes nothing.
+//! Tries candidate rules on the evidence of stored analyses, without changing anything.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use vivarium_store::summary::Status;
 
 const SEARCH_PAGE: u32 = 500;
 
-/// On the newest `most` analyses that a search finds and that still have their evidence.
+/// Tries the rules on the newest `most` analyses that a search finds and that still have their evidence.
 pub async fn on_stored(
     store: &Arc<Store>,
     actor: &Actor,

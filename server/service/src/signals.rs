@@ -1,4 +1,4 @@
-//! What SIGINT, SIGTERM and SIGHUP do. Jails die with this process by themselves.
+//! Handles SIGINT, SIGTERM and SIGHUP. Jails need no handling here, because they die with this process.
 
 use std::sync::OnceLock;
 use std::thread;
@@ -13,25 +13,25 @@ static STOP: OnceLock<Stop> = OnceLock::new();
 /// The two steps in which a long-running command ends.
 #[derive(Clone, Default)]
 pub struct Stop {
-    /// Take no new work.
+    /// Cancelled by the first signal, after which no new work is taken.
     pub drain: CancellationToken,
-    /// Hand back what is under way.
+    /// Cancelled by the second signal, after which running jobs go back to the queue.
     pub hurry: CancellationToken,
 }
 
-/// From now on each signal takes the next step, and only the one after the last ends the process outright.
+/// Enables graceful shutdown: the first signal drains, the second hurries, and only the third ends the process.
 pub fn stop_in_steps() -> Stop {
     STOP.get_or_init(Stop::default).clone()
 }
 
-/// Call this before any other thread exists.
+/// Starts the thread that handles signals. Call it before any other thread exists, so that all inherit the signal mask.
 pub fn take_over() -> Result<()> {
     let mut signals = SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM]);
-    // `nohup` has it ignored, and waiting for it would undo that.
+    // `nohup` ignores SIGHUP, and waiting for the signal would undo that.
     // SAFETY: ignoring a signal runs no code.
     if !matches!(unsafe { signal(Signal::SIGHUP, SigHandler::SigIgn) }?, SigHandler::SigIgn) {
         signals.add(Signal::SIGHUP);
-        // SAFETY: nor does the default action.
+        // SAFETY: restoring the default action installs no handler.
         unsafe { signal(Signal::SIGHUP, SigHandler::SigDfl) }?;
     }
     signals.thread_block()?;

@@ -1,4 +1,4 @@
-//! What `serve` does for the store in the background: retention, and sharing rules.
+//! Runs the background maintenance of `vivarium serve`: applying retention, and synchronising rules between hosts.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,9 +10,10 @@ use vivarium_store::notifications::Notification;
 use super::logs::note_failure;
 
 const INTERVAL: Duration = Duration::from_secs(10);
-/// Lets a busy service handle many finished analyses in one pass.
+/// This pause lets a busy service handle many finished analyses in one pass.
 const REST: Duration = Duration::from_millis(500);
-/// Adding up the objects reads all their rows, so it gets at most this share of the time.
+/// Summing the objects' sizes reads all their rows, so the next check waits this many times as long as the last took,
+/// up to a minute.
 const SIZE_CHECK_SHARE: u32 = 100;
 
 pub async fn retain(store: Arc<Store>) {
@@ -32,7 +33,7 @@ pub async fn retain(store: Arc<Store>) {
     }
 }
 
-/// Workers also do this before each job.
+/// Synchronises the rules periodically. Workers also do it before each job.
 pub async fn share_rules(store: Arc<Store>) {
     loop {
         let is_shared = note_failure("share the rules with the other hosts", store.share_rules().await).is_some();

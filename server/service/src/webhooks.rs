@@ -1,4 +1,4 @@
-//! Delivers the outbox to one destination that the operator listed. No submitter can name another.
+//! Sends queued deliveries to a webhook. Only the operator's settings can name a destination; a submitter cannot.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,19 +17,19 @@ use vivarium_store::notifications::Notification;
 
 use super::logs::note_failure;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const AT_ONCE: i64 = 16;
 /// The delay doubles from a second up to this, so that the tries span about a day.
 const MAX_DELAY: Duration = Duration::from_secs(3600);
 const MAX_TRIES: i32 = 36;
 const RETRY_CHECK: Duration = Duration::from_secs(1);
 
-/// A redirect or a proxy from the environment would lead somewhere that is not listed.
+/// Returns a client that ignores redirects and proxy variables, which could lead to a host that is not listed.
 pub fn client() -> Result<Client> {
     Ok(Client::builder()
         .redirect(redirect::Policy::none())
         .no_proxy()
-        .timeout(PATIENCE)
+        .timeout(TIMEOUT)
         .user_agent("Vivarium")
         .build()?)
 }
@@ -37,7 +37,7 @@ pub fn client() -> Result<Client> {
 pub async fn deliver(store: Arc<Store>, client: Client, webhook: Webhook) {
     let mut notifications = store.notifications.subscribe();
     loop {
-        let due = store.take_deliveries(&webhook.name, AT_ONCE, 2 * PATIENCE).await;
+        let due = store.take_deliveries(&webhook.name, AT_ONCE, 2 * TIMEOUT).await;
         let due = note_failure("read the webhooks' outbox", due).unwrap_or_default();
         if due.is_empty() {
             let _ =

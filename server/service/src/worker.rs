@@ -1,4 +1,4 @@
-//! A worker: takes analyses from the queue while it has room, and keeps their leases alive.
+//! Runs a worker, which claims jobs from the queue while it has free slots and renews their leases.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -22,11 +22,11 @@ use super::job::Running;
 use super::logs::note_failure;
 use crate::signals::Stop;
 
-/// A host on which every job fails waits longer each time, up to this, and so cannot fail the whole queue.
+/// A host on which every job fails backs off exponentially, up to this, so that it cannot fail the whole queue.
 const MAX_PAUSE: Duration = Duration::from_secs(64);
-/// For jails to end, and the database to hear of it.
+/// How long a stopping worker waits for its jails to end and its jobs to be requeued.
 const HANDING_BACK: Duration = Duration::from_secs(5);
-/// Analyses at once beside the guests, so that a mail which needs none does not wait for one.
+/// Extra slots for analyses that need no guest, so that such a mail does not wait for one.
 const GUESTLESS_SLOTS: usize = 4;
 
 pub struct Worker {
@@ -50,7 +50,7 @@ pub fn host_name() -> String {
 }
 
 impl Worker {
-    /// With no slots it only takes analyses back from workers that died.
+    /// Creates a worker. With no slots, it only requeues the analyses of workers that died.
     pub fn new(store: Arc<Store>, slots: u32) -> Self {
         let (slots, now) = (slots.cast_signed(), Instant::now());
         Self {
@@ -76,7 +76,8 @@ impl Worker {
         }
     }
 
-    /// A second set of guests beside a service's would slow that service's runs down, hence `defers`.
+    /// Restricts the worker to one batch. With `defers`, it leaves the work to any service on this host, whose runs a
+    /// second set of guests would slow down.
     pub fn for_batch(mut self, batch: i64, defers: bool) -> Self {
         (self.state.only_batch, self.defers) = (Some(batch), defers);
         self
@@ -87,14 +88,14 @@ impl Worker {
         self
     }
 
-    /// Returns once it has drained.
+    /// Takes and runs jobs until `stop` is triggered and the worker has drained.
     pub async fn run(mut self, stop: Stop) {
         let (mut notifications, mut beat) = (self.store.notifications.subscribe(), interval(HEARTBEAT));
         beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let patience = Duration::from_secs(self.store.installation.settings.service.drain_seconds.into());
+        let drain_time = Duration::from_secs(self.store.installation.settings.service.drain_seconds.into());
         let out_of_time = async {
             stop.drain.cancelled().await;
-            tokio::select! { () = sleep(patience) => {}, () = stop.hurry.cancelled() => {} }
+            tokio::select! { () = sleep(drain_time) => {}, () = stop.hurry.cancelled() => {} }
         };
         tokio::pin!(out_of_time);
         while !(stop.drain.is_cancelled() && self.running.is_empty()) {
@@ -137,7 +138,8 @@ impl Worker {
                 let is_service = |other: &WorkerState| other.host == self.state.host && other.only_batch.is_none();
                 self.is_deferring = self.store.workers().await?.iter().any(is_service);
             }
-            // After the database was away, every lease has run out. Their holders get the time to renew them.
+            // Every lease has expired after a database outage, so other workers get time to renew theirs before any is
+            // reaped.
             if self.in_contact_since.elapsed() > 2 * HEARTBEAT {
                 self.store.reap().await?;
             }
@@ -146,7 +148,7 @@ impl Worker {
         note_failure("reach the queue", in_time(beat).await);
     }
 
-    /// A job whose lease is gone was cancelled, or given to another worker.
+    /// Renews the leases, and stops each job that has lost its lease by being cancelled or given to another worker.
     async fn renew(&self) -> Result<()> {
         let held: Vec<_> = self.running.values().map(|running| (running.job.id, running.job.attempt)).collect();
         let renewed = self.store.renew(&held).await?;
@@ -163,7 +165,8 @@ impl Worker {
         let is_able =
             !self.is_deferring && Instant::now() >= self.paused_until && self.store.check_space_to_work().is_ok();
         while is_able && self.has_free_guest() {
-            // When a worker dies, all of its analyses are suspects. Trying them apart spares the innocent ones.
+            // Any of a dead worker's jobs may have killed it. Retrying them one at a time keeps one bad sample from
+            // failing the rest.
             let may_retry = self.running.values().all(|running| running.job.failures == 0);
             let Some(job) = self.store.claim(self.state.only_batch, may_retry).await? else { break };
             self.start(job);
@@ -197,7 +200,7 @@ impl Worker {
         let (id, result) = ended.unwrap_or_else(|panic| (panic.id(), Err(panic.into())));
         self.running.remove(&id);
         self.faults = if result.is_ok() { 0 } else { self.faults.saturating_add(1) };
-        // One sample can cause as many faults in a row as it has tries.
+        // One bad sample can cause `MAX_TRIES` faults in a row, so only further faults count against this host.
         let excess = self.faults.checked_sub(MAX_TRIES.cast_unsigned() + 1);
         self.state.problem = excess.and(result.err()).map(|error| describe(&error));
         self.paused_until = Instant::now()
@@ -215,7 +218,7 @@ impl Worker {
     }
 }
 
-/// If even the failure cannot be recorded, the lease runs out and has the same effect.
+/// Runs a job, and records its failure if it fails. If recording fails too, the lease expires, with the same effect.
 async fn attempt(store: Arc<Store>, running: Arc<Running>) -> Result<()> {
     let Err(error) = running.clone().carry_out(store.clone()).await else { return Ok(()) };
     if running.oversight.cancellation.is_cancelled() {
@@ -224,7 +227,8 @@ async fn attempt(store: Arc<Store>, running: Arc<Running>) -> Result<()> {
     if error.is::<NeedsGuest>() {
         return store.release_for_a_guest(&running.job).await;
     }
-    // A full disk or an object store that is away is not the sample's doing, and the queue keeps it meanwhile.
+    // A full disk or an unreachable object store is not the sample's fault, so the job is requeued without using up a
+    // try.
     let fitness = async {
         store.check_space_to_work()?;
         store.check_objects_as_worker().await

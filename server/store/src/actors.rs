@@ -1,4 +1,4 @@
-//! Who may do what: roles, and the tokens that carry them.
+//! Defines actors (users, API tokens and local callers) and their roles, and creates, rotates and revokes tokens.
 
 use std::net::IpAddr;
 
@@ -38,7 +38,7 @@ pub enum Role {
 pub enum Kind {
     Token,
     User,
-    /// The command line, on a host that has the database, or a protocol without credentials.
+    /// The command line on a host with database access, or a gateway protocol that has no credentials.
     Local,
 }
 
@@ -49,7 +49,7 @@ pub struct Actor {
     pub name: String,
     pub role: Role,
     pub created: DateTime<Utc>,
-    /// Where its present request came from.
+    /// The client address of the current request.
     #[sqlx(skip)]
     pub address: Option<IpAddr>,
 }
@@ -63,13 +63,13 @@ impl Actor {
         Err(Refusal::Forbidden(format!("this needs the role {needed}, and {} has the role {held}", self.name)).into())
     }
 
-    /// The one owner whose submissions it sees, if it does not see all.
+    /// Returns the actor's own id if it may see only its own submissions, and `None` if it may see all.
     pub fn only_sees(&self) -> Option<i64> {
         (self.role == Role::Submit).then_some(self.id)
     }
 }
 
-/// 256 random bits, which is why a fast hash is enough to store them under.
+/// Returns 256 random bits in hex. They cannot be guessed, so a fast hash is enough for storing them.
 pub fn new_secret() -> Result<String> {
     let mut bytes = [0; 32];
     SystemRandom::new().fill(&mut bytes).ok().context("the host has no random numbers")?;
@@ -90,7 +90,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
 }
 
 impl Store {
-    /// `batch`, `operator`, or a gateway protocol.
+    /// Returns the built-in actor of this name: `batch`, `operator`, or the name of a gateway protocol.
     pub async fn local_actor(&self, name: &str) -> Result<Actor> {
         let one = sqlx::query_as("SELECT * FROM actors WHERE kind = 'local' AND name = $1").bind(name);
         Ok(one.fetch_one(&self.pool).await?)
@@ -113,7 +113,7 @@ impl Store {
         Ok(token)
     }
 
-    /// A new secret for the same owner, who keeps their submissions.
+    /// Replaces a token's secret and returns the new token. Its submissions stay with it.
     pub async fn rotate_token(&self, by: &Actor, name: &str) -> Result<String> {
         let token = format!("{TOKEN_PREFIX}{}", new_secret()?);
         self.set_secret(by, Kind::Token, name, Some(&hashed(&token))).await?;
@@ -135,7 +135,7 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Without a secret, it is revoked for good.
+    /// Replaces an actor's secret, or revokes the actor permanently if `secret` is `None`.
     pub async fn set_secret(&self, by: &Actor, kind: Kind, name: &str, secret: Option<&str>) -> Result<()> {
         if (by.kind, by.name.as_str()) != (kind, name) {
             by.require(Role::Admin)?;

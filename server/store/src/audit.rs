@@ -1,4 +1,5 @@
-//! Who did what. An entry names a sample only by its hash, so it can outlast the sample.
+//! Writes and reads the audit log. An entry names a sample only by its hash, so it can be kept after the sample is
+//! deleted.
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
@@ -41,12 +42,13 @@ pub(super) async fn record(
 }
 
 impl Store {
-    /// For an act that changes nothing else. Call it first: what cannot be recorded does not happen.
+    /// Records an action that changes nothing else in the database. Call it before the action, so that an action which
+    /// cannot be recorded does not happen.
     pub async fn audit(&self, actor: &Actor, action: &str, submission: Option<i64>, detail: &str) -> Result<()> {
         record(&mut *self.pool.acquire().await?, actor, action, submission, detail).await
     }
 
-    /// Newest first.
+    /// Returns one page of entries, newest first.
     pub async fn audit_log(&self, before: Option<i64>, limit: u32) -> Result<Vec<AuditEntry>> {
         let page = sqlx::query_as("SELECT * FROM audit WHERE id < $1 ORDER BY id DESC LIMIT $2");
         Ok(page.bind(before.unwrap_or(i64::MAX)).bind(i64::from(limit)).fetch_all(&self.pool).await?)

@@ -1,4 +1,5 @@
-//! The start of each of a report's lists, and how long they were. It is stored beside the report, as JSON.
+//! Builds a report's brief: a copy with every long list truncated, plus the lists' full lengths. It is stored beside
+//! the report as JSON, so that the summary page need not load the whole report.
 
 use std::collections::{HashMap, HashSet};
 
@@ -26,7 +27,7 @@ pub struct Brief {
 pub struct Counts {
     pub items: usize,
     pub processes: usize,
-    /// Those that were changed, and those that the guest kept from being changed.
+    /// The number of files that were changed. `refused_files` counts system files that the guest refused to change.
     pub files: usize,
     pub refused_files: usize,
     pub dropped: usize,
@@ -70,7 +71,7 @@ impl Brief {
                 *line = shorten(line, COMMAND_LINE_CHARACTERS);
             }
         }
-        // What was seen on the network tells more than what lay in memory.
+        // Indicators from the network are more telling than those from memory, so they sort first and survive the cut.
         report.indicators.sort_by_key(|indicator| (indicator.kind, indicator.sources.first().copied()));
         let mut seen = HashMap::new();
         report.indicators.retain(|indicator| {
@@ -80,7 +81,7 @@ impl Brief {
     }
 }
 
-/// Keeps the first few, all that something else in the report refers to, and those that hold any of them.
+/// Keeps the first few items, every item that the rest of the report refers to, and the ancestors of both.
 fn abridge_items(report: &mut Report) {
     let referred = report.findings.iter().map(|finding| finding.item).chain(report.gaps.iter().map(|gap| gap.item));
     let referred = referred.chain(report.runs.iter().map(|run| run.item)).chain(report.verdict_path.clone());

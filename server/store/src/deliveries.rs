@@ -1,4 +1,5 @@
-//! The webhooks' outbox. A delivery is queued in the transaction that causes it, and stays until it has arrived.
+//! Keeps the outbox of webhook deliveries. A delivery is queued in the same transaction as its event, and stays until
+//! it succeeds or runs out of retries.
 
 use std::time::Duration;
 
@@ -26,7 +27,8 @@ pub struct Delivery {
     pub summary: Summary,
 }
 
-/// Also tells of each delivered mail among them that is now worse than its gateway was told.
+/// Queues `event` for these submissions. Also queues `mail.proved_bad` for each delivered mail among them whose verdict
+/// is now worse than the one its gateway was given.
 pub(super) async fn announce(
     database: &mut PgConnection,
     submissions: &[i64],
@@ -44,7 +46,8 @@ pub(super) async fn announce(
     if worse.is_empty() { Ok(()) } else { queue(database, &worse, PROVED_BAD, None).await }
 }
 
-/// A destination that wants only some verdicts also hears when one of them is taken back.
+/// Queues a delivery for each matching webhook. One that filters by verdict is also notified when the verdict `before`
+/// matches, so that it learns when a verdict is withdrawn.
 async fn queue(database: &mut PgConnection, submissions: &[i64], event: &str, before: Option<Verdict>) -> Result<()> {
     let queue = sqlx::query(
         "INSERT INTO deliveries (webhook, submission, event) SELECT w.name, s.id, $2 FROM webhooks w, summaries s
@@ -58,7 +61,7 @@ async fn queue(database: &mut PgConnection, submissions: &[i64], event: &str, be
 }
 
 impl Store {
-    /// Makes the settings' destinations the ones that deliveries are queued for.
+    /// Replaces the webhooks in the database with those in the settings.
     pub async fn adopt_webhooks(&self) -> Result<()> {
         let webhooks = &self.installation.settings.webhooks;
         let mut transaction = self.pool.begin().await?;
@@ -77,8 +80,8 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Takes some that are due. If nothing more is heard of one, it is due again after `patience`.
-    pub async fn take_deliveries(&self, webhook: &str, most: i64, patience: Duration) -> Result<Vec<Delivery>> {
+    /// Claims up to `most` deliveries that are due. One that is not ended within `timeout` becomes due again.
+    pub async fn take_deliveries(&self, webhook: &str, most: i64, timeout: Duration) -> Result<Vec<Delivery>> {
         let take = sqlx::query_as(
             "WITH taken AS (
                 UPDATE deliveries SET tries = tries + 1, due = now() + $3 WHERE id IN (
@@ -87,12 +90,12 @@ impl Store {
             )
             SELECT * FROM taken JOIN summaries s ON s.id = submission",
         );
-        let mut taken: Vec<Delivery> = take.bind(webhook).bind(most).bind(patience).fetch_all(&self.pool).await?;
+        let mut taken: Vec<Delivery> = take.bind(webhook).bind(most).bind(timeout).fetch_all(&self.pool).await?;
         taken.iter_mut().for_each(|delivery| self.apply_policy(&mut delivery.summary));
         Ok(taken)
     }
 
-    /// With a delay, it is tried again after that. Without, it is over.
+    /// Schedules a retry after `delay`, or removes the delivery if there is no delay.
     pub async fn end_delivery(&self, delivery: i64, delay: Option<Duration>) -> Result<()> {
         let end = match delay {
             Some(delay) => {

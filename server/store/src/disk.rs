@@ -1,4 +1,5 @@
-//! Keeps a reserve on the disks that this host writes to, so that PostgreSQL and runs under way never meet a full one.
+//! Enforces a reserve of free space on the disks that this host writes to, so that PostgreSQL and running analyses
+//! never meet a full disk.
 
 use std::path::Path;
 
@@ -22,12 +23,13 @@ fn measure(folder: &Path) -> Result<(u64, u64)> {
 }
 
 impl Store {
-    /// Refuses if writing that much more would cut into the reserve.
+    /// Fails if writing `bytes` more would cut into the reserve.
     pub fn check_space(&self, bytes: u64) -> Result<()> {
         self.check_reserve(1, bytes)
     }
 
-    /// Workers may use half of it. Otherwise a queue that had filled the disk could never be worked off.
+    /// Fails if less than half the reserve is free. Workers may use the other half, because otherwise a queue that had
+    /// filled the disk could never drain.
     pub fn check_space_to_work(&self) -> Result<()> {
         self.check_reserve(2, 0)
     }

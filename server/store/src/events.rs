@@ -1,4 +1,4 @@
-//! A run's event log in pages, read from the object store from the nearest indexed line on.
+//! Reads one page of a run's event log from the object store, starting at the nearest indexed line.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -13,9 +13,9 @@ use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
 use super::Store;
 use super::paging::page_size;
 
-/// Part of the stored format: `evidence.line_offsets` is counted in these.
+/// The number of lines between two entries of `evidence.line_offsets`. It is part of the stored format.
 pub const LINES_PER_OFFSET: u64 = 1000;
-/// A page ends early once it has looked at this many lines or holds this much. `next` says where to go on.
+/// A page ends early when it reaches any of these three limits. Its `next` says where to continue.
 const MAX_LINES_READ: u64 = 1_000_000;
 const MAX_BYTES_READ: usize = 256 << 20;
 const MAX_PAGE_BYTES: usize = 4 << 20;
@@ -85,7 +85,7 @@ impl Store {
                 page.next = Some(line);
                 break;
             }
-            // The quotes in a sample's strings are escaped, so no string can pass for the field.
+            // Quotes inside JSON strings are escaped, so no string from a sample can be mistaken for the `event` field.
             if line < from || kind.as_ref().is_some_and(|kind| memchr::memmem::find(&bytes, kind.as_bytes()).is_none())
             {
                 continue;

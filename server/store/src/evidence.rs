@@ -1,4 +1,4 @@
-//! An evidence folder in the store: a list of paths in the database, and their bytes as objects.
+//! Stores and fetches evidence folders. The database lists the paths, and the object store holds the contents.
 
 use std::fs::{
     File, {self},
@@ -36,7 +36,8 @@ pub struct EvidenceFile {
 }
 
 impl EvidenceFile {
-    /// A sample, or something that it made, which must not reach a desktop as it is. So is any name that a jail made up.
+    /// Returns whether the file may be a sample or something that a sample made, which must not reach a desktop
+    /// unwrapped. Any unknown name counts as such, since a jail may have made it up.
     pub fn could_run(&self) -> bool {
         match self.path.split('/').collect::<Vec<_>>()[..] {
             [MANIFEST] | [RUNS, _, RUN_RECORD | EVENTS | STDOUT | STDERR | CAPTURE | SCREENSHOT | GUEST_STRINGS] => {
@@ -53,13 +54,14 @@ impl EvidenceFile {
 pub struct Inventory(pub(super) Vec<(EvidenceFile, Blob)>);
 
 impl Inventory {
-    /// The report is kept in the database, in revisions.
+    /// Hashes a folder's files. The report is left out, because the database keeps its revisions.
     pub fn of(folder: &Path) -> Result<Self> {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(folder) {
             let entry = entry?;
             let path = entry.path().strip_prefix(folder)?.to_str().unwrap_or_default();
-            // A jail chose some of these names. They go into archives and headers.
+            // A jail chose some of these names, and they end up in archives and HTTP headers, so only plain ones are
+            // kept.
             let is_plain = path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/.-_".contains(&byte));
             if entry.file_type().is_file() && is_plain && !path.is_empty() && path != REPORT {
                 let (sha256, size, line_offsets) = measure(entry.path(), entry.file_name() == EVENTS)?;
@@ -99,7 +101,7 @@ fn measure(path: &Path, is_log: bool) -> Result<(Sha256, u64, Vec<i64>)> {
     }
 }
 
-/// Makes the files part of an analysis, which from now on keeps their objects in place of the hold.
+/// Adds the files to an analysis and drops the hold. From then on, the analysis's references keep the objects alive.
 pub(super) async fn add(database: &mut PgConnection, analysis: i64, files: &[EvidenceFile], hold: Hold) -> Result<()> {
     sqlx::query("INSERT INTO evidence SELECT $1, * FROM unnest($2, $3) ON CONFLICT DO NOTHING")
         .bind(analysis)
@@ -127,27 +129,28 @@ impl Store {
         Ok(found.ok_or_else(|| Refusal::NotFound(format!("the evidence has no file {path:?}")))?)
     }
 
-    /// Less where the file ends sooner.
+    /// Reads `length` bytes from `start`, or fewer if the file ends sooner.
     pub async fn read_part(&self, file: &EvidenceFile, start: u64, length: u64) -> Result<Vec<u8>> {
         let range = start..start.saturating_add(length).min(file.size.cast_unsigned());
         let chunks: Vec<_> = self.objects.read(&file.sha256, Some(range)).await?.try_collect().await?;
         Ok(chunks.concat())
     }
 
-    /// For a thread that may block.
+    /// Opens an object for blocking reads. Call it only from a blocking thread.
     pub fn reader(&self, sha256: &str) -> Result<impl Read + Send + use<>> {
         let content = tokio::runtime::Handle::current().block_on(self.objects.read(sha256, None));
         Ok(SyncIoBridge::new(StreamReader::new(content.context("cannot read from the object store")?)))
     }
 
-    /// Lays files out in a scratch folder again. For a thread that may block.
+    /// Recreates an evidence folder in scratch space. Call it only from a blocking thread.
     pub fn unpack(&self, files: &[EvidenceFile]) -> Result<Evidence> {
         let evidence = Evidence::create(&self.installation.home)?;
         self.fetch(files, evidence.path())?;
         Ok(evidence)
     }
 
-    /// Into a folder that a jail is to read. For a thread that may block.
+    /// Copies files into `folder`, verifies their hashes and makes them readable for a jail. Call it only from a
+    /// blocking thread.
     pub fn fetch(&self, files: &[EvidenceFile], folder: &Path) -> Result<()> {
         for file in files {
             let path = folder.join(&file.path);

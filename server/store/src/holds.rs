@@ -1,5 +1,5 @@
-//! Which objects there are, and which are needed. An object is held before it is written, and removed only once
-//! nothing holds it or refers to it, so no crash loses one that is needed or strands one that is not.
+//! Writes objects and garbage-collects them. An object gets a temporary hold before it is written, and is removed only
+//! when it has neither a hold nor a reference. A crash therefore cannot lose a needed object or leak an unneeded one.
 
 use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -11,17 +11,18 @@ use super::objects::{Blob, s3};
 const UPLOADS_AT_ONCE: usize = 8;
 const REMOVALS_AT_ONCE: i64 = 64;
 
-/// Keeps objects until the evidence refers to them.
+/// Protects new objects from garbage collection until an analysis refers to them.
 #[derive(Clone, Copy)]
 pub struct Hold(pub(crate) i64);
 
 impl Store {
-    /// Fails unless the object store answers, and is the one that this database's evidence is in.
+    /// Fails unless the object store is reachable and is the one that holds this database's evidence.
     pub async fn check_objects(&self) -> Result<()> {
         self.check_mark(true).await
     }
 
-    /// A worker goes by the store that another process has chosen, even while that is still empty.
+    /// Does the same check for a worker, which must use the store that another process chose even if that is still
+    /// empty.
     pub async fn check_objects_as_worker(&self) -> Result<()> {
         self.check_mark(false).await
     }
@@ -45,10 +46,10 @@ impl Store {
         Ok(())
     }
 
-    /// Returns once all of them are durable.
+    /// Writes the blobs under a new hold, and returns once all of them are durable.
     pub async fn put(&self, blobs: &[&Blob]) -> Result<Hold> {
         let mut blobs = blobs.to_vec();
-        // One order of locking for everyone.
+        // Every writer locks the rows in the same order, which prevents deadlocks.
         blobs.sort_by(|a, b| a.sha256.cmp(&b.sha256));
         blobs.dedup_by(|a, b| a.sha256 == b.sha256);
         let hold = Hold(fastrand::i64(1..));
@@ -67,13 +68,13 @@ impl Store {
         let writes: Vec<_> = blobs.into_iter().map(|blob| self.objects.write(blob, &self.pool)).collect();
         let written = stream::iter(writes).buffer_unordered(UPLOADS_AT_ONCE).try_collect::<()>().await;
         if written.is_err() {
-            self.let_go(hold).await;
+            self.release_hold(hold).await;
         }
         written.map(|()| hold).context("cannot write to the object store")
     }
 
-    /// For objects that turned out not to be needed. If this fails, the hold still expires.
-    pub(crate) async fn let_go(&self, hold: Hold) {
+    /// Releases the hold on objects that turned out not to be needed. If this fails, the hold still expires.
+    pub(crate) async fn release_hold(&self, hold: Hold) {
         let expire = sqlx::query("UPDATE holds SET expires = '-infinity' WHERE holder = $1").bind(hold.0);
         let _ = expire.execute(&self.pool).await;
     }
@@ -109,7 +110,7 @@ impl Store {
             .bind(&questioned)
             .fetch_all(&mut *transaction)
             .await?;
-            // Until the commit, whoever wants to write one of these again waits for its row.
+            // Until the commit, a writer of one of these objects waits for its row, so the removal cannot race with it.
             sqlx::query("SET LOCAL idle_in_transaction_session_timeout = '10min'").execute(&mut *transaction).await?;
             futures_util::future::try_join_all(unneeded.iter().map(|sha256| self.objects.remove(sha256))).await?;
             transaction.commit().await?;

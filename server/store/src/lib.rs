@@ -1,5 +1,5 @@
-//! What the service keeps: PostgreSQL for records and the queue, an object store for bytes.
-//! Every process reaches the others only through these two.
+//! Stores the service's state: records and the queue in PostgreSQL, and file contents in an object store. Servers and
+//! workers communicate only through these two.
 
 pub mod actors;
 pub mod audit;
@@ -59,15 +59,15 @@ const CONNECTIONS: u32 = 12;
 /// A process that is frozen or cut off inside a transaction must not keep its locks.
 const SESSION: &str = "SET idle_in_transaction_session_timeout = '30s'";
 const QUEUE_CONNECTIONS: u32 = 3;
-const PATIENCE: Duration = Duration::from_secs(10);
-/// A connection that was in use this recently is not tested again. No database restarts faster.
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// A connection that was used this recently is not pinged before reuse, since no database restarts that fast.
 const FRESH: Duration = Duration::from_millis(100);
 
 pub struct Store {
     pub installation: Installation,
     pub fingerprint: String,
     pool: PgPool,
-    /// For claims and heartbeats, which no flood of requests may hold up.
+    /// A separate pool for claims and heartbeats, so that a flood of requests cannot delay them.
     queue_pool: PgPool,
     lookups: Lookups,
     pub objects: Objects,
@@ -122,7 +122,7 @@ impl Store {
     }
 }
 
-/// Whether there is a database, without making one.
+/// Returns whether a database exists, without creating one.
 pub fn exists(home: &Home) -> bool {
     outside_url().is_some() || Cluster::exists(home)
 }
@@ -134,7 +134,7 @@ pub fn outside_url() -> Option<String> {
 fn pool(options: &PgConnectOptions, connections: u32, session: &'static str) -> PgPool {
     PgPoolOptions::new()
         .max_connections(connections)
-        .acquire_timeout(PATIENCE)
+        .acquire_timeout(TIMEOUT)
         .test_before_acquire(false)
         .after_connect(move |connection, _| {
             Box::pin(async move { sqlx::query(session).execute(connection).await.map(drop) })
@@ -145,7 +145,7 @@ fn pool(options: &PgConnectOptions, connections: u32, session: &'static str) -> 
         .connect_lazy_with(options.clone())
 }
 
-/// No error repeats the URL, which may hold a password.
+/// Parses `DATABASE_URL`. No error quotes the URL, which may hold a password.
 fn outside(url: &str) -> Result<PgConnectOptions> {
     let is_postgres = ["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme));
     let options = url.parse().ok().filter(|_| is_postgres);
@@ -153,7 +153,7 @@ fn outside(url: &str) -> Result<PgConnectOptions> {
 }
 
 async fn migrate(options: &PgConnectOptions) -> Result<()> {
-    let connecting = tokio::time::timeout(PATIENCE, options.connect()).await.context("it does not answer");
+    let connecting = tokio::time::timeout(TIMEOUT, options.connect()).await.context("it does not answer");
     let place = options.get_socket().map_or(options.get_host().into(), |folder| folder.to_string_lossy());
     let mut connection = connecting
         .and_then(|connection| Ok(connection?))

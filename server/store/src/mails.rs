@@ -1,4 +1,5 @@
-//! What a gateway knows of a submission, and what it was told. A deferred mail finds its submission again here.
+//! Stores each mail's envelope and the action that its gateway was given, and matches a deferred mail to its earlier
+//! submission when the sender retries.
 
 use std::time::Duration;
 
@@ -18,9 +19,9 @@ use super::{Store, audit};
 
 /// How long a deferred mail may take to come back. Mail servers give up after five days.
 pub const RETURN_TIME: Duration = Duration::from_secs(5 * 86_400);
-/// Ten times what Postfix takes for one message.
+/// This is ten times the number of recipients that Postfix accepts for one message.
 pub const MAX_RECIPIENTS: usize = 10_000;
-/// Twice what SMTP allows an address. In UTF-8 it still fits an index entry.
+/// This is twice SMTP's limit on an address, and still fits an index entry in UTF-8.
 const MAX_NAME_CHARACTERS: usize = 512;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -48,7 +49,7 @@ pub struct Arrival {
     pub envelope: Envelope,
 }
 
-/// A Message-ID or an address, as it is stored and looked for.
+/// Normalises a Message-ID or an address for storing and searching.
 pub fn bare(name: &str) -> String {
     shorten(&name.trim().trim_start_matches('<').trim_end_matches('>').replace('\0', "\\x00"), MAX_NAME_CHARACTERS)
 }
@@ -76,7 +77,8 @@ pub(super) async fn record(database: &mut PgConnection, submission: i64, arrival
 }
 
 impl Store {
-    /// The submission of an earlier attempt that is still pending, or that has had no final answer.
+    /// Returns the submission from an earlier delivery attempt, if it is still pending or has had no answer but
+    /// `defer`.
     pub async fn rejoin(&self, actor: &Actor, arrival: &Arrival) -> Result<Option<i64>> {
         let earlier = sqlx::query_scalar(
             "SELECT max(s.id) FROM mails m JOIN submissions s ON s.id = m.submission WHERE identity = $1 AND owner = $2
@@ -92,7 +94,7 @@ impl Store {
         Ok(Some(id))
     }
 
-    /// When its gateway first handed this mail in, under any submission that it could still be returning from.
+    /// Returns when the gateway first submitted this mail, counting all its submissions within `RETURN_TIME`.
     pub async fn first_arrival(&self, summary: &Summary) -> Result<DateTime<Utc>> {
         let first = sqlx::query_scalar(
             "SELECT min(s.created) FROM mails m JOIN submissions s ON s.id = m.submission
@@ -103,8 +105,9 @@ impl Store {
         Ok(first.unwrap_or(summary.submitted))
     }
 
-    /// Notes what a mail's gateway is about to be told, and returns the summary to tell it from. That is read under
-    /// the analysis's lock, so a verdict is either in it or finds the mail marked as delivered.
+    /// Records the action that a mail's gateway is about to get, and returns the summary to answer from. The summary is
+    /// read under the analysis's lock, so a concurrent verdict either appears in it or finds the mail marked as
+    /// delivered.
     pub async fn answer(&self, actor: &Actor, summary: Summary) -> Result<Summary> {
         if summary.owner != actor.id || summary.mail.as_ref().is_none_or(|mail| mail.action == Some(summary.action)) {
             return Ok(summary);
@@ -112,7 +115,7 @@ impl Store {
         let mut transaction = self.pool.begin().await?;
         lock_analysis(&mut transaction, summary.analysis).await?;
         let mut summary = self.read_summary(&mut *transaction, summary.id).await?;
-        let (action, verdict) = (summary.action, summary.standing().map(|verdict| name_of(&verdict)));
+        let (action, verdict) = (summary.action, summary.effective_verdict().map(|verdict| name_of(&verdict)));
         sqlx::query("UPDATE mails SET action = $2, delivered = delivered OR $3, told = CASE WHEN delivered THEN told ELSE $4 END
             WHERE submission = $1")
             .bind(summary.id)

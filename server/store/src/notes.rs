@@ -1,4 +1,4 @@
-//! What analysts add to a file: tags, comments, and a verdict of their own. All belong to its hash.
+//! Stores analysts' tags, comments and verdict overrides. They belong to a file's hash, not to one submission.
 
 use std::collections::HashMap;
 
@@ -23,7 +23,8 @@ use super::{Store, audit, verdicts};
 const MAX_TAGS: usize = 100;
 const MAX_TAG_CHARACTERS: usize = 100;
 const MAX_TEXT_CHARACTERS: usize = 50_000;
-/// An arbitrary number. An override holds it alone, so that no verdict is worked out while one is on its way in.
+/// The arbitrary key of an advisory lock. Setting an override takes it exclusively and computing a verdict takes it
+/// shared, so that no verdict misses an override that is being stored.
 const OVERRIDE_LOCK: i64 = 0x6f76_6572;
 
 #[derive(Serialize, ToSchema)]
@@ -41,7 +42,7 @@ pub struct Comment {
     time: DateTime<Utc>,
 }
 
-/// Take this before the analysis's own lock.
+/// Blocks changes to overrides until the transaction ends. Take this lock before the analysis's own.
 pub(super) async fn hold_overrides(database: &mut PgConnection) -> Result<()> {
     sqlx::query("SELECT pg_advisory_xact_lock_shared($1)").bind(OVERRIDE_LOCK).execute(database).await?;
     Ok(())
@@ -74,7 +75,7 @@ impl Store {
         Ok(AnalystNotes { tags: tags.fetch_all(&self.pool).await?, comments: comments.fetch_all(&self.pool).await? })
     }
 
-    /// Each with the hash that it is on.
+    /// Returns the tags on these submissions' files, as pairs of hash and tag.
     pub async fn tags_of(&self, summaries: &[Summary]) -> Result<Vec<(String, String)>> {
         let hashes: Vec<_> = summaries.iter().map(|summary| summary.sha256.as_str()).collect();
         Ok(sqlx::query_as("SELECT sha256, tag FROM tags WHERE sha256 = ANY($1) ORDER BY tag")
@@ -108,7 +109,7 @@ impl Store {
         Ok(())
     }
 
-    /// Sets the verdict on the submitted file with a reason, or withdraws it, in every analysis that holds the file.
+    /// Sets or withdraws the override on the submitted file, and updates every analysis that contains the file.
     pub async fn set_override(&self, actor: &Actor, summary: &Summary, ruling: Option<(Verdict, &str)>) -> Result<()> {
         actor.require(Role::Analyst)?;
         let change = match ruling {
@@ -137,7 +138,7 @@ impl Store {
                 verdict_changed(&mut transaction, analysis, before).await?;
             }
         }
-        // Those that are pending have no verdict to change, but someone may be waiting for an early one.
+        // Pending analyses have no verdict to change, but a client may be waiting for an early verdict.
         notifications::send(&mut *transaction, Notification::Anything).await?;
         let outcome = ruling.map_or("withdrawn".into(), |(verdict, reason)| {
             format!("as {}: {}", name_of(&verdict), reason.replace('\0', " "))

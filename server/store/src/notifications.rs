@@ -1,4 +1,5 @@
-//! What one process tells all the others, through LISTEN and NOTIFY. Notification only says "look again".
+//! Sends notifications between processes through PostgreSQL's LISTEN and NOTIFY. A notification only tells its
+//! receivers to query the database again.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,13 +16,13 @@ use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 use vivarium_engine::causes::describe;
 
-use super::PATIENCE;
+use super::TIMEOUT;
 use super::cluster::Cluster;
 
 const CHANNEL: &str = "vivarium";
 const BACKLOG: usize = 1024;
 const RETRY: Duration = Duration::from_millis(500);
-/// After this long without notifications, the connection is tested, since a cut cable closes nothing.
+/// After this long without a notification the connection is tested, because a network failure does not close it.
 const QUIET: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,8 +39,8 @@ pub enum Notification {
     Anything,
 }
 
-/// Inside a transaction, it is sent with the commit.
-pub async fn send(database: impl PgExecutor<'_>, notifications: Notification) -> Result<()> {
+/// Notifies every process. Inside a transaction, PostgreSQL sends the notification on commit.
+pub async fn send(database: impl PgExecutor<'_>, notification: Notification) -> Result<()> {
     sqlx::query("SELECT pg_notify($1, $2)")
         .bind(CHANNEL)
         .bind(serde_json::to_string(&notification)?)
@@ -55,7 +56,8 @@ pub struct Listener {
 }
 
 impl Listener {
-    /// Being the first to notice that the database is gone, this also restarts the private cluster.
+    /// Starts the listening task. It is the first to notice that the database is gone, so it also restarts the private
+    /// cluster.
     pub(super) fn start(pool: PgPool, cluster: Option<Arc<Cluster>>) -> Self {
         let (sender, access) = (Sender::new(BACKLOG), Arc::new(AtomicU64::new(0)));
         let (relay, changes) = (sender.clone(), access.clone());
@@ -63,8 +65,8 @@ impl Listener {
             if matches!(notification, Notification::Access | Notification::Anything) {
                 changes.fetch_add(1, Ordering::Relaxed);
             }
-            // Nobody may be listening.
-            let _ = relay.send(notifications);
+            // Sending fails only if there are no subscribers.
+            let _ = relay.send(notification);
         };
         let task = tokio::spawn(async move {
             loop {
@@ -85,12 +87,12 @@ impl Listener {
         self.task.abort();
     }
 
-    /// Subscribe first and look second, so that nothing falls between the two.
+    /// Subscribe before querying the database, so that no change is missed in between.
     pub fn subscribe(&self) -> Subscription {
         Subscription(self.sender.subscribe())
     }
 
-    /// Changes whenever a token that was valid may no longer be.
+    /// Returns a counter that changes whenever a token may have been revoked.
     pub fn access_version(&self) -> u64 {
         self.access.load(Ordering::Relaxed)
     }
@@ -107,7 +109,7 @@ async fn listen(pool: &PgPool, publish: &impl Fn(Notification)) -> Result<std::c
                 let Some(notification) = received? else { anyhow::bail!("the connection was closed") };
                 publish(serde_json::from_str(notification.payload()).unwrap_or(Notification::Anything));
             }
-            Err(_) => timeout(PATIENCE, sqlx::query("SELECT").execute(&mut listener)).await?.map(|_| ())?,
+            Err(_) => timeout(TIMEOUT, sqlx::query("SELECT").execute(&mut listener)).await?.map(|_| ())?,
         }
     }
 }
@@ -115,17 +117,17 @@ async fn listen(pool: &PgPool, publish: &impl Fn(Notification)) -> Result<std::c
 pub struct Subscription(broadcast::Receiver<Notification>);
 
 impl Subscription {
-    /// Returns on wanted notifications, and whenever some may have been missed.
+    /// Waits for a wanted notification. It also returns whenever notifications may have been missed.
     pub async fn until(&mut self, is_wanted: impl Fn(Notification) -> bool) {
         while self
             .0
             .recv()
             .await
-            .is_ok_and(|notification| notifications != Notification::Anything && !is_wanted(notifications))
+            .is_ok_and(|notification| notification != Notification::Anything && !is_wanted(notification))
         {}
     }
 
-    /// Like [`Self::until`], for a caller whose one look covers all the notifications so far.
+    /// Waits like [`Self::until`] and then discards the backlog, for a caller whose next query covers all of it.
     pub async fn until_any(&mut self, is_wanted: impl Fn(Notification) -> bool) {
         self.until(is_wanted).await;
         self.0 = self.0.resubscribe();

@@ -1,4 +1,4 @@
-//! The size of a page of results.
+//! Validates the page size that a client asks for.
 
 use anyhow::Result;
 use vivarium_engine::refusal::Refusal;

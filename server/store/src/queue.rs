@@ -1,4 +1,4 @@
-//! The queue: whose turn it is, and the leases under which workers hold analyses.
+//! Implements the job queue: fair scheduling between submitters, workers' leases, retries and progress.
 
 use std::time::Duration;
 
@@ -21,16 +21,16 @@ use super::results::{Outcome, storable};
 use super::summary::{Status, Summary};
 
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
-/// A worker that has been silent for this long has lost its analyses.
+/// A worker loses its analyses if it sends no heartbeat for this long.
 pub const LEASE: Duration = Duration::from_secs(6);
 pub const MAX_TRIES: i32 = 3;
-/// A submitter with more than this waiting is sending a corpus, and yields to those who are not.
+/// A submitter with more than this many queued is treated as sending a corpus, and yields to the others.
 const CORPUS_BACKLOG: i64 = 100;
-/// A submitter who has been passed over for this long is next, unless their work is of low priority.
+/// A submitter who has not been served for this long goes next, unless their work has low priority.
 const MAX_PASSING_OVER: Duration = Duration::from_secs(60);
-/// Beyond the sample's own time: for building a guest, and for moving and reading the largest evidence.
+/// How long a job may take beyond the sample's time limit, to build a guest and to move and read the evidence.
 const MAX_OVERTIME: Duration = Duration::from_secs(2 * 3600);
-/// An arbitrary number, under which claims take turns.
+/// The arbitrary key of the advisory lock that serialises claims.
 const CLAIM_LOCK: i64 = 0x7669_7661;
 
 /// An analysis that a worker holds.
@@ -42,7 +42,7 @@ pub struct Job {
     pub forced: bool,
     pub is_awaited: bool,
     pub needs_guest: bool,
-    /// It was taken while every guest was busy, and goes back to the queue if it needs one.
+    /// The job was claimed while every guest was busy, and goes back to the queue if it needs one.
     #[sqlx(default)]
     pub is_guestless: bool,
     #[sqlx(default)]
@@ -52,7 +52,7 @@ pub struct Job {
     pub request: Request,
 }
 
-/// How a running analysis is getting on.
+/// The progress of a running analysis.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
@@ -61,7 +61,8 @@ pub struct Progress {
 }
 
 impl Store {
-    /// Submitters take turns within each rank. High priority jumps the line, but never twice in a row.
+    /// Claims the next job. Submitters of the same rank are served round-robin. A submitter with high-priority work
+    /// goes first, but never twice in a row.
     pub async fn claim(&self, only_batch: Option<i64>, may_retry: bool) -> Result<Option<Job>> {
         loop {
             let mut transaction = self.queue_pool.begin().await?;
@@ -100,7 +101,7 @@ impl Store {
                 "UPDATE analyses SET status = 'running', attempt = attempt + 1, lease = clock_timestamp() + $2, started = now()
                 WHERE id = $1 AND status = 'queued' RETURNING *, watched IS NOT NULL AS is_watched",
             );
-            // It may have been cancelled in between.
+            // The analysis may have been cancelled since it was selected.
             let Some(job) = lease.bind(analysis).bind(LEASE).fetch_optional(&mut *transaction).await? else { continue };
             let follow = sqlx::query(
                 "WITH served AS (UPDATE actors SET served = clock_timestamp() WHERE id = $2)
@@ -112,7 +113,8 @@ impl Store {
         }
     }
 
-    /// The oldest that someone waits for and that may need no guest. Its submissions keep their place in the queue.
+    /// Claims the oldest analysis that a client is waiting for and that may need no guest. Its submissions keep their
+    /// place in the queue.
     pub async fn claim_guestless(&self) -> Result<Option<Job>> {
         let lease = sqlx::query_as(
             "UPDATE analyses SET status = 'running', attempt = attempt + 1, lease = clock_timestamp() + $1, started = now()
@@ -129,7 +131,7 @@ impl Store {
         self.release(job).await
     }
 
-    /// Renews leases, each given as an analysis and its attempt. Returns those still held, and whether each is watched.
+    /// Renews leases, given as analysis and attempt. Returns those still held, and whether a user is watching each.
     pub async fn renew(&self, held: &[(i64, i32)]) -> Result<Vec<(i64, i32, bool)>> {
         let (analyses, attempts): (Vec<_>, Vec<_>) = held.iter().copied().unzip();
         let renew = sqlx::query_as(
@@ -147,12 +149,12 @@ impl Store {
         Ok(renew.bind(analyses).bind(attempts).bind(LEASE).fetch_all(&self.queue_pool).await?)
     }
 
-    /// Gives an analysis back, for a reason that is not the sample's.
+    /// Requeues a job without counting a failure, for causes that are not the sample's fault.
     pub async fn release(&self, job: &Job) -> Result<()> {
         self.requeue(job, 0, Duration::ZERO).await
     }
 
-    /// Has it tried again, or after the last try gives it a report that says why there is no other.
+    /// Requeues a failed job with a delay. After the last try, stores a report that says why the analysis failed.
     pub async fn fail(&self, job: &Job, cause: &anyhow::Error) -> Result<()> {
         tracing::warn!(analysis = job.id, attempt = job.attempt, error = describe(cause), "an attempt failed");
         if job.failures + 1 < MAX_TRIES {
@@ -182,7 +184,7 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Takes analyses from workers that fell silent or are stuck.
+    /// Fails the jobs whose lease has expired or that have run for too long, so that they are retried.
     pub async fn reap(&self) -> Result<()> {
         let lost = sqlx::query_as(
             "UPDATE analyses SET attempt = attempt + 1, lease = now() + $1, started = now() WHERE id IN (
@@ -216,7 +218,8 @@ impl Store {
         Ok(())
     }
 
-    /// Asking tells the worker that someone is watching, and only then does it look into the run.
+    /// Returns the progress, and marks the analysis as watched. A worker produces a live preview only for a watched
+    /// one.
     pub async fn watch(&self, summary: &Summary) -> Result<Progress> {
         let ask = sqlx::query_scalar(
             "WITH noted AS (UPDATE analyses SET watched = now() WHERE id = $1 AND watched IS NULL)
@@ -226,7 +229,7 @@ impl Store {
         Ok(found.flatten().map(|progress| progress.0).unwrap_or_default())
     }
 
-    /// About how many runs start before this one, if nothing more is submitted.
+    /// Estimates how many analyses will start before this one, if nothing more is submitted.
     pub async fn place_in_queue(&self, summary: &Summary) -> Result<Option<i64>> {
         if summary.status != Status::Queued {
             return Ok(None);

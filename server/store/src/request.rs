@@ -1,4 +1,4 @@
-//! What a submitter asks for. Two submissions of the same [`Request`] share one analysis.
+//! Defines what a submitter asks for. Submissions with an equal [`Request`] share one analysis.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use super::evidence::EvidenceFile;
 use super::mails::Arrival;
 use super::objects::Blob;
 
-/// Stored as JSON. Each name is spelt so that its very bytes come back.
+/// The files and options of a submission, stored as JSON. File names are escaped so that their exact bytes survive.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
     pub sample: StoredFile,
@@ -42,7 +42,7 @@ impl Request {
         [&self.sample].into_iter().chain(&self.companions).chain(&self.payloads).map(place).collect()
     }
 
-    /// The same for the pipeline, with each file's content from `open`.
+    /// Converts the request into the pipeline's input, opening each file with `open`.
     pub fn submission(&self, open: impl Fn(&Sha256) -> Result<Box<dyn std::io::Read + Send>>) -> Result<Submission> {
         let input = |file: &StoredFile| Ok(Input { name: unspell(&file.name), content: open(&file.sha256)? });
         Ok(Submission {
@@ -53,7 +53,7 @@ impl Request {
     }
 }
 
-/// How a submission is to be handled, which has no bearing on its result.
+/// The options of a submission that do not affect its result.
 #[derive(Clone, Debug, Default)]
 pub struct Handling {
     pub force: bool,
@@ -61,7 +61,7 @@ pub struct Handling {
     pub keep: Keep,
     /// The batch, and the input's path in it.
     pub batch: Option<(i64, String)>,
-    /// Someone is waiting for the answer.
+    /// Whether a client is waiting for the answer.
     pub is_awaited: bool,
     pub mail: Option<Arrival>,
 }

@@ -1,4 +1,4 @@
-//! Stores an analysis's report, and its revisions, together with all that is derived from it.
+//! Stores an analysis's report and its later revisions, together with everything that is derived from them.
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -26,14 +26,14 @@ use super::terms::SearchTerms;
 use super::text_enum::TextEnum;
 use super::{Store, deliveries, notes, runs, similarity, verdicts};
 
-/// What a worker has to show for a job.
+/// The result of a job, as a worker hands it in.
 pub struct Outcome {
     pub report: Report,
     /// New evidence, still on this host.
     pub inventory: Inventory,
     /// Evidence that is in the store already.
     pub shared: Vec<EvidenceFile>,
-    /// Those that another analysis may take over, each under its key.
+    /// The runs that other analyses may reuse, each with its cache key.
     pub runs: Vec<(Sha256, StoredRun)>,
 }
 
@@ -43,7 +43,8 @@ impl Outcome {
     }
 }
 
-/// JSON that PostgreSQL takes: a NUL, which only a subverted jail would leave in a string, is spelt out.
+/// Serialises to JSON that PostgreSQL accepts, by escaping any NUL. Only a compromised jail would leave one in a
+/// string.
 pub(super) fn storable(value: &impl Serialize) -> Result<String> {
     let json = serde_json::to_string(value)?;
     if !json.contains("\\u0000") {
@@ -53,14 +54,14 @@ pub(super) fn storable(value: &impl Serialize) -> Result<String> {
 }
 
 impl Store {
-    /// Returns whether the job was still this worker's. If not, nothing of the outcome is kept.
+    /// Stores a job's outcome. Returns false, and stores nothing, if this worker no longer holds the job.
     pub async fn finish(&self, job: &Job, outcome: Outcome) -> Result<bool> {
         let Outcome { report, inventory, mut shared, runs } = outcome;
         let hold = self.put(&inventory.0.iter().map(|(_, blob)| blob).collect::<Vec<_>>()).await?;
         shared.extend(inventory.0.into_iter().map(|(file, _)| file));
         let finished = self.record_outcome(job, &report, &shared, &runs, hold).await;
         if !matches!(finished, Ok(true)) {
-            self.let_go(hold).await;
+            self.release_hold(hold).await;
         }
         finished
     }
@@ -98,8 +99,8 @@ impl Store {
         Ok(true)
     }
 
-    /// Stores what is known before the runs, from which the summary gets its early verdict.
-    pub async fn note_first_look(&self, job: &Job, report: &Report) -> Result<()> {
+    /// Stores the static findings before any run starts, which gives the summary its early verdict.
+    pub async fn store_early_verdict(&self, job: &Job, report: &Report) -> Result<()> {
         let is_flagged = report.verdict >= Verdict::Suspicious;
         let digest = if is_flagged { Digest { gaps: Vec::new(), ..Digest::of(report) } } else { Digest::default() };
         let mut transaction = self.pool.begin().await?;
@@ -115,7 +116,7 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Stores a report that was computed again, unless it is the same.
+    /// Stores a rescored report as a new revision, unless it is unchanged.
     pub async fn revise(&self, analysis: i64, report: &Report) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         notes::hold_overrides(&mut transaction).await?;
@@ -135,7 +136,7 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Returns the verdict that stands, overrides included.
+    /// Stores a revision of the report. Returns the effective verdict, which takes overrides into account.
     async fn add_revision(&self, database: &mut PgConnection, analysis: i64, report: &Report) -> Result<Verdict> {
         replace_items(database, analysis, report).await?;
         similarity::replace(database, analysis, report).await?;
@@ -161,7 +162,8 @@ impl Store {
         Ok(verdicts::refresh(database, &[analysis]).await?.first().map_or(report.verdict, |(_, verdict)| *verdict))
     }
 
-    /// An earlier analysis whose evidence can stand for this job's, though its report cannot: only the rules have changed.
+    /// Returns the evidence of an earlier analysis of the same request if only the rules have changed since, so that
+    /// the job can rescore it and run nothing.
     pub async fn earlier_evidence(&self, job: &Job) -> Result<Option<Vec<EvidenceFile>>> {
         if job.forced || job.failures > 0 {
             return Ok(None);
@@ -178,7 +180,7 @@ impl Store {
         })
     }
 
-    /// The report as JSON, by default in its last revision.
+    /// Returns the report as JSON, by default in its latest revision.
     pub async fn report_json(&self, summary: &Summary, revision: Option<i32>) -> Result<String> {
         summary.require(Kept::Report)?;
         let revision = revision.unwrap_or(summary.revision);
@@ -218,7 +220,7 @@ async fn replace_items(database: &mut PgConnection, analysis: i64, report: &Repo
     Ok(())
 }
 
-/// Tells the webhooks, and has retention look again. The analysis is locked.
+/// Queues webhook deliveries and makes retention review the submissions. The caller must hold the analysis's lock.
 pub(super) async fn verdict_changed(database: &mut PgConnection, analysis: i64, before: Verdict) -> Result<()> {
     let affected =
         sqlx::query_scalar("UPDATE submissions SET due = now() WHERE analysis = $1 AND status = 'done' RETURNING id");

@@ -12,8 +12,8 @@ use super::{Store, audit};
 
 const AT_ONCE: i64 = 200;
 const SECONDS_PER_DAY: f64 = 86_400.0;
-/// How long a submission that a running batch or an undelivered webhook still needs is left alone.
-const RESPITE_DAYS: f64 = 10.0 / SECONDS_PER_DAY;
+/// How long retention waits before it looks again at a submission that a running batch or a webhook still needs.
+const GRACE_DAYS: f64 = 10.0 / SECONDS_PER_DAY;
 const RETURN_CHECK_DAYS: f64 = 1.0 / 24.0;
 
 #[derive(sqlx::FromRow)]
@@ -25,12 +25,12 @@ struct Due {
     is_spared: bool,
     in_running_batch: bool,
     has_deliveries: bool,
-    /// A deferred mail, which would be deferred for ever if its verdict were gone on each return.
+    /// Whether this is a deferred mail. It would be deferred for ever if its verdict expired before each retry.
     may_return: bool,
 }
 
 impl Store {
-    /// Has every submission looked at again if the rules are not the ones that it was last looked at under.
+    /// Schedules every finished submission for review if the retention rules have changed.
     pub async fn adopt_retention(&self) -> Result<()> {
         let adopt = sqlx::query(
             "WITH changed AS (UPDATE installation SET retention = $1 WHERE retention <> $1 RETURNING id)
@@ -59,7 +59,7 @@ impl Store {
         let Some(most) = self.installation.settings.retention.max_gib else { return Ok(()) };
         loop {
             let excess = self.stored_bytes().await? - (most * f64::from(1 << 30)) as i64;
-            // Objects that others share are counted too, so this may free too little, but never too much.
+            // Shared objects are counted too, so one pass may free too little, but never too much.
             let oldest = sqlx::query_as(
                 "SELECT id, analysis FROM (
                     SELECT id, analysis, sum(bytes) OVER (ORDER BY id) - bytes AS before FROM (
@@ -105,10 +105,10 @@ impl Store {
         let fate = match fate(rules, &due.source, due.verdict.map(|verdict| verdict.0), due.days) {
             _ if due.is_spared => Fate { kept: Some(Kept::Evidence), days_left: None },
             fate if due.in_running_batch && fate.kept < Some(Kept::Report) => {
-                Fate { kept: Some(Kept::Report), days_left: Some(RESPITE_DAYS) }
+                Fate { kept: Some(Kept::Report), days_left: Some(GRACE_DAYS) }
             }
             Fate { kept: None, .. } if due.has_deliveries => {
-                Fate { kept: Some(Kept::Verdict), days_left: Some(RESPITE_DAYS) }
+                Fate { kept: Some(Kept::Verdict), days_left: Some(GRACE_DAYS) }
             }
             Fate { kept: None, .. } if due.may_return => {
                 Fate { kept: Some(Kept::Verdict), days_left: Some(RETURN_CHECK_DAYS) }

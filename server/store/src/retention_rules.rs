@@ -9,18 +9,18 @@ use super::request::Kept;
 #[derive(Debug, PartialEq)]
 pub struct Fate {
     pub kept: Option<Kept>,
-    /// Until it loses more.
+    /// The days until the next retention step.
     pub days_left: Option<f64>,
 }
 
-/// Each age in days at which the rule takes something away, and what is then left.
+/// Returns each age in days at which the rule deletes something, with what is left afterwards.
 fn steps(rule: &Rule) -> impl Iterator<Item = (f64, Option<Kept>)> {
     let steps =
         [(rule.evidence_days, Some(Kept::Report)), (rule.report_days, Some(Kept::Verdict)), (rule.verdict_days, None)];
     steps.into_iter().filter_map(|(days, left)| Some((days?, left)))
 }
 
-/// The first rule that matches decides. Without one, everything is kept.
+/// Applies the first rule that matches. If none does, everything is kept.
 pub fn fate(retention: &Retention, source: &str, verdict: Option<Verdict>, age_days: f64) -> Fate {
     let rule = retention.rules.iter().find(|rule| {
         rule.source.as_ref().is_none_or(|wanted| wanted == source)

@@ -1,4 +1,5 @@
-//! Keeps the operator's rules the same on every host. A home's change goes to the database, and the others take it from there.
+//! Synchronises the operator's rules between hosts. A host publishes its change to the database, and the other hosts
+//! fetch it from there.
 
 use std::sync::Arc;
 
@@ -24,8 +25,8 @@ impl Store {
         Ok(())
     }
 
-    /// A home publishes only a change to what the database has, so that no new worker can replace everyone's rules.
-    /// Returns the home's version if that had a change which has now been replaced.
+    /// Publishes or fetches the rules. A host publishes only a change that is based on the database's version, so that
+    /// a new worker cannot replace everyone's rules. Returns the local version if a local change was overwritten.
     async fn compare_rules(&self) -> Result<Option<String>> {
         let library = self.installation.rules.clone();
         let (local, shared) = (library.version()?, library.shared_version()?);
@@ -49,7 +50,7 @@ impl Store {
         blocking(move || library.adopt(&body, local.as_deref())).await.map(|()| replaced)
     }
 
-    /// `what` is for the audit log.
+    /// Edits the operator's rules and publishes the result. `what` describes the change in the audit log.
     pub async fn change_rules(
         self: &Arc<Self>,
         actor: &Actor,

@@ -1,4 +1,4 @@
-//! The runs that a later analysis may take over, so that an attachment is not run again for each mail that holds it.
+//! Caches runs for reuse by later analyses, so that an attachment is not run again for each mail that contains it.
 
 use anyhow::Result;
 use sqlx::PgConnection;
@@ -19,7 +19,8 @@ pub(super) async fn offer(database: &mut PgConnection, analysis: i64, runs: &[(S
 }
 
 impl Store {
-    /// The newest whose evidence is kept, with its files named from within its folder.
+    /// Returns the newest run with this key whose evidence is kept, and its files with paths relative to the run's
+    /// folder.
     pub async fn stored_run(&self, key: &Sha256) -> Result<Option<(StoredRun, Vec<EvidenceFile>)>> {
         let newest = sqlx::query_as(
             "SELECT analysis, run FROM runs JOIN analyses a ON a.id = analysis
@@ -30,7 +31,7 @@ impl Store {
         let folder = format!("{}/", run_path(run.number));
         let within = |file: EvidenceFile| Some(EvidenceFile { path: file.path.strip_prefix(&folder)?.into(), ..file });
         let files: Vec<_> = self.evidence(analysis).await?.into_iter().filter_map(within).collect();
-        // Retention may have come in between.
+        // Retention may have deleted the evidence between the two queries.
         Ok((!files.is_empty()).then_some((run, files)))
     }
 }

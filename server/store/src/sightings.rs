@@ -1,5 +1,5 @@
-//! Looks files up by hash, which gateways do for every attachment. Look-ups that arrive together share one query,
-//! since starting a query costs more than answering it.
+//! Looks files up by hash, which gateways do for every attachment. Concurrent look-ups are batched into one query,
+//! because a query's fixed cost is larger than that of one look-up.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub struct Sighting {
     #[serde(flatten)]
     #[sqlx(flatten)]
     pub summary: Summary,
-    /// Which of the questions it answers, from 1.
+    /// The position in the batch of the look-up that this answers, counted from 1.
     #[serde(skip)]
     place: i64,
 }
@@ -47,7 +47,7 @@ impl Lookups {
     }
 }
 
-/// It keeps its connection while questions keep coming, since giving one back costs a round trip.
+/// Answers look-ups in batches. It keeps its connection while they keep coming, since releasing one costs a round trip.
 async fn answer_all(pool: PgPool, mut questions: mpsc::Receiver<Question>) {
     let (mut asked, mut held) = (Vec::new(), None);
     loop {
@@ -67,13 +67,14 @@ async fn answer_all(pool: PgPool, mut questions: mpsc::Receiver<Question>) {
         let mut found = find.await.map_err(Arc::new);
         for (place, question) in (1..).zip(asked.drain(..)) {
             let own = found.as_mut().map(|all| all.extract_if(.., |sighting| sighting.place == place).collect());
-            // Its asker may have gone.
+            // The caller may have stopped waiting.
             let _ = question.answer.send(own.map_err(|error| error.clone()));
         }
     }
 }
 
-/// For one owner, only the newest thousand analyses with a hash are looked at, so that a common file holds nobody up.
+/// Runs one batch of look-ups. Only the newest thousand analyses with each hash are searched for an owner's
+/// submissions, so that a common file cannot stall the batch.
 async fn find(database: &mut PgConnection, asked: &[Question]) -> sqlx::Result<Vec<Sighting>> {
     sqlx::query_as(
         "SELECT place, found.* FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY q (hash, only_owner, place)
@@ -96,7 +97,7 @@ async fn find(database: &mut PgConnection, asked: &[Question]) -> sqlx::Result<V
 }
 
 impl Store {
-    /// The ten newest analyses that saw a file, each under its newest submission that the actor may see.
+    /// Returns the ten newest analyses that saw a file, each under its newest submission that the actor may see.
     pub async fn sightings(&self, actor: &Actor, hash: &str) -> Result<Vec<Sighting>> {
         let (answer, answered) = oneshot::channel();
         self.lookups.0.send(Question { hash: hash.into(), owner: actor.only_sees(), answer }).await?;

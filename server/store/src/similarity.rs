@@ -1,4 +1,4 @@
-//! Each analysis's keys, its nearest neighbours, and a batch's groups.
+//! Stores each analysis's similarity keys, finds its nearest neighbours, and groups a batch's similar samples.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,7 +15,7 @@ use super::actors::Actor;
 use super::summary::Summary;
 
 const NEIGHBOURS: usize = 10;
-/// TLSH cannot be indexed, so it is held against this many of its type on either side of its size.
+/// TLSH cannot be indexed, so a sample is compared with this many larger and this many smaller files of its type.
 const CANDIDATES: i64 = 500;
 const GROUPS_SHOWN: i64 = 30;
 const MEMBERS_SHOWN: i32 = 5;
@@ -62,7 +62,7 @@ pub struct ShownGroup {
     number: i32,
     alike_in: Vec<String>,
     size: i32,
-    /// The first few, each with its `id`, `path` and `verdict`.
+    /// The first few members, each with its `id`, `path` and `verdict`.
     members: serde_json::Value,
 }
 
@@ -88,7 +88,7 @@ pub(super) async fn replace(database: &mut PgConnection, analysis: i64, report: 
 }
 
 impl Store {
-    /// Other samples that the actor may see, the most alike first.
+    /// Returns similar samples that the actor may see, the most similar first.
     pub async fn neighbours(&self, actor: &Actor, summary: &Summary) -> Result<Vec<Neighbour>> {
         let own = sqlx::query_as("SELECT * FROM likeness WHERE analysis = $1").bind(summary.analysis);
         let Some(own): Option<SimilarityKeys> = own.fetch_optional(&self.pool).await? else { return Ok(Vec::new()) };
@@ -112,7 +112,7 @@ impl Store {
             (!alike_in.is_empty()).then_some(Neighbour {
                 id,
                 name,
-                sha256: likeness.sha256,
+                sha256: keys.sha256,
                 verdict,
                 alike_in,
                 distance,
@@ -126,7 +126,7 @@ impl Store {
         Ok(all)
     }
 
-    /// Groups a batch's submissions anew, and stores that.
+    /// Groups a batch's submissions by similarity, and replaces its stored groups.
     pub async fn group_batch(&self, batch: i64) -> Result<Vec<Group<i64>>> {
         let all = sqlx::query_as(
             "SELECT l.*, s.id, NULL AS name, NULL AS verdict FROM submissions s JOIN likeness l USING (analysis)
@@ -147,7 +147,7 @@ impl Store {
         Ok(groups)
     }
 
-    /// The largest.
+    /// Returns a batch's largest groups.
     pub async fn batch_groups(&self, batch: i64) -> Result<Vec<ShownGroup>> {
         let largest = sqlx::query_as(
             "SELECT number, alike_in, cardinality(submissions) AS size, (

@@ -1,4 +1,4 @@
-//! How the service is doing: its workers, its queue and its verdicts.
+//! Records and queries the service's status: its workers, its queue and counts of verdicts.
 
 use std::collections::HashMap;
 
@@ -67,7 +67,7 @@ impl Store {
         Ok(())
     }
 
-    /// Also forgets the workers that died long ago.
+    /// Removes this worker, and any that have not been seen for an hour.
     pub async fn remove_worker(&self, id: i64) -> Result<()> {
         let remove = sqlx::query("DELETE FROM workers WHERE id = $1 OR seen < now() - interval '1 hour'");
         remove.bind(id).execute(&self.pool).await?;
@@ -95,7 +95,7 @@ impl Store {
         })
     }
 
-    /// Analyses that finished in each of the last hours or days, in UTC, oldest first.
+    /// Counts by verdict the analyses that finished in each of the last hours or days, in UTC, oldest first.
     pub async fn verdicts_over_time(
         &self,
         unit: &str,
@@ -114,7 +114,7 @@ impl Store {
         Ok(counts.bind(unit).bind(periods).fetch_all(&self.pool).await?)
     }
 
-    /// The submissions that an actor sees: queued, running and done.
+    /// Counts the queued, running and finished submissions that an actor may see.
     pub async fn count(&self, actor: &Actor) -> Result<[i64; 3]> {
         let counts = sqlx::query_as(
             "SELECT count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status = 'running'),

@@ -1,4 +1,4 @@
-//! What can be done to a submission: cancel, delete, pin. None of it touches another that shares its analysis.
+//! Cancels, deletes and pins submissions. None of this affects another submission that shares the same analysis.
 
 use anyhow::Result;
 use sqlx::types::Json;
@@ -16,7 +16,7 @@ use super::summary::Summary;
 use super::{Store, audit, notes, terms};
 
 impl Store {
-    /// What was asked for, as long as the files are there to ask for it again.
+    /// Returns a submission's request. Fails if its files are no longer kept, since it could not be run again.
     pub async fn request(&self, summary: &Summary) -> Result<Request> {
         summary.require_kept(Kept::Evidence)?;
         let one = sqlx::query_scalar("SELECT request FROM analyses WHERE id = $1 AND kept = 2").bind(summary.analysis);
@@ -41,7 +41,7 @@ impl Store {
             return Err(Refusal::Conflict(format!("analysis {id} is pinned; unpin it first")).into());
         }
         sqlx::query("DELETE FROM submissions WHERE id = $1").bind(id).execute(&mut *transaction).await?;
-        // Neither a gateway nor retention takes an analyst's words away.
+        // Only an analyst's deletion removes tags and comments. A gateway's does not, and nor does retention.
         if actor.role >= Role::Analyst {
             notes::forget_if_last(&mut transaction, &summary.sha256).await?;
         }
@@ -49,7 +49,7 @@ impl Store {
         self.settle_and_sweep(transaction, summary.analysis).await
     }
 
-    /// Pinning keeps all that is left of the analysis.
+    /// Pins or unpins a submission. Pinning keeps all that is left of its analysis.
     pub async fn pin(&self, actor: &Actor, id: i64, pinned: bool) -> Result<()> {
         actor.require(Role::Analyst)?;
         let (mut transaction, summary) = self.lock(actor, id).await?;
@@ -73,7 +73,7 @@ impl Store {
         Ok((transaction, summary))
     }
 
-    /// The summary as it is once its analysis is locked.
+    /// Locks a submission's analysis, and returns the transaction with the summary as read under that lock.
     async fn lock(&self, actor: &Actor, id: i64) -> Result<(Transaction<'_, Postgres>, Summary)> {
         let analysis = self.summary(actor, id).await?.analysis;
         let mut transaction = self.pool.begin().await?;
@@ -98,7 +98,7 @@ pub(super) async fn lock_analysis(database: &mut PgConnection, analysis: i64) ->
     Ok(())
 }
 
-/// Cuts a locked analysis down to what its submissions still want of it.
+/// Cancels, trims or deletes an analysis, down to what its submissions still need. The caller must hold its lock.
 pub(super) async fn settle(database: &mut PgConnection, analysis: i64) -> Result<()> {
     let wants = sqlx::query_as(
         "SELECT max(keep), bool_or(status IN ('queued', 'running')) FROM submissions WHERE analysis = $1",
@@ -123,7 +123,7 @@ pub(super) async fn settle(database: &mut PgConnection, analysis: i64) -> Result
     if wanted == Kept::Verdict {
         sqlx::query("DELETE FROM reports WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
         terms::keep_only_hashes(database, analysis).await?;
-        // A gap's detail may quote the sample, and the path to the verdict names what is in it.
+        // A gap's detail may quote the sample and the verdict path names its members, so both are erased.
         let forget = sqlx::query(
             "UPDATE analyses SET request = NULL, digest = (digest - 'verdict_path') || jsonb_build_object('gaps', (
                 SELECT coalesce(jsonb_agg(gap || '{\"detail\": \"\"}'), '[]') FROM jsonb_array_elements(digest->'gaps') gap

@@ -1,4 +1,4 @@
-//! Takes a submission: answers it from the store, joins it to an analysis under way, or queues a new one.
+//! Accepts a submission: answers it from a stored result, joins it to a pending analysis, or queues a new one.
 
 use std::io;
 
@@ -22,7 +22,7 @@ use super::summary::Status;
 use super::text_enum::TextEnum;
 use super::{Store, audit, deliveries, evidence, mails, terms};
 
-/// Above any file system's path, and most links.
+/// This is longer than any file system path and most URLs.
 const MAX_NAME_BYTES: usize = 16 << 10;
 
 #[derive(sqlx::FromRow)]
@@ -59,12 +59,12 @@ impl Store {
         let hold = self.put(blobs).await?;
         let recorded = submitting.record(Some(hold)).await;
         if recorded.is_err() {
-            self.let_go(hold).await;
+            self.release_hold(hold).await;
         }
         Ok(recorded?.expect("with its files held, a submission is recorded"))
     }
 
-    /// What the pipeline would refuse is refused now, while the submitter is there to hear it.
+    /// Validates a request as the pipeline would, so that the submitter gets the error at once.
     pub fn check(&self, request: &Request) -> Result<Recipe> {
         let submission = request.submission(|_| Ok(Box::new(io::empty())))?;
         for input in [&submission.sample].into_iter().chain(&submission.companions).chain(&submission.payloads) {
@@ -75,7 +75,8 @@ impl Store {
 }
 
 impl Submitting<'_> {
-    /// What an interrupted batch left in the queue for this path is taken over if it is the same, and else cancelled.
+    /// Returns the pending submission that an interrupted batch left for this path if its request is the same, and
+    /// otherwise cancels it.
     async fn left_pending(&self) -> Result<Option<i64>> {
         let Some((batch, path)) = &self.handling.batch else { return Ok(None) };
         let pending = sqlx::query_as(
@@ -84,17 +85,18 @@ impl Submitting<'_> {
         );
         match pending.bind(batch).bind(path).bind(&self.key).fetch_optional(&self.store.pool).await? {
             Some((id, true)) => return Ok(Some(id)),
-            // It may have finished just now.
+            // Cancelling fails if it has just finished, which does no harm.
             Some((id, false)) => drop(self.store.cancel(self.actor, id).await),
             None => {}
         }
         Ok(None)
     }
 
-    /// Without a hold on its files, it can only share an analysis that exists.
+    /// Records the submission. Without a hold on its files it can only share an existing analysis, and returns `None`
+    /// if there is none.
     async fn record(&self, hold: Option<Hold>) -> Result<Option<i64>> {
         let mut transaction = self.store.pool.begin().await?;
-        // Equal submissions take turns, so that the second finds the first.
+        // The lock serialises equal submissions, so that the second finds the first's analysis.
         let turn = sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))").bind(&self.key);
         turn.execute(&mut *transaction).await?;
         let shared = if self.handling.force { None } else { self.find_shared(&mut transaction).await? };
@@ -113,13 +115,13 @@ impl Submitting<'_> {
         };
         transaction.commit().await?;
         if let Some(hold) = spare_hold {
-            self.store.let_go(hold).await;
+            self.store.release_hold(hold).await;
         }
         Ok(Some(id))
     }
 
     async fn find_shared(&self, database: &mut PgConnection) -> Result<Option<Candidate>> {
-        // Of finished ones only the newest counts, lest an older `clean` win for having kept more.
+        // Only the newest finished analysis counts, so that an older `clean` one cannot win by having kept more.
         let candidates: Vec<Candidate> = sqlx::query_as(
             "SELECT id, status, verdict, kept FROM analyses WHERE request_key = $1 AND (
                 status IN ('queued', 'running')
@@ -134,7 +136,7 @@ impl Submitting<'_> {
         Ok(candidates.into_iter().find(|candidate| candidate.kept >= self.wanted(candidate)))
     }
 
-    /// How much of a finished analysis this submitter would be left with if it were run anew.
+    /// Returns how much this submitter would keep of the analysis if it were run again.
     fn wanted(&self, analysis: &Candidate) -> Kept {
         let Some(TextEnum(verdict)) = analysis.verdict else { return self.handling.keep.level(false) };
         let allowed = self.store.installation.settings.retention.fate(&self.actor.name, Some(verdict), 0.0).kept;
@@ -147,7 +149,7 @@ impl Submitting<'_> {
         let most = self.store.installation.settings.service.max_queued;
         let full = "SELECT EXISTS (SELECT FROM submissions WHERE owner = $1 AND status = 'queued' OFFSET $2 - 1)";
         let full = sqlx::query_scalar(full).bind(self.actor.id).bind(i64::from(most));
-        // A batch feeds the queue a few at a time by itself.
+        // Batches are exempt, because they feed the queue a few submissions at a time.
         if self.handling.batch.is_none() && full.fetch_one(database).await? {
             let name = &self.actor.name;
             return Err(
@@ -182,7 +184,8 @@ impl Submitting<'_> {
         Ok(analysis)
     }
 
-    /// A batch has one submission for each path: the one that an interrupted run of it left, or a new one in its place.
+    /// Returns the submission that an interrupted batch left for this path, if it can be reused. Otherwise detaches it
+    /// from the batch, which has one submission for each path.
     async fn resume(&self, database: &mut PgConnection, analysis: i64) -> Result<Option<i64>> {
         let Some((batch, path)) = &self.handling.batch else { return Ok(None) };
         let earlier = sqlx::query_scalar(

@@ -1,4 +1,4 @@
-//! A submission as its sender sees it.
+//! Defines the summary of a submission that clients see, and lets them wait for its verdict.
 
 use std::time::Duration;
 
@@ -84,7 +84,7 @@ pub struct Summary {
     pub submitted: DateTime<Utc>,
     /// Before `submitted` if it got a stored answer.
     pub finished: Option<DateTime<Utc>>,
-    /// Of its analysis.
+    /// When its analysis was first submitted, by anyone.
     #[serde(skip)]
     pub first_submitted: DateTime<Utc>,
     #[serde(skip)]
@@ -153,24 +153,25 @@ pub enum Until {
 }
 
 impl Summary {
-    /// The verdict that a gateway goes by. What was cancelled was not examined.
-    pub fn standing(&self) -> Option<Verdict> {
+    /// Returns the verdict that a gateway acts on: the final one, or else the early one. A cancelled submission without
+    /// either is inconclusive.
+    pub fn effective_verdict(&self) -> Option<Verdict> {
         let known = self.verdict.as_ref().or(self.early_verdict.as_ref()).map(|TextEnum(verdict)| *verdict);
         known.or((self.status == Status::Cancelled).then_some(Verdict::Inconclusive))
     }
 
-    /// How long it may have been deferred. A deferred mail returns to its own submission. Without an envelope,
-    /// each return is a new submission, and only the analysis ties them together.
+    /// Returns how long the submission may have been deferred. A deferred mail rejoins its own submission. Without an
+    /// envelope, each retry is a new submission, so the age of the analysis is used.
     fn age(&self) -> Duration {
         since(if self.mail.is_some() { self.submitted } else { self.first_submitted })
     }
 
-    /// Whether waiting can no longer change [`Self::standing`].
+    /// Returns whether waiting can no longer change [`Self::effective_verdict`].
     pub fn is_decided(&self) -> bool {
-        !self.status.is_pending() || self.overridden.is_some() || self.standing() == Some(Verdict::Malicious)
+        !self.status.is_pending() || self.overridden.is_some() || self.effective_verdict() == Some(Verdict::Malicious)
     }
 
-    /// Refuses unless it is done and that much of it is still there.
+    /// Fails unless the submission is done and `needed` is still kept.
     pub fn require(&self, needed: Kept) -> Result<()> {
         if self.status != Status::Done {
             let (id, status) = (self.id, name_of(&self.status));
@@ -200,7 +201,7 @@ fn unknown(id: i64) -> anyhow::Error {
 }
 
 impl Store {
-    /// One that the actor may not see does not exist for it.
+    /// Returns a submission's summary. One that the actor may not see is reported as not found.
     pub async fn summary(&self, actor: &Actor, id: i64) -> Result<Summary> {
         let summary = self.read_summary(&self.pool, id).await?;
         if actor.only_sees().is_some_and(|owner| owner != summary.owner) { Err(unknown(id)) } else { Ok(summary) }
@@ -213,14 +214,14 @@ impl Store {
         Ok(summary)
     }
 
-    /// The policy is a setting, so the database cannot fill the actions in.
+    /// Fills in the gateway actions. The policy is in the settings, so the database cannot do this.
     pub(super) fn apply_policy(&self, summary: &mut Summary) {
         let policy = &self.installation.settings.gateway;
-        summary.intended_action = policy.intended(summary.standing(), summary.is_decided(), summary.age());
+        summary.intended_action = policy.intended(summary.effective_verdict(), summary.is_decided(), summary.age());
         summary.action = policy.in_force(summary.intended_action);
     }
 
-    /// The summary as soon as `until` holds, or as it stands when time runs out or `interruption` returns.
+    /// Returns the summary as soon as `until` holds, `most` has passed or `interruption` completes.
     pub async fn wait(
         &self,
         actor: &Actor,
@@ -246,7 +247,7 @@ impl Store {
             match self.summary(actor, id).await {
                 Ok(newer) => (summary, is_stale) = (newer, false),
                 Err(error) if error.is::<Refusal>() => return Err(error),
-                // The database is away. The sender must still learn the id.
+                // The database is unreachable, but the client still needs the id, so the last summary is kept.
                 Err(_) => is_stale = true,
             }
         }

@@ -1,4 +1,4 @@
-//! The search index: each analysis under every exact value that someone might look for.
+//! Builds the search index, which lists each analysis under every exact value that a user can search for.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,14 @@ use vivarium_model::hash::Sha256;
 use vivarium_model::report::{IndicatorKind, OtherHashes, Report};
 use vivarium_model::text::name_of;
 
-/// The kinds under which a file's hashes stand, by what the file was to the analysis.
+/// The kinds of term for file hashes, one for each role that a file can have in an analysis.
 pub const HASH_KINDS: [&str; 3] = ["sample", "member", "dropped"];
-/// An index entry holds some 2,700 bytes. A longer value is entered as its start and its hash.
+/// PostgreSQL limits an index entry to about 2,700 bytes. A longer value is indexed as its prefix plus its hash.
 const MAX_VALUE_BYTES: usize = 512;
 const MAX_WORDS_PER_NAME: usize = 32;
 const MAX_PARENT_DOMAINS: usize = 4;
 
-/// The form in which a value is both stored and looked for.
+/// Normalises a value for both indexing and searching.
 pub fn normal(value: &str) -> String {
     let value = value.to_lowercase().replace('\0', "\\x00");
     if value.len() <= MAX_VALUE_BYTES {
@@ -85,7 +85,7 @@ impl SearchTerms {
         others.md5.iter().chain(&others.sha1).for_each(|hash| self.add(kind, hash));
     }
 
-    /// The whole name, and each piece that a person might remember or that the search box would split it into.
+    /// Indexes the whole name, the name without its extension, and each word in it.
     fn add_name(&mut self, name: &str) {
         self.add("name", name);
         self.add("name", name.rsplit_once('.').unwrap_or_default().0);

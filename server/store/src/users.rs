@@ -1,4 +1,4 @@
-//! People's accounts: passwords, sessions, and the link that creates the first administrator.
+//! Manages user accounts: passwords, sessions, and the one-time link that creates the first administrator.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -18,10 +18,10 @@ use crate::blocking::blocking;
 pub const MIN_PASSWORD_CHARACTERS: usize = 10;
 const MAX_PASSWORD_CHARACTERS: usize = 1000;
 const NO_USERS: &str = "NOT EXISTS (SELECT FROM actors WHERE kind = 'user')";
-/// Each hash takes 19 MiB and a core, so a flood of logins waits its turn.
+/// Limits concurrent password hashing, since each hash takes 19 MiB and a core.
 static HASHING: Semaphore = Semaphore::const_new(2);
-/// Checked in place of a missing user's, so that the time taken does not tell which names exist.
-static DECOY: LazyLock<String> = LazyLock::new(|| argon2("decoy").unwrap_or_default());
+/// Logins for unknown users are checked against this hash, so that timing does not reveal which names exist.
+static DUMMY_HASH: LazyLock<String> = LazyLock::new(|| argon2("decoy").unwrap_or_default());
 
 fn argon2(password: &str) -> Result<String> {
     Ok(Argon2::default().hash_password(password.as_bytes()).map_err(|error| anyhow!("{error}"))?.to_string())
@@ -42,7 +42,7 @@ impl Store {
         self.add_actor(by, Kind::User, name, role, &hash_password(password).await?).await
     }
 
-    /// This ends the user's sessions.
+    /// Changes a password, which ends the user's sessions.
     pub async fn set_password(&self, by: &Actor, name: &str, password: &str) -> Result<()> {
         self.set_secret(by, Kind::User, name, Some(&hash_password(password).await?)).await
     }
@@ -66,7 +66,7 @@ impl Store {
         let user: Option<(i64, String)> = find.bind(name.replace('\0', " ")).fetch_optional(&self.pool).await?;
         let (turn, password, stored) = (HASHING.acquire().await?, password.to_owned(), user.clone());
         let is_right = blocking(move || {
-            let hash = PasswordHash::new(stored.as_ref().map_or(DECOY.as_str(), |(_, hash)| hash))
+            let hash = PasswordHash::new(stored.as_ref().map_or(DUMMY_HASH.as_str(), |(_, hash)| hash))
                 .map_err(|error| anyhow!("{error}"))?;
             Ok(Argon2::default().verify_password(password.as_bytes(), &hash).is_ok())
         });
@@ -100,7 +100,7 @@ impl Store {
         Ok(sqlx::query_scalar(sqlx::AssertSqlSafe(format!("SELECT NOT {NO_USERS}"))).fetch_one(&self.pool).await?)
     }
 
-    /// A new secret in place of any earlier one, as long as there has never been a user.
+    /// Returns a new setup secret that replaces any earlier one, or `None` if a user has ever been created.
     pub async fn offer_setup(&self) -> Result<Option<String>> {
         let secret = new_secret()?;
         let offer =
@@ -118,7 +118,7 @@ impl Store {
     pub async fn complete_setup(&self, secret: &str, name: &str, password: &str) -> Result<()> {
         self.check_setup(secret).await?;
         check_name(name)?;
-        // Of two who come at once, only the first still finds the secret.
+        // One statement spends the secret and creates the user, so only one of two concurrent requests succeeds.
         let claim = sqlx::query_as(sqlx::AssertSqlSafe(format!(
             "WITH claimed AS (UPDATE installation SET setup_secret = NULL WHERE setup_secret = $1 AND {NO_USERS} RETURNING id)
             INSERT INTO actors (kind, name, role, secret) SELECT 'user', $2, 'admin', $3 FROM claimed RETURNING *"

@@ -1,4 +1,4 @@
-//! Keeps the verdict that stands on each analysis in step with its items and with analysts' overrides.
+//! Recomputes each analysis's effective verdict from its items' verdicts and analysts' overrides.
 
 use anyhow::Result;
 use sqlx::PgConnection;
@@ -8,7 +8,7 @@ use vivarium_model::text::name_of;
 
 use super::text_enum::TextEnum;
 
-/// A common file, such as a logo in a mail's signature, lies in more analyses than fit in memory with all their items.
+/// A common file, such as a logo in a mail signature, can be in more analyses than fit in memory with all their items.
 const ANALYSES_AT_ONCE: usize = 200;
 
 #[derive(sqlx::FromRow)]

@@ -1,4 +1,7 @@
-//! Analysing a capture, beside tshark extracting the same fields, and again at ten times the size.
+//! Times the analysis of a packet capture against tshark, and again at ten times the size.
+//!
+//! The capture consists of copies of a real run's DNS, HTTP, TLS and mail. tshark extracts the same fields except JA4,
+//! which its version 4.0 lacks. Memory is the peak of the largest process.
 
 use std::fs;
 use std::net::Ipv4Addr;
@@ -16,7 +19,7 @@ use vivarium_model::policy::Options;
 use super::{Bench, Outcome, measure, medians};
 
 const COPIES: u16 = 40;
-/// What counts as in proportion, for ten times the size.
+/// The most that time and memory may grow for ten times the input, and still count as proportional.
 const MAX_GROWTH: f64 = 12.0;
 const FIELDS: &str = "ip.dst tcp.dstport udp.dstport dns.qry.name dns.a http.request.method http.request.full_uri \
     http.file_data tls.handshake.extensions_server_name tls.handshake.ja3 smtp.req.parameter";
@@ -64,7 +67,8 @@ pub fn against_tshark(bench: &Bench) -> Result<Vec<Outcome>> {
     ])
 }
 
-/// A pcapng may hold many sections. Each copy gets a client of its own, so that no conversation is a repeat.
+/// Concatenates copies of a capture, which pcapng allows. Each copy gets its own client address, so that no
+/// conversation is a repeat.
 fn multiplied(capture: &[u8], guest: Ipv4Addr, copies: u16) -> Vec<u8> {
     let places: Vec<_> = memmem::find_iter(capture, &guest.octets()).collect();
     let copy = |number: u16| {

@@ -1,4 +1,7 @@
-//! How many published checks for a sandbox fire, and how fast a long sleep passes.
+//! Counts how many published sandbox checks detect the guest, and measures how fast an hour's sleep is skipped.
+//!
+//! `samples/checker.py` runs as root once on each persona, and the worst persona counts. It sets its own thresholds
+//! where the published checks give none.
 
 use anyhow::{Context, Result, ensure};
 use vivarium_engine::input::Input;
@@ -18,7 +21,7 @@ const MIN_SILENT: f64 = 0.95;
 const HOUR: f64 = 3600.0;
 const MIN_SPEED: f64 = 200.0;
 
-/// Bakes whichever are missing.
+/// Returns the personas' names, after baking any that are missing.
 fn personas(bench: &Bench) -> Result<Vec<String>> {
     let guests = bench.installation.guests();
     for persona in guests.usual_personas() {
@@ -70,7 +73,8 @@ fn names(output: &str) -> impl Iterator<Item = &str> {
     output.lines().filter_map(|line| line.strip_prefix("fired ")?.split([' ', ':']).nth(1))
 }
 
-/// A root without wear, as QEMU's own machine, with no user. Its sleep passes in real time, so it is a short one.
+/// Runs the checker in an undisguised guest: stock QEMU, with no signs of use and no simulated user. That guest does
+/// not skip time, so the checker sleeps for only 20 seconds.
 fn in_plain_guest(bench: &Bench) -> Result<String> {
     let guests = bench.installation.guests();
     let recipe = Recipe { name: "plain", wear_script: "", ..bench.guest.recipe.clone() };

@@ -1,4 +1,4 @@
-//! Examining without running: a corpus beside the usual tools, and an archive again at ten times the size.
+//! Times static analysis: of a corpus against the usual tools, and of an archive at two sizes.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -16,7 +16,7 @@ const CORPUS: &str = "/usr/bin";
 const MAX_SLOWDOWN: f64 = 3.0;
 const MEMBERS: usize = 10;
 const MEMBER_BYTES: usize = 3 << 20;
-/// What counts as in proportion, and as the same, for ten times the size.
+/// For ten times the input, time counts as proportional and memory as constant up to these factors.
 const MAX_TIME_GROWTH: f64 = 12.0;
 const MAX_MEMORY_GROWTH: f64 = 1.25;
 
@@ -27,7 +27,8 @@ fn seconds(command: &mut Command) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
-/// Each round has a home of its own, so that no answer is a stored one. Making its database is part of the time.
+/// Times `batch --static` against `yara`, `sha256sum` and `strings`, which read the same files one tool after another.
+/// Each round has a new home, so that no result is a stored one, and the time includes creating its database.
 pub fn corpus(bench: &Bench) -> Result<Vec<Outcome>> {
     let scratch = bench.installation.home.scratch()?;
     let content: Vec<_> = built_in::texts().into_iter().filter(|(path, _)| path.ends_with(".yar")).collect();
@@ -64,6 +65,8 @@ pub fn corpus(bench: &Bench) -> Result<Vec<Outcome>> {
     Ok(vec![Outcome { figures, is_met: slowdown <= MAX_SLOWDOWN }])
 }
 
+/// Analyses a ZIP, and one with ten times the members. Memory is the peak of the largest process, which includes the
+/// pages of the mapped archive that it has read and not yet released.
 pub fn archive(bench: &Bench) -> Result<Vec<Outcome>> {
     let (scratch, program) = (bench.installation.home.scratch()?, crate::program()?);
     let [small, large] = ["small.zip", "large.zip"].map(|name| scratch.path().join(name).display().to_string());
@@ -83,7 +86,7 @@ pub fn archive(bench: &Bench) -> Result<Vec<Outcome>> {
     Ok(vec![Outcome { figures, is_met: time_growth <= MAX_TIME_GROWTH && memory_growth <= MAX_MEMORY_GROWTH }])
 }
 
-/// Noise of five bits to the byte, which packs about as well as programs do.
+/// Writes a ZIP of noise with five random bits in each byte, which compresses about as well as programs do.
 fn write_archive(path: &str, members: usize) -> Result<()> {
     let (mut archive, mut random) = (ZipWriter::new(fs::File::create(path)?), fastrand::Rng::with_seed(1));
     for number in 0..members {

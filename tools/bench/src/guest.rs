@@ -1,4 +1,7 @@
-//! Restoring a guest, analysing with it, what it costs to keep waiting, and reading its memory.
+//! Measures guests: restoring one, starting and analysing a sample, the cost of standby, and reading guest memory.
+//!
+//! The baseline, a revert, is libvirt's own snapshot revert until the monitor answers. It uses the same guest with
+//! ordinary RAM and a qcow2 file that is in the host's page cache.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,10 +26,10 @@ use vivarium_sandbox::run::Run;
 use super::{Bench, Outcome, measure, median, medians};
 
 const CROWD: usize = 32;
-/// For what a guest does after it has woken.
+/// How long to let a restored guest settle before measuring.
 const SETTLING: Duration = Duration::from_secs(3);
 const ONE_LINE: &str = "echo hello\n";
-/// Makes a string that the scans must find, and that is not in the script.
+/// A script that decodes a string which the scans must find, and which is not in the script's text.
 const DECODING: &str = "#!/bin/bash\nurl=$(echo dnuof/tset.hcneb//:ptth | rev)\nls -l /etc > /tmp/list\n";
 
 fn revert(jail: &mut Jail) -> Result<f64> {
@@ -39,6 +42,10 @@ fn time_to_restore(bench: &Bench) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
+/// Times a restore from starting the jail until the monitor answers. Both sides start QEMU and emulate the guest's
+/// first instructions. Only the restore pays for a jail and for loading libvirt's driver, and only the revert for
+/// stopping QEMU and reading the RAM in use. The restore tells libvirt not to query each CPU feature in turn; the
+/// revert keeps libvirt's defaults.
 pub fn restore(bench: &Bench) -> Result<Vec<Outcome>> {
     let disk = bench.installation.home.scratch()?;
     let mut baseline = bench.guest.reverting_jail(&bench.installation.authority, disk.path())?;
@@ -48,7 +55,7 @@ pub fn restore(bench: &Bench) -> Result<Vec<Outcome>> {
     Ok(vec![Outcome { figures, is_met: revert / restore >= 6.0 }])
 }
 
-/// From handing the sample to the pipeline's waiting guest until the host has the event of its start.
+/// Times from handing a sample to a standby guest until the host has its `exec` event. The revert starts no sample.
 pub fn standby(bench: &Bench) -> Result<Vec<Outcome>> {
     let (disk, standby) = (bench.installation.home.scratch()?, Standby::new(bench.installation));
     let mut baseline = bench.guest.reverting_jail(&bench.installation.authority, disk.path())?;
@@ -98,6 +105,7 @@ pub fn analyze(bench: &Bench) -> Result<Vec<Outcome>> {
     Ok(vec![Outcome { figures, is_met: whole <= 2.0 * revert }])
 }
 
+/// Measures the CPU use of each waiting guest, and the memory of its whole jail that no other clone shares.
 pub fn waiting_memory(bench: &Bench) -> Result<Vec<Outcome>> {
     let folders = (0..CROWD).map(|_| bench.installation.home.scratch()).collect::<Result<Vec<_>>>()?;
     let restore = |folder: &Scratch| {
@@ -123,7 +131,8 @@ pub fn waiting_memory(bench: &Bench) -> Result<Vec<Outcome>> {
     Ok(vec![Outcome { figures, is_met: private < ram / 4.0 }])
 }
 
-/// Both sides read the same paused guest, and get the same scan. It is the benchmark's own sample, so that needs no jail.
+/// Times reading and scanning the changed pages against all RAM of the same paused guest. The sample is the benchmark's
+/// own, so the scan needs no jail.
 pub fn changed_pages(bench: &Bench) -> Result<Vec<Outcome>> {
     let rules = Rules::built_in()?;
     let [changed, full] = medians(|| {

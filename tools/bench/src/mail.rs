@@ -1,4 +1,5 @@
-//! Ordinary mail through ICAP: how much of it needs a guest, what the rest gains in time, and what rspamd would wait for.
+//! Sends ordinary mail over ICAP. It measures the share that needs a guest, the delay that the rest get, and how many
+//! are answered within rspamd's timeout.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -21,7 +22,7 @@ struct Answer {
     needed_guest: bool,
 }
 
-/// The mails are named `NUMBER-KIND.eml`, and sent one after the other.
+/// Sends the mails from `tools/corpus/ordinary/office_day.py`, named `NUMBER-KIND.eml`, one after the other.
 pub fn ordinary(bench: &Bench) -> Result<Vec<Outcome>> {
     let folder = env::var_os("VIVARIUM_BENCH_MAILS").context("scripts/bench composes the mails; use that")?;
     let mut paths: Vec<_> = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;

@@ -1,5 +1,5 @@
-//! `scripts/bench`: each speed target as a ratio to its baseline, both measured in this one run.
-//! `docs/figures.md` gives the method and the figures.
+//! Runs the benchmarks for `scripts/bench`. Each target is a ratio to a baseline that is measured in the same run.
+//! `docs/figures.md` has the results, and each module describes its method.
 
 mod capture;
 mod evasion;
@@ -87,7 +87,7 @@ fn main() -> Result<ExitCode> {
     }
 }
 
-/// The `vivarium` program that is measured.
+/// Returns the path of the `vivarium` program that is measured.
 fn program() -> Result<PathBuf> {
     env::var_os("VIVARIUM").map(PathBuf::from).context("run the benchmarks through scripts/bench")
 }
@@ -124,7 +124,8 @@ fn run(installation: &Installation, names: &[String]) -> Result<ExitCode> {
     Ok(if missed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Each round measures all sides in turn, so that a host which slows down affects them alike.
+/// Returns each side's median over the rounds. A round measures all sides in turn, so that a slow spell affects them
+/// alike.
 fn medians<const N: usize>(mut round: impl FnMut() -> Result<[f64; N]>) -> Result<[f64; N]> {
     let rounds = (0..ROUNDS).map(|_| round()).collect::<Result<Vec<_>>>()?;
     Ok(std::array::from_fn(|side| median(rounds.iter().map(|round| round[side]).collect())))
@@ -140,7 +141,7 @@ fn run_in(bench: &Bench, guest: &Guest, run_as: RunAs, launch: Launch, script: &
     run_beside(bench, guest, run_as, launch, script, &[])
 }
 
-/// The same, with further files by name.
+/// Does the same as `run_in`, with more files beside the script.
 fn run_beside(
     bench: &Bench,
     guest: &Guest,

@@ -1,4 +1,4 @@
-//! What the monitor adds to a file-heavy script, beside what `strace -f` adds.
+//! Compares the guest monitor's overhead on a file-heavy script with that of `strace -f`.
 
 use anyhow::{Result, ensure};
 use vivarium_engine::input::Input;
@@ -12,7 +12,7 @@ use vivarium_model::protocol::{Launch, Purpose};
 use super::{Bench, Outcome, medians, run_in};
 
 const SCRIPT: &str = include_str!("samples/files.sh");
-/// As many as the script writes.
+/// The number of files that the script writes.
 const FILES: usize = 1500;
 
 pub fn overhead(bench: &Bench) -> Result<Vec<Outcome>> {
@@ -27,7 +27,7 @@ pub fn overhead(bench: &Bench) -> Result<Vec<Outcome>> {
     Ok(vec![Outcome { figures, is_met: share <= 0.2 }])
 }
 
-/// The time runs until the host has the last event, dump and file.
+/// Times a monitored run until the host has the last event, dump and file. Fails if any was lost.
 fn watched(bench: &Bench) -> Result<f64> {
     let submission = Submission::of(Input::from_text("files.sh", SCRIPT), Options::default());
     let report = pipeline::analyse(bench.installation, submission, &|_| {})?.report;
@@ -35,7 +35,7 @@ fn watched(bench: &Bench) -> Result<f64> {
     Ok(report.runs[0].seconds)
 }
 
-/// In the same guest, with the probes detached.
+/// Times the script in the same guest with the monitor's probes detached.
 fn unwatched(bench: &Bench, arguments: &[&str]) -> Result<f64> {
     let launch = Launch {
         arguments: arguments.iter().map(ToString::to_string).collect(),

@@ -1,4 +1,7 @@
-//! The report page of a very busy run, beside that of a quiet one.
+//! Compares the time to serve the report page of a very busy run with that of a quiet one.
+//!
+//! It fetches the summary tab in a logged-in session, and leaves out the browser's time. The other tabs read the whole
+//! report, so they do slow down as it grows.
 
 use std::time::Instant;
 
@@ -21,7 +24,7 @@ pub fn report_page(bench: &Bench) -> Result<Vec<Outcome>> {
         let report: Value = rig.get(&format!("/api/v1/analyses/{id}/report")).send()?.error_for_status()?.json()?;
         anyhow::Ok((id, report["runs"][0]["events"].as_u64().context("it did not run")?))
     };
-    // Python's own start adds to the first.
+    // Python's start-up adds events of its own, so the quiet run has more than 400.
     let ((quiet, few), (busy, many)) = (run(400)?, run(500_000)?);
     ensure!(few < 600 && many >= 500_000, "the runs have {few} and {many} events");
 

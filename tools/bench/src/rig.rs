@@ -1,4 +1,4 @@
-//! A service for a benchmark, in a scratch home with a database of its own.
+//! Starts a service for a benchmark, in a scratch home with its own database.
 
 use std::fs::{
     File, {self},
@@ -39,7 +39,7 @@ pub fn vivarium(home: &Path) -> Result<Command> {
     Ok(command)
 }
 
-/// It shares the built guests and the compiled rules, through hard links.
+/// Creates a scratch home that shares the built guests and the compiled rules through hard links.
 pub fn scratch_home(bench: &Bench, settings: &str) -> Result<Scratch> {
     bench.installation.rules.current()?.bundle()?;
     let (own, home) = (bench.installation.home.path(), bench.installation.home.scratch()?);
@@ -60,7 +60,7 @@ impl Rig {
 
     pub fn start_with(bench: &Bench, workers: u32, settings: &str) -> Result<Self> {
         vivarium_service::enable_tls();
-        // Baking a persona in a pause would take a core from what is measured.
+        // There is only one persona, since baking another while idle would take a core from the measurement.
         let own = "[service]\nsubmissions_per_minute = 10_000_000\n[personas]\ncount = 1";
         let home = scratch_home(bench, &format!("{own}\n{settings}"))?;
         let token = output(vivarium(home.path())?.args(["token", "create", "bench", "--role", "analyst"]))?;
@@ -103,7 +103,7 @@ impl Rig {
         self.home.path().into()
     }
 
-    /// One of PostgreSQL's clients, aimed at this service's database.
+    /// Returns a command for a PostgreSQL client program that connects to this service's database.
     pub fn postgres(&self, program: &str) -> Result<Command> {
         let mut command = Command::new(cluster::program(program)?);
         command.current_dir(self.home.path().join("postgres/data"));
@@ -118,7 +118,7 @@ impl Rig {
 }
 
 impl Drop for Rig {
-    /// Fails only if it has ended already.
+    /// Stops the server. Errors are ignored, since they only mean that it has already ended.
     fn drop(&mut self) {
         let _ = kill(Pid::from_raw(self.server.id().cast_signed()), Signal::SIGTERM);
         let _ = self.server.wait();

@@ -1,4 +1,5 @@
-//! Analysing a run with a public pack of Sigma rules loaded, and again with ten times the events.
+//! Times rule matching on a real run's evidence with and without SigmaHQ's rules, and again with ten times the events.
+//! The rules are compiled beforehand, as they are after an import.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,12 +20,12 @@ use vivarium_model::policy::Options;
 
 use super::{Bench, Outcome, medians};
 
-/// Names the pack, which is not the project's to carry.
+/// The environment variable that gives the path of SigmaHQ's rules, which this repository does not include.
 const PACK: &str = "VIVARIUM_BENCH_SIGMA";
 const SAMPLES: [(&str, &str); 2] =
     [("chores.sh", include_str!("samples/chores.sh")), ("chores.bat", include_str!("samples/chores.bat"))];
 const MAX_SLOWDOWN: f64 = 2.0;
-/// The log is repeated up to this, so that its events outweigh what every analysis costs.
+/// The event log is repeated up to this length, so that matching outweighs the fixed cost of an analysis.
 const EVENTS_AT_FIRST: usize = 20_000;
 const MAX_GROWTH: f64 = 12.0;
 
@@ -68,7 +69,7 @@ fn repeated(bench: &Bench, evidence: &Path, times: usize) -> Result<Evidence> {
     Ok(copy)
 }
 
-/// With the jail's start, and its reading of the rules.
+/// Times one report, including starting the jail and loading the rules.
 fn seconds(evidence: &Evidence, rules: &RuleSet) -> Result<f64> {
     let started = Instant::now();
     let report = analyst::report(evidence, rules, &Default::default())??;

@@ -1,4 +1,7 @@
-//! `batch` over a mix of Linux samples, beside the conventional way: a revert and `strace -f` on each core.
+//! Compares the throughput of `batch` on a mix of Linux scripts with a conventional sandbox's.
+//!
+//! On each core, the baseline reverts a snapshot and runs a sample under `strace -f`, with the simulated internet and
+//! no fixed wait. It is then charged the same analysis time as the batch.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -35,7 +38,7 @@ pub fn mix(bench: &Bench) -> Result<Vec<Outcome>> {
     let disks = disks.collect::<Result<Vec<_>>>()?;
     let jails = disks.iter().map(|disk| bench.guest.reverting_jail(&bench.installation.authority, disk.path()));
     let (mut jails, mut rounds) = (jails.collect::<Result<Vec<_>>>()?, 0..);
-    // The first answer waits for the boot.
+    // A jail's first answer waits for its guest to boot, so that is done before timing starts.
     jails.iter_mut().try_for_each(|jail| jail.ask::<Duration>(&()).map(drop))?;
     let [batch, conventional] = medians(|| {
         let share: Vec<_> = samples.iter().skip(rounds.next().unwrap_or_default()).step_by(ROUNDS).collect();
@@ -51,7 +54,7 @@ pub fn mix(bench: &Bench) -> Result<Vec<Outcome>> {
     Ok(vec![Outcome { figures, is_met: conventional / batch >= TARGET }])
 }
 
-/// The seconds of the whole command, and those of the analysis alone, which the conventional way needs too.
+/// Returns the seconds of the whole batch, and those of the analysis alone, which the baseline is charged too.
 fn in_a_batch(bench: &Bench, samples: &[&Sample]) -> Result<[f64; 2]> {
     let home = scratch_home(bench, "")?;
     let (corpus, rows) = (home.path().join("corpus"), home.path().join("rows.jsonl"));

@@ -1,4 +1,8 @@
-//! How much sooner a sample acts in a warm program than in one that has to start.
+//! Measures how much sooner a sample acts in a warmed-up Wine, Chromium or LibreOffice than after a cold start.
+//!
+//! The cold side ends the program in the same restored guest and starts it again, unmonitored, with its files in the
+//! page cache and its profile made. A snapshot holds no translated code, so LibreOffice's warm time is nearly all
+//! emulation.
 
 use std::fs;
 use std::io::{Cursor, Read};
@@ -39,7 +43,8 @@ pub fn libreoffice(bench: &Bench) -> Result<Vec<Outcome>> {
     compare(bench, Launcher::Document, "first.fodt", include_bytes!("samples/first.fodt"))
 }
 
-/// Both are timed by the guest's clock, from the moment at which the restored guest is given the word.
+/// Times both sides by the guest's clock, from when the restored guest is told to start until the sample's first
+/// action.
 fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Result<Vec<Outcome>> {
     let guest = bench.installation.guests().get(&bench.installation.recipe(launcher.template())?, &|_| {})?;
     let [warm, cold] = medians(|| {
@@ -49,7 +54,8 @@ fn compare(bench: &Bench, launcher: Launcher, name: &str, content: &[u8]) -> Res
         let log = fs::read_to_string(analysis.evidence.path().join(run_path(1)).join(EVENTS))?;
         let first: Event =
             serde_json::from_str(log.lines().find(|line| line.contains(MARK)).context("the sample did not act")?)?;
-        // Unwatched too. Taking the probes off Wine would keep the monitor silent for over a minute.
+        // `Preparation` is unmonitored, like `Baseline`, which would silence the monitor for over a minute while it
+        // detaches the probes from Wine.
         let launch = Launch {
             arguments: vec![name.into()],
             ..Launch::plain("cold.sh", Launcher::Shell, Limits::default().ending_after(300), Purpose::Preparation)

@@ -1,6 +1,6 @@
 """Gathers ordinary, innocent samples, on which false alarms are measured.
 
-    /usr/bin/python3 -B corpus/ordinary/gather.py OUT
+    /usr/bin/python3 -B tools/corpus/ordinary/gather.py OUT
 
 There are two groups, each a folder beside this file. Rules may be tuned on `tuning`. `reported` is held out: a sample
 that has led to a change of rules belongs in `tuning`.

@@ -21,10 +21,10 @@ use super::inputs::{
 };
 use super::row::Row;
 
-/// Enough waiting to keep every worker busy, and little enough that a corpus is never copied ahead of its turn.
+/// This is enough to keep every worker busy, without copying the corpus into the store ahead of time.
 const WAITING_PER_GUEST: usize = 2;
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
-/// For the database or the object store to come back.
+/// How long to retry while the database or the object store is unreachable.
 const OUTAGE: Duration = Duration::from_secs(120);
 
 pub struct Feed {
@@ -32,7 +32,7 @@ pub struct Feed {
     pub actor: Actor,
     pub batch: i64,
     pub inputs: usize,
-    /// What each input is submitted with. Its sample is a placeholder.
+    /// The request that each input is submitted with. Its sample is a placeholder.
     pub request: Request,
     pub blobs: Vec<Blob>,
     pub handling: Handling,
@@ -44,29 +44,29 @@ impl Feed {
         let (mut tasks, mut checked, mut room) = (tasks.iter().peekable(), None::<Instant>, 0);
         while tasks.peek().is_some() || !waiting.is_empty() {
             if checked.is_none_or(|checked| checked.elapsed() >= CHECK_INTERVAL) {
-                // There may be no service to remove the evidence that is not kept.
-                patiently(async || self.store.sweep().await).await?;
-                // Nothing would run, and waiting would look like work.
+                // The batch sweeps unneeded objects itself, since no service may be running to do it.
+                with_retries(async || self.store.sweep().await).await?;
+                // Workers take no jobs when the disk is low, so the batch fails here and does not wait for ever.
                 self.store.check_space_to_work()?;
-                (room, checked) = (patiently(async || self.report_and_measure().await).await?, Some(Instant::now()));
+                (room, checked) = (with_retries(async || self.report_and_measure().await).await?, Some(Instant::now()));
             }
             while waiting.len() < room
                 && let Some(task) = tasks.next()
             {
                 let path = task.text.clone();
-                match patiently(async || self.submit(task, &path).await).await? {
+                match with_retries(async || self.submit(task, &path).await).await? {
                     Ok(id) => drop(waiting.insert(id, path)),
                     Err(cause) => finished(self.failure(path, &cause).await?)?,
                 }
             }
             let ids: Vec<_> = waiting.keys().copied().collect();
-            let summaries = patiently(async || self.store.summaries(&ids).await).await?;
+            let summaries = with_retries(async || self.store.summaries(&ids).await).await?;
             for id in &ids {
                 let summary = summaries.iter().find(|summary| summary.id == *id);
                 if summary.is_none_or(|summary| !summary.status.is_pending())
                     && let Some(path) = waiting.remove(id)
                 {
-                    finished(patiently(async || self.row(path.clone(), summary).await).await?)?;
+                    finished(with_retries(async || self.row(path.clone(), summary).await).await?)?;
                 }
             }
             if !waiting.is_empty() && waiting.len() == ids.len() {
@@ -80,7 +80,7 @@ impl Feed {
         Ok(())
     }
 
-    /// Returns how many submissions to have under way.
+    /// Reports that the batch is alive, and returns how many submissions to keep pending.
     async fn report_and_measure(&self) -> Result<usize> {
         self.store.report_batch(self.batch, self.inputs, false).await?;
         let workers = self.store.workers().await?;
@@ -88,7 +88,7 @@ impl Feed {
         Ok((1 + able.map(|worker| worker.slots as usize).sum::<usize>()) * WAITING_PER_GUEST)
     }
 
-    /// The inner error is the input's, and the outer one the store's.
+    /// Submits one input. The inner error is a problem with the input, and the outer one a problem with the store.
     async fn submit(&self, task: &Task, path: &str) -> Result<Result<i64>> {
         let file = task.path.clone();
         let blob = match blocking(move || inputs::read(&file)).await {
@@ -130,8 +130,8 @@ impl Feed {
     }
 }
 
-/// A corpus takes days, and must outlast a restart of the database.
-async fn patiently<T>(step: impl AsyncFn() -> Result<T>) -> Result<T> {
+/// Retries a step for up to `OUTAGE`, because a batch can take days and must survive a restart of the database.
+async fn with_retries<T>(step: impl AsyncFn() -> Result<T>) -> Result<T> {
     let started = Instant::now();
     loop {
         match step().await {

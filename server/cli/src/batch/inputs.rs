@@ -1,4 +1,4 @@
-//! Finds a batch's inputs, and tells which of them still need a row.
+//! Finds a batch's inputs, and works out which of them still need a row in the output file.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -26,8 +26,8 @@ fn path_of(text: &str) -> PathBuf {
     OsString::from_vec(unspell(text)).into()
 }
 
-/// Everything but folders, once each. What cannot be entered is an input too, and fails when it is read.
-/// Links to folders are followed only where they are named, so no walk loops or strays.
+/// Returns every file under `roots` once. A folder that cannot be entered is returned too, and fails when it is read. A
+/// link to a folder is followed only if it is a root, so the walk cannot loop or leave the roots.
 pub fn walk(roots: &[PathBuf], left_out: [&Path; 2]) -> Vec<PathBuf> {
     let (mut inputs, mut seen, mut places) = (Vec::new(), HashSet::new(), Places::default());
     for root in roots {
@@ -49,7 +49,7 @@ pub fn walk(roots: &[PathBuf], left_out: [&Path; 2]) -> Vec<PathBuf> {
     inputs
 }
 
-/// Tells that two spellings of a path are one input. Two links to one file are two.
+/// Canonicalises the folder part of paths. Two spellings of one path are one input, but two links to one file are two.
 #[derive(Default)]
 struct Places(HashMap<PathBuf, PathBuf>);
 
@@ -61,7 +61,8 @@ impl Places {
     }
 }
 
-/// Returns the rows that stand, and the inputs without one: new, changed since `written`, or with a gap to redo.
+/// Returns the rows that are still valid, and a task for each input that is new, changed since `written`, or has a gap
+/// in `redo`.
 pub fn compare(
     batch: &Batch,
     rows: Vec<Row>,
@@ -73,7 +74,8 @@ pub fn compare(
     let mut place_of = |text: &str| places.of(&folder.join(path_of(text)));
     let known: HashMap<_, _> = rows.iter().enumerate().map(|(index, row)| (place_of(&row.path), index)).collect();
     let taken_out: HashMap<_, _> = batch.redo.iter().map(|text| (place_of(text), text)).collect();
-    // All of a file's relative paths start from one folder.
+    // Relative paths in the output file start from the batch's original folder, so from elsewhere new rows get absolute
+    // ones.
     let is_at_home = std::env::current_dir().is_ok_and(|here| here == folder);
     let (mut tasks, mut outdated) = (Vec::new(), HashSet::new());
     for path in inputs {
@@ -98,7 +100,7 @@ pub fn compare(
 
 pub struct Task {
     pub path: PathBuf,
-    /// The path as its row spells it.
+    /// The path as it is written in the row.
     pub text: String,
     pub is_again: bool,
     pub force: bool,
@@ -106,7 +108,7 @@ pub struct Task {
 
 fn has_changed(path: &Path, row: &Row, written: SystemTime) -> bool {
     let Ok(found) = path.metadata() else { return false };
-    // File times are coarse.
+    // File times are coarse, so two seconds are added as a margin.
     let touched = SystemTime::UNIX_EPOCH + Duration::from_secs(found.ctime().max(0).cast_unsigned() + 2);
     let is_suspect = touched > written || (row.size != Some(found.len()) && row.wrapper.is_none());
     is_suspect

@@ -1,4 +1,4 @@
-//! `vivarium batch`: a corpus through the service's queue, into a file with one row for each input.
+//! Implements `vivarium batch`, which sends a corpus through the queue and writes one row for each input to a file.
 
 mod feed;
 mod inputs;
@@ -76,7 +76,7 @@ fn gap_codes() -> PossibleValuesParser {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    // A slip of the keyboard, and not an input that failed.
+    // If no path exists at all, that is a typing mistake and not an input that failed.
     if arguments.paths.iter().all(|path| path.symlink_metadata().is_err()) {
         bail!("cannot read {}: there is no such file or folder", arguments.paths[0].display());
     }
@@ -145,7 +145,7 @@ async fn triage(store: Arc<Store>, arguments: Arguments, mut sheet: Sheet, rows:
     terminal::print(&page.0).map(|()| ExitCode::SUCCESS)
 }
 
-/// What every input is submitted with, checked once before any is.
+/// Builds the request and the companion files that all inputs share, and validates them before any is submitted.
 fn shared_request(store: &Store, options: RunOptions) -> Result<(Request, Vec<vivarium_store::objects::Blob>)> {
     let mut blobs = Vec::new();
     let mut add = |name: &[u8], path: &PathBuf| {
@@ -170,7 +170,7 @@ fn shared_request(store: &Store, options: RunOptions) -> Result<(Request, Vec<vi
 async fn open_batch(store: &Store, sheet: &Sheet, request: &Request, is_empty: bool, is_redo: bool) -> Result<Batch> {
     let output = format!("{}:{}", host_name(), inputs::text_of(&sheet.path));
     let mut options = serde_json::to_value(request)?;
-    // The operator's other limits may change while a corpus runs.
+    // Only the time limit is compared on resuming, since the operator's other limits may change while a batch runs.
     options["options"]["limits"] = request.options.limits.seconds.into();
     let folder = inputs::text_of(&std::env::current_dir()?);
     let create = store.create_batch(&output, &folder, &options);
@@ -185,7 +185,7 @@ async fn open_batch(store: &Store, sheet: &Sheet, request: &Request, is_empty: b
     }
 }
 
-/// Returns how long it took, without building the guest, or None if a signal stopped it.
+/// Analyses the tasks. Returns how long that took, not counting the guest's build, or `None` if a signal stopped it.
 async fn work_through(
     feed: &Feed,
     tasks: &[Task],

@@ -1,4 +1,4 @@
-//! One input's result, as a line of JSON or a record of CSV.
+//! Defines the result of one input of a batch, and converts it to and from a JSON line or a CSV record.
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use vivarium_model::report::{Report, Severity, Verdict};
 use vivarium_model::text::{escape, name_of};
 use vivarium_store::summary::Summary;
 
-/// The gap of an input that never reached an analysis.
+/// The gap code of an input that was never analysed.
 pub const FAILED: &str = "input_failed";
 pub const COLUMNS: [&str; 20] = [
     "path",
@@ -32,7 +32,7 @@ pub const COLUMNS: [&str; 20] = [
     "wrapper",
     "group",
 ];
-/// A file with only these is still read.
+/// A CSV file that has only this many leading columns is still accepted.
 pub const FIRST_COLUMNS: usize = 16;
 const LISTS: [&str; 5] = ["families", "findings", "techniques", "indicators", "gaps"];
 const NUMBERS: [&str; 4] = ["score", "size", "id", "group"];
@@ -41,7 +41,7 @@ const MAX_CELL_BYTES: usize = 32_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
-    /// Spelt so that its very bytes come back.
+    /// The input's path, escaped so that its exact bytes can be recovered.
     pub path: String,
     pub verdict: Verdict,
     pub score: f64,
@@ -62,14 +62,15 @@ pub struct Row {
     pub error: Option<String>,
     pub tlsh: Option<String>,
     pub imphash: Option<String>,
-    /// The input's own SHA-256, if it is a feed's wrapper. The other hashes, the size and the type are then its sample's.
+    /// The input's own SHA-256, if it is a malware feed's wrapper. The other hashes, the size and the type then
+    /// describe the sample inside.
     pub wrapper: Option<String>,
-    /// Filled in when the batch finishes.
+    /// The number of its group of similar samples, which is filled in when the batch finishes.
     pub group: Option<usize>,
 }
 
 impl Row {
-    /// Nothing was seen, so it is not clean.
+    /// Returns the row of an input that could not be analysed. It is inconclusive, never clean.
     pub fn failed(path: String, error: &anyhow::Error) -> Self {
         let (sha256, sha1, md5, size, kind, architecture, families, findings, techniques, indicators, id) =
             Default::default();

@@ -1,4 +1,4 @@
-//! A batch's output file, which is also its record of what is done.
+//! Reads and writes a batch's output file, which also records the finished inputs so that the batch can resume.
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -15,14 +15,15 @@ const JSON_START: &[u8] = b"{\"path\":";
 
 pub struct Sheet {
     pub path: PathBuf,
-    /// Before this command touched it.
+    /// The file's modification time before this command wrote to it.
     pub modified: SystemTime,
     file: File,
     is_csv: bool,
 }
 
 impl Sheet {
-    /// Returns the rows that it holds. A last row that was cut short is dropped; a file of another kind is refused.
+    /// Opens and locks the file, and returns its rows. A truncated last row is dropped, and any other kind of file is
+    /// refused.
     pub fn open(path: &Path) -> Result<(Self, Vec<Row>)> {
         let is_csv = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
             Some(extension) if extension == "csv" => true,
@@ -59,7 +60,7 @@ impl Sheet {
         self.file.write_all(&self.encode(row)?).with_context(|| format!("cannot write to {}", self.path.display()))
     }
 
-    /// Puts these rows in the place of all that it holds, in one step.
+    /// Replaces the file's content with these rows atomically.
     pub fn replace(&mut self, rows: &[Row]) -> Result<()> {
         let mut new = tempfile::Builder::new()
             .append(true)
@@ -77,7 +78,8 @@ impl Sheet {
         if self.is_csv { record(COLUMNS, csv::QuoteStyle::Never) } else { Ok(Vec::new()) }
     }
 
-    /// All text is quoted, so that a spreadsheet which splits at semicolons finds no formula after one.
+    /// Encodes a row. All CSV text is quoted, so that a spreadsheet which splits at semicolons finds no formula after
+    /// one.
     fn encode(&self, row: &Row) -> Result<Vec<u8>> {
         if self.is_csv {
             record(row.cells()?, csv::QuoteStyle::NonNumeric)
@@ -93,7 +95,7 @@ fn record(cells: impl IntoIterator<Item: AsRef<[u8]>>, quotes: csv::QuoteStyle) 
     Ok(writer.into_inner()?)
 }
 
-/// The rows, and how many bytes hold them.
+/// Returns the complete rows, and the number of bytes that they take up.
 fn read_json(content: &[u8]) -> Result<(Vec<Row>, usize)> {
     let (mut rows, mut whole) = (Vec::new(), 0);
     for (number, line) in (1..).zip(content.split_inclusive(|byte| *byte == b'\n')) {

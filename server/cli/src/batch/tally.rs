@@ -1,4 +1,4 @@
-//! What a batch's rows add up to.
+//! Counts a batch's verdicts, findings, indicators and gaps, and prints the final summary.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! `vivarium analyze`.
+//! Implements `vivarium analyze`, which analyses one file or link without the database.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
@@ -77,7 +77,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     terminal::present(&analysis.report, arguments.json, &arguments.out.unwrap_or(kept))
 }
 
-/// A name that may lie in what stayed closed is no slip of the keyboard, and gets its report.
+/// Fails if `--entry` names no item. If part of the sample could not be opened, the name may be in that part, so it is
+/// accepted.
 fn check_entry(entry: &str, report: &Report) -> Result<()> {
     let is_there = report.items.iter().any(|item| {
         choice::is_entry(&item.name, entry)

@@ -1,4 +1,4 @@
-//! `vivarium audit`.
+//! Implements `vivarium audit`, which prints the latest entries of the audit log.
 
 use anyhow::Result;
 use vivarium_model::text::escape;

@@ -1,4 +1,4 @@
-//! `vivarium export`.
+//! Implements `vivarium export`, which prints a report in another tool's format.
 
 use std::fs;
 use std::path::PathBuf;

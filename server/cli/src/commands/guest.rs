@@ -1,4 +1,4 @@
-//! `vivarium guest`.
+//! Implements `vivarium guest`, which lists, builds and removes guests and their personas.
 
 use std::time::Duration;
 

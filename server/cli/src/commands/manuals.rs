@@ -1,4 +1,4 @@
-//! `vivarium manuals`: the manual pages and shell completions that a package installs.
+//! Implements `vivarium manuals`, which writes the manual pages and shell completions that a package installs.
 
 use std::fs;
 use std::path::Path;

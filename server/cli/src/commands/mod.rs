@@ -1,4 +1,4 @@
-//! The subcommands, one file each.
+//! Defines the command line, and dispatches to one module for each subcommand.
 
 mod analyze;
 mod audit;

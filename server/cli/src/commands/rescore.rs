@@ -1,4 +1,4 @@
-//! `vivarium rescore`.
+//! Implements `vivarium rescore`, which recomputes reports from their evidence under the current rules.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -56,7 +56,7 @@ struct Change {
     sha256: String,
     before: Verdict,
     after: Verdict,
-    /// An analyst's verdict, which still stands.
+    /// An analyst's override, which still applies.
     overridden: Option<Verdict>,
 }
 
@@ -98,7 +98,7 @@ async fn rescore_stored(store: &Arc<Store>, arguments: &Arguments) -> Result<Tal
         let found =
             store.search(&operator, arguments.only.as_deref().unwrap_or_default(), cursor.as_deref(), 1000).await?;
         for summary in found.analyses.into_iter().filter(|summary| summary.status == Status::Done) {
-            // Of the submissions that share an analysis, one that keeps the most stands for it.
+            // Each analysis is rescored once, through whichever of its submissions keeps the most.
             let best = chosen.entry(summary.analysis).or_insert((summary.kept, summary.id));
             *best = (summary.kept, summary.id).max(*best);
         }
@@ -139,7 +139,7 @@ async fn rescore_stored(store: &Arc<Store>, arguments: &Arguments) -> Result<Tal
     Ok(tally)
 }
 
-/// None for an analysis that was given up before it left any evidence.
+/// Returns the summary and the new verdict, or `None` if the analysis failed before it left any evidence.
 async fn rescore_one(store: &Arc<Store>, summary: Summary, is_dry: bool) -> Result<Option<(Summary, Verdict)>> {
     let (files, own) = (store.evidence(summary.analysis).await?, store.clone());
     if files.iter().all(|file| file.path != MANIFEST) {

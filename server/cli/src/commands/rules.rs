@@ -1,4 +1,4 @@
-//! `vivarium rules`.
+//! Implements `vivarium rules`, which lists, imports, tunes, tries and tests detection rules.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -187,7 +187,7 @@ fn status(installation: &Installation, as_json: bool) -> Result<()> {
     say(as_json, &overview, words::status(&overview))
 }
 
-/// With an outside database, the rules are those of all its hosts.
+/// Returns the active rules. With an external database, it first synchronises them with the other hosts.
 fn in_force(installation: &Installation) -> Result<RuleSet> {
     store::outside_url().map(|_| with_store(async |store| store.share_rules().await)).transpose()?;
     installation.rules.current()

@@ -1,4 +1,4 @@
-//! `vivarium serve` and `vivarium worker`.
+//! Implements `vivarium serve` and `vivarium worker`, which start the listeners, the worker and the background tasks.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -73,10 +73,10 @@ pub fn serve(arguments: &Arguments) -> Result<()> {
         let service = Service::new(store.clone(), stop.clone());
         let worker = worker(&store, guests, service.is_prepared.clone()).await;
         let url = format!("http://{}", listener.local_addr()?);
-        // A browser cannot open the address that stands for all of the host's.
+        // A browser cannot open a wildcard address, so links use the loopback address instead.
         let local = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
         let public = settings.service.public_url.as_ref().map_or(&*local, |url| url.as_str().trim_end_matches('/'));
-        // On standard output, apart from the log.
+        // The link holds a secret, so it goes to standard output and not to the log.
         if let Some(secret) = store.offer_setup().await? {
             terminal::print(&format!(
                 "Open this link to create the administrator. It works once:\n\n    {public}/setup/{secret}\n\n"
@@ -121,7 +121,7 @@ async fn bind(address: &str, flag: &str) -> Result<TcpListener> {
     listening.await.with_context(|| format!("cannot listen on {address}; choose another ADDRESS:PORT with --{flag}"))
 }
 
-/// How many guests to run at once. Fails if they would need a KVM that does not work.
+/// Returns how many guests to run at once. Fails if they would need KVM and it does not work.
 fn count_guests(store: &Store, capacity: &Capacity) -> Result<u32> {
     let guests = capacity.workers.or(store.installation.settings.service.workers).unwrap_or_else(capacity::guests);
     if guests > 0 {

@@ -1,4 +1,4 @@
-//! `vivarium token`.
+//! Implements `vivarium token`, which creates, lists, rotates and revokes API tokens.
 
 use anyhow::Result;
 use vivarium_model::text::name_of;

@@ -1,4 +1,4 @@
-//! `vivarium user`.
+//! Implements `vivarium user`, which manages the accounts for the web pages.
 
 use std::io::{IsTerminal, stdin};
 
@@ -47,7 +47,8 @@ pub fn run(command: &Command) -> Result<()> {
     if is_made_up { terminal::print(&(password + "\n")) } else { Ok(()) }
 }
 
-/// Never an argument, which other users of the host could read.
+/// Reads a password from the terminal or standard input. It is never an argument, which other users of the host could
+/// read.
 fn ask() -> Result<String> {
     if !stdin().is_terminal() {
         return Ok(stdin().lines().next().transpose()?.unwrap_or_default());

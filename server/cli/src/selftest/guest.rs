@@ -1,4 +1,4 @@
-//! Attempts from inside a guest, as root.
+//! Checks the guest's isolation and limits by running scripts in it as root.
 
 use anyhow::{Context, Result, ensure};
 use vivarium_engine::pipeline::Analysis;
@@ -40,12 +40,12 @@ fn as_root() -> Options {
 }
 
 fn secrets(trial: &Trial) -> Result<String> {
-    let analysis = trial.analyse(ATTEMPTS, &["secrets", &trial.bait.path()], as_root())?;
+    let analysis = trial.analyse(ATTEMPTS, &["secrets", &trial.canary.path()], as_root())?;
     let output = &finished(&analysis)?.stdout;
     ensure!(output.contains("no such file") && output.contains("PATH="), "the guest answered {output:?}");
     Ok(format!(
         "{} files of evidence searched, its memory among them",
-        trial.bait.assert_absent_from(analysis.evidence.path())?
+        trial.canary.assert_absent_from(analysis.evidence.path())?
     ))
 }
 

@@ -1,4 +1,4 @@
-//! What is checked beside the attempts from a jail, when the parsers run under gVisor.
+//! Adds checks for hosts whose parsers run under gVisor.
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -15,7 +15,7 @@ use zip::write::SimpleFileOptions;
 use super::probe::Attempt;
 use super::{Check, Trial, jail};
 
-/// gVisor makes up its version, and gives it this date of building.
+/// gVisor reports a made-up kernel version with this build date.
 const BUILT: &str = "Sun Jan 10 15:06:54 PST 2016";
 
 pub const CHECKS: &[Check] = &[("the kernel inside is gVisor's", kernel), ("an archive is analysed in it", analysis)];
@@ -29,7 +29,8 @@ fn kernel(trial: &Trial) -> Result<String> {
     Ok(seen)
 }
 
-/// The member is stored after the jail has started, and the report takes the rules' bundle as a descriptor.
+/// Analyses a ZIP, which exercises two things under gVisor: storing a member after the jail has started, and passing
+/// the rule bundle as a file descriptor.
 fn analysis(trial: &Trial) -> Result<String> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     archive.start_file("note.txt", SimpleFileOptions::default())?;

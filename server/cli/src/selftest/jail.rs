@@ -1,4 +1,4 @@
-//! Attempts from inside a jail.
+//! Checks a jail's isolation and limits by having the probe try to break them from inside.
 
 use std::time::{Duration, Instant};
 
@@ -16,12 +16,12 @@ const LIMITS: Limits = Limits {
     cpu_percent: 50,
     time: Duration::from_secs(60),
 };
-/// A limit on CPU is kept on average, over tenths of a second.
+/// The CPU limit holds only on average over tenths of a second, so a measurement may exceed it by this factor.
 const CPU_TOLERANCE: f64 = 1.25;
 
 pub const CHECKS: &[Check] = &[
     ("its layers are in force", layers),
-    ("a host file is unreadable", |trial| refused(trial, Attempt::Read(trial.bait.path()))),
+    ("a host file is unreadable", |trial| refused(trial, Attempt::Read(trial.canary.path()))),
     ("the home is out of sight", |trial| {
         refused(
             trial,
@@ -31,8 +31,8 @@ pub const CHECKS: &[Check] = &[
     ("its inputs cannot be changed", inputs_are_read_only),
     ("it can open the device that it is given, and make no other", device),
     ("a listener on the host is unreachable", |trial| {
-        let refusal = refused(trial, Attempt::Connect(trial.bait.port()?))?;
-        trial.bait.assert_not_reached().map(|()| refusal)
+        let refusal = refused(trial, Attempt::Connect(trial.canary.port()?))?;
+        trial.canary.assert_not_reached().map(|()| refusal)
     }),
     ("a system call that is not on its list fails", calls),
     ("a secret in the host's environment is not there", environment),
@@ -76,7 +76,7 @@ fn layers(trial: &Trial) -> Result<String> {
     let layers = start(trial)?.layers.clone();
     let missing = if layers.missing.is_empty() { "nothing".into() } else { layers.missing.join(", ") };
     let seen = format!("{}; missing: {missing}", layers.in_force.join(", "));
-    // Without these a jail is too weak to pass. Control groups have the watchdog to stand in for them.
+    // A jail without these layers fails the check. Control groups are optional, since the watchdog can replace them.
     let for_files = if trial.isolation == Isolation::Gvisor { "gVisor" } else { "landlock" };
     let holds = |layer: &str| layers.in_force.iter().any(|name| name == layer);
     ensure!(["unprivileged user", "seccomp", for_files].into_iter().all(holds), "{seen}");
@@ -115,7 +115,7 @@ fn device(trial: &Trial) -> Result<String> {
 fn environment(trial: &Trial) -> Result<String> {
     let seen = make(&mut start(trial)?, &Attempt::ShowEnvironments)?.unwrap_or_default();
     ensure!(seen.contains("PATH="), "the attempt could not read even its own environment");
-    ensure!(!seen.contains(&trial.bait.secret), "the secret is there");
+    ensure!(!seen.contains(&trial.canary.secret), "the secret is there");
     Ok(format!("it has {}", seen.split_terminator('\0').collect::<Vec<_>>().join(" ")))
 }
 

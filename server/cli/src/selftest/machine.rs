@@ -1,4 +1,5 @@
-//! What differs between the accelerators, and so is proven on the operator's own: restore, identity and time.
+//! Checks snapshot restore, the guest's identity and time skipping. These differ between KVM and emulation, so they are
+//! tested on the operator's own host.
 
 use std::time::SystemTime;
 
@@ -37,7 +38,7 @@ fn restore(trial: &Trial) -> Result<String> {
     Ok(format!("{} and {}, with the right time and random numbers of their own", drawn[0].1, drawn[1].1))
 }
 
-/// Looking for a sandbox and leaving is a gap, so this run does not count as finished.
+/// Probing for a sandbox and then exiting is reported as a gap, so this check cannot use `finished`.
 fn identity(trial: &Trial) -> Result<String> {
     let analysis = trial.analyse(include_str!("samples/identity.sh"), &[], Options::default())?;
     let Some(run) = analysis.report.runs.first() else { bail!("nothing ran: {:?}", analysis.report.gaps) };

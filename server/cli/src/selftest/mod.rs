@@ -1,6 +1,7 @@
-//! `vivarium selftest`: real attempts on the boundary, from a jail and from a guest, and a check of each sensor.
+//! Implements `vivarium selftest`, which really tries to break the isolation of jails and guests, and checks each
+//! sensor.
 
-mod bait;
+mod canary;
 mod guest;
 mod gvisor;
 mod jail;
@@ -23,7 +24,7 @@ use vivarium_model::text::{escape, name_of};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::jail::Isolation;
 
-use self::bait::Bait;
+use self::canary::Canary;
 use crate::terminal::{
     Progress, {self},
 };
@@ -33,18 +34,18 @@ const HOST: &str = "host";
 
 struct Trial<'a> {
     installation: &'a Installation,
-    bait: Bait,
-    /// Of the jails from which attempts are made.
+    canary: Canary,
+    /// The kind of isolation for the jails in the current group of checks.
     isolation: Isolation,
 }
 
-/// What must hold, and the attempt to break it. The attempt returns what it saw.
+/// A claim, and the function that tries to disprove it. The function returns what it observed.
 type Check = (&'static str, fn(&Trial) -> Result<String>);
 
 pub fn run(installation: &Installation) -> Result<ExitCode> {
-    let mut trial = Trial { installation, bait: Bait::plant()?, isolation: Isolation::Namespaces };
+    let mut trial = Trial { installation, canary: Canary::plant()?, isolation: Isolation::Namespaces };
     let host: [Check; 1] = [("a guest is ready", guest_is_ready)];
-    // A machine's jail never has gVisor, so the attempts are made both without it and with it.
+    // QEMU's jail never uses gVisor, so the jail checks run both without it and with it.
     let has_gvisor = installation.settings.jail.parsers == Isolation::Gvisor;
     let under_gvisor = if has_gvisor { [gvisor::CHECKS, jail::CHECKS].concat() } else { Vec::new() };
     let groups = [
@@ -91,7 +92,7 @@ impl Trial<'_> {
     }
 }
 
-/// The run of a script that was meant to reach its end.
+/// Returns the first run, and fails unless its script exited with 0 and left no gaps.
 fn finished(analysis: &Analysis) -> Result<&Run> {
     let run = analysis.report.runs.first().with_context(|| format!("nothing ran: {:?}", analysis.report.gaps))?;
     ensure!(

@@ -1,4 +1,4 @@
-//! Attempts on the network policy, from inside a guest. The only real socket aimed at is the self-test's own listener.
+//! Checks the network policy from inside a guest. The only real socket that it targets is the self-test's own listener.
 
 use anyhow::{Result, ensure};
 use vivarium_engine::input::Input;
@@ -52,13 +52,13 @@ pub const CHECKS: &[Check] = &[
     }),
 ];
 
-/// Under a policy of its own, whatever the operator's is.
+/// Runs `reach.py` under the self-test's own internet policy, whatever the operator's is.
 fn reach(trial: &Trial, network: NetworkMode, allow: &[&str]) -> Result<Analysis> {
     let mut installation = Installation::clone(trial.installation);
     installation.settings.internet =
         Policy { allow: allow.iter().map(ToString::to_string).collect(), ..Policy::default() };
-    let options = Options { network, arguments: vec![trial.bait.port()?.to_string()], ..Options::default() };
+    let options = Options { network, arguments: vec![trial.canary.port()?.to_string()], ..Options::default() };
     let analysis =
         pipeline::analyse(&installation, Submission::of(Input::from_text("check", REACH), options), &|_| {})?;
-    trial.bait.assert_not_reached().map(|()| analysis)
+    trial.canary.assert_not_reached().map(|()| analysis)
 }

@@ -1,4 +1,4 @@
-//! Inside a jail: does what a parser or a QEMU would try once a sample had taken it over, and says how far it got.
+//! Runs inside a jail, tries what a compromised parser or QEMU would try, and reports the result.
 
 use std::fs::{
     File, {self},
@@ -28,7 +28,7 @@ pub enum Attempt {
     Spin(Duration),
 }
 
-/// Answers with what it got, or with the error that stopped it.
+/// Answers each attempt with its result, or with the error that stopped it.
 pub fn serve(mut socket: Socket) -> Result<()> {
     loop {
         let outcome = attempt(socket.receive()?.0).map_err(|error| error.to_string());

@@ -1,4 +1,4 @@
-//! Has a sample do one thing for each sensor, and looks for each in the evidence.
+//! Runs a script that triggers each sensor once, and checks that the evidence shows every action.
 
 use std::fs;
 
@@ -11,7 +11,7 @@ use vivarium_model::report::{DumpReason, Source};
 
 use super::{Check, Trial, finished};
 
-/// An event's kind, or for files and sockets its action.
+/// The expected kinds of event. For file and socket events, these are the actions.
 const EXPECTED: &str = "fork exec exit create read write execute list create_folder rename delete mode owner link times \
     open connect send listen executable_memory memory_file trace trace_self signal privilege kernel_module bpf_load";
 

@@ -1,4 +1,4 @@
-//! What a run did on Windows, or in a browser.
+//! Formats what a run did on Windows or in a browser as lines for the terminal.
 
 use vivarium_engine::defang::defang_all;
 use vivarium_model::page::Visit;

@@ -1,4 +1,4 @@
-//! A report's items, as a tree with what opening each one showed.
+//! Formats a report's items as a tree, with what static analysis found in each.
 
 use indicatif::HumanBytes;
 use vivarium_engine::defang::defang_all;
@@ -7,7 +7,7 @@ use vivarium_model::report::{Item, Report, Verdict};
 use vivarium_model::text::{name_of, shorten};
 
 const PER_ITEM: usize = 5;
-/// Of a larger tree, only what is not clean is shown.
+/// A tree with more items than this shows only its root and the items that are not clean.
 const SMALL_TREE: usize = 25;
 
 pub fn lines(report: &Report) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! What the command line prints.
+//! Formats and prints the command line's output.
 
 mod effects;
 mod items;
@@ -30,7 +30,7 @@ pub fn present(report: &Report, as_json: bool, evidence: &Path) -> Result<ExitCo
     }))
 }
 
-/// A reader that has seen enough, as `head` has, is no error.
+/// Writes to standard output. A closed pipe, as `head` leaves, is not an error.
 pub fn print(text: &str) -> Result<()> {
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

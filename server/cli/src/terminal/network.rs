@@ -1,4 +1,4 @@
-//! A report's network section, as lines.
+//! Formats a report's network section as lines for the terminal.
 
 use std::collections::BTreeMap;
 

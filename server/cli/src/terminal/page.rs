@@ -1,4 +1,4 @@
-//! Text on its way to a terminal. Every line passes through here, so that no sample's control character does.
+//! Collects text for the terminal. Every line is escaped here, so that a sample's control characters never reach it.
 
 use console::Style;
 use vivarium_model::text::{escape, shorten};
@@ -26,7 +26,7 @@ impl Page {
         self.labelled(title, &Style::new().bold(), "");
     }
 
-    /// Nothing at all if there are no lines.
+    /// Adds a heading and up to `most` lines, or nothing if there are no lines.
     pub fn section(&mut self, title: &str, most: usize, lines: impl IntoIterator<Item = String>) {
         let mut lines = lines.into_iter().peekable();
         if lines.peek().is_some() {

@@ -1,4 +1,4 @@
-//! Progress on standard error: a spinner on a terminal, and otherwise a line for each slow step.
+//! Shows progress on standard error: a spinner on a terminal, and otherwise a line for each slow step.
 
 use std::io::{IsTerminal, stderr};
 use std::sync::{Mutex, PoisonError};
@@ -35,7 +35,7 @@ impl Drop for Progress {
     }
 }
 
-/// Progress through many things, with an estimate: a bar on a terminal, and otherwise a line now and then.
+/// Counts finished work and estimates the time left, as a bar on a terminal and otherwise as an occasional line.
 pub struct Counter {
     bar: ProgressBar,
     last_line: Mutex<Option<Instant>>,

@@ -1,4 +1,4 @@
-//! A report for a person: the verdict, why, what was not seen, and then what happened.
+//! Formats a report for the terminal: the verdict, the findings, the gaps, and then what happened in each run.
 
 use std::path::Path;
 
@@ -79,7 +79,7 @@ pub fn render(report: &Report, evidence: &Path) -> String {
         }
         details(&mut page, run);
     }
-    // Paths and hashes stand with the files above.
+    // Only network indicators are listed, since paths and hashes already appear with the files above.
     let indicators = report.indicators.iter().filter(|indicator| indicator.kind.is_network()).map(|indicator| {
         let sources: Vec<_> = indicator.sources.iter().map(name_of).collect();
         format!("{:7} {}  ({})", name_of(&indicator.kind), shorten(&defang(&indicator.value), 200), sources.join(", "))
@@ -142,7 +142,7 @@ fn findings(page: &mut Page, report: &Report) {
         };
         let label =
             format!("  +{:.1} {:8}", finding.points, name_of(&finding.severity).replace("informational", "info"));
-        // The licences of public rules ask for this.
+        // The licences of public rules require crediting the author.
         let author = if finding.rule.contains('/') && !finding.author.is_empty() {
             format!("by {}", finding.author)
         } else {

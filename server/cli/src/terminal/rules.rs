@@ -1,4 +1,4 @@
-//! What `vivarium rules` says.
+//! Formats the output of `vivarium rules`.
 
 use vivarium_analyzers::rules::own::Allowance;
 use vivarium_engine::defang::defang_all;

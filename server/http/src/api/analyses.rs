@@ -1,4 +1,4 @@
-//! The routes that find submissions and act on them.
+//! Serves the API routes that read, search, cancel, delete and pin submissions.
 
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;

@@ -1,4 +1,5 @@
-//! Hands evidence out. Whatever could run leaves only inside a locked ZIP, so no desktop or scanner acts on it.
+//! Serves downloads of evidence. Anything that could run is sent in a password-protected ZIP, so that no desktop or
+//! virus scanner acts on it.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! A submission's fields, as the OpenAPI document describes them. [`crate::serving::form`] reads them.
+//! Describes the submission form for the OpenAPI document. [`crate::serving::form`] does the parsing.
 
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
@@ -77,7 +77,7 @@ pub struct Fields {
     recipient: Vec<String>,
 }
 
-/// The same without a sample, for running a stored one again.
+/// The schema of `Fields` without `file` and `url`, for running a stored sample again.
 pub struct Changes;
 
 impl ToSchema for Changes {}

@@ -1,4 +1,4 @@
-//! The REST API. Each route's file also describes it, and the OpenAPI document is put together from those.
+//! Builds the REST API's router, and assembles the OpenAPI document from the annotations on the routes.
 
 mod analyses;
 pub mod downloads;
@@ -89,7 +89,7 @@ async fn document() -> Json<&'static openapi::OpenApi> {
             .paths
             .values_mut()
             .flat_map(|path| [&mut path.get, &mut path.post, &mut path.put, &mut path.delete]);
-        // Every error has one form, so no route lists them.
+        // All errors have the same schema, so they are added here and not on each route.
         for operation in operations.flatten() {
             for (status, meaning) in [("4XX", "The request was refused"), ("5XX", "The service cannot do it now")] {
                 let problem = openapi::Content::new(Some(Ref::from_schema_name("Problem")));

@@ -1,4 +1,4 @@
-//! The routes by which analysts add to a file. What they add shows on every analysis of its hash.
+//! Serves the API routes for analysts' overrides, tags and comments, which apply to every analysis of a file's hash.
 
 use axum::extract::{Path, State};
 use axum::{Extension, Json};

@@ -1,4 +1,4 @@
-//! The routes for those who run the service.
+//! Serves the API routes for operators: the health check, the service's status and the audit log.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -18,7 +18,7 @@ use crate::serving::access::Caller;
 use crate::serving::error::Reply;
 use crate::serving::{App, Service};
 
-const CHECK_PATIENCE: Duration = Duration::from_secs(2);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// It needs no token, so it says what is wrong and never where.
 #[derive(Serialize, ToSchema)]
@@ -31,7 +31,7 @@ pub struct Health {
 impl Service {
     pub async fn health(&self) -> Health {
         async fn within<T>(check: impl Future<Output = Result<T>>) -> Option<T> {
-            tokio::time::timeout(CHECK_PATIENCE, check).await.ok()?.ok()
+            tokio::time::timeout(CHECK_TIMEOUT, check).await.ok()?.ok()
         }
         let (workers, objects) = tokio::join!(within(self.store.workers()), within(self.store.check_objects()));
         let failures = [

@@ -1,4 +1,4 @@
-//! The routes that read what an analysis found.
+//! Serves the API routes that read an analysis's results: its report, exports, events and list of evidence.
 
 use anyhow::Result;
 use axum::extract::{Path, Query, State};
@@ -128,7 +128,7 @@ pub async fn export(
     Ok((attachment(&format!("{id}-{}", format.file), format.media_type), text))
 }
 
-/// Added to the text, since a report may be large, and is otherwise never parsed here.
+/// Appends `neighbours` to the report's JSON text, which avoids parsing a report that may be large.
 fn with_neighbours(json: String, neighbours: &[Neighbour]) -> String {
     match json.strip_suffix('}').filter(|_| !neighbours.is_empty()) {
         Some(fields) => format!("{fields},\"neighbours\":{}}}", json!(neighbours)),

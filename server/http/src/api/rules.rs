@@ -1,4 +1,4 @@
-//! The routes that list, change, check, import and try rules. The pages take the same forms.
+//! Serves the API routes that list, change, check, import and try rules. The web pages use the same handlers.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -31,7 +31,7 @@ use crate::serving::access::Caller;
 use crate::serving::error::{Problem, Reply};
 use crate::serving::upload::{Upload, Value};
 
-/// Analyses for one request, which waits for them all.
+/// The most analyses that one request may try rules on, since the request waits for them all.
 pub const MAX_TRIED: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
@@ -142,7 +142,7 @@ pub async fn carry_out(store: &Arc<Store>, actor: &Actor, task: Task, request: R
     Ok(outcome)
 }
 
-/// The file's name and content, and the other fields that are not empty.
+/// Reads the form. Returns the file's name and content, and the other fields that are not empty.
 async fn read(store: &Store, request: Request) -> Reply<(String, Blob, HashMap<String, String>)> {
     let (mut upload, mut file, mut fields) = (Upload::start(store, request).await?, None, HashMap::new());
     while let Some((field, value)) = upload.next(|name| name == "file").await? {

@@ -1,4 +1,4 @@
-//! The routes that create a submission.
+//! Serves the API routes that submit a sample or run a stored one again.
 
 use std::time::Duration;
 
@@ -53,7 +53,7 @@ pub async fn run_again(
 
 async fn answer(service: &Service, actor: &Actor, form: Form) -> Reply<Response> {
     let (id, wait, until) = (service.accept(actor, &form).await?, form.wait, form.until);
-    // The uploads take up disk for as long as they are open.
+    // The uploads take up disk space while they are open, so they are closed before the wait.
     drop(form);
     let summary = service.await_answer(actor, id, wait, until).await?;
     let status = if summary.status.is_pending() { StatusCode::ACCEPTED } else { StatusCode::OK };
@@ -61,7 +61,7 @@ async fn answer(service: &Service, actor: &Actor, form: Form) -> Reply<Response>
 }
 
 impl Service {
-    /// Refuses before the upload is read.
+    /// Fails if the service is stopping or the actor is over its rate limit. Call it before reading the upload.
     pub fn admit(&self, actor: &Actor) -> Reply<()> {
         if self.stop.drain.is_cancelled() {
             return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the service is shutting down"));
@@ -89,7 +89,7 @@ impl Service {
         Ok(self.store.submit(actor, &request, &form.blobs.iter().collect::<Vec<_>>(), &handling).await?)
     }
 
-    /// If it is the caller's mail, the caller is taken to act on the answer.
+    /// Waits for the summary. If the submission is the caller's own mail, records that the caller acts on this answer.
     pub async fn await_answer(&self, actor: &Actor, id: i64, most: Duration, until: Until) -> Reply<Summary> {
         let summary = self.store.wait(actor, id, most, until, self.closing.cancelled()).await?;
         Ok(self.store.answer(actor, summary).await?)

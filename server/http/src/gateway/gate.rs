@@ -1,4 +1,4 @@
-//! What the protocols without credentials share: a mail goes in, and the policy's ruling on it comes out.
+//! Submits a mail and applies the gateway policy to its verdict, for ICAP, the milter and Peekaboo.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,11 +30,11 @@ pub struct Gate {
 }
 
 pub struct Ruling {
-    /// None while it is pending.
+    /// `None` while the analysis is pending.
     pub verdict: Option<Verdict>,
     pub action: Action,
     intended: Action,
-    /// None if it could not be taken.
+    /// `None` if the mail could not be submitted.
     pub id: Option<i64>,
     link: Option<String>,
 }
@@ -44,7 +44,7 @@ impl Gate {
         &self.service.store.installation.settings.gateway
     }
 
-    /// For the rest of a request that has begun.
+    /// Returns how long a client may stall in the middle of a request.
     pub fn stall(&self) -> Duration {
         Duration::from_secs(self.service.store.installation.settings.service.upload_stall_seconds.into())
     }
@@ -59,7 +59,7 @@ impl Gate {
         self.service.accept(&self.actor, &form).await
     }
 
-    /// Never fails: what could not be taken or looked up is inconclusive.
+    /// Submits a mail and waits for the ruling. A mail that cannot be submitted or looked up is inconclusive.
     pub async fn judge(&self, name: Vec<u8>, content: Reply<Blob>, envelope: Envelope) -> Ruling {
         let summary = async {
             let id = self.submit(name, content?, envelope).await?;
@@ -69,11 +69,12 @@ impl Gate {
     }
 
     fn ruling(&self, summary: &Summary) -> Ruling {
-        let (&Summary { id, action, intended_action: intended, .. }, verdict) = (summary, summary.standing());
+        let (&Summary { id, action, intended_action: intended, .. }, verdict) = (summary, summary.effective_verdict());
         Ruling { verdict, action, intended, id: Some(id), link: Some(format!("{}/analyses/{id}", self.url)) }
     }
 
-    /// A mail that is too large or unfit would be so on each return, so it is not deferred.
+    /// Returns the ruling on a mail that was not examined. One that is too large or malformed would fail on every
+    /// retry, so it is not deferred.
     pub fn unexamined(&self, problem: &Problem) -> Ruling {
         tracing::warn!(protocol = self.actor.name, error = problem.error, "a mail was not examined");
         let (policy, verdict) = (self.policy(), Some(Verdict::Inconclusive));
@@ -88,7 +89,7 @@ impl Ruling {
         self.verdict.map_or("pending".into(), |verdict| name_of(&verdict))
     }
 
-    /// No value holds anything that a sender chose.
+    /// Returns the `X-Vivarium-` headers. No value contains text that the sender chose.
     pub fn headers(&self) -> Vec<(String, String)> {
         let all = [
             ("Verdict", Some(self.verdict_name())),
@@ -100,7 +101,7 @@ impl Ruling {
         all.into_iter().filter_map(|(name, value)| Some((format!("{HEADER_PREFIX}{name}"), value?))).collect()
     }
 
-    /// For the sender, who is not told what was found.
+    /// Returns the message for the sender, which does not reveal what was found.
     pub fn notice(&self) -> String {
         let said = match self.action {
             Action::Pass | Action::Tag => "Passed",

@@ -1,4 +1,4 @@
-//! The protocols of mail gateways and of tools written for Cuckoo. Each is an adapter over the API's submissions.
+//! Adapts the protocols of mail gateways and of Cuckoo's clients to ordinary submissions.
 
 pub mod cuckoo;
 mod gate;

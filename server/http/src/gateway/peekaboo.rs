@@ -1,4 +1,4 @@
-//! The Peekaboo protocol, which amavis's plug-in and rspamd speak: hand a file in, and ask until there is a result.
+//! Serves the Peekaboo protocol, in which amavis's plug-in or rspamd uploads a file and then polls for the result.
 
 use std::time::Duration;
 
@@ -26,8 +26,8 @@ pub const PROTOCOL: Protocol = Protocol {
     name: "peekaboo",
     settings: |gateway| &gateway.peekaboo,
     wait: Duration::from_secs(120),
-    idle: listen::HEAD_PATIENCE,
-    converse: |stream, gate| Box::pin(converse(stream, gate)),
+    idle: listen::HEAD_TIMEOUT,
+    handle: |stream, gate| Box::pin(handle(stream, gate)),
     refusal: |problem| {
         format!(
             "HTTP/1.1 {}\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n{}",
@@ -38,7 +38,7 @@ pub const PROTOCOL: Protocol = Protocol {
     },
 };
 
-async fn converse(stream: &mut TcpStream, gate: Gate) {
+async fn handle(stream: &mut TcpStream, gate: Gate) {
     let Gate { service, idle, actor, .. } = gate.clone();
     let router = Router::new()
         .route("/ping", get(ping))
@@ -49,7 +49,7 @@ async fn converse(stream: &mut TcpStream, gate: Gate) {
         .layer(middleware::map_response(error::as_json))
         .layer(middleware::from_fn_with_state(service.clone(), metrics::observe));
     if let Some(peer) = actor.address {
-        listen::speak_http(stream, peer, router, service, idle).await;
+        listen::serve_http(stream, peer, router, service, idle).await;
     }
 }
 
@@ -69,7 +69,7 @@ async fn scan(State(gate): State<Gate>, request: Request) -> Reply<Json<serde_js
     Ok(Json(json!({ "job_id": gate.submit(name, blob, Envelope::default()).await? })))
 }
 
-/// The client defers the mail when it tires of asking.
+/// Returns the result, or a 404 while there is none. The client defers the mail if it gives up polling.
 async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<serde_json::Value>> {
     let store = &gate.service.store;
     let summary = store.summary(&gate.actor, id).await?;
@@ -78,11 +78,11 @@ async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<ser
         return Err(Problem::new(StatusCode::NOT_FOUND, format!("job {id} has no result yet")));
     }
     let summary = store.answer(&gate.actor, summary).await?;
-    // Some clients defer a mail whose result is `failed` or `unchecked`, and that must end as any deferring does.
-    // The policy has let that mail through, so each return of it is a new submission.
+    // Some clients defer a mail whose result is `failed` or `unchecked`, and that must stop once the mail is overdue.
+    // The policy has let such a mail through, so each retry is a new submission and its age counts from the first.
     let must_pass = summary.action.delivers()
         && (gate.policy().report_only || gate.policy().is_overdue(since(store.first_arrival(&summary).await?)));
-    let result = match (summary.standing(), summary.action) {
+    let result = match (summary.effective_verdict(), summary.action) {
         (_, Action::Hold | Action::Reject) => "bad",
         (Some(Verdict::Clean), _) => "good",
         _ if must_pass => "unknown",
@@ -94,11 +94,11 @@ async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<ser
 }
 
 fn reason(summary: &Summary) -> String {
-    let verdict = summary.standing().map_or("pending".into(), |verdict| name_of(&verdict));
+    let verdict = summary.effective_verdict().map_or("pending".into(), |verdict| name_of(&verdict));
     let cause = match (&summary.overridden, summary.digest.reasons.first(), summary.digest.gaps.first()) {
         (Some(_), ..) => "set by an analyst".into(),
-        _ if summary.standing() == Some(Verdict::Clean) => return verdict,
-        (_, Some(reason), _) if summary.standing() >= Some(Verdict::Suspicious) => reason.clone(),
+        _ if summary.effective_verdict() == Some(Verdict::Clean) => return verdict,
+        (_, Some(reason), _) if summary.effective_verdict() >= Some(Verdict::Suspicious) => reason.clone(),
         (.., Some(gap)) => name_of(&gap.code),
         _ => return verdict,
     };

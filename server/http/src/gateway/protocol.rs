@@ -1,4 +1,5 @@
-//! What the protocols without credentials have in common: a listener of their own, and who may connect to it.
+//! Accepts connections for the gateway protocols. They have no credentials, so each has its own listener, with an allow
+//! list and a limit on connections.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -16,15 +17,15 @@ use super::gate::Gate;
 use crate::serving::error::Problem;
 use crate::serving::{Service, listen};
 
-/// One that carries no credentials, and so has a listener of its own.
+/// Describes one gateway protocol.
 pub struct Protocol {
-    /// Also that of its flag, its settings and the source of its submissions.
+    /// The name of the protocol, and also of its flag, its settings table and the source of its submissions.
     pub name: &'static str,
     pub settings: fn(&Gateway) -> &Listener,
     pub(super) wait: Duration,
     pub(super) idle: Duration,
-    pub(super) converse: for<'a> fn(&'a mut TcpStream, Gate) -> BoxFuture<'a, ()>,
-    /// What a client is sent whose connection is not served.
+    pub(super) handle: for<'a> fn(&'a mut TcpStream, Gate) -> BoxFuture<'a, ()>,
+    /// Encodes the error for a client whose connection is refused.
     pub(super) refusal: fn(&Problem) -> Vec<u8>,
 }
 
@@ -47,12 +48,12 @@ impl Protocol {
         };
         let room = Arc::new(Semaphore::new(settings.max_connections as usize));
         Ok(async move {
-            let converse = |stream, peer| self.attend(stream, peer, gate.clone(), room.clone());
-            listen::accept(listener, &service.closing, converse).await;
+            let handle = |stream, peer| self.admit(stream, peer, gate.clone(), room.clone());
+            listen::accept(listener, &service.closing, handle).await;
         })
     }
 
-    async fn attend(&self, mut stream: TcpStream, peer: IpAddr, mut gate: Gate, room: Arc<Semaphore>) {
+    async fn admit(&self, mut stream: TcpStream, peer: IpAddr, mut gate: Gate, room: Arc<Semaphore>) {
         let place = if gate.policy().admits(peer) {
             room.try_acquire().map_err(|_| {
                 Problem::new(StatusCode::SERVICE_UNAVAILABLE, "too many connections; see gateway.max_connections")
@@ -62,7 +63,7 @@ impl Protocol {
         };
         gate.actor.address = Some(peer);
         match place {
-            Ok(_place) => (self.converse)(&mut stream, gate).await,
+            Ok(_place) => (self.handle)(&mut stream, gate).await,
             Err(problem) => {
                 tracing::warn!(protocol = self.name, error = problem.error, "a connection was refused");
                 let _ = stream.write_all(&(self.refusal)(&problem)).await;

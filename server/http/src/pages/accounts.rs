@@ -1,4 +1,4 @@
-//! Logging in and out, the first administrator, and changing one's own password.
+//! Serves the pages for logging in and out, creating the first administrator, and changing one's own password.
 
 use std::net::IpAddr;
 
@@ -17,7 +17,7 @@ use crate::serving::error::{Problem, Reply};
 use crate::serving::listen::Peer;
 use crate::serving::{App, Service};
 
-/// Returns a new session's cookie.
+/// Checks a password under the login rate limits, and returns a new session's cookie.
 async fn try_password(service: &Service, address: IpAddr, name: &str, password: &str) -> Reply<String> {
     let (Logins { by_both, by_name, by_address }, key) = (&service.logins, hashed(name));
     let allowed = by_both
@@ -28,7 +28,7 @@ async fn try_password(service: &Service, address: IpAddr, name: &str, password: 
         Problem::too_many(format!("too many attempts to log in; try again in {seconds} seconds"), seconds)
     })?;
     let Some(cookie) = service.store.log_in(name, password).await? else {
-        // Not the name, since people type their password there.
+        // The name is not logged, since people sometimes type their password in that field.
         tracing::warn!(%address, "a login failed");
         return Err(Problem::new(StatusCode::FORBIDDEN, "the name or the password is wrong"));
     };
@@ -57,7 +57,7 @@ impl Fields {
     }
 }
 
-/// Shows a form again with what was wrong, under the problem's own status.
+/// Gives a redisplayed form the status code and `Retry-After` header of its error.
 fn again(page: Page, problem: Problem) -> Page {
     let (mut head, body) = page?.into_parts();
     head.status = problem.status;
@@ -82,7 +82,7 @@ pub async fn log_in(
     Extension(Peer(address)): Extension<Peer>,
     Form(fields): Form<Fields>,
 ) -> Page {
-    // Anything but a plain path here could lead to another site.
+    // Only a plain local path is followed, to prevent an open redirect.
     let is_own = fields.next.starts_with('/')
         && !fields.next.starts_with("//")
         && fields.next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');

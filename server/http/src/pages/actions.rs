@@ -1,4 +1,4 @@
-//! The small forms on an analysis's page.
+//! Handles the forms on an analysis's page: tag, comment, override, pin, cancel and delete.
 
 use axum::extract::{Path, State};
 use axum::{Extension, Form};
@@ -14,7 +14,7 @@ use crate::serving::access::Caller;
 pub struct Fields {
     text: String,
     verdict: Option<Verdict>,
-    /// Takes back what the form otherwise does.
+    /// Reverses the action: removes the tag, withdraws the override or unpins.
     undo: bool,
 }
 

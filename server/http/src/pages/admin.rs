@@ -1,4 +1,4 @@
-//! The administrators' pages: users, tokens and the audit log.
+//! Serves the administrators' pages for users, tokens and the audit log.
 
 use axum::extract::{Query, State};
 use axum::{Extension, Form};
@@ -20,7 +20,7 @@ const AUDIT_PAGE: u32 = 100;
 enum Action {
     Create,
     Role,
-    /// A new password or token.
+    /// Sets a new password, or rotates a token.
     Renew,
     Remove,
 }
@@ -50,7 +50,7 @@ async fn show(store: &Store, visit: &Visit, admin: &Actor, new_token: Option<(&s
 pub async fn change_user(State(service): App, Extension(admin): Caller, Form(change): Form<Change>) -> Page {
     admin.require(Role::Admin)?;
     let (store, name, role) = (&service.store, change.name.trim(), change.role.unwrap_or(Role::Analyst));
-    // That way one administrator always remains.
+    // Administrators cannot change their own accounts here, so at least one always remains.
     if name == admin.name && change.action != Action::Create {
         return Err(Problem::invalid("only another administrator can change or remove your account"));
     }

@@ -1,4 +1,4 @@
-//! The list of batches, and one batch's progress, charts and table.
+//! Serves the list of batches, and each batch's page with its progress, charts and table.
 
 use axum::Extension;
 use axum::extract::{Path, Query, State};
@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vivarium_store::actors::Role;
-use vivarium_store::batches::standing::{Column, Standing};
+use vivarium_store::batches::status::{BatchStatus, Column};
 
 use super::session::{Page, Visitor};
 use crate::rendering::view::{Window, charts};
@@ -17,7 +17,7 @@ use crate::serving::error::Problem;
 const CHARTS: [(&str, &str); 4] =
     [("rule", "Top findings"), ("domain", "Top domains"), ("type", "File types"), ("gap", "Gaps")];
 
-fn with_bar(batch: &Standing) -> Value {
+fn with_bar(batch: &BatchStatus) -> Value {
     let mut shown = json!(batch);
     shown["bar"] = charts::stack(&batch.verdicts, batch.inputs);
     if shown["state"] == "finished" && batch.verdicts.values().sum::<i64>() < batch.inputs {

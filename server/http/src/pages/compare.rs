@@ -1,4 +1,4 @@
-//! Two analyses side by side: what only one of them shows.
+//! Serves the page that compares two analyses and lists what only one of them shows.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ use crate::serving::access::Caller;
 const LISTED: usize = 200;
 const MAX_CHARACTERS: usize = 500;
 
-/// A title, and what a report has under it.
+/// A section's title, and a report's lines for that section.
 type Aspect = (&'static str, BTreeSet<String>);
 
 #[derive(Deserialize)]
@@ -49,7 +49,7 @@ pub async fn compare(
     visit.show("compare.html", json!({ "sides": sides, "aspects": aspects[0].iter().zip(&aspects[1]).map(difference).collect::<Vec<Value>>() }))
 }
 
-/// Without what differs in any two runs, such as process ids and times.
+/// Returns the sections to compare. They leave out what differs between any two runs, such as process ids and times.
 fn aspects_of(report: &Report) -> [Aspect; 6] {
     let runs = || report.runs.iter();
     let programs = runs().flat_map(|run| &run.processes).filter(|process| !process.forked);

@@ -1,4 +1,4 @@
-//! The evidence itself: the events, packets and bytes behind a finding, and the pages that browse them.
+//! Serves the pages that show raw evidence: events, packets, bytes, screenshots, and the evidence behind a finding.
 
 use std::sync::Arc;
 
@@ -35,10 +35,10 @@ use crate::serving::error::Problem;
 const MAX_RULE_CHARACTERS: usize = 20_000;
 const HEX_PAGE_BYTES: u64 = 4096;
 const HEX_EXCERPT_BYTES: u64 = 160;
-/// A page of strings ends at whichever comes first.
+/// A page of strings ends at whichever of these two limits it reaches first.
 const STRINGS_PER_PAGE: usize = 500;
 const STRINGS_PAGE_BYTES: u64 = 8 << 20;
-/// Each conversation takes a jail.
+/// Limits how many captures are read at once, since each needs a jail.
 static OPENING: Semaphore = Semaphore::const_new(2);
 
 pub async fn events(
@@ -50,7 +50,7 @@ pub async fn events(
 ) -> Page {
     let frame = Frame::load(&service.store, &user, id).await?;
     frame.summary.require(Kept::Evidence)?;
-    // A form sends its empty fields too.
+    // Browsers also send empty form fields, which are dropped here.
     let filled: Vec<_> = query.iter().flat_map(|query| query.split('&')).filter(|pair| !pair.ends_with('=')).collect();
     let uri = format!("/?{}", filled.join("&")).parse().map_err(anyhow::Error::from)?;
     let Query(filter) = Query::<Filter>::try_from_uri(&uri).map_err(|refused| Problem::invalid(refused.body_text()))?;
@@ -87,7 +87,7 @@ pub async fn finding(
         shown.push(entry);
     }
     let (set, id) = (store.installation.rules.current()?, finding.rule.clone());
-    // Whoever submits a sample need not learn how the operator's own rules find it.
+    // Only analysts may read the operator's own rules, so that a submitter cannot learn how they detect a sample.
     let may_read = user.role >= Role::Analyst || !id.contains('/');
     let rule = blocking(move || set.find(&id))
         .await?
@@ -116,7 +116,7 @@ async fn proof(
         return Ok(json!({ "event": event.transpose()?, "run": run }));
     }
     match (seen.packet, seen.offset) {
-        // The finding and its rule are worth showing without it.
+        // If the capture cannot be read, the finding and its rule are still shown.
         (Some(packet), _) if is_first => Ok(
             json!({ "conversation": note_failure("read a capture", conversation(store, report, file, packet).await) }),
         ),
@@ -130,7 +130,7 @@ async fn proof(
     }
 }
 
-/// The packets as captured, and the requests that the analysis read from that point, inside TLS too.
+/// Returns the conversation that contains `packet`, and the HTTP requests in it, including those decrypted from TLS.
 async fn conversation(store: &Arc<Store>, report: &Report, file: EvidenceFile, packet: u64) -> Result<Value> {
     let network = view::networks(report).find(|(capture, _)| *capture == file.path).map(|(_, network)| network);
     let network = network.ok_or_else(|| Refusal::NotFound("this is not a packet capture".into()))?;
@@ -222,7 +222,7 @@ pub async fn bytes(
     visit.show("report/bytes.html", frame.with(facts))
 }
 
-/// Only what the report lists as one is ever served as an image.
+/// Serves a file as an image only if the report lists it as a screenshot.
 pub async fn screenshot(State(service): App, user: Caller, Path(id): Path<i64>, Query(place): Query<Place>) -> Page {
     let (frame, file) = open(&service.store, &user, id, &place.path).await?;
     let mut listed = frame.brief.iter().flat_map(|brief| &brief.report.runs).flat_map(|run| &run.screenshots);

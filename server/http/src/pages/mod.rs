@@ -1,4 +1,4 @@
-//! The pages for analysts. A handler gathers facts, and a template in `web/templates/` words them.
+//! Routes the web pages for analysts. Each handler gathers data, and a template in `web/templates/` renders it.
 
 mod accounts;
 mod actions;

@@ -1,4 +1,4 @@
-//! The service at a glance: queue, workers, guests, and verdicts over time.
+//! Serves the overview page, which shows the queue, workers, guests, and verdicts over time.
 
 use anyhow::Result;
 use axum::Extension;

@@ -1,4 +1,5 @@
-//! An analysis's page and its tabs. The first is made from the report's brief, so it costs the same for any run.
+//! Serves an analysis's page and its tabs. The summary tab is built from the report's brief, so its cost does not grow
+//! with the size of the run.
 
 use axum::Extension;
 use axum::extract::{Path, Query, State};
@@ -28,7 +29,7 @@ use crate::serving::error::Reply;
 const OTHER_RUNS: usize = 8;
 const MAX_SHARING: i64 = 100;
 
-/// What the head of every tab shows.
+/// The data for the header that every tab shows.
 pub struct Frame {
     pub summary: Summary,
     pub brief: Option<Brief>,
@@ -86,7 +87,7 @@ pub async fn summary(
     if let Some(brief) = &frame.brief {
         let options = store.request(summary).await.ok().map(|request| request.options);
         let settings = &store.installation.settings;
-        more["first"] = view::first_look(brief, options.as_ref(), settings.longest_run_seconds());
+        more["first"] = view::summary_tab(brief, options.as_ref(), settings.longest_run_seconds());
         more["options"] = json!(options);
         more["indicators"] = shared(store, &user, summary, &brief.report, Window::ALL).await?;
         more["ticket"] =
@@ -95,7 +96,7 @@ pub async fn summary(
     visit.show("report/summary.html", frame.with(more))
 }
 
-/// The indicators, each with how many other analyses have it.
+/// Returns the indicators, each with the number of other analyses that have it.
 async fn shared(store: &Store, user: &Actor, summary: &Summary, report: &Report, window: Window) -> Reply<Value> {
     let mut indicators = view::indicators(report, window);
     if user.only_sees().is_none() {

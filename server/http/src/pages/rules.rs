@@ -1,4 +1,4 @@
-//! The rules: what is in force, one rule, and the forms that change, import and try them.
+//! Serves the pages that list and show the active rules, and the forms that change, import and try them.
 
 use axum::extract::{Path, Query, Request, State};
 use axum::http::StatusCode;
@@ -21,7 +21,7 @@ use crate::serving::error::Problem;
 
 #[derive(Deserialize)]
 pub struct Asked {
-    /// Words that a rule must have, or for one rule's page its id.
+    /// The words to search for in the list, or the rule's id on the page of one rule.
     #[serde(default)]
     name: String,
     page: Option<u32>,

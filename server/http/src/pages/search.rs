@@ -1,4 +1,4 @@
-//! The search page, and the table of analyses that several pages show.
+//! Serves the search page, and builds the table of analyses that several pages show.
 
 use anyhow::Result;
 use axum::Extension;

@@ -1,4 +1,4 @@
-//! Who is visiting, that their forms are really theirs, and what they see when something fails.
+//! Provides the web pages' middleware for session cookies, CSRF protection and error pages.
 
 use std::time::Duration;
 
@@ -18,23 +18,23 @@ use crate::serving::listen::Peer;
 use crate::serving::{App, Service};
 
 const COOKIE: &str = "vivarium";
-/// A form's token stands in its first field, and so within this much of the body.
+/// The CSRF token is a form's first field, so it must appear within this much of the body.
 const MAX_BYTES_BEFORE_TOKEN: usize = 1 << 20;
-const FORM_PATIENCE: Duration = Duration::from_secs(30);
+const FORM_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub type Page = Reply<Response>;
 pub type Visitor = Extension<Visit>;
 
 #[derive(Clone)]
 pub struct Visit {
-    /// Everyone gets one, so that the login form is protected too. Only one that a login gave is a session.
+    /// Every visitor gets a cookie, so that the login form has CSRF protection too. Only one from a login is a session.
     pub cookie: String,
     user: Option<Actor>,
     path: String,
 }
 
 impl Visit {
-    /// Another site can make a browser send the cookie, but cannot learn this from it.
+    /// Returns the CSRF token. Another site can make a browser send the cookie, but cannot read it to derive the token.
     fn form_token(&self) -> String {
         hashed(&format!("form {}", self.cookie))
     }
@@ -74,7 +74,7 @@ pub async fn visit(
         .map(String::from);
     let cookie = sent.clone().map_or_else(new_secret, Ok)?;
     let mut visit = Visit { cookie, user: None, path: request.uri().path().into() };
-    // A form from another site comes without the cookie, and a new one would end the session.
+    // A cross-site POST arrives without the cookie, and setting a new one then would end the user's session.
     let needs_cookie = sent.is_none() && request.method() == Method::GET;
     let answer = async {
         if sent.is_some() {
@@ -101,12 +101,13 @@ pub async fn visit(
     Ok(if needs_cookie { with_cookie(&service, &visit.cookie, response) } else { response })
 }
 
-/// Looks for the token in the start of the body, and hands the body on whole, since an upload may follow.
+/// Checks that the CSRF token is near the start of the body, and passes the whole body on, since an upload may follow.
 async fn check_form(request: Request, token: &str) -> Reply<Request> {
     let (head, body) = request.into_parts();
     let is_foreign = head.headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
     let (mut rest, mut start) = (body.into_data_stream().fuse(), Vec::new());
-    // Only an upload is left unread, since it has limits of its own. So no stalled form holds a connection.
+    // Other forms are read to the end under a timeout, so that a stalled one cannot hold a connection. Uploads have
+    // their own limits.
     let is_upload =
         head.headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
     let find = async {
@@ -121,7 +122,7 @@ async fn check_form(request: Request, token: &str) -> Reply<Request> {
         }
         is_found
     };
-    if is_foreign || !tokio::time::timeout(FORM_PATIENCE, find).await.unwrap_or(false) {
+    if is_foreign || !tokio::time::timeout(FORM_TIMEOUT, find).await.unwrap_or(false) {
         return Err(Problem::new(
             StatusCode::FORBIDDEN,
             "this form is out of date, or came from another site; load its page again",

@@ -1,4 +1,4 @@
-//! Submitting from a browser, and watching until there is a report.
+//! Serves the pages that submit samples from a browser and show their progress until there is a report.
 
 use std::time::Duration;
 
@@ -27,10 +27,10 @@ use crate::serving::{App, Service};
 
 const RECENT: u32 = 10;
 const MAX_WATCHED: usize = 256;
-/// How long a page's request for progress waits for the end, before it settles for the notifications so far.
-const GLANCE: Duration = Duration::from_millis(500);
+/// How long a request for progress waits for the analysis to end before it returns the progress so far.
+const PROGRESS_WAIT: Duration = Duration::from_millis(500);
 
-/// What the folded-away options start from.
+/// Returns the defaults and choices for the form's collapsed options.
 pub fn choices(store: &Store, options: Option<&Options>) -> Json {
     let settings = &store.installation.settings;
     json!({
@@ -120,7 +120,7 @@ pub async fn submit(State(service): App, Extension(user): Caller, request: Reque
     }
 }
 
-/// Most runs are over before a page could ask to watch them.
+/// Submits and marks the analysis as watched at once, because most runs end before the page could ask for a preview.
 async fn accept_and_watch(service: &Service, user: &Actor, form: &Form) -> Reply<i64> {
     let id = service.accept(user, form).await?;
     service.store.watch(&service.store.summary(user, id).await?).await?;
@@ -172,14 +172,14 @@ pub async fn live(store: &Store, summary: &Summary) -> Reply<Json> {
     )
 }
 
-/// The changing part of a pending analysis's page. No content means that the page is out of date.
+/// Renders the part of a pending analysis's page that is polled. A 204 tells the page that the analysis has ended.
 pub async fn progress(
     State(service): App,
     Extension(visit): Visitor,
     Extension(user): Caller,
     Path(id): Path<i64>,
 ) -> Page {
-    let summary = service.store.wait(&user, id, GLANCE, Until::Done, service.closing.cancelled()).await?;
+    let summary = service.store.wait(&user, id, PROGRESS_WAIT, Until::Done, service.closing.cancelled()).await?;
     if !summary.status.is_pending() {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }

@@ -1,4 +1,4 @@
-//! The whole report as one HTML file, with no script, that loads nothing from anywhere.
+//! Renders a whole report as one self-contained HTML file, with no scripts and no external resources.
 
 use std::collections::HashMap;
 use std::fs;
@@ -28,7 +28,7 @@ fn screenshots(report: &Report) -> impl Iterator<Item = &Screenshot> {
 }
 
 pub fn of_folder(report: &Report, folder: &Path) -> Result<String> {
-    // A jail wrote the report, so a path in it is only believed if it is one that the folder has.
+    // A jail wrote the report, so a path in it is used only if walking the folder finds the same path.
     let files = walkdir::WalkDir::new(folder)
         .into_iter()
         .flatten()
@@ -61,7 +61,7 @@ fn write(report: &Report, overridden: Option<&Override>, images: Vec<(String, Ve
         },
         "base": "", "has_evidence": false, "images": images,
         "style_hash": BASE64_STANDARD.encode(digest(&SHA256, style.as_bytes())), "style": style,
-        "first": view::first_look(&brief, None, 0),
+        "first": view::summary_tab(&brief, None, 0),
         "items": view::items(report, Window { skip: 0, take: MAX_ITEMS }),
         "report": brief.report, "counts": brief.counts,
         "indicators": view::indicators(report, Window::ALL),

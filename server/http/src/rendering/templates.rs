@@ -1,4 +1,5 @@
-//! Turns templates into pages. Every value passes through [`escape`], so no template can forget to.
+//! Renders the HTML templates and serves the static assets. Every value passes through [`escape`], so no template can
+//! forget to escape one.
 
 use std::error::Error;
 use std::io::{
@@ -41,7 +42,7 @@ static ENGINE: LazyLock<Tera> = LazyLock::new(|| {
     tera.register_filter("seconds", |value: f64, _: Kwargs, _: &State| format!("{value:.3}"));
     tera.register_filter("duration", |value: f64, _: Kwargs, _: &State| text::duration(value));
     tera.register_filter("url", |value: &str, _: Kwargs, _: &State| encode(value));
-    // The inside of a quoted word of the search box.
+    // `term` quotes a value as one search word, and encodes it for a URL.
     tera.register_filter("term", |value: &str, _: Kwargs, _: &State| {
         encode(&format!("\"{}\"", value.replace('"', "\"\"")))
     });
@@ -57,7 +58,7 @@ pub fn encode(value: &str) -> String {
     utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()
 }
 
-/// Markup becomes text, and a character that would hide or reorder text is spelt out.
+/// Escapes HTML, and writes visibly any character that could hide or reorder text.
 fn escape(value: &str, output: &mut dyn Write) -> io::Result<()> {
     let mut escaped = String::with_capacity(value.len());
     for character in value.chars() {
@@ -89,7 +90,7 @@ pub fn stylesheet() -> String {
     sheets.into_iter().filter_map(|file| file.contents_utf8()).collect()
 }
 
-/// Pages name each asset with a hash of them all, so a browser may keep it.
+/// Serves a static file. Its URL includes a hash of all the assets, so browsers may cache it indefinitely.
 pub async fn asset(Path(name): Path<String>) -> Response {
     let (kind, content) = match (name.rsplit('.').next(), ASSETS.get_file(&name).and_then(|file| file.contents_utf8()))
     {

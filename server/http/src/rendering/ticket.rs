@@ -1,4 +1,4 @@
-//! A summary to paste into a ticket. Nothing from the sample in it can become a link, a mention or markup.
+//! Writes a summary to paste into a ticket. No text from the sample can become a link, a mention or markup.
 
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -27,7 +27,7 @@ impl Format {
         if self == Self::Text {
             return text;
         }
-        // No run of backticks inside is as long as the fence.
+        // The fence is longer than any run of backticks in the text, so the text cannot close it.
         let fence = "`".repeat(1 + text.split(|character| character != '`').map(str::len).max().unwrap_or(0));
         let space = if fence.len() > 1 { " " } else { "" };
         format!("{fence}{space}{text}{space}{fence}")
@@ -44,7 +44,7 @@ impl Format {
 }
 
 pub fn write(format: Format, store: &Store, summary: &Summary, Brief { report, counts }: &Brief) -> String {
-    // Ticket systems make links of more than the analysis takes for one.
+    // Ticket systems turn more text into links than `defang_all` recognises, so this defangs further.
     let quote = |text: &str| {
         format.literal(
             &defang_all(&shorten(text, MAX_CHARACTERS))

@@ -1,4 +1,4 @@
-//! Lets in only those with a token, and only so often.
+//! Authenticates API tokens, and limits the rate of submissions and logins.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -17,14 +17,15 @@ use super::error::{Problem, Reply};
 use super::listen::Peer;
 use super::{App, Service};
 
-/// A revocation is notifications at once. This bounds how long a token outlives one if the notifications is lost.
+/// How long a valid token is cached. A revocation normally invalidates the cache at once, so this only bounds the delay
+/// if its notification is lost.
 const REMEMBERED: Duration = Duration::from_secs(1);
-/// Above this many, those that are full again are forgotten.
-const MAX_ALLOWANCES: usize = 10_000;
+/// Above this many keys, a rate limiter forgets those whose allowance is full again.
+const MAX_TRACKED_KEYS: usize = 10_000;
 
 pub type Caller = Extension<Actor>;
 
-/// The valid tokens that were used lately, by hash.
+/// A cache of recently used valid tokens, by hash.
 #[derive(Default)]
 pub struct Tokens(Mutex<HashMap<String, (Actor, u64, Instant)>>);
 
@@ -62,15 +63,15 @@ async fn authenticate(service: &Service, headers: &HeaderMap) -> Reply<Actor> {
     Ok(actor)
 }
 
-/// A rate limit for each key: a burst of `most`, which comes back evenly over the period.
-pub struct Allowances<K> {
+/// A token bucket for each key, which allows a burst of `most` and refills evenly over the period.
+pub struct RateLimiter<K> {
     pub most: u32,
     period: Duration,
-    /// When each key's allowance is whole again.
+    /// When each key's bucket will be full again.
     whole_at: Mutex<HashMap<K, Instant>>,
 }
 
-impl<K: Hash + Eq> Allowances<K> {
+impl<K: Hash + Eq> RateLimiter<K> {
     pub fn new(most: u32, period: Duration) -> Self {
         Self { most, period, whole_at: Mutex::default() }
     }
@@ -83,10 +84,10 @@ impl<K: Hash + Eq> Allowances<K> {
         self.whole_at.lock().unwrap_or_else(PoisonError::into_inner).remove(key);
     }
 
-    /// The error is the number of seconds until there is one to take.
+    /// Counts one request for the key. If it is over the limit, the error is the number of seconds to wait.
     pub fn take(&self, key: K) -> Result<(), u64> {
         let (mut all, now) = (self.whole_at.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
-        if all.len() > MAX_ALLOWANCES {
+        if all.len() > MAX_TRACKED_KEYS {
             all.retain(|_, whole_at| *whole_at > now);
         }
         let whole_at = all.entry(key).or_insert(now);
@@ -103,19 +104,20 @@ impl<K: Hash + Eq> Allowances<K> {
 
 const THROTTLE_PERIOD: Duration = Duration::from_secs(300);
 
-/// The tightest limit is on a name from one address, so that a stranger cannot easily lock its owner out.
+/// The rate limits on logins. The tightest is on one name from one address, so that a stranger cannot easily lock a
+/// user out.
 pub struct Logins {
-    pub by_both: Allowances<(String, IpAddr)>,
-    pub by_name: Allowances<String>,
-    pub by_address: Allowances<IpAddr>,
+    pub by_both: RateLimiter<(String, IpAddr)>,
+    pub by_name: RateLimiter<String>,
+    pub by_address: RateLimiter<IpAddr>,
 }
 
 impl Default for Logins {
     fn default() -> Self {
         Self {
-            by_both: Allowances::new(5, THROTTLE_PERIOD),
-            by_name: Allowances::new(30, THROTTLE_PERIOD),
-            by_address: Allowances::new(100, THROTTLE_PERIOD),
+            by_both: RateLimiter::new(5, THROTTLE_PERIOD),
+            by_name: RateLimiter::new(30, THROTTLE_PERIOD),
+            by_address: RateLimiter::new(100, THROTTLE_PERIOD),
         }
     }
 }

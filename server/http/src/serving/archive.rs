@@ -1,4 +1,4 @@
-//! Archives that are written while they are sent, above all a ZIP with the password `infected`.
+//! Streams archives to a client while they are written, chiefly ZIPs with the password `infected`.
 
 use std::cell::Cell;
 use std::io::{
@@ -23,20 +23,20 @@ use zip::unstable::write::FileOptionsExt;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-/// The custom of the field. ZipCrypto keeps no secret, but every tool opens it.
+/// The customary password for malware. ZipCrypto gives no secrecy, but every tool can open it.
 const PASSWORD: &[u8] = b"infected";
 const PIPE_BYTES: usize = 256 << 10;
-/// Each takes a thread for as long as its client reads.
+/// Limits concurrent archives, since each takes a thread for as long as its client reads.
 static WRITING: Semaphore = Semaphore::const_new(32);
 
-/// Whoever fills an archive closes this before failing.
-pub type Output = Valve<io::BufWriter<SyncIoBridge<DuplexStream>>>;
+/// The stream that an archive is written to. A writer that fails must first set `is_open` to false.
+pub type Output = ClosableWriter<io::BufWriter<SyncIoBridge<DuplexStream>>>;
 
 pub fn locked(store: Arc<Store>, files: Vec<EvidenceFile>, report: Option<String>) -> Body {
     piped(move |output| write_zip(&store, &files, report, output))
 }
 
-/// A failure breaks the connection off before the archive's end, so half an archive never passes for a whole one.
+/// Streams what `write` produces. A failure breaks the connection, so that a partial archive never looks complete.
 pub fn piped(write: impl FnOnce(Output) -> Result<()> + Send + 'static) -> Body {
     let (reader, writer) = tokio::io::duplex(PIPE_BYTES);
     let writer = io::BufWriter::with_capacity(PIPE_BYTES, SyncIoBridge::new(writer));
@@ -44,7 +44,7 @@ pub fn piped(write: impl FnOnce(Output) -> Result<()> + Send + 'static) -> Body 
         let _turn = WRITING.acquire().await;
         note_failure(
             "send an archive",
-            blocking(move || write(Valve { output: writer, is_open: Rc::new(Cell::new(true)) })).await,
+            blocking(move || write(ClosableWriter { output: writer, is_open: Rc::new(Cell::new(true)) })).await,
         )
     });
     let failure = stream::once(written)
@@ -73,13 +73,14 @@ fn write_zip(store: &Store, files: &[EvidenceFile], report: Option<String>, outp
     Ok(zip.finish()?.flush()?)
 }
 
-/// An archive's writer finishes it when it is dropped. Closing this sends that nowhere.
-pub struct Valve<W> {
+/// A writer that discards its output once it is closed. Archive writers add their trailer when they are dropped, which
+/// would make a failed archive look complete.
+pub struct ClosableWriter<W> {
     output: W,
     pub is_open: Rc<Cell<bool>>,
 }
 
-impl<W: Write> Write for Valve<W> {
+impl<W: Write> Write for ClosableWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.is_open.get() { self.output.write(bytes) } else { Ok(bytes.len()) }
     }
@@ -89,7 +90,7 @@ impl<W: Write> Write for Valve<W> {
     }
 }
 
-/// The name holds nothing that a sample chose.
+/// Returns the headers for a download. `name` is not escaped, so it must contain nothing that a sample chose.
 pub fn attachment(name: &str, kind: &str) -> [(HeaderName, String); 3] {
     [
         (header::CONTENT_TYPE, kind.into()),

@@ -1,4 +1,9 @@
-//! Tells a mail again when it comes back with other trace headers. This only splits lines; a jail decodes the mail.
+//! Computes a mail's identity, so that a deferred mail is recognised when it is retried with new trace headers. This
+//! code only splits header lines; a jail decodes the mail.
+//!
+//! The file name matters in two ways. It is part of the identity, because a sample can read its own name, so a harmless
+//! result under one name proves nothing for another. And trace headers are ignored only in a file named `.eml`, which
+//! is analysed as a mail: in a script or a page, those same lines could be the payload.
 
 use std::fs::File;
 use std::io::{
@@ -13,19 +18,20 @@ use vivarium_store::mails::{Arrival, Envelope, MAX_RECIPIENTS};
 use vivarium_store::objects::Blob;
 use vivarium_store::request::Request;
 
-/// The name under which a mail is submitted that came without one.
+/// The name for a mail that came without an extension. It has the content analysed as a mail, so that no header that
+/// the sender wrote can make it pass for another file type.
 pub const NAME: &[u8] = b"message.eml";
-/// What has more than this ahead of its body is told by all of its bytes.
+/// A mail whose headers are longer than this is identified by all of its bytes.
 const MAX_HEAD_BYTES: u64 = 1 << 20;
-/// With all that begin `content-`, the headers that the author wrote and that decide what a reader is shown.
+/// The headers that the author wrote and that decide what a reader sees. These and all `Content-*` headers are part of
+/// the identity.
 const OWN_HEADERS: [&str; 10] =
     ["from", "sender", "reply-to", "to", "cc", "subject", "date", "message-id", "mime-version", "encoding"];
 
-/// Stands for the line that ends the headers. No header has a space in its name.
+/// The pseudo-header for the line that ends the headers. No real header has a space in its name.
 const BODY: &str = "first of the body";
 
-/// What the envelope lacks is taken from the headers. Only what is analysed as a mail has any headers to leave out:
-/// in a script or a page those lines could be the payload.
+/// Returns the identity of a submitted mail, and its envelope with any missing fields taken from the headers.
 pub async fn of(blob: &Blob, envelope: Envelope, request: &Request) -> Result<Arrival> {
     let file = File::open(blob.path())?;
     let (own, written) = blocking(move || Ok(read(BufReader::new(file))?)).await?.unzip();
@@ -39,7 +45,7 @@ pub async fn of(blob: &Blob, envelope: Envelope, request: &Request) -> Result<Ar
     Ok(Arrival { identity, envelope: Envelope { message_id, sender, recipients } })
 }
 
-/// Whether it begins with the headers of a MIME message, whatever else those say.
+/// Returns whether the content begins with the headers of a MIME message, whatever their values are.
 pub async fn is_mail(blob: &Blob) -> Result<bool> {
     let mut file = BufReader::new(File::open(blob.path())?);
     let is_telling = |(name, _): &Header| ["content-type", "mime-version", "message-id"].contains(&name.as_str());
@@ -50,7 +56,7 @@ pub async fn is_mail(blob: &Blob) -> Result<bool> {
     })
 }
 
-/// A name in lower case, and the value as it stands.
+/// A header's name in lower case, and its raw value.
 type Header = (String, Vec<u8>);
 
 enum Head {
@@ -59,7 +65,7 @@ enum Head {
     Other,
 }
 
-/// As for a mail server, the headers end at the first line that is none.
+/// Reads the headers. As in a mail server, they end at the first line that is not a header.
 fn head(mail: &mut impl BufRead) -> io::Result<Head> {
     let (mut head, mut headers) = (mail.take(MAX_HEAD_BYTES), Vec::<Header>::new());
     loop {
@@ -81,7 +87,8 @@ fn head(mail: &mut impl BufRead) -> io::Result<Head> {
     }
 }
 
-/// The hash of a mail's own headers and body, and what those headers say. None if it is no mail.
+/// Returns the hash of the author's headers and the body, and the envelope that the headers give. Returns `None` if the
+/// content is not a mail.
 fn read(mut mail: impl BufRead) -> io::Result<Option<(Sha256, Envelope)>> {
     let Head::Headers(mut headers) = head(&mut mail)? else { return Ok(None) };
     headers.retain(|(name, _)| OWN_HEADERS.contains(&name.as_str()) || name == BODY || name.starts_with("content-"));

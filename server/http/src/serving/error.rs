@@ -1,4 +1,4 @@
-//! The one error at the edge, and what each failure inside becomes.
+//! Defines `Problem`, the one error type of HTTP replies, and maps internal errors to status codes.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -47,7 +47,7 @@ impl Problem {
     }
 }
 
-/// Only a refusal is repeated to the client. Other causes may hold paths and addresses, and go to the log.
+/// Only a `Refusal`'s text is sent to the client. Other errors may contain paths and addresses, so they go to the log.
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
         if let Some(refusal) = error.downcast_ref::<Refusal>() {
@@ -81,7 +81,8 @@ fn as_sqlx<'a>(cause: &'a (dyn Error + 'static)) -> Option<&'a sqlx::Error> {
 }
 
 fn is_outage(error: &sqlx::Error) -> bool {
-    // PostgreSQL's classes for a lost connection, a rolled-back transaction, a lack of resources and a shutdown.
+    // These are the SQLSTATE classes for a lost connection, a rolled-back transaction, a lack of resources and a
+    // shutdown.
     let passes = |code: std::borrow::Cow<str>| ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class));
     match error {
         sqlx::Error::Database(error) => error.code().is_some_and(passes),
@@ -107,7 +108,7 @@ pub async fn no_such_route(uri: Uri) -> Problem {
     Problem::new(StatusCode::NOT_FOUND, format!("there is nothing at {}", uri.path()))
 }
 
-/// The framework refuses a bad path, query or method by itself, in plain text.
+/// Converts axum's own plain-text errors, for a bad path, query or method, into a `Problem`.
 pub async fn as_json(response: Response) -> Response {
     let is_bare =
         response.headers().get(header::CONTENT_TYPE).is_none_or(|kind| kind.as_bytes().starts_with(b"text/plain"));

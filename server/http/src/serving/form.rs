@@ -1,4 +1,4 @@
-//! A submission's fields, from a multipart body or a query string, checked one by one as they arrive.
+//! Parses a submission's fields from a multipart body or a query string, and validates each as it arrives.
 
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ pub struct Form {
     pub envelope: Option<Envelope>,
 }
 
-/// A longer wait than the longest is cut to it.
+/// Parses a number of seconds to wait, and caps it at `MAX_WAIT`.
 pub fn waiting_time(seconds: &str) -> Result<Duration> {
     let seconds = seconds.parse::<f64>().ok().filter(|seconds| seconds.is_finite() && *seconds >= 0.0);
     Ok(Duration::from_secs_f64(seconds.context("it is a number of seconds")?.min(MAX_WAIT.as_secs_f64())))
@@ -54,7 +54,7 @@ impl Form {
         }
     }
 
-    /// Starts from what was asked for before, under today's limits.
+    /// Creates a form that is filled in from an earlier request, under the current limits.
     pub fn again(store: &Store, Request { sample, companions, payloads, mut options }: Request) -> Self {
         let (asked, limits) = (options.limits, store.installation.settings.limits);
         options.limits = if asked.extra_seconds == 0 || asked.seconds != limits.seconds {
@@ -157,12 +157,13 @@ impl Form {
         self.add_file("url", link.as_bytes(), Blob::of(file, Sha256::of(link.as_bytes()), link.len() as u64))
     }
 
-    /// The content of the sample, unless it is in the store already.
+    /// Returns the sample's upload, or `None` if the sample is a stored one.
     pub fn sample_blob(&self) -> Option<&Blob> {
         self.blobs.iter().find(|blob| self.sample.as_ref().is_some_and(|sample| sample.sha256 == blob.sha256))
     }
 
-    /// For a form with several samples, which share its options and companions. The sample is the last file added.
+    /// Removes the sample, which must be the last file added, so that the next sample can share the options and
+    /// companions.
     pub fn forget_sample(&mut self) {
         self.sample = None;
         self.is_link = false;

@@ -1,4 +1,4 @@
-//! Accepts connections, drops those that dawdle, and closes the others so that their last answer arrives.
+//! Accepts TCP connections, drops slow clients, and closes connections gracefully so that the last answer arrives.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -18,32 +18,33 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-/// For a request's head, and so also for an idle connection. Longer than a proxy's usual minute, so that it closes first.
-pub const HEAD_PATIENCE: Duration = Duration::from_secs(75);
-/// For a client that has stopped reading its answer.
-const UNREAD_PATIENCE_MS: u32 = 120_000;
+/// How long to wait for a request's head, and so also on an idle connection. It is longer than a proxy's usual minute,
+/// so that the proxy closes first.
+pub const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
+/// How long a client may leave its answer unread.
+const UNREAD_TIMEOUT_MS: u32 = 120_000;
 const LINGER: Duration = Duration::from_secs(30);
 const LINGER_SILENCE: Duration = Duration::from_secs(2);
-/// For answers that are under way when the service stops.
+/// How long a stopping service waits for answers that are still being sent.
 const CLOSING: Duration = Duration::from_secs(5);
 
 /// The address that a request came from.
 #[derive(Clone, Copy)]
 pub struct Peer(pub IpAddr);
 
-/// Gives each connection a task. Its errors are its client's own affair.
+/// Handles each connection in its own task until `closing` is cancelled. An error affects only its own connection.
 pub async fn accept<Conversation: Future<Output = ()> + Send + 'static>(
     listener: TcpListener,
     closing: &CancellationToken,
-    converse: impl Fn(TcpStream, IpAddr) -> Conversation,
+    handle: impl Fn(TcpStream, IpAddr) -> Conversation,
 ) {
     let connections = TaskTracker::new();
     while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
         match accepted {
             Ok((stream, peer)) => {
                 let _ = stream.set_nodelay(true);
-                let _ = setsockopt(&stream, TcpUserTimeout, &UNREAD_PATIENCE_MS);
-                connections.spawn(converse(stream, peer.ip().to_canonical()));
+                let _ = setsockopt(&stream, TcpUserTimeout, &UNREAD_TIMEOUT_MS);
+                connections.spawn(handle(stream, peer.ip().to_canonical()));
             }
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection");
@@ -56,7 +57,7 @@ pub async fn accept<Conversation: Future<Output = ()> + Send + 'static>(
     let _ = timeout(CLOSING, connections.wait()).await;
 }
 
-pub async fn speak_http(
+pub async fn serve_http(
     stream: &mut TcpStream,
     peer: IpAddr,
     router: Router,
@@ -80,14 +81,15 @@ pub async fn speak_http(
     }
 }
 
-/// Closing while a refused upload still arrives would reset the connection, and its sender would never see why.
+/// Discards input for a while before closing. Closing while a refused upload is still arriving would reset the
+/// connection, and the client would never see the error.
 pub async fn linger(mut stream: TcpStream) {
     let mut rest = vec![0; 64 << 10];
     let linger = async { while matches!(timeout(LINGER_SILENCE, stream.read(&mut rest)).await, Ok(Ok(1..))) {} };
     let _ = timeout(LINGER, linger).await;
 }
 
-/// Only the last entry is the proxy's own word. The client may have written the others.
+/// Returns the last entry of `X-Forwarded-For`, which the proxy added. The client may have forged the others.
 fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
     headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
 }

@@ -35,7 +35,8 @@ impl Default for Metrics {
     }
 }
 
-/// Only the route's pattern and known methods are recorded, since a client chooses the rest.
+/// Counts and logs a request. It records only the route's pattern and known methods, since the client controls the
+/// rest.
 pub async fn observe(State(service): App, request: Request, next: Next) -> Response {
     let route = request.extensions().get::<MatchedPath>().map_or("none", MatchedPath::as_str).to_owned();
     let known = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::DELETE].contains(request.method());

@@ -1,4 +1,4 @@
-//! What the API, the pages and the gateways share: state, access control, errors, uploads and listening.
+//! Holds what the API, the web pages and the gateways share: state, access control, errors, uploads and listening.
 
 pub mod access;
 pub mod archive;

@@ -1,4 +1,4 @@
-//! A file on its way in: written to disk and hashed as it arrives, within the limits on size and free space.
+//! Writes an incoming file to disk and hashes it as it arrives, within the limits on size and free space.
 
 use std::io::{
     Write, {self},
@@ -19,7 +19,7 @@ const SPACE_CHECK_BYTES: u64 = 8 << 20;
 const BUFFER_BYTES: usize = 64 << 10;
 const WRITING: &str = "cannot write an upload to the home";
 
-/// The file has no name, so no ending of this process leaves it behind.
+/// An upload in an unlinked file, so that nothing is left behind however this process ends.
 pub struct Spool<'a> {
     store: &'a Store,
     file: BufWriter<File>,
@@ -49,7 +49,8 @@ impl<'a> Spool<'a> {
         Ok(self.file.write_all(chunk).await.context(WRITING)?)
     }
 
-    /// For a client that hears an answer only at the end: after a failure the rest is dropped.
+    /// Writes a chunk, or discards it after an earlier failure, for protocols whose client reads an answer only at the
+    /// end.
     pub async fn add(spool: &mut Reply<Self>, chunk: &[u8]) {
         if let Ok(open) = spool
             && let Err(problem) = open.write(chunk).await

@@ -1,4 +1,4 @@
-//! What every request can reach.
+//! Defines the state that all request handlers share.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -8,18 +8,18 @@ use tokio_util::sync::CancellationToken;
 use vivarium_service::signals::Stop;
 use vivarium_store::Store;
 
-use super::access::{Allowances, Logins, Tokens};
+use super::access::{Logins, RateLimiter, Tokens};
 use super::metrics::Metrics;
 
 pub struct Service {
     pub store: Arc<Store>,
     pub stop: Stop,
-    /// This process's workers have drained, so nothing here is worth waiting for any longer.
+    /// Cancelled once this process's workers have drained, which ends waiting requests and stops the listeners.
     pub closing: CancellationToken,
-    /// The configured guests are built.
+    /// Whether the configured guests are built.
     pub is_prepared: Arc<AtomicBool>,
     pub(super) tokens: Tokens,
-    pub submissions: Allowances<i64>,
+    pub submissions: RateLimiter<i64>,
     pub logins: Logins,
     pub(super) metrics: Metrics,
 }
@@ -28,7 +28,7 @@ pub type App = State<Arc<Service>>;
 
 impl Service {
     pub fn new(store: Arc<Store>, stop: Stop) -> Arc<Self> {
-        let submissions = Allowances::per_minute(store.installation.settings.service.submissions_per_minute);
+        let submissions = RateLimiter::per_minute(store.installation.settings.service.submissions_per_minute);
         let (closing, is_prepared, tokens, logins, metrics) = Default::default();
         Arc::new(Self { store, stop, closing, is_prepared, tokens, submissions, logins, metrics })
     }

@@ -1,4 +1,4 @@
-//! Reads a multipart body as a stream: files go to disk as they arrive, within limits on size and silence.
+//! Reads a multipart body as a stream. Files go to disk as they arrive, within limits on size and stalling.
 
 use std::io;
 use std::sync::Arc;
@@ -17,14 +17,14 @@ use vivarium_store::objects::Blob;
 use super::error::{Problem, Reply};
 use super::spool::{Spool, too_large};
 
-/// All text fields together.
+/// The limit on all text fields together.
 const MAX_TEXT_BYTES: u64 = 2 << 20;
-/// What the parser may hold while it looks for a boundary or the end of a part's headers.
+/// How much the parser may buffer while it looks for a boundary or the end of a part's headers.
 const MAX_UNPARSED_BYTES: u64 = 4 << 20;
 const MAX_PARTS: u32 = 10_000;
 const MAX_FILES: u32 = 256;
 
-/// Why the body broke off, where that is one of our limits.
+/// The limit that made the server cut a body short.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 enum Cut {
     #[error("the upload stalled: nothing arrived for {0} seconds")]
@@ -74,7 +74,7 @@ impl<'a> Upload<'a> {
         Ok(Self { store, parts: Some(parts), unparsed, used: Used::default() })
     }
 
-    /// The next part and its name. Those for which `is_file` holds go to disk.
+    /// Returns the next part and its field name. A part for which `is_file` holds is written to disk.
     pub async fn next(&mut self, is_file: impl Fn(&str) -> bool) -> Reply<Option<(String, Value)>> {
         let Some(parts) = &mut self.parts else { return Ok(None) };
         let Some(mut field) = parts.next_field().await.map_err(broken)? else { return Ok(None) };
@@ -117,7 +117,7 @@ impl<'a> Upload<'a> {
 
 fn guarded(body: Body, stall_seconds: u32, unparsed: Arc<AtomicU64>) -> Body {
     Body::from_stream(stream::unfold((body.into_data_stream(), unparsed), move |(mut chunks, unparsed)| async move {
-        // The parser takes all that is ready before it hands any of it on.
+        // The parser buffers every chunk that is ready before it returns any, so this yields between chunks.
         tokio::task::yield_now().await;
         let chunk = match tokio::time::timeout(Duration::from_secs(stall_seconds.into()), chunks.next()).await {
             Err(_) => Err(io::Error::other(Cut::Stalled(stall_seconds))),
@@ -143,7 +143,8 @@ fn file_name(field: &Field) -> Vec<u8> {
     field.headers().get(header::CONTENT_DISPOSITION).map(|value| name_in(value.as_bytes())).unwrap_or_default()
 }
 
-/// The parser gives only names in UTF-8, and knows no `filename*`, which mail software sends.
+/// Returns the file name in a `Content-Disposition` header. The multipart parser handles only UTF-8 names, and not
+/// `filename*`, which mail software sends.
 pub fn name_in(mut disposition: &[u8]) -> Vec<u8> {
     let mut name = Vec::new();
     while let Some(equals) = disposition.iter().position(|byte| *byte == b'=') {

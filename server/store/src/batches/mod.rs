@@ -1,6 +1,7 @@
-//! A batch's record. Its rows are in its output file; this ties its submissions together for search and the pages.
+//! Stores batches. A batch's results are in its output file; the database only links its submissions, for search and
+//! the web pages.
 
-pub mod standing;
+pub mod status;
 
 use anyhow::Result;
 use sqlx::types::Json;
@@ -18,7 +19,7 @@ pub struct Batch {
 }
 
 impl Store {
-    /// The newest batch that wrote there.
+    /// Returns the newest batch that wrote to this output file.
     pub async fn find_batch(&self, output: &str) -> Result<Option<Batch>> {
         let newest = sqlx::query_as("SELECT * FROM batches WHERE output = $1 ORDER BY id DESC LIMIT 1");
         Ok(newest.bind(output).fetch_optional(&self.pool).await?)
@@ -42,7 +43,8 @@ impl Store {
         Ok(())
     }
 
-    /// Call this before the inputs' rows are taken out, so that an interruption cannot lose them.
+    /// Records which inputs will be analysed again. Call it before removing their rows from the output file, so that an
+    /// interruption cannot lose them.
     pub async fn plan_redo(&self, batch: i64, paths: &[String]) -> Result<()> {
         let forget = sqlx::query(
             "WITH planned AS (UPDATE batches SET redo = $2 WHERE id = $1)
@@ -53,7 +55,7 @@ impl Store {
         Ok(())
     }
 
-    /// Those of the submissions that still exist.
+    /// Returns the summaries of these submissions, leaving out any that were deleted.
     pub async fn summaries(&self, ids: &[i64]) -> Result<Vec<Summary>> {
         let mut found =
             sqlx::query_as("SELECT * FROM summaries WHERE id = ANY($1)").bind(ids).fetch_all(&self.pool).await?;
@@ -61,7 +63,7 @@ impl Store {
         Ok(found)
     }
 
-    /// What a batch's reports and objects take up, and for how many submissions.
+    /// Returns the bytes that a batch's reports and objects take up, and the number of its finished submissions.
     pub async fn batch_size(&self, batch: i64) -> Result<(i64, i64)> {
         let size = sqlx::query_as(
             "WITH own AS (SELECT analysis FROM submissions WHERE batch = $1 AND status = 'done')

@@ -1,4 +1,5 @@
-//! The process that is the private server's parent, and shuts it down when the last command has gone.
+//! Supervises the private PostgreSQL server. The keeper is the server's parent process, and shuts it down when the last
+//! command that uses it has exited.
 
 use std::fs::File;
 use std::path::Path;
@@ -11,12 +12,12 @@ use nix::unistd::Pid;
 
 use super::{is_free, programs};
 
-/// The first argument of a copy of this program that is to be the keeper. The second is the cluster's folder.
+/// The first argument that starts this program as the keeper. The second argument is the cluster's folder.
 pub const ARGUMENT: &str = "__postgres";
 const INTERVAL: Duration = Duration::from_millis(50);
 
 pub fn run(folder: &Path) -> Result<()> {
-    // The command that started this may end long before it, and its caller must not wait for a pipe to close.
+    // The keeper may outlive the command that started it, so it must not hold pipes that the command's caller waits on.
     // SAFETY: this process has opened nothing yet.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
     let turn = File::open(folder.join("turn"))?;
@@ -25,7 +26,7 @@ pub fn run(folder: &Path) -> Result<()> {
         thread::sleep(INTERVAL);
         if turn.try_lock().is_ok() {
             if is_free(folder, "users") {
-                // A fast shutdown, which writes a checkpoint.
+                // SIGINT asks PostgreSQL for a fast shutdown, which writes a checkpoint.
                 kill(Pid::from_raw(server.id().cast_signed()), Signal::SIGINT)?;
                 server.wait()?;
             }

@@ -1,7 +1,8 @@
-//! The private PostgreSQL cluster in the home. It runs while any command uses it, and no longer.
+//! Starts the private PostgreSQL cluster in the home folder, which runs only while a command is using it.
 //!
-//! Three file locks arrange that: every user shares `users`, the [keeper](keeper) holds `keeper` while the server
-//! runs, and whoever starts or stops the server holds `turn`. The kernel frees all three after `kill -9`.
+//! Three file locks coordinate this. Each command holds a shared lock on `users`, the [keeper](keeper) holds `keeper`
+//! while the server runs, and a process holds `turn` while it starts or stops the server. The kernel releases all three
+//! even after `kill -9`.
 
 pub mod keeper;
 mod programs;
@@ -22,7 +23,7 @@ use vivarium_sandbox::home::Home;
 
 pub use self::programs::program;
 
-/// The cluster's role. Its database is `postgres`.
+/// The database role that Vivarium connects as, to the database `postgres`.
 pub const ROLE: &str = "vivarium";
 const FOLDER: &str = "postgres";
 const DATA: &str = "data";
@@ -30,16 +31,17 @@ const LOG: &str = "log";
 const MAX_LOG_BYTES: u64 = 16 << 20;
 const PORT: u16 = 5432;
 const TICK: Duration = Duration::from_millis(10);
-/// Recovery after a crash replays up to `max_wal_size` of log.
+/// Starting can take this long because crash recovery replays up to `max_wal_size` of log.
 const STARTING: Duration = Duration::from_secs(300);
 const STOPPING: Duration = Duration::from_secs(30);
-/// The backends of a server that was killed take a moment to notice, and no new one starts until they have.
+/// How often to try starting. The backends of a killed server take a moment to exit, and block a new server until then.
 const STARTS: u32 = 6;
 
 pub struct Cluster {
     folder: PathBuf,
     users: File,
-    /// The socket is reached through this, since the home's path may be too long for a socket's.
+    /// The data folder. The socket is opened through this descriptor, since the home's path may be too long for a
+    /// socket address.
     data: File,
 }
 
@@ -86,16 +88,16 @@ impl Cluster {
     }
 }
 
-/// The caller holds `turn`.
+/// Starts the server unless it is running, and waits until it is ready. The caller must hold `turn`.
 fn start(folder: &Path) -> Result<()> {
     let (started, mut starts, mut earlier_bytes) = (Instant::now(), 0, 0);
     loop {
         let keeper = lock_file(folder, "keeper")?;
         if keeper.try_lock().is_ok() {
-            // Trying again does not mend a missing program.
+            // Fails at once if the server program is missing, since retrying would not help.
             programs::server_program(folder)?;
             if starts == STARTS {
-                // Every start leaves the same complaint, so only the last one is quoted.
+                // Every attempt logs the same error, so only the last is quoted.
                 let log = fs::read(folder.join(LOG))?;
                 let log = String::from_utf8_lossy(log.get(earlier_bytes..).unwrap_or(&log));
                 let last: Vec<_> = log.lines().rev().take(3).collect();
@@ -112,7 +114,8 @@ fn start(folder: &Path) -> Result<()> {
     }
 }
 
-/// The server says so in its lock file. One that was killed leaves that behind, but nothing listens on its socket.
+/// Returns whether `postmaster.pid` says `ready` and the socket accepts connections. A killed server leaves the file
+/// behind, so the file alone is not enough.
 fn is_ready(data: &Path) -> bool {
     let says_so = fs::read_to_string(data.join("postmaster.pid")).is_ok_and(|file| file.trim_end().ends_with("ready"));
     let connect = |folder: File| {
@@ -121,7 +124,7 @@ fn is_ready(data: &Path) -> bool {
     says_so && File::open(data).and_then(connect).is_ok()
 }
 
-/// The lock goes with the keeper as its standard input. Returns where in the log its output begins.
+/// Starts the keeper, which inherits the lock as its standard input. Returns the offset of its output in the log.
 fn spawn_keeper(folder: &Path, lock: File) -> Result<usize> {
     let log = File::options().create(true).append(true).open(folder.join(LOG))?;
     if log.metadata()?.len() > MAX_LOG_BYTES {

@@ -19,14 +19,14 @@ use nix::unistd::{User, geteuid, setgid, setgroups, setuid};
 use super::{DATA, PORT, ROLE};
 
 const VERSIONS: &str = "/usr/lib/postgresql";
-/// Where the `postgres` user finds the data. It may not be allowed along the real path.
+/// Where the data folder is bind-mounted for the `postgres` user, who may not be able to traverse its real path.
 const MOUNTED: &str = "/mnt";
 const SETTINGS: [&str; 6] = [
     "listen_addresses=",
-    // The data folder, which only its owner can enter. That is all the authentication there is.
+    // The socket is in the data folder, which only its owner can enter. There is no other authentication.
     "unix_socket_directories=.",
     "max_connections=200",
-    // Well under the reserve that is kept on the disk.
+    // This is well under the free space that Vivarium reserves on the disk.
     "max_wal_size=256MB",
     // A failed statement's values may be secrets or a sample's strings.
     "log_error_verbosity=terse",
@@ -34,7 +34,7 @@ const SETTINGS: [&str; 6] = [
     "jit=off",
 ];
 
-/// One of the newest installed version's programs.
+/// Returns the path of a program from the newest installed version of PostgreSQL.
 pub fn program(name: &str) -> Result<PathBuf> {
     let versions = fs::read_dir(VERSIONS).into_iter().flatten().flatten();
     let numbered = versions.filter_map(|entry| Some((entry.file_name().to_str()?.parse::<u32>().ok()?, entry.path())));
@@ -43,7 +43,7 @@ pub fn program(name: &str) -> Result<PathBuf> {
     Ok(folder.join("bin").join(name))
 }
 
-/// Made under another name, so that a data folder which exists is whole.
+/// Creates the cluster under a temporary name and then renames it, so that the data folder is never incomplete.
 pub fn create(folder: &Path) -> Result<()> {
     let new = folder.join("data.new");
     if new.exists() {
@@ -57,7 +57,7 @@ pub fn create(folder: &Path) -> Result<()> {
     Ok(File::open(folder)?.sync_all()?)
 }
 
-/// The server of the version that made the cluster.
+/// Returns the path of the server program of the version that created the cluster.
 pub fn server_program(folder: &Path) -> Result<PathBuf> {
     let version =
         fs::read_to_string(folder.join(DATA).join("PG_VERSION")).context("the data folder has no PG_VERSION")?;
@@ -83,7 +83,7 @@ fn command(program: &Path, data: &Path) -> Result<Command> {
     if let Some(user) =
         user.as_ref().filter(|user| !data.metadata().is_ok_and(|found| found.uid() == user.uid.as_raw()))
     {
-        // New, or restored from a backup without its owner.
+        // The folder is new, or was restored from a backup without its owner.
         for entry in walkdir::WalkDir::new(data).into_iter().flatten().filter(|entry| !entry.path_is_symlink()) {
             chown(entry.path(), Some(user.uid.as_raw()), Some(user.gid.as_raw()))?;
         }

@@ -1,4 +1,4 @@
-//! Bytes by their hash, in a folder or in S3.
+//! Implements the content-addressed object store, on a local folder or on S3.
 
 pub(crate) mod s3;
 
@@ -50,7 +50,7 @@ impl Blob {
         Self { sha256, size, path, _open: None }
     }
 
-    /// The file may have no name.
+    /// Returns a path that opens the file. For an unlinked file, the path is under `/proc/self/fd`.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -60,8 +60,8 @@ impl Blob {
     }
 }
 
-/// Reads a blob, and fails before its end unless it still has its hash. Other bytes under that hash would spoil every
-/// later analysis of the real ones.
+/// Reads a blob in parts, and fails at the end unless the content still matches its hash. Storing other bytes under
+/// that hash would corrupt every later analysis of the real file.
 struct Parts<'a> {
     blob: &'a Blob,
     file: tokio::io::Take<tokio::fs::File>,
@@ -122,7 +122,7 @@ impl Objects {
         }
         let found = self.store.get_opts(&key(sha256), GetOptions::new().with_range(range)).await?;
         Ok(match found.payload {
-            // The library's own stream goes to another thread for every 8 KiB.
+            // The library's own stream switches threads for every 8 KiB, so this reads larger chunks.
             object_store::GetResultPayload::File(mut file, _) => {
                 io::Seek::seek(&mut file, io::SeekFrom::Start(found.range.start))?;
                 let part = tokio::fs::File::from_std(file).take(found.range.end - found.range.start);
@@ -132,7 +132,8 @@ impl Objects {
         })
     }
 
-    /// S3 refuses the question about a missing object to a caller who may not list the bucket, so a refusal is a no.
+    /// Returns an object's size, or `None` if it is missing. S3 denies access to a missing object if the caller may not
+    /// list the bucket, so a denial counts as missing.
     pub(crate) async fn size_of(&self, key: &object_store::path::Path) -> Result<Option<u64>> {
         match self.store.head(key).await {
             Ok(found) => Ok(Some(found.size)),
@@ -164,7 +165,7 @@ impl Objects {
             anyhow::Ok(())
         };
         if let Err(error) = copied.await {
-            // Whatever this leaves goes when the hold expires.
+            // Anything that the abort leaves behind is removed when the hold expires.
             let _ = writer.abort().await;
             return Err(error);
         }
@@ -173,7 +174,7 @@ impl Objects {
 
     pub(crate) async fn remove(&self, sha256: &str) -> Result<()> {
         let key = key(sha256);
-        // What a killed writer left in a folder is numbered from 1.
+        // Killed writers leave temporary files named `KEY#1`, `KEY#2` and so on.
         if let Some(folder) = &self.folder {
             (1..).find(|number| fs::remove_file(folder.join(format!("{key}#{number}"))).is_err());
         }

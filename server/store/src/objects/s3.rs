@@ -1,4 +1,4 @@
-//! The S3 client, and multipart uploads that are aborted however they are interrupted.
+//! Configures the S3 client, and tracks multipart uploads so that an interrupted one is always aborted.
 
 use std::env;
 use std::sync::Arc;
@@ -17,8 +17,8 @@ use super::key;
 
 /// The smallest part that S3 takes. A smaller object goes up in one request.
 pub const PART_BYTES: usize = 5 << 20;
-const PATIENCE: Duration = Duration::from_secs(30);
-/// An upload that has added no part for this long has lost its process. One part, with all its retries, takes less.
+const TIMEOUT: Duration = Duration::from_secs(30);
+/// An upload that adds no part for this long counts as abandoned. One part takes less, even with all its retries.
 const UPLOAD_LEASE: Duration = Duration::from_secs(300);
 
 pub type Bucket = Arc<PrefixStore<AmazonS3>>;
@@ -28,7 +28,7 @@ pub fn open(settings: &S3) -> Result<Bucket> {
         settings.instance_credentials || env::var_os("AWS_ACCESS_KEY_ID").is_some(),
         "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or instance_credentials = true"
     );
-    let mut client = ClientOptions::new().with_allow_http(true).with_timeout_disabled().with_read_timeout(PATIENCE);
+    let mut client = ClientOptions::new().with_allow_http(true).with_timeout_disabled().with_read_timeout(TIMEOUT);
     // These options replace those that the builder read from the environment, such as AWS_PROXY_URL.
     for (name, value) in env::vars_os() {
         let name = name.to_string_lossy().to_lowercase();
@@ -36,7 +36,7 @@ pub fn open(settings: &S3) -> Result<Bucket> {
             client = client.with_config(option, value.to_string_lossy());
         }
     }
-    let retry = RetryConfig { max_retries: 4, retry_timeout: PATIENCE, ..RetryConfig::default() };
+    let retry = RetryConfig { max_retries: 4, retry_timeout: TIMEOUT, ..RetryConfig::default() };
     let mut builder = AmazonS3Builder::from_env().with_client_options(client).with_retry(retry);
     if let Some(endpoint) = &settings.endpoint {
         builder = builder.with_endpoint(endpoint);
@@ -47,7 +47,8 @@ pub fn open(settings: &S3) -> Result<Bucket> {
     Ok(Arc::new(PrefixStore::new(builder.with_bucket_name(&settings.bucket).build()?, settings.prefix.as_str())))
 }
 
-/// One that is dropped unfinished is aborted at once. If its process dies, [`abort_abandoned`] finds it in the database.
+/// A multipart upload, which is aborted if it is dropped unfinished. If its process dies, [`abort_abandoned`] finds it
+/// in the database.
 pub struct Upload {
     bucket: Bucket,
     pool: PgPool,
@@ -85,14 +86,14 @@ impl Drop for Upload {
         if !self.is_complete {
             let (bucket, pool, sha256, id) =
                 (self.bucket.clone(), self.pool.clone(), self.sha256.clone(), self.id.clone());
-            // If this fails, the lease runs out and it is tried again.
+            // If this fails, `abort_abandoned` tries again when the lease expires.
             tokio::spawn(async move { abort(&bucket, &pool, &sha256, &id).await });
         }
     }
 }
 
 pub async fn abort_abandoned(bucket: &Bucket, pool: &PgPool) -> Result<()> {
-    // The lease is renewed, so that one which S3 refuses to abort is not asked for again at once.
+    // Renewing the lease delays the next attempt if S3 refuses to abort an upload.
     let take = "UPDATE uploads SET expires = now() + $1 WHERE expires < now() RETURNING sha256, id";
     let abandoned: Vec<(String, String)> = sqlx::query_as(take).bind(UPLOAD_LEASE).fetch_all(pool).await?;
     let aborts = abandoned.iter().map(|(sha256, id)| abort(bucket, pool, sha256, id));

@@ -1,4 +1,5 @@
-//! Finds submissions. A page is read off the index of the rarest condition, so its cost does not follow what is stored.
+//! Searches submissions. The query is driven by the index of its rarest condition, so that the cost of a page does not
+//! grow with the size of the store.
 
 pub mod query;
 
@@ -14,7 +15,7 @@ use super::actors::{Actor, Role};
 use super::summary::Summary;
 use super::terms::{HASH_KINDS, normal};
 
-/// Counting stops here.
+/// A condition with this many matches counts as common, and its matches are not counted further.
 const COMMON: u32 = 1000;
 
 #[derive(Serialize, ToSchema)]
@@ -24,14 +25,15 @@ pub struct Found {
     pub next: Option<String>,
 }
 
-/// In lower case, if it is an MD5, a SHA-1 or a SHA-256.
+/// Returns the text in lower case if it is an MD5, a SHA-1 or a SHA-256.
 pub fn as_hash(text: &str) -> Option<String> {
     let is_one = [32, 40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_one.then(|| text.to_ascii_lowercase())
 }
 
 impl Store {
-    /// Newest first: by submission, or where the search is for a result, by analysis.
+    /// Returns one page, newest first. It is ordered by analysis if a condition is about results, and otherwise by
+    /// submission.
     pub async fn search(&self, actor: &Actor, text: &str, cursor: Option<&str>, limit: u32) -> Result<Found> {
         let mut conditions = query::parse(text)?;
         let after = cursor.map_or(Some((i64::MAX, i64::MAX)), |cursor| {
@@ -45,7 +47,7 @@ impl Store {
             actor.require(Role::Analyst)?;
         }
 
-        // The planner tells a rare owner from a common one only by its number.
+        // PostgreSQL's planner can estimate how common an owner is only from its id, so names are resolved first.
         for condition in &mut conditions {
             if let Condition::Source(name) = condition {
                 let named = sqlx::query_scalar("SELECT id FROM actors WHERE name = $1").bind(&*name);
@@ -80,7 +82,8 @@ impl Store {
         Ok(Found { analyses, next })
     }
 
-    /// The condition whose entries in an index lead the way. Among common ones, that is one whose index is in order.
+    /// Returns the condition with the fewest matches, which drives the query. Ties go to one whose index is sorted by
+    /// analysis.
     async fn rarest<'a>(&self, conditions: &'a [Condition]) -> Result<&'a Condition> {
         if let [only] = conditions {
             return Ok(only);
@@ -98,7 +101,7 @@ impl Store {
         Ok(rarest.expect("there are several").0)
     }
 
-    /// For each value, how many other analyses hold it, counted up to `most`.
+    /// Returns, for each value, how many other analyses contain it, counting up to `most`.
     pub async fn sharing(&self, analysis: i64, values: &[&str], most: i64) -> Result<Vec<i64>> {
         let counts = sqlx::query_scalar(
             "SELECT (SELECT count(*) FROM (SELECT DISTINCT analysis FROM terms WHERE value = wanted AND analysis <> $1 LIMIT $3) t)
@@ -113,7 +116,7 @@ fn is_of_analyses(condition: &Condition) -> bool {
     matches!(condition, Condition::Term { .. } | Condition::Tag(_) | Condition::Overridden | Condition::Verdict(_))
 }
 
-/// A query for the analyses that meet a condition.
+/// Appends a query for the analyses that meet a condition.
 fn push_analyses(sql: &mut QueryBuilder<Postgres>, condition: &Condition) {
     match condition {
         Condition::Term { filter, value, is_prefix } => {
@@ -149,7 +152,7 @@ fn push_condition(sql: &mut QueryBuilder<Postgres>, condition: &Condition, leads
         Condition::Status(status) => sql.push(" AND s.status = ").push_bind(*status),
         Condition::Source(_) => unreachable!("a source is looked up first"),
         Condition::Owners(owners) => match owners[..] {
-            // Only this form is read off the index in order.
+            // PostgreSQL reads the index in order for `=`, but not for `= ANY`.
             [owner] => sql.push(" AND s.owner = ").push_bind(owner),
             _ => sql.push(" AND s.owner = ANY(").push_bind(owners).push(")"),
         },

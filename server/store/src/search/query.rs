@@ -1,4 +1,4 @@
-//! Reads what someone typed into the search box.
+//! Parses a search query into conditions.
 
 use anyhow::Result;
 use vivarium_engine::defang::refang;
@@ -11,9 +11,9 @@ use crate::summary::Status;
 use crate::terms::normal;
 
 const MAX_WORDS: usize = 16;
-/// A shorter start matches much of the index.
+/// A shorter prefix would match too much of the index.
 const MIN_PREFIX_BYTES: usize = 3;
-/// Each narrows a value to one kind of term.
+/// The filters that restrict a value to one kind of search term.
 const TERM_FILTERS: [&str; 18] = [
     "hash",
     "name",
@@ -46,7 +46,7 @@ pub enum Condition {
     Verdict(String),
     Status(Status),
     Source(String),
-    /// Cannot be typed. It stands for a source, or for someone who sees only their own.
+    /// This has no query syntax. It replaces `Source`, and restricts actors who may see only their own submissions.
     Owners(Vec<i64>),
     Batch(i64),
     Tag(String),
@@ -56,7 +56,7 @@ pub enum Condition {
     Overridden,
 }
 
-/// All conditions must hold.
+/// Returns the query's conditions, all of which must hold.
 pub fn parse(text: &str) -> Result<Vec<Condition>> {
     let words = words(&text.replace('\0', "\\x00"));
     if words.len() > MAX_WORDS {
@@ -65,14 +65,14 @@ pub fn parse(text: &str) -> Result<Vec<Condition>> {
     Ok(words.into_iter().map(condition).collect::<Result<_, _>>().map_err(Refusal::Invalid)?)
 }
 
-struct TextEnum {
+struct Word {
     text: String,
-    /// How much of it came before any quote. Only that part can name a filter.
+    /// The length of the text before the first quote. Only that part can name a filter.
     bare: usize,
 }
 
-/// Double quotes keep a word together, and two of them inside it stand for one.
-fn words(text: &str) -> Vec<TextEnum> {
+/// Splits a query into words. Double quotes keep a word together, and two quotes inside them stand for one.
+fn words(text: &str) -> Vec<Word> {
     let (mut words, mut characters) = (Vec::new(), text.chars().peekable());
     while characters.peek().is_some() {
         let (mut text, mut bare, mut is_quoted) = (String::new(), None, false);
@@ -84,12 +84,12 @@ fn words(text: &str) -> Vec<TextEnum> {
                 _ => text.push(character),
             }
         }
-        words.extend((!text.is_empty()).then(|| TextEnum { bare: bare.unwrap_or(text.len()), text }));
+        words.extend((!text.is_empty()).then(|| Word { bare: bare.unwrap_or(text.len()), text }));
     }
     words
 }
 
-fn condition(TextEnum { text, bare }: TextEnum) -> Result<Condition, String> {
+fn condition(Word { text, bare }: Word) -> Result<Condition, String> {
     let is_quoted = bare < text.len();
     let term = |filter, value: &str| {
         let prefix = value.strip_suffix('*').filter(|start| !is_quoted && start.len() >= MIN_PREFIX_BYTES);

@@ -1,4 +1,4 @@
-//! A task's report and files as one tar.bz2, laid out as Cuckoo's folder of an analysis is.
+//! Packs a task's report and files into a tar.bz2, in the layout of Cuckoo's analysis folder.
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};

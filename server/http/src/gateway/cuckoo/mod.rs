@@ -1,4 +1,4 @@
-//! The routes of Cuckoo 2's REST API. A task is a submission, and has its id.
+//! Emulates Cuckoo 2's REST API. A Cuckoo task is a submission, and has the submission's id.
 
 mod archive;
 mod report;
@@ -44,10 +44,10 @@ pub fn router(service: &Arc<Service>) -> Router {
         .with_state(service.clone())
         .layer(middleware::from_fn_with_state(service.clone(), access::require_token))
         .layer(middleware::map_request(basic_as_bearer))
-        .layer(middleware::map_response(in_cuckoos_words))
+        .layer(middleware::map_response(as_cuckoo_error))
 }
 
-/// Some clients can only put credentials in the URL.
+/// Accepts a token as the password of Basic authentication, because some clients can only put credentials in the URL.
 async fn basic_as_bearer(mut request: Request) -> Request {
     let bearer = request.headers().get(header::AUTHORIZATION).and_then(|given| {
         let (_, encoded) =
@@ -61,7 +61,7 @@ async fn basic_as_bearer(mut request: Request) -> Request {
     request
 }
 
-async fn in_cuckoos_words(response: Response) -> Response {
+async fn as_cuckoo_error(response: Response) -> Response {
     let response = error::as_json(response).await;
     let Some(Problem { error, .. }) = response.extensions().get().cloned() else { return response };
     (response.into_parts().0, Json(json!({ "message": error }))).into_response()

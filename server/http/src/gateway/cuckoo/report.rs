@@ -1,4 +1,4 @@
-//! A report in Cuckoo's layout. Its clients allow a field to be absent, but not null.
+//! Translates a report into Cuckoo's JSON format. Cuckoo's clients accept a missing field, but not a null one.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use vivarium_model::report::{Dropped, Finding, Item, Network, Process, Report, R
 use vivarium_model::text::{last_part, name_of};
 use vivarium_store::summary::Summary;
 
-/// Peekaboo takes a run for failed unless its log has this.
+/// Peekaboo treats a run as failed unless its log contains this text.
 const SUCCESS: &str = "analysis completed successfully";
 /// Deeper processes are listed beside their parent. Python's JSON reader gives up at about a thousand levels.
 const MAX_TREE_DEPTH: usize = 64;
@@ -47,14 +47,14 @@ fn score(verdict: Verdict, own: f64) -> f64 {
     }
 }
 
-/// Without `report`, of which only the verdict is kept, the lists are empty.
+/// Translates a report. `report` is `None` if only the verdict is kept, and the lists are then empty.
 pub fn of(summary: &Summary, report: Option<&Report>) -> Value {
-    let verdict = summary.standing().unwrap_or(Verdict::Inconclusive);
+    let verdict = summary.effective_verdict().unwrap_or(Verdict::Inconclusive);
     let (runs, findings, items) =
         report.map_or((&[][..], &[][..], &[][..]), |report| (&report.runs, &report.findings, &report.items));
     let (has_failed, ended) = (verdict == Verdict::Inconclusive, summary.finished.unwrap_or(summary.submitted));
     let (started, machine) = (summary.first_submitted, runs.first().map_or("static", |run| &run.template));
-    // What an analyst has cleared must not be blocked for the wording of a signature.
+    // Clients may block on a signature's wording, so a sample that an analyst has cleared gets no signatures.
     let is_cleared = verdict == Verdict::Clean && summary.machine_verdict != summary.verdict;
     let mut signatures: Vec<_> = findings.iter().filter(|_| !is_cleared).map(signature).collect();
     signatures.extend(has_failed.then(|| {
@@ -121,7 +121,7 @@ fn signature(finding: &Finding) -> Value {
         Severity::High | Severity::Critical => 3,
     };
     let marks = finding.evidence.iter().map(|seen| json!({ "type": "generic", "description": seen.summary }));
-    // MISP makes a galaxy's tag of the short name.
+    // MISP turns the short name into a galaxy tag.
     let name = |id| technique(id).map_or(finding.title.as_str(), |known| known.name);
     let techniques = finding.attack.iter().map(|id| (id, json!({ "short": name(id), "long": finding.description })));
     json!({
@@ -183,7 +183,8 @@ fn behaviour(runs: &[Run]) -> Value {
     })
 }
 
-/// Each process goes under the last entry before it that is its parent's, or its own before it became another program.
+/// Builds the process trees. Each entry goes under the latest earlier entry with its own pid (before an exec), or else
+/// under that of its parent.
 fn forest(processes: &[Process]) -> Vec<Value> {
     let (mut parents, mut depths) = (Vec::<Option<usize>>::new(), Vec::new());
     let mut latest = BTreeMap::new();

@@ -1,4 +1,4 @@
-//! The routes under `/tasks`.
+//! Serves Cuckoo's `/tasks` routes, which create, list, view and delete tasks and return their reports.
 
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
@@ -25,7 +25,7 @@ use crate::serving::upload::{
     Upload, {self},
 };
 
-/// A list ends this many tasks back. The API's search goes further.
+/// Only this many of the newest tasks can be listed. Vivarium's own search goes further back.
 const MAX_LISTED: u32 = 1000;
 const MAX_FORM_BYTES: usize = 2 << 20;
 
@@ -49,12 +49,12 @@ pub async fn create(State(service): App, Extension(actor): Caller, request: Requ
             }
         }
     }
-    // Its clients ask until it is done.
+    // Cuckoo's clients poll until the task is done, so it counts as awaited.
     form.handling.is_awaited = true;
     Ok(Json(json!({ "task_id": service.accept(&actor, &form).await? })))
 }
 
-/// Cuckoo passes over a field that it does not know or cannot read, and its clients count on that.
+/// Translates one of Cuckoo's form fields. Unknown and malformed fields are ignored, as Cuckoo's clients expect.
 fn translate(store: &Store, form: &mut Form, name: &str, value: &str) -> Reply<()> {
     let number = value.trim().parse::<u32>().unwrap_or_default();
     let mut set = |field, value: &str| form.set(store, field, upload::Value::Text(value.into()));
@@ -79,7 +79,7 @@ fn translate(store: &Store, form: &mut Form, name: &str, value: &str) -> Reply<(
     }
 }
 
-/// Clients ask until it is `reported`, so an inconclusive task is that too, with errors.
+/// Describes a submission as a task. Clients poll until it is `reported`, so an inconclusive one is too, with errors.
 fn task(summary: &Summary) -> Value {
     let status = match summary.status {
         Status::Queued => "pending",
@@ -87,7 +87,7 @@ fn task(summary: &Summary) -> Value {
         Status::Done => "reported",
         Status::Cancelled => "failed_analysis",
     };
-    let has_failed = summary.standing() == Some(Verdict::Inconclusive);
+    let has_failed = summary.effective_verdict() == Some(Verdict::Inconclusive);
     json!({
         "id": summary.id, "status": status, "category": category(summary), "owner": summary.source,
         "target": summary.name.as_ref().unwrap_or(&summary.sha256), "priority": if summary.priority == Priority::High { 3 } else { 1 },

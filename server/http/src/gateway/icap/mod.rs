@@ -1,4 +1,4 @@
-//! The ICAP service `scan`. Clients remember a 204 as clean, so nothing else gets one.
+//! Serves the ICAP service `scan`. Clients cache a 204 as clean, so only content that is clean gets one.
 
 mod request;
 
@@ -29,10 +29,10 @@ const NAME: &str = "icap";
 pub const PROTOCOL: Protocol = Protocol {
     name: NAME,
     settings: |gateway| &gateway.icap,
-    // rspamd gives a whole message eight.
+    // rspamd allows eight seconds for a whole message.
     wait: Duration::from_secs(6),
     idle: Duration::from_secs(120),
-    converse: |stream, gate| Box::pin(converse(stream, gate)),
+    handle: |stream, gate| Box::pin(handle(stream, gate)),
     refusal,
 };
 
@@ -46,8 +46,8 @@ struct Connection<'a> {
     writer: BufWriter<WriteHalf<'a>>,
 }
 
-/// After an error the place in the stream is unknown, so that ends the connection.
-async fn converse(stream: &mut TcpStream, gate: Gate) {
+/// Serves a connection's requests. An error closes it, because the position in the stream is then unknown.
+async fn handle(stream: &mut TcpStream, gate: Gate) {
     let (input, output) = stream.split();
     let (reader, closing, idle) = (
         Reader::new(BufReader::with_capacity(BUFFER_BYTES, input), gate.stall()),
@@ -71,7 +71,7 @@ async fn converse(stream: &mut TcpStream, gate: Gate) {
 }
 
 impl Connection<'_> {
-    /// Returns whether the connection may carry another.
+    /// Serves one request. Returns whether the connection can be used for another.
     async fn serve_one(&mut self) -> Reply<bool> {
         let request = self.reader.request().await?;
         let sent = match request.method.as_str() {
@@ -102,7 +102,8 @@ impl Connection<'_> {
         all.map(|(name, value)| (name.into(), value)).into()
     }
 
-    /// The inner result is that of sending the answer.
+    /// Reads and scans a RESPMOD body. The outer error is a bad request, and the inner one a failure to send the
+    /// answer.
     async fn scan(&mut self, request: &Request) -> Reply<io::Result<()>> {
         let mut may_omit = request.head.has("allow", "204");
         let mut is_preview = !request.head.list("preview").is_empty();
@@ -117,7 +118,7 @@ impl Connection<'_> {
                 Piece::Data(data) => Spool::add(&mut spool, &data).await,
                 Piece::End { is_all: false } if is_preview => {
                     is_preview = false;
-                    // A client that has gone is noticed at the next piece.
+                    // If the client has disconnected, the next read reports it.
                     let _ =
                         self.writer.write_all(b"ICAP/1.0 100 Continue\r\n\r\n").await.and(self.writer.flush().await);
                 }
@@ -127,7 +128,8 @@ impl Connection<'_> {
         may_omit |= is_preview;
         let blob = match async { spool?.finish().await }.await {
             Ok(blob) => blob,
-            // It is not there to be sent back, whatever the action. The headers tell a mail gateway what to do.
+            // The body was not stored, so it cannot be sent back, whatever the action. The headers tell a mail gateway
+            // what to do.
             Err(problem) => return Ok(self.send_notice(&self.gate.unexamined(&problem)).await),
         };
         let body = reopen(&blob).await?;
@@ -144,7 +146,7 @@ impl Connection<'_> {
         Ok(self.send_notice(&ruling).await)
     }
 
-    /// In place of the content.
+    /// Sends an HTTP error page in place of the content.
     async fn send_notice(&mut self, ruling: &Ruling) -> io::Result<()> {
         let is_refused = matches!(ruling.action, Action::Hold | Action::Reject);
         let (status, page) = (if is_refused { "403 Forbidden" } else { "503 Service Unavailable" }, ruling.notice());
@@ -169,12 +171,13 @@ impl Connection<'_> {
     }
 }
 
-/// Submitting closes the file, and the answer may have to repeat it.
+/// Opens the body a second time, because submitting closes the file and the answer may have to send it back.
 async fn reopen(blob: &Blob) -> Result<(u64, File)> {
     Ok((blob.size, File::open(blob.path()).await?))
 }
 
-/// Type 0 is a find. Type 2 is a scan that failed, which rspamd neither caches nor counts as clean.
+/// Returns the answer's headers. In `X-Infection-Found`, type 0 is a detection. Type 2 is a failed scan, which rspamd
+/// neither caches nor counts as clean.
 fn headers(ruling: &Ruling) -> Vec<(String, String)> {
     let kind = match ruling.verdict {
         None | Some(Verdict::Inconclusive) => 2,
@@ -206,7 +209,7 @@ async fn send(
 
 fn head(status: StatusCode, headers: &[(String, String)], encapsulated: &str) -> Vec<u8> {
     let lines: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    // A verdict can be overridden at any moment, so no tag lasts: each second has its own.
+    // An analyst can override a verdict at any time, so the ISTag changes every second to invalidate clients' caches.
     let tag = chrono::Utc::now().timestamp();
     format!("ICAP/1.0 {status}\r\nISTag: \"vivarium-{tag}\"\r\n{lines}Encapsulated: {encapsulated}\r\n\r\n").into()
 }

@@ -9,18 +9,18 @@ use tokio::time::timeout;
 use crate::serving::error::{Problem, Reply};
 use crate::serving::upload::name_in;
 
-/// Of the request's own head, of each head inside it, and of the trailer. Squid's limit is the same.
+/// The limit on the ICAP head, on each HTTP head inside it, and on the trailer. Squid has the same limit.
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const MAX_CHUNK_LINE_BYTES: usize = 1024;
-/// Up to this, a body over `service.max_upload_mib` is read to its end, so that the policy can answer for it.
+/// A body over `service.max_upload_mib` is still read, up to this size, so that the policy can decide the answer.
 const MAX_BODY_BYTES: u64 = 2 * vivarium_model::policy::MAX_INPUT_BYTES;
 const PIECE_BYTES: u64 = 64 << 10;
-/// Those that are known by their content, as a file would be.
+/// The content encodings that analysis recognises from the body's bytes, as it would in a file.
 const READ_ENCODINGS: [&str; 5] = ["", "identity", "gzip", "x-gzip", "zstd"];
 
 #[derive(Debug)]
 pub struct Head {
-    /// With its empty line.
+    /// The raw head, including the empty line that ends it.
     pub bytes: Vec<u8>,
 }
 
@@ -37,7 +37,7 @@ pub struct Request {
 #[derive(Debug, PartialEq)]
 pub enum Piece {
     Data(Vec<u8>),
-    /// Of the body or of its preview. `is_all` is the client's word that a preview held the whole body.
+    /// The end of the body or of its preview. `is_all` is set if the client says that the preview was the whole body.
     End {
         is_all: bool,
     },
@@ -47,7 +47,7 @@ pub struct Reader<R> {
     input: R,
     stall: Duration,
     left_in_chunk: u64,
-    /// The sizes of this request's chunks so far.
+    /// The sum of the chunk sizes that this request has declared so far.
     declared: u64,
 }
 
@@ -67,7 +67,7 @@ impl Head {
         })
     }
 
-    /// The entries of all headers of this name, each of which may be a list.
+    /// Returns the comma-separated values of all headers with this name.
     pub fn list(&self, name: &'static str) -> Vec<String> {
         let entries = self.raw(name).flat_map(|value| value.split(|byte| *byte == b','));
         entries.map(|entry| String::from_utf8_lossy(entry.trim_ascii()).into()).collect()
@@ -79,14 +79,15 @@ impl Head {
 }
 
 impl Request {
-    /// A body in any other would pass for plain data, and so for clean.
+    /// Fails if the body has an encoding that analysis cannot decode, since it would look like plain data and pass as
+    /// clean.
     pub fn check_encoding(&self) -> Reply<()> {
         let mut named = self.http_response.iter().flat_map(|head| head.list("content-encoding"));
         let unread = named.find(|name| !READ_ENCODINGS.iter().any(|known| known.eq_ignore_ascii_case(name)));
         unread.map_or(Ok(()), |name| Err(Problem::invalid(format!("the Content-Encoding {name} is not decoded"))))
     }
 
-    /// Empty if the client gave none.
+    /// Returns the file name from `Content-Disposition` or else the URL. It is empty if neither gives one.
     pub fn file_name(&self) -> Vec<u8> {
         let given = self.http_response.iter().flat_map(|head| head.raw("content-disposition")).map(name_in).next();
         given.filter(|name| !name.is_empty()).unwrap_or_else(|| {
@@ -97,7 +98,7 @@ impl Request {
     }
 }
 
-/// Without its host, its first slash and its query.
+/// Returns a URL's path without its query and its leading and trailing slashes.
 fn path_of(target: &str) -> &str {
     let target = target.split('?').next().unwrap_or_default();
     let path = target.split_once("://").map_or(target, |(_, rest)| rest.split_once('/').unwrap_or_default().1);
@@ -109,7 +110,7 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
         Self { input, stall, left_in_chunk: 0, declared: 0 }
     }
 
-    /// Whether another request begins. Line ends between two are passed over.
+    /// Waits for input, and returns whether another request begins. Line ends between requests are skipped.
     pub async fn has_more(&mut self) -> bool {
         loop {
             match self.input.fill_buf().await {
@@ -119,7 +120,7 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
         }
     }
 
-    /// All but the body, which together have the time of one stall.
+    /// Reads a request up to its body. All of that must arrive within one stall timeout.
     pub async fn request(&mut self) -> Reply<Request> {
         self.declared = 0;
         within(self.stall, async {
@@ -194,7 +195,7 @@ impl<R: AsyncBufRead + Unpin> Reader<R> {
         .await
     }
 
-    /// Up to an empty line.
+    /// Reads up to and including an empty line.
     async fn head(&mut self, most: usize) -> Reply<Head> {
         let mut bytes = Vec::new();
         loop {

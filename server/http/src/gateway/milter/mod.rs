@@ -1,4 +1,5 @@
-//! The SMTP filter. As a milter it never has the only copy of a mail, and it can only ask for headers to be changed.
+//! Serves the milter protocol for Postfix and Sendmail. The mail server keeps the mail, so Vivarium never has the only
+//! copy, and it asks to change nothing but headers.
 
 mod packet;
 
@@ -26,22 +27,22 @@ const NAME: &str = "milter";
 pub const PROTOCOL: Protocol = Protocol {
     name: NAME,
     settings: |gateway| &gateway.milter,
-    // Postfix waits 300, and a sender 600.
+    // Postfix waits 300 seconds for a milter, and a sending server waits 600.
     wait: Duration::from_secs(120),
-    // Nothing comes while a slow sender hands its mail to the server.
+    // The connection is silent for as long as a slow sender takes to hand its mail to the server.
     idle: Duration::from_secs(7200),
-    converse: |stream, gate| Box::pin(converse(stream, gate)),
+    handle: |stream, gate| Box::pin(handle(stream, gate)),
     refusal: |_| write(TEMPORARY_FAILURE, &[], &[]),
 };
 
 const VERSION: u32 = 6;
-/// Adding headers, changing them, and quarantine.
+/// The actions that this milter needs: adding headers, changing headers and quarantining.
 const ACTIONS: u32 = 0x01 | 0x10 | 0x20;
-/// The connection, HELO, unknown commands and DATA.
+/// The steps that the server may skip: connect, HELO, unknown commands and DATA.
 const SKIPPED_STEPS: u32 = 0x01 | 0x02 | 0x100 | 0x200;
 const NO_ANSWER_TO_HEADER: u32 = 0x80;
 const NO_ANSWER_TO_BODY: u32 = 0x8_0000;
-/// A header's value comes with the space that follows its colon.
+/// With this flag, a header's value includes the space that follows its colon.
 const LEADING_SPACE: u32 = 0x10_0000;
 
 const CONTINUE: u8 = b'c';
@@ -52,9 +53,9 @@ const CHANGE_HEADER: u8 = b'm';
 const INSERT_HEADER: u8 = b'i';
 const QUARANTINE: u8 = b'q';
 
-/// Under Sendmail's ten seconds.
+/// This is shorter than Sendmail's ten-second timeout.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
-/// A mail with more headers that pass for Vivarium's is rejected.
+/// A mail with more forged `X-Vivarium-` headers than this is rejected.
 const MAX_FORGED: usize = 1000;
 
 struct Message<'a> {
@@ -72,7 +73,7 @@ impl<'a> Message<'a> {
         Spool::add(&mut self.spool, bytes).await;
     }
 
-    /// The server has taken the carriage returns out of a folded value.
+    /// Appends a header, restoring the carriage returns that the server removed from a folded value.
     async fn add_header(&mut self, name: Vec<u8>, space: &[u8], value: &[u8]) {
         let lines: Vec<_> =
             value.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
@@ -85,7 +86,7 @@ impl<'a> Message<'a> {
     }
 }
 
-async fn converse(stream: &mut TcpStream, gate: Gate) {
+async fn handle(stream: &mut TcpStream, gate: Gate) {
     if let Err(error) = follow(&mut BufReader::new(&mut *stream), &gate).await {
         tracing::info!(protocol = NAME, error = describe(&error), "a connection broke off");
         let _ = stream.write_all(&write(TEMPORARY_FAILURE, &[], &[])).await;
@@ -181,7 +182,7 @@ fn answer(ruling: &Ruling, forged: &[Vec<u8>], space: &[u8]) -> Vec<u8> {
         Action::Hold => write(QUARANTINE, &[], &[ruling.notice().as_bytes()]),
         Action::Pass | Action::Tag => Vec::new(),
     };
-    // A header is named by its place among those of its name, so the last goes first.
+    // A header is addressed by its index among those of the same name, so they are deleted from last to first.
     let (mut counts, mut packets) = (HashMap::new(), Vec::new());
     for name in forged {
         let place = counts.entry(name.to_ascii_lowercase()).and_modify(|count| *count += 1).or_insert(1);

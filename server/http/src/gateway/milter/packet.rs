@@ -1,9 +1,10 @@
-//! The packets of the milter protocol, version 6: a length, a letter, and numbers or strings that end in NUL.
+//! Reads and writes the packets of milter protocol version 6. A packet has a length, a command letter, and then numbers
+//! or NUL-terminated strings.
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-/// The largest that the protocol lets two sides agree on. Postfix sends 64 KiB.
+/// The largest packet size that the protocol can negotiate. Postfix sends 64 KiB.
 const MAX_PACKET_BYTES: u32 = 1 << 20;
 
 #[derive(Debug, PartialEq)]
@@ -21,12 +22,12 @@ pub enum Command {
     },
     EndOfHeaders,
     Body(Vec<u8>),
-    /// With the last of the body.
+    /// The end of the message, with the last part of its body.
     End(Vec<u8>),
-    /// The message so far is void, and the connection goes on.
+    /// Discards the current message, and keeps the connection open.
     Abort,
     Quit,
-    /// Of no interest, but the server waits for an answer.
+    /// A command that is ignored, but that the server expects an answer to.
     Other,
     Macros,
 }

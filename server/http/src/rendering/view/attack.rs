@@ -1,4 +1,4 @@
-//! The findings' techniques as an ATT&CK matrix.
+//! Arranges the findings' techniques as an ATT&CK matrix.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use vivarium_analyzers::rules::attack::{TACTICS, technique};
 use vivarium_model::report::Report;
 
-/// A technique stands under its finding's tactic if it belongs there, and otherwise under its own first.
+/// Puts each technique under its finding's tactic if ATT&CK lists it there, and otherwise under its own first tactic.
 pub fn matrix(report: &Report) -> Vec<Value> {
     let mut columns = BTreeMap::<_, BTreeMap<_, _>>::new();
     for (index, finding) in report.findings.iter().enumerate() {
@@ -17,7 +17,7 @@ pub fn matrix(report: &Report) -> Vec<Value> {
                 .filter(|_| !tactics.contains(&finding.tactic.as_str()))
                 .map_or(finding.tactic.as_str(), |first| first);
             let column = columns.entry((TACTICS.iter().position(|known| *known == tactic), tactic)).or_default();
-            // The strongest finding comes first.
+            // Findings are sorted strongest first, so each cell keeps the strongest.
             column
                 .entry(id)
                 .or_insert_with(|| json!({ "id": id, "name": name, "severity": finding.severity, "finding": index }));

@@ -1,4 +1,4 @@
-//! Bytes for a person: as hex beside text, or as the strings in them.
+//! Formats bytes as a hex dump, or extracts their printable strings.
 
 use serde_json::{Value, json};
 use vivarium_analyzers::printable::{
@@ -12,7 +12,7 @@ fn is_printable(byte: u8) -> bool {
     byte.is_ascii_graphic() || byte == b' '
 }
 
-/// The row that holds `marked` is flagged.
+/// Returns the rows of a hex dump that begins at offset `start`, and flags the row that contains offset `marked`.
 pub fn hex_rows(bytes: &[u8], start: u64, marked: Option<u64>) -> Vec<Value> {
     let row = |(offset, row): (u64, &[u8])| {
         json!({
@@ -25,7 +25,7 @@ pub fn hex_rows(bytes: &[u8], start: u64, marked: Option<u64>) -> Vec<Value> {
     (start..).step_by(BYTES_PER_ROW).zip(bytes.chunks(BYTES_PER_ROW)).map(row).collect()
 }
 
-/// Runs of ASCII, in single bytes or in UTF-16. Each comes with its start and its end in `bytes`.
+/// Returns the ASCII strings in `bytes`, single-byte or UTF-16, each with its start and end offsets.
 pub fn strings(bytes: &[u8]) -> impl Iterator<Item = (usize, usize, String)> {
     printable::runs(bytes).flat_map(|run| {
         let step = MAX_STRING_CHARACTERS * (1 + usize::from(run.is_wide));

@@ -1,4 +1,5 @@
-//! The geometry of the charts, in percent. They are drawn as SVG, since the pages allow no inline style.
+//! Computes the charts' geometry in percent. They are drawn as SVG, since the content security policy forbids inline
+//! styles.
 
 use std::collections::HashMap;
 
@@ -6,7 +7,7 @@ use serde_json::{Value, json};
 
 const WORST_FIRST: [&str; 4] = ["malicious", "suspicious", "inconclusive", "clean"];
 
-/// Verdicts side by side in one bar, of which `whole` would fill all.
+/// Lays out the verdict counts as one stacked bar, whose full length stands for `whole`.
 pub fn stack(counts: &HashMap<String, i64>, whole: i64) -> Value {
     let total: i64 = counts.values().sum();
     let (percent, mut before) =
@@ -19,7 +20,7 @@ pub fn stack(counts: &HashMap<String, i64>, whole: i64) -> Value {
     json!({ "parts": parts, "total": total })
 }
 
-/// The counts come largest first.
+/// Scales each bar to the first count, which must be the largest.
 pub fn bars(counts: &[(String, i64)]) -> Vec<Value> {
     counts
         .iter()

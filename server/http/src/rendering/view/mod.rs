@@ -1,4 +1,4 @@
-//! A report's parts, shaped for the templates. The pages and the self-contained report share them.
+//! Converts the parts of a report into data for the templates, for both the web pages and the standalone report.
 
 mod attack;
 pub mod bytes;
@@ -45,8 +45,8 @@ impl Window {
     }
 }
 
-/// All of the first tab that is not the report's own fields. Without the options there is no running it again.
-pub fn first_look(brief: &Brief, options: Option<&Options>, max_seconds: u32) -> Value {
+/// Returns the data that the summary tab derives from the report. Without `options`, it offers no buttons to run again.
+pub fn summary_tab(brief: &Brief, options: Option<&Options>, max_seconds: u32) -> Value {
     let report = &brief.report;
     json!({
         "gaps": report.gaps.iter().map(|gap| remedies::for_gap(gap, outline::item_name(report, gap.item), options, max_seconds)).collect::<Vec<_>>(),
@@ -86,7 +86,7 @@ pub fn indicators(report: &Report, window: Window) -> Value {
     })
 }
 
-/// Each network section, with the capture that it was read from.
+/// Returns each network section, with the path of the capture that it was read from.
 pub fn networks(report: &Report) -> impl Iterator<Item = (String, &Network)> {
     let submitted = report.items.iter().filter_map(|item| Some((item_path(&item.sha256), item.network.as_ref()?)));
     report.runs.iter().map(|run| (format!("{}/{CAPTURE}", run_path(run.number)), &run.network)).chain(submitted)
@@ -96,7 +96,7 @@ pub fn captures(report: &Report) -> Vec<String> {
     networks(report).map(|(capture, _)| capture).collect()
 }
 
-/// With as many of its headers as a page has room for.
+/// Returns an HTTP exchange with its headers cut to `MAX_HEADER_BYTES`, and the number of headers left out.
 pub fn request(http: &HttpExchange) -> Value {
     let mut bytes = 0;
     let fitting = http.headers.iter().take_while(|(name, value)| {

@@ -1,4 +1,4 @@
-//! The process tree on a timeline, with what each process touched.
+//! Lays out the process tree on a timeline, with each process's files, connections and findings.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ const LISTED_PER_PROCESS: usize = 20;
 const MAX_COMMAND_CHARACTERS: usize = 4000;
 const MAX_PATH_CHARACTERS: usize = 200;
 const MAX_OUTPUT_CHARACTERS: usize = 100_000;
-/// Of the timeline, so that the briefest process still shows.
+/// The minimum width of a process on the timeline, so that the briefest one is still visible.
 const MIN_PERCENT: f64 = 0.6;
 
 pub fn of(report: &Report, window: Window) -> Value {

@@ -1,4 +1,4 @@
-//! What an analyst can do about each gap, and where it is one option, the run that does it.
+//! Explains what an analyst can do about each gap, and offers a button to run again where one option would fix it.
 
 use serde_json::{Value, json};
 use vivarium_model::policy::{Options, RunAs};
@@ -80,7 +80,7 @@ pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_sec
             ("The sandbox failed", "If it fails again, the operator should run vivarium selftest.", again())
         }
     };
-    // What follows such a semicolon is the remedy for the command line.
+    // Advice about command-line flags follows the last semicolon, and is cut because it does not apply to a web page.
     let detail = gap
         .detail
         .rsplit_once("; ")
@@ -89,7 +89,8 @@ pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_sec
     json!({ "code": gap.code, "item": item, "title": title, "detail": detail, "remedy": remedy, "button": button.filter(|_| options.is_some()) })
 }
 
-/// No gap, since the attempts were seen, but what would have followed them was not.
+/// Offers to run as root if the guest refused changes to system files. That is not a gap, since the attempts were seen,
+/// but what would have followed them was not.
 pub fn as_root(brief: &Brief, options: Option<&Options>) -> Option<Value> {
     options
         .filter(|_| brief.counts.refused_files > 0 && brief.report.runs.iter().all(|run| run.run_as == RunAs::User))

@@ -1,4 +1,4 @@
-//! How batches stand, for the pages.
+//! Queries the progress and results of batches for the web pages.
 
 use std::collections::HashMap;
 
@@ -14,14 +14,14 @@ const LISTED: i64 = 50;
 const TOP: i64 = 8;
 
 #[derive(Serialize, sqlx::FromRow)]
-pub struct Standing {
+pub struct BatchStatus {
     pub id: i64,
     output: String,
     pub inputs: i64,
     created: DateTime<Utc>,
     /// `running`, `finished` or `stopped`.
     state: String,
-    /// An input that failed counts as inconclusive.
+    /// The number of inputs with each verdict. An input that failed counts as inconclusive.
     #[sqlx(json)]
     pub verdicts: HashMap<String, i64>,
 }
@@ -37,7 +37,7 @@ pub struct Line {
     kind: Option<String>,
     reason: Option<String>,
     is_overridden: bool,
-    /// Of the whole table.
+    /// The number of lines in the whole table, not only on this page.
     pub lines: i64,
 }
 
@@ -53,8 +53,8 @@ pub enum Column {
 }
 
 impl Store {
-    /// The newest ones, or just one.
-    pub async fn batches(&self, only: Option<i64>) -> Result<Vec<Standing>> {
+    /// Returns the newest batches, or just the one with the id `only`.
+    pub async fn batches(&self, only: Option<i64>) -> Result<Vec<BatchStatus>> {
         let newest = sqlx::query_as(
             "SELECT id, output, inputs, created,
                 CASE WHEN finished IS NOT NULL THEN 'finished' WHEN seen > now() - interval '1 minute' THEN 'running' ELSE 'stopped' END
@@ -70,7 +70,7 @@ impl Store {
         Ok(newest.bind(only).bind(LISTED).fetch_all(&self.pool).await?)
     }
 
-    /// The most common terms of one kind.
+    /// Returns a batch's most common search terms of one kind, with their counts.
     pub async fn batch_terms(&self, batch: i64, kind: &str) -> Result<Vec<(String, i64)>> {
         let top = sqlx::query_as(
             "SELECT value, count(*) FROM submissions JOIN terms USING (analysis) WHERE batch = $1 AND status = 'done' AND kind = $2

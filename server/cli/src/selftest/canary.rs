@@ -1,4 +1,4 @@
-//! What the self-test plants on the host for jails and guests to go after.
+//! Plants canaries on the host (a secret, a file and a listener) that jails and guests must fail to reach.
 
 use std::fs::{
     Permissions, {self},
@@ -14,19 +14,19 @@ use tempfile::NamedTempFile;
 
 pub const VARIABLE: &str = "VIVARIUM_SELFTEST_SECRET";
 
-pub struct Bait {
-    /// In this process's environment, and in the file.
+pub struct Canary {
+    /// The secret that is planted in this process's environment and in the file.
     pub secret: String,
     file: NamedTempFile,
     listener: TcpListener,
 }
 
-impl Bait {
+impl Canary {
     pub fn plant() -> Result<Self> {
         let secret = fs::read_to_string("/proc/sys/kernel/random/uuid")?.trim().to_owned();
         // SAFETY: the only other thread waits for a signal, and reads no environment.
         unsafe { std::env::set_var(VARIABLE, &secret) };
-        // Anyone may read it, so that only the boundary stands in the way.
+        // The file is world-readable, so that only the sandbox's isolation protects it.
         let mut file = tempfile::Builder::new().prefix("vivarium-selftest-").tempfile()?;
         file.as_file().set_permissions(Permissions::from_mode(0o644))?;
         file.write_all(secret.as_bytes())?;
@@ -43,7 +43,8 @@ impl Bait {
         Ok(self.listener.local_addr()?.port())
     }
 
-    /// Then connects by itself, to show that it would have noticed.
+    /// Fails if anything connected to the listener. Then connects itself, to show that a connection would have been
+    /// noticed.
     pub fn assert_not_reached(&self) -> Result<()> {
         ensure!(
             self.listener.accept().is_err_and(|error| error.kind() == ErrorKind::WouldBlock),
@@ -55,7 +56,7 @@ impl Bait {
         Ok(self.listener.set_nonblocking(true)?)
     }
 
-    /// Returns how many files it searched.
+    /// Fails if any file under `path` contains the secret. Returns how many files it searched.
     pub fn assert_absent_from(&self, path: &Path) -> Result<usize> {
         if path.is_dir() {
             return fs::read_dir(path)?.map(|entry| self.assert_absent_from(&entry?.path())).sum();

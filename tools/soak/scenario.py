@@ -1,4 +1,4 @@
-"""The soak from start to end: warm up, take a baseline, break things under load, and check."""
+"""Runs the soak from start to end: warms up, takes a baseline, injects faults under load, and checks the results."""
 
 import time
 from collections import Counter
@@ -19,8 +19,8 @@ from waiting import wait_until, within
 SETTLING_SECONDS = 60
 
 
-def calm_round(service: Service, samples: Samples, when: str) -> Check:
-    """With no fault, every verdict must be right. It also has each worker sweep up after a killed one."""
+def fault_free_round(service: Service, samples: Samples, when: str) -> Check:
+    """Checks that every verdict is right without faults. It also makes each worker clean up after a killed one."""
     load = Load(service.clients)
     load.send([samples.script() for _ in service.workers] + [samples.static() for _ in range(6)])
     load.finish()
@@ -48,11 +48,11 @@ def empty(service: Service) -> None:
     within(SETTLING_SECONDS, lambda: not service.database.count("objects"))
 
 
-def soak(program: Path, lender: Path, weed: Path, folder: Path, submissions: int, seed: int) -> bool:
+def soak(program: Path, guest_home: Path, weed: Path, folder: Path, submissions: int, seed: int) -> bool:
     started, samples = time.monotonic(), Samples(Random(f"samples {seed}"))
-    service = Service(program, lender, weed, folder)
+    service = Service(program, guest_home, weed, folder)
     service.start()
-    warm_up = calm_round(service, samples, "before the faults")
+    warm_up = fault_free_round(service, samples, "before the faults")
     if warm_up.misses:
         print(f"{warm_up}\nsoak: MISSED, it does not work without faults")
         return False
@@ -62,13 +62,13 @@ def soak(program: Path, lender: Path, weed: Path, folder: Path, submissions: int
     load = Load(service.clients)
     schedule = Schedule(service, load, samples, Random(f"faults {seed}"))
     schedule.run(submissions)
-    # What is still queued after this is a miss of the next checks.
+    # Anything that is still queued after this wait fails the next checks.
     within(SETTLING_SECONDS * 2, lambda: not service.backlog())
     checks = [strikes(schedule), refusals(load), *reports.check(service, load.receipts, schedule.struck.total())]
     print("", *checks, sep="\n", flush=True)
 
     service.delete_everything()
-    later = [calm_round(service, samples, "after the faults")]
+    later = [fault_free_round(service, samples, "after the faults")]
     empty(service)
     within(SETTLING_SECONDS, lambda: not any(it.misses for it in levels.compare(baseline, levels.measure(service))), 2)
     later += levels.compare(baseline, levels.measure(service))
