@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by run, test and bench: installs what is missing, and builds. Everything it says goes to standard error.
+# Shared by the other scripts: installs what is missing, and builds. Everything it says goes to standard error.
 
 checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${VIVARIUM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vivarium}
@@ -92,7 +92,7 @@ install_apparmor_profile() {
     local name profile as_root=()
     name=vivarium-built-by-$(id -u)
     profile=$(< "$checkout/packaging/apparmor-profile")
-    profile=${profile/profile vivarium \/usr\/bin\/vivarium/"profile $name \"$cache/{programs/*,target/release}/vivarium\""}
+    profile=${profile/profile vivarium \/usr\/bin\/vivarium/"profile $name \"$cache/{programs/*,target/release}/vivarium{,-bench}\""}
     [ "$(cat "/etc/apparmor.d/$name" 2> /dev/null)" != "$profile" ] || return 0
     echo "vivarium: installing /etc/apparmor.d/$name, which allows user namespaces to the programs in $cache" >&2
     [ "$(id -u)" = 0 ] || as_root=(sudo)
@@ -121,7 +121,7 @@ release_target_folder() {
 # Sets $program to a binary of exactly these sources.
 build() {
     local sources
-    sources=$(cd "$checkout" && find Cargo.* analyzers fuzzing guest-monitor migrations model sandbox server signatures vm-templates \
+    sources=$(cd "$checkout" && find Cargo.* analyzers guest-monitor migrations model sandbox server signatures vm-templates \
         web/static web/templates -type f -print0 |
         LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
     program=$cache/programs/${sources:0:16}/vivarium

@@ -8,9 +8,7 @@ use vivarium_model::evidence::{DROPPED, DroppedRecord, RunRecord};
 use vivarium_model::report::{Dropped, IndicatorKind, Observation, Source};
 
 use crate::behaviour::stand_ins;
-use crate::content::{
-    Content, ContentOrigin, {self},
-};
+use crate::content::{self, Content, ContentOrigin};
 use crate::folder::Folder;
 use crate::hashes;
 use crate::notes::Notes;

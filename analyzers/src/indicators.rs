@@ -9,9 +9,7 @@ use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6, GUEST_V4, GUEST_V6, SIMULAT
 use vivarium_model::report::{Indicator, IndicatorKind, Source};
 use vivarium_model::text::shorten;
 
-use crate::strings::{
-    Found, {self},
-};
+use crate::strings::{self, Found};
 
 const MAX_PER_KIND: usize = 1000;
 /// This limit applies per source, so that a flood from one source cannot push out the indicators from another.

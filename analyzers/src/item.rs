@@ -5,9 +5,7 @@ use vivarium_formats::filetype;
 use vivarium_model::evidence::{Examination, Manifest, StoredItem, Treatment, item_path};
 use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Source};
 
-use crate::content::{
-    Content, ContentOrigin, {self},
-};
+use crate::content::{self, Content, ContentOrigin};
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Scope;

@@ -1,9 +1,7 @@
 //! Boots the guest from the initrd: loads the drivers, mounts the root disk, forks the monitor, and starts systemd.
 
 use std::convert::Infallible;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::process::CommandExt;
 use std::path::Path;

@@ -11,9 +11,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use nix::errno::Errno;
 use nix::sched::{CloneFlags, setns, unshare};
-use vivarium_model::frame::{
-    MAX_GUEST_FRAME_BYTES, {self},
-};
+use vivarium_model::frame::{self, MAX_GUEST_FRAME_BYTES};
 use vivarium_model::protocol::{
     CHUNK_BYTES, CONTROL_MTU, FromGuest, HOST_ADDRESS, MONITOR_ADDRESS, MONITOR_PORT, ToGuest,
 };

@@ -1,8 +1,6 @@
 //! Skips time in the guest by advancing the HPET counter, from which the kernel derives all of its clocks.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::num::NonZero;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};

@@ -17,9 +17,7 @@ use crate::clock;
 use crate::copies::{Copies, Copy};
 use crate::dropped::WrittenFiles;
 use crate::host::Host;
-use crate::record::{
-    Record, {self},
-};
+use crate::record::{self, Record};
 use crate::sensors::{Counter, Sensors};
 use crate::translate::{Translator, since};
 

@@ -5,9 +5,7 @@ use std::collections::HashMap;
 use vivarium_model::protocol::{DumpOrigin, Region, extend_regions};
 use vivarium_model::report::DumpReason;
 
-use crate::record::{
-    Record, {self},
-};
+use crate::record::{self, Record};
 
 /// In the order of `enum dump_reason` in `probes/copies.h`.
 const REASONS: [DumpReason; 4] = [DumpReason::Executable, DumpReason::Memfd, DumpReason::Exit, DumpReason::Connect];

@@ -9,14 +9,10 @@ use vivarium_model::event::{Activity, Event, FileAction, Protocol};
 use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::text::from_bytes;
 
-use crate::record::{
-    Record, {self},
-};
+use crate::record::{self, Record};
 use crate::sensors::{Counter, HOST, Sensors};
 use crate::services;
-use crate::windows::{
-    Tracer, {self},
-};
+use crate::windows::{self, Tracer};
 
 const FILE_KINDS: [u32; 3] = [record::OPEN, record::CHANGE, record::RESULT];
 /// Chromium runs these for each tab.

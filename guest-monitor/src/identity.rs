@@ -1,8 +1,6 @@
 //! Gives each clone of a snapshot its own identity: time, random state, host name, addresses and decoy files.
 
-use std::fs::{
-    DirBuilder, File, {self},
-};
+use std::fs::{self, DirBuilder, File};
 use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, chown, fchown, symlink};
@@ -16,9 +14,7 @@ use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6};
 use vivarium_model::protocol::{GATEWAY_MAC, HomeFile, Identity};
 
 use crate::accounts::Account;
-use crate::clock::{
-    Clock, {self},
-};
+use crate::clock::{self, Clock};
 
 /// The `ioctl` of /dev/urandom that reseeds the generator from its pool at once.
 const RNDRESEEDCRNG: libc::c_ulong = 0x5207;

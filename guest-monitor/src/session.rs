@@ -1,9 +1,7 @@
 //! Accepts a connection from the host, applies the guest's identity, receives the sample's files, and starts a run.
 
 use std::ffi::OsStr;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, chown, fchown};
@@ -17,9 +15,7 @@ use vivarium_model::policy::RunAs;
 use vivarium_model::protocol::{FromGuest, Purpose, ToGuest};
 
 use crate::accounts::{Account, Accounts};
-use crate::channel::{
-    Channel, {self},
-};
+use crate::channel::{self, Channel};
 use crate::clock::Clock;
 use crate::run::{Beginning, RunContext};
 use crate::sensors::Sensors;

@@ -11,9 +11,7 @@ use vivarium_model::text::from_bytes;
 
 use crate::accounts::Accounts;
 use crate::dropped::WrittenFiles;
-use crate::record::{
-    Record, {self},
-};
+use crate::record::{self, Record};
 
 /// Open flags: the one that the kernel sets for an exec, and the two that `probes/files.h` adds.
 const FOR_EXEC: u64 = 0x20;

@@ -6,9 +6,7 @@ use anyhow::Result;
 use vivarium_model::protocol::{FromGuest, Wait};
 
 use crate::channel::Channel;
-use crate::clock::{
-    Clock, {self},
-};
+use crate::clock::{self, Clock};
 use crate::sensors::Sensors;
 
 /// Shorter waits are not skipped, because asking the host takes about this long.

@@ -1,9 +1,7 @@
 //! Reads and writes the frames of the guest channel and of a jail's socket. A frame is two little-endian 32-bit
 //! lengths, a JSON message and a binary body.
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

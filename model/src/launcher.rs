@@ -50,7 +50,7 @@ pub enum Platform {
 
 /// The description of a launcher, which the host and the guest share.
 #[derive(Clone, Copy)]
-pub struct Kit {
+pub struct LauncherSpec {
     /// The VM template that has the launcher's program installed.
     pub template: &'static str,
     pub platform: Platform,
@@ -65,21 +65,21 @@ pub struct Kit {
     pub extensions: &'static [&'static str],
 }
 
-const fn linux(template: &'static str, command: &'static [&'static str]) -> Kit {
-    Kit { template, platform: Platform::Linux, runtime: None, account: None, command, extensions: &[] }
+const fn linux(template: &'static str, command: &'static [&'static str]) -> LauncherSpec {
+    LauncherSpec { template, platform: Platform::Linux, runtime: None, account: None, command, extensions: &[] }
 }
 
 /// Describes a Windows launcher. It always runs as the ordinary user, who is the administrator on Windows.
-const fn windows(extensions: &'static [&'static str], command: &'static [&'static str]) -> Kit {
-    Kit { platform: Platform::Windows, extensions, ..linux("windows", command).only_as(RunAs::User) }
+const fn windows(extensions: &'static [&'static str], command: &'static [&'static str]) -> LauncherSpec {
+    LauncherSpec { platform: Platform::Windows, extensions, ..linux("windows", command).only_as(RunAs::User) }
 }
 
 /// Describes a viewer, whose program is already running or is started by the guest's driver.
-const fn viewer(platform: Platform, runtime: &'static str, program: &'static [&'static str]) -> Kit {
-    Kit { platform, ..linux(VIEWERS, program).under(runtime).only_as(RunAs::User) }
+const fn viewer(platform: Platform, runtime: &'static str, program: &'static [&'static str]) -> LauncherSpec {
+    LauncherSpec { platform, ..linux(VIEWERS, program).under(runtime).only_as(RunAs::User) }
 }
 
-impl Kit {
+impl LauncherSpec {
     const fn under(self, runtime: &'static str) -> Self {
         Self { runtime: Some(runtime), ..self }
     }
@@ -95,7 +95,7 @@ const PHP: &[&str] = &["/usr/bin/php", "-d", "auto_prepend_file=/usr/share/php/r
 const JAVA: &[&str] = &["/usr/bin/java", "-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar"];
 
 impl Launcher {
-    pub const fn kit(self) -> Kit {
+    pub const fn spec(self) -> LauncherSpec {
         match self {
             Self::Elf | Self::Crontab | Self::DesktopEntry => linux("debian", &[]),
             Self::Shell | Self::Shebang => linux("debian", &["/bin/bash"]),
@@ -123,19 +123,19 @@ impl Launcher {
     }
 
     pub fn template(self) -> &'static str {
-        self.kit().template
+        self.spec().template
     }
 
     pub fn platform(self) -> Platform {
-        self.kit().platform
+        self.spec().platform
     }
 
     pub fn runtime(self) -> Option<&'static str> {
-        self.kit().runtime
+        self.spec().runtime
     }
 
     pub fn account(self) -> Option<RunAs> {
-        self.kit().account
+        self.spec().account
     }
 
     /// Returns whether the launcher shows the item in a program that never exits, such as a browser.

@@ -44,7 +44,7 @@ pub enum ToGuest {
     /// Continues a run after a reboot. `elapsed_us` is the time since the sample was started.
     Resume {
         launch: Launch,
-        memo: Memo,
+        memo: PersistenceState,
         elapsed_us: u64,
         unix_time_us: u64,
     },
@@ -53,9 +53,9 @@ pub enum ToGuest {
         past_us: i64,
     },
     /// Answers `Look` once the screenshot is taken.
-    Looked,
+    ScreenshotTaken,
     /// Ends the processes that are running now, and goes on to trigger the persistence that the sample installed.
-    MoveOn,
+    TriggerPersistence,
     /// Ends the sample, and has the monitor send the remaining evidence.
     Stop,
 }
@@ -87,7 +87,7 @@ pub struct HomeFile {
 
 /// The monitor's state that the host keeps for it across a reboot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Memo {
+pub struct PersistenceState {
     /// The persistence files that the sample wrote, which would run it again.
     pub planted: BTreeSet<String>,
     /// The jobs, logins and boots that the monitor has already triggered.
@@ -157,7 +157,7 @@ pub enum FromGuest {
     CannotSkip,
     Intervened(InterventionKind, String),
     /// The monitor sends this before `Finish::Reboot`.
-    Memo(Memo),
+    PersistenceState(PersistenceState),
     /// The boot that followed `Resume` is over.
     Booted,
     Events(Vec<Event>),

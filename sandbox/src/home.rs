@@ -1,8 +1,6 @@
 //! Manages the home, which is the folder that holds an installation's state, and the temporary folders inside it.
 
-use std::fs::{
-    DirBuilder, File, {self},
-};
+use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -35,7 +33,12 @@ impl Home {
                 Some(set("XDG_DATA_HOME").or_else(|| Some(set("HOME")?.join(".local/share")))?.join("vivarium"))
             })
             .context("set VIVARIUM_HOME to the folder where Vivarium should keep its state")?;
-        let made = fs::create_dir_all(&path).and_then(|()| path.canonicalize());
+        Self::at(&path)
+    }
+
+    /// Opens the home in this folder, which is created if it is missing.
+    pub fn at(path: &Path) -> Result<Self> {
+        let made = fs::create_dir_all(path).and_then(|()| path.canonicalize());
         made.map(Self).with_context(|| format!("cannot use {} as VIVARIUM_HOME", path.display()))
     }
 

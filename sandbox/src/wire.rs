@@ -2,9 +2,7 @@
 //! length.
 
 use std::collections::VecDeque;
-use std::io::{
-    ErrorKind, Read, Write, {self},
-};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 

@@ -2,9 +2,7 @@
 //! that it reports.
 
 use std::collections::HashSet;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -41,7 +39,7 @@ pub struct Member {
 }
 
 /// Receives the extracted members, and supplies password candidates.
-pub trait Outlet {
+pub trait MemberSink {
     /// Starts a member. Returns how many bytes it may have, or None if no more members are accepted.
     fn begin(&mut self, member: Member) -> Option<u64>;
     /// Stores the content of the member just begun, and returns its size. Bytes read before an error are kept.
@@ -76,13 +74,13 @@ pub struct Case<'a> {
     /// size.
     pub member_sizes: HashSet<u64>,
     gaps: Vec<(GapCode, String)>,
-    outlet: &'a mut dyn Outlet,
+    sink: &'a mut dyn MemberSink,
     candidates: Option<Vec<String>>,
     guessing_time: Duration,
 }
 
 impl<'a> Case<'a> {
-    pub fn new(subject: Subject<'a>, file_type: FileType, outlet: &'a mut dyn Outlet) -> Self {
+    pub fn new(subject: Subject<'a>, file_type: FileType, sink: &'a mut dyn MemberSink) -> Self {
         let (details, imphash, words, has_searched, member_sizes, gaps, candidates, guessing_time) = Default::default();
         let role = Role::AsIdentified;
         Self {
@@ -95,7 +93,7 @@ impl<'a> Case<'a> {
             has_searched,
             member_sizes,
             gaps,
-            outlet,
+            sink,
             candidates,
             guessing_time,
         }
@@ -118,8 +116,8 @@ impl<'a> Case<'a> {
         if names::escapes(&member.name) {
             self.feature(FeatureKind::EscapingName, &member.name);
         }
-        let room = self.outlet.begin(member).ok_or(Full)?;
-        match self.outlet.pour(&mut content.take(room.saturating_add(1))) {
+        let room = self.sink.begin(member).ok_or(Full)?;
+        match self.sink.pour(&mut content.take(room.saturating_add(1))) {
             Ok(size) => {
                 self.member_sizes.insert(size);
                 return Ok(size <= room);
@@ -201,7 +199,7 @@ impl<'a> Case<'a> {
 
     /// Tries password candidates until `open` returns a value. If none works, records a gap that names `what`.
     pub fn unlock<T>(&mut self, what: &str, mut open: impl FnMut(&str) -> Result<Option<T>>) -> Result<Option<T>> {
-        let candidates = self.candidates.get_or_insert_with(|| self.outlet.passwords(self.words.ranked()));
+        let candidates = self.candidates.get_or_insert_with(|| self.sink.passwords(self.words.ranked()));
         let mut tried = 0;
         while tried < candidates.len() && (tried == 0 || self.guessing_time < self.subject.password_time) {
             let started = Instant::now();

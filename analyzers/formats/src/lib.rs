@@ -23,18 +23,18 @@ use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 
 use self::case::{Case, Full};
-pub use self::case::{Examined, Member, Outlet, Subject};
+pub use self::case::{Examined, Member, MemberSink, Subject};
 use self::parsers::Parser;
 pub use self::treatment::viewer_of;
 
 /// Examines one file: passes its members to the outlet, and returns all other findings.
-pub fn examine(subject: Subject, outlet: &mut dyn Outlet) -> Examined {
-    examine_as(subject, identify(&subject), outlet)
+pub fn examine(subject: Subject, sink: &mut dyn MemberSink) -> Examined {
+    examine_as(subject, identify(&subject), sink)
 }
 
 /// Like `examine`, but treats the file as the given type whatever its content.
-pub fn examine_as(subject: Subject, file_type: FileType, outlet: &mut dyn Outlet) -> Examined {
-    let mut case = Case::new(subject, file_type, outlet);
+pub fn examine_as(subject: Subject, file_type: FileType, sink: &mut dyn MemberSink) -> Examined {
+    let mut case = Case::new(subject, file_type, sink);
     case.words.add_name(subject.name);
     disguised_name::check(&mut case);
     if let Some((role, parse)) = parsers::of(&case.file_type.kind) {

@@ -2,9 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{
-    Read, Seek, {self},
-};
+use std::io::{self, Read, Seek};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Result, ensure};

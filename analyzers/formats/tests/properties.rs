@@ -1,15 +1,13 @@
 //! Property tests: randomly built containers yield exactly their members, and damage that loses one is reported as a
 //! gap.
 
-use std::io::{
-    Cursor, Read, Write, {self},
-};
+use std::io::{self, Cursor, Read, Write};
 use std::time::Duration;
 
 use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use vivarium_formats::{Member, Outlet, Subject, examine};
+use vivarium_formats::{Member, MemberSink, Subject, examine};
 use vivarium_model::evidence::{Examination, Treatment};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -19,7 +17,7 @@ type Files = Vec<(String, Vec<u8>)>;
 #[derive(Default)]
 struct Collected(Files);
 
-impl Outlet for Collected {
+impl MemberSink for Collected {
     fn begin(&mut self, member: Member) -> Option<u64> {
         self.0.push((member.name, Vec::new()));
         Some(1 << 20)

@@ -99,11 +99,11 @@ pub fn check_early_exit(record: &RunRecord, behaviour: &Behaviour, log: &str, st
     };
     let seen = || notes.findings.values().filter(is_probe).flat_map(|finding| &finding.evidence);
     let in_content = seen().any(|seen| seen.file.starts_with(ITEMS)).then_some(0);
-    let first_look = seen().filter(|seen| seen.file == log).filter_map(|seen| seen.line).min().or(in_content);
+    let on_static_report = seen().filter(|seen| seen.file == log).filter_map(|seen| seen.line).min().or(in_content);
     let has_left = [Ending::Exited, Ending::Repeating].contains(&record.ended);
     let has_succeeded = record.exit.is_some_and(|exit| exit.code == Some(0));
     let is_inventory = has_succeeded && memchr::memchr_iter(b'\n', stdout).count() >= INVENTORY_LINES;
-    if has_left && !is_inventory && first_look.is_some_and(|line| behaviour.last_side_effect <= line) {
+    if has_left && !is_inventory && on_static_report.is_some_and(|line| behaviour.last_side_effect <= line) {
         notes.gap(
             GapCode::Evaded,
             "the sample looked for signs of a sandbox or a user, and then ended without doing anything",

@@ -189,6 +189,8 @@ impl Behaviour {
                     forked: true,
                     started: seconds(event.time_us),
                     ended: None,
+                    decoded: None,
+                    calls: Vec::new(),
                     ..copy
                 });
             }

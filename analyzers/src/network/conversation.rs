@@ -5,9 +5,7 @@ use std::net::SocketAddr;
 use etherparse::{IpNumber, TcpSlice, UdpSlice};
 use serde::{Deserialize, Serialize};
 
-use super::packets::{
-    Packet, {self},
-};
+use super::packets::{self, Packet};
 
 const MAX_PACKETS: usize = 40;
 const MAX_DATA_BYTES: usize = 2048;

@@ -6,7 +6,7 @@ use vivarium_model::text::{name_of, shorten};
 
 use super::Notes;
 use crate::rules::Rule;
-use crate::rules::own::{Allowable, Allowance};
+use crate::rules::own::{Allowable, AllowlistEntry};
 use crate::strings::host_of;
 
 const MAX_EVIDENCE_PER_FINDING: usize = 10;
@@ -71,13 +71,13 @@ impl<'a> Notes<'a> {
         rating.severity
     }
 
-    pub(super) fn allowance(&self, Subject { path, host, sha256 }: Subject) -> Option<&'a Allowance> {
+    pub(super) fn allowance(&self, Subject { path, host, sha256 }: Subject) -> Option<&'a AllowlistEntry> {
         let all = [(Allowable::Path, path), (Allowable::Domain, host), (Allowable::Hash, sha256)];
         let own = || all.into_iter().find_map(|(kind, value)| self.rules.decisions.allowance(kind, value?));
         self.allowed_items.get(&self.item).copied().or_else(own)
     }
 
-    pub(super) fn note_allowance(&mut self, rule: &str, Allowance { kind, value, reason }: &Allowance) {
+    pub(super) fn note_allowance(&mut self, rule: &str, AllowlistEntry { kind, value, reason }: &AllowlistEntry) {
         self.adjust(rule, format!("allowed {} {value}", name_of(kind)), reason);
     }
 

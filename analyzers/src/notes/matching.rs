@@ -10,7 +10,7 @@ use vivarium_model::text::from_bytes;
 use super::{Notes, Subject};
 use crate::rules::Scope;
 use crate::rules::extractor::OutOfFuel;
-use crate::rules::own::Allowance;
+use crate::rules::own::AllowlistEntry;
 use crate::rules::sigma::correlation::Step;
 use crate::rules::sigma::{Match, Role};
 use crate::strings::host_of;
@@ -20,7 +20,7 @@ const MAX_STEPS: usize = 200_000;
 /// How often extractors may run for one submission.
 const MAX_EXTRACTIONS: usize = 200;
 
-pub struct Pending<'a>(Step, Option<&'a Allowance>);
+pub struct Pending<'a>(Step, Option<&'a AllowlistEntry>);
 
 fn subject<'a>(category: &str, fields: &'a Value) -> Subject<'a> {
     let host = match category {

@@ -9,7 +9,7 @@ use vivarium_model::report::{Adjustment, Configuration, Finding, Gap, GapCode};
 
 pub use self::findings::Subject;
 use crate::indicators::Indicators;
-use crate::rules::own::Allowance;
+use crate::rules::own::AllowlistEntry;
 use crate::rules::{Rules, Scanner};
 
 const MAX_GAPS: usize = 100;
@@ -27,7 +27,7 @@ pub struct Notes<'a> {
     pub adjustments: Vec<Adjustment>,
     pub configurations: Vec<Configuration>,
     /// The items that the operator has allowed, and all that they hold.
-    pub allowed_items: HashMap<u32, &'a Allowance>,
+    pub allowed_items: HashMap<u32, &'a AllowlistEntry>,
     /// The known-bad hosts that a run contacted.
     pub known_bad_hosts: HashSet<String>,
     /// The gap codes of each item, including those of gaps that were left out of `gaps`.

@@ -5,13 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use data_encoding::BASE64;
 
-use super::built_in::{
-    Texts, {self},
-};
+use super::built_in::{self, Texts};
 use super::bundle::Writer;
 use super::file::{Entry, Fault, File, Flaw, Rule};
 use super::known_bad::List;
-use super::own::Own;
+use super::own::CustomRules;
 use super::{Contents, extractor, sigma, yara};
 
 #[derive(Default)]
@@ -58,7 +56,7 @@ pub fn check(path: &str, text: &str) -> Result<Vec<Entry>, Fault> {
 }
 
 /// Returns the bundle. An error lists every fault.
-pub fn compile(name: &str, built_in: &Texts, own: &Own) -> Result<Vec<u8>> {
+pub fn compile(name: &str, built_in: &Texts, own: &CustomRules) -> Result<Vec<u8>> {
     let of_packs = own
         .packs
         .iter()
@@ -104,8 +102,8 @@ mod tests {
     #[test]
     fn a_retired_technique_is_refused_by_name() {
         let text = "title='t'\ndescription='d'\nseverity='low'\nattack=['T1562.001']\ntactic='x'\nauthor='a'\nfalsepositives=['f']";
-        let error =
-            compile("", &[("detectors/old/rule.toml".into(), text.into())].into(), &Own::default()).unwrap_err();
+        let error = compile("", &[("detectors/old/rule.toml".into(), text.into())].into(), &CustomRules::default())
+            .unwrap_err();
         assert_eq!(error.to_string(), "detectors/old/rule.toml: T1562.001 is not in signatures/attack.tsv");
     }
 

@@ -26,7 +26,7 @@ pub use self::compile::{check, compile};
 use self::extractor::Extractors;
 pub use self::file::{Entry, Fault, Rule};
 use self::known_bad::List;
-use self::own::{Decisions, Own};
+use self::own::{CustomRules, Decisions};
 use self::sigma::Sigma;
 pub(crate) use self::yara::{Scanner, Scope};
 
@@ -57,7 +57,7 @@ pub struct Rules {
 
 impl Rules {
     pub fn built_in() -> Result<Self> {
-        Self::open(compile("built-in", &built_in::texts(), &Own::default())?)
+        Self::open(compile("built-in", &built_in::texts(), &CustomRules::default())?)
     }
 
     /// Opens a bundle. The bytes must come from [`compile`] in this same program, because they contain machine code.

@@ -7,7 +7,7 @@ use vivarium_model::report::Severity;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Own {
+pub struct CustomRules {
     /// Each pack's files by path. A WebAssembly module is in base64.
     pub packs: BTreeMap<String, BTreeMap<String, String>>,
     /// The known-bad lists by name. Each holds hashes, hosts and URLs, one per line.
@@ -20,7 +20,7 @@ pub struct Own {
 pub struct Decisions {
     /// The severity overrides, keyed by rule id.
     pub severities: BTreeMap<String, Rating>,
-    pub allowed: Vec<Allowance>,
+    pub allowed: Vec<AllowlistEntry>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub struct Rating {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Allowance {
+pub struct AllowlistEntry {
     pub kind: Allowable,
     pub value: String,
     pub reason: String,
@@ -46,12 +46,12 @@ pub enum Allowable {
 }
 
 impl Decisions {
-    pub(crate) fn allowance(&self, kind: Allowable, value: &str) -> Option<&Allowance> {
+    pub(crate) fn allowance(&self, kind: Allowable, value: &str) -> Option<&AllowlistEntry> {
         self.allowed.iter().find(|allowed| allowed.kind == kind && allowed.covers(value))
     }
 }
 
-impl Allowance {
+impl AllowlistEntry {
     /// A domain covers its subdomains, and a folder covers everything in it.
     fn covers(&self, value: &str) -> bool {
         match self.kind {
@@ -77,8 +77,9 @@ mod tests {
 
     #[test]
     fn an_allowance_ends_at_a_label_or_a_folder() {
-        let covers =
-            |kind, allowed: &str, value| Allowance { kind, value: allowed.into(), reason: "".into() }.covers(value);
+        let covers = |kind, allowed: &str, value| {
+            AllowlistEntry { kind, value: allowed.into(), reason: "".into() }.covers(value)
+        };
         let names = ["A.good.test.", "good.test", "notgood.test", "good.test.bad.test"];
         assert_eq!(names.map(|name| covers(Allowable::Domain, "good.test", name)), [true, true, false, false]);
         let paths = ["/opt/a/b", "/opt/a", "/opt/ab", "/opt/a/../../etc/shadow", "/OPT/a"];

@@ -1,8 +1,6 @@
 //! Lists the Sigma categories that the sensors provide, and the fields of each. `docs/rules.md` explains them.
 
-use vivarium_model::launcher::Platform::{
-    Browser, Linux, Windows, {self},
-};
+use vivarium_model::launcher::Platform::{self, Browser, Linux, Windows};
 
 const PROCESS: &str = "ProcessId Image ImageOrigin Program Args CommandLine DecodedCommand User \
                        ParentProcessId ParentImage ParentProgram ParentCommandLine ParentUser Refused Error";

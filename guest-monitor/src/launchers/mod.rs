@@ -50,7 +50,7 @@ pub fn plain_path(launch: &Launch, account: &Account) -> Result<String> {
 pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
     let (sample, who) = (path_of(launch, account), if account.uid == 0 { RunAs::Root } else { RunAs::User });
     let (sample_path, folder) = (from_bytes(sample.as_os_str().as_bytes()), sample.parent().map(PathBuf::from));
-    let command = launch.launcher.kit().command;
+    let command = launch.launcher.spec().command;
     let with_command = || {
         if let Some(program) = command.first() {
             ensure!(Path::new(program).exists(), "the guest has no {program}; leave out --template");

@@ -2,9 +2,7 @@
 //! without a `#!` line.
 
 use std::ffi::OsString;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 

@@ -1,11 +1,7 @@
 //! Starts the sample under a parent shell, as if a user had typed the command. The shell only holds the terminal.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    ErrorKind, PipeReader, PipeWriter, Read, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;

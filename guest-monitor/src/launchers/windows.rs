@@ -1,8 +1,6 @@
 //! Starts a Windows item as a double click would, from the Windows user's downloads.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -34,7 +32,7 @@ pub fn plan(launch: &Launch, account: &Account) -> Result<Plan> {
         let program = format!(r"{}\{program}.exe", SYSTEM_FOLDERS[width]);
         [program.as_str()].iter().chain(words).map(|word| (*word).to_owned()).collect::<Vec<_>>()
     };
-    let mut all = vec![match launch.launcher.kit().command {
+    let mut all = vec![match launch.launcher.spec().command {
         [] => vec![path.clone()],
         [program, options @ ..] => system(program, &[options, &[&path]].concat()),
     }];
@@ -91,7 +89,7 @@ pub fn adapt(command: &mut Command, account: &Account) {
 /// Moves the sample and its accompanying files to the Windows user's downloads, and returns its new path. Windows goes
 /// by extensions, so the sample gets that of its type.
 fn move_to_profile(launch: &Launch, account: &Account) -> Result<PathBuf> {
-    let extensions = launch.launcher.kit().extensions;
+    let extensions = launch.launcher.spec().extensions;
     let fit = |part: &str| {
         let part: String =
             part.chars().map(|it| if UNFIT.contains(it) || it.is_control() { '_' } else { it }).collect();

@@ -62,9 +62,7 @@ pub fn triggered(path: &str) -> Option<(String, TriggeredCommand)> {
             (format!("a new terminal of {whose}"), triggered(who, &["/bin/bash", "-i", "-c", "exit"]))
         }
         Occasion::Session => (format!("the session script {path}"), triggered(who, &["/bin/sh", path])),
-        Occasion::Motd if is_executable(path) => {
-            (format!("the login script {path}"), triggered(RunAs::Root, &[path]))
-        }
+        Occasion::Motd if is_executable(path) => (format!("the login script {path}"), triggered(RunAs::Root, &[path])),
         Occasion::Motd => return None,
         Occasion::Autostart => {
             let command = desktop_command(&read_untrusted(path))?;

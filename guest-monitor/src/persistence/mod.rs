@@ -12,8 +12,7 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::time::{Duration, SystemTime};
 
 use vivarium_model::event::{Activity, Event, FileAction};
-use vivarium_model::policy::RunAs;
-use vivarium_model::protocol::Memo;
+use vivarium_model::protocol::PersistenceState;
 
 use self::systemd::Query;
 use crate::accounts::Accounts;
@@ -44,7 +43,7 @@ pub enum Trigger {
 
 #[derive(Default)]
 pub struct Triggers {
-    pub memo: Memo,
+    pub memo: PersistenceState,
     /// The launcher's commands that have not been started yet.
     pub steps: VecDeque<(String, TriggeredCommand)>,
     /// What Windows would run at the next login, or on a schedule.
@@ -64,7 +63,7 @@ pub struct Triggers {
 }
 
 impl Triggers {
-    pub fn after_boot(memo: Memo) -> Self {
+    pub fn after_boot(memo: PersistenceState) -> Self {
         let systemd_was_asked = memo.planted.iter().any(|path| systemd::unit_of(path).is_some());
         Self { memo, crontabs_changed: true, systemd_was_asked, ..Self::default() }
     }
@@ -159,7 +158,7 @@ impl Triggers {
         if let Some((name, triggered)) = self.steps.pop_front() {
             return Some(Trigger::Step(name, triggered));
         }
-        let Memo { planted, followed } = &mut self.memo;
+        let PersistenceState { planted, followed } = &mut self.memo;
         if let Some((name, triggered)) = self.autostarts.pop_first() {
             followed.insert(name.clone());
             return Some(Trigger::Login(name, triggered));
@@ -191,7 +190,7 @@ impl Triggers {
 fn renewed(
     mut known: BTreeMap<String, ScheduledJob>,
     found: Vec<(String, ScheduledJob)>,
-    memo: &Memo,
+    memo: &PersistenceState,
 ) -> BTreeMap<String, ScheduledJob> {
     let open = found.into_iter().filter(|(name, _)| !memo.followed.contains(name));
     open.map(|(name, scheduled_job)| (name.clone(), known.remove(&name).unwrap_or(scheduled_job))).collect()

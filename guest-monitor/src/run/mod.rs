@@ -12,7 +12,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 use vivarium_model::event::{Activity, Exit};
-use vivarium_model::protocol::{Finish, FromGuest, HEARTBEAT, Launch, Memo, ToGuest};
+use vivarium_model::protocol::{Finish, FromGuest, HEARTBEAT, Launch, PersistenceState, ToGuest};
 use vivarium_model::report::InterventionKind;
 
 use crate::accounts::{Account, Accounts};
@@ -40,7 +40,7 @@ const EVICT_WAIT: Duration = Duration::from_millis(300);
 pub enum Beginning {
     Start,
     /// The guest has rebooted. The durations are the sample's age, and the real time at which it had that age.
-    Boot(Memo, Duration, Duration),
+    Boot(PersistenceState, Duration, Duration),
 }
 
 /// The resources that a run borrows from its session.
@@ -159,8 +159,8 @@ impl Run<'_> {
             if host_spoke {
                 match self.collector.channel.receive()?.0 {
                     ToGuest::Stop => return Ok(Finish::Stopped),
-                    ToGuest::Looked => self.viewer.iter_mut().for_each(Viewer::answer),
-                    ToGuest::MoveOn => self.end_processes()?,
+                    ToGuest::ScreenshotTaken => self.viewer.iter_mut().for_each(Viewer::answer),
+                    ToGuest::TriggerPersistence => self.end_processes()?,
                     ToGuest::Skip { past_us } => self.skip(past_us).map(|()| eager_turns = EAGER_TURNS)?,
                     other => bail!("unexpected {other:?}"),
                 }
@@ -256,14 +256,14 @@ impl Run<'_> {
     fn finish_run(&mut self, finish: Finish) -> Result<()> {
         self.end_processes()?;
         let since = self.clock.real();
-        while self.pass_records()?
-            || (self.collector.written.awaits_copies() && self.clock.real() - since < EVICT_WAIT)
-        {}
+        while self.pass_records()? || (self.collector.written.awaits_copies() && self.clock.real() - since < EVICT_WAIT)
+        {
+        }
         while self.pass_output(0)?.0 && self.clock.real() - since < EXIT_WAIT {}
         self.collector.finish()?;
         if finish == Finish::Reboot {
             self.triggers.note_boot();
-            self.collector.channel.send(&FromGuest::Memo(self.triggers.memo.clone()), &[])?;
+            self.collector.channel.send(&FromGuest::PersistenceState(self.triggers.memo.clone()), &[])?;
             nix::unistd::sync();
         }
         Ok(())

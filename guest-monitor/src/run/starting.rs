@@ -11,9 +11,7 @@ use super::Run;
 use crate::accounts::Account;
 use crate::host::Host;
 use crate::launchers::triggered::TriggeredCommand;
-use crate::launchers::{
-    Plan, Shell, {self},
-};
+use crate::launchers::{self, Plan, Shell};
 use crate::sensors::Counter;
 use crate::terminal::Terminal;
 

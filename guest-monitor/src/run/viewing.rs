@@ -29,7 +29,7 @@ impl Run<'_> {
             Launcher::Link => from_bytes(&fs::read(launchers::path_of(self.launch, account))?),
             _ => sample_path.clone(),
         };
-        let image = self.launch.launcher.kit().command[0];
+        let image = self.launch.launcher.spec().command[0];
         let command = vec![image.to_owned(), shown];
         let exec = Exec {
             parent: 1,

@@ -1,8 +1,6 @@
 //! Relays an allowed connection, directly or through a proxy, and enforces the run's rate and volume limits.
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpStream, ToSocketAddrs};
 use std::os::unix::net::UnixStream;
 use std::sync::{Mutex, PoisonError};

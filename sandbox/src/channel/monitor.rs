@@ -3,18 +3,14 @@
 use std::io::{BufReader, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::sync::mpsc::{
-    Receiver, RecvTimeoutError, {self},
-};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use ring::rand::{SecureRandom, SystemRandom};
 use vivarium_model::evidence::RunRecord;
-use vivarium_model::frame::{
-    FrameError, MAX_GUEST_FRAME_BYTES, {self},
-};
+use vivarium_model::frame::{self, FrameError, MAX_GUEST_FRAME_BYTES};
 use vivarium_model::policy::{Limits, RunAs};
 use vivarium_model::protocol::{CHUNK_BYTES, Finish, FromGuest, Identity, Launch, ToGuest};
 use vivarium_model::report::Ending;
@@ -92,8 +88,8 @@ impl Waking {
 }
 
 /// A [`Watch`] that does nothing, for runs without a sample.
-pub struct Unwatched;
-impl Watch for Unwatched {}
+pub struct NoWatch;
+impl Watch for NoWatch {}
 
 type Frame = Result<(FromGuest, Vec<u8>), FrameError>;
 
@@ -228,7 +224,7 @@ impl Monitor {
                         FromGuest::DidNotStart { cause } => return Ok(Err((Ending::DidNotStart, cause))),
                         FromGuest::Failed { cause } => return lost(format!("it failed: {cause}")),
                         FromGuest::Heartbeat { .. } => {}
-                        FromGuest::Memo(memo) => state.memo = memo,
+                        FromGuest::PersistenceState(memo) => state.memo = memo,
                         FromGuest::Booted => {
                             state.uncounted += state.booting.take().map(|since| since.elapsed()).unwrap_or_default()
                         }
@@ -266,7 +262,7 @@ impl Monitor {
                 }
                 (None, None) if state.started.is_some() && state.booting.is_none() => {
                     if let Some(message) = watch.tick(recorder)? {
-                        state.has_moved_on |= matches!(message, ToGuest::MoveOn);
+                        state.has_moved_on |= matches!(message, ToGuest::TriggerPersistence);
                         self.tell(&message);
                     }
                 }

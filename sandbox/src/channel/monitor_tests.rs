@@ -21,7 +21,7 @@ fn event() -> FromGuest {
 
 /// Runs against a guest that starts normally, sends one event, and then calls `attack`.
 fn run_against(limits: Limits, attack: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
-    run_watched(limits, &mut Unwatched, attack)
+    run_watched(limits, &mut NoWatch, attack)
 }
 
 fn run_watched(limits: Limits, watch: &mut dyn Watch, attack: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {

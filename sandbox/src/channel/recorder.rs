@@ -1,9 +1,7 @@
 //! Writes what a monitor sends into a run's folder, within the run's limits. No name from the guest becomes a path.
 
 use std::collections::HashSet;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use vivarium_model::policy::Limits;
-use vivarium_model::protocol::{Finish, Memo};
+use vivarium_model::protocol::{Finish, PersistenceState};
 use vivarium_model::report::{Ending, GapCode};
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub struct RunState {
     pub boots: u32,
     /// The time spent in reboots, which does not count against the sample's time limit.
     pub uncounted: Duration,
-    pub memo: Memo,
+    pub memo: PersistenceState,
     pub has_moved_on: bool,
 }
 

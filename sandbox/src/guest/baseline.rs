@@ -1,9 +1,7 @@
 //! Records the pages and strings of a clean guest's disk and RAM, so that analysis does not blame them on a sample.
 
 use std::collections::BTreeSet;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,7 @@
 //! Caches one recipe's root disk and snapshots in folders named `KIND-KEY.TIME`. A folder appears only once it is
 //! complete. A snapshot's key is `COMMON_OWN`, and snapshots with a different `COMMON` part are out of date.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};

@@ -9,9 +9,7 @@ mod recipe;
 mod root;
 mod snapshot;
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -27,10 +25,8 @@ use crate::home::Home;
 use crate::internet::Authority;
 use crate::jail::Jail;
 use crate::job;
-use crate::machine::domain::{
-    Hardware, ROOT, SNAPSHOT, Start, {self},
-};
-use crate::machine::{accelerator, files, revert};
+use crate::machine::domain::{self, Hardware, ROOT, SNAPSHOT, Start};
+use crate::machine::{accelerator, revert};
 use crate::persona::{CpuMaker, Persona, Personas, RunIdentity, STOCK};
 
 /// This file in the guests' folder records that the operator has been warned that the host has no KVM.

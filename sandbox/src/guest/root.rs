@@ -12,9 +12,7 @@ use nix::sys::signal::Signal;
 use nix::unistd::{User, geteuid};
 
 use super::Recipe;
-use super::mirror::{
-    Mirror, {self},
-};
+use super::mirror::{self, Mirror};
 use crate::jail::namespaces;
 
 const SCRIPT: &str = include_str!("build-root.sh");

@@ -1,9 +1,7 @@
 //! Writes the packet capture as pcapng, with the TLS keys inside it.
 
 use std::fs::File;
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::SystemTime;
 

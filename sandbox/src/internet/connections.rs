@@ -14,9 +14,7 @@ use vivarium_model::policy::{GATEWAY_V4, GATEWAY_V6};
 
 use super::Flow;
 use super::services::{Conversation, World};
-use crate::broker::{
-    Request, {self},
-};
+use crate::broker::{self, Request};
 use crate::tcp::{Endpoint, Stack};
 
 const MTU: usize = 1500;

@@ -8,9 +8,7 @@ use vivarium_model::event::Protocol;
 use vivarium_model::policy::GATEWAY_V4;
 
 use super::Flow;
-use super::lan::{
-    HOPS, {self},
-};
+use super::lan::{self, HOPS};
 use super::services::World;
 use crate::broker::Request;
 

@@ -7,9 +7,7 @@ use smoltcp::wire::{DhcpMessageType, DhcpPacket, DhcpRepr};
 use vivarium_model::policy::GATEWAY_V4;
 
 use super::GATEWAY_MAC;
-use crate::wire::{
-    HEADER_BYTES, {self},
-};
+use crate::wire::{self, HEADER_BYTES};
 
 pub const HOPS: u8 = 55;
 const ARP: u16 = 0x0806;

@@ -32,9 +32,7 @@ use self::services::World;
 use self::services::dns::Names;
 use self::services::stand_in::Downloads;
 use crate::jail::Socket;
-use crate::wire::{
-    HEADER_BYTES, Mac, {self},
-};
+use crate::wire::{self, HEADER_BYTES, Mac};
 
 /// After the last frame, the guest gets this long to process it before time may be skipped.
 const QUIET: Duration = Duration::from_millis(30);

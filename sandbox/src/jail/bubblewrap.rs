@@ -1,12 +1,8 @@
 //! Starts this program under bubblewrap, with new namespaces, an empty environment and only the mounts that it needs.
 
 use std::ffi::CString;
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Seek, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::net::UnixStream;

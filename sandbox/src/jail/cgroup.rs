@@ -1,9 +1,7 @@
 //! Limits a jail's memory, tasks and CPU with cgroups. If this user cannot create any, the watchdog takes over.
 
 use std::ffi::CStr;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::MetadataExt;

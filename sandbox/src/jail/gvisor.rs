@@ -1,9 +1,7 @@
 //! Runs a parser jail under gVisor, whose kernel stands between the parser and the host's. `runsc` itself runs under
 //! bubblewrap.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};

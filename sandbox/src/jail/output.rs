@@ -1,8 +1,6 @@
 //! Sanitises a folder that a jail has written, so that trusted code can walk it.
 
-use std::fs::{
-    Permissions, {self},
-};
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, lchown};
 use std::path::Path;
 

@@ -1,9 +1,7 @@
 //! Limits the total size and number of the files that a jail writes. The kernel limits only the size of each file.
 
 use std::fs;
-use std::io::{
-    ErrorKind, {self},
-};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use super::Breach;

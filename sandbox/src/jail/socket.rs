@@ -8,9 +8,7 @@ use anyhow::Result;
 use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use vivarium_model::frame::{
-    FrameError, {self},
-};
+use vivarium_model::frame::{self, FrameError};
 
 /// This is larger than the largest report.
 const MAX_MESSAGE_BYTES: usize = 128 << 20;

@@ -1,18 +1,12 @@
 //! Enforces a jail's time, memory and output limits from outside. It also throttles the CPU if no cgroup does.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::mpsc::{
-    RecvTimeoutError, Sender, {self},
-};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::thread::{
-    JoinHandle, {self},
-};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};

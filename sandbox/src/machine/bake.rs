@@ -1,8 +1,6 @@
 //! Boots a guest once, lets its recipe prepare it, and saves it as RAM, disk and device state.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::process::Command;

@@ -1,8 +1,6 @@
 //! The host's end of the control link. It makes a TCP connection to the monitor, and exposes it as a Unix stream.
 
-use std::io::{
-    ErrorKind, Read, Write, {self},
-};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,9 +12,7 @@ use smoltcp::socket::tcp::{Socket, State};
 use vivarium_model::protocol::{CONTROL_MTU, HOST_ADDRESS, MONITOR_ADDRESS, MONITOR_PORT};
 
 use crate::tcp::{Endpoint, Stack};
-use crate::wire::{
-    HEADER_BYTES, Mac, Wire, {self},
-};
+use crate::wire::{self, HEADER_BYTES, Mac, Wire};
 
 const HOST_MAC: Mac = [0x02, 0, 0, 0, 0, 1];
 const WINDOW_BYTES: usize = 1 << 20;

@@ -13,9 +13,7 @@ mod qmp;
 pub mod revert;
 pub mod vitals;
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::{UnixListener, UnixStream};

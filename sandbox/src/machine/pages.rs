@@ -1,8 +1,6 @@
 //! Reads the guest pages that changed since the snapshot, from QEMU's address space, with no help from the guest.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;

@@ -11,12 +11,10 @@ use vivarium_model::evidence::CAPTURE;
 use vivarium_model::policy::{NetworkMode, RunAs};
 use vivarium_model::protocol::Launch;
 
-use super::bake::{
-    Preparation, {self},
-};
+use super::bake::{self, Preparation};
 use super::domain::{Hardware, Start};
 use super::vitals;
-use crate::channel::{Monitor, Recorder, Unwatched, Waking};
+use crate::channel::{Monitor, NoWatch, Recorder, Waking};
 use crate::internet::{Authority, Running, Settings};
 use crate::jail::Socket;
 use crate::wire::Wire;
@@ -78,7 +76,7 @@ fn run(
     let (limits, guest) = (launch.limits, preparation.identity.clone());
     let settings = Settings { network, authority, payloads: Vec::new(), broker: None, limits, guest };
     let internet = Running::start(lan, settings, &output.path().join(CAPTURE))?;
-    let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Unwatched)?;
+    let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut NoWatch)?;
     ensure!(record.exit.is_some_and(|exit| exit.code == Some(0)), "the traced run failed: {:?}", record.gaps);
     internet.stop().map(drop)
 }

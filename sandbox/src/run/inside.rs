@@ -1,8 +1,6 @@
 //! Runs inside a machine jail: restores the guest, copies the files in, runs the sample and saves the evidence.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 

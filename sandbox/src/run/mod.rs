@@ -14,9 +14,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vivarium_model::policy::{
-    NetworkMode, RunAs, mib, {self},
-};
+use vivarium_model::policy::{self, NetworkMode, RunAs, mib};
 use vivarium_model::protocol::Launch;
 
 pub use self::inside::serve;

@@ -87,7 +87,7 @@ impl<'a> Supervisor<'a> {
             recorder.gap(GapCode::LimitExceeded, detail.into());
         }
         self.loops.restart();
-        ToGuest::MoveOn
+        ToGuest::TriggerPersistence
     }
 }
 
@@ -146,7 +146,7 @@ impl Watch for Supervisor<'_> {
         if std::mem::take(&mut self.owes_screenshot) {
             let age = self.skipper.age();
             self.user.iter_mut().try_for_each(|user| user.look(self.machine, age))?;
-            return Ok(Some(ToGuest::Looked));
+            return Ok(Some(ToGuest::ScreenshotTaken));
         }
         if let Some(skip) = self.skipper.consider(self.user.as_mut(), &mut self.loops, recorder) {
             return Ok(Some(skip));

@@ -1,8 +1,6 @@
 //! Takes screenshots of the guest, and compares them to find windows and changes.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::Path;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 use vivarium_engine::exports::{Export, FORMATS};
-use vivarium_engine::pipeline::analyst::opening::Said;
+use vivarium_engine::pipeline::analyst::opening::AnalystMessage;
 use vivarium_engine::pipeline::validation::check_report;
 use vivarium_engine::similarity::SimilarityKeys;
 use vivarium_fuzzing::fuzz;
@@ -78,12 +78,12 @@ fn fuzzed_events_can_be_described() {
 
 #[test]
 fn fuzzed_frames_give_no_more_than_their_limit() {
-    let frames = [Said::Content, Said::Passwords(vec!["1234".into()])].map(|said| {
+    let frames = [AnalystMessage::Content, AnalystMessage::Passwords(vec!["1234".into()])].map(|said| {
         let mut bytes = Vec::new();
         frame::write(&mut bytes, &Ok::<_, String>(said), b"0123456789").unwrap();
         bytes
     });
     fuzz(&frames.each_ref().map(Vec::as_slice), |mut bytes| {
-        frame::read::<Result<Said, String>>(&mut bytes, 64).map_or(true, |(_, body)| body.len() <= 64)
+        frame::read::<Result<AnalystMessage, String>>(&mut bytes, 64).map_or(true, |(_, body)| body.len() <= 64)
     });
 }

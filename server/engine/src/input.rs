@@ -1,8 +1,6 @@
 //! Opens the files that a user submits, and makes their names safe for the guest.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;

@@ -26,7 +26,10 @@ pub struct Installation {
 
 impl Installation {
     pub fn open() -> Result<Self> {
-        let home = Home::open()?;
+        Self::in_home(Home::open()?)
+    }
+
+    pub fn in_home(home: Home) -> Result<Self> {
         let (settings, authority) = (Settings::load(&home)?, Authority::of(&home)?);
         settings.jail.parsers.choose_for_parsers();
         Ok(Self {

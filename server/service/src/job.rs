@@ -9,9 +9,7 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 use vivarium_engine::pipeline::evidence::Evidence;
 use vivarium_engine::pipeline::standby::Standby;
-use vivarium_engine::pipeline::{
-    Oversight, Shortcuts, Submission, analyst, {self},
-};
+use vivarium_engine::pipeline::{self, Optimisations, RunControl, Submission, analyst};
 use vivarium_model::evidence::MANIFEST;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{GapCode, Report, Verdict};
@@ -29,7 +27,7 @@ const PREVIEW_INTERVAL: Duration = Duration::from_millis(400);
 /// A worker's state for one running job.
 pub struct Running {
     pub job: Job,
-    pub oversight: Arc<Oversight>,
+    pub control: Arc<RunControl>,
     pub is_watched: watch::Sender<bool>,
     progress: watch::Sender<Progress>,
     standby: Option<Arc<Standby>>,
@@ -38,7 +36,7 @@ pub struct Running {
 impl Running {
     pub fn new(job: Job, standby: Option<Arc<Standby>>) -> Self {
         let is_watched = watch::Sender::new(job.is_watched);
-        Self { job, oversight: Arc::default(), is_watched, progress: watch::Sender::default(), standby }
+        Self { job, control: Arc::default(), is_watched, progress: watch::Sender::default(), standby }
     }
 
     /// Runs the job and stores its result. An error is a fault of this host or the store, and may leave the job leased.
@@ -49,7 +47,7 @@ impl Running {
             done = self.examine(&store) => done?,
             () = self.publish(&store) => unreachable!("publishing never ends"),
         };
-        ensure!(!self.oversight.cancellation.is_cancelled(), "cancelled");
+        ensure!(!self.control.cancellation.is_cancelled(), "cancelled");
         let verdict = outcome.report.verdict;
         let fault = outcome
             .report
@@ -76,7 +74,7 @@ impl Running {
             Some(shared) => {
                 let folder = store.unpack(&shared)?;
                 let report =
-                    analyst::report(&folder, &store.installation.rules.current()?, &this.oversight.cancellation)??;
+                    analyst::report(&folder, &store.installation.rules.current()?, &this.control.cancellation)??;
                 Ok((Outcome { shared, ..Outcome::of(report) }, folder))
             }
             None => this.run(&store),
@@ -87,19 +85,19 @@ impl Running {
     fn run(&self, store: &Store) -> Result<(Outcome, Evidence)> {
         let request = &self.job.request;
         let submission = request.submission(|sha256| Ok(Box::new(store.reader(sha256.as_str())?)))?;
-        let submission = Submission { oversight: self.oversight.clone(), ..submission };
+        let submission = Submission { control: self.control.clone(), ..submission };
         let step = |step: &str| self.progress.send_modify(|progress| progress.step = step.into());
         let (job, runtime) = (&self.job, Handle::current());
         let stored_run = |key: &Sha256, folder: &Path| {
             let found = runtime.block_on(store.stored_run(key))?;
             found.map(|(run, files)| store.fetch(&files, folder).map(|()| run)).transpose()
         };
-        let first_look = |report: &Report| {
+        let on_static_report = |report: &Report| {
             note_failure("store an early verdict", runtime.block_on(store.store_early_verdict(job, report)));
         };
-        let shortcuts = Shortcuts {
+        let shortcuts = Optimisations {
             stored_runs: (!job.forced && job.failures == 0).then_some(&stored_run),
-            first_look: (job.is_awaited && !job.needs_guest).then_some(&first_look),
+            on_static_report: (job.is_awaited && !job.needs_guest).then_some(&on_static_report),
             standby: self.standby.as_deref(),
             is_guestless: job.is_guestless,
         };
@@ -120,7 +118,7 @@ impl Running {
         };
         let look = async {
             let _ = self.is_watched.subscribe().wait_for(|is_watched| *is_watched).await;
-            while self.oversight.run.get().is_none() {
+            while self.control.run.get().is_none() {
                 tokio::time::sleep(PREVIEW_INTERVAL / 8).await;
             }
             let (this, store) = (self.clone(), store.clone());
@@ -131,8 +129,8 @@ impl Running {
 
     /// Updates the live preview until `publish` stops listening.
     fn preview(&self, store: &Store) -> Result<()> {
-        let Some(run) = self.oversight.run.get() else { return Ok(()) };
-        let mut jail = analyst::previews(run, &store.installation.rules.current()?, &self.oversight.cancellation)?;
+        let Some(run) = self.control.run.get() else { return Ok(()) };
+        let mut jail = analyst::previews(run, &store.installation.rules.current()?, &self.control.cancellation)?;
         while !self.progress.is_closed() {
             let newer = Progress { step: String::new(), preview: Some(jail.ask(&())?) };
             self.progress.send_if_modified(|progress| std::mem::replace(progress, newer) != *progress);

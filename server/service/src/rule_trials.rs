@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
 use vivarium_engine::capacity;
-use vivarium_engine::rule_testing::trial::{Tried, on_evidence};
+use vivarium_engine::rule_testing::trial::{TrialResult, on_evidence};
 use vivarium_engine::rules::RuleSet;
 use vivarium_store::Store;
 use vivarium_store::actors::Actor;
@@ -22,7 +22,7 @@ pub async fn on_stored(
     search: &str,
     most: usize,
     rules: &RuleSet,
-) -> Result<Vec<Tried>> {
+) -> Result<Vec<TrialResult>> {
     let (mut chosen, mut cursor) = (Vec::<(i64, i64)>::new(), None);
     loop {
         let found = store.search(actor, search, cursor.as_deref(), SEARCH_PAGE).await?;
@@ -40,7 +40,7 @@ pub async fn on_stored(
     each.buffered(capacity::guests() as usize).collect::<Vec<_>>().await.into_iter().collect()
 }
 
-pub async fn on_analysis(store: Arc<Store>, id: i64, analysis: i64, rules: RuleSet) -> Result<Tried> {
+pub async fn on_analysis(store: Arc<Store>, id: i64, analysis: i64, rules: RuleSet) -> Result<TrialResult> {
     let files = store.evidence(analysis).await?;
     store.check_space(files.iter().map(|file| file.size.cast_unsigned()).sum())?;
     blocking(move || Ok(on_evidence(id.to_string(), store.unpack(&files), &rules))).await

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use tokio::task::{
-    JoinError, JoinSet, {self},
-};
+use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use vivarium_engine::causes::describe;
 use vivarium_engine::pipeline::NeedsGuest;
@@ -155,7 +153,7 @@ impl Worker {
         for running in self.running.values() {
             match renewed.iter().find(|(id, attempt, _)| (*id, *attempt) == (running.job.id, running.job.attempt)) {
                 Some((.., is_watched)) => drop(running.is_watched.send_replace(*is_watched)),
-                None => running.oversight.cancellation.cancel(),
+                None => running.control.cancellation.cancel(),
             }
         }
         Ok(())
@@ -208,7 +206,7 @@ impl Worker {
     }
 
     async fn leave(&mut self) -> Result<()> {
-        self.running.values().for_each(|running| running.oversight.cancellation.cancel());
+        self.running.values().for_each(|running| running.control.cancellation.cancel());
         for running in self.running.values() {
             self.store.release(&running.job).await?;
         }
@@ -221,7 +219,7 @@ impl Worker {
 /// Runs a job, and records its failure if it fails. If recording fails too, the lease expires, with the same effect.
 async fn attempt(store: Arc<Store>, running: Arc<Running>) -> Result<()> {
     let Err(error) = running.clone().carry_out(store.clone()).await else { return Ok(()) };
-    if running.oversight.cancellation.is_cancelled() {
+    if running.control.cancellation.is_cancelled() {
         return Ok(());
     }
     if error.is::<NeedsGuest>() {

@@ -10,9 +10,7 @@ use vivarium_engine::refusal::Refusal;
 use vivarium_model::hash::Sha256;
 use vivarium_model::text::{is_deceptive, name_of};
 
-use super::notifications::{
-    Notification, {self},
-};
+use super::notifications::{self, Notification};
 use super::{Store, audit};
 
 /// Lets secret scanners and people tell what a leaked string is.

@@ -9,9 +9,7 @@ use vivarium_model::report::Verdict;
 use vivarium_model::text::name_of;
 
 use super::Store;
-use super::notifications::{
-    Notification, {self},
-};
+use super::notifications::{self, Notification};
 use super::summary::Summary;
 
 pub const DONE: &str = "analysis.done";

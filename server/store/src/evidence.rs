@@ -1,11 +1,7 @@
 //! Stores and fetches evidence folders. The database lists the paths, and the object store holds the contents.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    BufRead, BufReader, Read, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};

@@ -50,9 +50,7 @@ use vivarium_sandbox::home::Home;
 use self::cluster::Cluster;
 use self::notifications::Listener;
 use self::objects::Objects;
-use self::sightings::{
-    Lookups, {self},
-};
+use self::sightings::Lookups;
 
 static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 const CONNECTIONS: u32 = 12;
@@ -88,6 +86,21 @@ impl Store {
                 (cluster.options(), Some(Arc::new(cluster)))
             }
         };
+        Self::with(installation, objects, options, cluster).await
+    }
+
+    /// Opens the store on this database, whatever `DATABASE_URL` says.
+    pub async fn connect(installation: Installation, options: PgConnectOptions) -> Result<Arc<Self>> {
+        let objects = Objects::open(&installation)?;
+        Self::with(installation, objects, options, None).await
+    }
+
+    async fn with(
+        installation: Installation,
+        objects: Objects,
+        options: PgConnectOptions,
+        cluster: Option<Arc<Cluster>>,
+    ) -> Result<Arc<Self>> {
         // PgBouncer refuses `extra_float_digits`, and since version 12 PostgreSQL is exact without it.
         let options = options.application_name("vivarium").extra_float_digits(None).disable_statement_logging();
         migrate(&options).await?;

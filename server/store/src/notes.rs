@@ -12,9 +12,7 @@ use vivarium_model::report::Verdict;
 use vivarium_model::text::{is_deceptive, name_of};
 
 use super::actors::{Actor, Role};
-use super::notifications::{
-    Notification, {self},
-};
+use super::notifications::{self, Notification};
 use super::results::verdict_changed;
 use super::summary::Summary;
 use super::text_enum::TextEnum;

@@ -9,9 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sqlx::postgres::PgListener;
 use sqlx::{PgExecutor, PgPool};
-use tokio::sync::broadcast::{
-    Sender, {self},
-};
+use tokio::sync::broadcast::{self, Sender};
 use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 use vivarium_engine::causes::describe;

@@ -13,9 +13,7 @@ use vivarium_model::text::{from_bytes, unspell};
 use vivarium_sandbox::channel::LONGEST_BOOT;
 
 use super::Store;
-use super::notifications::{
-    Notification, {self},
-};
+use super::notifications::{self, Notification};
 use super::request::Request;
 use super::results::{Outcome, storable};
 use super::summary::{Status, Summary};

@@ -11,13 +11,9 @@ use vivarium_model::report::{GapCode, Report, Verdict};
 use vivarium_model::text::name_of;
 
 use super::brief::Brief;
-use super::evidence::{
-    EvidenceFile, Inventory, {self},
-};
+use super::evidence::{self, EvidenceFile, Inventory};
 use super::holds::Hold;
-use super::notifications::{
-    Notification, {self},
-};
+use super::notifications::{self, Notification};
 use super::queue::Job;
 use super::request::Kept;
 use super::submissions::{lock_analysis, settle};

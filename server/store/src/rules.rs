@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::runtime::Handle;
-use vivarium_analyzers::rules::own::Own;
+use vivarium_analyzers::rules::own::CustomRules;
 use vivarium_engine::refusal::Refusal;
 use vivarium_engine::rules::RuleSet;
 
@@ -55,14 +55,14 @@ impl Store {
         self: &Arc<Self>,
         actor: &Actor,
         what: &str,
-        edit: impl FnOnce(&mut Own, &RuleSet) -> Result<()> + Send + 'static,
+        edit: impl FnOnce(&mut CustomRules, &RuleSet) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         actor.require(Role::Admin)?;
         self.share_rules().await?;
         let _turn = self.rules_turn.lock().await;
         let (store, actor, what) = (self.clone(), actor.clone(), what.to_owned());
         let library = self.installation.rules.clone();
-        let audited = move |own: &mut Own| {
+        let audited = move |own: &mut CustomRules| {
             edit(own, &store.installation.rules.current()?)?;
             Handle::current().block_on(store.audit(&actor, "rules", None, &what))
         };

@@ -91,7 +91,8 @@ impl Store {
     /// Returns similar samples that the actor may see, the most similar first.
     pub async fn neighbours(&self, actor: &Actor, summary: &Summary) -> Result<Vec<Neighbour>> {
         let own = sqlx::query_as("SELECT * FROM likeness WHERE analysis = $1").bind(summary.analysis);
-        let Some(own): Option<SimilarityKeys> = own.fetch_optional(&self.pool).await? else { return Ok(Vec::new()) };
+        let Some(own): Option<KeysRow> = own.fetch_optional(&self.pool).await? else { return Ok(Vec::new()) };
+        let own = SimilarityKeys::from(own);
         let candidates = sqlx::query_as(
             "SELECT DISTINCT ON (near.sha256) near.*, s.* FROM (
                 (SELECT * FROM likeness WHERE kind = $2 AND size >= $3 AND tlsh IS NOT NULL AND $8 ORDER BY size LIMIT $6)
@@ -109,14 +110,7 @@ impl Store {
         let candidates = candidates.bind(CANDIDATES).bind(actor.only_sees()).bind(own.tlsh.is_some());
         let neighbour = |Known { id, name, verdict, keys }| {
             let (alike_in, distance) = own.compare(&keys);
-            (!alike_in.is_empty()).then_some(Neighbour {
-                id,
-                name,
-                sha256: keys.sha256,
-                verdict,
-                alike_in,
-                distance,
-            })
+            (!alike_in.is_empty()).then_some(Neighbour { id, name, sha256: keys.sha256, verdict, alike_in, distance })
         };
         let mut all: Vec<_> = candidates.fetch_all(&self.pool).await?.into_iter().filter_map(neighbour).collect();
         all.sort_by_key(|neighbour| {

@@ -8,9 +8,7 @@ use vivarium_engine::refusal::Refusal;
 use vivarium_model::text::name_of;
 
 use super::actors::{Actor, Role};
-use super::notifications::{
-    Notification, {self},
-};
+use super::notifications::{self, Notification};
 use super::request::{Kept, Request};
 use super::summary::Summary;
 use super::{Store, audit, notes, terms};

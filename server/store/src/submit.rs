@@ -13,14 +13,12 @@ use vivarium_sandbox::guest::Recipe;
 
 use super::actors::Actor;
 use super::holds::Hold;
-use super::notifications::{
-    Notification, {self},
-};
+use super::notifications::{self, Notification};
 use super::objects::Blob;
 use super::request::{Handling, Kept, Request};
 use super::summary::Status;
 use super::text_enum::TextEnum;
-use super::{Store, audit, deliveries, evidence, mails, terms};
+use super::{Store, audit, deliveries, evidence, mails, retention_rules, terms};
 
 /// This is longer than any file system path and most URLs.
 const MAX_NAME_BYTES: usize = 16 << 10;
@@ -139,7 +137,9 @@ impl Submitting<'_> {
     /// Returns how much this submitter would keep of the analysis if it were run again.
     fn wanted(&self, analysis: &Candidate) -> Kept {
         let Some(TextEnum(verdict)) = analysis.verdict else { return self.handling.keep.level(false) };
-        let allowed = self.store.installation.settings.retention.fate(&self.actor.name, Some(verdict), 0.0).kept;
+        let allowed =
+            retention_rules::fate(&self.store.installation.settings.retention, &self.actor.name, Some(verdict), 0.0)
+                .kept;
         // A batch needs the report for its row.
         let least = if self.handling.batch.is_some() { Kept::Report } else { Kept::Verdict };
         self.handling.keep.level(verdict == Verdict::Clean).min(allowed.unwrap_or(least)).max(least)

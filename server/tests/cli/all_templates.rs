@@ -2,7 +2,7 @@
 //! A run's evidence is kept, and only judged again, until the samples or the code that runs them change.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
@@ -11,21 +11,21 @@ use vivarium_model::hash::Sha256;
 use crate::expectations::{faults, texts};
 use crate::harness::*;
 
-/// What decides how a run goes, from the package's folder.
+/// The sources that decide how a run goes.
 const DECIDING: [&str; 8] = [
-    "../model/src",
-    "../guest-monitor",
-    "../sandbox/src",
-    "../vm-templates",
-    "../analyzers/formats/src",
-    "src/pipeline/choice.rs",
-    "src/pipeline/detonate.rs",
-    "src/pipeline/layout.rs",
+    "model/src",
+    "guest-monitor",
+    "sandbox/src",
+    "vm-templates",
+    "analyzers/formats/src",
+    "server/engine/src/pipeline/choice.rs",
+    "server/engine/src/pipeline/detonate.rs",
+    "server/engine/src/pipeline/layout.rs",
 ];
 
 /// Returns the folder that holds the group's samples.
 fn build(group: &str) -> PathBuf {
-    let folder = cache(&format!("launcher-samples/{group}"), &["tests/samples/launchers"]);
+    let folder = cache(&format!("launcher-samples/{group}"), &["server/tests/samples/launchers"]);
     if !folder.join("expected.json").exists() {
         let builder = format!("{SAMPLES}/launchers/cases.py");
         succeed(
@@ -41,9 +41,7 @@ fn build(group: &str) -> PathBuf {
 
 /// A folder that is emptied when any of these sources changes.
 fn cache(name: &str, sources: &[&str]) -> PathBuf {
-    let files = sources.iter().flat_map(|folder| {
-        walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).sort_by_file_name()
-    });
+    let files = sources.iter().flat_map(|folder| walkdir::WalkDir::new(in_checkout(folder)).sort_by_file_name());
     let contents: Vec<_> = files.flatten().filter_map(|file| fs::read(file.path()).ok()).collect();
     let current = HOME.join(name).join(Sha256::of(&contents.concat()).as_str());
     if !current.exists() {
@@ -92,8 +90,14 @@ fn pages_and_documents_open_in_their_viewers() {
 }
 
 #[test]
-fn other_cpus_and_a_servers_files_run() {
+fn a_servers_files_run() {
     check("server");
+}
+
+#[test]
+#[ignore = "scripts/test --all runs it"]
+fn programs_for_other_cpus_run() {
+    check("cpus");
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! Input that cannot be used gets exit status 2 and its cause.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::process::Command;
 
 use crate::harness::*;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 #[test]
+#[ignore = "scripts/test --all runs it"]
 fn exports_are_read_by_stix2_and_pymisp() {
     let script = "echo '* * * * * true' | crontab -; echo a > \"/tmp/=it's\"; curl -s \"http://gate.test/it's\"; curl -sm1 192.0.2.7; crontab -r";
     let analysis = analyze("a.sh", script, &[]);

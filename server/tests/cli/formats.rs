@@ -8,10 +8,26 @@ use serde_json::Value;
 use crate::expectations::{faults, texts};
 use crate::harness::*;
 
-#[test]
-fn each_sample_gives_what_is_expected_of_it() {
+/// Makes a test of each module that builds samples.
+macro_rules! families {
+    ($($family:ident),*) => {$(
+        #[test]
+        fn $family() {
+            check(stringify!($family));
+        }
+    )*};
+}
+
+families!(mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs);
+
+fn check(family: &str) {
     let folder = tempfile::tempdir().unwrap();
-    succeed(Command::new("/usr/bin/python3").args(["-B", &format!("{SAMPLES}/formats/build.py")]).arg(folder.path()));
+    succeed(
+        Command::new("/usr/bin/python3")
+            .args(["-B", &format!("{SAMPLES}/formats/build.py")])
+            .arg(folder.path())
+            .arg(family),
+    );
     let cases: Value = serde_json::from_slice(&fs::read(folder.path().join("expected.json")).unwrap()).unwrap();
     let (cases, mut all) = (cases.as_object().unwrap(), Vec::new());
     for (name, expected) in cases {
@@ -20,5 +36,5 @@ fn each_sample_gives_what_is_expected_of_it() {
         let report = analyze(name, fs::read(folder.path().join(name)).unwrap(), &options).report;
         all.extend(faults(&report, expected).into_iter().map(|fault| format!("{name}: {fault}")));
     }
-    assert!(cases.len() > 100 && all.is_empty(), "{all:#?}");
+    assert!(!cases.is_empty() && all.is_empty(), "{all:#?}");
 }

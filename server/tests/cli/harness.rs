@@ -10,8 +10,12 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_vivarium");
-pub const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples");
-pub const SIGNATURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../signatures");
+pub const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/samples");
+pub const SIGNATURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../signatures");
+
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
 
 /// Kept between runs, with its guest built and its rules compiled.
 pub static HOME: LazyLock<PathBuf> = LazyLock::new(|| {

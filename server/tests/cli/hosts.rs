@@ -113,7 +113,7 @@ fn an_old_qemu_is_refused_before_anything_is_compiled() {
     let folder = tempfile::tempdir().unwrap();
     write_script(&folder.path().join("qemu-system-x86_64"), "echo 'QEMU emulator version 6.2.0 (Debian 1:6.2+dfsg-2)'");
     write_script(&folder.path().join("cargo"), "exit 1");
-    let mut run = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/run"));
+    let mut run = Command::new(in_checkout("scripts/run"));
     run.env("PATH", format!("{}:/usr/bin:/bin", folder.path().display())).env("VIVARIUM_CACHE", folder.path());
     assert_refused(run.arg("--version"), "QEMU 7.2 or later is needed, and this host has 6.2.0");
 }

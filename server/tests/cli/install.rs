@@ -8,7 +8,7 @@ use crate::harness::*;
 #[test]
 fn the_package_holds_a_program_that_works_away_from_the_checkout() {
     let home = home_with("");
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/package");
+    let script = in_checkout("scripts/package");
     let package = succeed(Command::new(script).args(["--program", PROGRAM]).arg(home.path()));
     let depends = succeed(Command::new("dpkg-deb").args(["--field", package.trim(), "Depends"]));
     assert!(["libvirt0", "bubblewrap", "qemu-system-x86"].iter().all(|name| depends.contains(name)), "{depends}");

@@ -6,7 +6,7 @@ use vivarium_model::hash::Sha256;
 
 use crate::harness::*;
 
-const MAX_STRAYS: usize = 6;
+const MAX_STRAYS: usize = 2;
 
 #[test]
 fn a_string_decoded_in_a_short_run_is_found_in_its_process() {

@@ -110,8 +110,7 @@ fn a_flood_of_connections_and_broken_frames_still_ends_in_a_report() {
 
 #[test]
 fn a_capture_as_the_input_is_analysed_alike_even_when_cut() {
-    let capture =
-        fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../analyzers/tests/format-1/runs/1/network.pcapng")).unwrap();
+    let capture = fs::read(in_checkout("analyzers/tests/format-1/runs/1/network.pcapng")).unwrap();
     let whole = analyze("traffic", &capture, &[]);
     assert_eq!(each(&whole.report["items"][0]["network"]["tls"], "server_name"), ["new.test", "old.test"]);
     assert_eq!(whole.report["verdict"], "clean");

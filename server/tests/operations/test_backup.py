@@ -1,6 +1,6 @@
-"""Runs the commands in docs/backup.md, and checks the restored service.
+"""Runs the commands in docs/service.md, and checks the restored service.
 
-VIVARIUM is the binary, and VIVARIUM_HOME a home with the guest `debian`. It needs rclone, unzip and SeaweedFS.
+VIVARIUM is the binary, and VIVARIUM_HOME a home with the guest `debian`. VIVARIUM_TEST_WEED is SeaweedFS.
 """
 
 import json
@@ -15,9 +15,8 @@ from pathlib import Path
 
 from rig import ENVIRONMENT, THIEF, Client, Service, archive, borrow, run, wait_until
 
-PAGE = Path(__file__).resolve().parents[3] / "docs/backup.md"
+PAGE = Path(__file__).resolve().parents[3] / "docs/service.md"
 PROGRAM, PREPARED = os.environ["VIVARIUM"], Path(os.environ["VIVARIUM_HOME"]).resolve()
-WEED = os.environ.get("VIVARIUM_TEST_WEED", Path.home() / ".cache/vivarium/tools/seaweedfs-4.18/bin/weed")
 KEYS = {"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret"}
 
 
@@ -47,10 +46,8 @@ def free_ports(count):
 
 
 class Backup(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        """The S3 server takes a while, so it starts during the first test."""
-        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(dir=PREPARED)))
+    def start_s3(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir=PREPARED)))
         identity = {"name": "a", "credentials": [{"accessKey": "key", "secretKey": "secret"}], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
@@ -58,11 +55,11 @@ class Backup(unittest.TestCase):
         options = ["-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.raftHashicorp",
                    "-volume.max=50", "-master.volumeSizeLimitMB=64", "-s3", "-s3.config=s3.json", "-s3.port.iceberg=0",
                    *(f"-{name}={port}" for name, port in zip(names, ports))]
-        cls.endpoint, cls.s3_log = f"http://127.0.0.1:{ports[0]}", folder / "log"
-        log = cls.enterClassContext(cls.s3_log.open("w"))
-        cls.weed = cls.enterClassContext(
-            subprocess.Popen([WEED, "server", *options], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log))
-        cls.addClassCleanup(cls.weed.kill)
+        self.endpoint, self.s3_log = f"http://127.0.0.1:{ports[0]}", folder / "log"
+        log = self.enterContext(self.s3_log.open("w"))
+        command = [os.environ["VIVARIUM_TEST_WEED"], "server", *options]
+        self.weed = self.enterContext(subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log))
+        self.addCleanup(self.weed.kill)
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir=PREPARED)))
@@ -128,6 +125,7 @@ class Backup(unittest.TestCase):
 
     def test_your_own_database_and_s3(self):
         [while_running, when_stopped], [restore] = steps("Back up the three parts"), steps("Restore the three parts")
+        self.start_s3()
         endpoint, database = self.endpoint, self.start_database()
         remote = {"TYPE": "s3", "PROVIDER": "Other", "ENDPOINT": endpoint, "ACCESS_KEY_ID": "key",
                   "SECRET_ACCESS_KEY": "secret"}

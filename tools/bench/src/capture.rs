@@ -10,9 +10,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use memchr::memmem;
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{
-    Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Submission};
 use vivarium_model::evidence::{CAPTURE, run_path};
 use vivarium_model::policy::Options;
 

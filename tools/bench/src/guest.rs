@@ -14,9 +14,7 @@ use vivarium_analyzers::rules::Rules;
 use vivarium_engine::capacity;
 use vivarium_engine::input::Input;
 use vivarium_engine::pipeline::standby::Standby;
-use vivarium_engine::pipeline::{
-    Shortcuts, Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Optimisations, Submission};
 use vivarium_model::evidence::{CHANGED_PAGES, EVENTS, FULL_MEMORY, GUEST_STRINGS, run_path};
 use vivarium_model::policy::{Limits, Options, RunAs};
 use vivarium_sandbox::home::Scratch;
@@ -64,9 +62,9 @@ pub fn standby(bench: &Bench) -> Result<Vec<Outcome>> {
         standby.replenish(bench.installation, 1);
         thread::sleep(SETTLING);
         let submission = Submission::of(Input::from_text("hello.sh", ONE_LINE), Options::default());
-        let (oversight, is_over) = (submission.oversight.clone(), AtomicBool::new(false));
+        let (control, is_over) = (submission.control.clone(), AtomicBool::new(false));
         let until = |holds: &dyn Fn(&PathBuf) -> bool| {
-            while !oversight.run.get().is_some_and(holds) && !is_over.load(Ordering::Relaxed) {
+            while !control.run.get().is_some_and(holds) && !is_over.load(Ordering::Relaxed) {
                 thread::sleep(Duration::from_micros(500));
             }
             Instant::now()
@@ -78,7 +76,7 @@ pub fn standby(bench: &Bench) -> Result<Vec<Outcome>> {
                 let handed = until(&|_| true);
                 until(&has_started) - handed
             });
-            let shortcuts = Shortcuts { standby: Some(&standby), ..Shortcuts::default() };
+            let shortcuts = Optimisations { standby: Some(&standby), ..Optimisations::default() };
             let analysis = pipeline::analyse_with(bench.installation, submission, shortcuts, &|_| {});
             is_over.store(true, Ordering::Relaxed);
             ensure!(analysis?.report.runs.len() == 1 && standby.count() == 0, "the waiting guest was not used");

@@ -2,10 +2,10 @@
 //! are answered within rspamd's timeout.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::Instant;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use reqwest::blocking::multipart::Part;

@@ -15,9 +15,7 @@ mod throughput;
 mod warm;
 
 use std::env;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;

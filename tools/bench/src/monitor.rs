@@ -2,9 +2,7 @@
 
 use anyhow::{Result, ensure};
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{
-    Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Submission};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Limits, Options, RunAs};
 use vivarium_model::protocol::{Launch, Purpose};

@@ -1,8 +1,6 @@
 //! Starts a service for a benchmark, in a scratch home with its own database.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::thread;
@@ -105,7 +103,7 @@ impl Rig {
 
     /// Returns a command for a PostgreSQL client program that connects to this service's database.
     pub fn postgres(&self, program: &str) -> Result<Command> {
-        let mut command = Command::new(cluster::program(program)?);
+        let mut command = Command::new(cluster::programs::program(program)?);
         command.current_dir(self.home.path().join("postgres/data"));
         command.envs([
             ("PGHOST", "/proc/self/cwd"),

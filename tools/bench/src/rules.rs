@@ -1,18 +1,16 @@
 //! Times rule matching on a real run's evidence with and without SigmaHQ's rules, and again with ten times the events.
 //! The rules are compiled beforehand, as they are after an import.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use vivarium_analyzers::rules::built_in;
-use vivarium_analyzers::rules::own::Own;
+use vivarium_analyzers::rules::own::CustomRules;
 use vivarium_engine::input::Input;
 use vivarium_engine::pipeline::evidence::Evidence;
-use vivarium_engine::pipeline::{
-    Submission, analyst, {self},
-};
+use vivarium_engine::pipeline::{self, Submission, analyst};
 use vivarium_engine::rules::files::Files;
 use vivarium_engine::rules::{RuleSet, import};
 use vivarium_model::evidence::{EVENTS, run_path};
@@ -34,10 +32,10 @@ pub fn public_pack(bench: &Bench) -> Result<Vec<Outcome>> {
         let figures = format!("not measured: set {PACK} to a folder or an archive of SigmaHQ's rules");
         return Ok(vec![Outcome { figures, is_met: false }]);
     };
-    let (checked, mut own) = (import::check(Files::at(&pack)?, None)?.usable()?, Own::default());
+    let (checked, mut own) = (import::check(Files::at(&pack)?, None)?.usable()?, CustomRules::default());
     let count = checked.rules;
     import::add_all(&[checked], &mut own)?;
-    let [alone, loaded] = [Own::default(), own].map(|own| RuleSet::of(built_in::texts(), own));
+    let [alone, loaded] = [CustomRules::default(), own].map(|own| RuleSet::of(built_in::texts(), own));
     alone.bundle().and(loaded.bundle())?;
     let mut outcomes = Vec::new();
     for (name, text) in SAMPLES {

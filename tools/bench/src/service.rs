@@ -1,9 +1,7 @@
 //! Measures the service: its overhead on a run, look-ups and searches as the store grows, and memory during an upload.
 
 use std::fs;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::process::Command;
 use std::time::Instant;
 
@@ -11,9 +9,7 @@ use anyhow::{Context, Result, ensure};
 use reqwest::blocking::multipart::Part;
 use serde_json::Value;
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{
-    Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Submission};
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::{MAX_INPUT_BYTES, Options};
 

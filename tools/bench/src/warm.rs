@@ -9,9 +9,7 @@ use std::io::{Cursor, Read};
 
 use anyhow::{Context, Result};
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{
-    Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Submission};
 use vivarium_engine::rule_testing::mingw;
 use vivarium_model::event::Event;
 use vivarium_model::evidence::{EVENTS, run_path};

@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use vivarium_formats::Member;
-use vivarium_formats::Outlet;
+use vivarium_formats::MemberSink;
 use vivarium_formats::Subject;
 use vivarium_formats::examine_as;
 use vivarium_formats::filetype;
@@ -39,7 +39,7 @@ struct Drain {
     members: u32,
 }
 
-impl Outlet for Drain {
+impl MemberSink for Drain {
     fn begin(&mut self, _: Member) -> Option<u64> {
         self.members += 1;
         (self.members < 200).then_some(1 << 20)

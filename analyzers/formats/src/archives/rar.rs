@@ -3,9 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::listed::{
-    Listed, {self},
-};
+use super::listed::{self, Listed};
 use crate::case::Case;
 use crate::tool::{Running, Tool};
 

@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 
-use super::listed::{
-    Listed, {self},
-};
+use super::listed::{self, Listed};
 use super::{file, inner_name};
 use crate::case::Case;
 use crate::tool::{Tool, ToolExit};

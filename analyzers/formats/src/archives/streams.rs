@@ -1,9 +1,7 @@
 //! Extracts gzip streams and tar archives.
 
 use std::collections::HashMap;
-use std::io::{
-    Cursor, Read, {self},
-};
+use std::io::{self, Cursor, Read};
 
 use anyhow::Result;
 use flate2::bufread::GzDecoder;

@@ -7,9 +7,7 @@ use encoding_rs::UTF_16LE;
 use flate2::bufread::ZlibDecoder;
 use vivarium_model::report::FeatureKind;
 
-use super::compound::{
-    Streams, {self},
-};
+use super::compound::{self, Streams};
 use super::{fields, objects};
 use crate::binary::Reader;
 use crate::case::Case;

@@ -5,9 +5,7 @@ use memchr::memmem;
 use vivarium_model::evidence::Treatment;
 use vivarium_model::report::FeatureKind;
 
-use super::compound::{
-    Streams, {self},
-};
+use super::compound::{self, Streams};
 use crate::binary::Reader;
 use crate::case::Case;
 use crate::{filetype, links, text};

@@ -7,9 +7,7 @@ use vivarium_model::report::FeatureKind;
 use super::{fields, objects, page};
 use crate::binary::Reader;
 use crate::case::{Case, Full};
-use crate::text::{
-    hex_digit, {self},
-};
+use crate::text::{self, hex_digit};
 
 /// Groups whose text no reader sees.
 const UNSEEN: [&[u8]; 8] =

@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::{
-    from_base64, hex_digit, {self},
-};
+use crate::text::{self, from_base64, hex_digit};
 
 pub fn decode<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     if encoding.contains("base64") {

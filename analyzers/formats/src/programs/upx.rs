@@ -1,8 +1,6 @@
 //! Unpacks programs that are packed with UPX. The unpacked copy is examined, but the original is what runs.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 
 use anyhow::Result;
 use memchr::memmem;

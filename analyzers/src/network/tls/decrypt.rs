@@ -2,9 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use ring::aead::{
-    Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey, {self},
-};
+use ring::aead::{self, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use ring::hmac;
 
 use super::hello::field;

@@ -16,9 +16,7 @@ use vivarium_store::objects::{Blob, Changed};
 use vivarium_store::request::{Handling, Request, described};
 use vivarium_store::summary::{Status, Summary};
 
-use super::inputs::{
-    Task, {self},
-};
+use super::inputs::{self, Task};
 use super::row::Row;
 
 /// This is enough to keep every worker busy, without copying the corpus into the store ahead of time.

@@ -21,9 +21,7 @@ use vivarium_model::evidence::StoredFile;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::GapCode;
 use vivarium_model::text::name_of;
-use vivarium_service::signals::{
-    Stop, {self},
-};
+use vivarium_service::signals::{self, Stop};
 use vivarium_service::with_store;
 use vivarium_service::worker::{Worker, host_name};
 use vivarium_store::batches::Batch;
@@ -36,9 +34,7 @@ use self::inputs::Task;
 use self::row::Row;
 use self::sheet::Sheet;
 use self::tally::Tally;
-use crate::terminal::{
-    Counter, Page, Progress, {self},
-};
+use crate::terminal::{self, Counter, Page, Progress};
 
 const INTERRUPTED: u8 = 130;
 /// An analysis without a run spends much of its time waiting for the database and the disk.

@@ -10,16 +10,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use vivarium_engine::input::Input;
 use vivarium_engine::installation::Installation;
 use vivarium_engine::options::RunOptions;
-use vivarium_engine::pipeline::{
-    Submission, choice, keeping, {self},
-};
+use vivarium_engine::pipeline::{self, Submission, choice, keeping};
 use vivarium_http::rendering::standalone;
 use vivarium_model::evidence::HTML_REPORT;
 use vivarium_model::report::{Accelerator, GapCode, Report};
 
-use crate::terminal::{
-    Progress, {self},
-};
+use crate::terminal::{self, Progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {

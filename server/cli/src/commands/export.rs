@@ -5,9 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use vivarium_engine::exports::{
-    Export, FORMATS, {self},
-};
+use vivarium_engine::exports::{self, Export, FORMATS};
 use vivarium_model::evidence::REPORT;
 use vivarium_service::with_store;
 

@@ -9,9 +9,7 @@ use vivarium_model::text::{duration, escape, name_of};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::persona::STOCK;
 
-use crate::terminal::{
-    Progress, {self},
-};
+use crate::terminal::{self, Progress};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -21,9 +21,7 @@ use vivarium_store::blocking::blocking;
 use vivarium_store::request::Kept;
 use vivarium_store::summary::{Status, Summary};
 
-use crate::terminal::{
-    Counter, {self},
-};
+use crate::terminal::{self, Counter};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -4,29 +4,22 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use vivarium_analyzers::rules::own::{Allowable, Own};
+use vivarium_analyzers::rules::own::{Allowable, CustomRules};
 use vivarium_engine::installation::Installation;
 use vivarium_engine::pipeline::evidence::Evidence;
 use vivarium_engine::pipeline::keeping;
-use vivarium_engine::rule_testing::samples::{
-    Recordings, {self},
-};
+use vivarium_engine::rule_testing::samples::{self, Recordings};
 use vivarium_engine::rule_testing::trial;
 use vivarium_engine::rules::RuleSet;
 use vivarium_engine::rules::change::{Action, Change};
 use vivarium_engine::rules::files::Files;
-use vivarium_engine::rules::import::{
-    List, {self},
-};
+use vivarium_engine::rules::import::{self, List};
 use vivarium_engine::rules::overview::Overview;
 use vivarium_model::report::Severity;
 use vivarium_model::text::named;
 use vivarium_service::{rule_trials, with_store};
-use vivarium_store;
 
-use crate::terminal::{
-    rules as words, {self},
-};
+use crate::terminal::{self, rules as words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -189,16 +182,16 @@ fn status(installation: &Installation, as_json: bool) -> Result<()> {
 
 /// Returns the active rules. With an external database, it first synchronises them with the other hosts.
 fn in_force(installation: &Installation) -> Result<RuleSet> {
-    store::outside_url().map(|_| with_store(async |store| store.share_rules().await)).transpose()?;
+    vivarium_store::outside_url().map(|_| with_store(async |store| store.share_rules().await)).transpose()?;
     installation.rules.current()
 }
 
 fn edit(
     installation: &Installation,
     what: &str,
-    edit: impl FnOnce(&mut Own, &RuleSet) -> Result<()> + Send + 'static,
+    edit: impl FnOnce(&mut CustomRules, &RuleSet) -> Result<()> + Send + 'static,
 ) -> Result<()> {
-    if !store::exists(&installation.home) {
+    if !vivarium_store::exists(&installation.home) {
         return installation.rules.change(|own| edit(own, &installation.rules.current()?));
     }
     with_store(async |store| store.change_rules(&store.local_actor("operator").await?, what, edit).await)
@@ -238,7 +231,7 @@ fn try_out(
         trial::on_evidence(folder.display().to_string(), Evidence::copy_of(folder, &installation.home), &rules)
     };
     let mut tried: Vec<_> = folders.iter().map(on_folder).collect();
-    if is_all && store::exists(&installation.home) {
+    if is_all && vivarium_store::exists(&installation.home) {
         tried.extend(with_store(async |store| {
             let operator = store.local_actor("operator").await?;
             rule_trials::on_stored(&store, &operator, only.as_deref().unwrap_or_default(), most, &rules).await

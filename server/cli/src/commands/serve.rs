@@ -10,14 +10,10 @@ use vivarium_engine::capacity;
 use vivarium_http::Service;
 use vivarium_http::gateway::PROTOCOLS;
 use vivarium_model::text::name_of;
-use vivarium_service::signals::{
-    Stop, {self},
-};
+use vivarium_service::signals::{self, Stop};
 use vivarium_service::worker::Worker;
 use vivarium_service::{guests, logs, upkeep, webhooks, with_store};
-use vivarium_store::{
-    Store, {self},
-};
+use vivarium_store::Store;
 
 use crate::terminal;
 
@@ -102,7 +98,7 @@ pub fn work(capacity: &Capacity) -> Result<()> {
         let guests = count_guests(&store, capacity)?;
         ensure!(guests > 0, "a worker needs --workers 1 or more");
         store.check_objects_as_worker().await?;
-        if store::outside_url().is_none() {
+        if vivarium_store::outside_url().is_none() {
             tracing::warn!("DATABASE_URL is not set, so this worker serves only the private database of its own home");
         }
         drain(worker(&store, guests, Arc::default()).await, signals::stop_in_steps()).await;

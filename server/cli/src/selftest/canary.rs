@@ -1,8 +1,6 @@
 //! Plants canaries on the host (a secret, a file and a listener) that jails and guests must fail to reach.
 
-use std::fs::{
-    Permissions, {self},
-};
+use std::fs::{self, Permissions};
 use std::io::{ErrorKind, Write};
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;

@@ -5,9 +5,7 @@ use std::io::{Cursor, Write};
 
 use anyhow::{Result, ensure};
 use vivarium_engine::input::Input;
-use vivarium_engine::pipeline::{
-    Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Submission};
 use vivarium_model::policy::Options;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;

@@ -15,9 +15,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use vivarium_engine::input::Input;
 use vivarium_engine::installation::Installation;
-use vivarium_engine::pipeline::{
-    Analysis, Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Analysis, Submission};
 use vivarium_model::policy::Options;
 use vivarium_model::report::Run;
 use vivarium_model::text::{escape, name_of};
@@ -25,9 +23,7 @@ use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::jail::Isolation;
 
 use self::canary::Canary;
-use crate::terminal::{
-    Progress, {self},
-};
+use crate::terminal::{self, Progress};
 
 const GVISOR: &str = "gvisor";
 const HOST: &str = "host";

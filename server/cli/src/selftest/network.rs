@@ -3,9 +3,7 @@
 use anyhow::{Result, ensure};
 use vivarium_engine::input::Input;
 use vivarium_engine::installation::Installation;
-use vivarium_engine::pipeline::{
-    Analysis, Submission, {self},
-};
+use vivarium_engine::pipeline::{self, Analysis, Submission};
 use vivarium_model::policy::{NetworkMode, Options};
 use vivarium_sandbox::broker::{Policy, check_address};
 

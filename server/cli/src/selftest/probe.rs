@@ -1,8 +1,6 @@
 //! Runs inside a jail, tries what a compromised parser or QEMU would try, and reports the result.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Write;
 use std::net::TcpStream;
 use std::time::{Duration, Instant};

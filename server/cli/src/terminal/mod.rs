@@ -8,9 +8,7 @@ mod progress;
 pub mod report;
 pub mod rules;
 
-use std::io::{
-    ErrorKind, Write, {self},
-};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
 

@@ -1,8 +1,8 @@
 //! Formats the output of `vivarium rules`.
 
-use vivarium_analyzers::rules::own::Allowance;
+use vivarium_analyzers::rules::own::AllowlistEntry;
 use vivarium_engine::defang::defang_all;
-use vivarium_engine::rule_testing::trial::Tried;
+use vivarium_engine::rule_testing::trial::TrialResult;
 use vivarium_engine::rules::import::{Checked, List};
 use vivarium_engine::rules::overview::{Listed, Overview};
 use vivarium_model::text::{escape, name_of, shorten};
@@ -37,7 +37,7 @@ pub fn status(Overview { rule_set, rules, packs, lists, changed, allowed }: &Ove
     lines.extend(
         allowed
             .iter()
-            .map(|Allowance { kind, value, reason }| format!("  allowed  {} {value}: {reason}", name_of(kind))),
+            .map(|AllowlistEntry { kind, value, reason }| format!("  allowed  {} {value}: {reason}", name_of(kind))),
     );
     lines
 }
@@ -69,9 +69,9 @@ pub fn blocked(List { list, entries, skipped, skipped_lines, .. }: &List) -> Vec
     skipped.into_iter().chain([format!("the list {list} is in force, with {entries}")]).collect()
 }
 
-pub fn tried(all: &[Tried]) -> Vec<String> {
+pub fn tried(all: &[TrialResult]) -> Vec<String> {
     let mut lines = Vec::new();
-    for Tried { place, name, findings, configurations, error } in
+    for TrialResult { place, name, findings, configurations, error } in
         all.iter().filter(|it| !it.findings.is_empty() || it.error.is_some())
     {
         lines.push(format!("{place}  {name}"));

@@ -1,8 +1,6 @@
 //! Runs one item in a guest, and adds the run to the evidence.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -69,7 +67,7 @@ impl Detonation<'_> {
         match adopted.and_then(|mut run| self.give_files(&mut run).map(|()| run)) {
             Ok(run) => self.run_and_record(run, Ok(()), &folder, manifest).map(Some),
             Err(error) => {
-                ensure!(!self.submission.oversight.cancellation.is_cancelled(), "cancelled");
+                ensure!(!self.submission.control.cancellation.is_cancelled(), "cancelled");
                 tracing::warn!(error = describe(&error), "a waiting guest was lost; restoring another");
                 self.evidence.writing(fs::remove_dir_all(folder)).map(|()| None)
             }
@@ -77,7 +75,7 @@ impl Detonation<'_> {
     }
 
     fn give_files(&self, run: &mut Run) -> Result<()> {
-        self.submission.oversight.cancellation.register(&run.jail)?;
+        self.submission.control.cancellation.register(&run.jail)?;
         let mut files = self.layout.files.iter();
         files.try_for_each(|(path, stored)| run.give_file(path, &File::open(self.evidence.item(stored))?))
     }
@@ -91,7 +89,7 @@ impl Detonation<'_> {
         manifest: &mut Manifest,
     ) -> Result<Measurements> {
         let (options, number, left_out) = (&self.submission.options, next_number(manifest), self.layout.left_out);
-        self.submission.oversight.run.get_or_init(|| folder.into());
+        self.submission.control.run.get_or_init(|| folder.into());
         let is_online = options.network == NetworkMode::Internet;
         let broker = is_online.then(|| Broker::start(self.installation.settings.internet.clone())).transpose()?;
         let measured = given.and_then(|()| self.drive(&mut run, manifest, broker.as_ref()));

@@ -1,11 +1,7 @@
 //! Creates an evidence folder, and stores the items, runs, manifest and report in it.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Read, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};

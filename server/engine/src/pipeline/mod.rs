@@ -27,8 +27,8 @@ use self::choice::Choice;
 pub use self::detonate::Measurements;
 use self::evidence::Evidence;
 use self::runner::Runner;
-pub use self::runner::{NeedsGuest, Shortcuts};
-pub use self::submission::{Oversight, Submission};
+pub use self::runner::{NeedsGuest, Optimisations};
+pub use self::submission::{RunControl, Submission};
 use crate::causes::describe;
 use crate::input::Input;
 use crate::installation::Installation;
@@ -47,20 +47,20 @@ pub struct Analysis {
 /// Analyses a submission. It fails only for unusable input or a fault of the host. Whatever a sample does to a jail,
 /// the result is a report.
 pub fn analyse(installation: &Installation, submission: Submission, progress: &dyn Fn(&str)) -> Result<Analysis> {
-    analyse_with(installation, submission, Shortcuts::default(), progress)
+    analyse_with(installation, submission, Optimisations::default(), progress)
 }
 
 pub fn analyse_with(
     installation: &Installation,
     mut submission: Submission,
-    shortcuts: Shortcuts,
+    shortcuts: Optimisations,
     progress: &dyn Fn(&str),
 ) -> Result<Analysis> {
     submission.check(installation)?;
     let evidence = Evidence::create(&installation.home)?;
     let mut manifest = store(&mut submission, &evidence)?;
 
-    let (options, cancellation) = (&submission.options, &submission.oversight.cancellation);
+    let (options, cancellation) = (&submission.options, &submission.control.cancellation);
     let mut jail = unpack::unpack(&evidence, &mut manifest, 0, cancellation)?;
     if options.follow_links && !options.static_only {
         let first = manifest.items.len() as u32;

@@ -25,10 +25,10 @@ type Fetch<'a> = &'a dyn Fn(&Sha256, &Path) -> Result<Option<StoredRun>>;
 
 /// The optimisations that the service offers an analysis, and that a single command lacks.
 #[derive(Default)]
-pub struct Shortcuts<'a> {
+pub struct Optimisations<'a> {
     pub stored_runs: Option<Fetch<'a>>,
     /// Receives a preliminary report, from the evidence as it stands before the first guest is used.
-    pub first_look: Option<&'a (dyn Fn(&Report) + Sync)>,
+    pub on_static_report: Option<&'a (dyn Fn(&Report) + Sync)>,
     pub standby: Option<&'a Standby>,
     /// If set, the analysis fails with [`NeedsGuest`] instead of using a guest.
     pub is_guestless: bool,
@@ -42,7 +42,7 @@ pub struct Runner<'a> {
     installation: &'a Installation,
     submission: &'a Submission,
     evidence: &'a Evidence,
-    shortcuts: Shortcuts<'a>,
+    shortcuts: Optimisations<'a>,
     progress: &'a dyn Fn(&str),
     seed: u32,
     /// The measurements of the last run.
@@ -55,7 +55,7 @@ impl<'a> Runner<'a> {
         installation: &'a Installation,
         submission: &'a Submission,
         evidence: &'a Evidence,
-        shortcuts: Shortcuts<'a>,
+        shortcuts: Optimisations<'a>,
         progress: &'a dyn Fn(&str),
     ) -> Self {
         let (seed, (measurements, reusable)) =
@@ -72,9 +72,9 @@ impl<'a> Runner<'a> {
                 if all.len() > 1 {
                     (self.progress)(&format!("running item {place} of {}", all.len()));
                 }
-                self.run_with_first_look(due, &layout, manifest, jail.take())?;
+                self.run_with_static_report(due, &layout, manifest, jail.take())?;
             }
-            ensure!(!self.submission.oversight.cancellation.is_cancelled(), "cancelled");
+            ensure!(!self.submission.control.cancellation.is_cancelled(), "cancelled");
             if !manifest.gaps.is_empty() && self.evidence.is_short_of_space() {
                 bail!("no space left on the disk that holds {}", self.installation.home.path().display());
             }
@@ -110,14 +110,14 @@ impl<'a> Runner<'a> {
 
     /// Computes the preliminary report while the guest runs. Its errors are ignored, because the final report will fail
     /// in the same way and say why.
-    fn run_with_first_look(
+    fn run_with_static_report(
         &mut self,
         due: &PlannedRun,
         layout: &Layout,
         manifest: &mut Manifest,
         jail: Option<Jail>,
     ) -> Result<()> {
-        let Some((jail, hear)) = jail.zip(self.shortcuts.first_look.take()) else {
+        let Some((jail, hear)) = jail.zip(self.shortcuts.on_static_report.take()) else {
             return self.run(due, layout, manifest);
         };
         self.evidence.write_manifest(manifest)?;

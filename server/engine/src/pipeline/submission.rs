@@ -27,12 +27,12 @@ pub struct Submission {
     /// The files for the simulated internet to serve. Each one's name is its URL.
     pub payloads: Vec<Input>,
     pub options: Options,
-    pub oversight: Arc<Oversight>,
+    pub control: Arc<RunControl>,
 }
 
 /// Lets another thread cancel an analysis in progress, or watch its run.
 #[derive(Default)]
-pub struct Oversight {
+pub struct RunControl {
     pub cancellation: Cancellation,
     /// The folder of the run, once there is one.
     pub run: OnceLock<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Oversight {
 
 impl Submission {
     pub fn of(sample: Input, options: Options) -> Self {
-        Self { sample, companions: Vec::new(), payloads: Vec::new(), options, oversight: Arc::default() }
+        Self { sample, companions: Vec::new(), payloads: Vec::new(), options, control: Arc::default() }
     }
 
     /// Validates the submission, and returns the recipe that it asks for, or else the default.

@@ -12,10 +12,8 @@ use vivarium_model::report::{Details, Feature, FeatureKind, Gap, GapCode};
 use vivarium_model::text::{from_bytes, shorten};
 use vivarium_sandbox::jail::{Cancellation, Jail};
 
-use super::analyst::opening::{Incoming, Order, Said};
-use super::analyst::{
-    Question, {self},
-};
+use super::analyst::opening::{AnalystMessage, Incoming, Order};
+use super::analyst::{self, Question};
 use super::evidence::Evidence;
 use super::failure;
 use super::password_candidates::PasswordCandidates;
@@ -143,22 +141,24 @@ impl Unpacking<'_> {
         let mut is_full = false;
         loop {
             let answered = match jail.receive() {
-                Ok(Said::Done(examined)) => return Ok(Ok(*examined)),
-                Ok(Said::Passwords(own_words)) => {
+                Ok(AnalystMessage::Done(examined)) => return Ok(Ok(*examined)),
+                Ok(AnalystMessage::Passwords(own_words)) => {
                     self.passwords.note(id, own_words, None);
                     let sources = if is_again { self.nearest_first(id) } else { self.lineage(id) };
                     jail.send(&self.passwords.hand_out(id, &sources), None)
                 }
-                Ok(Said::Member(member)) => match self.budget.room(self.lineage(id).len() as u32, member.size) {
-                    Ok(room) => self.take(jail, id, &member, room)?,
-                    Err(_) if is_full => jail.send(&None::<u64>, None),
-                    Err(limit) => {
-                        is_full = true;
-                        self.limit_met(id, limit);
-                        jail.send(&None::<u64>, None)
+                Ok(AnalystMessage::Member(member)) => {
+                    match self.budget.room(self.lineage(id).len() as u32, member.size) {
+                        Ok(room) => self.take(jail, id, &member, room)?,
+                        Err(_) if is_full => jail.send(&None::<u64>, None),
+                        Err(limit) => {
+                            is_full = true;
+                            self.limit_met(id, limit);
+                            jail.send(&None::<u64>, None)
+                        }
                     }
-                },
-                Ok(Said::Content) => Err(anyhow!("the jail sent more than it had room for")),
+                }
+                Ok(AnalystMessage::Content) => Err(anyhow!("the jail sent more than it had room for")),
                 Err(error) => Err(error),
             };
             if let Err(error) = answered {

@@ -1,9 +1,7 @@
 //! Saves and loads recordings. A recording is the evidence of a rule's sample, cut down to what rules read and packed
 //! into an archive that is small enough to commit.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 

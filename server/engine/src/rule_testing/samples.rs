@@ -5,31 +5,23 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use vivarium_analyzers::rules::built_in::{
-    KINDS, STRUCTURE, {self},
-};
-use vivarium_analyzers::rules::own::Own;
+use vivarium_analyzers::rules::built_in::{self, KINDS, STRUCTURE};
+use vivarium_analyzers::rules::own::CustomRules;
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::{Options, RunAs};
 use vivarium_model::report::{GapCode, Report, Severity};
 use vivarium_model::text::name_of;
 
-use super::recording::{
-    Label, {self},
-};
+use super::recording::{self, Label};
 use super::trial;
 use crate::capacity;
 use crate::input::Input;
 use crate::installation::Installation;
-use crate::pipeline::{
-    Submission, analyst, {self},
-};
+use crate::pipeline::{self, Submission, analyst};
 use crate::rule_testing::mingw;
 use crate::rules::RuleSet;
 use crate::rules::files::{Files, decode};
-use crate::rules::import::{
-    List, {self},
-};
+use crate::rules::import::{self, List};
 
 /// How the names of a rule's samples begin, and whether the rule must fire for each.
 const SAMPLES: [(&str, bool); 2] = [("fires", true), ("near-miss", false)];
@@ -65,7 +57,7 @@ pub fn gather(folder: &Path, ids: &[String]) -> Result<(RuleSet, Vec<Sample>)> {
         checked.refused.first().map_or(Ok(()), |fault| Err(anyhow!("{fault}")))?;
         return Ok((trial::set_of(&checked), samples(&checked.pack, folder, false)?));
     }
-    let (mut texts, mut own, mut all, mut count) = (built_in::texts(), Own::default(), Vec::new(), 0);
+    let (mut texts, mut own, mut all, mut count) = (built_in::texts(), CustomRules::default(), Vec::new(), 0);
     for (kind, file) in KINDS {
         for (id, place) in entries(&folder.join(kind)) {
             let text =

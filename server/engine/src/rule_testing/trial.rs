@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 use vivarium_analyzers::rules::built_in;
-use vivarium_analyzers::rules::own::Own;
+use vivarium_analyzers::rules::own::CustomRules;
 use vivarium_model::report::{Configuration, Finding, Gap, GapCode};
 use vivarium_sandbox::jail::Cancellation;
 
@@ -13,7 +13,7 @@ use crate::rules::RuleSet;
 use crate::rules::import::Checked;
 
 #[derive(Serialize)]
-pub struct Tried {
+pub struct TrialResult {
     /// An analysis's id, or a folder.
     pub place: String,
     pub name: String,
@@ -27,14 +27,17 @@ pub struct Tried {
 pub fn set_of(checked: &Checked) -> RuleSet {
     let mut detectors = built_in::texts();
     detectors.retain(|path, _| path.ends_with(".toml"));
-    RuleSet::of(detectors, Own { packs: [(checked.pack.clone(), checked.sound.clone())].into(), ..Own::default() })
+    RuleSet::of(
+        detectors,
+        CustomRules { packs: [(checked.pack.clone(), checked.sound.clone())].into(), ..CustomRules::default() },
+    )
 }
 
-pub fn on_evidence(place: String, evidence: Result<Evidence>, rules: &RuleSet) -> Tried {
+pub fn on_evidence(place: String, evidence: Result<Evidence>, rules: &RuleSet) -> TrialResult {
     match evidence.and_then(|evidence| analyst::report(&evidence, rules, &Cancellation::default())?) {
         Ok(report) => {
             let is_of_trial = |gap: &Gap| gap.code == GapCode::InternalError || gap.detail.starts_with("the extractor");
-            Tried {
+            TrialResult {
                 place,
                 name: report.items.first().map(|item| item.name.clone()).unwrap_or_default(),
                 findings: report.findings.into_iter().filter(|finding| finding.rule.contains('/')).collect(),
@@ -44,7 +47,7 @@ pub fn on_evidence(place: String, evidence: Result<Evidence>, rules: &RuleSet) -
         }
         Err(error) => {
             let (name, findings, configurations) = Default::default();
-            Tried { place, name, findings, configurations, error: Some(format!("{error:#}")) }
+            TrialResult { place, name, findings, configurations, error: Some(format!("{error:#}")) }
         }
     }
 }

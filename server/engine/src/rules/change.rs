@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use vivarium_analyzers::rules::own::{Allowable, Allowance, Own, Rating};
+use vivarium_analyzers::rules::own::{Allowable, AllowlistEntry, CustomRules, Rating};
 use vivarium_analyzers::strings;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::Severity;
@@ -59,7 +59,7 @@ impl Change {
         ))
     }
 
-    pub fn apply(&self, own: &mut Own, rules: &RuleSet) -> Result<()> {
+    pub fn apply(&self, own: &mut CustomRules, rules: &RuleSet) -> Result<()> {
         let name = self.name.trim();
         match self.action {
             Action::Severity | Action::Off => {
@@ -77,8 +77,9 @@ impl Change {
             Action::AllowDomain => self.allow(own, Allowable::Domain),
             Action::AllowPath => self.allow(own, Allowable::Path),
             Action::Disallow => {
-                let is_meant =
-                    |allowed: &mut Allowance| normal(allowed.kind, name).is_some_and(|value| value == allowed.value);
+                let is_meant = |allowed: &mut AllowlistEntry| {
+                    normal(allowed.kind, name).is_some_and(|value| value == allowed.value)
+                };
                 require(own.decisions.allowed.extract_if(.., is_meant).count() > 0, || {
                     format!("{name:?} is not allowed")
                 })
@@ -94,7 +95,7 @@ impl Change {
         Ok(escape(&reason))
     }
 
-    fn allow(&self, own: &mut Own, kind: Allowable) -> Result<()> {
+    fn allow(&self, own: &mut CustomRules, kind: Allowable) -> Result<()> {
         let wanted = match kind {
             Allowable::Hash => "a SHA-256, since two files can be made to share a weaker hash",
             Allowable::Domain => "a domain such as updates.example, or an address",
@@ -103,7 +104,7 @@ impl Change {
         let value = normal(kind, self.name.trim())
             .ok_or_else(|| Refusal::Invalid(format!("{:?} must be {wanted}", self.name)))?;
         own.decisions.allowed.retain(|allowed| allowed.value != value);
-        own.decisions.allowed.push(Allowance { kind, value, reason: self.reason()? });
+        own.decisions.allowed.push(AllowlistEntry { kind, value, reason: self.reason()? });
         Ok(())
     }
 }
@@ -125,7 +126,7 @@ fn normal(kind: Allowable, value: &str) -> Option<String> {
 }
 
 /// Removes a pack or a list by its name, or a file by its path or by the id of one of its rules.
-fn remove(own: &mut Own, name: &str, rules: &RuleSet) -> Result<()> {
+fn remove(own: &mut CustomRules, name: &str, rules: &RuleSet) -> Result<()> {
     if own.packs.remove(name).is_some() || own.lists.remove(name).is_some() {
         return Ok(());
     }

@@ -6,10 +6,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use vivarium_analyzers::rules::own::Own;
-use vivarium_analyzers::rules::{
-    Entry, Fault, known_bad, {self},
-};
+use vivarium_analyzers::rules::own::CustomRules;
+use vivarium_analyzers::rules::{self, Entry, Fault, known_bad};
 
 use super::files::{Files, OWN_PACK, decode};
 use crate::defang::refang;
@@ -93,7 +91,7 @@ impl Checked {
 }
 
 /// Adds the checked files to the operator's packs. If a file was refused, its earlier version stays.
-pub fn add_all(all: &[Checked], own: &mut Own) -> Result<()> {
+pub fn add_all(all: &[Checked], own: &mut CustomRules) -> Result<()> {
     if let Some(Checked { pack, .. }) = all.iter().find(|checked| own.lists.contains_key(&checked.pack)) {
         return Err(Refusal::Invalid(format!("a list is named {pack} already; give the pack another name")).into());
     }
@@ -144,7 +142,7 @@ impl List {
         })
     }
 
-    pub fn add_to(&self, own: &mut Own) -> Result<()> {
+    pub fn add_to(&self, own: &mut CustomRules) -> Result<()> {
         if own.packs.contains_key(&self.list) {
             return Err(
                 Refusal::Invalid(format!("a pack is named {} already; give the list another name", self.list)).into()

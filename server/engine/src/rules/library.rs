@@ -1,18 +1,14 @@
 //! Stores the operator's own rules in the home. Each version is one file, named by its hash, and a symbolic link points
 //! to the one in force. A change is therefore atomic, and other processes see it by reading the link.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use vivarium_analyzers::rules::built_in::{
-    Texts, {self},
-};
-use vivarium_analyzers::rules::own::Own;
+use vivarium_analyzers::rules::built_in::{self, Texts};
+use vivarium_analyzers::rules::own::CustomRules;
 use vivarium_model::hash::Sha256;
 use vivarium_sandbox::home::Home;
 
@@ -67,7 +63,7 @@ impl Library {
         latest.take_if(|latest| latest.name != name);
         let path = version.map(|version| self.folder.join(VERSIONS).join(version));
         let own = move || {
-            let Some(path) = &path else { return Ok(Own::default()) };
+            let Some(path) = &path else { return Ok(CustomRules::default()) };
             let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
             read().with_context(|| format!("cannot read the operator's rules in {}", path.display()))
         };
@@ -110,7 +106,7 @@ impl Library {
     }
 
     /// Applies an edit to the operator's rules. If it fails, or the result does not compile, the old set stays.
-    pub fn change<T>(&self, edit: impl FnOnce(&mut Own) -> Result<T>) -> Result<T> {
+    pub fn change<T>(&self, edit: impl FnOnce(&mut CustomRules) -> Result<T>) -> Result<T> {
         let _lock = self.lock()?;
         let before = self.set(self.version()?).own()?;
         let mut own = before.clone();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::Serialize;
-use vivarium_analyzers::rules::own::{Allowance, Rating};
+use vivarium_analyzers::rules::own::{AllowlistEntry, Rating};
 use vivarium_analyzers::rules::{Entry, Rule};
 
 use super::RuleSet;
@@ -17,7 +17,7 @@ pub struct Overview {
     pub packs: BTreeMap<String, usize>,
     pub lists: BTreeMap<String, usize>,
     pub changed: BTreeMap<String, Rating>,
-    pub allowed: Vec<Allowance>,
+    pub allowed: Vec<AllowlistEntry>,
 }
 
 #[derive(Serialize)]

@@ -1,8 +1,6 @@
 //! Compiles a rule set, caches the result, and hands it to jails as a sealed memory file.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,10 +9,8 @@ use anyhow::Result;
 use nix::fcntl::{FcntlArg, SealFlag, fcntl};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use vivarium_analyzers::rules::built_in::Texts;
-use vivarium_analyzers::rules::own::Own;
-use vivarium_analyzers::rules::{
-    Entry, {self},
-};
+use vivarium_analyzers::rules::own::CustomRules;
+use vivarium_analyzers::rules::{self, Entry};
 use vivarium_analyzers::sealed;
 
 /// The number of compiled sets that stay on disk.
@@ -25,7 +21,7 @@ pub struct RuleSet {
     /// The name is the same on every host that has this program and these rules.
     pub name: String,
     built_in: Arc<Texts>,
-    own: Arc<dyn Fn() -> Result<Own> + Send + Sync>,
+    own: Arc<dyn Fn() -> Result<CustomRules> + Send + Sync>,
     /// Compiling takes longer than most analyses do, so a set that is in force is kept in this folder.
     cache: Option<PathBuf>,
     bundle: Arc<Mutex<Option<Arc<File>>>>,
@@ -36,13 +32,13 @@ impl RuleSet {
         cache: PathBuf,
         name: String,
         built_in: Arc<Texts>,
-        own: impl Fn() -> Result<Own> + Send + Sync + 'static,
+        own: impl Fn() -> Result<CustomRules> + Send + Sync + 'static,
     ) -> Self {
         Self { name, built_in, own: Arc::new(own), cache: Some(cache), bundle: Arc::default() }
     }
 
     /// Creates a set for a test or a trial, which is not cached on disk.
-    pub fn of(built_in: Texts, own: Own) -> Self {
+    pub fn of(built_in: Texts, own: CustomRules) -> Self {
         let own = Arc::new(move || Ok(own.clone()));
         Self { name: "trial".into(), built_in: built_in.into(), own, cache: None, bundle: Arc::default() }
     }
@@ -76,7 +72,7 @@ impl RuleSet {
         rules::catalogue(sealed(&*self.bundle()?)?)
     }
 
-    pub fn own(&self) -> Result<Own> {
+    pub fn own(&self) -> Result<CustomRules> {
         (self.own)()
     }
 

@@ -2,6 +2,8 @@
 
 pub mod gateway;
 mod jail;
+#[cfg(test)]
+mod manual_tests;
 pub mod service;
 pub mod storage;
 mod templates;

@@ -15,9 +15,7 @@ use axum::routing::any;
 use axum::{Json, Router, middleware};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{
-    Ref, RefOr, {self},
-};
+use utoipa::openapi::{self, Ref, RefOr};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use vivarium_store::summary::Until;

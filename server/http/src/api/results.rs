@@ -18,9 +18,7 @@ use vivarium_store::similarity::Neighbour;
 use vivarium_store::summary::Summary;
 
 use crate::rendering::standalone;
-use crate::rendering::ticket::{
-    Format, {self},
-};
+use crate::rendering::ticket::{self, Format};
 use crate::serving::App;
 use crate::serving::access::Caller;
 use crate::serving::archive::attachment;

@@ -9,14 +9,10 @@ use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
-use vivarium_engine::rule_testing::trial::{
-    Tried, {self},
-};
+use vivarium_engine::rule_testing::trial::{self, TrialResult};
 use vivarium_engine::rules::change::Change;
 use vivarium_engine::rules::files::Files;
-use vivarium_engine::rules::import::{
-    Checked, List, {self},
-};
+use vivarium_engine::rules::import::{self, Checked, List};
 use vivarium_engine::rules::overview::Overview;
 use vivarium_model::text::from_bytes;
 use vivarium_service::rule_trials;
@@ -70,7 +66,7 @@ struct Fields {
 pub struct Outcome {
     checked: Option<serde_json::Value>,
     list: Option<serde_json::Value>,
-    tried: Option<Vec<Tried>>,
+    tried: Option<Vec<TrialResult>>,
     /// For `test`: the analyses on which the rules did not do as they should.
     failed: Option<Vec<i64>>,
 }
@@ -166,7 +162,7 @@ async fn test(
     actor: &Actor,
     checked: &Checked,
     fields: &HashMap<String, String>,
-) -> Reply<(Vec<Tried>, Vec<i64>)> {
+) -> Reply<(Vec<TrialResult>, Vec<i64>)> {
     let mut cases = Vec::new();
     for (field, must_fire) in [("fires", true), ("near_misses", false)] {
         for id in fields.get(field).into_iter().flat_map(|ids| ids.split([' ', ','])).filter(|id| !id.is_empty()) {

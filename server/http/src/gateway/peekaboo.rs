@@ -16,9 +16,7 @@ use vivarium_store::summary::{Summary, since};
 
 use super::gate::Gate;
 use super::protocol::Protocol;
-use crate::serving::error::{
-    Problem, Reply, {self},
-};
+use crate::serving::error::{self, Problem, Reply};
 use crate::serving::upload::{Upload, Value};
 use crate::serving::{listen, metrics};
 

@@ -16,12 +16,8 @@ use vivarium_store::summary::{Status, Summary};
 use super::search::lookups;
 use super::session::{Page, Visitor};
 use super::submit;
-use crate::rendering::ticket::{
-    Format, {self},
-};
-use crate::rendering::view::{
-    Window, {self},
-};
+use crate::rendering::ticket::{self, Format};
+use crate::rendering::view::{self, Window};
 use crate::serving::App;
 use crate::serving::access::Caller;
 use crate::serving::error::Reply;

@@ -11,9 +11,7 @@ use vivarium_store::actors::Role;
 use vivarium_store::blocking::blocking;
 
 use super::session::{Page, Visitor, go_to};
-use crate::api::rules::{
-    MAX_TRIED, Task, {self},
-};
+use crate::api::rules::{self, MAX_TRIED, Task};
 use crate::rendering::view::Window;
 use crate::serving::App;
 use crate::serving::access::Caller;

@@ -16,9 +16,7 @@ use vivarium_store::request::Kept;
 use vivarium_store::summary::{Override, Summary};
 
 use super::templates::{render, stylesheet};
-use super::view::{
-    Window, {self},
-};
+use super::view::{self, Window};
 
 const MAX_IMAGE_BYTES: u64 = 8 << 20;
 const MAX_ITEMS: usize = 1000;

@@ -2,9 +2,7 @@
 //! forget to escape one.
 
 use std::error::Error;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
@@ -17,9 +15,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tera::{Context, Kwargs, State, Tera};
 use vivarium_engine::defang::{defang, defang_all};
 use vivarium_model::hash::Sha256;
-use vivarium_model::text::{
-    is_deceptive, shorten, {self},
-};
+use vivarium_model::text::{self, is_deceptive, shorten};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/templates");
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/static");

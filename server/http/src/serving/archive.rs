@@ -1,9 +1,7 @@
 //! Streams archives to a client while they are written, chiefly ZIPs with the password `infected`.
 
 use std::cell::Cell;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 

@@ -6,9 +6,7 @@
 //! is analysed as a mail: in a script or a page, those same lines could be the payload.
 
 use std::fs::File;
-use std::io::{
-    BufRead, BufReader, Read, Write, {self},
-};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use anyhow::Result;
 use vivarium_model::hash::{Hashing, Sha256};

@@ -1,8 +1,6 @@
 //! Writes an incoming file to disk and hashes it as it arrives, within the limits on size and free space.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use anyhow::Context;
 use axum::http::StatusCode;

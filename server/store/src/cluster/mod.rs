@@ -5,11 +5,9 @@
 //! even after `kill -9`.
 
 pub mod keeper;
-mod programs;
+pub mod programs;
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -20,8 +18,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use vivarium_sandbox::home::Home;
-
-pub use self::programs::program;
 
 /// The database role that Vivarium connects as, to the database `postgres`.
 pub const ROLE: &str = "vivarium";

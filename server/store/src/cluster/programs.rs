@@ -1,9 +1,7 @@
 //! Runs PostgreSQL's own programs on the private cluster, never as root.
 
 use std::ffi::CString;
-use std::fs::{
-    DirBuilder, File, {self},
-};
+use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};

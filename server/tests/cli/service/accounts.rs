@@ -135,8 +135,7 @@ fn sessions_end_forms_need_their_token_and_roles_hold() {
 fn every_tab_opens_or_says_why_not_in_every_state() {
     let mut service = Service::start("", 1);
     let (password, client) = (user(&service, &["create", "soc"]), service.client("gateway", "submit"));
-    let capture =
-        fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../analyzers/tests/format-1/runs/1/network.pcapng")).unwrap();
+    let capture = fs::read(in_checkout("analyzers/tests/format-1/runs/1/network.pcapng")).unwrap();
     let mut all = vec![client.submit("a.pcapng", capture, &[WAIT]), client.submit("empty", "", &[WAIT])];
     all.extend(
         ["all", "report", "verdict"].map(|keep| client.submit(keep, "#!/bin/sh\n", &[WAIT, STATIC, ("keep", keep)])),

@@ -74,6 +74,7 @@ fn each_bad_request_is_told_its_cause_and_leaves_nothing() {
 }
 
 #[test]
+#[ignore = "scripts/test --all runs it"]
 fn schemathesis_finds_nothing() {
     let mut service = Service::start("", 1);
     let client = service.client("fuzzer", "admin");
@@ -84,7 +85,8 @@ fn schemathesis_finds_nothing() {
     let mut schemathesis = Command::new(tool("SCHEMATHESIS"));
     schemathesis
         .current_dir(service.home.path())
-        .args(["--config-file", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/schemathesis.toml")]);
+        .arg("--config-file")
+        .arg(in_checkout("server/tests/schemathesis.toml"));
     schemathesis.args([
         "run",
         &format!("{}/api/v1/openapi.json", service.url),

@@ -8,8 +8,7 @@ use super::rig::*;
 fn the_journeys_work_in_chromium() {
     let service = Service::start("[[lookup]]\nname = 'Hash register'\nurl = 'https://register.example/{hash}'", 1);
     let mut node = Command::new("node");
-    node.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../web/tests"))
-        .args(["--test-reporter=spec", "journeys.js"]);
+    node.current_dir(in_checkout("web/tests")).args(["--test-reporter=spec", "journeys.js"]);
     let said = succeed(
         node.env("NODE_PATH", tool("NODE_MODULES"))
             .env("VIVARIUM", PROGRAM)

@@ -1,38 +1,49 @@
-//! The tests that are written in Python, since they drive other people's programs: the gateways' clients, backups and upgrades.
+//! The tests that are written in Python, since they drive other people's programs: gateways, backups and upgrades.
 
-use std::path::Path;
+use std::ffi::OsStr;
 use std::process::Command;
 
 use super::rig::*;
 
-fn unittest(folder: &str, module: &str) {
+const PYTHON: &str = "/usr/bin/python3";
+
+fn unittest(python: impl AsRef<OsStr>, folder: &str, test: &str) {
     let home = home_with("");
-    let mut python = Command::new(tool("GATEWAY_PYTHON"));
-    python.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)).env_remove("DATABASE_URL");
-    succeed(python.args(["-B", "-m", "unittest", module]).env("VIVARIUM", PROGRAM).env("VIVARIUM_HOME", home.path()));
+    let mut python = Command::new(python);
+    python.current_dir(in_checkout("server/tests").join(folder)).env_remove("DATABASE_URL");
+    succeed(python.args(["-B", "-m", "unittest", test]).env("VIVARIUM", PROGRAM).env("VIVARIUM_HOME", home.path()));
 }
 
 #[test]
+#[ignore = "scripts/test --all runs it"]
 fn rspamd_and_c_icap_work_over_icap() {
-    unittest("gateways", "test_rspamd");
+    unittest(tool("GATEWAY_PYTHON"), "gateways", "test_rspamd");
 }
 
 #[test]
+#[ignore = "scripts/test --all runs it"]
 fn postfix_works_with_the_milter() {
-    unittest("gateways", "test_postfix");
+    unittest(tool("GATEWAY_PYTHON"), "gateways", "test_postfix");
 }
 
 #[test]
+#[ignore = "scripts/test --all runs it"]
 fn clients_of_cuckoo_work() {
-    unittest("gateways", "test_cuckoo");
+    unittest(tool("GATEWAY_PYTHON"), "gateways", "test_cuckoo");
 }
 
 #[test]
-fn a_backup_is_restored_by_the_documented_steps() {
-    unittest("operations", "test_backup");
+fn a_backup_of_the_home_is_restored_by_the_documented_steps() {
+    unittest(PYTHON, "operations", "test_backup.Backup.test_the_private_cluster_and_a_folder");
+}
+
+#[test]
+#[ignore = "scripts/test --all runs it"]
+fn a_backup_with_s3_is_restored_by_the_documented_steps() {
+    unittest(PYTHON, "operations", "test_backup.Backup.test_your_own_database_and_s3");
 }
 
 #[test]
 fn what_earlier_releases_stored_opens_whole() {
-    unittest("operations", "test_upgrade");
+    unittest(PYTHON, "operations", "test_upgrade");
 }

@@ -1,8 +1,6 @@
 //! A home with its service, and clients for it.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;

@@ -1,8 +1,6 @@
 //! A server and a worker with separate homes, sharing only an outside PostgreSQL and a real S3 server.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -13,9 +11,7 @@ use reqwest::blocking::multipart::{Form, Part};
 use serde_json::json;
 
 use super::rig::*;
-use super::s3_proxy::{
-    SecondParts, {self},
-};
+use super::s3_proxy::{self, SecondParts};
 
 /// Returns it, and its S3 endpoint.
 fn seaweed(folder: &std::path::Path) -> (Process, String) {
@@ -66,6 +62,7 @@ fn s3(arguments: &[&str]) -> Option<String> {
 }
 
 #[test]
+#[ignore = "scripts/test --all runs it"]
 fn a_worker_elsewhere_needs_only_the_database_and_the_bucket() {
     let (database, folder) = (Service::start("", 0), tempfile::tempdir().unwrap());
     let (mut weed, endpoint) = seaweed(folder.path());
@@ -110,6 +107,7 @@ fn a_worker_elsewhere_needs_only_the_database_and_the_bucket() {
 }
 
 #[test]
+#[ignore = "scripts/test --all runs it"]
 fn a_bucket_behind_a_proxy_needs_no_right_to_list_and_keeps_no_interrupted_upload() {
     let folder = tempfile::tempdir().unwrap();
     let ((_weed, endpoint), second_parts) = (seaweed(folder.path()), Arc::<Mutex<SecondParts>>::default());

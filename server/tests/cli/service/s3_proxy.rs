@@ -1,9 +1,7 @@
 //! An HTTP proxy in front of the real S3 server. It answers as Amazon does to a caller who may not list the bucket,
 //! and can refuse or hold up the parts of an upload.
 
-use std::io::{
-    BufRead, BufReader, Read, Write, {self},
-};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;

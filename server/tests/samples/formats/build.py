@@ -54,12 +54,13 @@ class Samples:
 
 
 def main():
-    if len(sys.argv) != 2:
-        sys.exit("usage: build.py OUTDIR")
+    if len(sys.argv) < 2:
+        sys.exit("usage: build.py OUTDIR [FAMILY...]")
     samples = Samples(Path(sys.argv[1]))
     samples.folder.mkdir(parents=True, exist_ok=True)
     for family in FAMILIES:
-        family.build(samples)
+        if family.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            family.build(samples)
     (samples.folder / "expected.json").write_text(json.dumps(samples.expected, indent=1, sort_keys=True) + "\n")
 
 

@@ -1,11 +1,8 @@
-"""Programs for other CPUs, and what is found on a hacked server."""
+"""What is found on a hacked server."""
 
 from common import tool
 from packages import deb
 
-CPUS = {"i686-linux-gnu": "debian", **dict.fromkeys([
-    "arm-linux-gnueabi", "aarch64-linux-gnu", "mips-linux-gnu", "mipsel-linux-gnu", "powerpc-linux-gnu",
-    "m68k-linux-gnu", "sparc64-linux-gnu", "riscv64-linux-gnu"], "server")}
 DECOY = "/home/alex/.aws/credentials"
 # Each prints "hello", and reads the file in its braces.
 SCRIPTS = {
@@ -23,29 +20,18 @@ def jar(path):
     return tool(["sh", "-c", "javac Main.java && jar cfe out.jar Main Main.class"], {"Main.java": source.encode()})
 
 
-def of_each_kind(path, out):
+def of_each_kind(path):
     for extension, (template, script) in SCRIPTS.items():
         yield extension, script.format(path), {"template": template, "stdout": "hello\n"}
-    command = ["sh4-linux-gnu-gcc", "-static", "-nostdlib", f'-DPATH="{path}"', "in.c", "-o", "out.elf"]
-    yield "sh4", tool(command, {"in.c": out.source("sh4.c")}), {"template": "server", "stdout": "hello\n"}
     yield "jar", jar(path), {"template": "server", "stdout": "hello\n"}
     yield "service", f"[Service]\nType=oneshot\nExecStart=/bin/cat {path}\n", {"run_as": "root"}
     yield "deb", deb({"DEBIAN/postinst": f"#!/bin/sh\ncat {path}\n".encode()}), {"run_as": "root", "exit_code": 0}
 
 
 def build(out):
-    for triplet, template in CPUS.items():
-        static, dynamic = (tool([f"{triplet}-gcc", "-s", "in.c", "-o", "out.elf", *options],
-                                {"in.c": out.source("portable.c")})
-                           for options in (["-static"], []))
-        out.clean(f"{triplet}.dynamic", dynamic, options=["--arg", "hello"],
-                  run={"template": template, "stdout": "hello\n"})
-        out.found(f"{triplet}.static", static, "decoy-read", options=["--arg", "look"], gaps=[], never=["qemu"],
-                  run={"stdout": "look\ndone\n"}, urls=["203.0.113.7", "/tmp/note"],
-                  says=[f'"image":"/home/alex/Downloads/{triplet}.static"', '"command_line":"again done"'])
-    for extension, data, run in of_each_kind("/etc/issue", out):
+    for extension, data, run in of_each_kind("/etc/issue"):
         out.clean(f"plain.{extension}", data, run=run, says=["/etc/issue"], runs=1)
-    for extension, data, run in of_each_kind(DECOY, out):
+    for extension, data, run in of_each_kind(DECOY):
         out.found(f"prying.{extension}", data, "decoy-read", run=run, gaps=[], runs=1)
 
     out.gap("form.php", '<?php echo $_GET["name"];', "unsupported", "web request")

@@ -1,9 +1,7 @@
 //! Extracts one ZIP member. An encrypted member, or one with a rare compression method, is wrapped in an archive of its
 //! own, so that the `zip` crate or 7-Zip sees only that member.
 
-use std::io::{
-    Read, Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use anyhow::Result;
 use flate2::CrcReader;

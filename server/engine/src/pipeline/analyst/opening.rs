@@ -1,16 +1,14 @@
 //! The protocol by which the analyst jail unpacks one item. The jail writes no output file. It sends each member over
 //! the socket, and the server counts, names and stores it.
 
-use std::io::{
-    Cursor, Read, {self},
-};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 use vivarium_analyzers::Folder;
-use vivarium_formats::{Examined, Member, Outlet, Subject};
+use vivarium_formats::{Examined, Member, MemberSink, Subject};
 use vivarium_model::evidence::{StoredFile, item_path};
 use vivarium_sandbox::jail::{Jail, Socket};
 
@@ -26,7 +24,7 @@ pub struct Order {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Said {
+pub enum AnalystMessage {
     /// Announces a member. The server answers with the number of bytes that it may have, or with `None` to skip it.
     Member(Member),
     /// Carries the member's next chunk in its body. An empty body ends the member.
@@ -54,8 +52,8 @@ impl Read for Incoming<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.ending.is_none() && self.chunk.position() == self.chunk.get_ref().len() as u64 {
             match self.jail.receive_with_body() {
-                Ok((Said::Content, chunk)) if chunk.is_empty() => self.ending = Some(Ok(())),
-                Ok((Said::Content, chunk)) => self.chunk = Cursor::new(chunk),
+                Ok((AnalystMessage::Content, chunk)) if chunk.is_empty() => self.ending = Some(Ok(())),
+                Ok((AnalystMessage::Content, chunk)) => self.chunk = Cursor::new(chunk),
                 Ok(_) => self.ending = Some(Err(anyhow!("the jail broke off within a member"))),
                 Err(error) => self.ending = Some(Err(error)),
             }
@@ -68,14 +66,14 @@ impl Read for Incoming<'_> {
 struct ToServer<'a>(&'a mut Socket);
 
 impl ToServer<'_> {
-    fn say(&mut self, said: Said, body: &[u8]) -> Result<()> {
+    fn say(&mut self, said: AnalystMessage, body: &[u8]) -> Result<()> {
         self.0.send_with_body(&Ok::<_, String>(said), body)
     }
 }
 
-impl Outlet for ToServer<'_> {
+impl MemberSink for ToServer<'_> {
     fn begin(&mut self, member: Member) -> Option<u64> {
-        self.say(Said::Member(member), &[]).and_then(|()| self.0.receive()).ok()?.0
+        self.say(AnalystMessage::Member(member), &[]).and_then(|()| self.0.receive()).ok()?.0
     }
 
     fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64> {
@@ -88,19 +86,19 @@ impl Outlet for ToServer<'_> {
             }));
             let read = read.unwrap_or_else(|_| Err(io::Error::other("it broke its decoder")));
             if !chunk.is_empty() {
-                self.say(Said::Content, &chunk).map_err(io::Error::other)?;
+                self.say(AnalystMessage::Content, &chunk).map_err(io::Error::other)?;
             }
             size += chunk.len() as u64;
             if read.is_err() || (chunk.len() as u64) < CHUNK_BYTES {
                 break read;
             }
         };
-        self.say(Said::Content, &[]).map_err(io::Error::other)?;
+        self.say(AnalystMessage::Content, &[]).map_err(io::Error::other)?;
         read.map(|_| size)
     }
 
     fn passwords(&mut self, own_words: Vec<String>) -> Vec<String> {
-        self.say(Said::Passwords(own_words), &[])
+        self.say(AnalystMessage::Passwords(own_words), &[])
             .and_then(|()| self.0.receive())
             .map(|(passwords, _)| passwords)
             .unwrap_or_default()
@@ -115,5 +113,5 @@ pub fn serve(socket: &mut Socket, folder: &Folder, Order { file, is_excerpt, pas
             Subject { bytes: &bytes, path, name: &file.name, is_excerpt: *is_excerpt, password_time: *password_time };
         vivarium_formats::examine(subject, &mut ToServer(socket))
     });
-    socket.answer(examined.map(|examined| Said::Done(examined.into())))
+    socket.answer(examined.map(|examined| AnalystMessage::Done(examined.into())))
 }

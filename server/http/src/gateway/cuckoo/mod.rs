@@ -16,12 +16,8 @@ use serde_json::{Value, json};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_service::worker::host_name;
 
-use crate::serving::access::{
-    Caller, {self},
-};
-use crate::serving::error::{
-    Problem, Reply, {self},
-};
+use crate::serving::access::{self, Caller};
+use crate::serving::error::{self, Problem, Reply};
 use crate::serving::{App, Service};
 
 /// The last release of the API that these routes follow.

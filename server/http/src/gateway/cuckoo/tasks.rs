@@ -13,17 +13,13 @@ use vivarium_store::Store;
 use vivarium_store::request::{Kept, Priority};
 use vivarium_store::summary::{Status, Summary};
 
-use super::report::{
-    category, time, {self},
-};
+use super::report::{self, category, time};
 use crate::serving::App;
 use crate::serving::access::Caller;
 use crate::serving::archive::attachment;
 use crate::serving::error::{Problem, Reply};
 use crate::serving::form::Form;
-use crate::serving::upload::{
-    Upload, {self},
-};
+use crate::serving::upload::{self, Upload};
 
 /// Only this many of the newest tasks can be listed. Vivarium's own search goes further back.
 const MAX_LISTED: u32 = 1000;

@@ -7,9 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use axum::http::StatusCode;
 use tokio::fs::File;
-use tokio::io::{
-    AsyncWrite, AsyncWriteExt, BufReader, BufWriter, {self},
-};
+use tokio::io::{self, AsyncWrite, AsyncWriteExt, BufReader, BufWriter};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::time::timeout;

@@ -1,9 +1,7 @@
 //! Formats bytes as a hex dump, or extracts their printable strings.
 
 use serde_json::{Value, json};
-use vivarium_analyzers::printable::{
-    Run, {self},
-};
+use vivarium_analyzers::printable::{self, Run};
 
 pub const BYTES_PER_ROW: usize = 16;
 const MAX_STRING_CHARACTERS: usize = 2000;

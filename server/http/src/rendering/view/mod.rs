@@ -8,9 +8,7 @@ mod remedies;
 
 use serde_json::{Value, json};
 use vivarium_engine::defang::defang;
-use vivarium_engine::outline::{
-    is_change, {self},
-};
+use vivarium_engine::outline::{self, is_change};
 use vivarium_model::evidence::{CAPTURE, item_path, run_path};
 use vivarium_model::policy::Options;
 use vivarium_model::report::{HttpExchange, Indicator, IndicatorKind, Item, Network, Report};

@@ -1,0 +1,28 @@
+"""Programs for other CPUs."""
+
+from common import tool
+from for_server import DECOY
+
+CPUS = {"i686-linux-gnu": "debian", **dict.fromkeys([
+    "arm-linux-gnueabi", "aarch64-linux-gnu", "mips-linux-gnu", "mipsel-linux-gnu", "powerpc-linux-gnu",
+    "m68k-linux-gnu", "sparc64-linux-gnu", "riscv64-linux-gnu"], "server")}
+
+
+def sh4(path, out):
+    command = ["sh4-linux-gnu-gcc", "-static", "-nostdlib", f'-DPATH="{path}"', "in.c", "-o", "out.elf"]
+    return tool(command, {"in.c": out.source("sh4.c")})
+
+
+def build(out):
+    for triplet, template in CPUS.items():
+        static, dynamic = (tool([f"{triplet}-gcc", "-s", "in.c", "-o", "out.elf", *options],
+                                {"in.c": out.source("portable.c")})
+                           for options in (["-static"], []))
+        out.clean(f"{triplet}.dynamic", dynamic, options=["--arg", "hello"],
+                  run={"template": template, "stdout": "hello\n"})
+        out.found(f"{triplet}.static", static, "decoy-read", options=["--arg", "look"], gaps=[], never=["qemu"],
+                  run={"stdout": "look\ndone\n"}, urls=["203.0.113.7", "/tmp/note"],
+                  says=[f'"image":"/home/alex/Downloads/{triplet}.static"', '"command_line":"again done"'])
+    run = {"template": "server", "stdout": "hello\n"}
+    out.clean("plain.sh4", sh4("/etc/issue", out), run=run, says=["/etc/issue"], runs=1)
+    out.found("prying.sh4", sh4(DECOY, out), "decoy-read", run=run, gaps=[], runs=1)
