@@ -136,6 +136,20 @@ impl Indicators {
         (source >= Source::ProcessMemory && (is_command || found.text.parse().is_ok_and(is_on_lan)))
             || has(found.text)
             || undamaged.is_some_and(has)
+            || (source >= Source::ProcessMemory
+                && found.kind == IndicatorKind::Domain
+                && self.is_guest_tail(found.text))
+    }
+
+    /// Whether this is the end of one of the guest's names, after a stray byte or two that overwrote a longer start.
+    /// A lookalike of that name is as long as the name, and so does not count.
+    fn is_guest_tail(&self, domain: &str) -> bool {
+        tails(domain).any(|(stray, tail)| {
+            memmem::find_iter(&self.guest_strings, tail).any(|at| {
+                let lost = self.guest_strings[..at].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric());
+                lost.count() > stray
+            })
+        })
     }
 
     pub fn finish(mut self) -> (Vec<Indicator>, u64) {
@@ -148,11 +162,9 @@ impl Indicators {
             };
             // This is the end of a longer domain, preceded by a byte or two of whatever overwrote its start.
             let is_tail = |other: &String| {
-                let mut tails =
-                    (1..=2).filter_map(|stray| text.get(stray..)).filter(|tail| tail.find('.') >= Some(MIN_TAIL_BYTES));
                 *kind == IndicatorKind::Domain
                     && other.len() > text.len() + 2
-                    && tails.any(|tail| other.ends_with(tail))
+                    && tails(text).any(|(_, tail)| other.ends_with(tail))
             };
             let is_damaged = certain.iter().any(|(other_kind, other)| {
                 other_kind == kind && (is_within(other) || runs_on(other) || is_tail(other))
@@ -184,6 +196,12 @@ pub fn add_samples<'a>(all: &mut Vec<Indicator>, hashes: impl Iterator<Item = &'
     let (kept, omitted) = listed(known);
     *all = kept;
     omitted
+}
+
+/// Returns what is left of a name if its first one or two bytes are stray, each with that number.
+fn tails(name: &str) -> impl Iterator<Item = (usize, &str)> {
+    let tails = (1..=2).filter_map(|stray| Some((stray, name.get(stray..)?)));
+    tails.filter(|(_, tail)| tail.find('.') >= Some(MIN_TAIL_BYTES))
 }
 
 fn listed(known: Known) -> (Vec<Indicator>, u64) {
@@ -263,6 +281,14 @@ mod tests {
         indicators.add(IndicatorKind::Domain, "cdn.updates.example", Source::Network);
         indicators.scan(b"\0xtes.example\0cdx.updates.example\0", Source::ProcessMemory);
         assert_eq!(values(indicators), ["cdn.updates.example", "cdx.updates.example"]);
+    }
+
+    #[test]
+    fn the_overwritten_tail_of_a_guests_name_is_no_name_but_a_lookalike_is() {
+        let mut indicators = Indicators::default();
+        indicators.ignore(b"www.vendor.example\nopenssh.example");
+        indicators.scan(b"\0tdor.example\x001ssh.example\0wendor.example\0v3ndor.example\0", Source::GuestMemory);
+        assert_eq!(values(indicators), ["v3ndor.example", "wendor.example"]);
     }
 
     #[test]

@@ -11,6 +11,7 @@ make_emulator() {
     mkdir -p "$hosts"
     as_root_of_namespace rm -rf "$hosts/emulator.new"
     bootstrap trixie "$hosts/emulator.new" --variant=extract --include=qemu-system-x86
+    /usr/bin/python3 "${checkout:?}/packaging/tests/patch_emulator.py" "$hosts/emulator.new/usr/bin/qemu-system-x86_64"
     mv "$hosts/emulator.new" "$hosts/emulator"
 }
 
@@ -43,15 +44,17 @@ UNIT
     echo "$packages" > "$folder/packages"
 }
 
+# Becomes the host, so run it in the background.
 # The host has no network card, sees JOB as /job and DISK as /dev/vdb, and forgets what it writes to its own disk.
-# usage: boot_host HOST PROCESSORS JOB DISK
+# Its clock counts instructions. On the real clock it would be so slow that its guests spent all their time on timers.
+# usage: boot_host HOST JOB DISK
 boot_host() {
     local folder=$hosts/$1 root=$hosts/emulator
-    bwrap --die-with-parent --ro-bind "$root/usr" /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --dev /dev --ro-bind /proc /proc \
-        --ro-bind "$folder" /host --bind "$3" /job --bind "$4" /disk --bind "$hosts" /var/tmp --setenv TMPDIR /var/tmp \
-        /usr/bin/qemu-system-x86_64 -accel tcg -cpu EPYC,+svm,+npt,-smap,check=off -smp "$2" -m 8192 \
+    exec bwrap --die-with-parent --ro-bind "$root/usr" /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --dev /dev --ro-bind /proc /proc \
+        --ro-bind "$folder" /host --bind "$2" /job --bind "$3" /disk --bind "$hosts" /var/tmp --setenv TMPDIR /var/tmp \
+        /usr/bin/qemu-system-x86_64 -accel tcg -icount shift=0 -cpu EPYC,+svm,+npt,-smap,check=off -smp 2 -m 8192 \
         -nic none -display none -no-reboot -serial file:/job/console -kernel /host/kernel -initrd /host/initrd \
-        -append 'root=/dev/vda rw console=ttyS0 quiet mitigations=off modules_load=9pnet_virtio,kvm_amd systemd.default_standard_output=journal+console' \
+        -append 'root=/dev/vda rw console=ttyS0 quiet mitigations=off kvm.halt_poll_ns=0 modules_load=9pnet_virtio,kvm_amd systemd.default_standard_output=journal+console' \
         -drive file=/host/disk,format=raw,if=virtio,snapshot=on -drive file=/disk,format=raw,if=virtio,cache=unsafe \
         -virtfs local,path=/job,mount_tag=job,security_model=none
 }

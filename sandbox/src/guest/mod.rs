@@ -126,8 +126,9 @@ impl Guests<'_> {
         let bake = |folder: &Path| snapshot::bake(self, recipe, &hardware, &root.path, folder, progress);
         let get = || cache.get(&snapshot_kind(persona, hardware.accelerator), &key, age, progress, bake);
         // A boot hangs once in a while, so it gets a second try.
-        let snapshot = get().or_else(|_| {
-            progress("the boot failed, and is tried once more");
+        let snapshot = get().or_else(|error| {
+            let cause = format!("{error:#}");
+            progress(&format!("the boot is tried once more, because {}", cause.lines().next().unwrap_or_default()));
             get()
         });
         let snapshot = snapshot.map_err(|error| match hardware.accelerator {

@@ -91,6 +91,8 @@ pub fn spawn(plan: &Plan, isolation: Isolation, socket: UnixStream, cgroups: &Cg
             if geteuid().is_root() {
                 leave_root(&staged, &groups)?;
             }
+            // bwrap refuses to start with capabilities, which a container or a unit may have passed down.
+            libc::prctl(libc::PR_CAP_AMBIENT, libc::PR_CAP_AMBIENT_CLEAR_ALL, 0_u64, 0_u64, 0_u64);
             // Keep descriptors that this process inherited without close-on-exec out of the jail.
             libc::syscall(libc::SYS_close_range, 3, RawFd::MAX, libc::CLOSE_RANGE_CLOEXEC);
             inherited.iter().try_for_each(|raw| Errno::result(libc::fcntl(*raw, libc::F_SETFD, 0)).map(drop))?;

@@ -16,12 +16,14 @@ use super::domain::NAME;
 const STATE: &str = "/tmp/libvirt";
 const CAPABILITIES: &str = "/tmp/libvirt/cache/qemu/capabilities";
 /// The jail confines QEMU, so libvirt is asked only for QEMU's own seccomp filter.
+/// By default libvirt 11 raises the limit on core files, which a jail may not do.
 const SETTINGS: &str = r#"
 stdio_handler = "file"
 security_driver = "none"
 namespaces = []
 cgroup_controllers = []
 seccomp_sandbox = 1
+max_core = 0
 "#;
 
 /// Whether the machine has been reset. One static is enough, because a jail holds one machine.

@@ -199,7 +199,7 @@ impl User {
         }
         if !std::mem::replace(&mut self.is_present, true) {
             self.note_desktop()?;
-            return Ok(Some((InterventionKind::Input, "the user began to use mouse and keyboard")));
+            return Ok(Some((InterventionKind::Input, "the simulated user began to use mouse and keyboard")));
         }
         if Instant::now() < self.next_step {
             return Ok(None);

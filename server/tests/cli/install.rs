@@ -43,3 +43,15 @@ fn what_a_host_lacks_is_named_with_its_remedy() {
         assert_refused(command.current_dir(&home).env("VIVARIUM_HOME", home.path()), remedy);
     }
 }
+
+/// Podman passes on the capabilities that a container is given, and so does a unit with `AmbientCapabilities=`.
+#[test]
+fn capabilities_that_the_program_inherits_do_not_stop_its_jails() {
+    let home = home_with("");
+    fs::write(home.path().join("a.txt"), "hello").unwrap();
+    let script =
+        r#"exec setpriv --inh-caps=-all,+net_bind_service --ambient-caps=-all,+net_bind_service "$0" analyze a.txt"#;
+    let mut command = Command::new("unshare");
+    command.args(["--map-user=1000", "--map-group=1000", "--keep-caps", "sh", "-c", script, PROGRAM]);
+    assert!(succeed(command.current_dir(&home).env("VIVARIUM_HOME", home.path())).contains("CLEAN"));
+}

@@ -58,7 +58,7 @@ impl Rig {
         let mut report = pipeline::unanalysed(&job.request.sample, &anyhow::anyhow!("unused"));
         report.gaps.clear();
         report.rule_set = self.installation.rules.current().unwrap().name;
-        (report.verdict, report.items[0].verdict) = (verdict, verdict);
+        (report.verdict, report.items[0].verdict, report.items[0].own_verdict) = (verdict, verdict, Some(verdict));
         report
     }
 

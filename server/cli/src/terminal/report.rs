@@ -132,7 +132,7 @@ fn summary(run: &Run) -> String {
 
 fn findings(page: &mut Page, report: &Report) {
     if !report.findings.is_empty() {
-        page.heading("Findings");
+        page.heading("Findings, and what each adds to the score");
     }
     for finding in &report.findings {
         let style = match finding.severity {

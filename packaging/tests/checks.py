@@ -1,0 +1,211 @@
+"""Runs as root on a nested host. Installs the package, and checks it as its own user under its own unit.
+
+/job holds the package, and /dev/vdb is a home with the root disk of the guest `debian`. Prints a line for each check.
+"""
+
+import hashlib
+import json
+import signal
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).parent
+HOME = "/var/lib/vivarium"
+SERVICE = "http://127.0.0.1:8080"
+SELFTEST = "vivarium-selftest.service"
+# The selftest gives its probes' jails these limits. The kernel's limit on memory is a quarter above the jail's own.
+PROBE_TASKS, PROBE_MIB = 16, 160
+
+
+def run(command: str, status: int = 0) -> str:
+    done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == status, f"`{command}` ended with {done.returncode}: {done.stdout[-4000:]}"
+    return done.stdout.strip()
+
+
+@cache
+def token() -> str:
+    return run("vivarium-admin token create gateway --role analyst")
+
+
+def ask(path: str, form: bytes | None = None) -> Any:
+    headers = {"Authorization": f"Bearer {token()}", "Content-Type": "multipart/form-data; boundary=boundary"}
+    with urllib.request.urlopen(urllib.request.Request(f"{SERVICE}/api/v1/{path}", form, headers)) as answer:
+        return json.load(answer)
+
+
+@cache
+def analyse(sample: str, options: str = "") -> Any:
+    """Submits one of the samples through the API, and returns its last run. That must be under KVM, with no gap."""
+    head = f'--boundary\r\nContent-Disposition: form-data; name="file"; filename="{sample}"\r\n\r\n'
+    form = head.encode() + (HERE / "samples" / sample).read_bytes() + b"\r\n--boundary--\r\n"
+    summary = ask(f"analyses?{options}", form)
+    while summary["status"] != "done":
+        summary = ask(f"analyses/{summary['id']}?wait=60")
+    report = ask(f"analyses/{summary['id']}/report")
+    assert report["runs"] and not report["gaps"], report["gaps"]
+    assert report["runs"][-1]["accelerator"] == "kvm", report["runs"][-1]["accelerator"]
+    return report["runs"][-1] | {"verdict": report["verdict"], "indicators": report["indicators"]}
+
+
+def having(entries: list[Any], field: str, value: str) -> Any:
+    found = [entry for entry in entries if entry[field] == value]
+    assert found, f"no {field} is {value} in {entries}"
+    return found[0]
+
+
+def install() -> str:
+    """the package installs, with its home on a noexec file system"""
+    run(f"dpkg --install /job/*.deb && mount -o noexec /dev/vdb {HOME} && chown -R vivarium: {HOME}")
+    return run("echo Linux $(uname -r), $(dpkg-query -Wf '${Package} ${Version}, ' qemu-system-x86 libvirt0)")[:-1]
+
+
+def broken_kvm() -> str:
+    """without its KVM module, the service stops and names the remedy"""
+    run("modprobe --remove kvm_amd")
+    try:
+        said = run("timeout 120 vivarium-admin serve", 2)
+    finally:
+        run("modprobe kvm_amd && udevadm settle")
+    assert "modprobe kvm_amd" in said, said
+    return "modprobe kvm_amd"
+
+
+def bake() -> str:
+    """the service starts under systemd, and bakes a persona"""
+    run("systemctl enable --now vivarium")
+    while True:
+        assert (state := run("systemctl show --value --property NRestarts vivarium")) == "0", f"{state} restarts"
+        log = run("journalctl --unit vivarium --output cat")
+        assert "no snapshot could be made" not in log, log
+        try:
+            with urllib.request.urlopen(f"{SERVICE}/healthz") as answer:
+                if json.load(answer)["status"] == "ok":
+                    break
+        except urllib.error.URLError:
+            pass
+        time.sleep(3)
+    assert [worker["accelerator"] for worker in ask("status")["workers"]] == ["kvm"]
+    [baked] = [line for line in run("vivarium-admin guest personas").splitlines() if " ago " in line]
+    return baked.split()[0]
+
+
+def restore() -> str:
+    """a sample sent to the API runs in a restored guest"""
+    found = analyse("busy.py")
+    assert (found["stdout"], found["verdict"]) == ("done\n", "malicious"), (found["stdout"], found["verdict"])
+    return f'{found["verdict"]}, "accelerator": "{found["accelerator"]}"'
+
+
+def events() -> str:
+    """its processes, files and requests are seen"""
+    found = analyse("busy.py")
+    curl = having(found["processes"], "image", "/usr/bin/curl")
+    assert having(found["network"]["http"], "url", "https://collect.example/")["pid"] == curl["pid"]
+    assert "read" in having(found["files"], "path", "/home/alex/.aws/credentials")["actions"]
+    return f"{len(found['processes'])} processes, {len(found['files'])} files, curl's request over TLS"
+
+
+def dumps() -> str:
+    """its deleted file and its memory are kept"""
+    found = analyse("busy.py")
+    assert having(found["dropped"], "path", "/tmp/deleted")["sha256"] == hashlib.sha256(b"short-lived").hexdigest()
+    assert "process_memory" in having(found["indicators"], "value", "http://hidden.test/x")["sources"]
+    kinds = ("executable", "changed_pages")
+    return ", ".join(f"{kind} {having(found['memory'], 'kind', kind)['size']} B" for kind in kinds)
+
+
+def hour() -> str:
+    """an hour's sleep is skipped"""
+    found = analyse("hour.sh")
+    assert 3600 <= int(found["stdout"]) < 3700 and found["seconds"] < 60, (found["stdout"], found["seconds"])
+    return f"the guest's clock moved {int(found['stdout'])} s"
+
+
+def persona() -> str:
+    """root sees no hypervisor, virtualisation extensions or performance counters"""
+    found = analyse("probe.sh", "as=root")
+    *signs, cpu = found["stdout"].splitlines()
+    assert signs == ["none"] and "AMD" in cpu, found["stdout"]
+    return f"{found['persona']}, {cpu}"
+
+
+def reboot() -> str:
+    """a job that waits for a reboot runs after one"""
+    found = analyse("reboot.sh", "as=root&max_seconds=240")
+    request = having(found["network"]["http"], "url", "http://rebooted.test/")
+    return f"process {request['pid']} made its request"
+
+
+@cache
+def run_selftest() -> tuple[str, Path | None]:
+    """Runs it under a copy of the service's unit. Returns its output and the control group of one of its jails.
+
+    A process of ours joins that group, so that the group outlives the jail.
+    """
+    unit = Path("/lib/systemd/system/vivarium.service").read_text().replace("vivarium serve", "vivarium selftest")
+    settings = "[Service]\nType=oneshot\nRemainAfterExit=yes\nRestart=no\nSuccessExitStatus=1\n"
+    Path("/run/systemd/system", SELFTEST).write_text(f"{unit}{settings}StandardOutput=file:/run/selftest\n")
+    run("systemctl stop vivarium && systemctl daemon-reload")
+    selftest, keeper = subprocess.Popen(["systemctl", "start", SELFTEST]), subprocess.Popen(["sleep", "infinity"])
+    kept = None
+    while not kept and selftest.poll() is None:
+        time.sleep(0.05)
+        for group in Path("/sys/fs/cgroup/system.slice", SELFTEST).glob("vivarium-*"):
+            try:
+                if (group / "pids.max").read_text() == f"{PROBE_TASKS}\n":
+                    (group / "cgroup.procs").write_text(str(keeper.pid))
+                    kept = group
+            except OSError:
+                continue  # The jail has just ended.
+    selftest.wait()
+    return Path("/run/selftest").read_text(), kept
+
+
+def selftest() -> str:
+    """the selftest passes under the unit"""
+    said = run_selftest()[0]
+    assert "FAILED" not in said and "checks hold" in said and "accelerator kvm" in said, said
+    assert "missing: nothing" in said, said
+    return f"{said.splitlines()[-1]}, accelerator kvm, no layer missing"
+
+
+def cgroups() -> str:
+    """the kernel holds a jail's control group to its limits"""
+    group = run_selftest()[1]
+    assert group, "no jail had a control group"
+
+    def within(code: str, status: int) -> str:
+        return run(f"echo $$ > {group}/cgroup.procs; exec python3 -c '{code}'", status)
+
+    within(f"bytearray([1]) * ({PROBE_MIB // 2} << 20)", 0)
+    within(f"bytearray([1]) * ({PROBE_MIB + 10} << 20)", -signal.SIGKILL)
+    threads = f"import _thread, time\nfor _ in range({PROBE_TASKS}): _thread.start_new_thread(time.sleep, (60,))"
+    assert "can't start new thread" in within(threads, 1)
+    share = float(within("import time\nstart = time.time()\nwhile time.process_time() < 1: pass\n"
+                         "print(time.process_time() / (time.time() - start))", 0))
+    assert share < 0.7, f"a busy loop got {share:.0%} of a core"
+    return f"killed past {PROBE_MIB} MiB, no more than {PROBE_TASKS} tasks, {share:.0%} of a core"
+
+
+def passes(check: Callable[[], str]) -> bool:
+    try:
+        mark, seen = "ok", check()
+    except Exception as error:
+        mark, seen = "FAILED", f"{type(error).__name__}: {error}"
+    print(f"{mark:6} {sys.argv[1]}: {check.__doc__} ({seen})", flush=True)
+    return mark == "ok"
+
+
+if __name__ == "__main__":
+    if all(map(passes, [install, broken_kvm, bake])):
+        for each in [restore, events, dumps, hour, persona, reboot, selftest, cgroups]:
+            passes(each)
+    Path("/job/finished").touch()

@@ -1,0 +1,4 @@
+#!/bin/sh
+start=$(date +%s)
+sleep 3600
+echo $(($(date +%s) - start))
