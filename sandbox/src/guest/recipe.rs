@@ -67,7 +67,8 @@ pub struct Root {
 #[serde(deny_unknown_fields)]
 struct Extension {
     description: String,
-    guest: GuestKind,
+    /// Unset, it is the base's.
+    guest: Option<GuestKind>,
     base: String,
     memory_mib: u32,
     packages: Vec<String>,
@@ -125,6 +126,7 @@ impl Recipe {
         } = extension;
         let mut recipe = Self::named(&base)?;
         ensure!(recipe.late_script.is_none() && recipe.files.is_empty(), "its base {base} extends another");
+        recipe.guest = guest.unwrap_or(recipe.guest);
         recipe.machine.memory_mib = memory_mib;
         recipe.root.packages.extend(packages);
         recipe.root.architectures.extend(architectures);
@@ -137,7 +139,7 @@ impl Recipe {
                 Some((format!("files/{}", file.path().file_name()?.display()), file.contents_utf8()?.into()))
             })
             .collect();
-        Ok(Self { name, description, guest, late_script, files, profile, needs_screen, ..recipe })
+        Ok(Self { name, description, late_script, files, profile, needs_screen, ..recipe })
     }
 }
 

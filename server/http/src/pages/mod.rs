@@ -19,17 +19,17 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 
 use crate::api::{downloads, results};
-use crate::rendering::templates;
+use crate::rendering::{templates, view};
 use crate::serving::{Service, error};
 
 pub fn router(service: &Arc<Service>) -> Router {
     let analysis = Router::new()
         .route("/", get(report::summary))
         .route("/progress", get(submit::progress))
-        .route("/items", get(report::items))
-        .route("/processes", get(report::processes))
-        .route("/network", get(report::network))
-        .route("/files", get(report::files))
+        .route("/items", report::tab("items", view::items))
+        .route("/processes", report::tab("processes", view::processes::of))
+        .route("/network", report::tab("network", view::network))
+        .route("/files", report::tab("files", view::files))
         .route("/indicators", get(report::indicators))
         .route("/events", get(inspect::events))
         .route("/findings/{index}", get(inspect::finding))

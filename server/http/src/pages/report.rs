@@ -1,8 +1,11 @@
 //! Serves an analysis's page and its tabs. The summary tab is built from the report's brief, so its cost does not grow
 //! with the size of the run.
 
+use std::sync::Arc;
+
 use axum::Extension;
 use axum::extract::{Path, Query, State};
+use axum::routing::{MethodRouter, get};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vivarium_engine::exports::FORMATS;
@@ -18,9 +21,9 @@ use super::session::{Page, Visitor};
 use super::submit;
 use crate::rendering::ticket::{self, Format};
 use crate::rendering::view::{self, Window};
-use crate::serving::App;
 use crate::serving::access::Caller;
 use crate::serving::error::Reply;
+use crate::serving::{App, Service};
 
 const OTHER_RUNS: usize = 8;
 const MAX_SHARING: i64 = 100;
@@ -116,48 +119,14 @@ async fn whole(service: &App, user: &Actor, id: i64, paging: &Paging) -> Reply<(
     Ok((frame, report, Window::page(paging.page)))
 }
 
-pub async fn items(
-    service: App,
-    Extension(visit): Visitor,
-    user: Caller,
-    Path(id): Path<i64>,
-    paging: Query<Paging>,
-) -> Page {
-    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
-    visit.show("report/items.html", frame.with(json!({ "items": view::items(&report, window) })))
-}
-
-pub async fn processes(
-    service: App,
-    Extension(visit): Visitor,
-    user: Caller,
-    Path(id): Path<i64>,
-    paging: Query<Paging>,
-) -> Page {
-    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
-    visit.show("report/processes.html", frame.with(json!({ "processes": view::processes::of(&report, window) })))
-}
-
-pub async fn network(
-    service: App,
-    Extension(visit): Visitor,
-    user: Caller,
-    Path(id): Path<i64>,
-    paging: Query<Paging>,
-) -> Page {
-    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
-    visit.show("report/network.html", frame.with(json!({ "network": view::network(&report, window) })))
-}
-
-pub async fn files(
-    service: App,
-    Extension(visit): Visitor,
-    user: Caller,
-    Path(id): Path<i64>,
-    paging: Query<Paging>,
-) -> Page {
-    let (frame, report, window) = whole(&service, &user, id, &paging).await?;
-    visit.show("report/files.html", frame.with(json!({ "files": view::files(&report, window) })))
+/// Serves a tab that shows one view of the report. The template and its variable both have this name.
+pub fn tab(name: &'static str, view: fn(&Report, Window) -> Value) -> MethodRouter<Arc<Service>> {
+    get(
+        move |service: App, Extension(visit): Visitor, user: Caller, Path(id): Path<i64>, paging: Query<Paging>| async move {
+            let (frame, report, window) = whole(&service, &user, id, &paging).await?;
+            visit.show(&format!("report/{name}.html"), frame.with(json!({ name: view(&report, window) })))
+        },
+    )
 }
 
 pub async fn indicators(
