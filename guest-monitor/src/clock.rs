@@ -22,6 +22,11 @@ const PERIOD_FEMTOSECONDS: usize = 1;
 const CONFIGURATION: usize = 4;
 const COUNTER: usize = 60;
 const RUNNING: u32 = 1;
+/// Each CPU finds its own local APIC here. A guest that sees no hypervisor never switches it to x2APIC mode.
+const APIC_ADDRESS: i64 = 0xfee0_0000;
+/// The offset of the APIC's task priority register, in 32-bit words, and the priority that masks every interrupt.
+const TASK_PRIORITY: usize = 32;
+const HIGHEST_PRIORITY: u32 = 0xf0;
 /// The largest single step. The kernel reads 32 bits of the counter, and takes a jump of over half their range (21
 /// seconds) for a step backwards.
 const STEP: Duration = Duration::from_secs(19);
@@ -38,7 +43,9 @@ const STEPS_PER_IDLE_CHECK: u32 = 4;
 const RTC_SET_TIME: libc::c_ulong = 0x4024_700a;
 
 pub struct Clock {
-    registers: NonNull<u32>,
+    hpet: NonNull<u32>,
+    /// Only a kernel that was booted for skipping time lets it be mapped.
+    apic: Option<NonNull<u32>>,
     skipped: Duration,
     load: File,
     disk_requests: File,
@@ -53,11 +60,12 @@ impl Clock {
         let memory = File::options().read(true).write(true).custom_flags(libc::O_SYNC).open("/dev/mem")?;
         let (size, access) = (NonZero::new(4096).context("no size")?, ProtFlags::PROT_READ | ProtFlags::PROT_WRITE);
         // SAFETY: a new mapping, of device registers that nothing else in this process refers to.
-        let registers = unsafe { mmap(None, size, access, MapFlags::MAP_SHARED, memory, HPET_ADDRESS) }?.cast();
+        let map = |address| unsafe { mmap(None, size, access, MapFlags::MAP_SHARED, &memory, address) };
+        let (hpet, apic) = (map(HPET_ADDRESS)?.cast(), map(APIC_ADDRESS).ok().map(NonNull::cast));
         // A jump must not fail a request that the disk is working on.
         fs::write("/sys/block/sda/device/timeout", "8000000")?;
         let (load, disk_requests) = (File::open("/proc/loadavg")?, File::open("/sys/block/sda/inflight")?);
-        Ok(Self { registers, skipped: Duration::ZERO, load, disk_requests })
+        Ok(Self { hpet, apic, skipped: Duration::ZERO, load, disk_requests })
     }
 
     /// Returns real elapsed time: the monotonic clock minus all that was skipped.
@@ -86,6 +94,7 @@ impl Clock {
     }
 
     fn step_through(&mut self, wanted: Duration, slice: Duration, idle_tail: Duration) -> Result<Option<Duration>> {
+        let Some(apic) = self.apic else { return Ok(None) };
         let (started, mut done) = (self.real(), Duration::ZERO);
         for number in 1.. {
             let gives_way = || wanted - done < idle_tail && number % STEPS_PER_IDLE_CHECK == 0 && !self.guest_is_idle();
@@ -93,7 +102,7 @@ impl Clock {
                 break;
             }
             let (step, before) = ((wanted - done).min(STEP), monotonic());
-            self.advance(step)?;
+            self.advance(apic, step)?;
             if monotonic() + Duration::from_micros(1) < before + step {
                 return Ok((!done.is_zero()).then_some(done));
             }
@@ -121,18 +130,24 @@ impl Clock {
         Ok(())
     }
 
-    fn advance(&mut self, step: Duration) -> Result<()> {
+    fn advance(&mut self, apic: NonNull<u32>, step: Duration) -> Result<()> {
         // SAFETY: every register named above lies in the mapped page.
-        let read = |register| unsafe { self.registers.add(register).read_volatile() };
+        let read = |register| unsafe { self.hpet.add(register).read_volatile() };
         // SAFETY: as for reading.
-        let write = |register, value| unsafe { self.registers.add(register).write_volatile(value) };
+        let write = |register, value| unsafe { self.hpet.add(register).write_volatile(value) };
         let ticks = (step.as_nanos() * 1_000_000 / u128::from(read(PERIOD_FEMTOSECONDS).max(1))) as u64;
+        // SAFETY: this register lies in the APIC's mapped page.
+        let set_priority = |priority| unsafe { apic.add(TASK_PRIORITY).write_volatile(priority) };
         let configuration = read(CONFIGURATION);
+        // The counter can be set only while it is halted. A timer that was due a few microseconds later would then stay
+        // so for ever, and interrupt this CPU too often for it to start the counter again. So interrupts must wait.
+        set_priority(HIGHEST_PRIORITY);
         write(CONFIGURATION, configuration & !RUNNING);
         let counter = (u64::from(read(COUNTER + 1)) << 32 | u64::from(read(COUNTER))).wrapping_add(ticks);
         write(COUNTER, counter as u32);
         write(COUNTER + 1, (counter >> 32) as u32);
         write(CONFIGURATION, configuration);
+        set_priority(0);
 
         // Setting the tick length, even to its current value, makes the kernel apply the step now and not at its next
         // tick.

@@ -37,7 +37,8 @@ const KERNEL_ARGUMENTS: &str = "root=/dev/sda1 rw quiet console=tty0 console=tty
     nowatchdog no_timer_check no5lvl";
 /// The monitor skips time by advancing the HPET, so that is the clock source, and a jump must not count as a stall. The
 /// scheduler keeps using the time stamp counter, unchecked, so that no task is charged for skipped time.
-const CLOCK_ARGUMENTS: &str = "clocksource=hpet tsc=reliable rcupdate.rcu_cpu_stall_suppress=1";
+/// `iomem=relaxed` lets the monitor reach the APIC, to mask interrupts during a jump.
+const CLOCK_ARGUMENTS: &str = "clocksource=hpet tsc=reliable rcupdate.rcu_cpu_stall_suppress=1 iomem=relaxed";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hardware {
