@@ -99,14 +99,14 @@ def bake() -> str:
 
 def restore() -> str:
     """a sample sent to the API runs in a restored guest"""
-    found = analyse("busy.py")
+    found = analyse("thief.py")
     assert (found["stdout"], found["verdict"]) == ("done\n", "malicious"), (found["stdout"], found["verdict"])
     return f'{found["verdict"]}, "accelerator": "{found["accelerator"]}"'
 
 
 def events() -> str:
     """its processes, files and requests are seen"""
-    found = analyse("busy.py")
+    found = analyse("thief.py")
     curl = having(found["processes"], "image", "/usr/bin/curl")
     assert having(found["network"]["http"], "url", "https://collect.example/")["pid"] == curl["pid"]
     assert "read" in having(found["files"], "path", "/home/alex/.aws/credentials")["actions"]
@@ -115,7 +115,7 @@ def events() -> str:
 
 def dumps() -> str:
     """its deleted file and its memory are kept"""
-    found = analyse("busy.py")
+    found = analyse("thief.py")
     assert having(found["dropped"], "path", "/tmp/deleted")["sha256"] == hashlib.sha256(b"short-lived").hexdigest()
     assert "process_memory" in having(found["indicators"], "value", "http://hidden.test/x")["sources"]
     kinds = ("executable", "changed_pages")

@@ -102,4 +102,5 @@ class Upgrade(unittest.TestCase):
         self.assertEqual(client.report(queued["later.sh"])["runs"][0]["stdout"], "42\n")
         id = client.submit("new.txt", b"OUR OWN MARKER, and http://known-bad.example/")
         client.finished(id)
-        self.assertLessEqual({"ours/marker", "known-bad-host-named"}, {it["rule"] for it in client.report(id)["findings"]})
+        fired = {finding["rule"] for finding in client.report(id)["findings"]}
+        self.assertLessEqual({"ours/marker", "known-bad-host-named"}, fired)
