@@ -22,6 +22,8 @@ SERVICE = "http://127.0.0.1:8080"
 SELFTEST = "vivarium-selftest.service"
 # The selftest gives its probes' jails these limits. The kernel's limit on memory is a quarter above the jail's own.
 PROBE_TASKS, PROBE_MIB = 16, 160
+# How often the service tries a sample before it blames the sample.
+TRIES = 3
 
 
 def run(command: str, status: int = 0) -> str:
@@ -41,16 +43,24 @@ def ask(path: str, form: bytes | None = None) -> Any:
         return json.load(answer)
 
 
-@cache
-def analyse(sample: str, options: str = "") -> Any:
-    """Submits one of the samples through the API, and returns its last run. That must be under KVM, with no gap."""
-    head = f'--boundary\r\nContent-Disposition: form-data; name="file"; filename="{sample}"\r\n\r\n'
-    form = head.encode() + (HERE / "samples" / sample).read_bytes() + b"\r\n--boundary--\r\n"
-    summary = ask(f"analyses?{options}", form)
+def submit(sample: Path, options: str = "") -> Any:
+    head = f'--boundary\r\nContent-Disposition: form-data; name="file"; filename="{sample.name}"\r\n\r\n'
+    return ask(f"analyses?{options}", head.encode() + sample.read_bytes() + b"\r\n--boundary--\r\n")
+
+
+def report_of(summary: Any) -> Any:
+    """Waits for the report, which must have no gap."""
     while summary["status"] != "done":
         summary = ask(f"analyses/{summary['id']}?wait=60")
     report = ask(f"analyses/{summary['id']}/report")
-    assert report["runs"] and not report["gaps"], report["gaps"]
+    assert not report["gaps"], report["gaps"]
+    return report
+
+
+@cache
+def analyse(sample: str, options: str = "") -> Any:
+    """Submits one of the samples through the API, and returns its last run, which must be under KVM."""
+    report = report_of(submit(HERE / "samples" / sample, options))
     assert report["runs"][-1]["accelerator"] == "kvm", report["runs"][-1]["accelerator"]
     return report["runs"][-1] | {"verdict": report["verdict"], "indicators": report["indicators"]}
 
@@ -84,7 +94,7 @@ def bake() -> str:
     while True:
         assert (state := run("systemctl show --value --property NRestarts vivarium")) == "0", f"{state} restarts"
         log = run("journalctl --unit vivarium --output cat")
-        assert "no snapshot could be made" not in log, log
+        assert "cannot build the guests" not in log, log
         try:
             with urllib.request.urlopen(f"{SERVICE}/healthz") as answer:
                 if json.load(answer)["status"] == "ok":
@@ -142,6 +152,28 @@ def reboot() -> str:
     found = analyse("reboot.sh", "as=root&max_seconds=240")
     request = having(found["network"]["http"], "url", "http://rebooted.test/")
     return f"process {request['pid']} made its request"
+
+
+def unpacking() -> str:
+    """the host's own 7-Zip, qpdf and Poppler work in the parsers' jail"""
+    run(f"cd /tmp && qpdf --warning-exit-0 --encrypt '' owner 256 -- {HERE}/samples/letter.pdf letter.pdf")
+    run("cd /tmp && $(command -v 7zz || command -v 7z) a letter.7z letter.pdf")
+    report = report_of(submit(Path("/tmp/letter.7z")))
+    having(report["indicators"], "value", "http://letter.test/a")
+    return "a link in the text of an encrypted PDF in a 7z archive"
+
+
+def passing_fault() -> str:
+    """a sample waits in the queue while KVM is unusable, and runs once it is mended"""
+    options = f"seed=7&persona={analyse('thief.py')['persona']}"
+    run("chmod 600 /dev/kvm")
+    try:
+        summary = submit(HERE / "samples/thief.py", options)
+        while run("journalctl --unit vivarium --output cat").count("handed back to the queue") <= TRIES:
+            assert ask(f"analyses/{summary['id']}?wait=3")["status"] != "done", "it did not wait for KVM"
+    finally:
+        run("chmod 660 /dev/kvm")
+    return f'"accelerator": "{having(report_of(summary)["runs"], "accelerator", "kvm")["accelerator"]}"'
 
 
 @cache
@@ -206,6 +238,6 @@ def passes(check: Callable[[], str]) -> bool:
 
 if __name__ == "__main__":
     if all(map(passes, [install, broken_kvm, bake])):
-        for each in [restore, events, dumps, hour, persona, reboot, selftest, cgroups]:
+        for each in [restore, events, dumps, hour, persona, reboot, unpacking, passing_fault, selftest, cgroups]:
             passes(each)
     Path("/job/finished").touch()

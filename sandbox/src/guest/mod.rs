@@ -118,7 +118,10 @@ impl Guests<'_> {
             recipe.name
         );
         let hardware = self.hardware(recipe, machine);
-        self.check_accelerator()?;
+        match hardware.accelerator {
+            Accelerator::Kvm => accelerator::check_access()?,
+            Accelerator::Tcg => self.check_accelerator()?,
+        }
         let root = cache.get(ROOT_KIND, &root_key(recipe), Duration::MAX, progress, |folder| {
             root::build(recipe, self.mirror, folder, progress)
         })?;
@@ -148,7 +151,7 @@ impl Guests<'_> {
     /// Fails if KVM is chosen but unusable. On a host without KVM, it warns once for each home.
     pub fn check_accelerator(&self) -> Result<()> {
         if self.accelerator() == Accelerator::Kvm {
-            return accelerator::check_kvm();
+            return accelerator::check_working();
         }
         if self.wanted_accelerator.is_none() && File::create_new(self.home.folder("guests")?.join(NO_KVM_MARK)).is_ok()
         {

@@ -225,9 +225,12 @@ async fn attempt(store: Arc<Store>, running: Arc<Running>) -> Result<()> {
     if error.is::<NeedsGuest>() {
         return store.release_for_a_guest(&running.job).await;
     }
-    // A full disk or an unreachable object store is not the sample's fault, so the job is requeued without using up a
-    // try.
+    // A full disk, an unreachable object store or a broken KVM is not the sample's fault, so the job is requeued
+    // without using up a try.
     let fitness = async {
+        if !running.job.is_guestless && !running.job.request.options.static_only {
+            store.installation.guests().check_accelerator()?;
+        }
         store.check_space_to_work()?;
         store.check_objects_as_worker().await
     };
