@@ -76,7 +76,7 @@ require_version() {
         fail "$1 $2 or later is needed, and this host has $found. ${remedy:-Debian 12 and 13 and Ubuntu 24.04 have it. On another host, use the container image: see docs/install.md}"
 }
 
-# Better now than after a long build.
+# Refuses an unsupported host before the long first build, and not after it.
 check_versions() {
     [ "$(uname -m)" = x86_64 ] || fail "Vivarium runs on x86-64 only, and this host is $(uname -m)"
     require_version QEMU 7.2 qemu-system-x86_64 --version
@@ -84,6 +84,9 @@ check_versions() {
     require_version bubblewrap 0.8 bwrap --version
     require_version util-linux 2.38 unshare --version
     require_version Linux 5.13 uname -r
+    if grep -qwE 'vmx|svm' /proc/cpuinfo && [[ ! -w /dev/kvm && ! -e $cache/programs ]]; then
+        echo "vivarium: guests will need /dev/kvm, which you cannot open yet; see \"KVM or emulation\" in docs/install.md" >&2
+    fi
 }
 
 # Where AppArmor allows user namespaces only to a program with a profile, gives one to the programs that are built here.
@@ -129,7 +132,7 @@ build() {
 
     take_target_folder
     if [ ! -x "$program" ]; then
-        echo "vivarium: building; the first build takes some minutes" >&2
+        echo "vivarium: building; the first build takes about 15 minutes on two cores" >&2
         (cd "$checkout" && cargo build --release --locked --package vivarium >&2) || fail "the build failed"
         mkdir -p "${program%/*}"
         cp "$CARGO_TARGET_DIR/release/vivarium" "$program.new"
