@@ -12,8 +12,8 @@ pub fn items<'a>(manifest: &Manifest, rules: &'a Rules) -> HashMap<u32, &'a Allo
     let mut allowed = HashMap::new();
     for item in &manifest.items {
         let inherited = item.parent.and_then(|parent| allowed.get(&parent).copied());
-        let allowance = inherited.or(rules.decisions.allowance(Allowable::Hash, item.file.sha256.as_str()));
-        allowed.extend(allowance.map(|allowance| (item.id, allowance)));
+        let allowed_by = inherited.or(rules.decisions.allowlist_entry(Allowable::Hash, item.file.sha256.as_str()));
+        allowed.extend(allowed_by.map(|allowed_by| (item.id, allowed_by)));
     }
     allowed
 }

@@ -63,7 +63,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     notes.omit("indicators", omitted);
     Ok(Report {
         schema: SCHEMA,
-        verdict: items.iter().map(|item| item.verdict).max().unwrap_or(Verdict::Inconclusive),
+        verdict: items.first().map_or(Verdict::Inconclusive, |submission| submission.verdict),
         score: scores.iter().copied().fold(0.0, f64::max),
         families: notes.families.into_iter().collect(),
         rule_set: rules.name.clone(),

@@ -20,7 +20,7 @@ pub fn examine(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes
     // Only the first copy is scanned, so copies outside allowed folders go first. Otherwise an allowed
     // copy would hide them.
     let is_allowed =
-        |written: &&DroppedRecord| notes.rules.decisions.allowance(Allowable::Path, &written.path).is_some();
+        |written: &&DroppedRecord| notes.rules.decisions.allowlist_entry(Allowable::Path, &written.path).is_some();
     let (allowed, others): (Vec<_>, Vec<_>) = record.dropped.iter().partition(is_allowed);
     for written in others.into_iter().chain(allowed) {
         let file = format!("{run}/{DROPPED}/{}", written.sha256);

@@ -73,7 +73,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     };
     let page = (platform == Platform::Browser)
         .then(|| page::finish(std::mem::take(&mut behaviour.visit), launcher, manifest, notes));
-    let windows = std::mem::take(&mut behaviour.windows).finish(notes);
+    let windows = std::mem::take(&mut behaviour.windows).finish(stored.runtime(), notes);
 
     let (file, capture) = part(CAPTURE)?;
     let mut network = match capture {

@@ -59,10 +59,10 @@ fn session(channel: &mut Channel, sensors: &mut Option<Sensors>, clock: &mut Clo
         match channel.receive()? {
             (ToGuest::File { name }, content) => take_file(account, &name, &content)?,
             (ToGuest::Start(launch), _) => break (launch, Beginning::Start),
-            (ToGuest::Resume { launch, memo, elapsed_us, unix_time_us }, _) => {
+            (ToGuest::Resume { launch, persistence, elapsed_us, unix_time_us }, _) => {
                 // The time in the `Wake` message dates from before the boot.
                 crate::clock::set_wall_clock(Duration::from_micros(unix_time_us))?;
-                break (launch, Beginning::Boot(memo, Duration::from_micros(elapsed_us), clock.real()));
+                break (launch, Beginning::Boot(persistence, Duration::from_micros(elapsed_us), clock.real()));
             }
             (other, _) => bail!("unexpected {other:?}"),
         }

@@ -63,10 +63,20 @@ pub struct LauncherSpec {
     pub command: &'static [&'static str],
     /// The accepted file extensions. Windows relies on them, so an item that has none of them is given the first.
     pub extensions: &'static [&'static str],
+    /// Whether it shows the item in a program that never exits, such as a browser.
+    pub is_viewer: bool,
 }
 
 const fn linux(template: &'static str, command: &'static [&'static str]) -> LauncherSpec {
-    LauncherSpec { template, platform: Platform::Linux, runtime: None, account: None, command, extensions: &[] }
+    LauncherSpec {
+        template,
+        platform: Platform::Linux,
+        runtime: None,
+        account: None,
+        command,
+        extensions: &[],
+        is_viewer: false,
+    }
 }
 
 /// Describes a Windows launcher. It always runs as the ordinary user, who is the administrator on Windows.
@@ -76,7 +86,7 @@ const fn windows(extensions: &'static [&'static str], command: &'static [&'stati
 
 /// Describes a viewer, whose program is already running or is started by the guest's driver.
 const fn viewer(platform: Platform, runtime: &'static str, program: &'static [&'static str]) -> LauncherSpec {
-    LauncherSpec { platform, ..linux(VIEWERS, program).under(runtime).only_as(RunAs::User) }
+    LauncherSpec { platform, is_viewer: true, ..linux("desktop", program).under(runtime).only_as(RunAs::User) }
 }
 
 impl LauncherSpec {
@@ -89,7 +99,6 @@ impl LauncherSpec {
     }
 }
 
-const VIEWERS: &str = "desktop";
 const DPKG: &[&str] = &["/usr/bin/dpkg", "--force-depends", "--force-architecture", "--force-confnew", "--install"];
 const PHP: &[&str] = &["/usr/bin/php", "-d", "auto_prepend_file=/usr/share/php/request.php", "-d", "short_open_tag=1"];
 const JAVA: &[&str] = &["/usr/bin/java", "-XX:-UsePerfData", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-jar"];
@@ -138,8 +147,7 @@ impl Launcher {
         self.spec().account
     }
 
-    /// Returns whether the launcher shows the item in a program that never exits, such as a browser.
     pub fn is_viewer(self) -> bool {
-        self.template() == VIEWERS
+        self.spec().is_viewer
     }
 }

@@ -44,7 +44,7 @@ pub enum ToGuest {
     /// Continues a run after a reboot. `elapsed_us` is the time since the sample was started.
     Resume {
         launch: Launch,
-        memo: PersistenceState,
+        persistence: PersistenceState,
         elapsed_us: u64,
         unix_time_us: u64,
     },
@@ -89,7 +89,7 @@ pub struct HomeFile {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PersistenceState {
     /// The persistence files that the sample wrote, which would run it again.
-    pub planted: BTreeSet<String>,
+    pub written_files: BTreeSet<String>,
     /// The jobs, logins and boots that the monitor has already triggered.
     pub followed: BTreeSet<String>,
 }

@@ -43,7 +43,7 @@ pub trait MemberSink {
     /// Starts a member. Returns how many bytes it may have, or None if no more members are accepted.
     fn begin(&mut self, member: Member) -> Option<u64>;
     /// Stores the content of the member just begun, and returns its size. Bytes read before an error are kept.
-    fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64>;
+    fn write_member(&mut self, content: &mut dyn Read) -> io::Result<u64>;
     /// Returns password candidates, the likeliest first. They include `own_words`, those found in the subject so far.
     fn passwords(&mut self, own_words: Vec<String>) -> Vec<String>;
 }
@@ -55,7 +55,7 @@ pub struct Examined {
     pub words: Vec<String>,
 }
 
-/// The error that stops a parser when the outlet accepts no more members. The outlet reports which limit was hit.
+/// The error that stops a parser when the sink accepts no more members. The sink reports which limit was hit.
 #[derive(Debug, thiserror::Error)]
 #[error("no more members are taken")]
 pub struct Full;
@@ -109,7 +109,7 @@ impl<'a> Case<'a> {
         (self.file_type, self.role) = (filetype::unopened(kind, kind), role);
     }
 
-    /// Passes a member to the outlet. Returns false if it was cut off at a size limit.
+    /// Passes a member to the sink. Returns false if it was cut off at a size limit.
     pub fn stream(&mut self, member: Member, content: impl Read) -> Result<bool> {
         let member = Member { name: from_bytes(member.name.as_bytes()), ..member };
         let name = shorten(&member.name, 200);
@@ -117,7 +117,7 @@ impl<'a> Case<'a> {
             self.feature(FeatureKind::EscapingName, &member.name);
         }
         let room = self.sink.begin(member).ok_or(Full)?;
-        match self.sink.pour(&mut content.take(room.saturating_add(1))) {
+        match self.sink.write_member(&mut content.take(room.saturating_add(1))) {
             Ok(size) => {
                 self.member_sizes.insert(size);
                 return Ok(size <= room);

@@ -27,7 +27,7 @@ pub use self::case::{Examined, Member, MemberSink, Subject};
 use self::parsers::Parser;
 pub use self::treatment::viewer_of;
 
-/// Examines one file: passes its members to the outlet, and returns all other findings.
+/// Examines one file: passes its members to the sink, and returns all other findings.
 pub fn examine(subject: Subject, sink: &mut dyn MemberSink) -> Examined {
     examine_as(subject, identify(&subject), sink)
 }

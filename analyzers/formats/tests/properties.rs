@@ -23,7 +23,7 @@ impl MemberSink for Collected {
         Some(1 << 20)
     }
 
-    fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64> {
+    fn write_member(&mut self, content: &mut dyn Read) -> io::Result<u64> {
         io::copy(content, &mut self.0.last_mut().unwrap().1)
     }
 

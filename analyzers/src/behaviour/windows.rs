@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use vivarium_model::event::{Activity, Event, RegistryAction};
+use vivarium_model::guest_kind::Runtime;
 use vivarium_model::report::{ApiCall, GapCode, IndicatorKind, Injection, Installed, Process, RegistryChange, Source};
 use vivarium_model::text::{name_of, shorten};
 
@@ -24,6 +25,8 @@ pub struct Windows {
     pub services: Vec<Installed>,
     pub tasks: Vec<Installed>,
     pub injections: Vec<Injection>,
+    /// The COM classes that the sample looked up in vain.
+    missing_classes: Vec<String>,
     seen: HashSet<String>,
     calls: usize,
 }
@@ -48,10 +51,7 @@ impl Windows {
                     entry.key.split_once("\\Classes\\").filter(|_| entry.action == RegistryAction::Open)
                 {
                     let class = class.1.trim_start_matches("Wow6432Node\\").trim_end_matches("\\CLSID");
-                    notes.gap(
-                        GapCode::Unsupported,
-                        format!("the sample asked for the COM class {}, which Wine lacks", shorten(class, 200)),
-                    );
+                    self.missing_classes.push(shorten(class, 200));
                 }
                 if entry.action == RegistryAction::Write {
                     notes.indicators.add(
@@ -91,7 +91,10 @@ impl Windows {
     }
 
     /// Cuts the lists to their limits. Registry changes are put before reads, so that reads are dropped first.
-    pub fn finish(mut self, notes: &mut Notes) -> Self {
+    pub fn finish(mut self, runtime: Runtime, notes: &mut Notes) -> Self {
+        for class in self.missing_classes.iter().filter(|_| runtime == Runtime::Wine) {
+            notes.gap(GapCode::Unsupported, format!("the sample asked for the COM class {class}, which Wine lacks"));
+        }
         self.registry.sort_by_key(|entry| !entry.is_change());
         notes.keep("registry", &mut self.registry, MAX_REGISTRY_ENTRIES);
         notes.fit("registry", &mut self.registry, |entry| entry.key.len() + entry.value.len() + entry.data.len());

@@ -61,8 +61,8 @@ impl<'a> Notes<'a> {
     }
 
     fn severity(&mut self, rule: &Rule, subject: Subject) -> Option<Severity> {
-        if let Some(allowance) = self.allowance(subject) {
-            self.note_allowance(&rule.id, allowance);
+        if let Some(allowed_by) = self.allowlist_entry(subject) {
+            self.note_allowlisted(&rule.id, allowed_by);
             return None;
         }
         let Some(rating) = self.rules.decisions.severities.get(&rule.id) else { return Some(rule.severity) };
@@ -71,13 +71,13 @@ impl<'a> Notes<'a> {
         rating.severity
     }
 
-    pub(super) fn allowance(&self, Subject { path, host, sha256 }: Subject) -> Option<&'a AllowlistEntry> {
+    pub(super) fn allowlist_entry(&self, Subject { path, host, sha256 }: Subject) -> Option<&'a AllowlistEntry> {
         let all = [(Allowable::Path, path), (Allowable::Domain, host), (Allowable::Hash, sha256)];
-        let own = || all.into_iter().find_map(|(kind, value)| self.rules.decisions.allowance(kind, value?));
+        let own = || all.into_iter().find_map(|(kind, value)| self.rules.decisions.allowlist_entry(kind, value?));
         self.allowed_items.get(&self.item).copied().or_else(own)
     }
 
-    pub(super) fn note_allowance(&mut self, rule: &str, AllowlistEntry { kind, value, reason }: &AllowlistEntry) {
+    pub(super) fn note_allowlisted(&mut self, rule: &str, AllowlistEntry { kind, value, reason }: &AllowlistEntry) {
         self.adjust(rule, format!("allowed {} {value}", name_of(kind)), reason);
     }
 
@@ -91,29 +91,31 @@ impl<'a> Notes<'a> {
     /// Drops a run's command-and-control and exfiltration findings if it contacted only allowed hosts.
     /// `run` is the run's folder.
     pub fn suppress_traffic(&mut self, run: &str, hosts: &[&str]) {
-        let allowance = |host: &&str| self.rules.decisions.allowance(Allowable::Domain, host);
-        let Some(&[first, ..]) = hosts.iter().map(allowance).collect::<Option<Vec<_>>>().as_deref() else { return };
+        let allowed_by = |host: &&str| self.rules.decisions.allowlist_entry(Allowable::Domain, host);
+        let Some(&[first, ..]) = hosts.iter().map(allowed_by).collect::<Option<Vec<_>>>().as_deref() else { return };
         let (item, run) = (self.item, format!("{run}/"));
         let is_suppressed = |_: &(u32, String), finding: &mut Finding| {
             let is_of_run = finding.item == item && finding.evidence.iter().all(|seen| seen.file.starts_with(&run));
             is_of_run && OF_TRAFFIC.contains(&finding.tactic.as_str())
         };
         for ((_, rule), _) in self.findings.extract_if(.., is_suppressed).collect::<Vec<_>>() {
-            self.note_allowance(&rule, first);
+            self.note_allowlisted(&rule, first);
         }
     }
 
     /// Removes the indicators for allowed hosts, because users treat indicators as a blocklist.
     pub fn without_allowed(&mut self, mut indicators: Vec<Indicator>) -> Vec<Indicator> {
         indicators.retain(|Indicator { kind, value, .. }| {
-            let allowance = match kind {
-                IndicatorKind::Domain | IndicatorKind::Ip => self.rules.decisions.allowance(Allowable::Domain, value),
+            let allowed_by = match kind {
+                IndicatorKind::Domain | IndicatorKind::Ip => {
+                    self.rules.decisions.allowlist_entry(Allowable::Domain, value)
+                }
                 IndicatorKind::Url => {
-                    host_of(value).and_then(|host| self.rules.decisions.allowance(Allowable::Domain, host))
+                    host_of(value).and_then(|host| self.rules.decisions.allowlist_entry(Allowable::Domain, host))
                 }
                 _ => None,
             };
-            allowance.inspect(|allowance| self.note_allowance("", allowance)).is_none()
+            allowed_by.inspect(|allowed_by| self.note_allowlisted("", allowed_by)).is_none()
         });
         indicators
     }

@@ -58,7 +58,7 @@ impl Notes<'_> {
                         let (when, fields) = ((time_us, self.events_matched), parsed.kept_fields(name, &fields));
                         let step = Step { name: name.clone(), when, fields, seen: vec![seen.clone()] };
                         let (pending, steps) =
-                            (Pending(step, self.allowance(subject)), self.steps.entry(file).or_default());
+                            (Pending(step, self.allowlist_entry(subject)), self.steps.entry(file).or_default());
                         steps.extend((steps.len() < MAX_STEPS).then_some(pending));
                     }
                 }
@@ -89,9 +89,9 @@ impl Notes<'_> {
                     format!("the rule {id} followed only the first {MAX_STEPS} of its events"),
                 );
             }
-            if let Some(allowance) = pending.iter().find_map(|pending| pending.1).filter(|_| found.is_empty()) {
+            if let Some(allowed_by) = pending.iter().find_map(|pending| pending.1).filter(|_| found.is_empty()) {
                 for (rule, _) in parsed.correlate(steps(|_| true)) {
-                    self.note_allowance(&parsed.rules[rule].id, allowance);
+                    self.note_allowlisted(&parsed.rules[rule].id, allowed_by);
                 }
             }
             for (rule, seen) in found {

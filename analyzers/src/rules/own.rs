@@ -46,7 +46,7 @@ pub enum Allowable {
 }
 
 impl Decisions {
-    pub(crate) fn allowance(&self, kind: Allowable, value: &str) -> Option<&AllowlistEntry> {
+    pub(crate) fn allowlist_entry(&self, kind: Allowable, value: &str) -> Option<&AllowlistEntry> {
         self.allowed.iter().find(|allowed| allowed.kind == kind && allowed.covers(value))
     }
 }

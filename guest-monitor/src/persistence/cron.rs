@@ -36,9 +36,9 @@ pub fn starts_at_boot(path: &str) -> bool {
     is_table(path) && read_untrusted(path).lines().any(|line| line.trim_start().starts_with("@reboot"))
 }
 
-pub(super) fn scheduled_jobs(planted: &BTreeSet<String>) -> Vec<(String, ScheduledJob)> {
+pub(super) fn scheduled_jobs(written_files: &BTreeSet<String>) -> Vec<(String, ScheduledJob)> {
     let (now, mut found) = (Local::now(), Vec::new());
-    for path in planted {
+    for path in written_files {
         if let Some((_, schedule)) = FOLDERS.iter().find(|(folder, _)| path.starts_with(folder) && is_executable(path))
         {
             let triggered = Some(TriggeredCommand::new(RunAs::Root, &[path]));

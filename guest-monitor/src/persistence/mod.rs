@@ -43,7 +43,7 @@ pub enum Trigger {
 
 #[derive(Default)]
 pub struct Triggers {
-    pub memo: PersistenceState,
+    pub persistence: PersistenceState,
     /// The launcher's commands that have not been started yet.
     pub steps: VecDeque<(String, TriggeredCommand)>,
     /// What Windows would run at the next login, or on a schedule.
@@ -63,18 +63,18 @@ pub struct Triggers {
 }
 
 impl Triggers {
-    pub fn after_boot(memo: PersistenceState) -> Self {
-        let systemd_was_asked = memo.planted.iter().any(|path| systemd::unit_of(path).is_some());
-        Self { memo, crontabs_changed: true, systemd_was_asked, ..Self::default() }
+    pub fn after_boot(persistence: PersistenceState) -> Self {
+        let systemd_was_asked = persistence.written_files.iter().any(|path| systemd::unit_of(path).is_some());
+        Self { persistence, crontabs_changed: true, systemd_was_asked, ..Self::default() }
     }
 
     pub fn units(&self) -> impl Iterator<Item = String> {
-        self.memo.planted.iter().filter_map(|path| systemd::unit_of(path))
+        self.persistence.written_files.iter().filter_map(|path| systemd::unit_of(path))
     }
 
     pub fn see(&mut self, event: &Event) {
         let is_new =
-            |(name, _): &(String, _)| !self.memo.followed.contains(name) && self.autostarts.len() < MAX_ENTRIES;
+            |(name, _): &(String, _)| !self.persistence.followed.contains(name) && self.autostarts.len() < MAX_ENTRIES;
         self.autostarts.extend(windows::autostart(event).filter(is_new));
         match &event.activity {
             _ if event.error.is_some() => {}
@@ -82,10 +82,11 @@ impl Triggers {
                 let is_cron = cron::is_read_by_cron(&file.path);
                 let matters = is_cron || systemd::unit_of(&file.path).is_some() || logins::is_run_at_login(&file.path);
                 self.crontabs_changed |= is_cron;
-                if matters && file.action != FileAction::Delete && self.memo.planted.len() < MAX_ENTRIES {
-                    self.memo.planted.insert(file.path.clone());
+                if matters && file.action != FileAction::Delete && self.persistence.written_files.len() < MAX_ENTRIES {
+                    self.persistence.written_files.insert(file.path.clone());
                     let login = logins::triggered(&file.path).filter(|_| self.logins_repeated < MAX_REPEATED_LOGINS);
-                    self.logins_repeated += u32::from(login.is_some_and(|(name, _)| self.memo.followed.remove(&name)));
+                    self.logins_repeated +=
+                        u32::from(login.is_some_and(|(name, _)| self.persistence.followed.remove(&name)));
                 }
             }
             Activity::Socket(socket) => {
@@ -103,7 +104,7 @@ impl Triggers {
     /// Whether the run can end without waiting for the guest to fall idle.
     pub fn is_blank(&self) -> bool {
         let is_asking = self.systemd_was_asked || self.query.is_some() || self.is_shutting_down;
-        self.memo.planted.is_empty()
+        self.persistence.written_files.is_empty()
             && self.timers.is_empty()
             && self.steps.is_empty()
             && self.autostarts.is_empty()
@@ -114,14 +115,14 @@ impl Triggers {
     /// answer or is shutting down.
     pub fn bring_up_to_date(&mut self, accounts: &Accounts, real_time: Duration) -> bool {
         if std::mem::take(&mut self.crontabs_changed) {
-            let jobs = cron::scheduled_jobs(&self.memo.planted);
-            self.jobs = renewed(std::mem::take(&mut self.jobs), jobs, &self.memo);
+            let jobs = cron::scheduled_jobs(&self.persistence.written_files);
+            self.jobs = renewed(std::mem::take(&mut self.jobs), jobs, &self.persistence);
         }
         if self.query.is_none() && std::mem::take(&mut self.systemd_was_asked) {
             self.query = Some(Query::start(accounts, real_time));
         }
         if let Some(answer) = self.query.as_mut().and_then(|query| query.answer(real_time)) {
-            self.timers = renewed(std::mem::take(&mut self.timers), answer.timers, &self.memo);
+            self.timers = renewed(std::mem::take(&mut self.timers), answer.timers, &self.persistence);
             (self.query, self.is_shutting_down) = (None, answer.is_shutting_down);
             self.lacks_timers = !answer.has_list && !answer.is_shutting_down;
         }
@@ -139,7 +140,7 @@ impl Triggers {
             let mut settled =
                 scheduled_jobs.extract_if(.., |_, it| (it.due <= now && is_over(it)) || it.due > now + reach);
             if let Some((name, ScheduledJob { due, triggered, .. })) = settled.next() {
-                self.memo.followed.insert(name.clone());
+                self.persistence.followed.insert(name.clone());
                 self.last_start = None;
                 return Some(if due <= now { Trigger::Due(name, triggered) } else { Trigger::OutOfReach(name) });
             }
@@ -158,12 +159,12 @@ impl Triggers {
         if let Some((name, triggered)) = self.steps.pop_front() {
             return Some(Trigger::Step(name, triggered));
         }
-        let PersistenceState { planted, followed } = &mut self.memo;
+        let PersistenceState { written_files, followed } = &mut self.persistence;
         if let Some((name, triggered)) = self.autostarts.pop_first() {
             followed.insert(name.clone());
             return Some(Trigger::Login(name, triggered));
         }
-        let mut logins = planted.iter().filter_map(|path| logins::triggered(path));
+        let mut logins = written_files.iter().filter_map(|path| logins::triggered(path));
         if let Some((name, triggered)) = logins.find(|(name, _)| !followed.contains(name)) {
             followed.insert(name.clone());
             return Some(Trigger::Login(name, triggered));
@@ -175,13 +176,14 @@ impl Triggers {
     /// Marks every pending boot entry as triggered, since one reboot serves them all.
     pub fn note_boot(&mut self) {
         let booted: Vec<_> = self.unbooted().map(|path| format!("boot {path}")).collect();
-        self.memo.followed.extend(booted);
+        self.persistence.followed.extend(booted);
     }
 
     fn unbooted(&self) -> impl Iterator<Item = String> {
-        let fires = |path: &&String| systemd::starts_at_boot(path, &self.memo.followed) || cron::starts_at_boot(path);
-        let is_new = |path: &&String| !self.memo.followed.contains(&format!("boot {path}"));
-        self.memo.planted.iter().filter(is_new).filter(fires).cloned()
+        let fires =
+            |path: &&String| systemd::starts_at_boot(path, &self.persistence.followed) || cron::starts_at_boot(path);
+        let is_new = |path: &&String| !self.persistence.followed.contains(&format!("boot {path}"));
+        self.persistence.written_files.iter().filter(is_new).filter(fires).cloned()
     }
 }
 
@@ -190,9 +192,9 @@ impl Triggers {
 fn renewed(
     mut known: BTreeMap<String, ScheduledJob>,
     found: Vec<(String, ScheduledJob)>,
-    memo: &PersistenceState,
+    persistence: &PersistenceState,
 ) -> BTreeMap<String, ScheduledJob> {
-    let open = found.into_iter().filter(|(name, _)| !memo.followed.contains(name));
+    let open = found.into_iter().filter(|(name, _)| !persistence.followed.contains(name));
     open.map(|(name, scheduled_job)| (name.clone(), known.remove(&name).unwrap_or(scheduled_job))).collect()
 }
 

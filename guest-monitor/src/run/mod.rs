@@ -61,7 +61,9 @@ impl RunContext<'_> {
         sensors.set(Counter::TaskLimit, launch.limits.processes.into())?;
         let (triggers, elapsed, is_booting) = match beginning {
             Beginning::Start => (Triggers::default(), Duration::ZERO, false),
-            Beginning::Boot(memo, age, then) => (Triggers::after_boot(memo), age + (clock.real() - then), true),
+            Beginning::Boot(persistence, age, then) => {
+                (Triggers::after_boot(persistence), age + (clock.real() - then), true)
+            }
         };
         // No host program or viewer is running after a reboot.
         let mut register = || {
@@ -263,7 +265,7 @@ impl Run<'_> {
         self.collector.finish()?;
         if finish == Finish::Reboot {
             self.triggers.note_boot();
-            self.collector.channel.send(&FromGuest::PersistenceState(self.triggers.memo.clone()), &[])?;
+            self.collector.channel.send(&FromGuest::PersistenceState(self.triggers.persistence.clone()), &[])?;
             nix::unistd::sync();
         }
         Ok(())

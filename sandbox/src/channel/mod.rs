@@ -5,6 +5,6 @@ mod recorder;
 mod run_state;
 mod stall;
 
-pub use self::monitor::{BOOT_STALL, LONGEST_BOOT, Monitor, NoWatch, Waking, Watch};
+pub use self::monitor::{BOOT_STALL, LONGEST_BOOT, Monitor, NoWatch, WakeParameters, Watch};
 pub use self::recorder::Recorder;
 pub use self::stall::{Reading, Stall};

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, bail};
 use ring::rand::{SecureRandom, SystemRandom};
 use vivarium_model::evidence::RunRecord;
 use vivarium_model::frame::{self, FrameError, MAX_GUEST_FRAME_BYTES};
-use vivarium_model::policy::{Limits, RunAs};
-use vivarium_model::protocol::{CHUNK_BYTES, Finish, FromGuest, Identity, Launch, ToGuest};
+use vivarium_model::policy::RunAs;
+use vivarium_model::protocol::{CHUNK_BYTES, Finish, FromGuest, Identity, Launch, Purpose, ToGuest};
 use vivarium_model::report::Ending;
 use vivarium_model::text::shorten;
 
@@ -69,13 +69,13 @@ pub trait Watch {
 }
 
 /// The clock, account and identity that the host sends to a monitor in its first message.
-pub struct Waking {
+pub struct WakeParameters {
     pub time: SystemTime,
     pub run_as: RunAs,
     pub identity: Identity,
 }
 
-impl Waking {
+impl WakeParameters {
     pub fn now(run_as: RunAs, identity: Identity) -> Self {
         Self { time: SystemTime::now(), run_as, identity }
     }
@@ -105,7 +105,7 @@ impl Monitor {
     /// calls `go_on`, which can end the wait by failing. `timeout` applies to each write and to the sample's start.
     pub fn wake(
         stream: UnixStream,
-        waking: &Waking,
+        wake_parameters: &WakeParameters,
         timeout: Duration,
         mut go_on: impl FnMut() -> Result<()>,
     ) -> Result<Self> {
@@ -125,8 +125,8 @@ impl Monitor {
 
         let mut entropy = [0; 64];
         SystemRandom::new().fill(&mut entropy).ok().context("the host has no random numbers")?;
-        let unix_time_us = waking.time.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
-        let (run_as, identity) = (waking.run_as, waking.identity.clone().into());
+        let unix_time_us = wake_parameters.time.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
+        let (run_as, identity) = (wake_parameters.run_as, wake_parameters.identity.clone().into());
         frame::write(&mut monitor.stream, &ToGuest::Wake { unix_time_us, run_as, identity }, &entropy)?;
         loop {
             match monitor.frames.recv_timeout(POLL_INTERVAL) {
@@ -160,7 +160,7 @@ impl Monitor {
         let mut state = RunState::default();
         self.tell(&ToGuest::Start(launch.clone()));
         let (ending, cause) = loop {
-            let finish = match self.follow(&mut state, &limits, &mut recorder, watch)? {
+            let finish = match self.follow(&mut state, &launch, &mut recorder, watch)? {
                 Ok(finish) => finish,
                 Err(lost) => break lost,
             };
@@ -172,9 +172,14 @@ impl Monitor {
             match watch.reboot() {
                 Ok((monitor, elapsed, now)) => {
                     self = monitor;
-                    let (launch, memo) = (launch.clone(), std::mem::take(&mut state.memo));
+                    let (launch, persistence) = (launch.clone(), std::mem::take(&mut state.persistence));
                     let unix_time_us = now.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
-                    self.tell(&ToGuest::Resume { launch, memo, elapsed_us: elapsed.as_micros() as u64, unix_time_us });
+                    self.tell(&ToGuest::Resume {
+                        launch,
+                        persistence,
+                        elapsed_us: elapsed.as_micros() as u64,
+                        unix_time_us,
+                    });
                 }
                 Err(error) => break (Ending::MonitorSilent, format!("the guest did not start again: {error:#}")),
             }
@@ -199,10 +204,11 @@ impl Monitor {
     fn follow(
         &mut self,
         state: &mut RunState,
-        limits: &Limits,
+        launch: &Launch,
         recorder: &mut Recorder,
         watch: &mut dyn Watch,
     ) -> Result<Result<Finish, (Ending, String)>> {
+        let (limits, is_bake) = (launch.limits, launch.purpose == Purpose::Preparation);
         let (asked, mut quiet, mut stall) = (Instant::now(), Stall::start(), Stall::start());
         let lost = |cause: String| Ok(Err((Ending::MonitorSilent, cause)));
         loop {
@@ -212,9 +218,9 @@ impl Monitor {
             };
             quiet.discount_steal_time(reading);
             stall.note(reading);
-            // A monitor is silent while it loads its probes.
-            let silence =
-                if state.booting.is_some() || state.started.is_none() { self.first_silence } else { self.silence };
+            // A monitor is silent while it loads its probes. A bake has no sample to fear, and waits out a slow host.
+            let is_starting = state.booting.is_some() || state.started.is_none();
+            let silence = if is_starting || is_bake { self.first_silence } else { self.silence };
             match self.frames.recv_timeout(POLL_INTERVAL) {
                 Ok(Ok((message, body))) => {
                     quiet = Stall::start();
@@ -224,7 +230,7 @@ impl Monitor {
                         FromGuest::DidNotStart { cause } => return Ok(Err((Ending::DidNotStart, cause))),
                         FromGuest::Failed { cause } => return lost(format!("it failed: {cause}")),
                         FromGuest::Heartbeat { .. } => {}
-                        FromGuest::PersistenceState(memo) => state.memo = memo,
+                        FromGuest::PersistenceState(persistence) => state.persistence = persistence,
                         FromGuest::Booted => {
                             state.uncounted += state.booting.take().map(|since| since.elapsed()).unwrap_or_default()
                         }

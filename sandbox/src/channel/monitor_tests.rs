@@ -5,7 +5,8 @@ use std::io::Write;
 use vivarium_model::event::{Activity, Event};
 use vivarium_model::evidence::{DROPPED, DUMPS, EVENTS, STDERR, STDOUT};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::protocol::{DumpOrigin, Purpose, Region};
+use vivarium_model::policy::Limits;
+use vivarium_model::protocol::{DumpOrigin, Region};
 use vivarium_model::report::{DumpReason, GapCode};
 
 use super::*;
@@ -21,10 +22,15 @@ fn event() -> FromGuest {
 
 /// Runs against a guest that starts normally, sends one event, and then calls `attack`.
 fn run_against(limits: Limits, attack: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
-    run_watched(limits, &mut NoWatch, attack)
+    run_watched(limits, Purpose::Analysis, &mut NoWatch, attack)
 }
 
-fn run_watched(limits: Limits, watch: &mut dyn Watch, attack: fn(&mut UnixStream)) -> (RunRecord, tempfile::TempDir) {
+fn run_watched(
+    limits: Limits,
+    purpose: Purpose,
+    watch: &mut dyn Watch,
+    attack: fn(&mut UnixStream),
+) -> (RunRecord, tempfile::TempDir) {
     let (host, mut guest) = UnixStream::pair().unwrap();
     thread::spawn(move || {
         say(&mut guest, FromGuest::Ready, &[]);
@@ -34,9 +40,10 @@ fn run_watched(limits: Limits, watch: &mut dyn Watch, attack: fn(&mut UnixStream
         let _ = std::io::copy(&mut guest, &mut std::io::sink());
     });
     let mut monitor =
-        Monitor::wake(host, &Waking::now(RunAs::User, plain_identity()), Duration::from_secs(30), || Ok(())).unwrap();
+        Monitor::wake(host, &WakeParameters::now(RunAs::User, plain_identity()), Duration::from_secs(30), || Ok(()))
+            .unwrap();
     monitor.silence = Duration::from_secs(2);
-    let launch = Launch::plain("x", Launcher::Shell, limits, Purpose::Analysis);
+    let launch = Launch::plain("x", Launcher::Shell, limits, purpose);
     let folder = tempfile::tempdir().unwrap();
     let record = monitor.run(launch, Recorder::create(folder.path(), limits).unwrap(), watch).unwrap();
     (record, folder)
@@ -86,12 +93,17 @@ impl Watch for Host {
 }
 
 #[test]
-fn a_busy_host_excuses_silence_and_a_busy_disk_does_not() {
-    for (is_busy, ending) in [(true, Ending::Exited), (false, Ending::MonitorSilent)] {
-        let (record, _) = run_watched(Limits::default(), &mut Host { is_busy, read_at: Instant::now() }, |guest| {
-            thread::sleep(Duration::from_secs(5));
-            say(guest, FromGuest::Finished(Finish::Exited), &[]);
-        });
+fn a_busy_host_or_a_bake_excuses_silence_and_a_busy_disk_does_not() {
+    for (is_busy, purpose, ending) in [
+        (true, Purpose::Analysis, Ending::Exited),
+        (false, Purpose::Preparation, Ending::Exited),
+        (false, Purpose::Analysis, Ending::MonitorSilent),
+    ] {
+        let (record, _) =
+            run_watched(Limits::default(), purpose, &mut Host { is_busy, read_at: Instant::now() }, |guest| {
+                thread::sleep(Duration::from_secs(5));
+                say(guest, FromGuest::Finished(Finish::Exited), &[]);
+            });
         assert_eq!(record.ended, ending);
     }
 }
@@ -128,9 +140,11 @@ fn a_flood_is_cut_off_at_its_limits() {
 fn a_monitor_that_never_answers_is_an_error() {
     let (host, _guest) = UnixStream::pair().unwrap();
     let error =
-        Monitor::wake(host, &Waking::now(RunAs::User, plain_identity()), Duration::from_millis(200), || bail!("stuck"))
-            .err()
-            .unwrap();
+        Monitor::wake(host, &WakeParameters::now(RunAs::User, plain_identity()), Duration::from_millis(200), || {
+            bail!("stuck")
+        })
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("did not answer"));
 }
 

@@ -16,7 +16,7 @@ pub struct RunState {
     pub boots: u32,
     /// The time spent in reboots, which does not count against the sample's time limit.
     pub uncounted: Duration,
-    pub memo: PersistenceState,
+    pub persistence: PersistenceState,
     pub has_moved_on: bool,
 }
 
@@ -55,7 +55,8 @@ pub fn gap(ending: Ending, cause: &str, limits: &Limits, state: &RunState) -> (G
         Ending::MemoryLimit => (GapCode::LimitExceeded, "the sample used up the guest's memory, and was ended".into()),
         Ending::DidNotStart => (GapCode::DidNotStart, cause.into()),
         Ending::GuestStopped => (GapCode::MonitorSilent, "the guest crashed, or was reset without warning".into()),
-        Ending::GuestPaused => (GapCode::InternalError, format!("{cause}, so what would have followed was not seen")),
+        // A sample can cause a pause, so it must not count as a fault of the host, which is retried.
+        Ending::GuestPaused => (GapCode::MonitorSilent, format!("{cause}, so what would have followed was not seen")),
         Ending::MonitorSilent => (GapCode::MonitorSilent, format!("the monitor was lost: {cause}")),
         Ending::Exited | Ending::Repeating | Ending::Failed => {
             (GapCode::InternalError, "the run ended for no known reason".into())

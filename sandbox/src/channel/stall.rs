@@ -32,3 +32,18 @@ impl Stall {
         if reading.used_disk { *self = Self::start() } else { self.discount_steal_time(reading) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stolen_time_is_left_out_and_disk_use_starts_the_count_again() {
+        let seconds = Duration::from_secs;
+        let mut stall = Stall { since: Instant::now() - seconds(3000) };
+        stall.note(Reading { steal_time: seconds(1000), used_disk: false });
+        assert!((seconds(2000)..seconds(3000)).contains(&stall.elapsed()));
+        stall.note(Reading { steal_time: Duration::ZERO, used_disk: true });
+        assert!(stall.elapsed() < seconds(1000));
+    }
+}

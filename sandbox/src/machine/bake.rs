@@ -20,7 +20,7 @@ use vivarium_model::text::from_bytes;
 use super::domain::{CONSOLE, Hardware, ROOT, SNAPSHOT, Start};
 use super::vitals::Vitals;
 use super::{Machine, STATE_SOCKET, hypervisor, memory_patch};
-use crate::channel::{Monitor, Reading, Recorder, Stall, Waking, Watch};
+use crate::channel::{Monitor, Reading, Recorder, Stall, WakeParameters, Watch};
 use crate::jail::{OUTPUT, SCRATCH};
 use crate::machine::files;
 use crate::wire::Wire;
@@ -96,12 +96,12 @@ pub(super) fn boot(hardware: &Hardware, start: Start, preparation: &Preparation)
 
 /// Runs the warm script with the guest's clock some days in the past, and then moves it to today to fake an uptime.
 fn prepare(machine: &Machine, hardware: &Hardware, start: Start, preparation: &Preparation) -> Result<()> {
-    let wake = |waking: Waking| machine.wake(&waking, TIMEOUT);
-    let with_uptime = |uptime| Waking::now(RunAs::Root, Identity { uptime, ..preparation.identity.clone() });
+    let wake = |parameters: WakeParameters| machine.wake(&parameters, TIMEOUT);
+    let with_uptime = |uptime| WakeParameters::now(RunAs::Root, Identity { uptime, ..preparation.identity.clone() });
     let uptime = Duration::from_secs(hardware.persona.as_ref().map_or(0, |_| fastrand::u64(UPTIME_SECONDS)));
 
     let today = with_uptime(Duration::ZERO);
-    let mut monitor = wake(Waking { time: today.time - uptime, ..today })?;
+    let mut monitor = wake(WakeParameters { time: today.time - uptime, ..today })?;
     if start == Start::Bake && hardware.persona.is_some() {
         memory_patch::apply(machine, &Path::new(OUTPUT).join(files::RAM))?;
     }

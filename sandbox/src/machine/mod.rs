@@ -28,7 +28,7 @@ pub use self::control::ControlLink;
 use self::domain::{CONTROL_SOCKET, Hardware, LAN_SOCKET, OVERLAY, QMP_SOCKET, SNAPSHOT, Start};
 use self::hypervisor::Hypervisor;
 use self::qmp::Qmp;
-use crate::channel::{Monitor, Waking};
+use crate::channel::{Monitor, WakeParameters};
 use crate::wire::Wire;
 
 const STATE_SOCKET: &str = "/tmp/state.sock";
@@ -100,18 +100,19 @@ impl Machine {
     }
 
     /// Waits for the monitor for as long as the guest makes progress.
-    pub(crate) fn wake(&self, waking: &Waking, timeout: Duration) -> Result<Monitor> {
+    pub(crate) fn wake(&self, wake_parameters: &WakeParameters, timeout: Duration) -> Result<Monitor> {
         let mut check = vitals::until_stalled(self, timeout);
-        Monitor::wake(self.control.connect()?, waking, timeout, || {
+        Monitor::wake(self.control.connect()?, wake_parameters, timeout, || {
             ensure!(!self.was_reset(), "the guest crashed, or was reset");
             check()
         })
     }
 
     /// Resets the machine, and returns the monitor of the new boot.
-    pub(crate) fn reboot(&self, waking: &Waking, timeout: Duration) -> Result<Monitor> {
+    pub(crate) fn reboot(&self, wake_parameters: &WakeParameters, timeout: Duration) -> Result<Monitor> {
         self.command("system_reset", json!({}))?;
-        let monitor = Monitor::wake(self.control.connect()?, waking, timeout, vitals::until_stalled(self, timeout))?;
+        let monitor =
+            Monitor::wake(self.control.connect()?, wake_parameters, timeout, vitals::until_stalled(self, timeout))?;
         self.hypervisor.forget_reset();
         memory_patch::apply(self, &Path::new(SNAPSHOT).join(files::RAM))?;
         Ok(monitor)

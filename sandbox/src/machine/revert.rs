@@ -14,7 +14,7 @@ use vivarium_model::protocol::Launch;
 use super::bake::{self, Preparation};
 use super::domain::{Hardware, Start};
 use super::vitals;
-use crate::channel::{Monitor, NoWatch, Recorder, Waking};
+use crate::channel::{Monitor, NoWatch, Recorder, WakeParameters};
 use crate::internet::{Authority, Running, Settings};
 use crate::jail::Socket;
 use crate::wire::Wire;
@@ -51,9 +51,13 @@ fn revert_on_request(socket: &mut Socket, hardware: &Hardware, preparation: &Pre
         // libvirt reverts by starting a new QEMU.
         let lan;
         (lan, machine.control, machine.qmp) = super::plug_in(&machine.sockets, &machine.hypervisor, hardware)?;
-        let waking = Waking::now(RunAs::User, preparation.identity.clone());
-        let monitor =
-            Monitor::wake(machine.control.connect()?, &waking, TIMEOUT, vitals::until_stalled(&machine, TIMEOUT))?;
+        let wake_parameters = WakeParameters::now(RunAs::User, preparation.identity.clone());
+        let monitor = Monitor::wake(
+            machine.control.connect()?,
+            &wake_parameters,
+            TIMEOUT,
+            vitals::until_stalled(&machine, TIMEOUT),
+        )?;
         let took = started.elapsed();
         match traced {
             Some(traced) => run(monitor, lan, traced, preparation)?,

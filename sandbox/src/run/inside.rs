@@ -13,7 +13,7 @@ use vivarium_model::report::GapCode;
 use super::supervisor::Supervisor;
 use super::warm_up::warm_up;
 use super::{Order, Step};
-use crate::channel::{Recorder, Waking};
+use crate::channel::{Recorder, WakeParameters};
 use crate::internet::{Running, Settings};
 use crate::jail::{OUTPUT, Socket};
 use crate::job::Job;
@@ -34,8 +34,8 @@ pub fn serve(mut socket: Socket) -> Result<()> {
 
 fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, run_identity: RunIdentity) -> Result<()> {
     let (machine, lan) = Machine::restore(hardware)?;
-    let waking = Waking::now(run_as, run_identity.identity.clone());
-    let mut monitor = machine.wake(&waking, WAKE_TIMEOUT)?;
+    let wake_parameters = WakeParameters::now(run_as, run_identity.identity.clone());
+    let mut monitor = machine.wake(&wake_parameters, WAKE_TIMEOUT)?;
     socket.answer(Ok(()))?;
 
     let (mut payloads, mut broker, mut input_bytes) = (Vec::new(), None, 0);
@@ -50,7 +50,7 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, run_identity: Ru
             Step::Payload { url } => payloads.push((url, File::from(descriptor?))),
             Step::Broker => broker = Some(Socket::new(descriptor?.into())),
             Step::WarmUp => {
-                monitor = warm_up(monitor, &machine, &waking)?;
+                monitor = warm_up(monitor, &machine, &wake_parameters)?;
                 socket.answer(Ok(()))?;
             }
             Step::Start(order) => break *order,
@@ -61,7 +61,7 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, run_identity: Ru
     let internet = Running::start(lan, settings, &output.join(CAPTURE))?;
     let has_user = hardware.persona.is_some() && launch.purpose == Purpose::Analysis;
     let user = has_user.then(|| User::new(run_identity.seed, launch.launcher.is_viewer()));
-    let mut supervisor = Supervisor::new(&machine, &internet, waking, user, limits, input_bytes, full_memory);
+    let mut supervisor = Supervisor::new(&machine, &internet, wake_parameters, user, limits, input_bytes, full_memory);
     let mut record = monitor.run(launch, Recorder::create(output, limits)?, &mut supervisor)?;
 
     let RunIdentity { identity, decoys, .. } = run_identity;

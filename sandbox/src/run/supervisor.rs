@@ -15,7 +15,7 @@ use super::MemoryTimes;
 use super::imaging::Imager;
 use super::loop_detection::{Loop, LoopDetector};
 use super::skipping::Skipper;
-use crate::channel::{BOOT_STALL, Monitor, Reading, Recorder, Waking, Watch};
+use crate::channel::{BOOT_STALL, Monitor, Reading, Recorder, WakeParameters, Watch};
 use crate::internet::Running;
 use crate::machine::Machine;
 use crate::machine::domain::OVERLAY;
@@ -28,7 +28,7 @@ pub struct Supervisor<'a> {
     machine: &'a Machine,
     vitals: Vitals<'a>,
     internet: &'a Running,
-    waking: Waking,
+    wake_parameters: WakeParameters,
     /// The simulated user. A run without one skips no time either.
     user: Option<User>,
     loops: LoopDetector,
@@ -44,7 +44,7 @@ impl<'a> Supervisor<'a> {
     pub fn new(
         machine: &'a Machine,
         internet: &'a Running,
-        waking: Waking,
+        wake_parameters: WakeParameters,
         user: Option<User>,
         limits: Limits,
         input_bytes: u64,
@@ -54,7 +54,7 @@ impl<'a> Supervisor<'a> {
             machine,
             vitals: Vitals::of(machine),
             internet,
-            waking,
+            wake_parameters,
             skipper: Skipper::new(internet, limits.skipped_days, user.is_some()),
             imager: Imager::new(machine, wants_full_memory),
             user,
@@ -176,7 +176,7 @@ impl Watch for Supervisor<'_> {
         self.skipper.forget_waits();
         self.user.iter_mut().for_each(User::start_over);
         let skipped = self.skipper.skipped();
-        let monitor = self.machine.reboot(&self.waking.anew(skipped), BOOT_STALL)?;
+        let monitor = self.machine.reboot(&self.wake_parameters.anew(skipped), BOOT_STALL)?;
         Ok((monitor, self.skipper.age(), SystemTime::now() + skipped))
     }
 }

@@ -9,7 +9,7 @@ use vivarium_model::policy::Limits;
 use vivarium_model::protocol::{Launch, Purpose};
 
 use super::inside::WAKE_TIMEOUT;
-use crate::channel::{Monitor, Recorder, Waking};
+use crate::channel::{Monitor, Recorder, WakeParameters};
 use crate::machine::Machine;
 use crate::machine::vitals::Vitals;
 
@@ -18,12 +18,12 @@ const NAME: &str = "update";
 const SCRIPT: &[u8] = b"#!/bin/rm\n";
 
 /// Returns a new connection to the monitor. Nothing from the warm-up reaches the evidence.
-pub fn warm_up(mut monitor: Monitor, machine: &Machine, waking: &Waking) -> Result<Monitor> {
+pub fn warm_up(mut monitor: Monitor, machine: &Machine, wake_parameters: &WakeParameters) -> Result<Monitor> {
     let (limits, output) = (Limits::default(), tempfile::tempdir()?);
     let launch = Launch::plain(NAME, Launcher::Shebang, limits, Purpose::Analysis);
     monitor.send_file(NAME.as_bytes(), SCRIPT)?;
     let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut Vitals::of(machine))?;
     let went_well = record.gaps.is_empty() && record.exit.is_some_and(|exit| exit.code == Some(0));
     ensure!(went_well, "the guest's warm-up failed: {:?}", record.gaps);
-    machine.wake(&waking.anew(Duration::ZERO), WAKE_TIMEOUT)
+    machine.wake(&wake_parameters.anew(Duration::ZERO), WAKE_TIMEOUT)
 }

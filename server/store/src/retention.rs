@@ -5,7 +5,7 @@ use vivarium_model::report::Verdict;
 
 use super::mails::RETURN_TIME;
 use super::request::Kept;
-use super::retention_rules::{Fate, fate};
+use super::retention_rules::{Disposition, disposition};
 use super::submissions::{lock_analysis, settle};
 use super::text_enum::TextEnum;
 use super::{Store, audit};
@@ -102,27 +102,27 @@ impl Store {
             facts.bind(id).bind(SECONDS_PER_DAY).bind(RETURN_TIME).fetch_optional(&mut *transaction).await?;
         let Some(due) = due else { return Ok(()) };
         let rules = &self.installation.settings.retention;
-        let fate = match fate(rules, &due.source, due.verdict.map(|verdict| verdict.0), due.days) {
-            _ if due.is_spared => Fate { kept: Some(Kept::Evidence), days_left: None },
-            fate if due.in_running_batch && fate.kept < Some(Kept::Report) => {
-                Fate { kept: Some(Kept::Report), days_left: Some(GRACE_DAYS) }
+        let disposition = match disposition(rules, &due.source, due.verdict.map(|verdict| verdict.0), due.days) {
+            _ if due.is_spared => Disposition { kept: Some(Kept::Evidence), days_left: None },
+            disposition if due.in_running_batch && disposition.kept < Some(Kept::Report) => {
+                Disposition { kept: Some(Kept::Report), days_left: Some(GRACE_DAYS) }
             }
-            Fate { kept: None, .. } if due.has_deliveries => {
-                Fate { kept: Some(Kept::Verdict), days_left: Some(GRACE_DAYS) }
+            Disposition { kept: None, .. } if due.has_deliveries => {
+                Disposition { kept: Some(Kept::Verdict), days_left: Some(GRACE_DAYS) }
             }
-            Fate { kept: None, .. } if due.may_return => {
-                Fate { kept: Some(Kept::Verdict), days_left: Some(RETURN_CHECK_DAYS) }
+            Disposition { kept: None, .. } if due.may_return => {
+                Disposition { kept: Some(Kept::Verdict), days_left: Some(RETURN_CHECK_DAYS) }
             }
-            fate => fate,
+            disposition => disposition,
         };
-        if let Some(kept) = fate.kept {
+        if let Some(kept) = disposition.kept {
             let trim = sqlx::query(
                 "UPDATE submissions SET keep = least(keep, $2), due = now() + $3 * interval '1 day',
                     name = CASE WHEN $2 > 0 THEN name END, path = CASE WHEN $2 > 0 THEN path END
                 WHERE id = $1",
             );
             let kept = if due.is_spared { kept } else { kept.min(most) };
-            trim.bind(id).bind(kept).bind(fate.days_left).execute(&mut *transaction).await?;
+            trim.bind(id).bind(kept).bind(disposition.days_left).execute(&mut *transaction).await?;
         } else {
             sqlx::query("DELETE FROM submissions WHERE id = $1").bind(id).execute(&mut *transaction).await?;
             audit::record(&mut transaction, &operator, "expire", Some(id), &due.sha256).await?;

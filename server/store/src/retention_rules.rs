@@ -7,7 +7,7 @@ use super::request::Kept;
 
 /// What is left of a submission at some age. With nothing kept, it is deleted.
 #[derive(Debug, PartialEq)]
-pub struct Fate {
+pub struct Disposition {
     pub kept: Option<Kept>,
     /// The days until the next retention step.
     pub days_left: Option<f64>,
@@ -21,13 +21,13 @@ fn steps(rule: &Rule) -> impl Iterator<Item = (f64, Option<Kept>)> {
 }
 
 /// Applies the first rule that matches. If none does, everything is kept.
-pub fn fate(retention: &Retention, source: &str, verdict: Option<Verdict>, age_days: f64) -> Fate {
+pub fn disposition(retention: &Retention, source: &str, verdict: Option<Verdict>, age_days: f64) -> Disposition {
     let rule = retention.rules.iter().find(|rule| {
         rule.source.as_ref().is_none_or(|wanted| wanted == source)
             && (rule.verdict.is_none() || rule.verdict == verdict)
     });
     let (past, coming): (Vec<_>, Vec<_>) = rule.into_iter().flat_map(steps).partition(|(days, _)| *days <= age_days);
-    Fate {
+    Disposition {
         kept: past.into_iter().map(|(_, left)| left).min().unwrap_or(Some(Kept::Evidence)),
         days_left: coming.into_iter().map(|(days, _)| days - age_days).min_by(f64::total_cmp),
     }
@@ -42,13 +42,13 @@ mod tests {
         let text =
             "[[rule]]\nsource='mail'\nverdict='clean'\nreport_days=0\nverdict_days=90\n[[rule]]\nevidence_days=30";
         let retention: Retention = toml::from_str(text).unwrap();
-        let fate = |source, verdict, days| {
-            let Fate { kept, days_left } = super::fate(&retention, source, Some(verdict), days);
+        let disposition = |source, verdict, days| {
+            let Disposition { kept, days_left } = super::disposition(&retention, source, Some(verdict), days);
             (kept, days_left)
         };
-        assert_eq!(fate("mail", Verdict::Clean, 0.0), (Some(Kept::Verdict), Some(90.0)));
-        assert_eq!(fate("mail", Verdict::Clean, 90.0), (None, None));
-        assert_eq!(fate("mail", Verdict::Malicious, 10.0), (Some(Kept::Evidence), Some(20.0)));
-        assert_eq!(fate("soc", Verdict::Clean, 31.0), (Some(Kept::Report), None));
+        assert_eq!(disposition("mail", Verdict::Clean, 0.0), (Some(Kept::Verdict), Some(90.0)));
+        assert_eq!(disposition("mail", Verdict::Clean, 90.0), (None, None));
+        assert_eq!(disposition("mail", Verdict::Malicious, 10.0), (Some(Kept::Evidence), Some(20.0)));
+        assert_eq!(disposition("soc", Verdict::Clean, 31.0), (Some(Kept::Report), None));
     }
 }

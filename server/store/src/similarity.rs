@@ -71,7 +71,7 @@ pub(super) async fn replace(database: &mut PgConnection, analysis: i64, report: 
         return Ok(());
     };
     let store = sqlx::query(
-        "INSERT INTO likeness VALUES ($1, $2, $3, $4, $5, $6, $7)
+        "INSERT INTO similarity VALUES ($1, $2, $3, $4, $5, $6, $7)
         ON CONFLICT (analysis) DO UPDATE SET (sha256, kind, size, tlsh, imports, behaviour) = ($2, $3, $4, $5, $6, $7)",
     );
     store
@@ -90,15 +90,15 @@ pub(super) async fn replace(database: &mut PgConnection, analysis: i64, report: 
 impl Store {
     /// Returns similar samples that the actor may see, the most similar first.
     pub async fn neighbours(&self, actor: &Actor, summary: &Summary) -> Result<Vec<Neighbour>> {
-        let own = sqlx::query_as("SELECT * FROM likeness WHERE analysis = $1").bind(summary.analysis);
+        let own = sqlx::query_as("SELECT * FROM similarity WHERE analysis = $1").bind(summary.analysis);
         let Some(own): Option<KeysRow> = own.fetch_optional(&self.pool).await? else { return Ok(Vec::new()) };
         let own = SimilarityKeys::from(own);
         let candidates = sqlx::query_as(
             "SELECT DISTINCT ON (near.sha256) near.*, s.* FROM (
-                (SELECT * FROM likeness WHERE kind = $2 AND size >= $3 AND tlsh IS NOT NULL AND $8 ORDER BY size LIMIT $6)
-                UNION ALL (SELECT * FROM likeness WHERE kind = $2 AND size < $3 AND tlsh IS NOT NULL AND $8 ORDER BY size DESC LIMIT $6)
-                UNION ALL (SELECT * FROM likeness WHERE imports = $4 LIMIT $6)
-                UNION ALL (SELECT * FROM likeness WHERE behaviour = $5 LIMIT $6)
+                (SELECT * FROM similarity WHERE kind = $2 AND size >= $3 AND tlsh IS NOT NULL AND $8 ORDER BY size LIMIT $6)
+                UNION ALL (SELECT * FROM similarity WHERE kind = $2 AND size < $3 AND tlsh IS NOT NULL AND $8 ORDER BY size DESC LIMIT $6)
+                UNION ALL (SELECT * FROM similarity WHERE imports = $4 LIMIT $6)
+                UNION ALL (SELECT * FROM similarity WHERE behaviour = $5 LIMIT $6)
             ) near CROSS JOIN LATERAL (
                 SELECT id, name, verdict FROM summaries
                 WHERE analysis = near.analysis AND status = 'done' AND coalesce(owner = $7, true) ORDER BY id DESC LIMIT 1
@@ -123,7 +123,7 @@ impl Store {
     /// Groups a batch's submissions by similarity, and replaces its stored groups.
     pub async fn group_batch(&self, batch: i64) -> Result<Vec<Group<i64>>> {
         let all = sqlx::query_as(
-            "SELECT l.*, s.id, NULL AS name, NULL AS verdict FROM submissions s JOIN likeness l USING (analysis)
+            "SELECT l.*, s.id, NULL AS name, NULL AS verdict FROM submissions s JOIN similarity l USING (analysis)
             WHERE batch = $1 AND status = 'done' ORDER BY s.id",
         );
         let all: Vec<Known> = all.bind(batch).fetch_all(&self.pool).await?;

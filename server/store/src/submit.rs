@@ -137,9 +137,13 @@ impl Submitting<'_> {
     /// Returns how much this submitter would keep of the analysis if it were run again.
     fn wanted(&self, analysis: &Candidate) -> Kept {
         let Some(TextEnum(verdict)) = analysis.verdict else { return self.handling.keep.level(false) };
-        let allowed =
-            retention_rules::fate(&self.store.installation.settings.retention, &self.actor.name, Some(verdict), 0.0)
-                .kept;
+        let allowed = retention_rules::disposition(
+            &self.store.installation.settings.retention,
+            &self.actor.name,
+            Some(verdict),
+            0.0,
+        )
+        .kept;
         // A batch needs the report for its row.
         let least = if self.handling.batch.is_some() { Kept::Report } else { Kept::Verdict };
         self.handling.keep.level(verdict == Verdict::Clean).min(allowed.unwrap_or(least)).max(least)

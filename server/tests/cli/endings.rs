@@ -1,4 +1,4 @@
-//! However a run ends, the report says so and nothing stays behind.
+//! Each way that a run can end is reported, and leaves no process or file behind.
 
 use std::path::Path;
 use std::process::Stdio;

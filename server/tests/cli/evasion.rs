@@ -1,4 +1,4 @@
-//! What a sample learns of the machine, and what becomes of one that asks.
+//! Personas, and the detection of sandbox checks.
 
 use crate::harness::*;
 

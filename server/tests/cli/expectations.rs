@@ -1,4 +1,4 @@
-//! Holds a report to what a builder of samples expects of it.
+//! Compares a report with the expectations in a sample builder's `expected.json`.
 
 use std::collections::BTreeSet;
 

@@ -69,7 +69,7 @@ fn five_level_paging_and_a_noexec_home_lose_nothing_and_a_paused_guest_is_named(
     qemu.write_all(br#"{"execute": "qmp_capabilities"} {"execute": "stop"}"#).unwrap();
     let report: Value = serde_json::from_slice(&waiting.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!((&report["runs"][0]["ended"], &report["verdict"]), (&"guest_paused".into(), &"inconclusive".into()));
-    assert_eq!(each(&report["gaps"], "code"), ["internal_error"]);
+    assert_eq!(each(&report["gaps"], "code"), ["monitor_silent"]);
     assert!(each(&report["gaps"], "detail")[0].contains("QEMU paused the guest"));
 }
 

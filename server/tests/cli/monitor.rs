@@ -20,7 +20,7 @@ fn a_quiet_sample_has_a_quiet_report() {
 
 #[test]
 fn threads_daemons_and_services_are_followed() {
-    let analysis = analyze_sample("offspring.py", &["--as", "root"]);
+    let analysis = analyze_sample("descendants.py", &["--as", "root"]);
     analysis.output();
     for path in ["/tmp/by-thread", "/tmp/by-daemon", "/tmp/by-service"] {
         assert!(list(&find(&analysis.run()["files"], "path", path)["actions"]).contains(&"create".into()));

@@ -1,4 +1,4 @@
-//! The simulated internet, met by real clients, and the analysis of what it captured.
+//! The simulated internet with real clients, and the analysis of its packet capture.
 
 use std::fs;
 use std::process::Command;

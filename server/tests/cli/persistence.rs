@@ -1,4 +1,4 @@
-//! What a sample plants is set off, and put down to it.
+//! Persistence that a sample installs is triggered, and attributed to the sample.
 
 use crate::harness::*;
 
@@ -23,7 +23,7 @@ fn jobs_timers_and_login_scripts_fire() {
 }
 
 #[test]
-fn a_boot_is_gone_through_and_only_what_was_planted_counts() {
+fn after_a_reboot_only_the_samples_own_jobs_are_recorded() {
     let script = r#"
         printf '[Service]\nExecStart=/usr/bin/curl -s http://service.test/\n[Install]\nWantedBy=multi-user.target\n' > /etc/systemd/system/a.service
         systemctl enable a
@@ -34,9 +34,9 @@ fn a_boot_is_gone_through_and_only_what_was_planted_counts() {
         "http://service.test/",
         &format!("http://{}.test/", analysis.run()["host_name"].as_str().unwrap().to_lowercase()),
     ]);
-    let planted = ["bash", "dash", "systemctl", "curl", "hostname"].map(|name| format!("/usr/bin/{name}"));
+    let expected = ["bash", "dash", "systemctl", "curl", "hostname"].map(|name| format!("/usr/bin/{name}"));
     let images = each(&analysis.run()["processes"], "image");
-    assert!(images.iter().all(|image| planted.iter().any(|it| it == image)), "{images:?}");
+    assert!(images.iter().all(|image| expected.iter().any(|it| it == image)), "{images:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The way to the real internet, tried against a proxy on loopback. The self-test covers `none` and the refusals.
+//! The network policy `internet`, against a proxy on loopback. The self-test covers `none` and the refusals.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;

@@ -1,4 +1,4 @@
-//! From a container to the runs of what it holds.
+//! Unpacking containers, and running their members.
 
 use std::fs;
 

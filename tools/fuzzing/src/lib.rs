@@ -1,11 +1,12 @@
 //! Mutates good input for the tests of the decoders that hostile bytes reach. `scripts/fuzz` gives them longer.
+//! Unlike libFuzzer, it runs inside `cargo test` with no second build, and can reach private decoders.
 
 use std::env;
 use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 3000;
 /// Numbers at which lengths, offsets and indexes go wrong.
-const TELLING: [&str; 12] = [
+const BOUNDARY_VALUES: [&str; 12] = [
     "0",
     "-1",
     "1",
@@ -39,15 +40,15 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut fastrand::Rng) {
     let start = random.usize(..=bytes.len());
     let end = bytes.len().min(start + random.usize(..8));
     let number = (start..bytes.len()).find(|at| bytes[*at].is_ascii_digit());
-    let telling = TELLING[random.usize(..TELLING.len())].bytes();
+    let boundary = BOUNDARY_VALUES[random.usize(..BOUNDARY_VALUES.len())].bytes();
     match (random.u8(..6), number) {
         (0, _) => drop(bytes.drain(start..end)),
         (1, _) => bytes[start..end].iter_mut().take(2).for_each(|byte| *byte = random.u8(..)),
         (2, _) => drop(bytes.splice(start..start, bytes[start..end].repeat(random.usize(1..200)))),
         (3..=5, Some(at)) => {
             let digits = bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            bytes.splice(at..at + digits, telling);
+            bytes.splice(at..at + digits, boundary);
         }
-        _ => drop(bytes.splice(start..end, telling)),
+        _ => drop(bytes.splice(start..end, boundary)),
     }
 }

@@ -45,7 +45,7 @@ impl MemberSink for Drain {
         (self.members < 200).then_some(1 << 20)
     }
 
-    fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64> {
+    fn write_member(&mut self, content: &mut dyn Read) -> io::Result<u64> {
         io::copy(content, &mut io::sink())
     }
 

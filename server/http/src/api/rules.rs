@@ -57,7 +57,7 @@ struct Fields {
     /// For `test`: the ids of analyses on which the rules must fire, separated by spaces.
     #[schema(nullable = false)]
     fires: Option<String>,
-    /// And of those on which they must not.
+    /// For `test`: the ids of analyses on which the rules must not fire, separated by spaces.
     #[schema(nullable = false)]
     near_misses: Option<String>,
 }

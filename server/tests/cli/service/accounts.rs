@@ -1,4 +1,4 @@
-//! Logins, sessions and forms, as a client without a browser's good manners meets them.
+//! Logins, sessions and forms, with a raw HTTP client.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! Requests that no careful client would send.
+//! Malformed and oversized HTTP requests.
 
 use std::process::Command;
 

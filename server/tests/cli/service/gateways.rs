@@ -1,4 +1,4 @@
-//! The one policy, as each gateway meets it.
+//! The mail policy, through each gateway protocol.
 
 use std::net::TcpListener;
 

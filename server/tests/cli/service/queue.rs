@@ -1,4 +1,4 @@
-//! Whose turn it is, and what equal submissions share.
+//! Fair scheduling, and the sharing of one analysis between equal submissions.
 
 use reqwest::Method;
 

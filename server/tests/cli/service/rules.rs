@@ -1,4 +1,4 @@
-//! Rules through the API, and their way to a worker with a home of its own.
+//! Changing rules through the API, and distributing them to a worker that has its own home.
 
 use reqwest::Method;
 use reqwest::blocking::multipart::{Form, Part};

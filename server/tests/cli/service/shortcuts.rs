@@ -1,4 +1,4 @@
-//! The ways to an answer that spare a guest, or the wait for one.
+//! Answers that need no new run, or no wait for a guest.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -1,4 +1,4 @@
-//! A feed's wrappers, groups of similar samples, and locked submissions through the API.
+//! Similar samples, password-protected feeds and locked submissions, through the API.
 
 use std::fs;
 

@@ -76,7 +76,7 @@ impl MemberSink for ToServer<'_> {
         self.say(AnalystMessage::Member(member), &[]).and_then(|()| self.0.receive()).ok()?.0
     }
 
-    fn pour(&mut self, content: &mut dyn Read) -> io::Result<u64> {
+    fn write_member(&mut self, content: &mut dyn Read) -> io::Result<u64> {
         let (mut size, mut chunk) = (0, Vec::new());
         let read = loop {
             chunk.clear();

@@ -1,4 +1,4 @@
-//! What a person sees.
+//! The terminal's report, and rescoring from the evidence folder alone.
 
 use std::fs;
 
