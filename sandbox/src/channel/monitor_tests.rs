@@ -33,6 +33,7 @@ fn run_watched(
 ) -> (RunRecord, tempfile::TempDir) {
     let (host, mut guest) = UnixStream::pair().unwrap();
     thread::spawn(move || {
+        let _: (ToGuest, _) = frame::read(&mut guest, MAX_GUEST_FRAME_BYTES).unwrap();
         say(&mut guest, FromGuest::Ready, &[]);
         say(&mut guest, FromGuest::Started(Default::default()), &[]);
         say(&mut guest, event(), &[]);
