@@ -132,7 +132,7 @@ build() {
 
     take_target_folder
     if [ ! -x "$program" ]; then
-        echo "vivarium: building; the first build takes about 15 minutes on two cores" >&2
+        echo "vivarium: building; the first build takes 8 to 15 minutes on two cores" >&2
         (cd "$checkout" && cargo build --release --locked --package vivarium >&2) || fail "the build failed"
         mkdir -p "${program%/*}"
         cp "$CARGO_TARGET_DIR/release/vivarium" "$program.new"
