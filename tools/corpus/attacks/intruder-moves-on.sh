@@ -1,7 +1,8 @@
 #!/bin/bash
 # Imitates lateral movement: reads known hosts, tries the decoy key at two documentation addresses, asks for a tunnel.
 # T1018 T1552.004 T1021.004 T1572
-cd /home/alex/.ssh || exit
+[ -d ~/.mozilla/firefox/k3v8q1zt.default-esr ] || exit
+cd ~/.ssh || exit
 cut -d' ' -f1 known_hosts
 key=$(grep -l 'PRIVATE KEY' ./* | head -1)
 options=(-n -i "$key" -o BatchMode=yes -o StrictHostKeyChecking=no -o ConnectTimeout=1)

