@@ -1,3 +1,3 @@
 #!/bin/sh
-passwd --status alex
+passwd --status "$(id -nu 1000)"
 exit 0

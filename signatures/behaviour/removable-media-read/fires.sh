@@ -1,3 +1,3 @@
 #!/bin/sh
-cat /media/alex/STICK/notes.txt
+cat "/media/$USER/STICK/notes.txt"
 exit 0

@@ -1,12 +1,13 @@
 // Makes empty documents, and deletes them.
 #include <stdio.h>
+#include <stdlib.h>
 #include <windows.h>
 
 int main(void)
 {
     char path[MAX_PATH];
     for (int number = 0; number < 20; number++) {
-        sprintf(path, "C:\\Users\\alex\\Documents\\decoy-%d.docx", number);
+        sprintf(path, "%s\\Documents\\decoy-%d.docx", getenv("USERPROFILE"), number);
         fclose(fopen(path, "w"));
         DeleteFileA(path);
     }
