@@ -25,4 +25,7 @@ logsource: {product: linux, category: file_access}
 detection:
     device:
         TargetFilename|re: '^/dev/input/(mice|mouse[0-9]+|event[0-9]+)$'
-    condition: device
+    for_itself:
+        ImageOrigin: guest
+        Image|re: '^/usr/(lib/(systemd|udev|xorg)/|bin/udevadm$)'
+    condition: device and not for_itself

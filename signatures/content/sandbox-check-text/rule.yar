@@ -1,3 +1,5 @@
+import "math"
+
 rule sandbox_check_text {
     meta:
         title = "Holds checks for a virtual machine"
@@ -22,5 +24,9 @@ rule sandbox_check_text {
     condition:
         // Large programs carry libraries that know every hypervisor.
         filesize < 2MB and (#cpuid >= 2 or #card >= 3 or (2 of ($name_*) and any of ($place_*)))
-        or (filesize < 64KB and any of ($name_*) and any of ($place_*))
+        or (filesize < 64KB and any of ($name_*) and ($place_dmi or $place_modules))
+        // Many scripts count processors, so one name counts only near that file's.
+        or (filesize < 64KB and for any i in (1..#place_cpu) : (
+            any of ($name_*) in (math.max(0, @place_cpu[i] - 300)..@place_cpu[i] + 300)
+        ))
 }

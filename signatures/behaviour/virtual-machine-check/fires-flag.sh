@@ -1,0 +1,3 @@
+#!/bin/bash
+lscpu | grep -i 'hypervisor vendor'
+touch /tmp/went-on

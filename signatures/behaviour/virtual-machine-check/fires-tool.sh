@@ -1,0 +1,3 @@
+#!/bin/bash
+systemd-detect-virt
+touch /tmp/went-on
