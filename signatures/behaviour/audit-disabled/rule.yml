@@ -3,7 +3,7 @@ description: >
     Stopped auditd, deleted its rules or told it to record nothing.
 author: Vivarium
 level: medium
-tags: [attack.defense-impairment, attack.t1685.004]
+tags: [attack.defense-impairment, attack.t1685.004, attack.t1685]
 falsepositives:
     - A script that clears the rules before it loads new ones.
 logsource: {product: linux, category: process_creation}
@@ -20,8 +20,13 @@ detection:
         Args|re: '(^|[ /])(auditd)'
     control:
         Program: auditctl
-        Args|re: '(^| )(-D|-e ?0|-[aA] (never,\w+|\w+,never))( |$)'
-    condition: (((manager and stop) or killer) and target and not reload) or control
+        Args|re: '(^| )(-D|-e ?0|--signal (stop|TERM)|-[aA] (never,\w+|\w+,never))( |$)'
+    init_script:
+        CommandLine|re: '/init\.d/(auditd)\S* stop'
+    removal:
+        Program: [dpkg, rpm, snap, apk, rc-update]
+        Args|re: '^(-[rPe]|--remove|--purge|--erase|remove|del) (\S+ )*(auditd)'
+    condition: (((manager and stop) or killer) and target and not reload) or control or init_script or removal
 ---
 title: Turns off the audit system
 logsource: {product: linux, category: file_delete}
@@ -41,3 +46,23 @@ detection:
     package_manager:
         Image: [/usr/bin/dpkg, /usr/bin/rpm, /usr/bin/update-alternatives]
     condition: silence and not package_manager
+---
+title: Turns off the audit system
+logsource: {product: linux, category: file_event}
+detection:
+    masked:
+        Action: link
+        SourceFilename: /dev/null
+        TargetFilename|re: '/systemd/system/(auditd)[^/]*$'
+    package_script:
+        ParentCommandLine|contains: [/var/lib/dpkg/, /usr/bin/ucf]
+    condition: masked and not package_script
+---
+title: Turns off the audit system
+logsource: {product: linux, category: process_signal}
+detection:
+    ended:
+        Foreign: true
+        Signal: [2, 3, 9, 15, 19]
+        TargetName|re: '^(auditd)'
+    condition: ended

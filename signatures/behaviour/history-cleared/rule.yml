@@ -1,6 +1,6 @@
 title: Erases the shell's history
 description: >
-    Deleted, overwrote or redirected a history file, or cleared the list in memory.
+    Deleted, overwrote, moved or redirected a history file, or cleared the list in memory.
 author: Vivarium
 level: medium
 tags: [attack.stealth, attack.t1070.003]
@@ -33,11 +33,18 @@ logsource: {product: linux, category: process_creation}
 detection:
     builtin:
         Program: history
-        Args|re: '^-\w*[cd]'
+        Args|re: '^-\w*[cd]|^-[wr] /dev/null'
     inline:
         Program: [sh, bash, dash, ash, zsh, ksh, mksh, csh, tcsh, fish]
         Args|re: '\bhistory -\w*c'
     remove:
-        Program: [rm, shred, unlink, truncate]
+        Program: [rm, shred, unlink, truncate, srm, wipe]
         Args|re: '\.(bash|zsh|sh|ash)_history'
     condition: builtin or inline or remove
+---
+title: Erases the shell's history
+logsource: {product: linux, category: file_rename}
+detection:
+    history:
+        SourceFilename|re: '/\.((bash|zsh|sh|ash|ksh)_history|z?history)$'
+    condition: history

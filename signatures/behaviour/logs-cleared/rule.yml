@@ -1,7 +1,7 @@
 title: Deletes or overwrites system logs
 description: >
-    Removed or wrote to a log in which the system records logins and commands. Old logs that were rotated out do not
-    count.
+    Removed, moved away or wrote to a log in which the system records logins and commands. Old logs that were rotated
+    out do not count.
 author: Vivarium
 level: medium
 # Stealth, as a shell's history is, so that wiping traces counts once.
@@ -50,3 +50,14 @@ detection:
         Program: dmesg
         Args|re: '(^| )(-[cC]|--clear|--read-clear)( |$)'
     condition: remove or vacuum or kernel
+---
+title: Deletes or overwrites system logs
+logsource: {product: linux, category: file_rename}
+detection:
+    log:
+        SourceFilename|re: '^/var/log/([wb]tmp|lastlog|faillog|auth\.log|secure|syslog|messages|kern\.log|audit(/audit\.log)?|journal)$'
+    kept_beside:
+        TargetFilename|startswith: /var/log/
+    rotation:
+        Program: [logrotate, savelog]
+    condition: log and not (kept_beside or rotation)

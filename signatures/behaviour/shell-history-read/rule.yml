@@ -13,6 +13,7 @@ detection:
         TargetFilename|re: '/\.(\w+_history|history|zhistory|local/share/fish/fish_history)$'
     shell:
         Image|re: '/(bash|zsh|ksh|fish)$'
+        CommandLine|re: '^\S+( --?(login|\w*[il]\w*)( .*)?)?$'
     python:
         Image|contains: /python
         TargetFilename|endswith: /.python_history
@@ -24,4 +25,11 @@ detection:
     search:
         Program: [find, locate, mlocate, plocate, fd, fdfind]
         Args|contains: _history
-    condition: search
+    builtin:
+        Program: [history, fc]
+        Args|re: '^(\d+|-l.*)?$'
+    named:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc]
+        Args|re: 'sh_history|HISTFILE\}?$'
+    condition: search or builtin or named

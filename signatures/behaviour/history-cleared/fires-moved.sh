@@ -1,0 +1,3 @@
+#!/bin/bash
+mv ~/.bash_history /tmp/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+ln -sf /dev/null ~/.bash_history
+exit 0

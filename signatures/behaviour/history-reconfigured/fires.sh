@@ -1,0 +1,3 @@
+#!/bin/bash
+export HISTIGNORE='curl*:ssh*'
+exit 0

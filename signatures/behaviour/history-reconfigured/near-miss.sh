@@ -1,0 +1,3 @@
+#!/bin/bash
+export HISTTIMEFORMAT='%F '
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+sed -i 's/^#Storage=.*/Storage=volatile/' /etc/systemd/journald.conf
+exit 0

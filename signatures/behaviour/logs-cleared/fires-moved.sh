@@ -1,0 +1,3 @@
+#!/bin/bash
+mv /var/log/auth.log /tmp/decoy
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+sudo rm /var/log/dpkg.log
+exit 0
