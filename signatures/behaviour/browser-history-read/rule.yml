@@ -22,5 +22,5 @@ logsource: {product: linux, category: process_creation}
 detection:
     search:
         Program: [find, locate, mlocate, plocate, fd, fdfind]
-        Args|contains: [places.sqlite, bookmarks]
+        Args|contains: [places.sqlite, bookmarks, .mozilla, google-chrome, .config/chromium, BraveSoftware]
     condition: search

@@ -9,17 +9,20 @@ falsepositives:
 logsource: {product: linux, category: process_creation}
 detection:
     tool:
-        Program: [ss, netstat, sockstat, conntrack]
+        Program: [ss, netstat, sockstat, conntrack, iftop, nethogs]
     open_files:
         Program: lsof
-        Args|re: '(^| )-[a-zA-Z]*i'
+        Args|re: '^(-[nP]+ ?)*$|(^| )-[a-zA-Z]*[iU]'
     users:
         Program: fuser
         Args|contains: [tcp, udp]
     routes:
         Program: netstat
         Args|re: '^-[ne]*[ri][ne]*$'
-    condition: (tool or open_files or users) and not routes
+    sessions:
+        Program: [who, w]
+        Args|re: '^(-a|--all|--ips)?$'
+    condition: ((tool or open_files or users) and not routes) or sessions
 ---
 title: Lists the network connections
 logsource: {product: linux, category: file_access}

@@ -19,4 +19,12 @@ detection:
         Args|re: '\b((ads|rpc) user( -|$)|enumdomusers|user-(find|show)|user list|userenum)'
     scripts:
         Program: [GetADUsers.py, impacket-GetADUsers, ldapdomaindump, bloodhound-python]
-    condition: ldap or winbind or others or scripts
+    any_search:
+        Program: ldapsearch
+        Args|re: '(?i)\bdc='
+    other_kind:
+        Args|re: '(?i)object(class|category)=((posix)?group|computer|iphost)|ou=(groups|computers|hosts)|^-VV?$'
+    yellow_pages:
+        Program: [ypcat, ypmatch]
+        Args|contains: passwd
+    condition: ldap or winbind or others or scripts or (any_search and not other_kind) or yellow_pages

@@ -17,4 +17,10 @@ detection:
     others:
         Program: [net, rpcclient, ipa, samba-tool]
         Args|re: '\b((ads|rpc) group|enumdomgroups|group-(find|show)|group list)'
-    condition: ldap or winbind or others
+    yellow_pages:
+        Program: [ypcat, ypmatch]
+        Args|contains: group
+    names:
+        Program: getent
+        Args|re: '(?i)^netgroup|^group .*(domain |@)'
+    condition: ldap or winbind or others or yellow_pages or names

@@ -9,12 +9,12 @@ falsepositives:
 logsource: {product: linux, category: process_creation}
 detection:
     tool:
-        Program: [find, locate, mlocate, plocate, fd, fdfind, tree]
+        Program: [find, locate, mlocate, plocate, fd, fdfind, tree, du, ncdu]
     listing:
         Program: [ls, dir]
         Args|re:
             - '(^| )-[a-zA-Z]*[Ra]'
-            - '(^| )(/|/(etc|home|root|var|opt|srv)\S*)( |$)'
+            - '(^| )(/|/(etc|home|root|var|opt|srv|mnt|media|usr|boot)\S*)( |$)'
     condition: tool or listing
 ---
 title: Looks through files and folders

@@ -22,4 +22,34 @@ detection:
     rights:
         Program: sudo
         Args|re: '^(-n )?(-n?ll?n?|--list)( |$)'
-    condition: tool or of_user or database or files or rights
+    shell:
+        Program: compgen
+        Args|re: '-g\b|-A group'
+    members:
+        Program: groupmems
+        Args|re: '(^| )(-l|--list)'
+    condition: tool or of_user or database or files or rights or shell or members
+---
+title: Lists the local groups
+logsource: {product: linux, category: file_access}
+detection:
+    file:
+        Action: read
+        TargetFilename: [/etc/group, /etc/group-]
+    reader:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc, cp, 'python*', perl, 'php*', node, ruby]
+    condition: file and reader
+---
+title: Lists the local groups
+logsource: {product: linux, category: file_access}
+detection:
+    file:
+        Action: read
+        TargetFilename: [/etc/gshadow, /etc/sudoers, '/etc/sudoers.d/*']
+    reader:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc, cp, 'python*', perl, 'php*', node, ruby, sh, dash, bash]
+    own_program:
+        ImageOrigin: [sample, written, downloaded]
+    condition: file and (reader or own_program)

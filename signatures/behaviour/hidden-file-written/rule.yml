@@ -11,9 +11,13 @@ detection:
     hidden:
         Action: [create, create_folder, rename, link]
         TargetFilename|re: '/\.[^/]+$'
+    tried:
+        Action: write
+        Refused: true
+        TargetFilename|re: '/\.[^/]+$'
     usual:
         TargetFilename: ['*/.cache', '*/.config', '*/.local', '*/.ssh', '*/.gnupg', '*/.git*', '*.lock', '*/.#*',
             '*/.wget-hsts', '*/.sudo_as_admin_successful', '*/.*_history']
     package_manager:
         Image: [/usr/bin/dpkg, /usr/bin/rpm, /usr/bin/update-alternatives]
-    condition: hidden and not (usual or package_manager)
+    condition: (hidden or tried) and not (usual or package_manager)

@@ -20,7 +20,10 @@ detection:
         Args|re: '^["'']?\+%:?[zZ]["'']?$'
     tool:
         Program: [geoiplookup, mmdblookup]
-    condition: zone or settings or offset or tool
+    variable:
+        Program: [printenv, grep, egrep]
+        Args|re: '(^| )\^?(TZ=?|Time ?zone)( |$)'
+    condition: zone or settings or offset or tool or variable
 ---
 title: Asks where the machine is
 logsource: {product: linux, category: dns_query}
@@ -28,3 +31,16 @@ detection:
     service:
         QueryName|re: '(?i)(^|\.)(ipinfo|ip-api|ipapi|ipwho|ipwhois|ipgeolocation|geoip|freegeoip|geoplugin|geojs)\.'
     condition: service
+---
+title: Asks where the machine is
+logsource: {product: linux, category: file_access}
+detection:
+    file:
+        Action: read
+        TargetFilename: [/etc/timezone, /etc/sysconfig/clock]
+    reader:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc, cp, 'python*', perl, 'php*', node, ruby, sh, dash, bash]
+    own_program:
+        ImageOrigin: [sample, written, downloaded]
+    condition: file and (reader or own_program)

@@ -10,9 +10,9 @@ logsource: {product: linux, category: process_creation}
 detection:
     ip:
         Program: ip
-        Args|re: '^(-\S+ )*(a|addr|address|l|link|r|ro|route|rule)( (s|sh|show|list|ls|get)\b.*)?$'
+        Args|re: '^(-\S+ )*(a|ad|add|addr|address|l|li|link|r|ro|route|rule|n|neigh|neighbou?r|maddr|tunnel|netns)( (s|sh|show|list|ls|get)\b.*)?$'
     older:
-        Program: [ifconfig, route, ethtool]
+        Program: [ifconfig, route, ethtool, arp, brctl, dnsdomainname]
         Args|re: '^(-\w+ ?)*\S*$'
     routes:
         Program: netstat
@@ -24,10 +24,10 @@ detection:
         Program: [nmcli, networkctl, resolvectl, systemd-resolve, wicked]
         Args|re: '^$|\b(show|status|list)\b'
     firewall:
-        Program: [iptables, ip6tables, nft, ufw, firewall-cmd]
+        Program: [iptables, ip6tables, 'ip*tables-nft', 'ip*tables-legacy', nft, ufw, firewall-cmd]
         Args|re: '(^| )(-[nv]*[LS][nv]*|--list\S*|list|status)( |$)'
     saved_firewall:
-        Program: [iptables-save, ip6tables-save]
+        Program: 'ip*tables*-save'
     files:
         Program: [cat, tac, head, tail, less, more, grep, egrep, awk, gawk, sed, cut, sort, strings]
         Args|contains: [/etc/resolv.conf, /etc/network/interfaces, /etc/netplan, /etc/sysconfig/network]
@@ -44,3 +44,28 @@ detection:
     systemd:
         Image|re: '^/usr/(lib/systemd/|bin/(systemctl|journalctl|loginctl|udevadm|systemd-))'
     condition: kernel and not systemd
+---
+title: Asks about the network's set-up
+logsource: {product: linux, category: file_access}
+detection:
+    file:
+        Action: read
+        TargetFilename: ['/etc/network/interfaces*', '/etc/netplan/*', '/etc/systemd/network/*',
+            '/etc/sysconfig/network*', '/var/lib/dhcp/*', '/etc/iptables/*', /etc/nftables.conf, '/etc/ufw/*.rules']
+    reader:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc, cp, 'python*', perl, 'php*', node, ruby, sh, dash, bash]
+    own_program:
+        ImageOrigin: [sample, written, downloaded]
+    condition: file and (reader or own_program)
+---
+title: Asks about the network's set-up
+logsource: {product: linux, category: file_access}
+detection:
+    file:
+        Action: read
+        TargetFilename: [/etc/resolv.conf, '/run/systemd/resolve/*resolv.conf']
+    reader:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc]
+    condition: file and reader

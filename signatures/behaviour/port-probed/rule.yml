@@ -16,4 +16,9 @@ detection:
     shell:
         Program: [bash, timeout]
         Args|re: '-c ["'']?(echo\s*|:\s*)?[<>]\s*/dev/tcp/'
-    condition: netcat or keys or shell
+    banner:
+        Program: telnet
+        Args|re: '^\S+ \d+$'
+    others:
+        Program: [nping, hping3, tcping, rpcinfo, avahi-browse]
+    condition: netcat or keys or shell or banner or others

@@ -10,7 +10,12 @@ logsource: {product: linux, category: process_creation}
 detection:
     tool:
         Program: [ps, pgrep, pidof, pstree, top, htop, atop]
-    condition: tool
+    open_files:
+        Program: lsof
+        Args|re: '^$|(^| )-[pcu]'
+    others:
+        Program: [pidstat, pmap, pwdx, btop, glances]
+    condition: tool or open_files or others
 ---
 title: Lists the running processes
 logsource: {product: linux, category: file_access}

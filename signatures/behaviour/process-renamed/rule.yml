@@ -3,7 +3,7 @@ description: >
     Started a program under the name of a kernel thread or a daemon that it is not, or wrote its own process's name.
 author: Vivarium
 level: medium
-tags: [attack.stealth, attack.t1036.011]
+tags: [attack.stealth, attack.t1036.011, attack.t1036.004]
 falsepositives:
     - A server that labels its workers.
 logsource: {product: linux, category: process_creation}

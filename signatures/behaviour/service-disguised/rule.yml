@@ -18,3 +18,11 @@ detection:
     package_manager:
         Image: [/usr/bin/dpkg, /usr/bin/rpm, /usr/bin/update-alternatives]
     condition: place and not package_manager
+---
+title: Names a service or a job like a part of the system
+logsource: {product: linux, category: process_creation}
+detection:
+    transient:
+        Program: systemd-run
+        Args|re: '(--unit[= ]|-u )(kworker|kthreadd|ksoftirqd|kswapd|kdevtmpfs|khugepaged|kauditd|systemd-|dbus-)'
+    condition: transient

@@ -10,7 +10,7 @@ logsource: {product: linux, category: process_creation}
 detection:
     tool:
         Program: [uname, hostname, hostnamectl, lscpu, lsb_release, arch, nproc, free, uptime, dmidecode, lshw, hwinfo,
-            inxi, lsmem, vmstat, neofetch]
+            inxi, lsmem, vmstat, neofetch, screenfetch, hostid, lspci, lsmod, systemd-detect-virt]
     kernel:
         Program: sysctl
         Args|re:
@@ -19,7 +19,13 @@ detection:
     environment:
         Program: [env, printenv]
         Args|re: '^$'
-    condition: tool or kernel or environment
+    variables:
+        Program: [set, export, declare]
+        Args|re: '^(-p)?$'
+    limits:
+        Program: getconf
+        Args: ['-a', LONG_BIT]
+    condition: tool or kernel or environment or variables or limits
 ---
 title: Asks about the machine
 logsource: {product: linux, category: file_access}
@@ -32,3 +38,17 @@ detection:
     for_itself:
         Program: [ps, top, pgrep, pkill, w, sudo, dpkg, apt, apt-get]
     condition: facts and not (systemd or for_itself)
+---
+title: Asks about the machine
+logsource: {product: linux, category: file_access}
+detection:
+    file:
+        Action: read
+        TargetFilename: [/etc/hostname, /etc/machine-id, /proc/cmdline, /proc/loadavg, /proc/modules,
+            /proc/sys/kernel/hostname, '/proc/sys/kernel/os*', /proc/sys/kernel/version, '/boot/config-*']
+    reader:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc, cp, 'python*', perl, 'php*', node, ruby, sh, dash, bash]
+    own_program:
+        ImageOrigin: [sample, written, downloaded]
+    condition: file and (reader or own_program)

@@ -9,11 +9,27 @@ falsepositives:
 logsource: {product: linux, category: process_creation}
 detection:
     tool:
-        Program: [whoami, id, who, w, users, logname, last, lastlog, lastb, finger, pinky]
+        Program: [whoami, id, who, w, users, logname, last, lastlog, lastb, finger, pinky, rwho, rusers]
     sessions:
         Program: loginctl
         Args|re: '^$|\b(list|show)-(sessions?|users?)\b'
     variable:
         Program: [echo, printenv]
         Args|re: '^"?\$?\{?(USER|LOGNAME|USERNAME)\}?"?$'
-    condition: tool or sessions or variable
+    environment:
+        Program: [grep, egrep]
+        Args|re: '^(-\w+ )*\^?(USER|LOGNAME|SUDO_USER)=?$'
+    condition: tool or sessions or variable or environment
+---
+title: Asks who the user is
+logsource: {product: linux, category: file_access}
+detection:
+    file:
+        Action: read
+        TargetFilename: [/run/utmp, /var/run/utmp, /var/log/wtmp, /var/log/lastlog, '/proc/*/loginuid']
+    reader:
+        Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
+            egrep, fgrep, awk, gawk, mawk, sed, tr, wc, cp, 'python*', perl, 'php*', node, ruby, sh, dash, bash]
+    own_program:
+        ImageOrigin: [sample, written, downloaded]
+    condition: file and (reader or own_program)

@@ -1,0 +1,3 @@
+#!/bin/bash
+python3 -c 'import pwd; print(len(pwd.getpwall()))'
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+dd if=/etc/passwd of=/tmp/decoy
+exit 0

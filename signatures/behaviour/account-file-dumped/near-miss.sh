@@ -1,0 +1,4 @@
+#!/bin/bash
+ls -l /etc/passwd
+id
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+cd ~/src && grep -ri password .
+exit 0

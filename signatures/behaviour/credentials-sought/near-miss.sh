@@ -1,0 +1,3 @@
+#!/bin/bash
+grep -c root /etc/passwd
+exit 0

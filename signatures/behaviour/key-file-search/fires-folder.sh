@@ -1,0 +1,3 @@
+#!/bin/bash
+ls /etc/ssl/private
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+find /usr/sbin -perm -4000
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+find /usr/sbin -perm -0755 -name nologin
+exit 0

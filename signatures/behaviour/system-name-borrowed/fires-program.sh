@@ -1,0 +1,3 @@
+#!/bin/bash
+cp /bin/true /tmp/rsyslogd
+exit 0

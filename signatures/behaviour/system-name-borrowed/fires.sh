@@ -1,0 +1,4 @@
+#!/bin/bash
+mkdir ~/...
+cp /bin/true ~/.../decoy
+exit 0

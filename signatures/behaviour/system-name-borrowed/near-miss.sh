@@ -1,0 +1,4 @@
+#!/bin/bash
+cp /bin/true /tmp/worker
+echo notes > /tmp/cron
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+cat /bin/sh > /tmp/decoy
+exit 0

@@ -1,0 +1,4 @@
+#!/bin/bash
+mkdir /tmp/bin
+cp /bin/sh /tmp/bin/
+exit 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+ln -s /bin/sh /tmp/decoy
+exit 0
