@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use vivarium_model::evidence::{Manifest, StoredItem, item_path};
+use vivarium_model::evidence::{Manifest, item_path};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::report::{GapCode, Report, Run, SCHEMA, Verdict};
+use vivarium_model::report::{GapCode, Item, Report, Run, SCHEMA, Verdict};
 
-use crate::behaviour::unrun;
+use crate::behaviour::{evasion, unrun};
+use crate::coverage::{self, Account, Coverages, held_back};
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Rules;
@@ -25,26 +26,29 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     }
     manifest.runs.iter().try_for_each(|stored| run::note_guest_strings(folder, stored, &mut notes))?;
 
-    let mut runs = Vec::new();
-    for stored in &manifest.runs {
-        notes.item = stored.item;
-        match run::analyse(folder, &manifest, stored, &mut notes) {
-            Ok(run) => runs.push(run),
-            Err(error) => notes.gap(GapCode::InternalError, format!("a run's evidence could not be read: {error:#}")),
+    let (mut runs, accounts) = analyse_runs(folder, &manifest, &mut notes);
+    notes.allowed_items = allowed;
+    let (mut items, tree, mut coverages) = (Vec::new(), Tree::of(&manifest), Coverages::new(&manifest));
+    for stored in &manifest.items {
+        notes.item = stored.id;
+        let (file, is_its) = (item_path(&stored.file.sha256), |(run, _): &(&mut Run, &Account)| run.item == stored.id);
+        let mut own: Vec<_> = runs.iter_mut().zip(&accounts).filter(is_its).collect();
+        if manifest.runs.iter().any(|run| run.item == stored.id) {
+            let outcome = coverage::review(stored, &folder.read(&file)?, &mut own, &manifest, &mut notes);
+            coverages.add_review(stored.id, outcome);
+        }
+        items.push(item::analyse(folder, stored, &tree, &mut coverages, &mut notes)?);
+        if items.last().is_some_and(|item| item.kind == "shell") {
+            let missing = own.iter().flat_map(|(_, account)| &account.trace.missing).map(String::as_str);
+            unrun::check(&folder.read(&file)?, own.iter().map(|(run, _)| &**run), missing, &file, &mut notes);
+        }
+        if !own.is_empty() {
+            evasion::check_probes(&mut notes);
         }
     }
-    notes.allowed_items = allowed;
-    let (mut items, tree) = (Vec::new(), Tree::of(&manifest));
-    for (stored, is_explained) in manifest.items.iter().zip(explained(&manifest)) {
+    for stored in &manifest.items {
         notes.item = stored.id;
-        items.push(item::analyse(folder, stored, &tree, is_explained, &mut notes)?);
-        if items.last().is_some_and(|item| item.kind == "shell") {
-            let file = item_path(&stored.file.sha256);
-            unrun::check(&folder.read(&file)?, runs.iter().filter(|run| run.item == stored.id), &file, &mut notes);
-        }
-        if was_loaded(stored, &runs) {
-            notes.suppress(GapCode::Unsupported);
-        }
+        coverages.credit_library(stored, &runs, &mut notes);
     }
     notes.item = 0;
     item::examine_companions(folder, &manifest, &mut notes)?;
@@ -55,10 +59,15 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     notes.item = 0;
     let mut indicators = notes.without_allowed(indicators);
 
+    items.iter_mut().for_each(|item| item.coverage = Some(coverages.of(item.id, &notes)));
     let (findings, scores) = verdict::judge(&mut items, &mut notes);
-    // Clean members, such as a logo that came with the sample, must not become indicators to block.
-    let blockable =
-        items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && item.verdict != Verdict::Clean));
+    // Clean members, such as a logo that came with the sample, must not become indicators to block. Nor must those
+    // that are partial only because the run that made them is.
+    let is_doubtful = |item: &Item| match item.verdict {
+        Verdict::Inconclusive => manifest.maker_of(&manifest.items[item.id as usize]).is_none(),
+        verdict => verdict != Verdict::Clean,
+    };
+    let blockable = items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && is_doubtful(item)));
     let omitted = indicators::add_samples(&mut indicators, blockable.map(|item| item.sha256.as_str()));
     notes.omit("indicators", omitted);
     Ok(Report {
@@ -80,16 +89,22 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     })
 }
 
-/// Returns, for each item, whether a run or a gap accounts for it. One run covers all copies of an item.
-fn explained(manifest: &Manifest) -> impl Iterator<Item = bool> {
-    let own: HashSet<_> =
-        manifest.runs.iter().map(|run| run.item).chain(manifest.gaps.iter().map(|gap| gap.item)).collect();
-    let has_run = |id: u32| manifest.runs.iter().any(|run| run.item == id);
-    manifest
-        .items
-        .iter()
-        .zip(manifest.first_copies())
-        .map(move |(item, first)| own.contains(&item.id) || has_run(first))
+fn analyse_runs(folder: &Folder, manifest: &Manifest, notes: &mut Notes) -> (Vec<Run>, Vec<Account>) {
+    let (mut runs, mut accounts) = (Vec::<Run>::new(), Vec::new());
+    for stored in &manifest.runs {
+        notes.item = stored.item;
+        let known_rules =
+            notes.findings.keys().filter(|(item, _)| *item == stored.item).map(|(_, id)| id.clone()).collect();
+        match run::analyse(folder, manifest, stored, notes) {
+            Ok((run, account)) => {
+                held_back::check(&run, runs.iter().filter(|earlier| earlier.item == run.item), &known_rules, notes);
+                runs.push(run);
+                accounts.push(account);
+            }
+            Err(error) => notes.gap(GapCode::InternalError, format!("a run's evidence could not be read: {error:#}")),
+        }
+    }
+    (runs, accounts)
 }
 
 fn links_not_visited(manifest: &Manifest) -> u64 {
@@ -98,15 +113,4 @@ fn links_not_visited(manifest: &Manifest) -> u64 {
         followed.filter_map(|run| Some(&manifest.items.get(run.item as usize)?.file.name)).collect();
     let links = manifest.items.iter().flat_map(|item| &item.examination).flat_map(|known| &known.details.links);
     links.map(|link| &link.url).filter(|url| !followed.contains(url)).collect::<HashSet<_>>().len() as u64
-}
-
-/// Returns whether the item is a library that a run loaded. A library cannot run alone, but its behaviour was seen if a
-/// program next to it loaded it.
-fn was_loaded(stored: &StoredItem, runs: &[Run]) -> bool {
-    let is_library =
-        stored.examination.as_ref().is_some_and(|known| vivarium_formats::filetype::is_library(&known.file_type));
-    let ending = format!("/{}", stored.file.name);
-    let paths =
-        || runs.iter().flat_map(|run| &run.files).filter(|file| !file.actions.is_empty()).map(|file| &file.path);
-    is_library && paths().any(|path| path.ends_with(&ending) && path.contains("/Downloads/"))
 }

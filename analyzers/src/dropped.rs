@@ -28,12 +28,11 @@ pub fn examine(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes
         let mut content = Content::default();
         if !kinds.contains_key(&written.sha256) {
             let bytes = folder.read(&file)?;
-            kinds.insert(
-                &written.sha256,
-                (filetype::identify(&bytes, &written.path).kind, hashes::of(&bytes, programs::import_hash(&bytes))),
-            );
+            let (kind, is_stand_in) =
+                (filetype::identify(&bytes, &written.path).kind, stand_ins::is_one(record, written, &bytes, notes));
+            kinds.insert(&written.sha256, (kind, hashes::of(&bytes, programs::import_hash(&bytes)), is_stand_in));
             // The sandbox made the stand-in itself, so its hash would be useless as an indicator.
-            if !stand_ins::is_one(record, written, &bytes, notes) {
+            if !is_stand_in {
                 let place = Observation {
                     summary: format!("dropped {}", written.path),
                     file: file.clone(),
@@ -47,7 +46,7 @@ pub fn examine(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes
                 notes.indicators.add(IndicatorKind::Sha256, written.sha256.as_str(), Source::Dropped);
             }
         }
-        let (kind, other_hashes) = kinds[&written.sha256].clone();
+        let (kind, other_hashes, is_stand_in) = kinds[&written.sha256].clone();
         dropped.push(Dropped {
             path: written.path.clone(),
             sha256: written.sha256.clone(),
@@ -56,6 +55,7 @@ pub fn examine(folder: &Folder, run: &str, record: &RunRecord, notes: &mut Notes
             kind,
             pid: written.pid,
             file,
+            is_stand_in,
             strings: content.strings,
             decoded: content.decoded,
         });

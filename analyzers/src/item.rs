@@ -3,21 +3,22 @@
 use anyhow::Result;
 use vivarium_formats::filetype;
 use vivarium_model::evidence::{Examination, Manifest, StoredItem, Treatment, item_path};
-use vivarium_model::report::{GapCode, IndicatorKind, Item, Observation, Source};
+use vivarium_model::report::{IndicatorKind, Item, Observation, Source};
 
 use crate::content::{self, Content, ContentOrigin};
+use crate::coverage::Coverages;
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Scope;
 use crate::structure::Tree;
 use crate::{hashes, network};
 
-/// Returns the item's record in the report. `is_explained` is true if it was run, or a gap already says why not.
+/// Returns the item's record in the report.
 pub fn analyse<'a>(
     folder: &Folder,
     stored: &'a StoredItem,
     tree: &Tree<'a>,
-    is_explained: bool,
+    coverages: &mut Coverages,
     notes: &mut Notes,
 ) -> Result<Item> {
     let (own, file) = (&stored.file, item_path(&stored.file.sha256));
@@ -38,15 +39,9 @@ pub fn analyse<'a>(
         address.contains('@').then(|| notes.indicators.add(IndicatorKind::Email, address, Source::Sample));
     }
 
-    let mut network = None;
-    match &file_type.treatment {
-        Treatment::Capture => network = Some(network::examine(&bytes, &file, &Default::default(), &[], notes)),
-        Treatment::Gap(code, detail) if stored.examination.is_some() || !is_explained => notes.gap(*code, detail),
-        Treatment::Run(_) if !is_explained => {
-            notes.gap(GapCode::NotRun, "it can run, but was only examined; leave out --static to run it");
-        }
-        _ => {}
-    }
+    coverages.decide(stored, &file_type, notes);
+    let is_capture = file_type.treatment == Treatment::Capture;
+    let network = is_capture.then(|| network::examine(&bytes, &file, &Default::default(), &[], notes));
     let place = Observation { summary: own.name.clone(), file, ..Default::default() };
     let origin = match file_type.treatment {
         Treatment::Unpack => ContentOrigin::Container,
@@ -54,6 +49,8 @@ pub fn analyse<'a>(
         _ => ContentOrigin::Binary,
     };
     let content = match network {
+        // Its run has scanned it, and lists its strings.
+        _ if stored.dropped_in.is_some() => Content::default(),
         // A capture's indicators come from its parsed traffic, because packet boundaries cut strings at random.
         Some(_) => {
             notes.match_content(&bytes, Scope::File, &place);
@@ -69,6 +66,7 @@ pub fn analyse<'a>(
         description: file_type.description,
         architecture: file_type.architecture,
         is_excerpt: stored.is_excerpt,
+        dropped_in: stored.dropped_in,
         details,
         strings: content.strings,
         decoded: content.decoded,

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use vivarium_model::evidence::{
     CAPTURE, EVENTS, GUEST_STRINGS, Manifest, OVER_LIMIT, RUN_RECORD, RunRecord, SCREENS, SCREENSHOT, STDERR, STDOUT,
-    StoredRun, item_path, run_path,
+    StoredRun, TRACE, item_path, run_path,
 };
 use vivarium_model::guest_kind::Runtime;
 use vivarium_model::hash::Sha256;
@@ -12,11 +12,13 @@ use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Ending, GapCode, Run, Screenshot};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, evasion, page, privilege, written};
-use crate::ending::{check_ending, check_runtime, output_tail, without_wines_lines};
+use crate::behaviour::{Behaviour, page, planted, privilege, written};
+use crate::coverage::Account;
+use crate::coverage::ending::{Outcome, Shortfall, check_runtime, output_tail, without_wines_lines};
 use crate::folder::Folder;
 use crate::notes::Notes;
-use crate::{dropped, memory, network};
+use crate::scripts::trace::Trace;
+use crate::{dropped, layers, memory, network};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const MAX_PROCESSES: usize = 5000;
@@ -37,7 +39,7 @@ pub fn note_guest_strings(folder: &Folder, stored: &StoredRun, notes: &mut Notes
     Ok(())
 }
 
-pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: &mut Notes) -> Result<Run> {
+pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: &mut Notes) -> Result<(Run, Account)> {
     let (run, launcher) = (folder_of(stored), stored.launcher.unwrap_or(Launcher::Elf));
     let (platform, run_as) = (launcher.platform(), stored.run_as.unwrap_or(manifest.options.run_as));
     let item = manifest.items.get(stored.item as usize).context("its item is missing")?;
@@ -64,10 +66,18 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());
     let own_stderr = (stored.runtime() == Runtime::Wine).then(|| without_wines_lines(stdout, stderr, notes));
     let stderr = own_stderr.as_ref().map_or(stderr, String::as_bytes);
-    evasion::check_early_exit(&record, &behaviour, &file, stdout, notes);
-    check_ending(&record, &behaviour, stderr, notes);
+    let file = format!("{run}/{TRACE}");
+    let trace = Trace::read(folder.read_if_present(&file)?.as_deref().unwrap_or_default());
+    let scripts = layers::examine(&trace, &file, notes);
+    let outcome = Outcome { launcher, record: &record, behaviour: &behaviour, trace: &trace, stdout, stderr };
+    let mut shortfalls = outcome.check(notes);
+    shortfalls.extend(outcome.could_time(folder, &run, item)?.then_some(Shortfall::CouldTime));
+    planted::check(&behaviour, &trace, launcher == Launcher::Package, notes);
+    let RunRecord { began, slept_seconds, .. } = record;
+    let (sample_path, has_effect) = (record.sample_path.clone(), behaviour.has_effect);
+    let account = Account { shortfalls, trace, sample_path, began, has_effect, slept_seconds };
     check_runtime(launcher, item, &record, notes);
-    let lacked_privilege = run_as == RunAs::User && launcher.account().is_none() && {
+    let lacked_privilege = run_as == RunAs::User && launcher.account().is_none() && stored.world.is_empty() && {
         let content = folder.read(&item_path(&item.file.sha256))?;
         privilege::was_lacking(&record, &behaviour, &[stdout, stderr].map(output_tail).concat(), &content)
     };
@@ -100,7 +110,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
             None => process.command_line = shorten(&process.command_line, SHORT_COMMAND_LINE_CHARACTERS),
         }
     }
-    Ok(Run {
+    let run = Run {
         number: stored.number,
         item: stored.item,
         template: stored.template.clone(),
@@ -108,6 +118,8 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         runtime: launcher.runtime().or(stored.runtime().name()).map(String::from),
         run_as,
         lacked_privilege,
+        world: stored.world.clone(),
+        next_world: Vec::new(),
         reused: stored.reused,
         persona: stored.persona.clone(),
         seed: stored.seed,
@@ -128,6 +140,8 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         events: behaviour.events,
         events_lost: behaviour.events_lost,
         processes,
+        scripts,
+        unreached: layers::unreached(&account, notes),
         files,
         registry: windows.registry,
         mutexes: windows.mutexes,
@@ -140,7 +154,8 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         memory,
         dumps_skipped: record.dumps_skipped,
         screenshots,
-    })
+    };
+    Ok((run, account))
 }
 
 fn in_milliseconds(seconds: f64) -> f64 {

@@ -1,9 +1,9 @@
-//! Computes scores and verdicts from findings and gaps. `docs/rules.md` describes the same model for users.
+//! Computes scores and verdicts from findings and coverage. `docs/rules.md` describes the same model for users.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use vivarium_model::report::{Finding, Item, Severity, Verdict};
+use vivarium_model::report::{Coverage, Finding, Item, Severity, Verdict};
 
 use crate::notes::Notes;
 
@@ -52,13 +52,19 @@ pub fn score(findings: &mut [Finding]) -> f64 {
     total
 }
 
-pub fn verdict(score: f64, has_gaps: bool) -> Verdict {
-    match score {
-        MALICIOUS.. => Verdict::Malicious,
-        SUSPICIOUS.. => Verdict::Suspicious,
-        _ if has_gaps => Verdict::Inconclusive,
-        _ => Verdict::Clean,
+pub fn verdict(score: f64, coverage: Coverage) -> Verdict {
+    match (score, coverage) {
+        (MALICIOUS.., _) => Verdict::Malicious,
+        (SUSPICIOUS.., _) => Verdict::Suspicious,
+        (_, Coverage::Inert | Coverage::Observed) => Verdict::Clean,
+        (_, Coverage::Partial) => Verdict::Inconclusive,
     }
+}
+
+/// Returns whether the current item's findings so far make it malicious.
+pub fn is_malicious(notes: &Notes) -> bool {
+    let mut own: Vec<_> = notes.findings.values().filter(|finding| finding.item == notes.item).cloned().collect();
+    score(&mut own) >= MALICIOUS
 }
 
 /// Gives each item its verdicts. Returns the findings, those of the worst item first, and each item's score.
@@ -71,7 +77,7 @@ pub fn judge(items: &mut [Item], notes: &mut Notes) -> (Vec<Finding>, Vec<f64>) 
     for item in &mut *items {
         let mut own = by_item.remove(&item.id).unwrap_or_default();
         let score = score(&mut own);
-        item.verdict = verdict(score, notes.has_gap(item.id));
+        item.verdict = verdict(score, item.coverage.unwrap_or(Coverage::Partial));
         item.own_verdict = Some(item.verdict);
         groups.push((score, own));
         scores.push(score);
@@ -156,7 +162,7 @@ mod tests {
         let mut findings: Vec<Finding> = found.iter().map(finding).collect();
         let total = score(&mut findings);
         assert_eq!(total, findings.iter().map(|finding| finding.points).sum::<f64>());
-        (total, verdict(total, has_gaps))
+        (total, verdict(total, if has_gaps { Coverage::Partial } else { Coverage::Observed }))
     }
 
     #[test]

@@ -9,6 +9,7 @@
 #define O_TRUNC 01000
 #define O_APPEND 02000
 #define O_PATH 010000000
+#define FOR_EXEC 0x20
 #define FMODE_WRITE 2
 #define FMODE_CREATED 0x100000
 #define AT_FDCWD -100
@@ -70,9 +71,9 @@ PROBE(fexit, do_filp_open, opened)
         struct task_struct *task = bpf_get_current_task_btf();
         draft->record.result = result;
         draft->record.first = write_string(draft, 0, ARG(struct filename *, 1)->name);
-        // Loaders and interpreters search these folders by trial.
+        // Loaders and interpreters search these folders by trial. A program that is missing there does matter.
         u32 start = *(u32 *)draft->text;
-        if (result == -ENOENT && !(flags & O_ACCMODE) && (start == *(u32 *)"/usr" || start == *(u32 *)"/lib"))
+        if (result == -ENOENT && !(flags & (O_ACCMODE | FOR_EXEC)) && (start == *(u32 *)"/usr" || start == *(u32 *)"/lib"))
             return 0;
         if (draft->text[0] != '/' && ARG(int, 0) == AT_FDCWD)
             draft->record.second = write_path(draft, draft->record.first, task->fs->pwd.mnt, task->fs->pwd.dentry);
@@ -134,6 +135,7 @@ PROBE(lsm, path_truncate, before_truncation)
 }
 
 // A database rewrites its first page all the time, so only the first few such writes to a file are preceded by a copy.
+// A write that replaces the whole content always is.
 #define COPIES_BEFORE_REWRITES 4
 
 PROBE(fentry, vfs_write, before_rewrite)
@@ -145,7 +147,7 @@ PROBE(fentry, vfs_write, before_rewrite)
     bpf_probe_read_kernel(&position, sizeof(position), ARG(void *, 3));
     u64 key = address_of(file->f_inode);
     struct written *written = position ? 0 : bpf_map_lookup_elem(&written_files, &key);
-    if (written && written->rewrites++ < COPIES_BEFORE_REWRITES)
+    if (written && (length >= size || written->rewrites++ < COPIES_BEFORE_REWRITES))
         save_if_written(file->f_inode);
     return 0;
 }

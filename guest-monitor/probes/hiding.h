@@ -1,5 +1,5 @@
 // Counters sandbox detection: hides the monitor and its network card from the sample, and reports the persona's RAM
-// size.
+// size and a changed world's CPUs.
 #pragma once
 
 #include "record.h"
@@ -128,5 +128,13 @@ PROBE(fexit, __x64_sys_sysinfo, asked_memory_sizes)
     u64 info = ARG(struct pt_regs *, 0)->di;
     if (!ARG(s64, 1) && counter(SPARE_MEMORY) && current_sample())
         bpf_loop(2, raise_field, &info, 0);
+    return 0;
+}
+
+PROBE(fexit, __x64_sys_sched_getaffinity, asked_cpus)
+{
+    u64 cpus = counter(CLAIMED_CPUS), mask = ARG(struct pt_regs *, 0)->dx;
+    if (ARG(s64, 1) > 0 && cpus && current_sample())
+        overwrite(mask, ~0UL >> ((64 - cpus) & 63), sizeof(u64));
     return 0;
 }

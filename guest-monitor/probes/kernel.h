@@ -71,7 +71,7 @@ struct sock_common {
 struct sock { struct sock_common __sk_common; u16 sk_protocol; };
 struct socket { struct sock *sk; };
 struct msghdr { void *msg_name; };
-struct pt_regs { unsigned long ax, di, si, dx, bx, cx, r8, r9, sp, cs; };
+struct pt_regs { unsigned long ax, di, si, dx, bx, cx, r8, r9, r10, sp, cs; };
 struct sigaction { void *sa_handler; };
 struct k_sigaction { struct sigaction sa; };
 #pragma clang attribute pop

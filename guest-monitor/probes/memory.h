@@ -10,7 +10,8 @@
 #define UNUSUAL_SIGNAL 63
 
 #define MAX_DUMP_BYTES (32 << 20)
-// A script may start thousands of the guest's own programs. Each gets this many dumps, of this size.
+// A script may start thousands of subshells and of the guest's own tools, which hold none of the sample's code that is
+// not dumped elsewhere. So only the first few of each are dumped, and the rest do not count as skipped.
 #define DUMPS_PER_STOCK_PROGRAM 16
 #define MAX_STOCK_DUMP_BYTES (8 << 20)
 // A just-in-time compiler makes memory executable all the time.
@@ -23,7 +24,7 @@ static __always_inline u32 dump_allowance(struct process *process, enum dump_rea
 {
     struct task_struct *task = bpf_get_current_task_btf();
     u64 program = (u64)BPF_CORE_READ(task, mm, exe_file, f_inode);
-    if (process->is_first || bpf_map_lookup_elem(&written_files, &program))
+    if (process->is_first || process->runs_script || bpf_map_lookup_elem(&written_files, &program))
         return MAX_DUMP_BYTES;
     // Subshells and dumps on connect are counted apart, so that they do not use up the quota of a shell started later.
     u64 key = program + process->has_own_program + 2 * (reason == DUMP_CONNECT);
@@ -45,7 +46,6 @@ static __always_inline void dump_private(struct process *process, enum dump_reas
     u32 allowance = dump_allowance(process, reason);
     if (allowance)
         dump_range(reason, selection, 0, USER_END, allowance);
-    count(SKIPPED_DUMPS, !allowance);
 }
 
 static __always_inline void dump_executable(struct process *process, u64 start, u64 end)
@@ -76,13 +76,31 @@ static __always_inline void record_executable(u64 address, u64 size, bool writab
     submit(draft);
 }
 
+// Records a library from outside /usr as executed once its code is mapped. That it was opened shows nothing.
+static __always_inline void record_library(struct file *file)
+{
+    struct draft *draft = begin(OPEN);
+    if (!draft || (u64)file == (u64)BPF_CORE_READ(bpf_get_current_task_btf(), mm, exe_file))
+        return;
+    u32 length = draft->record.first = write_file_path(draft, 0, file);
+    draft->record.value[0] = FOR_EXEC;
+    // A path's names are written from the last to the first.
+    if (*(u32 *)(draft->text + ((length - sizeof("usr")) & (STRING_BYTES - 1))) != *(u32 *)"usr")
+        submit(draft);
+}
+
 // Executable memory is empty when it is mapped, so it is dumped later, when it is unmapped or its process ends.
 PROBE(fexit, vm_mmap_pgoff, mapped)
 {
     u64 protection = ARG(u64, 3);
     struct process *process = protection & PROT_EXEC ? current_sample() : 0;
-    if (!process || process->is_runtime || IS_ERROR(ARG(u64, 6)) || (address_of(ARG(void *, 0)) && !(protection & PROT_WRITE)))
+    if (!process || process->is_runtime || IS_ERROR(ARG(u64, 6)))
         return 0;
+    u64 file = address_of(ARG(void *, 0));
+    if (file && !(protection & PROT_WRITE)) {
+        record_library((struct file *)file);
+        return 0;
+    }
     process->has_executable_memory = true;
     record_executable(ARG(u64, 6), ARG(u64, 2), protection & PROT_WRITE, false);
     return 0;

@@ -8,6 +8,7 @@
 #include "hiding.h"
 #include "memory.h"
 #include "processes.h"
+#include "scripts.h"
 #include "sockets.h"
 #include "waits.h"
 #include "windows.h"

@@ -7,6 +7,7 @@
 enum kind {
     FORK = 1, ARGUMENTS, EXEC, EXIT, OPEN, CHANGE, RESULT, SOCKET, LOCAL_SOCKET, EXECUTABLE_MEMORY, MEMORY_FILE,
     TRACE, TRACE_SELF, SIGNAL, PRIVILEGE, MODULE, BPF_LOAD, TAMPER, PAGE, END_OF_DUMP, END_OF_FILE, FILE_GONE, CALL,
+    SCRIPT,
 };
 
 // This flag marks a record made by a process with the role HOST. Its `pid` is then the sample process that the host
@@ -51,13 +52,15 @@ struct process {
     u8 role, is_first, has_own_program, has_connected, has_executable_memory;
     // Set if the program generates code, as emulators and JIT compilers do. Its executable memory is then not recorded.
     u8 is_runtime;
-    u16 executable_dumps;
+    // Set once the program has reported code of the sample's, which makes it an interpreter.
+    u8 runs_script;
+    u8 executable_dumps;
 };
 
 enum counter {
     MONITOR_PID, TASK_LIMIT, TASKS, HIT_TASK_LIMIT, LOST_EVENTS, LOST_FILES, TEST_CALLS, SKIPPED_DUMPS,
     IS_LAUNCHING, IS_BOOTING, WANTS_REBOOT, TERMINAL, TERMINAL_WAIT, SPARE_MEMORY, HIDDEN_PID, HIDDEN_SLOT,
-    HOST_KINDS, CLIENT, REBOOT_CALLER, NEXT_ID, COUNTERS,
+    HOST_KINDS, CLIENT, CLAIMED_CPUS, REBOOT_CALLER, NEXT_ID, COUNTERS,
 };
 
 #define MAP(name, kind, key_type, value_type, entries) \

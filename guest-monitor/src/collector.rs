@@ -1,4 +1,4 @@
-//! Streams a run's evidence to the host: output, events, dumps and written files.
+//! Streams a run's evidence to the host: output, events, traces, dumps and written files.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read};
@@ -19,6 +19,7 @@ use crate::dropped::WrittenFiles;
 use crate::host::Host;
 use crate::record::{self, Record};
 use crate::sensors::{Counter, Sensors};
+use crate::traces::Traces;
 use crate::translate::{Translator, since};
 
 /// A frame of events is sent once its records add up to this.
@@ -33,6 +34,7 @@ pub struct Collector<'a> {
     pub host: Host,
     translator: Translator<'a>,
     copies: Copies,
+    traces: Traces,
     /// The pipes and terminals to read, each with the message that carries its output to the host.
     outputs: Vec<(File, FromGuest)>,
     lost: u64,
@@ -51,7 +53,8 @@ impl<'a> Collector<'a> {
         let start_ns = (clock::monotonic().as_nanos() as u64).wrapping_sub(elapsed.as_nanos() as u64);
         let (translator, written) =
             (Translator::new(accounts, start_ns), WrittenFiles::new(limits, host.written_path()));
-        Self { channel, sensors, written, host, translator, copies: Copies::default(), outputs: Vec::new(), lost: 0 }
+        let (copies, traces, outputs) = Default::default();
+        Self { channel, sensors, written, host, translator, copies, traces, outputs, lost: 0 }
     }
 
     pub fn add_output(&mut self, source: impl Into<OwnedFd>, message: FromGuest) {
@@ -120,6 +123,7 @@ impl<'a> Collector<'a> {
             taken += bytes.len();
             let record = Record::parse(&bytes).context("a probe wrote a broken record")?;
             match &mut self.host {
+                _ if record.kind == record::SCRIPT => self.traces.add(&record, self.channel)?,
                 Host::Windows(tracer) if record.kind == record::CALL => {
                     tracer.call(&record, since(self.translator.start_ns, record.time_ns), &mut events);
                 }

@@ -11,6 +11,7 @@ mod dropped;
 mod host;
 mod identity;
 mod launchers;
+mod listeners;
 mod persistence;
 mod record;
 mod run;
@@ -18,10 +19,12 @@ mod sensors;
 mod services;
 mod session;
 mod terminal;
+mod traces;
 mod translate;
 mod viewer;
 mod waits;
 mod windows;
+mod world;
 
 fn main() -> anyhow::Result<()> {
     if std::process::id() == 1 { boot::boot() } else { session::serve() }

@@ -23,6 +23,7 @@ pub const END_OF_DUMP: u32 = 20;
 pub const END_OF_FILE: u32 = 21;
 pub const FILE_GONE: u32 = 22;
 pub const CALL: u32 = 23;
+pub const SCRIPT: u32 = 24;
 const FROM_HOST: u32 = 1 << 16;
 
 pub struct Record<'a> {

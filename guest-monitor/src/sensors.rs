@@ -34,6 +34,7 @@ pub enum Counter {
     HiddenSlot,
     HostKinds,
     Client,
+    ClaimedCpus,
 }
 
 /// Process roles from `enum role`. The role is the first byte of an entry in the map of processes.

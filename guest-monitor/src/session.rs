@@ -19,7 +19,7 @@ use crate::channel::{self, Channel};
 use crate::clock::Clock;
 use crate::run::{Beginning, RunContext};
 use crate::sensors::Sensors;
-use crate::{boot, identity, services};
+use crate::{boot, identity, services, world};
 
 pub fn serve() -> Result<()> {
     put_monitor_first()?;
@@ -77,6 +77,7 @@ fn session(channel: &mut Channel, sensors: &mut Option<Sensors>, clock: &mut Clo
         None => sensors.insert(Sensors::attach()?),
     };
     identity.memory_gib.map(|gib| sensors.hide(gib)).transpose()?;
+    world::change(&launch.world, sensors)?;
     let context =
         RunContext { channel, sensors, clock, accounts, account, launch: &launch, password: &identity.password };
     let final_message = context.run(beginning)?;

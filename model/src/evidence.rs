@@ -12,7 +12,10 @@ use crate::hash::Sha256;
 use crate::launcher::{Launcher, Platform};
 use crate::policy::{Options, RunAs};
 use crate::protocol::{DumpOrigin, Region};
-use crate::report::{Accelerator, Details, Ending, Gap, GapCode, Intervention, Item, OtherHashes, Refusal, Verdict};
+use crate::report::{
+    Accelerator, Coverage, Details, Ending, Gap, GapCode, Intervention, Item, OtherHashes, Refusal, Verdict,
+};
+use crate::world::WorldChange;
 
 pub const FORMAT: u32 = 1;
 
@@ -27,6 +30,8 @@ pub const RUNS: &str = "runs";
 
 pub const RUN_RECORD: &str = "run.json";
 pub const EVENTS: &str = "events.jsonl";
+/// What the guest's interpreters reported. Only a run in which one reported something has this file.
+pub const TRACE: &str = "trace.jsonl";
 pub const STDOUT: &str = "stdout";
 pub const STDERR: &str = "stderr";
 pub const CAPTURE: &str = "network.pcapng";
@@ -70,12 +75,20 @@ pub struct StoredItem {
     pub file: StoredFile,
     #[serde(default)]
     pub is_excerpt: bool,
+    /// The number of the parent's run that wrote this file, if it did not come out of a container.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped_in: Option<u32>,
     /// This is `None` if the item broke its parser. Older evidence also lacks it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub examination: Option<Examination>,
 }
 
 impl StoredItem {
+    /// Returns an item that has yet to be opened.
+    pub fn new(id: u32, parent: Option<u32>, file: StoredFile) -> Self {
+        Self { id, parent, file, is_excerpt: false, dropped_in: None, examination: None }
+    }
+
     pub fn launcher(&self) -> Option<Launcher> {
         match self.examination.as_ref()?.file_type.treatment {
             Treatment::Run(launcher) => Some(launcher),
@@ -85,8 +98,7 @@ impl StoredItem {
 }
 
 impl Manifest {
-    /// Returns, for each item, the id of the item whose run covers it. That is the first item with the same content,
-    /// name and siblings or, for something that a package runs on installation, the package.
+    /// Returns, for each item, the id of the first item with the same content, name and siblings. One run covers all.
     pub fn first_copies(&self) -> Vec<u32> {
         let mut siblings = HashMap::<_, Vec<_>>::new();
         for item in self.items.iter().filter(|item| !item.is_excerpt) {
@@ -98,23 +110,17 @@ impl Manifest {
         let key = |item: &StoredItem| {
             (item.file.name.clone(), item.file.sha256.clone(), siblings.get(&item.parent), item.is_excerpt)
         };
-        let mut all: Vec<_> = self.items.iter().map(|item| *firsts.entry(key(item)).or_insert(item.id)).collect();
-        for item in &self.items {
-            if let Some(first) = self.installer_of(item).and_then(|package| all.get(package as usize).copied()) {
-                all.get_mut(item.id as usize).into_iter().for_each(|own| *own = first);
-            }
-        }
-        all
+        self.items.iter().map(|item| *firsts.entry(key(item)).or_insert(item.id)).collect()
     }
 
-    /// Returns the id of the package whose installation runs this item, if any.
-    fn installer_of(&self, item: &StoredItem) -> Option<u32> {
-        let is_script = ["preinst", "postinst"].contains(&item.file.name.trim_start_matches("./"));
-        (is_script || matches!(item.launcher(), Some(Launcher::Unit | Launcher::Crontab))).then_some(())?;
+    /// Returns the id of the item whose run accounts for this one, which is then not run by itself: the package that
+    /// installs it, or the item that wrote it.
+    pub fn maker_of(&self, item: &StoredItem) -> Option<u32> {
         let holder = |item: &&StoredItem| self.items.get(item.parent.filter(|parent| *parent < item.id)? as usize);
-        std::iter::successors(Some(item), holder)
-            .find(|item| item.launcher() == Some(Launcher::Package))
-            .map(|package| package.id)
+        let makers = std::iter::successors(Some(item), holder).filter_map(|inner| {
+            holder(&inner).filter(|outer| inner.dropped_in.is_some() || outer.launcher() == Some(Launcher::Package))
+        });
+        makers.last().map(|maker| maker.id)
     }
 }
 
@@ -177,6 +183,8 @@ pub struct StoredRun {
     pub launcher: Option<Launcher>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run_as: Option<RunAs>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub world: Vec<WorldChange>,
     pub template: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guest: Option<GuestKind>,
@@ -203,6 +211,8 @@ pub struct RunRecord {
     pub command: Vec<String>,
     /// The sample's path in the guest.
     pub sample_path: Option<String>,
+    /// When the run began by the host's clock, in seconds since 1970. Older evidence lacks it.
+    pub began: Option<u64>,
     pub ended: Ending,
     pub exit: Option<Exit>,
     pub seconds: f64,
@@ -277,7 +287,9 @@ impl StoredFile {
             architecture: None,
             verdict: Verdict::Inconclusive,
             own_verdict: Some(Verdict::Inconclusive),
+            coverage: Some(Coverage::Partial),
             is_excerpt: false,
+            dropped_in: None,
             details: Details::default(),
             strings: Vec::new(),
             decoded: Vec::new(),

@@ -11,3 +11,5 @@ pub mod policy;
 pub mod protocol;
 pub mod report;
 pub mod text;
+pub mod trace;
+pub mod world;

@@ -10,6 +10,8 @@ use crate::event::{Event, Exit};
 use crate::launcher::Launcher;
 use crate::policy::{Limits, RunAs};
 use crate::report::{DumpReason, GapCode, InterventionKind};
+use crate::trace::TraceKind;
+use crate::world::WorldChange;
 
 /// The monitor's address on the control link, a second network card that only the monitor can see.
 pub const MONITOR_ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
@@ -114,15 +116,17 @@ pub struct Launch {
     pub exports: Vec<String>,
     pub arguments: Vec<String>,
     pub environment: Vec<(String, String)>,
+    /// The guest makes the changes to its date, time zone and CPUs. The host has made the others.
+    pub world: Vec<WorldChange>,
     pub limits: Limits,
     pub purpose: Purpose,
 }
 
 impl Launch {
-    /// Returns a launch without exports, arguments or environment.
+    /// Returns a launch without exports, arguments, environment or a changed world.
     pub fn plain(name: impl Into<Vec<u8>>, launcher: Launcher, limits: Limits, purpose: Purpose) -> Self {
-        let (exports, arguments, environment) = Default::default();
-        Self { name: name.into(), launcher, exports, arguments, environment, limits, purpose }
+        let (exports, arguments, environment, world) = Default::default();
+        Self { name: name.into(), launcher, exports, arguments, environment, world, limits, purpose }
     }
 }
 
@@ -163,7 +167,7 @@ pub enum FromGuest {
     Events(Vec<Event>),
     Stdout,
     Stderr,
-    /// The body is the next part of a file or dump. The `Dropped` or `Dump` that follows carries the last part.
+    /// The body is the next part of a file, dump or trace. The message that says which carries the last part.
     Chunk,
     Dropped {
         path: String,
@@ -171,6 +175,10 @@ pub enum FromGuest {
     },
     Dump(DumpOrigin),
     DumpsSkipped(u64),
+    Trace {
+        kind: TraceKind,
+        pid: u32,
+    },
     /// The monitor left something out of the evidence. `detail` says what, and which limit was reached.
     Omitted {
         detail: String,

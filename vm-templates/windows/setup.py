@@ -37,16 +37,16 @@ WINE_TOOLS = ["winecfg", "wineconsole", "winedbg", "winefile", "winemenubuilder"
 PROGRAMS = [("7-Zip 23.01 (x64)", "7-Zip"), ("Mozilla Firefox (x64 en-US)", "Mozilla Firefox"),
             ("Notepad++ (64-bit x64)", "Notepad++"), ("VLC media player", "VideoLAN"), ("KeePass 2.55", "KeePass"),
             ("Microsoft Office Standard 2019", "Microsoft Office"), ("Adobe Acrobat Reader", "Adobe")]
-SETTINGS = r"""Windows Registry Editor Version 5.00
+SETTINGS = rf"""Windows Registry Editor Version 5.00
 [HKEY_CURRENT_USER\Software\Wcfg\DllOverrides]
 "winemenubuilder.exe"=""
 [HKEY_CURRENT_USER\Environment]
-"TEMP"="C:\\Users\\alex\\AppData\\Local\\Temp"
-"TMP"="C:\\Users\\alex\\AppData\\Local\\Temp"
+"TEMP"="C:\\Users\\{USER}\\AppData\\Local\\Temp"
+"TMP"="C:\\Users\\{USER}\\AppData\\Local\\Temp"
 [-HKEY_LOCAL_MACHINE\Software\Microsoft\Windows NT\CurrentVersion\AeDebug]
 [-HKEY_LOCAL_MACHINE\Software\Wow6432Node\Microsoft\Windows NT\CurrentVersion\AeDebug]
 [HKEY_LOCAL_MACHINE\Software\Microsoft\Windows NT\CurrentVersion]
-"RegisteredOwner"="Alex"
+"RegisteredOwner"="{USER.title()}"
 "RegisteredOrganization"="Northfield"
 """
 

@@ -2,15 +2,16 @@
 # Follows the base's script. Starts Wine's server and services, which stay up in the snapshot.
 set -eu
 
+user=$(id -nu 1000)
 as_user() {
-    setpriv --reuid alex --regid alex --init-groups env -i -C /home/alex/.wine/drive_c HOME=/home/alex USER=alex \
+    setpriv --reuid 1000 --regid 1000 --init-groups env -i -C "/home/$user/.wine/drive_c" HOME="/home/$user" USER="$user" \
         PATH=/usr/lib/wine:/usr/bin LANG=C.UTF-8 DISPLAY=:0 WINEDEBUG=-all setsid "$@" < /dev/null > /dev/null 2>&1
 }
 
 as_user wineserver64 --persistent
 as_user wine64 wineboot
 # Windows's desktop closes with its last program, so one stays: a copy of cmd, whose input never comes.
-windows=/home/alex/.wine/drive_c/windows
+windows=/home/$user/.wine/drive_c/windows
 cp "$windows/system32/cmd.exe" "$windows/system32/sihost.exe"
 mkfifo -m 0666 /run/sihost
 as_user --fork sh -c 'exec wine64 sihost.exe <> /run/sihost'

@@ -51,6 +51,11 @@ pub fn examine_as(subject: Subject, file_type: FileType, sink: &mut dyn MemberSi
     case.finish()
 }
 
+/// Returns whether a parser can tell more about a file of this type than a scan of its bytes does.
+pub fn has_structure(kind: &str) -> bool {
+    kind != "text" && parsers::of(kind).is_some()
+}
+
 fn identify(subject: &Subject) -> FileType {
     match subject.name.rsplit('.').next() {
         // Prose may quote a script or a page, and is still prose.

@@ -8,6 +8,11 @@ use super::is_windows_image;
 const INTERPRETERS: [&str; 4] = ["dash", "bash", "perl", "python"];
 const SEVERAL_NAMES: [&str; 11] =
     ["busybox", "kmod", "systemctl", "pgrep", "xz", "last", "hostname", "newgrp", "setarch", "nc.openbsd", "sudo"];
+/// The `#!` lines of the guest's own scripts have these options. Any other could be followed by code.
+const SCRIPT_OPTIONS: [&str; 9] = ["-e", "-eu", "-u", "-f", "-w", "-T", "-s", "-I", "-Es"];
+/// Each program of the guest with the name under which it is usually started.
+const ALIASES: [(&str, &str); 5] =
+    [("dash", "sh"), ("mawk", "awk"), ("gawk", "awk"), ("bash", "rbash"), ("gzip", "gunzip")];
 const MAX_NAME_BYTES: usize = 1024;
 const PROGRAM_FOLDERS: [&str; 4] = ["/usr/bin/", "/usr/sbin/", "/bin/", "/sbin/"];
 
@@ -30,8 +35,10 @@ fn split_start<'a>(image: &str, command_line: &'a str) -> (String, &'a str) {
         return (last_part(image).to_lowercase().trim_end_matches(".exe").into(), rest.trim_start());
     }
     let (first, rest) = first_word(command_line);
-    let after_option = if rest.starts_with('-') && !rest.starts_with("-c") { first_word(rest).1 } else { rest };
+    let after_option = if SCRIPT_OPTIONS.contains(&first_word(rest).0) { first_word(rest).1 } else { rest };
     let is_guests_script = INTERPRETERS.iter().any(|name| last_part(image).starts_with(name))
+        && is_name_of(last_part(first), last_part(image))
+        && !(image.contains("perl") && rest.starts_with("-e"))
         && PROGRAM_FOLDERS.iter().any(|folder| after_option.starts_with(folder));
     let (name, rest) = match last_part(first) {
         _ if is_guests_script => first_word(after_option),
@@ -39,13 +46,18 @@ fn split_start<'a>(image: &str, command_line: &'a str) -> (String, &'a str) {
         _ => (first, rest),
     };
     let (name, real) = (last_part(name).trim_start_matches('-'), last_part(image));
-    // A caller can set `argv[0]` to anything, so a program of the guest keeps its real name unless
-    // it has known aliases.
-    let is_true = is_guests_script
-        || !image.starts_with("/usr/")
-        || SEVERAL_NAMES.contains(&real)
-        || name.len() > 1 && real.contains(name);
+    // A caller can set `argv[0]` to anything, so a program keeps its real name unless it has known aliases.
+    let is_true =
+        is_guests_script || SEVERAL_NAMES.contains(&real) && image.starts_with("/usr/") || is_name_of(name, real);
     (if is_true { name } else { real }.into(), rest)
+}
+
+/// Returns whether a link of this name leads to the program, as `python3` does to `python3.11`, and `gcc` to
+/// `x86_64-linux-gnu-gcc-12`.
+fn is_name_of(name: &str, real: &str) -> bool {
+    let rest = real.trim_start_matches("x86_64-linux-gnu-").strip_prefix(name);
+    let is_version = |rest: &str| rest.starts_with('.') || !rest.contains(char::is_alphabetic);
+    (!name.is_empty() && rest.is_some_and(is_version)) || name == real || ALIASES.contains(&(real, name))
 }
 
 #[cfg(test)]
@@ -59,6 +71,10 @@ mod tests {
             ("/usr/bin/dash", "/bin/sh -e /usr/sbin/service cron stop", "service", "cron stop"),
             ("/usr/bin/dash", "sh -c /usr/bin/id", "sh", "-c /usr/bin/id"),
             ("/usr/bin/cat", "git a", "cat", "a"),
+            ("/usr/bin/ssh-keygen", "ssh -y", "ssh-keygen", "-y"),
+            ("/usr/bin/python3.11", "python3 a.py", "python3", "a.py"),
+            ("/usr/bin/perl", "perl -eprint /usr/bin/dpkg", "perl", "-eprint /usr/bin/dpkg"),
+            ("/tmp/own", "dpkg -i", "own", "-i"),
             ("/usr/bin/busybox", "/bin/busybox wget x", "wget", "x"),
             ("C:\\A b\\REG.EXE", "\"C:\\A b\\reg\" add x", "reg", "add x"),
         ] {

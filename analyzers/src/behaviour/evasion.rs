@@ -1,8 +1,8 @@
-//! Detects a sample that reads decoys, sleeps to outlast an analysis, or checks for a sandbox and exits.
+//! Detects a sample that reads decoys, sleeps to outlast an analysis, or checks for a sandbox.
 
 use vivarium_model::event::{Activity, Event, FileAction, Protocol};
-use vivarium_model::evidence::{ITEMS, RunRecord};
-use vivarium_model::report::{Ending, Finding, GapCode, Observation, Process};
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::report::{Finding, GapCode, Observation, Process, Severity};
 use vivarium_model::text::duration;
 
 use super::{Behaviour, DEVICES};
@@ -14,8 +14,6 @@ const LONG_WAIT_SECONDS: u64 = 180;
 /// The ATT&CK techniques for sandbox detection: system checks and user activity checks.
 const PROBES: [&str; 2] = ["T1497.001", "T1497.002"];
 const ARCHIVERS: [&str; 3] = ["/usr/bin/tar", "/usr/bin/rsync", "/usr/bin/zip"];
-/// A program that prints this many lines is taken to be reporting on the system, and not evading analysis.
-const INVENTORY_LINES: usize = 15;
 const SSH_CLIENT: &str = "/usr/bin/ssh";
 
 pub fn check(
@@ -91,22 +89,26 @@ pub fn has_side_effect(event: &Event) -> bool {
     }
 }
 
-/// Adds a gap if the sample checked for a sandbox and then did nothing, because it may have detected this one. `log` is
-/// the path of the run's event log.
-pub fn check_early_exit(record: &RunRecord, behaviour: &Behaviour, log: &str, stdout: &[u8], notes: &mut Notes) {
+/// Returns whether an event shows the sample at work, as opposed to looking around and leaving.
+pub fn is_work(event: &Event) -> bool {
+    has_side_effect(event)
+        || match &event.activity {
+            Activity::File(file) => file.action == FileAction::Delete && event.error.is_none(),
+            Activity::Signal { foreign, .. } => *foreign,
+            Activity::Service { .. } | Activity::KernelModule { .. } | Activity::BpfLoad { .. } => true,
+            _ => false,
+        }
+}
+
+/// Adds a gap if the current item checked for a sandbox. It may have found this one, and nothing that it does after
+/// that shows otherwise.
+pub fn check_probes(notes: &mut Notes) {
     let is_probe = |finding: &&Finding| {
-        finding.item == notes.item && finding.attack.iter().any(|technique| PROBES.contains(&technique.as_str()))
+        finding.item == notes.item
+            && finding.severity > Severity::Informational
+            && finding.attack.iter().any(|technique| PROBES.contains(&technique.as_str()))
     };
-    let seen = || notes.findings.values().filter(is_probe).flat_map(|finding| &finding.evidence);
-    let in_content = seen().any(|seen| seen.file.starts_with(ITEMS)).then_some(0);
-    let on_static_report = seen().filter(|seen| seen.file == log).filter_map(|seen| seen.line).min().or(in_content);
-    let has_left = [Ending::Exited, Ending::Repeating].contains(&record.ended);
-    let has_succeeded = record.exit.is_some_and(|exit| exit.code == Some(0));
-    let is_inventory = has_succeeded && memchr::memchr_iter(b'\n', stdout).count() >= INVENTORY_LINES;
-    if has_left && !is_inventory && on_static_report.is_some_and(|line| behaviour.last_side_effect <= line) {
-        notes.gap(
-            GapCode::Evaded,
-            "the sample looked for signs of a sandbox or a user, and then ended without doing anything",
-        );
+    if notes.findings.values().any(|finding| is_probe(&finding)) {
+        notes.gap(GapCode::Evaded, "the sample looked for signs of a sandbox or a user, so it may have held back");
     }
 }

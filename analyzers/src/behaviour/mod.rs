@@ -1,13 +1,12 @@
 //! Replays a run's event log to rebuild its processes and file activity, and matches each event against the rules.
 
-mod command;
+pub mod command;
 pub mod evasion;
 mod fields;
 pub mod page;
+pub mod planted;
 pub mod privilege;
-mod shell;
 pub mod stand_ins;
-pub mod startup;
 pub mod traffic;
 pub mod unrun;
 mod windows;
@@ -22,8 +21,9 @@ use vivarium_model::evidence::RunRecord;
 use vivarium_model::launcher::Platform;
 use vivarium_model::page::Visit;
 use vivarium_model::report::{Encoding, GapCode, IndicatorKind, Observation, Process, Source, TouchedFile};
-use vivarium_model::text::path_key;
+use vivarium_model::text::{last_part, path_key};
 
+use self::planted::Planted;
 use self::stand_ins::StandIns;
 use self::windows::Windows;
 pub use self::wording::describe;
@@ -69,6 +69,11 @@ pub struct Behaviour {
     pub events_lost: u64,
     /// The platform of the sample's launcher.
     pub platform: Platform,
+    /// The programs that a process tried to execute in vain, by its pid.
+    pub missing_programs: BTreeMap<u32, String>,
+    /// Whether the sample changed or deleted anything, used the network, or acted on another process.
+    pub has_effect: bool,
+    planted: Planted,
     written: HashMap<String, WrittenFile>,
     /// For each pid, the index in `processes` of the program that it runs now.
     current: HashMap<u32, usize>,
@@ -102,6 +107,9 @@ impl Behaviour {
                 continue;
             };
             behaviour.reattribute_socket(&mut event);
+            let is_known = behaviour.current.contains_key(&event.pid);
+            behaviour.planted.see(&event, is_known);
+            behaviour.has_effect |= evasion::is_work(&event);
             behaviour.apply(&event, notes);
             if let Activity::Page(seen) = &event.activity {
                 page::apply(&mut behaviour.visit, seen, record, notes);
@@ -228,6 +236,7 @@ impl Behaviour {
 
     /// An exec after a fork replaces the fork's entry. An exec by a program that has its own entry adds a new one.
     fn exec(&mut self, event: &Event, exec: &Exec, notes: &mut Notes) {
+        self.missing_programs.remove(&event.pid);
         let (earlier, command_line) = (self.process(event.pid), exec.arguments.join(" "));
         notes.indicators.scan_text(command_line.as_bytes(), Source::CommandLine);
         if exec.image.to_lowercase().ends_with("\\mshta.exe") {
@@ -257,6 +266,9 @@ impl Behaviour {
 
     fn file(&mut self, event: &Event, file: &FileActivity) {
         match (file.action, &file.source, &event.error) {
+            (FileAction::Execute, _, Some(error)) if error == "ENOENT" => {
+                drop(self.missing_programs.insert(event.pid, last_part(&file.path).into()))
+            }
             (FileAction::Create, _, None) => drop(self.created.insert(path_key(&file.path))),
             (FileAction::Write, _, None) => drop(self.writers.insert(path_key(&file.path), event.pid)),
             (FileAction::Rename | FileAction::Link, Some(source), None) => {

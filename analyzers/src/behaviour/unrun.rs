@@ -4,24 +4,54 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use vivarium_model::report::{Observation, Run, Severity};
+use vivarium_model::report::{GapCode, Observation, Run, Severity};
 use vivarium_model::text::last_part;
+use vivarium_model::trace::MAX_CODE_BYTES;
 
-use super::{command, shell};
+use super::command;
 use crate::notes::Notes;
+use crate::scripts::shell::Shell;
 
-const MAX_SCRIPT_BYTES: usize = 1 << 20;
 /// The arguments of these commands are text or tests, so the rules do not see them.
-const INERT: [&str; 10] = ["echo", "printf", "test", "[", "[[", ":", "for", "case", "local", "return"];
+const INERT: [&str; 7] = ["echo", "printf", "test", "[", ":", "local", "return"];
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "su", "eval"];
+const MAX_DEPTH: usize = 4;
 
-pub fn check<'a>(script: &[u8], runs: impl Iterator<Item = &'a Run> + Clone, file: &str, notes: &mut Notes) {
+/// Returns each command's offset and words, with those in the strings of `sh -c` and `eval`.
+fn commands(script: &[u8], depth: usize, shell: &mut Shell) -> Vec<(usize, Vec<String>)> {
+    let mut all = Vec::new();
+    for command in shell.commands(script).into_iter().filter(|command| !command.words.is_empty()) {
+        let runs_text = SHELLS.contains(&last_part(&command.words[0])) && depth < MAX_DEPTH;
+        let code =
+            command.words.iter().skip_while(|word| *word != "-c" && *word != "eval").nth(1).filter(|_| runs_text);
+        let inner = code.map(|code| commands(code.as_bytes(), depth + 1, shell)).unwrap_or_default();
+        all.extend(
+            inner.into_iter().map(|(_, words)| words).chain([command.words]).map(|words| (command.span.0, words)),
+        );
+    }
+    all
+}
+
+/// `missing` names the commands that a shell did not find.
+pub fn check<'a>(
+    script: &[u8],
+    runs: impl Iterator<Item = &'a Run> + Clone,
+    missing: impl Iterator<Item = &'a str>,
+    file: &str,
+    notes: &mut Notes,
+) {
     let ran: HashSet<_> =
         runs.clone().flat_map(|run| &run.processes).map(|process| command::split(process).0).collect();
     let said = runs.flat_map(|run| run.stderr.lines().chain(run.stdout.lines()));
     let missed = said.filter_map(|line| line.strip_suffix(": command not found").or(line.strip_suffix(": not found")));
-    let missed: HashSet<_> = missed.filter_map(|line| line.rsplit(": ").next()).map(last_part).collect();
+    let missed: HashSet<_> = missed.filter_map(|line| line.rsplit(": ").next()).chain(missing).map(last_part).collect();
+    // A script may have an archive appended.
+    let text = &script[..memchr::memchr(0, script).unwrap_or(script.len())];
+    if text.len() > MAX_CODE_BYTES {
+        notes.gap(GapCode::LimitExceeded, format!("only {} MiB of the script were read", MAX_CODE_BYTES >> 20));
+    }
     let mut seen = HashSet::new();
-    for (offset, words) in shell::commands(&String::from_utf8_lossy(&script[..script.len().min(MAX_SCRIPT_BYTES)])) {
+    for (offset, words) in commands(&text[..text.len().min(MAX_CODE_BYTES)], 0, &mut Shell::new()) {
         let (name, line) = (last_part(&words[0]), words.join(" "));
         if ran.contains(name) || INERT.contains(&name) || !seen.insert(line.clone()) {
             continue;

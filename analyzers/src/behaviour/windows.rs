@@ -15,6 +15,8 @@ const MAX_DATA_CHARACTERS: usize = 2000;
 const MAX_OTHERS: usize = 500;
 const MAX_CALLS_PER_PROCESS: usize = 300;
 const MAX_CALLS: usize = 5000;
+/// The probes record this much of a call's string or buffer.
+const RECORDED_BYTES: usize = 4096;
 /// A service of these types is a driver.
 const DRIVER_TYPES: [&str; 2] = ["1", "2"];
 
@@ -60,6 +62,11 @@ impl Windows {
                         Source::Behaviour,
                     );
                     notes.indicators.scan_text(entry.data.as_bytes(), Source::Behaviour);
+                    if is_cut(&entry.data) {
+                        let detail =
+                            format!("only {RECORDED_BYTES} bytes of the registry value {} were read", entry.value);
+                        notes.gap(GapCode::LimitExceeded, shorten(&detail, 300));
+                    }
                     if entry.key.contains("\\Services\\")
                         && entry.value == "Type"
                         && DRIVER_TYPES.contains(&entry.data.as_str())
@@ -104,6 +111,12 @@ impl Windows {
         notes.keep("injections", &mut self.injections, MAX_OTHERS);
         self
     }
+}
+
+/// Text has two bytes for each character, and other data is recorded in hexadecimal.
+fn is_cut(data: &str) -> bool {
+    let is_binary = data.bytes().all(|byte| byte.is_ascii_hexdigit()) && data.len() > RECORDED_BYTES / 2;
+    (if is_binary { data.len() / 2 } else { 2 * data.encode_utf16().count() }) + 2 >= RECORDED_BYTES
 }
 
 const DRIVER: &str = "the sample installed or loaded a driver, and what that would do in Windows's kernel was not seen";

@@ -24,6 +24,9 @@ const MAX_ENTRIES: usize = 1000;
 /// A login script may rewrite itself or install another, so the number of repeated logins is limited.
 const MAX_REPEATED_LOGINS: u32 = 3;
 
+/// A job's time is known only to the second, so it may seem to start this much too early.
+const EARLY_START: Duration = Duration::from_secs(1);
+
 /// A scheduled job, with the times at which a skip must stop so that cron or systemd notices the job.
 struct ScheduledJob {
     due: SystemTime,
@@ -34,6 +37,8 @@ struct ScheduledJob {
 pub enum Trigger {
     /// A job's time has come.
     Due(String, Option<TriggeredCommand>),
+    /// A job's time has passed, and its service started nothing.
+    Missed(String),
     /// A job lies beyond what may be skipped.
     OutOfReach(String),
     Login(String, TriggeredCommand),
@@ -60,6 +65,8 @@ pub struct Triggers {
     logins_repeated: u32,
     /// When a service last started a program for the sample.
     last_start: Option<SystemTime>,
+    /// The same, unless a job has been settled since.
+    unclaimed_start: Option<SystemTime>,
 }
 
 impl Triggers {
@@ -99,6 +106,7 @@ impl Triggers {
 
     pub fn note_start(&mut self) {
         self.last_start = Some(SystemTime::now());
+        self.unclaimed_start = self.last_start;
     }
 
     /// Whether the run can end without waiting for the guest to fall idle.
@@ -136,13 +144,17 @@ impl Triggers {
         let is_alone = self.jobs.values().chain(self.timers.values()).filter(|it| it.due <= now).count() == 1;
         for scheduled_jobs in [&mut self.jobs, &mut self.timers] {
             scheduled_jobs.values_mut().for_each(|scheduled_job| scheduled_job.halts.retain(|halt| *halt > now));
-            let is_over = |it: &ScheduledJob| it.halts.is_empty() || (is_alone && self.last_start >= Some(it.due));
+            let is_over = |it: &ScheduledJob| it.halts.is_empty() || (is_alone && self.unclaimed_start >= Some(it.due));
             let mut settled =
                 scheduled_jobs.extract_if(.., |_, it| (it.due <= now && is_over(it)) || it.due > now + reach);
             if let Some((name, ScheduledJob { due, triggered, .. })) = settled.next() {
                 self.persistence.followed.insert(name.clone());
-                self.last_start = None;
-                return Some(if due <= now { Trigger::Due(name, triggered) } else { Trigger::OutOfReach(name) });
+                self.unclaimed_start = None;
+                return Some(match triggered {
+                    _ if due > now => Trigger::OutOfReach(name),
+                    None if self.last_start < Some(due - EARLY_START) => Trigger::Missed(name),
+                    _ => Trigger::Due(name, triggered),
+                });
             }
         }
         None

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use vivarium_model::event::Activity;
 use vivarium_model::protocol::{Finish, FromGuest};
-use vivarium_model::report::InterventionKind;
+use vivarium_model::report::{GapCode, InterventionKind};
 
 use super::{Run, finish_of_ended_sample};
 use crate::persistence::Trigger;
@@ -142,6 +142,10 @@ impl Run<'_> {
             }
             Trigger::Step(name, triggered) => (InterventionKind::Launch, format!("went on to {name}"), Some(triggered)),
             Trigger::Boot(path) => (InterventionKind::Boot, format!("started the guest again for {path}"), None),
+            Trigger::Missed(name) => {
+                let detail = format!("{name} came due and did not start, so what it does was not seen");
+                return self.collector.channel.send(&FromGuest::Gap(GapCode::NotReached, detail), &[]).map(|()| None);
+            }
             Trigger::OutOfReach(name) => {
                 let days = self.launch.limits.skipped_days;
                 let detail =

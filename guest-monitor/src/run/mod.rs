@@ -21,6 +21,7 @@ use crate::clock::Clock;
 use crate::collector::Collector;
 use crate::host::Host;
 use crate::launchers::Shell;
+use crate::listeners::Listeners;
 use crate::persistence::Triggers;
 use crate::sensors::{Counter, Sensors};
 use crate::terminal::Terminal;
@@ -85,6 +86,7 @@ impl RunContext<'_> {
             launch,
             password,
             triggers,
+            listeners: Listeners::default(),
             is_booting,
             up_since: None,
             terminals: Vec::new(),
@@ -113,6 +115,7 @@ struct Run<'a> {
     launch: &'a Launch,
     password: &'a str,
     triggers: Triggers,
+    listeners: Listeners,
     waits: Waits,
     /// The connection to the viewer's driver, until the driver has finished with the sample.
     viewer: Option<Viewer>,
@@ -147,6 +150,7 @@ impl Run<'_> {
             let has_backlog = self.pass_records()?;
             let is_alive = is_alive && !self.collector.host.only_wine_remains();
             self.poll_viewer()?;
+            self.call_listeners(false)?;
             if let Some(child) = &mut self.unwatched
                 && let Some(status) = child.try_wait()?
             {
@@ -216,6 +220,11 @@ impl Run<'_> {
         })
     }
 
+    fn call_listeners(&mut self, must_end: bool) -> Result<()> {
+        let account = self.listeners.converse(self.clock.real(), must_end);
+        account.map_or(Ok(()), |account| self.collector.channel.intervene(InterventionKind::Connect, account))
+    }
+
     fn pass_output(&mut self, wait_ms: u8) -> Result<(bool, bool)> {
         let mut terminal = self.terminals.last_mut();
         self.collector.pass_output(wait_ms, |bytes| terminal.iter_mut().for_each(|(it, _)| it.note_output(bytes)))
@@ -226,6 +235,7 @@ impl Run<'_> {
         let has_more = self.collector.pass_records(|event| {
             self.active_at = now;
             self.triggers.see(event);
+            self.listeners.see(event, now);
             match event.activity {
                 Activity::Fork { .. } => drop(self.pids.insert(event.pid)),
                 Activity::Exec(_) if self.pids.insert(event.pid) => self.triggers.note_start(),
@@ -257,6 +267,7 @@ impl Run<'_> {
     /// Ends what still runs, and sends everything that is left.
     fn finish_run(&mut self, finish: Finish) -> Result<()> {
         self.end_processes()?;
+        self.call_listeners(true)?;
         let since = self.clock.real();
         while self.pass_records()? || (self.collector.written.awaits_copies() && self.clock.real() - since < EVICT_WAIT)
         {

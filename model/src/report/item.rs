@@ -27,6 +27,12 @@ pub struct Item {
     /// The verdict on this item alone, without what it contains.
     #[serde(default)]
     pub own_verdict: Option<Verdict>,
+    /// Why the item may or may not be clean. It is null in a report that an earlier release made.
+    #[serde(default)]
+    pub coverage: Option<Coverage>,
+    /// The number of the run that wrote this file. Its parent is the item that ran.
+    #[serde(default)]
+    pub dropped_in: Option<u32>,
     /// Whether the item is a view of its parent and not a file, such as a mail's body or a macro's source. An
     /// excerpt is never run.
     #[serde(default)]
@@ -41,6 +47,18 @@ pub struct Item {
     /// Present when the item is a packet capture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<Network>,
+}
+
+/// How much of an item the sandbox saw. A partial item is never clean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Coverage {
+    /// It is of a known type that cannot act, and was read whole.
+    Inert,
+    /// A run started, did its work and ended by itself.
+    Observed,
+    Partial,
 }
 
 /// The hashes by which older tools and feeds identify a file. They are null for a file that was not examined.

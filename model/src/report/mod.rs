@@ -1,5 +1,6 @@
 //! The analysis report. Its field names are a stable interface for other programs, and `docs/report.md` explains them.
 
+mod gap;
 mod item;
 mod network;
 mod program;
@@ -9,12 +10,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::item::{Decoded, Details, Encoding, Feature, FeatureKind, Item, Link, MailHeaders, OtherHashes};
+pub use self::gap::{Gap, GapCode};
+pub use self::item::{
+    Coverage, Decoded, Details, Encoding, Feature, FeatureKind, Item, Link, MailHeaders, OtherHashes,
+};
 pub use self::network::{Connection, HttpExchange, Lookup, Mail, Network, Origin, Refusal, TlsHandshake};
 pub use self::program::{DotNet, Overlay, Program, Resource, Section};
 pub use self::run::{
     Accelerator, ApiCall, Dropped, Dump, DumpReason, Ending, Injection, Installed, Intervention, InterventionKind,
-    Process, RegistryChange, Run, Screenshot, TouchedFile,
+    Process, RegistryChange, Run, Screenshot, Script, TouchedFile, Unreached,
 };
 use crate::policy::CUSTOMARY_PASSWORDS;
 
@@ -54,6 +58,12 @@ impl Report {
     pub fn names_on_verdict_path(&self) -> Vec<&str> {
         let items = self.verdict_path.iter().filter_map(|id| self.item(*id));
         items.filter(|_| self.verdict_path.len() > 1).map(|item| item.name.as_str()).collect()
+    }
+
+    /// Returns the gap that best explains why the report is inconclusive, if it is.
+    pub fn deciding_gap(&self) -> Option<&Gap> {
+        let own = self.gaps.iter().find(|gap| self.verdict_path.last() == Some(&gap.item));
+        own.or(self.gaps.first()).filter(|_| self.verdict == Verdict::Inconclusive)
     }
 
     pub fn item(&self, id: u32) -> Option<&Item> {
@@ -154,49 +164,6 @@ pub struct Observation {
     pub packet: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub offset: Option<u64>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Gap {
-    pub code: GapCode,
-    pub item: u32,
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum GapCode {
-    Encrypted,
-    LimitExceeded,
-    Unsupported,
-    NotRun,
-    DidNotStart,
-    Crashed,
-    EventsLost,
-    MonitorSilent,
-    PayloadUnavailable,
-    Corrupt,
-    Evaded,
-    InternalError,
-}
-
-impl GapCode {
-    pub const ALL: [Self; 12] = [
-        Self::Encrypted,
-        Self::LimitExceeded,
-        Self::Unsupported,
-        Self::NotRun,
-        Self::DidNotStart,
-        Self::Crashed,
-        Self::EventsLost,
-        Self::MonitorSilent,
-        Self::PayloadUnavailable,
-        Self::Corrupt,
-        Self::Evaded,
-        Self::InternalError,
-    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

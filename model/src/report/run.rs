@@ -8,6 +8,7 @@ use crate::hash::Sha256;
 use crate::launcher::Platform;
 use crate::page::Visit;
 use crate::policy::RunAs;
+use crate::world::WorldChange;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -27,6 +28,12 @@ pub struct Run {
     /// Whether the sample stopped for lack of privilege, so that another run follows as root.
     #[serde(default)]
     pub lacked_privilege: bool,
+    /// What was changed for this run, to draw out what the item held back. It is empty for an ordinary run.
+    #[serde(default)]
+    pub world: Vec<WorldChange>,
+    /// The changes for the run that follows, if one is needed.
+    #[serde(default)]
+    pub next_world: Vec<WorldChange>,
     /// Whether the run was reused from an earlier submission that held the same file, under the same name and options.
     #[serde(default)]
     pub reused: bool,
@@ -55,6 +62,12 @@ pub struct Run {
     pub events: u64,
     pub events_lost: u64,
     pub processes: Vec<Process>,
+    /// Each piece of code that an interpreter was given, layer by layer.
+    #[serde(default)]
+    pub scripts: Vec<Script>,
+    /// The parts of the submitted script that did not run in this run.
+    #[serde(default)]
+    pub unreached: Vec<Unreached>,
     pub files: Vec<TouchedFile>,
     pub registry: Vec<RegistryChange>,
     #[serde(default)]
@@ -98,6 +111,25 @@ pub struct Process {
     pub ended: Option<f64>,
     pub exit_code: Option<i32>,
     pub signal: Option<i32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Script {
+    /// `shell`, `python`, `perl`, `php` or `javascript`.
+    pub language: String,
+    pub text: String,
+    pub pid: u32,
+    /// The file that held it. It is null for a string, such as one given to `eval`.
+    pub path: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Unreached {
+    pub first_line: u32,
+    pub last_line: u32,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -177,6 +209,9 @@ pub struct Dropped {
     pub kind: String,
     pub pid: u32,
     pub file: String,
+    /// Whether it is the harmless file that the simulated internet served in place of a download.
+    #[serde(default)]
+    pub is_stand_in: bool,
     #[serde(default)]
     pub strings: Vec<String>,
     #[serde(default)]
@@ -264,6 +299,8 @@ pub enum InterventionKind {
     /// A further export, job or command of the item was started.
     Launch,
     Macro,
+    /// The sandbox connected to a port on which the sample listened.
+    Connect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use vivarium_model::event::Event;
-use vivarium_model::evidence::{DROPPED, DUMPS, DroppedRecord, DumpRecord, EVENTS, RunRecord, STDERR, STDOUT};
+use vivarium_model::evidence::{DROPPED, DUMPS, DroppedRecord, DumpRecord, EVENTS, RunRecord, STDERR, STDOUT, TRACE};
 use vivarium_model::hash::Sha256;
 use vivarium_model::policy::{Limits, mib};
 use vivarium_model::protocol::{DumpOrigin, FromGuest, Started};
 use vivarium_model::report::{Ending, GapCode, Intervention, InterventionKind};
-use vivarium_model::text::shorten;
+use vivarium_model::text::{shorten, spell};
+use vivarium_model::trace::{TraceKind, TraceMessage};
 
 /// The average size that the event log allows for an event. A single long command line can be far larger.
 const BYTES_PER_EVENT: u64 = 512;
@@ -25,6 +26,7 @@ const MAX_REGIONS_PER_DUMP: usize = 1024;
 const MAX_TEXT_CHARACTERS: usize = 8192;
 /// A program from a memfd is the largest dump.
 const MAX_DUMP_BYTES: u64 = 48 << 20;
+const MAX_TRACE_BYTES: u64 = 128 << 20;
 
 pub struct Recorder {
     folder: PathBuf,
@@ -32,6 +34,7 @@ pub struct Recorder {
     record: RunRecord,
     events: BufWriter<File>,
     outputs: [File; 2],
+    trace: Option<BufWriter<File>>,
     breach: Option<Ending>,
     /// The chunks received so far of a dropped file or a dump. It is `None` once they are too large to keep.
     content: Option<Vec<u8>>,
@@ -41,6 +44,7 @@ pub struct Recorder {
     output_bytes: u64,
     dropped_bytes: u64,
     dump_bytes: u64,
+    trace_bytes: u64,
 }
 
 impl Recorder {
@@ -53,6 +57,7 @@ impl Recorder {
             record: RunRecord::default(),
             events: BufWriter::new(File::create(folder.join(EVENTS))?),
             outputs: [File::create(folder.join(STDOUT))?, File::create(folder.join(STDERR))?],
+            trace: None,
             breach: None,
             content: Some(Vec::new()),
             kept: HashSet::new(),
@@ -61,6 +66,7 @@ impl Recorder {
             output_bytes: 0,
             dropped_bytes: 0,
             dump_bytes: 0,
+            trace_bytes: 0,
         })
     }
 
@@ -85,6 +91,7 @@ impl Recorder {
             FromGuest::Chunk => self.add_content(body),
             FromGuest::Dropped { path, pid } => self.dropped(shorten(&path, MAX_TEXT_CHARACTERS), pid, body)?,
             FromGuest::Dump(origin) => self.dump(origin, body)?,
+            FromGuest::Trace { kind, pid } => self.trace(kind, pid, body)?,
             FromGuest::Omitted { detail } if self.record.gaps.len() < MAX_GAPS => {
                 self.gap(GapCode::LimitExceeded, shorten(&detail, MAX_TEXT_CHARACTERS));
             }
@@ -119,6 +126,7 @@ impl Recorder {
 
     pub fn finish(mut self, ended: Ending, seconds: f64) -> Result<RunRecord> {
         self.events.flush()?;
+        self.trace.iter_mut().try_for_each(Write::flush)?;
         Ok(RunRecord { ended, seconds, ..self.record })
     }
 
@@ -137,6 +145,22 @@ impl Recorder {
         }
         // Flush now, so that the events survive if the jail is killed.
         Ok(self.events.flush()?)
+    }
+
+    fn trace(&mut self, kind: TraceKind, pid: u32, last: &[u8]) -> Result<()> {
+        let Some(content) = self.take_content(last) else { return Ok(()) };
+        let line = serde_json::to_string(&TraceMessage { pid, kind, text: spell(&content) })? + "\n";
+        self.trace_bytes = self.trace_bytes.saturating_add(line.len() as u64);
+        if self.trace_bytes > MAX_TRACE_BYTES {
+            let detail = format!("only the first {} MiB of the scripts' trace were kept", MAX_TRACE_BYTES >> 20);
+            self.gap(GapCode::LimitExceeded, detail);
+            return Ok(());
+        }
+        let file = match &mut self.trace {
+            Some(file) => file,
+            None => self.trace.insert(BufWriter::new(File::create(self.folder.join(TRACE))?)),
+        };
+        Ok(file.write_all(line.as_bytes())?)
     }
 
     fn output(&mut self, which: usize, bytes: &[u8]) -> Result<()> {

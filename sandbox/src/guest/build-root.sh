@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds a guest's root disk in the current folder, which holds sources.list, apt.conf, dpkg.cfg and the recipe's scripts.
+# Builds a guest's root disk in the current folder, which holds sources.list, apt.conf, dpkg.cfg, the recipe's scripts
+# and the tracers.
 # Runs as root of private mount and PID namespaces, so the tree and its mounts vanish however it ends.
 # Usage: build-root.sh SUITE ARCHITECTURES PACKAGES USER DISK_GIB MODULE...
 set -eu
@@ -14,6 +15,7 @@ root=$PWD/tree/root
 # shellcheck disable=SC2016 # mmdebstrap expands $1
 INITRD=No TMPDIR=$PWD/tree mmdebstrap --verbose --mode=root --variant=minbase --architectures="$architectures" \
     --aptopt=./apt.conf --dpkgopt=./dpkg.cfg --include="$packages" \
+    --customize-hook='cp -r tracers "$1/tmp" && chroot "$1" sh -c "cd /tmp/tracers && sh install.sh && rm -r /tmp/tracers"' \
     --customize-hook='chroot "$1" sh -s '"$user"' < setup.sh' \
     "$suite" "$root" - < sources.list
 

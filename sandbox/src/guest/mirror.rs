@@ -43,9 +43,11 @@ impl Mirror {
             keys.trim().lines().map(|line| format!("\n {}", if line.is_empty() { "." } else { line })).collect();
         let url = self.url.as_deref().unwrap_or(DEBIAN).trim_end_matches('/');
         let security_url = self.security_url.clone().unwrap_or_else(|| format!("{url}-security"));
+        // dash is built from its source, with a tracer.
         let archives = [(url, suite), (&security_url, &format!("{suite}-security"))];
-        let stanza =
-            |(url, suite)| format!("Types: deb\nURIs: {url}\nSuites: {suite}\nComponents: main\nSigned-By:{keys}\n\n");
+        let stanza = |(url, suite)| {
+            format!("Types: deb deb-src\nURIs: {url}\nSuites: {suite}\nComponents: main\nSigned-By:{keys}\n\n")
+        };
         Ok(archives.into_iter().filter(|(url, _)| !url.is_empty()).map(stanza).collect())
     }
 

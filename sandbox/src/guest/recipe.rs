@@ -53,6 +53,8 @@ pub struct Machine {
 pub struct Root {
     pub suite: String,
     pub disk_gib: u32,
+    /// The name of the ordinary user, which each installation draws for itself.
+    #[serde(skip)]
     pub user: String,
     pub packages: Vec<String>,
     /// The architectures to install besides amd64.
@@ -105,6 +107,12 @@ impl Recipe {
         let recipe = read().with_context(|| format!("vm-templates/{name}/recipe.toml"))?;
         ensure!(recipe.machine.memory_mib <= MAX_MEMORY_MIB, "{name}: memory_mib is over {MAX_MEMORY_MIB}");
         Ok(recipe)
+    }
+
+    pub fn for_user(mut self, user: &str) -> Self {
+        self.root.user = user.into();
+        self.profile = self.profile.map(|profile| profile.replace("USER", user));
+        self
     }
 
     fn whole(name: &'static str, table: toml::Table) -> Result<Self> {

@@ -14,16 +14,25 @@ use nix::unistd::{User, geteuid};
 use super::Recipe;
 use super::mirror::{self, Mirror};
 use crate::jail::namespaces;
+use crate::templates::TEMPLATES;
 
 const SCRIPT: &str = include_str!("build-root.sh");
 const PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin";
+/// This folder of `vm-templates/` is built into the interpreters of every guest.
+const TRACERS: &str = "tracers";
 const LOG_LINES_SHOWN: usize = 25;
 /// This file holds a random id, because two builds from the same inputs may get different package versions.
 pub const BUILD_ID: &str = "build-id";
 
 pub fn inputs(recipe: &Recipe) -> String {
     let scripts = (recipe.setup_script, recipe.wear_script, recipe.late_script, SCRIPT);
-    format!("{:?} {:?} {scripts:?}", recipe.root, recipe.machine.modules)
+    format!("{:?} {:?} {scripts:?} {:?}", recipe.root, recipe.machine.modules, tracers().collect::<Vec<_>>())
+}
+
+/// Returns the paths and texts of the tracers' sources.
+fn tracers() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let files = TEMPLATES.get_dir(TRACERS).into_iter().flat_map(include_dir::Dir::files);
+    files.filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?)))
 }
 
 pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(&str)) -> Result<()> {
@@ -39,6 +48,8 @@ pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(
         ("dpkg.cfg", recipe.root.left_out.iter().map(|pattern| format!("path-exclude={pattern}\n")).collect()),
     ];
     inputs.extend(late.iter().map(|(name, text)| (name.as_str(), (*text).into())));
+    inputs.extend(tracers().map(|(name, text)| (name, text.into())));
+    fs::create_dir(folder.join(TRACERS))?;
     inputs.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
 
     let mut command = Command::new("unshare");
@@ -79,6 +90,7 @@ pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(
         Vec::from(last).join("\n")
     );
     inputs.iter().try_for_each(|(name, _)| fs::remove_file(folder.join(name)))?;
+    fs::remove_dir(folder.join(TRACERS))?;
     Ok(fs::write(folder.join(BUILD_ID), fs::read("/proc/sys/kernel/random/uuid")?)?)
 }
 

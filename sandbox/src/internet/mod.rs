@@ -22,6 +22,7 @@ use vivarium_model::event::Protocol;
 use vivarium_model::evidence::StandIn;
 use vivarium_model::policy::{Limits, NetworkMode, mib};
 use vivarium_model::protocol::{GATEWAY_MAC, Identity};
+use vivarium_model::world::{self, WorldChange};
 
 pub use self::authority::Authority;
 use self::authority::Certificates;
@@ -49,6 +50,7 @@ pub struct Settings {
     pub broker: Option<Socket>,
     pub limits: Limits,
     pub guest: Identity,
+    pub world: Vec<WorldChange>,
 }
 
 pub struct Outcome {
@@ -79,14 +81,16 @@ struct Internet {
 impl Internet {
     fn new(settings: Settings, capture: &Path) -> Result<Self> {
         let guest_mac = settings.guest.mac;
+        let reply = settings.world.iter().find(|change| matches!(change, WorldChange::Reply(_)));
         let world = World {
             names: Names::default(),
-            downloads: Downloads::new(settings.payloads),
+            downloads: Downloads::new(settings.payloads, reply.and_then(WorldChange::text)),
             certificates: Certificates::new(&settings.authority)?,
             transfers: HashMap::new(),
             guest: settings.guest,
             idle_for: Duration::ZERO,
             skipped: Duration::ZERO,
+            lead: world::lead(&settings.world),
             requests: HashSet::new(),
             broker: settings.broker,
             limits_met: BTreeSet::new(),

@@ -22,8 +22,15 @@ fn internet(limits: Limits) -> (Internet, tempfile::NamedTempFile) {
 
 fn internet_of(authority: Authority, limits: Limits) -> (Internet, tempfile::NamedTempFile) {
     let (capture, guest) = (tempfile::NamedTempFile::new().unwrap(), crate::persona::plain_identity());
-    let settings =
-        Settings { network: NetworkMode::Simulated, authority, payloads: Vec::new(), broker: None, limits, guest };
+    let settings = Settings {
+        network: NetworkMode::Simulated,
+        authority,
+        payloads: Vec::new(),
+        broker: None,
+        limits,
+        guest,
+        world: Vec::new(),
+    };
     (Internet::new(settings, capture.path()).unwrap(), capture)
 }
 

@@ -22,7 +22,7 @@ const STUB_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// As a log format, this continues the previous line with no text, which silences the message.
 const SILENT: &[u8] = b"\x01c\0";
-const PATCHES: [(&[u8], &[u8]); 11] = [
+const PATCHES: [(&[u8], &[u8]); 16] = [
     // In the kernel's records of PCI devices, QEMU's subsystem ids follow the vendor and device ids.
     (b"\x86\x80\xc0\x29\xf4\x1a\x00\x11", b"\x86\x80\xc0\x29\x86\x80\x70\x72"),
     (b"\x86\x80\x18\x29\xf4\x1a\x00\x11", b"\x86\x80\x18\x29\x86\x80\x70\x72"),
@@ -36,6 +36,13 @@ const PATCHES: [(&[u8], &[u8]); 11] = [
     // BXPC is the creator id of QEMU's ACPI tables. The new revision keeps each table's checksum valid.
     (b"BXPC\x01\0\0\0", b"INTL\xf7\0\0\0"),
     (b" BXPC 00000001", b" INTL 000000F7"),
+    // The DSDT names QEMU's configuration device and its hot-plug registers. The kernel has read these
+    // names by now, and each new one has the same sum of bytes as the old.
+    (b"FWCF\x08_HID\x0dQEMU0002", b"LDRD\x08_HID\x0dINTC1092"),
+    (b"\x0dCPU Hotplug resources\0", b"\x0dRIO Runtime registers\0"),
+    (b"\x0dPCI Hotplug resources\0", b"\x0dPEI Runtime registers\0"),
+    (b"\x0dGPE0 resources\0", b"\x0dGPE3 registers\0"),
+    (b"\x0dSMI resources\0", b"\x0dSML registers\0"),
     // The kernel logs these for the probes that hide the monitor, and for a clock jump during a timer interrupt.
     (b"\x014%s[%d] is installing a program with bpf_probe_write_user", SILENT),
     (b"\x014hrtimer: interrupt took", SILENT),

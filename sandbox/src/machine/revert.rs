@@ -78,7 +78,8 @@ fn run(
     let (network, output) = (NetworkMode::Simulated, tempfile::tempdir()?);
     files.iter().try_for_each(|(name, content)| monitor.send_file(name.as_bytes(), content.as_bytes()).map(drop))?;
     let (limits, guest) = (launch.limits, preparation.identity.clone());
-    let settings = Settings { network, authority, payloads: Vec::new(), broker: None, limits, guest };
+    let settings =
+        Settings { network, authority, payloads: Vec::new(), broker: None, limits, guest, world: Vec::new() };
     let internet = Running::start(lan, settings, &output.path().join(CAPTURE))?;
     let record = monitor.run(launch, Recorder::create(output.path(), limits)?, &mut NoWatch)?;
     ensure!(record.exit.is_some_and(|exit| exit.code == Some(0)), "the traced run failed: {:?}", record.gaps);

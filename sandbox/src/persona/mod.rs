@@ -6,6 +6,7 @@ mod decoys;
 mod identity;
 mod pattern;
 pub(crate) mod smbios;
+pub mod user_name;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use vivarium_model::evidence::{CAPTURE, RUN_RECORD};
@@ -57,15 +57,17 @@ fn run(socket: &mut Socket, hardware: &Hardware, run_as: RunAs, run_identity: Ru
         }
     };
     let (output, limits) = (Path::new(OUTPUT), launch.limits);
-    let settings = Settings { network, authority, payloads, broker, limits, guest: run_identity.identity.clone() };
+    let (guest, world) = (run_identity.identity.clone(), launch.world.clone());
+    let settings = Settings { network, authority, payloads, broker, limits, guest, world };
     let internet = Running::start(lan, settings, &output.join(CAPTURE))?;
     let has_user = hardware.persona.is_some() && launch.purpose == Purpose::Analysis;
     let user = has_user.then(|| User::new(run_identity.seed, launch.launcher.is_viewer()));
-    let mut supervisor = Supervisor::new(&machine, &internet, wake_parameters, user, limits, input_bytes, full_memory);
+    let mut supervisor = Supervisor::new(&machine, &internet, wake_parameters, user, &launch, input_bytes, full_memory);
+    let began = SystemTime::UNIX_EPOCH.elapsed()?.as_secs();
     let mut record = monitor.run(launch, Recorder::create(output, limits)?, &mut supervisor)?;
 
     let RunIdentity { identity, decoys, .. } = run_identity;
-    (record.host_name, record.decoys) = (Some(identity.host_name), decoys);
+    (record.began, record.host_name, record.decoys) = (Some(began), Some(identity.host_name), decoys);
     record.addresses = vec![identity.v4.into(), identity.v6.into()];
     if let Err(error) = supervisor.finish(&mut record) {
         record.gaps.push((GapCode::InternalError, format!("the guest's memory or screen was not saved: {error:#}")));

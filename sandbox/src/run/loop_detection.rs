@@ -24,7 +24,7 @@ const MAX_TIMER_JUMPS: u32 = 50;
 const IDLE_PROGRAMS: [&str; 2] = ["/usr/bin/sleep", "/usr/bin/date"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loop {
+enum Loop {
     /// The sample changes the same files or contacts the same servers over and over, and waits in between.
     Steady,
     /// The sample only polls, or never waits, or some number in it changes. It may be counting down to something.
@@ -192,16 +192,13 @@ impl LoopDetector {
         self.last_wait.is_some_and(|time| time.elapsed() < PROGRESS_WINDOW / 4)
     }
 
-    /// Returns the kind of loop, but only if it has just iterated. Otherwise the sample may have left it for silent
-    /// work or a long sleep.
-    pub fn verdict(&self) -> Option<Loop> {
+    /// Returns whether to stop a loop. It must just have iterated, or the sample may have left it for silent work or a
+    /// long sleep. A loop beside a later timer goes on until the jumps to that timer are used up.
+    pub fn is_stuck(&self) -> bool {
         let has_turned =
             [Some(self.exact.last_repeat), self.last_wait].iter().flatten().any(|time| time.elapsed() < JUST_NOW);
-        let kind = self.kind_at(Instant::now()).filter(|_| has_turned)?;
-        match self.has_later && self.shape.waits >= MIN_REPEATS {
-            true => (self.timer_jumps >= MAX_TIMER_JUMPS).then_some(Loop::MayEnd),
-            false => Some(kind),
-        }
+        let awaits_timer = self.has_later && self.shape.waits >= MIN_REPEATS && self.timer_jumps < MAX_TIMER_JUMPS;
+        has_turned && !awaits_timer && self.kind_at(Instant::now()).is_some()
     }
 
     fn kind_at(&self, now: Instant) -> Option<Loop> {

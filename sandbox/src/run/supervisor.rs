@@ -7,13 +7,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use vivarium_model::evidence::RunRecord;
-use vivarium_model::policy::{Limits, mib};
-use vivarium_model::protocol::{FromGuest, ToGuest};
-use vivarium_model::report::{Ending, GapCode, InterventionKind};
+use vivarium_model::policy::mib;
+use vivarium_model::protocol::{FromGuest, Launch, ToGuest};
+use vivarium_model::report::{Ending, InterventionKind};
+use vivarium_model::world::WorldChange;
 
 use super::MemoryTimes;
 use super::imaging::Imager;
-use super::loop_detection::{Loop, LoopDetector};
+use super::loop_detection::LoopDetector;
 use super::skipping::Skipper;
 use crate::channel::{BOOT_STALL, Monitor, Reading, Recorder, WakeParameters, Watch};
 use crate::internet::Running;
@@ -32,6 +33,8 @@ pub struct Supervisor<'a> {
     /// The simulated user. A run without one skips no time either.
     user: Option<User>,
     loops: LoopDetector,
+    /// Whether loops go on until the run's time is up.
+    is_patient: bool,
     skipper: Skipper<'a>,
     imager: Imager<'a>,
     overlay_limit: u64,
@@ -46,10 +49,11 @@ impl<'a> Supervisor<'a> {
         internet: &'a Running,
         wake_parameters: WakeParameters,
         user: Option<User>,
-        limits: Limits,
+        launch: &Launch,
         input_bytes: u64,
         wants_full_memory: bool,
     ) -> Self {
+        let limits = launch.limits;
         Self {
             machine,
             vitals: Vitals::of(machine),
@@ -59,6 +63,7 @@ impl<'a> Supervisor<'a> {
             imager: Imager::new(machine, wants_full_memory),
             user,
             loops: LoopDetector::new(limits.seconds),
+            is_patient: launch.world.iter().any(|change| matches!(change, WorldChange::Patience(_))),
             overlay_limit: mib(limits.disk_mib) + input_bytes,
             last_check: Instant::now(),
             owes_screenshot: false,
@@ -75,17 +80,12 @@ impl<'a> Supervisor<'a> {
         self.imager.times
     }
 
-    fn stop_loop(&mut self, kind: Loop, recorder: &mut Recorder) -> ToGuest {
+    fn stop_loop(&mut self, recorder: &mut Recorder) -> ToGuest {
         recorder.intervention(
             self.skipper.age().as_secs_f64(),
             InterventionKind::Loop,
             "stopped a loop that did nothing new",
         );
-        if kind == Loop::MayEnd {
-            let detail = "the sample was stopped in a loop that may have an end, so what follows it was not seen; \
-                          --max-seconds gives it longer";
-            recorder.gap(GapCode::LimitExceeded, detail.into());
-        }
         self.loops.restart();
         ToGuest::TriggerPersistence
     }
@@ -159,11 +159,11 @@ impl Watch for Supervisor<'_> {
         if let Some(Ok(Some((kind, detail)))) = self.user.as_mut().map(|user| user.act(self.machine, age)) {
             recorder.intervention(age.as_secs_f64(), kind, detail);
         }
-        Ok(self.loops.verdict().filter(|_| self.user.is_some()).map(|kind| self.stop_loop(kind, recorder)))
+        Ok((self.user.is_some() && !self.is_patient && self.loops.is_stuck()).then(|| self.stop_loop(recorder)))
     }
 
     fn should_extend(&self, left: Duration) -> bool {
-        self.loops.is_progressing() || self.skipper.expects_waking(left, &self.loops)
+        self.is_patient || self.loops.is_progressing() || self.skipper.expects_waking(left, &self.loops)
     }
 
     /// Dumps the memory before the monitor stops the sample, while its processes are still there.

@@ -62,6 +62,11 @@ impl InputQueue {
         self.press("btn", "button", "left".into());
     }
 
+    pub fn double_click(&mut self) {
+        self.click();
+        self.click();
+    }
+
     pub fn scroll(&mut self) {
         let direction = if self.rng.bool() { "wheel-down" } else { "wheel-up" };
         (0..self.rng.u8(2..5)).for_each(|_| self.press("btn", "button", direction.into()));

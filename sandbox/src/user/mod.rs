@@ -290,6 +290,7 @@ impl User {
     fn plan_idle_input(&mut self) {
         let Some(Screen { width, height, .. }) = self.desktop else { return };
         let (input, is_hurried) = (&mut self.input, self.hurried_until > Instant::now());
+        let is_watched = self.watched_since.is_some();
         self.strokes += 1;
         // The pointer moves from side to side, below the area where windows open.
         let left = if self.pointer.0 > width / 2 { width / 10 } else { width * 6 / 10 };
@@ -298,6 +299,7 @@ impl User {
         // Clicks and keys come before the movement, just after a screenshot has shown no window.
         match self.strokes % 4 {
             _ if self.window.is_some() => {}
+            1 if is_watched => input.double_click(),
             2 => input.click(),
             3 => input.scroll(),
             0 => input.type_text(word),
@@ -306,7 +308,7 @@ impl User {
         input.move_to(target);
         input.rest(if is_hurried {
             10..60
-        } else if self.watched_since.is_some() {
+        } else if is_watched {
             100..600
         } else {
             1500..3500

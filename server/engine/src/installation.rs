@@ -8,7 +8,7 @@ use vivarium_model::hash::Sha256;
 use vivarium_sandbox::guest::{Guests, Recipe, StringFinder};
 use vivarium_sandbox::home::Home;
 use vivarium_sandbox::internet::Authority;
-use vivarium_sandbox::persona::Personas;
+use vivarium_sandbox::persona::{Personas, user_name};
 
 use crate::rules::Library;
 use crate::settings::Settings;
@@ -49,9 +49,10 @@ impl Installation {
         Sha256::of(format!("{built_in:?} {} {:?}", *MONITORS, self.settings.templates).as_bytes()).to_string()
     }
 
-    /// Returns the recipe, including the packages that the operator has added.
+    /// Returns the recipe, with this installation's user and the packages that the operator has added.
     pub fn recipe(&self, name: &str) -> Result<Recipe> {
-        self.settings.templates.recipe(name)
+        let user = self.settings.guest_user.clone().unwrap_or_else(|| user_name::draw(self.authority.secret()));
+        Ok(self.settings.templates.recipe(name)?.for_user(&user))
     }
 
     pub fn guests(&self) -> Guests<'_> {

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use vivarium_model::report::{Item, Process, Report, TouchedFile};
+use vivarium_model::report::{Item, Process, Report, Run, TouchedFile};
+use vivarium_model::text::shorten;
+
+use crate::defang::defang_all;
 
 /// Returns whether the sample changed the file. It ignores /dev/null and /dev/tty, which every shell opens for writing.
 pub fn is_change(file: &TouchedFile) -> bool {
@@ -34,6 +37,21 @@ pub fn item_tree(items: &[Item]) -> Vec<(&Item, usize)> {
 /// Returns the item's name, or `None` for the submitted file itself, which needs no naming.
 pub fn item_name(report: &Report, id: u32) -> Option<&str> {
     report.item(id).filter(|item| item.parent.is_some()).map(|item| item.name.as_str())
+}
+
+/// Returns one sentence that says why the report is inconclusive and what to do, or `None` if it is not. The advice
+/// names command-line options only `for_terminal`.
+pub fn why_inconclusive(report: &Report, for_terminal: bool) -> Option<String> {
+    let gap = report.deciding_gap()?;
+    let (fact, option) = gap.fact_and_option();
+    let advice = option.filter(|_| for_terminal).unwrap_or(gap.code.advice());
+    let whose = item_name(report, gap.item).map(|name| format!(" for {}", shorten(name, 80))).unwrap_or_default();
+    Some(format!("There is no verdict{whose}, because {}; {advice}.", defang_all(fact)))
+}
+
+/// Returns what was changed for a run, as words that can follow "with".
+pub fn world(run: &Run) -> Option<String> {
+    (!run.world.is_empty()).then(|| shorten(&vivarium_model::world::describe(&run.world), 200))
 }
 
 fn depth_first<'a, T>(all: &'a [T], children: &HashMap<Option<usize>, Vec<usize>>) -> Vec<(&'a T, usize)> {

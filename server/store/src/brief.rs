@@ -64,6 +64,7 @@ impl Brief {
             counts.events = counts.events.saturating_add(run.events);
             (run.stdout, run.stderr, run.registry, run.page) = Default::default();
             (run.mutexes, run.services, run.tasks, run.injections) = Default::default();
+            (run.scripts, run.unreached) = Default::default();
             run.screenshots.truncate(SCREENSHOTS);
             run.processes.truncate(PROCESSES);
             run.processes.iter_mut().for_each(|process| (process.calls, process.decoded) = Default::default());

@@ -13,11 +13,11 @@ from devtools import PATIENCE_SECONDS, DevTools, Message, Refused
 from monitor import Monitor
 from recorder import DOWNLOADS, Recorder
 
-ADDRESS = "alex@northfield.example"
+ADDRESS = f"{Path.home().name}@northfield.example"
 START_PAGE = Path.home() / ".cache/start.html"
 # The most forms filled in and buttons clicked in one visit.
-MAX_ACTIONS = 5
-MAX_FRAMES = 10
+MAX_ACTIONS = 12
+MAX_FRAMES = 50
 # The successive waits, in seconds, for a page that acts only after a delay.
 IDLE_WAITS = [3, 15, 90, 500]
 MAX_SETTLING_PAUSES = 40
@@ -110,12 +110,18 @@ class Browser:
             else:
                 break
             self.settle()
+        if actions == MAX_ACTIONS and self.has_more_to_click():
+            monitor.gap("limit_exceeded", f"the user stopped after {MAX_ACTIONS} forms and clicks, and left buttons")
         if self.recorder.is_busy():
             self.settle()
         if self.recorder.is_busy():
             monitor.gap("limit_exceeded", "the page had not finished loading when the user left it")
         if self.recorder.network_changed:
             monitor.gap("payload_unavailable", "a request was lost as the guest's network came up")
+
+    def has_more_to_click(self) -> bool:
+        is_open = bool(self.recorder.windows) and not self.recorder.has_sent_password
+        return is_open and any(self.evaluate(frame, "button()") for frame in self.frames())
 
     def settle(self) -> None:
         for _ in range(MAX_SETTLING_PAUSES):
@@ -131,6 +137,8 @@ class Browser:
         while trees and len(frames) < MAX_FRAMES:
             frames.append(trees[0]["frame"]["id"])
             trees += trees.pop(0).get("childFrames", [])
+        if trees:
+            self.recorder.gap("limit_exceeded", f"only the first {MAX_FRAMES} frames of the page were read")
         return frames
 
     def evaluate(self, frame: str, expression: str, as_value: bool = False) -> Any:

@@ -5,7 +5,7 @@ import os
 import socket
 
 SOCKET = "/run/user/1000/viewer"
-MAX_TEXT_CHARACTERS = 20_000
+MAX_TEXT_CHARACTERS = 200_000
 
 
 def sanitised(value: object) -> object:
@@ -33,6 +33,8 @@ class Monitor:
         print(json.dumps(sanitised(message)), file=self.stream, flush=True)
 
     def page(self, action: str, **fields: object) -> None:
+        if any(isinstance(value, str) and len(value) > MAX_TEXT_CHARACTERS for value in fields.values()):
+            self.gap("limit_exceeded", f"only {MAX_TEXT_CHARACTERS} characters of the page's {action} were read")
         self.say({"page": dict(fields, action=action)})
 
     def did(self, kind: str, detail: str) -> None:

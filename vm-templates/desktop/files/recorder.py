@@ -9,7 +9,6 @@ from monitor import Monitor
 
 DOWNLOADS = Path.home() / ".cache/downloads"
 MAX_URL_CHARACTERS = 4000
-MAX_BODY_CHARACTERS = 4000
 CAUSES = {"metaTagRefresh": "refresh", "httpHeaderRefresh": "refresh", "anchorClick": "click",
           "formSubmissionGet": "form", "formSubmissionPost": "form"}
 # These errors mean that the page itself ended the request, or navigated away.
@@ -103,7 +102,7 @@ class Recorder:
     def report_request(self, method: str, url: str, kind: str, body: str, session: str) -> None:
         has_password = self.monitor is not None and holds(url + body, self.monitor.password)
         self.has_sent_password |= has_password
-        self.report("request", method=method, url=url[:MAX_URL_CHARACTERS], kind=kind, body=body[:MAX_BODY_CHARACTERS],
+        self.report("request", method=method, url=url, kind=kind, body=body,
                     page=self.addresses.get(session, ""), follows_password=self.has_sent_password,
                     has_password=has_password)
 

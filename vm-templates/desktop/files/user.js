@@ -60,7 +60,7 @@ function content() {
   return {
     url: location.href.slice(0, 4000),
     title: document.title,
-    text: (document.body?.innerText ?? all("text").map((it) => it.textContent).join("\n")).slice(0, 20000),
+    text: document.body?.innerText ?? all("text").map((it) => it.textContent).join("\n"),
     forms: loose.length ? [...forms, describe("", "", loose)] : forms,
   };
 }

@@ -33,6 +33,10 @@ pub fn is_library(file_type: &FileType) -> bool {
     file_type.kind == "elf" && file_type.description == LIBRARY
 }
 
+pub fn is_passive(file_type: &FileType) -> bool {
+    file_type.kind != "data"
+}
+
 pub fn is_text(file_type: &FileType) -> bool {
     let kind = file_type.kind.as_str();
     ["text", "vba", "shell", "python", "perl", "script", "crontab", "unit", "hta"].contains(&kind)

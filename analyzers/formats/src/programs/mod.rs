@@ -1,6 +1,7 @@
 //! Parses PE, ELF and Mach-O executables. Malware corrupts its headers on purpose, so a field that cannot be read is
 //! left out and does not count as a gap.
 
+mod code;
 mod dotnet;
 pub(crate) mod elf;
 pub(crate) mod macho;
@@ -11,6 +12,7 @@ mod upx;
 use anyhow::Result;
 use vivarium_model::report::{Overlay, Program, Section};
 
+pub use self::code::code_ranges;
 pub use self::pe::import_hash;
 use crate::archives::appended;
 use crate::binary::Reader;

@@ -20,12 +20,15 @@ const MAX_URL_CHARACTERS: usize = 8192;
 /// Once the recorded URLs reach this total, later ones are cut to [`SHORT_URL_CHARACTERS`].
 const MAX_URL_BYTES_IN_ALL: usize = 8 << 20;
 const SHORT_URL_CHARACTERS: usize = 128;
+const ANSWER_TYPES: [&str; 4] = ["text/plain", "text/html", "application/json", "application/xml"];
 /// Hosts whose whole purpose is to tell a client its own address.
 const ADDRESS_SERVICES: [&str; 8] =
     ["ifconfig.", "ipify.", "icanhazip.", "ipinfo.", "checkip.", "ident.me", "ipecho.", "myip."];
 
 pub struct Downloads {
     supplied: HashMap<String, Arc<File>>,
+    /// In a changed world, the answer to every request for which the user supplied no file.
+    reply: Option<String>,
     /// The key is the token, which identifies the whole URL even if the recorded one is cut.
     stand_ins: BTreeMap<String, StandIn>,
     url_bytes: usize,
@@ -33,9 +36,15 @@ pub struct Downloads {
 }
 
 impl Downloads {
-    pub fn new(payloads: Vec<(String, File)>) -> Self {
+    pub fn new(payloads: Vec<(String, File)>, reply: Option<&str>) -> Self {
         let supplied = payloads.into_iter().map(|(url, file)| (canonical_url(&url), file.into())).collect();
-        Self { supplied, stand_ins: BTreeMap::new(), url_bytes: 0, limits_met: BTreeSet::new() }
+        Self {
+            supplied,
+            reply: reply.map(String::from),
+            stand_ins: BTreeMap::new(),
+            url_bytes: 0,
+            limits_met: BTreeSet::new(),
+        }
     }
 
     /// Returns the user's file for this URL, or for the URL without its query, and its media type.
@@ -63,6 +72,11 @@ impl Downloads {
         let without_query = url.split('?').next().unwrap_or_default();
         let token = format!("{TOKEN_PREFIX}{}", &Sha256::of(url.as_bytes()).as_str()[..16]);
         let (bytes, media_type) = make(without_query, accepted, &token);
+        // A program or an archive is no answer to a question, so it stays a stand-in.
+        if let Some(reply) = self.reply.as_ref().filter(|_| ANSWER_TYPES.contains(&media_type)) {
+            let media_type = if reply.starts_with('{') { "application/json" } else { "text/plain" };
+            return (Content::Bytes(reply.as_bytes().to_vec().into()), media_type);
+        }
         self.note(&url, Sha256::of(&bytes), token);
         (Content::Bytes(bytes.into()), media_type)
     }

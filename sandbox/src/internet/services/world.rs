@@ -20,8 +20,9 @@ pub struct World {
     pub guest: Identity,
     /// How long the guest has been idle.
     pub idle_for: Duration,
-    /// How far the guest's clocks are ahead of the host's.
+    /// The guest's clocks are ahead of the host's by the time that was skipped, and by the lead of a changed date.
     pub skipped: Duration,
+    pub lead: Duration,
     /// Hashes of the URLs that were asked for.
     pub requests: HashSet<u64>,
     pub broker: Option<Socket>,
@@ -30,6 +31,6 @@ pub struct World {
 
 impl World {
     pub fn now(&self) -> SystemTime {
-        SystemTime::now() + self.skipped
+        SystemTime::now() + self.skipped + self.lead
     }
 }

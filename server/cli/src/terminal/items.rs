@@ -19,8 +19,9 @@ pub fn lines(report: &Report) -> Vec<String> {
     let hidden = report.items.len() - tree.len();
     let lines = tree.into_iter().flat_map(|(item, depth)| {
         let (indent, name) = ("  ".repeat(depth), shorten(&item.name, 100));
-        let head =
-            format!("{:12} {indent}{name}  {}, {}", name_of(&item.verdict), item.description, HumanBytes(item.size));
+        let (verdict, size) = (name_of(&item.verdict), HumanBytes(item.size));
+        let coverage = item.coverage.map(|coverage| format!(", {}", name_of(&coverage))).unwrap_or_default();
+        let head = format!("{verdict:12} {indent}{name}  {}, {size}{coverage}", item.description);
         [head].into_iter().chain(facts(item).map(move |fact| format!("{:12} {indent}  · {fact}", "")))
     });
     lines.chain((hidden > 0).then(|| format!("and {hidden} clean ones; --json has them"))).collect()
@@ -43,6 +44,7 @@ fn facts(item: &Item) -> impl Iterator<Item = String> {
                 .map(|(label, list)| format!("{label} {}", list.join(", "))),
         );
     }
+    facts.extend(item.dropped_in.map(|run| format!("written in run {run}")));
     facts.extend(details.password.iter().map(|password| format!("opened with the password {password}")));
     if let Some(program) = &details.program {
         let overlay = program

@@ -9,7 +9,8 @@ use vivarium_engine::outline;
 use vivarium_model::event::FileAction;
 use vivarium_model::policy::RunAs;
 use vivarium_model::report::{
-    Accelerator, Adjustment, Configuration, Intervention, Process, Report, Run, Severity, TouchedFile, Verdict,
+    Accelerator, Adjustment, Configuration, Intervention, Process, Report, Run, Script, Severity, TouchedFile,
+    Unreached, Verdict,
 };
 use vivarium_model::text::{duration, name_of, shorten};
 
@@ -41,6 +42,7 @@ pub fn render(report: &Report, evidence: &Path) -> String {
     if let path @ [_, ..] = &report.names_on_verdict_path()[..] {
         page.line(&format!("decided by {}", path.join(" > ")));
     }
+    outline::why_inconclusive(report, true).iter().for_each(|why| page.line(why));
     if let count @ 1.. = report.links_not_visited {
         page.line(&format!("{count} link{} not visited", if count == 1 { "" } else { "s" }));
     }
@@ -120,9 +122,10 @@ fn summary(run: &Run) -> String {
     let seed = run.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
     let runtime = run.runtime.as_ref().map(|runtime| format!(" with {runtime}")).unwrap_or_default();
     let user = if run.run_as == RunAs::Root { " as root" } else { "" };
+    let changed = outline::world(run).map(|world| format!(" with {}", defang_all(&world))).unwrap_or_default();
     let earlier = if run.reused { ", for an earlier submission," } else { "" };
     format!(
-        "ran{earlier} {:.1} s{skipped}{user}{runtime} in {} ({}{seed}) under {accelerator}: {}{ending}{lacking}",
+        "ran{earlier} {:.1} s{skipped}{user}{changed}{runtime} in {} ({}{seed}) under {accelerator}: {}{ending}{lacking}",
         run.seconds,
         run.template,
         run.persona,
@@ -185,6 +188,8 @@ fn details(page: &mut Page, run: &Run) {
     page.section("What the sandbox did", LINES_PER_SECTION, run.interventions.iter().map(step));
     page.section("Page", LINES_PER_SECTION, run.page.iter().flat_map(effects::page));
     page.section("Processes", 2 * LINES_PER_SECTION, tree(&run.processes));
+    page.section("Code that it built", LINES_PER_SECTION, run.scripts.iter().filter_map(built_code));
+    page.section("Never ran", LINES_PER_SECTION, run.unreached.iter().flat_map(unreached));
     page.section("Files changed", LINES_PER_SECTION, run.files.iter().filter_map(change));
     page.section("Windows", LINES_PER_SECTION, effects::windows(run));
     page.section("Network", LINES_PER_SECTION, network::lines(&run.network));
@@ -203,6 +208,16 @@ fn details(page: &mut Page, run: &Run) {
     page.section("Memory", LINES_PER_SECTION, dumps.chain(skipped));
     page.section("Output", LINES_PER_SECTION, run.stdout.lines().map(defang_all));
     page.section("Errors", LINES_PER_SECTION, run.stderr.lines().map(defang_all));
+}
+
+/// The code in files is left out, since those are listed as items or as dropped files.
+fn built_code(Script { language, text, pid, path }: &Script) -> Option<String> {
+    path.is_none().then(|| format!("{pid} {language}: {}", defang_all(&shorten(text.trim(), 200))))
+}
+
+fn unreached(stretch: &Unreached) -> impl Iterator<Item = String> {
+    let numbered = (stretch.first_line..=stretch.last_line).zip(stretch.text.lines());
+    numbered.map(|(number, line)| format!("{number:>5}  {}", defang_all(&shorten(line, 160))))
 }
 
 fn change(file: &TouchedFile) -> Option<String> {

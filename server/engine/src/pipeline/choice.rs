@@ -7,6 +7,7 @@ use vivarium_model::evidence::{Manifest, StoredItem};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::policy::{Options, RunAs};
 use vivarium_model::report::{Gap, GapCode, Report};
+use vivarium_model::world::{MAX_WORLDS, WorldChange};
 
 /// The most exports of one DLL that are called. Each is called in a process of its own.
 const MAX_EXPORTS: usize = 12;
@@ -21,6 +22,7 @@ pub struct PlannedRun {
     pub exports: Vec<String>,
     /// The persona that the item evaded in an earlier run, if any.
     pub evaded: Option<String>,
+    pub world: Vec<WorldChange>,
 }
 
 impl PlannedRun {
@@ -34,7 +36,15 @@ impl PlannedRun {
 pub struct Choice {
     chosen: Vec<PlannedRun>,
     considered: usize,
-    repeated: HashSet<(u32, bool)>,
+    repeated: HashSet<(u32, Repeat)>,
+}
+
+/// A reason to run an item again. Each is used once.
+#[derive(PartialEq, Eq, Hash)]
+enum Repeat {
+    AsRoot,
+    OtherPersona,
+    World(usize),
 }
 
 /// Returns whether `entry` is the whole path `name`, or its last components.
@@ -76,7 +86,9 @@ impl Choice {
         if options.static_only {
             return Vec::new();
         }
+        let is_asked_for = |item: &StoredItem| options.entry.as_ref().is_some_and(|entry| is_named(item, entry));
         let new = manifest.items[first_new..].iter();
+        let new = new.filter(|item| manifest.maker_of(item).is_none() || (first_new == 0 && is_asked_for(item)));
         let mut all: Vec<_> = new.filter_map(|item| Some((item, launcher_of(item, options)?))).collect();
         // Items with notable features come first, in case the limit leaves some out.
         all.sort_by_key(|(item, _)| item.examination.as_ref().is_some_and(|known| known.details.features.is_empty()));
@@ -105,7 +117,8 @@ impl Choice {
                 _ => {
                     let (exports, left) = exports_to_call(item, entry.map(|(entry, _)| entry));
                     let run_as = launcher.account().unwrap_or(options.run_as);
-                    self.chosen.push(PlannedRun { item: item.id, launcher, run_as, exports, evaded: None });
+                    let (evaded, world) = Default::default();
+                    self.chosen.push(PlannedRun { item: item.id, launcher, run_as, exports, evaded, world });
                     if left == 0 {
                         continue;
                     }
@@ -120,18 +133,22 @@ impl Choice {
         self.chosen[before..].to_vec()
     }
 
-    /// Returns the runs to repeat. An item is repeated once as root if it lacked privilege, and once more if it evaded
-    /// the sandbox.
+    /// Returns the runs to repeat. An item is repeated once as root if it lacked privilege, once more if it evaded the
+    /// sandbox, and then in each changed world that the report asks for.
     pub fn repeat(&mut self, report: &Report) -> Vec<PlannedRun> {
         let mut again = Vec::new();
         for due in &mut self.chosen {
             let Some(last) = report.runs.iter().rfind(|run| run.item == due.item) else { continue };
             let has_evaded = report.gaps.iter().any(|gap| (gap.code, gap.item) == (GapCode::Evaded, due.item));
-            if last.lacked_privilege && self.repeated.insert((due.item, false)) {
+            if last.lacked_privilege && self.repeated.insert((due.item, Repeat::AsRoot)) {
                 due.run_as = RunAs::Root;
                 again.push(due.clone());
-            } else if has_evaded && self.repeated.insert((due.item, true)) {
+            } else if has_evaded && self.repeated.insert((due.item, Repeat::OtherPersona)) {
                 again.push(PlannedRun { evaded: Some(last.persona.clone()), ..due.clone() });
+            } else if !last.next_world.is_empty()
+                && (0..MAX_WORLDS).any(|number| self.repeated.insert((due.item, Repeat::World(number))))
+            {
+                again.push(PlannedRun { world: last.next_world.clone(), ..due.clone() });
             }
         }
         again

@@ -1,4 +1,5 @@
-//! Adds the items that do not come from unpacking: links to follow, and files that the guest's browser downloaded.
+//! Adds the items that do not come from unpacking: links to follow, files that the guest's browser downloaded, and
+//! files that a run wrote.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -6,14 +7,16 @@ use std::io::Read;
 
 use anyhow::Result;
 use vivarium_model::evidence::{DROPPED, Manifest, StoredItem, run_path};
+use vivarium_model::hash::Sha256;
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::{Gap, GapCode, Report};
-use vivarium_model::text::{from_bytes, shorten};
+use vivarium_model::text::{from_bytes, last_part, shorten};
 
 use super::evidence::Evidence;
 
-/// This limit applies to each run.
+/// These limits apply to each run.
 const MAX_DOWNLOADS: usize = 50;
+const MAX_DROPPED: usize = 2000;
 
 /// Adds the items' links as new items, up to the limit on runs.
 pub fn add_links(evidence: &Evidence, manifest: &mut Manifest) -> Result<()> {
@@ -44,10 +47,7 @@ pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Repo
                 manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item, detail });
                 break;
             }
-            // A jail wrote this folder, so no link in it is followed.
-            let path = evidence.path().join(run_path(number)).join(DROPPED).join(sha256.as_str());
-            let is_plain = path.ancestors().take(2).all(|part| !part.is_symlink()) && path.is_file();
-            match is_plain.then(|| File::open(&path).ok()).flatten() {
+            match open_dropped(evidence, number, sha256) {
                 Some(mut file) => add(evidence, manifest, item, shorten(&download.name, 255), &mut file)?,
                 None => {
                     manifest.gaps.push(Gap { code: GapCode::InternalError, item, detail: "a download was lost".into() })
@@ -56,6 +56,43 @@ pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Repo
         }
     }
     Ok(())
+}
+
+/// Adds the files that the same runs wrote, where a parser can tell more than the scan that each of them has had.
+pub fn add_dropped(evidence: &Evidence, manifest: &mut Manifest, report: &Report, skipped: usize) -> Result<()> {
+    let mut known: HashSet<_> = manifest.items.iter().map(|item| item.file.sha256.clone()).collect();
+    let runs: Vec<_> = manifest.runs[skipped..].iter().map(|run| (run.number, run.item)).collect();
+    for (number, item) in runs {
+        let all = report.runs.iter().filter(|run| run.number == number).flat_map(|run| &run.dropped);
+        let wanted = all.filter(|file| !file.is_stand_in && vivarium_formats::has_structure(&file.kind));
+        for (place, dropped) in wanted.filter(|file| known.insert(file.sha256.clone())).enumerate() {
+            let Some(mut content) = open_dropped(evidence, number, &dropped.sha256) else {
+                manifest.gaps.push(Gap {
+                    code: GapCode::InternalError,
+                    item,
+                    detail: "a dropped file was lost".into(),
+                });
+                continue;
+            };
+            if place == MAX_DROPPED {
+                let detail = format!("only the first {MAX_DROPPED} of the files that it wrote were unpacked");
+                manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item, detail });
+                break;
+            }
+            let name = from_bytes(shorten(last_part(&dropped.path), 255).as_bytes());
+            let (file, _) = evidence.store_within(name, &mut content, MAX_INPUT_BYTES, 0)?;
+            let stored = StoredItem::new(manifest.items.len() as u32, Some(item), file);
+            manifest.items.push(StoredItem { dropped_in: Some(number), ..stored });
+        }
+    }
+    Ok(())
+}
+
+/// A jail wrote the run's folder, so no link in it is followed.
+fn open_dropped(evidence: &Evidence, run: u32, sha256: &Sha256) -> Option<File> {
+    let path = evidence.path().join(run_path(run)).join(DROPPED).join(sha256.as_str());
+    let is_plain = path.ancestors().take(2).all(|part| !part.is_symlink()) && path.is_file();
+    is_plain.then(|| File::open(&path).ok()).flatten()
 }
 
 /// Adds a child item, unless a parser has already found the same file in the parent.
@@ -74,7 +111,7 @@ fn add(evidence: &Evidence, manifest: &mut Manifest, parent: u32, name: String, 
     };
     if !manifest.items.iter().any(is_it) {
         let id = manifest.items.len() as u32;
-        manifest.items.push(StoredItem { id, parent: Some(parent), file, is_excerpt: false, examination: None });
+        manifest.items.push(StoredItem::new(id, Some(parent), file));
     }
     Ok(())
 }

@@ -19,7 +19,7 @@ use super::choice::PlannedRun;
 use super::evidence::Evidence;
 use super::layout::{Layout, MAX_FILES};
 use super::standby::Ready;
-use super::{Submission, failure};
+use super::{Submission, failure, worlds};
 use crate::causes::describe;
 use crate::installation::Installation;
 
@@ -112,6 +112,7 @@ impl Detonation<'_> {
             item: self.due.item,
             launcher: Some(self.due.launcher),
             run_as: Some(self.due.run_as),
+            world: self.due.world.clone(),
             template: self.guest.recipe.name.into(),
             guest: Some(self.guest.recipe.guest),
             persona: self.guest.persona().into(),
@@ -137,15 +138,16 @@ impl Detonation<'_> {
         // A package's questions have defaults, and the simulated user knows no better answer.
         let unasked =
             (self.due.launcher == Launcher::Package).then(|| ("DEBIAN_FRONTEND".into(), "noninteractive".into()));
-        let launch = Launch {
+        let launch = worlds::changed(Launch {
             name: self.layout.files[0].0.clone(),
             launcher: self.due.launcher,
             exports: self.due.exports.clone(),
             arguments: options.arguments.clone(),
             environment: unasked.into_iter().chain(options.environment.clone()).collect(),
+            world: self.due.world.clone(),
             limits: options.limits,
             purpose: Purpose::Analysis,
-        };
+        });
         let authority = self.installation.authority.clone();
         let (started, cpu_before) = (Instant::now(), run.jail.usage().cpu);
         let memory =

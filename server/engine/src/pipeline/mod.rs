@@ -15,6 +15,7 @@ mod submission;
 mod unpack;
 mod unpack_budget;
 pub mod validation;
+mod worlds;
 
 use anyhow::{Result, bail};
 use vivarium_model::evidence::{FORMAT, Manifest, StoredFile, StoredItem, StoredRun};
@@ -33,8 +34,8 @@ use crate::causes::describe;
 use crate::input::Input;
 use crate::installation::Installation;
 
-/// The most runs of one item: the first, one as root, and one more if it evades the sandbox.
-pub const MAX_RUNS: usize = 3;
+/// The most runs of one item: the first, one as root, one more if it evades the sandbox, and the changed worlds.
+pub const MAX_RUNS: usize = 3 + vivarium_model::world::MAX_WORLDS;
 
 pub struct Analysis {
     pub report: Report,
@@ -80,6 +81,7 @@ pub fn analyse_with(
             .unwrap_or_else(|error| unanalysed(&manifest.items[0].file, &error));
         let known_gaps = manifest.gaps.len();
         derived_items::add_downloads(&evidence, &mut manifest, &report, earlier_runs)?;
+        derived_items::add_dropped(&evidence, &mut manifest, &report, earlier_runs)?;
         unpack::unpack(&evidence, &mut manifest, first_new as u32, cancellation)?;
         due = [choice.repeat(&report), choice.choose(&mut manifest)].concat();
         if due.is_empty() && (manifest.items.len(), manifest.gaps.len()) == (first_new, known_gaps) {
@@ -98,7 +100,7 @@ fn store(submission: &mut Submission, evidence: &Evidence) -> Result<Manifest> {
     Ok(Manifest {
         format: FORMAT,
         options: submission.options.clone(),
-        items: vec![StoredItem { id: 0, parent: None, file, is_excerpt: false, examination: None }],
+        items: vec![StoredItem::new(0, None, file)],
         companions: store_all(&mut submission.companions)?,
         payloads: store_all(&mut submission.payloads)?,
         runs: Vec::new(),

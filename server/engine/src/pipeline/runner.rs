@@ -92,7 +92,7 @@ impl<'a> Runner<'a> {
         }
         let files: Vec<_> = layout.files.iter().map(|(path, file)| (path, &file.sha256)).collect();
         let options = Options { passwords: Vec::new(), entry: None, open: false, ..options };
-        let launch = (due.launcher, due.run_as, &due.exports, &due.evaded);
+        let launch = (due.launcher, due.run_as, &due.exports, &due.evaded, &due.world);
         let all = (self.installation.fingerprint(), files, &manifest.payloads, options, launch);
         Ok(Some(Sha256::of(&serde_json::to_vec(&all)?)))
     }

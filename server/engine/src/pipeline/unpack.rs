@@ -180,13 +180,9 @@ impl Unpacking<'_> {
         self.budget.spend(if is_cut { 0 } else { file.size });
         let (id, is_excerpt) = (self.count(), member.is_excerpt || is_cut);
         let is_new = self.members.insert((parent, file.name.clone(), file.sha256.clone(), is_excerpt));
-        self.manifest.items.extend(is_new.then_some(StoredItem {
-            id,
-            parent: Some(parent),
-            file,
-            is_excerpt,
-            examination: None,
-        }));
+        self.manifest
+            .items
+            .extend(is_new.then_some(StoredItem { is_excerpt, ..StoredItem::new(id, Some(parent), file) }));
         limit.into_iter().for_each(|limit| self.limit_met(if is_new { id } else { parent }, limit));
         Ok(ending)
     }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 use vivarium_model::evidence::Manifest;
 use vivarium_model::report::Report;
+use vivarium_model::world::{MAX_CHANGES, MAX_VALUE_BYTES, WorldChange};
 
 /// Each of these limits is several times what an honest report needs.
 const MAX_SCREENSHOTS: usize = 200;
@@ -31,6 +32,12 @@ pub fn check_report(report: &Report, manifest: &Manifest, rule_set: &str) -> Res
     for run in &report.runs {
         ensure!(unreported.remove(&(run.number, run.item)), "the report has a run that was not made");
         ensure!(run.screenshots.len() <= MAX_SCREENSHOTS, "a run has over {MAX_SCREENSHOTS} screenshots");
+        let mut texts = run.next_world.iter().filter_map(WorldChange::text);
+        ensure!(
+            run.next_world.len() <= MAX_CHANGES
+                && texts.all(|text| text.len() <= MAX_VALUE_BYTES && !text.contains('\0')),
+            "a run asks for a world that cannot be made"
+        );
         let mut sizes = run.memory.iter().map(|dump| dump.size).chain(run.dropped.iter().map(|file| file.size));
         ensure!(sizes.all(|size| size <= MAX_FILE_BYTES), "a run lists a file that no disk holds");
     }

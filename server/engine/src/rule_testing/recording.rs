@@ -10,14 +10,16 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
-use vivarium_model::evidence::{CAPTURE, DROPPED, EVENTS, ITEMS, MANIFEST, RUN_RECORD, RunRecord, STDERR, STDOUT};
+use vivarium_model::evidence::{
+    CAPTURE, DROPPED, EVENTS, ITEMS, MANIFEST, RUN_RECORD, RunRecord, STDERR, STDOUT, TRACE,
+};
 use vivarium_model::hash::Sha256;
 use vivarium_sandbox::home::Home;
 
 use crate::pipeline::evidence::Evidence;
 
 const LABEL: &str = "recording.json";
-const KEPT_WHOLE: [&str; 5] = [MANIFEST, EVENTS, CAPTURE, STDOUT, STDERR];
+const KEPT_WHOLE: [&str; 6] = [MANIFEST, EVENTS, TRACE, CAPTURE, STDOUT, STDERR];
 const FILE_BYTES: usize = 16 << 10;
 /// Of a program, only the header that tells its type is kept.
 const PROGRAM_BYTES: usize = 1 << 10;

@@ -121,6 +121,9 @@ impl Sample {
         match gap {
             GapCode::NotRun | GapCode::Encrypted => self.static_only,
             GapCode::Unsupported => self.static_only || self.must_fire,
+            // A sample imitates one act, so it need not be a program that does some work and ends well.
+            GapCode::DidNothing | GapCode::Failed | GapCode::NotReached | GapCode::UnknownFormat => true,
+            GapCode::Evaded => true,
             _ => gap == GapCode::PayloadUnavailable,
         }
     }

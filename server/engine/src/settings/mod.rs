@@ -35,6 +35,8 @@ pub struct Settings {
     pub recent_evidence: usize,
     /// If this is unset, guests use KVM when the CPU supports it.
     pub accelerator: Option<Accelerator>,
+    /// The name of the guests' user. If this is unset, the installation draws one.
+    pub guest_user: Option<String>,
     pub mirror: Mirror,
     pub limits: Limits,
     pub personas: Rotation,
@@ -58,6 +60,7 @@ impl Default for Settings {
         Self {
             recent_evidence: 20,
             accelerator: None,
+            guest_user: None,
             mirror: Mirror::default(),
             limits,
             personas,
@@ -106,6 +109,8 @@ impl Settings {
         }
         ensure!(settings.recent_evidence > 0, "recent_evidence must be at least 1");
         ensure!(settings.personas.renew_days > 0, "personas.renew_days must be at least 1");
+        let is_name = |name: &String| (2..=20).contains(&name.len()) && name.bytes().all(|it| it.is_ascii_lowercase());
+        ensure!(settings.guest_user.as_ref().is_none_or(is_name), "guest_user must be 2 to 20 lower-case letters");
         settings.mirror.check()?;
         settings.templates.check()?;
         settings.service.check()?;

@@ -48,6 +48,7 @@ pub fn summary_tab(brief: &Brief, options: Option<&Options>, max_seconds: u32) -
     let report = &brief.report;
     json!({
         "gaps": report.gaps.iter().map(|gap| remedies::for_gap(gap, outline::item_name(report, gap.item), options, max_seconds)).collect::<Vec<_>>(),
+        "why_inconclusive": outline::why_inconclusive(report, false),
         "as_root": remedies::as_root(brief, options),
         "attack": attack::matrix(report),
         "items": items(report, Window::ALL),

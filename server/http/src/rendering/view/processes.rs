@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use vivarium_engine::outline::{item_name, process_tree};
+use vivarium_engine::outline::{self, item_name, process_tree};
 use vivarium_model::report::{Connection, Process, Report, Run, TouchedFile};
 use vivarium_model::text::{duration, shorten};
 
@@ -60,6 +60,8 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
         "number": run.number,
         "runtime": run.runtime,
         "run_as": run.run_as,
+        "world": outline::world(run),
+        "scripts": run.scripts, "unreached": run.unreached,
         "page": run.page,
         "registry": window.of(&run.registry),
         "mutexes": run.mutexes, "services": run.services, "tasks": run.tasks, "injections": run.injections,

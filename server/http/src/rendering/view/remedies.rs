@@ -75,17 +75,33 @@ pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_sec
             "It was run twice. The findings show what it looked for; another persona or root may draw it out.",
             options.filter(|options| options.run_as == RunAs::User).map(|_| button("Run as root", "as", "root")),
         ),
+        GapCode::DidNothing => (
+            "It did nothing",
+            "It may be waiting for something that the guest lacks. Ask the sender how it is used, and run it that way.",
+            None,
+        ),
+        GapCode::Failed => (
+            "It failed",
+            "Read its output, under Processes. Then run it again with the arguments or files that it expects.",
+            None,
+        ),
+        GapCode::NotReached => (
+            "A part of it never ran",
+            "Read that code before you trust the file. If you can tell what it waits for, run it again with that.",
+            None,
+        ),
+        GapCode::UnknownFormat => (
+            "Its format is unknown",
+            "It could be an encrypted payload. Ask the sender what it is, and which program opens it.",
+            None,
+        ),
         GapCode::Corrupt => ("The file is damaged", "Only its readable part was examined. Submit a whole copy.", None),
         GapCode::InternalError => {
             ("The sandbox failed", "If it fails again, the operator should run vivarium selftest.", again())
         }
     };
-    // Advice about command-line flags follows the last semicolon, and is cut because it does not apply to a web page.
-    let detail = gap
-        .detail
-        .rsplit_once("; ")
-        .filter(|(_, advice)| advice.contains(" --") || advice.starts_with("--"))
-        .map_or(&*gap.detail, |(fact, _)| fact);
+    // Advice about command-line options does not apply to a web page.
+    let (detail, _) = gap.fact_and_option();
     json!({ "code": gap.code, "item": item, "title": title, "detail": detail, "remedy": remedy, "button": button.filter(|_| options.is_some()) })
 }
 

@@ -1,0 +1,43 @@
+//! Examines each piece of code that a run's interpreters were given, and lists it for the report.
+
+use vivarium_model::report::{Observation, Script, Source, Unreached};
+use vivarium_model::text::{from_bytes, shorten};
+
+use crate::content::{self, ContentOrigin};
+use crate::coverage::Account;
+use crate::notes::Notes;
+use crate::scripts::trace::Trace;
+use crate::scripts::unreached::{Reach, stretches};
+
+const MAX_LISTED: usize = 500;
+const MAX_TEXT_BYTES: usize = 64 << 10;
+
+/// `file` is the trace's path in the evidence.
+pub fn examine(trace: &Trace, file: &str, notes: &mut Notes) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    for code in &trace.codes {
+        let language = shorten(&from_bytes(code.language.as_bytes()), 20);
+        // A file has been scanned as an item, or as a dropped file.
+        if code.path.is_none() {
+            let summary = format!("{language} code that was given to an interpreter");
+            let place = Observation { summary, file: file.into(), pid: Some(code.pid), ..Observation::default() };
+            content::examine(&code.text, ContentOrigin::Text, Source::CommandLine, &place, notes);
+        }
+        let kept = &code.text[..code.text.len().min(MAX_TEXT_BYTES)];
+        notes.omit("script_bytes", (code.text.len() - kept.len()) as u64);
+        let path = code.path.as_ref().map(|path| shorten(path, 1000));
+        let mut one = vec![Script { language, text: from_bytes(kept), pid: code.pid, path }];
+        notes.fit("scripts", &mut one, |script| script.text.len());
+        scripts.extend(one);
+    }
+    notes.keep("scripts", &mut scripts, MAX_LISTED);
+    scripts
+}
+
+pub fn unreached(account: &Account, notes: &mut Notes) -> Vec<Unreached> {
+    let Some(script) = account.script() else { return Vec::new() };
+    let mut all = stretches(&script.text, &Reach::of([&account.trace]).parts(script));
+    notes.keep("unreached", &mut all, MAX_LISTED);
+    notes.fit("unreached", &mut all, |stretch| stretch.text.len());
+    all
+}

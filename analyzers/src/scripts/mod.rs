@@ -1,0 +1,6 @@
+//! Works out which parts of a script ran, from the interpreters' trace, and what the other parts would have done.
+
+pub mod acts;
+pub mod shell;
+pub mod trace;
+pub mod unreached;

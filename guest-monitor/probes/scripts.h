@@ -1,0 +1,23 @@
+// Copies the messages of the tracers in the guest's interpreters. `vm-templates/tracers/report.h` is the other end.
+#pragma once
+
+#include "record.h"
+
+#define REPORT_DESCRIPTOR 0x7ffffff5
+#define CODE_MESSAGE 1
+
+PROBE(fentry, __x64_sys_pwrite64, traced)
+{
+    struct pt_regs *registers = ARG(struct pt_regs *, 0);
+    struct process *process = (u32)registers->di == REPORT_DESCRIPTOR ? current_sample() : 0;
+    struct draft *draft = process ? begin(SCRIPT) : 0;
+    if (!draft)
+        return 0;
+    u32 length = registers->dx & (STRING_BYTES - 1);
+    draft->record.first = length;
+    draft->record.value[0] = registers->r10;
+    process->runs_script |= registers->r10 == CODE_MESSAGE;
+    if (bpf_probe_read_user(draft->text, length, (void *)registers->si))
+        count(LOST_EVENTS, 1);
+    return submit(draft);
+}
