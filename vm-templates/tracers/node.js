@@ -1,5 +1,6 @@
 // Loaded by node before any script (see node.c). Reports the code that V8 compiles and its parts as report.h describes,
 // and at exit the parts that ran. Acorn finds the parts, and V8's block coverage tells how often each began.
+// V8 counts a block as a whole when it is entered, so the debugger notes where exceptions cut blocks short.
 "use strict";
 
 const loadedBefore = process.moduleLoadList.length;
@@ -13,8 +14,8 @@ const PIECE_BYTES = 4096;
 const MORE = 0x100;
 const [CODE, PARTS, RAN] = [1, 2, 3];
 const MOST_TEXT_BYTES = 16 << 20;
-// Each stop in the debugger is slow, and some scripts throw or reject all the time.
-const MOST_STOPS = 50;
+// A stop in the debugger is slow in proportion to its stack, and some scripts throw or reject all the time.
+const MOST_FRAMES = 3000;
 
 // Taken now, as the script may replace them.
 const { from: bytesOf, byteLength } = Buffer;
@@ -40,7 +41,7 @@ const { acorn, matchesOf } = runInNewContext(`(function (exports, module) {
 
 const session = new Session();
 const codeByText = new Map();
-// By V8's script id: the code, and the line and column at which V8 counts its beginning.
+// By V8's script id: the code, the line and column at which V8 counts its beginning, and the exceptions seen in it.
 const scripts = new Map();
 
 // The protocol
@@ -111,14 +112,35 @@ const PARTS_OF = new Map([
   ["PropertyDefinition", ["value"]],
   ["ExportDefaultDeclaration", ["declaration"]],
 ]);
-// The lists whose items run one after another.
+// The children that run one after another.
 const STEPS_OF = new Map([
-  ["Program", "body"],
-  ["BlockStatement", "body"],
-  ["StaticBlock", "body"],
-  ["SwitchCase", "consequent"],
-  ["SequenceExpression", "expressions"],
-  ["VariableDeclaration", "declarations"],
+  ["Program", ["body"]],
+  ["BlockStatement", ["body"]],
+  ["StaticBlock", ["body"]],
+  ["SwitchCase", ["consequent"]],
+  ["SequenceExpression", ["expressions"]],
+  ["VariableDeclaration", ["declarations"]],
+  ["ForStatement", ["init", "test", "body", "update"]],
+  ["DoWhileStatement", ["body", "test"]],
+  ["WithStatement", ["object", "body"]],
+  ["CatchClause", ["param", "body"]],
+  ["FunctionDeclaration", ["params", "body"]],
+  ["FunctionExpression", ["params", "body"]],
+  ["ArrowFunctionExpression", ["params", "body"]],
+  ["PropertyDefinition", ["value"]],
+]);
+// The children that have a counter of their own in V8. What follows one of these statements has one too.
+const BRANCHES_OF = new Map([
+  ["IfStatement", ["consequent", "alternate"]],
+  ["WhileStatement", ["body"]],
+  ["DoWhileStatement", ["body"]],
+  ["ForStatement", ["body"]],
+  ["ForInStatement", ["body"]],
+  ["ForOfStatement", ["body"]],
+  ["SwitchStatement", ["cases"]],
+  ["TryStatement", ["handler", "finalizer"]],
+  ["ConditionalExpression", ["consequent", "alternate"]],
+  ["LogicalExpression", ["right"]],
 ]);
 // What runs in a stack frame of its own.
 const ROUTINES = new Set([
@@ -132,29 +154,78 @@ function isPart(parent, field, node) {
   return Boolean(PARTS_OF.get(parent.type)?.includes(field)) && node !== parent[field][0];
 }
 
-// Each part and step names the routine that it is in, or null. Outer routines come before inner ones.
+// The steps that an exception in `step` leaves, within the routine.
+function stepsLeftFrom(step) {
+  const steps = [];
+  for (let outer = step; outer && outer.guard === step.guard; outer = outer.outer) steps.push(outer);
+  return steps;
+}
+
+// List items, branches and try blocks are steps, listed before the steps within or after them. A place in the code has
+// the innermost `step` around it and the `guard` that catches what it throws, both within its `routine`.
 function outlineOf(tree) {
-  const outline = { parts: [], steps: [], routines: [] };
-  function visit(parent, routine, chainEnd) {
-    if (ROUTINES.has(parent.type)) outline.routines.push((routine = { start: parent.start, end: parent.end }));
+  const outline = { parts: [], steps: [], routines: [], guards: [] };
+
+  function placeWithin(parent, field, place) {
+    if (parent.type !== "TryStatement" || field === "finalizer") return place;
+    if (field === "handler" || !parent.handler) return parent.finalizer ? { ...place, meetsFinally: true } : place;
+    const guard = { start: parent.handler.start };
+    outline.guards.push(guard);
+    return { ...place, guard, meetsFinally: false };
+  }
+
+  function visit(parent, place, chainEnd) {
+    // Fields and static blocks have frames of their own, but run one after another.
+    const { lastMembers } = place;
+    const memberKind = parent.static === false ? "instance" : "static";
+    if (parent.type === "ClassBody") place = { ...place, lastMembers: {} };
+    if (ROUTINES.has(parent.type)) {
+      const routine = { start: parent.start, end: parent.end, rejects: parent.async || parent.isExecutor };
+      outline.routines.push(routine);
+      place = { routine };
+    }
+    if (parent.type === "NewExpression" && parent.callee.name === "Promise" && parent.arguments[0]) {
+      parent.arguments[0].isExecutor = true;
+    }
+    const suspends = parent.type === "AwaitExpression" || parent.type === "YieldExpression";
+    for (const step of suspends ? stepsLeftFrom(place.step) : []) {
+      step.waits.push({ start: parent.start, end: parent.end });
+    }
+    if ((suspends || parent.await) && place.guard) place.guard.waits = true;
     if (parent.type === "ChainExpression") chainEnd = parent.end;
     if (parent.optional) {
       const start = parent.property?.start ?? parent.arguments[0]?.start ?? parent.end - 1;
-      outline.parts.push({ start, end: chainEnd, routine });
+      outline.parts.push({ start, end: chainEnd, step: place.step });
     }
-    for (const field in parent) {
+
+    const listFields = STEPS_OF.get(parent.type) ?? [];
+    const isMember = parent.type === "PropertyDefinition" || parent.type === "StaticBlock";
+    let last = isMember ? lastMembers[memberKind] : undefined;
+    for (const field of [...listFields, ...Object.keys(parent).filter((field) => !listFields.includes(field))]) {
       const value = parent[field];
       if (typeof value !== "object") continue;
       for (const node of Array.isArray(value) ? value : [value]) {
-        if (!(node instanceof acorn.Node)) continue;
+        if (!(node instanceof acorn.Node) || (node.type === "Identifier" && field.startsWith("param"))) continue;
         const { start, end } = node;
-        if (isPart(parent, field, node)) outline.parts.push({ start, end, routine });
-        if (STEPS_OF.get(parent.type) === field) outline.steps.push({ start, end, routine, listEnd: parent.end });
-        visit(node, routine, chainEnd);
+        const isItem = listFields.includes(field);
+        const isBranch = BRANCHES_OF.get(parent.type)?.includes(field);
+        let inner = placeWithin(parent, field, place);
+        if (isItem || isBranch || field === "block") {
+          const { step: outer, routine, guard, meetsFinally } = inner;
+          const previous = isItem ? last : undefined;
+          const isCounted = isBranch || (previous ? previous.hasCounterAfter : !outer);
+          const hasCounterAfter = Array.isArray(value) && BRANCHES_OF.has(node.type) && node.type.endsWith("Statement");
+          last = { start, end, outer, previous, routine, guard, meetsFinally, isCounted, hasCounterAfter, waits: [] };
+          outline.steps.push(last);
+          inner = { ...inner, step: last };
+        }
+        if (isPart(parent, field, node)) outline.parts.push({ start, end, step: inner.step });
+        visit(node, inner, chainEnd);
       }
     }
+    if (isMember) lastMembers[memberKind] = last;
   }
-  visit(tree, null, 0);
+  visit(tree, {}, 0);
   return outline;
 }
 
@@ -170,7 +241,7 @@ function parse(text, isModule) {
     // V8 knows a little more syntax than Acorn. The pieces between braces, semicolons and line ends must do.
     const pieces = matchesOf(String.raw`[^\s;{}][^\n;{}]*`, text);
     const parts = Array.from(pieces, ({ index, 0: piece }) => ({ start: index, end: index + piece.length }));
-    return { parts, steps: [], routines: [] };
+    return { parts, steps: [], routines: [], guards: [] };
   }
 }
 
@@ -211,14 +282,13 @@ function onScript(script, isValid) {
     codeByText.set(text, code);
   }
   if (!isValid) return;
-  // Node's loader catches what an ES module throws, so V8 does not count that as uncaught.
-  if (script.isModule && stops < MOST_STOPS) ask("Debugger.setPauseOnExceptions", { state: "all" });
   if (!code.outline) {
     code.outline = parse(text, script.isModule);
     addSpans(text, code.outline.parts);
     reportParts(PARTS, code.key, code.outline.parts);
   }
-  scripts.set(script.scriptId, { code, line: script.startLine, column: script.startColumn });
+  const { isModule, startLine: line, startColumn: column } = script;
+  scripts.set(script.scriptId, { code, name, isModule, line, column, throws: new Map() });
 }
 
 // What ran
@@ -243,82 +313,144 @@ function offsetOf(script, { lineNumber, columnNumber }) {
   return lineEnd.index + lineEnd[0].length + columnNumber;
 }
 
-// V8 counts a block as a whole when it is entered. A step that was abandoned as often as it began never finished, so
-// the rest of its list did not run. `offsets` are where the abandoned stack frames stood.
-function skippedStretches({ steps, routines }, counts, offsets) {
-  const timesAbandoned = new Map();
-  for (const offset of offsets) {
-    const holdsOffset = ({ start, end }) => start <= offset && offset < end;
-    const routine = routines.findLast(holdsOffset) ?? null;
-    for (const step of steps) {
-      if (step.routine === routine && holdsOffset(step)) timesAbandoned.set(step, (timesAbandoned.get(step) ?? 0) + 1);
-    }
+function placeOf(script, location) {
+  const offset = offsetOf(script, location);
+  const { steps, routines } = script.code.outline;
+  const holdsOffset = ({ start, end }) => start <= offset && offset < end;
+  const routine = routines.findLast(holdsOffset);
+  return { offset, routine, step: steps.findLast((step) => step.routine === routine && holdsOffset(step)) };
+}
+
+function tally(times, keys) {
+  for (const key of keys) times.set(key, (times.get(key) ?? 0) + 1);
+}
+
+// The most exceptions that can have left a step.
+function mostThrowsOf(step, script, counts) {
+  if (step.meetsFinally) return Infinity;
+  if (step.guard) return counts[step.guard.start];
+  return !step.routine && require.cache[script.name.replace("file://", "")]?.loaded ? 0 : Infinity;
+}
+
+// At least how often each step began and finished. A step without a counter began as often as the one before it, less
+// the times that one was left by an exception, did not resume, or is among the `standing` at exit.
+function flowsOf({ script, counts, standing }, mayNotHaveStarted = false) {
+  const { steps } = script.code.outline;
+  const flows = new Map();
+  for (const step of steps) {
+    const before = flows.get(step.previous);
+    const arrivals = step.isCounted ? Infinity : before?.finished ?? flows.get(step.outer).begun;
+    const begun = mayNotHaveStarted && step === steps[0] ? 0 : Math.min(counts[step.start], arrivals);
+    const mostThrows = (step.isCounted ? undefined : before?.throwsLeft) ?? mostThrowsOf(step, script, counts);
+    const thrown = Math.min(missedThrows ? begun : script.throws.get(step) ?? 0, mostThrows);
+    const waiting = step.waits.reduce((sum, { start, end }) => sum + Math.max(counts[start] - counts[end], 0), 0);
+    const finished = Math.max(begun - thrown - waiting - (standing.get(step) ?? 0), 0);
+    flows.set(step, { begun, finished, throwsLeft: step.waits.length ? undefined : mostThrows - thrown });
   }
-  return [...timesAbandoned]
-    .filter(([step, times]) => counts[step.start] <= times)
-    .map(([step]) => ({ start: step.end, end: step.listEnd, routine: step.routine }));
+  return flows;
+}
+
+function reachedItsEnd(run) {
+  const lastStep = run.script.code.outline.steps.findLast((step) => !step.routine && !step.outer);
+  return !lastStep || flowsOf(run).get(lastStep).finished > 0;
+}
+
+// A step that began vouches for those before and around it.
+function stepsBegun({ script, standing }, flows) {
+  const certain = new Set();
+  for (const step of [...flows.keys()].reverse()) {
+    const began = flows.get(step).begun || certain.has(step) || script.throws.has(step) || standing.has(step);
+    if (began) certain.add(step).add(step.previous).add(step.outer);
+  }
+  return certain;
 }
 
 function reportWhatRan(frames) {
+  const covered = ask("Profiler.takePreciseCoverage").result
+    .filter(({ scriptId }) => scripts.has(scriptId))
+    .sort((one, other) => one.scriptId - other.scriptId)
+    .map(({ scriptId, functions }) => {
+      const script = scripts.get(scriptId);
+      const standing = new Map();
+      for (const { location } of frames.filter((frame) => frame.location.scriptId === scriptId)) {
+        for (let { step } = placeOf(script, location); step; step = step.outer) tally(standing, [step]);
+      }
+      return { script, standing, counts: countsOf(script.code.text, functions) };
+    });
+  // The debugger does not stop for a stack overflow, but a catch clause counts it.
+  missedThrows ||= covered.some(({ script, counts }) =>
+    script.code.outline.guards.some((guard) => !guard.waits && counts[guard.start] > (script.throws.get(guard) ?? 0)));
+  // V8 counts an ES module as run once it is linked. It never starts if a file imported before it does not finish.
+  const files = covered.filter(({ script }) => script.name.startsWith("file:") || script.name.startsWith("/"));
+  const importFailed = files.some(({ script }) => script.isModule) && !files.slice(1).every(reachedItsEnd);
+
   const ranByCode = new Map();
-  for (const { scriptId, functions } of ask("Profiler.takePreciseCoverage").result) {
-    const script = scripts.get(scriptId);
-    if (!script) continue;
+  for (const run of covered) {
+    const { script, counts } = run;
     const { code } = script;
-    const counts = countsOf(code.text, functions);
-    const offsets = frames
-      .filter((frame) => frame.location.scriptId === scriptId)
-      .map((frame) => offsetOf(script, frame.location));
-    const skipped = skippedStretches(code.outline, counts, offsets);
-    const isSkipped = (part) =>
-      skipped.some(({ start, end, routine }) => routine === part.routine && start <= part.start && part.start < end);
+    const begun = stepsBegun(run, flowsOf(run, script.isModule && importFailed));
     if (!ranByCode.has(code)) ranByCode.set(code, new Set());
     for (const part of code.outline.parts) {
-      if (counts[part.start] && !isSkipped(part)) ranByCode.get(code).add(part);
+      if (counts[part.start] && (!part.step || begun.has(part.step))) ranByCode.get(code).add(part);
     }
   }
   for (const [code, parts] of ranByCode) reportParts(RAN, code.key, [...parts]);
 }
 
+// Exceptions
+
+let framesSeen = 0;
+// Once an exception may have gone unseen, any step may have thrown.
+let missedThrows = false;
+
+// Notes the steps that an exception leaves and the guard that catches it. Node's own code may catch it earlier, which
+// cannot be seen and only makes fewer parts count as run.
+function onThrow({ reason, data, callFrames }) {
+  for (const [depth, { location }] of callFrames.entries()) {
+    const script = scripts.get(location.scriptId);
+    if (!script) continue;
+    const { offset, routine, step } = placeOf(script, location);
+    // The debugger also stops for a call that rejects a promise and returns.
+    const callsReject = reason === "promiseRejection" && script.code.text.startsWith("reject(", offset);
+    const callFailed = callsReject && matchesOf("^(Type|Reference)Error: .*reject", data.description ?? "").length;
+    if (depth === 0 && callsReject && !callFailed) return;
+    tally(script.throws, stepsLeftFrom(step));
+    if (step?.guard) return tally(script.throws, [step.guard]);
+    if (routine?.rejects && reason === "promiseRejection") return;
+  }
+}
+
+function onStop(stop) {
+  const missedBefore = missedThrows;
+  // Stays set if noting this exception fails.
+  missedThrows = true;
+  framesSeen += stop.callFrames.length;
+  if (missedBefore || framesSeen > MOST_FRAMES) return ask("Debugger.setPauseOnExceptions", { state: "none" });
+  onThrow(stop);
+  missedThrows = false;
+}
+
 // The end of the process
 
-let stops = 0;
-// The debugger's last stop for an exception or a rejection within the script.
-let lastThrow;
 let fatalHandlerScriptId;
 let hasFinished = false;
 
-function onStop(stop) {
-  if (stop.callFrames.some((frame) => scripts.has(frame.location.scriptId))) lastThrow = stop;
-  if (++stops < MOST_STOPS) return;
-  ask("Debugger.setPauseOnExceptions", { state: "none" });
-  lastThrow = undefined;
-}
-
-// The frames that an exception left, if the process is dying of it. Works only while the debugger has stopped.
-function framesLeftByFatalError(stack) {
+// Works only while the debugger has stopped.
+function isDyingOfOverflow(stack) {
   const handler = stack.find((frame) => frame.location.scriptId === fatalHandlerScriptId);
-  if (!handler || !lastThrow) return [];
+  if (!handler) return false;
   // `er` is the parameter of Node's process._fatalException.
   const { result } = ask("Debugger.evaluateOnCallFrame", { callFrameId: handler.callFrameId, expression: "er" });
-  const { reason, data, callFrames } = lastThrow;
-  if (result.description !== data.description || result.value !== data.value) return [];
-  if (reason === "exception") return callFrames;
-
-  // The callers of an async function go on. So does the function itself, if it called `reject` and did not throw.
-  const { location } = callFrames[0];
-  const script = scripts.get(location.scriptId);
-  const birthplace = data.description?.split("\n    at ")[1] ?? "";
-  const wasThrown = `${birthplace})`.includes(`:${location.lineNumber + 1}:${location.columnNumber + 1})`) ||
-    script?.code.text.startsWith("throw ", offsetOf(script, location));
-  return wasThrown ? [callFrames[0]] : [];
+  return Boolean(result.description?.includes("Maximum call stack size exceeded"));
 }
 
-function abandonedFrames() {
+function standingFrames() {
   let frames = [];
   session.removeAllListeners();
-  session.once("Debugger.paused", ({ params: { callFrames } }) =>
-    quietly(() => (frames = [...callFrames, ...framesLeftByFatalError(callFrames)])));
+  session.once("Debugger.paused", ({ params: { callFrames } }) => {
+    frames = callFrames;
+    quietly(() => (missedThrows ||= isDyingOfOverflow(callFrames)));
+  });
   ask("Debugger.setPauseOnExceptions", { state: "none" });
   ask("Debugger.setBreakpointsActive", { active: true });
   // eslint-disable-next-line no-debugger -- only the debugger's stack has the ids of the scripts
@@ -329,7 +461,7 @@ function abandonedFrames() {
 function finish() {
   if (hasFinished) return;
   hasFinished = true;
-  reportWhatRan(abandonedFrames());
+  reportWhatRan(standingFrames());
   session.disconnect();
 }
 
@@ -386,7 +518,7 @@ function start() {
   ask("Debugger.enable");
   session.removeAllListeners();
   ask("Debugger.setBreakpointsActive", { active: false });
-  ask("Debugger.setPauseOnExceptions", { state: "uncaught" });
+  ask("Debugger.setPauseOnExceptions", { state: "all" });
   session.on("Debugger.scriptParsed", ({ params }) => quietly(() => onScript(params, true)));
   session.on("Debugger.scriptFailedToParse", ({ params }) => quietly(() => onScript(params, false)));
   session.on("Debugger.paused", ({ params }) => quietly(() => onStop(params)));
