@@ -119,7 +119,7 @@ def events() -> str:
     found = analyse("thief.py")
     curl = having(found["processes"], "image", "/usr/bin/curl")
     assert having(found["network"]["http"], "url", "https://collect.example/")["pid"] == curl["pid"]
-    assert "read" in having(found["files"], "path", "/home/alex/.aws/credentials")["actions"]
+    assert "read" in having(found["files"], "path", f"/home/{curl['user']}/.aws/credentials")["actions"]
     return f"{len(found['processes'])} processes, {len(found['files'])} files, curl's request over TLS"
 
 

@@ -33,7 +33,7 @@ fn build(group: &str) -> PathBuf {
                 .env("SOURCE_DATE_EPOCH", "1")
                 .args(["-B", &builder])
                 .arg(&folder)
-                .arg(group),
+                .args([group, &USER]),
         );
     }
     folder
@@ -105,7 +105,8 @@ fn a_chain_is_followed_from_the_mail_to_the_request() {
     let folder = build("chain");
     let [mail, program] = ["chain.eml", "greeter.exe"].map(|name| fs::read(folder.join(name)).unwrap());
     let analysis = analyze("chain.eml", mail, &["--max-seconds", "300"]);
-    let (report, run, path) = (&analysis.report, analysis.run(), r"C:\Users\alex\AppData\Local\Temp\greeter.exe");
+    let (report, run, path) =
+        (&analysis.report, analysis.run(), &*format!(r"C:\Users\{}\AppData\Local\Temp\greeter.exe", *USER));
     let on_path = list(&report["verdict_path"]).iter().map(|id| &find(&report["items"], "id", id.clone())["name"]);
     assert_eq!(on_path.collect::<Vec<_>>(), ["chain.eml", "invoice.zip", "invoice.vbs"]);
     assert_eq!(find(&run["dropped"], "path", path)["sha256"], Sha256::of(&program).as_str());

@@ -9,14 +9,14 @@ fn root_finds_no_emulator_and_no_monitor() {
         {
             dmesg; ps axww; mount; env; lspci -v; ip link; ls -R /sys/bus/{pci,acpi,platform}/devices /sys/module
             cat /proc/{cpuinfo,modules,interrupts,bus/input/devices} /sys/class/dmi/id/* /sys/block/sda/device/{model,vpd_pg80}
-            head -qc 36 /sys/firmware/acpi/tables/*
+            cat /sys/firmware/acpi/tables/*
         } > /tmp/seen 2> /dev/null
-        grep -aioE 'qemu|bochs|bxpc|seabios|virtio|vivarium|storaged|write_user|hypervisor' /tmp/seen
+        grep -aioE 'qemu|bochs|bxpc|fwcf|hotplug resources|seabios|virtio|vivarium|storaged|write_user|hypervisor' /tmp/seen
         lspci | grep -c Ethernet
         ps -o comm= -p $PPID
         awk '/MemTotal/ { print ($2 > 3000000) }' /proc/meminfo
-        touch /tmp/went-on"#;
-    assert_eq!(analyze("a.sh", script, &["--as", "root"]).output(), "none\n1\nbash\n1\n");
+        "#;
+    assert_eq!(analyze("a.sh", script, &["--as", "root"]).run()["stdout"], "none\n1\nbash\n1\n");
 }
 
 #[test]
@@ -34,13 +34,13 @@ fn each_run_is_another_machine_and_a_seed_repeats_one() {
 }
 
 #[test]
-fn a_sample_that_probes_and_leaves_is_run_again_and_is_not_clean() {
+fn a_sample_that_probes_is_run_again_and_is_not_clean_whatever_it_does_next() {
     let analysis = analyze(
         "a.sh",
-        "touch /tmp/lock; grep -qi vmware /sys/class/dmi/id/sys_vendor; [ -e /.dockerenv ]; exit 0",
+        "grep -qi vmware /sys/class/dmi/id/sys_vendor; [ -e /.dockerenv ]; seq 20; date > /tmp/log",
         &[],
     );
-    analysis.assert_gap("evaded", "ended without doing anything");
+    analysis.assert_gap("evaded", "signs of a sandbox");
     let runs = list(&analysis.report["runs"]);
     assert!(runs.len() == 2 && runs[0]["seed"] != runs[1]["seed"], "{runs:#?}");
 

@@ -26,6 +26,9 @@ pub static HOME: LazyLock<PathBuf> = LazyLock::new(|| {
     home
 });
 
+/// The name that the tests' installation drew for its guests' user.
+pub static USER: LazyLock<String> = LazyLock::new(|| analyze("a.sh", "id -un", &[]).output().trim().into());
+
 pub fn vivarium_in(home: &Path) -> Command {
     let mut command = Command::new(PROGRAM);
     command.env("VIVARIUM_HOME", home).env_remove("DATABASE_URL");

@@ -48,7 +48,7 @@ fn arguments_environment_companions_and_exit_code_get_through() {
         (&run["stdout"], &run["stderr"], &run["exit_code"]),
         (&"[-n][a b] v=w root\n".into(), &"beside\n".into(), &7.into())
     );
-    assert_eq!(analysis.report["verdict"], "clean");
+    analysis.assert_gap("failed", "exit code 7");
 }
 
 #[test]
@@ -75,9 +75,14 @@ fn what_cannot_start_is_inconclusive_with_its_cause() {
 
 #[test]
 fn text_data_and_empty_files_are_examined_not_run() {
-    for content in [&b"Dear Sam,\nsee https://notes.test/a for the agenda.\n"[..], b"\x01\x02\0\xff", b""] {
+    for (content, verdict, coverage, gaps) in [
+        (&b"Dear Sam,\nsee https://notes.test/a for the agenda.\n"[..], "clean", "inert", &[][..]),
+        (b"", "clean", "inert", &[]),
+        (b"\x01\x02\0\xff", "inconclusive", "partial", &["unknown_format"]),
+    ] {
         let report = analyze("file", content, &[]).report;
-        assert_eq!((&report["verdict"], list(&report["runs"]).len()), (&"clean".into(), 0));
+        assert_eq!((&report["verdict"], list(&report["runs"]).len()), (&verdict.into(), 0));
+        assert_eq!((&report["items"][0]["coverage"], &each(&report["gaps"], "code")[..]), (&coverage.into(), gaps));
     }
 }
 
@@ -96,5 +101,5 @@ fn any_file_name_works() {
         ("ran\n", &"-rf $(x) \\xff\x1b[2J\n'.sh".into())
     );
     let long = format!("../../{}.sh", "n".repeat(300));
-    assert_eq!(analyze("a", "dirname \"$0\"", &["--name", &long]).output(), "/home/alex/Downloads\n");
+    assert_eq!(analyze("a", "dirname \"$0\"", &["--name", &long]).output(), format!("/home/{}/Downloads\n", *USER));
 }

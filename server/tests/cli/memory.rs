@@ -38,7 +38,7 @@ fn memory_made_executable_is_dumped_before_it_is_wiped() {
     let dump = find(&analysis.run()["memory"], "kind", "executable");
     assert_eq!(
         (&dump["pid"], &dump["image"]),
-        (&analysis.run()["processes"][0]["pid"], &"/home/alex/Downloads/unpacker".into())
+        (&analysis.run()["processes"][0]["pid"], &format!("/home/{}/Downloads/unpacker", *USER).into())
     );
     assert!(fs::read(analysis.evidence(dump["file"].as_str().unwrap())).unwrap().starts_with(b"\xc3unpacked"));
 }

@@ -94,7 +94,7 @@ fn the_real_file_can_be_supplied_for_a_url() {
     assert_eq!(analysis.output(), "second stage\n");
     assert_eq!(
         analysis.run()["network"]["http"][0]["response_sha256"],
-        find(&analysis.run()["dropped"], "path", "/home/alex/Downloads/stage")["sha256"]
+        find(&analysis.run()["dropped"], "path", format!("/home/{}/Downloads/stage", *USER))["sha256"]
     );
 }
 

@@ -100,7 +100,11 @@ fn decisions_and_lists_change_the_verdict_and_the_report_gives_the_reason() {
     for (decision, undoing, left) in [
         ("off ssh-key-added", "reset ssh-key-added", &["command-and-control"][..]),
         ("severity ssh-key-added low", "reset ssh-key-added", &["command-and-control"]),
-        ("allow path /home/alex/.ssh/", "disallow /home/alex/.ssh", &["command-and-control"]),
+        (
+            &*format!("allow path /home/{}/.ssh/", *USER),
+            &*format!("disallow /home/{}/.ssh", *USER),
+            &["command-and-control"],
+        ),
         ("allow domain Vendor[.]test", "disallow vendor.test", &["persistence"]),
         ("allow hash HASH", "disallow HASH", &[]),
     ] {

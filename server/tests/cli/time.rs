@@ -25,10 +25,11 @@ fn a_loop_that_waits_for_a_date_gets_there() {
 }
 
 #[test]
-fn a_loop_that_only_repeats_is_stopped_without_a_gap() {
+fn a_loop_that_only_repeats_is_stopped_and_leaves_a_gap() {
     let script = "import socket, time\nwhile True:\n    socket.create_connection(('203.0.113.7', 4444)).close()\n    time.sleep(30)";
     let analysis = analyze("a.py", script, &[]);
-    assert_eq!((&analysis.run()["ended"], list(&analysis.report["gaps"]).len()), (&"repeating".into(), 0));
+    assert_eq!((&analysis.run()["ended"], list(&analysis.report["runs"]).len()), (&"repeating".into(), 1));
+    analysis.assert_gap("limit_exceeded", "stopped in a loop");
     assert!(analysis.rules().contains(&"network-beacon"));
 }
 

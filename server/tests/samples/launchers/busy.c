@@ -32,7 +32,7 @@ int main(void)
     fclose(note);
     MoveFileA("first.txt", "second.txt");
     DeleteFileA("second.txt");
-    fclose(fopen("C:\\Users\\alex\\.aws\\credentials", "r"));
+    fclose(fopen("..\\.aws\\credentials", "r"));
 
     run("hostname.exe", TRUE);
     run("powershell.exe -enc ZQBjAGgAbwAgAGgAaQA=", FALSE);

@@ -1,4 +1,7 @@
-"""Writes harmless samples for one guest into OUTDIR, and into expected.json what their reports must show."""
+"""Writes harmless samples for one guest into OUTDIR, and into expected.json what their reports must show.
+
+    cases.py OUTDIR GROUP GUEST_USER
+"""
 
 import importlib
 import json
@@ -10,8 +13,9 @@ sys.path.append(str(HERE.parent / "formats"))
 
 
 class Cases:
-    def __init__(self, folder):
-        self.folder, self.expected = folder, {}
+    def __init__(self, folder, user):
+        self.folder, self.user, self.expected = folder, user, {}
+        self.decoy = f"/home/{user}/.aws/credentials"
 
     def file(self, name, data):
         (self.folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
@@ -36,6 +40,6 @@ class Cases:
 
 
 if __name__ == "__main__":
-    cases = Cases(Path(sys.argv[1]))
+    cases = Cases(Path(sys.argv[1]), sys.argv[3])
     importlib.import_module(f"for_{sys.argv[2]}").build(cases)
     (cases.folder / "expected.json").write_text(json.dumps(cases.expected))

@@ -1,7 +1,6 @@
 """Programs for other CPUs."""
 
 from common import tool
-from for_server import DECOY
 
 CPUS = {"i686-linux-gnu": "debian", **dict.fromkeys([
     "arm-linux-gnueabi", "aarch64-linux-gnu", "mips-linux-gnu", "mipsel-linux-gnu", "powerpc-linux-gnu",
@@ -22,7 +21,7 @@ def build(out):
                   run={"template": template, "stdout": "hello\n"})
         out.found(f"{triplet}.static", static, "decoy-read", options=["--arg", "look"], gaps=[], never=["qemu"],
                   run={"stdout": "look\ndone\n"}, urls=["203.0.113.7", "/tmp/note"],
-                  says=[f'"image":"/home/alex/Downloads/{triplet}.static"', '"command_line":"again done"'])
+                  says=[f'"image":"/home/{out.user}/Downloads/{triplet}.static"', '"command_line":"again done"'])
     run = {"template": "server", "stdout": "hello\n"}
     out.clean("plain.sh4", sh4("/etc/issue", out), run=run, says=["/etc/issue"], runs=1)
-    out.found("prying.sh4", sh4(DECOY, out), "decoy-read", run=run, gaps=[], runs=1)
+    out.found("prying.sh4", sh4(out.decoy, out), "decoy-read", run=run, gaps=[], runs=1)

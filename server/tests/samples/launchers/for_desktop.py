@@ -23,7 +23,7 @@ def build(out):
               run=IN_CHROMIUM,
               says=['"text":"42', '"links_not_visited":1', '"requests":[]', '"dns":[]', "screens/1.png"])
     out.found("login.html", LOGIN, "page-sends-password", gaps=[],
-              says=['"fields":["user (text)","word (password)"]', "user=alex%40northfield.example",
+              says=['"fields":["user (text)","word (password)"]', f"user={out.user}%40northfield.example",
                     "Your session has ended."])
     out.found("builder.html", BUILDER, "page-builds-program", "decoy-read", named=["invoice.sh"], runs=2, gaps=[])
     out.clean("plain.svg", PICTURE.format('document.getElementById("a").textContent = "Drawn"'),
@@ -46,7 +46,7 @@ def build(out):
     out.clean("greeting.odt", odt(macro("Greet", 'MsgBox "Good morning"')), says=["Good morning", "ran the macro"])
     out.found("starting.docm", docx(code=macro("AutoOpen", 'Shell "/bin/echo hello"')), "document-starts-program",
               gaps=[])
-    out.found("prying.xlsm", xlsx(code=macro("Auto_Open", 'Open "/home/alex/.aws/credentials" For Input As #1')),
+    out.found("prying.xlsm", xlsx(code=macro("Auto_Open", f'Open "{out.decoy}" For Input As #1')),
               "decoy-read")
     out.add("windows.docm", docx(code=macro("AutoOpen", 'CreateObject("Word.Application").Quit')), gaps=["unsupported"],
             says=["could not run a macro", '"kind":"auto_run"'])

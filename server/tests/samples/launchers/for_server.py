@@ -3,7 +3,6 @@
 from common import tool
 from packages import deb
 
-DECOY = "/home/alex/.aws/credentials"
 # Each prints "hello", and reads the file in its braces.
 SCRIPTS = {
     "php": ("server", '<?php file_get_contents("{}"); echo "hello\\n";'),
@@ -31,7 +30,7 @@ def of_each_kind(path):
 def build(out):
     for extension, data, run in of_each_kind("/etc/issue"):
         out.clean(f"plain.{extension}", data, run=run, says=["/etc/issue"], runs=1)
-    for extension, data, run in of_each_kind(DECOY):
+    for extension, data, run in of_each_kind(out.decoy):
         out.found(f"prying.{extension}", data, "decoy-read", run=run, gaps=[], runs=1)
 
     out.gap("form.php", '<?php echo $_GET["name"];', "unsupported", "web request")
@@ -39,10 +38,10 @@ def build(out):
     out.gap("misplaced.php", "<?php echo 1;", "did_not_start", "--template", options=["--template", "debian"])
     out.found("demanding.sh", '[ "$(id -u)" = 0 ] || exit 1\necho "* * * * * root true" > /etc/cron.d/job\n',
               "cron-persistence", runs=2, run={"run_as": "root"})
-    out.clean("failing.sh", "echo no input >&2; exit 1", runs=1)
+    out.gap("failing.sh", "echo no input >&2; exit 1", "failed", "no input", runs=1)
     out.clean("warning.sh", "echo Do not run this as root", runs=1)
     out.clean("silent.sh", '[ "$(id -u)" = 0 ] || exit 0\necho hello\n', runs=2, run={"stdout": "hello\n"})
     out.gap("header.php", '<?php @system($_SERVER["HTTP_X"] ?? "true");', "unsupported", "web request")
     out.gap("unmet.service", "[Unit]\nConditionPathExists=/absent\n[Service]\nExecStart=/bin/true\n", "did_not_start",
             "systemd")
-    out.clean("failing.service", "[Service]\nExecStart=/bin/sh -c 'exit 2'\n")
+    out.gap("failing.service", "[Service]\nExecStart=/bin/sh -c 'exit 2'\n", "failed", "exit code 2")

