@@ -1,17 +1,14 @@
 //! Detects exfiltration by searching a run's outbound traffic for its decoy secrets, plain, encoded or compressed.
 
 use std::collections::BTreeSet;
-use std::io::Read;
-use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use data_encoding::{BASE32, BASE64_NOPAD};
-use flate2::read::{DeflateDecoder, GzDecoder, ZlibDecoder};
-use regex::bytes::Regex;
 use vivarium_model::evidence::Decoy;
-use vivarium_model::report::{Connection, Network, Observation, Origin};
+use vivarium_model::report::{Connection, GapCode, Network, Observation, Origin};
 
 use super::names::split;
+use super::packed;
 use crate::notes::Notes;
 
 /// The search looks for parts of this length, so that it finds a secret that was sent in pieces.
@@ -19,24 +16,26 @@ const PART_BYTES: usize = 14;
 /// The start of a long secret is skipped, because all secrets of its kind share it.
 const COMMON_START_BYTES: usize = 16;
 /// How many layers of base64 and compression are removed.
-const MAX_DEPTH: u32 = 3;
+const MAX_DEPTH: u32 = 8;
 /// How many bytes may be unpacked from one conversation.
 const MAX_UNPACKED_BYTES: u64 = 128 << 20;
 /// Each attempt to unpack costs this much of the budget, so that a flood of false headers also exhausts it.
 const TRY_BYTES: u64 = 4 << 10;
-const MIN_BASE64_BYTES: usize = 24;
 
-/// Matches the header of gzip, of a deflated ZIP member or of zlib, or a run of base64.
-static PACKED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s-u)\x1f\x8b\x08|PK\x03\x04.{4}\x08\x00|\x78[\x01\x9c\xda]|(?:[A-Za-z0-9+/_-]{24,}(?:\r?\n|\\n)?)+[A-Za-z0-9+/_-]*")
-        .expect("it is a valid pattern")
-});
+/// The state of the search through one conversation.
+struct Search {
+    secrets: BTreeSet<usize>,
+    budget: u64,
+    /// Why some packed data was not searched.
+    gap: Option<(GapCode, String)>,
+}
 
 pub struct Leaks<'a> {
     decoys: &'a [Decoy],
     /// The automaton, and for each of its patterns the index of the secret in `decoys`.
     patterns: Option<(AhoCorasick, Vec<usize>)>,
     found: Vec<(usize, String, Origin)>,
+    gap: Option<(GapCode, String)>,
 }
 
 impl<'a> Leaks<'a> {
@@ -47,7 +46,12 @@ impl<'a> Leaks<'a> {
             .flat_map(|(index, decoy)| spellings(decoy.secret.as_bytes()).map(move |it| (it, index)));
         let (patterns, owners): (Vec<_>, Vec<_>) = all.unzip();
         let automaton = AhoCorasick::builder().ascii_case_insensitive(true).build(patterns).ok();
-        Self { decoys, patterns: automaton.filter(|_| !decoys.is_empty()).map(|it| (it, owners)), found: Vec::new() }
+        Self {
+            decoys,
+            patterns: automaton.filter(|_| !decoys.is_empty()).map(|it| (it, owners)),
+            found: Vec::new(),
+            gap: None,
+        }
     }
 
     pub fn search<'b>(&mut self, connection: &Connection, sent: impl Iterator<Item = &'b [u8]>) {
@@ -58,28 +62,49 @@ impl<'a> Leaks<'a> {
     }
 
     fn note(&mut self, bytes: &[u8], destination: String, origin: Origin) {
-        let (mut secrets, mut budget) = (BTreeSet::new(), MAX_UNPACKED_BYTES);
-        self.scan(bytes, MAX_DEPTH, &mut budget, &mut secrets);
+        let Search { secrets, gap, .. } = self.search_all(bytes, MAX_UNPACKED_BYTES);
+        let gap = gap.map(|(code, cause)| {
+            (code, format!("not all that it sent {destination} was searched for decoys: {cause}"))
+        });
+        self.gap = self.gap.take().or(gap);
         self.found.extend(secrets.into_iter().map(|secret| (secret, destination.clone(), origin)));
     }
 
-    fn scan(&self, bytes: &[u8], depth: u32, budget: &mut u64, secrets: &mut BTreeSet<usize>) {
+    fn search_all(&self, bytes: &[u8], budget: u64) -> Search {
+        let mut search = Search { secrets: BTreeSet::new(), budget, gap: None };
+        self.scan(bytes, MAX_DEPTH, &mut search);
+        search
+    }
+
+    fn scan(&self, bytes: &[u8], depth: u32, search: &mut Search) {
         let Some((automaton, owners)) = &self.patterns else { return };
         // Line breaks, dots and other separators are dropped, because they only break up an encoded secret.
         let unescaped: Vec<u8> = percent_encoding::percent_decode(bytes).collect();
         let joined: Vec<u8> = unescaped.iter().copied().filter(u8::is_ascii_alphanumeric).collect();
-        secrets.extend(automaton.find_iter(&joined).map(|found| owners[found.pattern().as_usize()]));
+        search.secrets.extend(automaton.find_iter(&joined).map(|found| owners[found.pattern().as_usize()]));
         let sources = [bytes].into_iter().chain((unescaped.len() != bytes.len()).then_some(&unescaped[..]));
-        for source in sources.filter(|_| depth > 0) {
-            for found in PACKED.find_iter(source) {
-                // Base64 may run on from the letters before it, as in a URL's path.
-                for skip in 0..if found.len() >= MIN_BASE64_BYTES { 4 } else { 1 } {
-                    let Some(left) = budget.checked_sub(TRY_BYTES) else { return };
-                    let inner = unpacked(&found.as_bytes()[skip..], &source[found.start()..], left);
-                    *budget = left.saturating_sub(inner.len() as u64);
-                    self.scan(&inner, depth - 1, budget, secrets);
+        let too_much =
+            || Some((GapCode::LimitExceeded, format!("it unpacks to over {} MiB", MAX_UNPACKED_BYTES >> 20)));
+        for found in sources.flat_map(packed::find) {
+            if depth == 0 || search.budget <= TRY_BYTES {
+                if search.gap.is_some() {
+                    return;
                 }
+                if found.hides_something() {
+                    let too_deep = (GapCode::LimitExceeded, format!("it is packed in over {MAX_DEPTH} layers"));
+                    search.gap = if depth == 0 { Some(too_deep) } else { too_much() };
+                }
+                continue;
             }
+            let left = search.budget - TRY_BYTES;
+            let inner = found.unpack(left);
+            search.budget = left - inner.bytes.len() as u64;
+            if search.budget == 0 {
+                search.gap = too_much();
+            } else if inner.has_failed && found.is_certain() {
+                search.gap.get_or_insert((GapCode::Corrupt, "a compressed stream could not be unpacked".into()));
+            }
+            self.scan(&inner.bytes, depth - 1, search);
         }
     }
 
@@ -89,6 +114,7 @@ impl<'a> Leaks<'a> {
             fronts.dedup();
             self.note(fronts.concat().as_bytes(), "in the names that it looked up".into(), first.origin);
         }
+        self.gap.into_iter().for_each(|(code, detail)| notes.gap(code, detail));
         for (secret, destination, Origin { pid, packet, .. }) in self.found {
             let Decoy { what, path, .. } = &self.decoys[secret];
             let from = path.as_ref().map(|path| format!(" from ~/{path}")).unwrap_or_default();
@@ -128,44 +154,68 @@ fn spellings(secret: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// Decompresses or decodes the data, and returns whatever came out before its end or the first error.
-fn unpacked(start: &[u8], rest: &[u8], most: u64) -> Vec<u8> {
-    let mut decoder: Box<dyn Read> = match start {
-        [0x1f, ..] => Box::new(GzDecoder::new(rest)),
-        [0x78, _] => Box::new(ZlibDecoder::new(rest)),
-        [b'P', b'K', 3, ..] => {
-            let length =
-                |at: usize| rest.get(at..at + 2).map_or(0, |bytes| usize::from(bytes[0]) | usize::from(bytes[1]) << 8);
-            Box::new(DeflateDecoder::new(rest.get(30 + length(26) + length(28)..).unwrap_or_default()))
-        }
-        text => {
-            let lines = String::from_utf8_lossy(text)
-                .replace("\\n", "")
-                .replace(['\r', '\n'], "")
-                .replace('-', "+")
-                .replace('_', "/");
-            return BASE64_NOPAD.decode(&lines.as_bytes()[..lines.len() / 4 * 4]).unwrap_or_default();
-        }
-    };
-    let mut inner = Vec::new();
-    // An error leaves what was read before it.
-    let _ = decoder.by_ref().take(most).read_to_end(&mut inner);
-    inner
-}
-
 #[cfg(test)]
 mod tests {
+    use std::io::Read;
+
     use flate2::Compression;
     use flate2::read::{GzEncoder, ZlibEncoder};
 
     use super::*;
 
-    fn holds_secret(sent: &[u8]) -> bool {
+    /// A file with the secret, as bzip2, xz and zstd pack it.
+    const STREAMS: [&str; 3] = [
+        "425a6839314159265359226305bc0000259f8040007fe0213d56f03febbfc020006a12a51a64c8d320cd20c10cc990f504a54604c0\
+         1300098004cd25854a3067d816600a7f3052c70e86cccc5e3e4a56d1a7c42b2c33f7370bd761e81331b04f7aba090e91824d83808e\
+         827cc790484138a59acae1344e4874a3542063c6a1bb6177245385090226305bc0",
+        "fd377a585a000004e6d6b4460200210116000000742fe5a3e000d200525d002d1c426782b62ca0e5532308844e2e92ee092df3648b\
+         4066a7c81fcbe371f6f46aaa76c1d794891011a33f186bfac485bbc18af04538c94a62ce7051913ec75ab895571aa38926e01b3d80\
+         5e8c2370e319000000006e2f7abbb6c8729d00016ed3010000001bd84287b1c467fb020000000004595a",
+        "28b52ffd046895020074045a7133785030614c6d3954743752624b3276205763384e645968354a73314667553665586f3449694120\
+         6162636465666768313274686520717569636b2062726f776e20666f780200b92ee96bde0c032952b245",
+    ];
+
+    /// Returns whether the secret was found, and the code of the gap.
+    fn outcome(sent: &[u8], budget: u64) -> (bool, Option<GapCode>) {
         let decoys =
             [Decoy { what: "key".into(), path: None, secret: "Zq3xP0aLm9Tt7RbK2vWc8NdYh5Js1FgU6eXo4IiA".into() }];
-        let (mut secrets, mut budget) = (BTreeSet::new(), MAX_UNPACKED_BYTES);
-        Leaks::new(&decoys).scan(sent, MAX_DEPTH, &mut budget, &mut secrets);
-        !secrets.is_empty()
+        let search = Leaks::new(&decoys).search_all(sent, budget);
+        (!search.secrets.is_empty(), search.gap.map(|(code, _)| code))
+    }
+
+    fn holds_secret(sent: &[u8]) -> bool {
+        outcome(sent, MAX_UNPACKED_BYTES).0
+    }
+
+    fn gzip(bytes: &[u8]) -> Vec<u8> {
+        let mut packed = Vec::new();
+        GzEncoder::new(bytes, Compression::best()).read_to_end(&mut packed).unwrap();
+        packed
+    }
+
+    #[test]
+    fn a_secret_is_found_in_bzip2_xz_and_zstd() {
+        for stream in STREAMS.map(|digits| hex::decode(digits).unwrap()) {
+            let packed = [&b"a-name-that-runs-into-the-header"[..], &stream, b"\r\n--end--"].concat();
+            assert!(packed::find(&stream).next().is_some_and(|found| !found.unpack(1000).has_failed));
+            for sent in [data_encoding::BASE64_MIME.encode(&stream).into_bytes(), gzip(&stream), packed] {
+                assert_eq!(outcome(&sent, MAX_UNPACKED_BYTES), (true, None));
+            }
+            assert_eq!(outcome(&stream[..20], MAX_UNPACKED_BYTES), (false, Some(GapCode::Corrupt)));
+        }
+    }
+
+    #[test]
+    fn a_limit_leaves_a_gap_only_if_it_keeps_a_real_stream_from_being_searched() {
+        let (stream, budget) = (hex::decode(STREAMS[0]).unwrap(), 20 * TRY_BYTES);
+        let limited = (false, Some(GapCode::LimitExceeded));
+        let false_headers = b"\x1f\x8b\x08\xff \x78\x9c\xff 0123456789abcdef0123456789abcdef ".repeat(100);
+        assert_eq!(outcome(&false_headers, budget), (false, None));
+        assert_eq!(outcome(&[&false_headers[..], &stream].concat(), budget), limited);
+        assert_eq!(outcome(&[false_headers, BASE64_NOPAD.encode(&stream).into()].concat(), budget), limited);
+        assert_eq!(outcome(&gzip(&[&vec![0; budget as usize][..], &stream].concat()), budget), limited);
+        let deep = (0..MAX_DEPTH).fold(stream, |inner, _| data_encoding::BASE64.encode(&inner).into());
+        assert_eq!(outcome(&deep, MAX_UNPACKED_BYTES), limited);
     }
 
     #[test]

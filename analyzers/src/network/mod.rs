@@ -8,6 +8,7 @@ mod leaks;
 mod mail;
 mod names;
 mod owners;
+mod packed;
 mod packets;
 mod patterns;
 mod stream;
