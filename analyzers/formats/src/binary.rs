@@ -51,6 +51,10 @@ impl<'a> Reader<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
+    pub fn u16_be(&mut self) -> Result<u16> {
+        self.array().map(u16::from_be_bytes)
+    }
+
     pub fn u32_be(&mut self) -> Result<u32> {
         self.array().map(u32::from_be_bytes)
     }

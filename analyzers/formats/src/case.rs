@@ -1,7 +1,7 @@
 //! Holds the state of one file's examination: the input that a parser reads, and the members, features, links and gaps
 //! that it reports.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -15,9 +15,12 @@ use vivarium_model::text::{from_bytes, shorten};
 use crate::{filetype, links, names, passwords};
 
 const MAX_GAPS: usize = 20;
-const MAX_FEATURES_PER_KIND: usize = 50;
-const MAX_DETAIL_CHARACTERS: usize = 4000;
-const MAX_LINKS: usize = 1000;
+/// Rules see all that is within these limits, and going beyond one leaves a gap. The report lists fewer.
+const MAX_FEATURES_PER_KIND: usize = 10_000;
+const MAX_DETAIL_CHARACTERS: usize = 1 << 20;
+const MAX_LINKS: usize = 200_000;
+/// A longer link is cut, which leaves a gap only if that loses its host.
+const MAX_LINK_CHARACTERS: usize = 4000;
 const MAX_LINK_TEXT_CHARACTERS: usize = 200;
 
 #[derive(Clone, Copy)]
@@ -74,6 +77,9 @@ pub struct Case<'a> {
     /// size.
     pub member_sizes: HashSet<u64>,
     gaps: Vec<(GapCode, String)>,
+    /// The details of the features, and the texts of the links, that have been recorded.
+    known_features: HashMap<FeatureKind, HashSet<String>>,
+    known_links: HashMap<String, HashSet<Option<String>>>,
     sink: &'a mut dyn MemberSink,
     candidates: Option<Vec<String>>,
     guessing_time: Duration,
@@ -93,6 +99,8 @@ impl<'a> Case<'a> {
             has_searched,
             member_sizes,
             gaps,
+            known_features: HashMap::new(),
+            known_links: HashMap::new(),
             sink,
             candidates,
             guessing_time,
@@ -148,10 +156,11 @@ impl<'a> Case<'a> {
         self.member(name, content)
     }
 
-    /// Adds bytes that the format does not account for as a member, if their type could run or contain other files.
+    /// Adds bytes that the format does not account for as a member, unless they are only padding.
     pub fn trailing_data(&mut self, content: &[u8]) -> Result<()> {
         let name = "trailing data";
-        if filetype::identify(content, name).treatment == Treatment::Examine {
+        // A few bytes are enough for a command.
+        if filetype::layout::is_slack(content) && filetype::identify(content, name).treatment == Treatment::Examine {
             Ok(())
         } else {
             self.member(name, content)
@@ -159,30 +168,52 @@ impl<'a> Case<'a> {
     }
 
     pub fn feature(&mut self, kind: FeatureKind, detail: impl AsRef<str>) {
-        let features = &mut self.details.features;
-        let feature = Feature { kind, detail: clean(detail.as_ref(), MAX_DETAIL_CHARACTERS) };
-        if features.iter().filter(|known| known.kind == kind).count() < MAX_FEATURES_PER_KIND
-            && !features.contains(&feature)
-        {
-            features.push(feature);
+        if detail.as_ref().trim().chars().nth(MAX_DETAIL_CHARACTERS).is_some() {
+            self.over_limit(format!(
+                "rules saw only the first {MAX_DETAIL_CHARACTERS} characters of a macro or command"
+            ));
         }
+        let (detail, known) =
+            (clean(detail.as_ref(), MAX_DETAIL_CHARACTERS), self.known_features.entry(kind).or_default());
+        if known.contains(&detail) {
+            return;
+        }
+        if known.len() == MAX_FEATURES_PER_KIND {
+            return self.over_limit(format!("only its first {MAX_FEATURES_PER_KIND} features of one kind were judged"));
+        }
+        known.insert(detail.clone());
+        self.details.features.push(Feature { kind, detail });
     }
 
     /// Records a link, unless it does not lead to another host.
     pub fn link(&mut self, target: &str, text: &str) {
         let Some(given) = links::absolute(target) else { return };
         let inner = links::unwrap(&given);
-        let url = clean(inner.as_ref().unwrap_or(&given), MAX_DETAIL_CHARACTERS);
-        let text = Some(clean(text, MAX_LINK_TEXT_CHARACTERS)).filter(|text| !text.is_empty());
-        let is_known = |known: &Link| known.url == url && (text.is_none() || known.text == text);
-        if self.details.links.len() < MAX_LINKS && !self.details.links.iter().any(is_known) {
-            let wrapper = inner.map(|_| clean(&given, MAX_DETAIL_CHARACTERS));
-            self.details.links.push(Link { url, text, wrapper });
+        if inner.as_deref().and_then(links::unwrap).is_some() {
+            self.over_limit(format!("a link is inside more than {} wrappers", links::MAX_WRAPPINGS));
         }
+        let whole = inner.as_ref().unwrap_or(&given);
+        let url = clean(whole, MAX_LINK_CHARACTERS);
+        if whole.chars().nth(MAX_LINK_CHARACTERS).is_some() && !links::has_more_than_host(&url) {
+            self.over_limit(format!("a link's host is not within its first {MAX_LINK_CHARACTERS} characters"));
+        }
+        let text = Some(clean(text, MAX_LINK_TEXT_CHARACTERS)).filter(|text| !text.is_empty());
+        if self.known_links.get(&url).is_some_and(|texts| text.is_none() || texts.contains(&text)) {
+            return;
+        }
+        if self.details.links.len() == MAX_LINKS {
+            return self.over_limit(format!("only its first {MAX_LINKS} links were judged"));
+        }
+        self.known_links.entry(url.clone()).or_default().insert(text.clone());
+        self.details.links.push(Link { url, text, wrapper: inner.map(|_| clean(&given, MAX_LINK_CHARACTERS)) });
     }
 
     pub fn links_in(&mut self, text: &str) {
-        links::find(text).take(MAX_LINKS).for_each(|url| self.link(url, ""));
+        links::find(text).for_each(|url| self.link(url, ""));
+    }
+
+    pub fn over_limit(&mut self, detail: impl AsRef<str>) {
+        self.gap(GapCode::LimitExceeded, detail);
     }
 
     pub fn gap(&mut self, code: GapCode, detail: impl AsRef<str>) {

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use crate::text::from_base64;
 
 /// A link is wrapped once by each filter that the mail passes through.
-const MAX_WRAPPINGS: usize = 5;
+pub(crate) const MAX_WRAPPINGS: usize = 32;
 /// The domains of filters that carry the real link in a query parameter, each with that parameter's name.
 const BY_PARAMETER: [(&str, &str); 12] = [
     ("safelinks.protection.outlook.com", "url"),
@@ -57,6 +57,11 @@ pub fn absolute(target: &str) -> Option<String> {
     };
     let place = if scheme == "file" { place.replace('\\', "/") } else { place.into() };
     (is_remote && !place.is_empty()).then(|| format!("{scheme}://{place}"))
+}
+
+/// Returns whether a path, query or fragment follows the host of an absolute link.
+pub(crate) fn has_more_than_host(link: &str) -> bool {
+    link.split_once("://").is_some_and(|(_, place)| place.contains(['/', '\\', '?', '#']))
 }
 
 /// Returns the real target of a link that a mail filter has wrapped, or None for any other link.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 /// This many bytes are enough to detect a character set.
 const SAMPLE_BYTES: usize = 64 << 10;
@@ -21,6 +21,32 @@ pub fn guess(bytes: &[u8]) -> &'static Encoding {
     let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(64);
     detector.feed(&bytes[start..bytes.len().min(start + SAMPLE_BYTES)], bytes.len() <= start + SAMPLE_BYTES);
     detector.guess(None, Utf8Detection::Allow)
+}
+
+/// Decodes UTF-16 or UTF-32, or returns None if the bytes are not faultless text in either. Without a byte order mark,
+/// UTF-16 is known only if most of it is Latin.
+pub fn from_wide_encoding(bytes: &[u8]) -> Option<String> {
+    let from_utf32 = |units: &[u8], order: fn([u8; 4]) -> u32| {
+        let (units, rest) = units.as_chunks();
+        units.iter().map(|unit| char::from_u32(order(*unit)).filter(|_| rest.is_empty())).collect::<Option<String>>()
+    };
+    let from_utf16 = |units: &[u8], encoding: &'static Encoding| {
+        encoding.decode_without_bom_handling_and_without_replacement(units).map(Cow::into_owned)
+    };
+    let is_latin = |high: usize| {
+        let sample = &bytes[..bytes.len().min(SAMPLE_BYTES)];
+        sample.chunks_exact(2).filter(|unit| unit[high] == 0 && unit[1 - high] != 0).count() * 4 > sample.len()
+    };
+    let text = match bytes {
+        [0xff, 0xfe, 0, 0, units @ ..] => from_utf32(units, u32::from_le_bytes),
+        [0, 0, 0xfe, 0xff, units @ ..] => from_utf32(units, u32::from_be_bytes),
+        [0xff, 0xfe, units @ ..] => from_utf16(units, UTF_16LE),
+        [0xfe, 0xff, units @ ..] => from_utf16(units, UTF_16BE),
+        _ if is_latin(1) => from_utf16(bytes, UTF_16LE),
+        _ if is_latin(0) => from_utf16(bytes, UTF_16BE),
+        _ => None,
+    };
+    text.map(|text| text.trim_end_matches('\0').into())
 }
 
 pub fn from_code_page(bytes: &[u8], code_page: Option<u16>) -> String {

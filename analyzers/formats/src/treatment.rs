@@ -88,7 +88,7 @@ fn launcher_of(case: &mut Case) -> Option<Launcher> {
         "vbscript" => is_readable().then_some(Launcher::Vbscript),
         "javascript" => is_readable().then(|| dialect(&text())),
         "php" => {
-            if REQUEST_PARTS.iter().any(|part| text().contains(part)) {
+            if REQUEST_PARTS.iter().any(|part| memchr::memmem::find(bytes, part.as_bytes()).is_some()) {
                 case.gap(GapCode::Unsupported, "the script reads parts of a web request that it is not given here");
             }
             Some(Launcher::Php)

@@ -27,7 +27,10 @@ pub fn search_from(case: &mut Case, start: usize) -> Result<()> {
     let rar_starts = memmem::find_iter(rest, RAR).filter(|at| is_rar(&rest[*at..]).unwrap_or(false));
     let (starts, rar_starts) = (starts.filter(|at| start + at > 0), rar_starts.filter(|at| start + at > 0));
     for (at, extension) in starts.take(1).map(|at| (at, "7z")).chain(rar_starts.take(1).map(|at| (at, "rar"))) {
-        case.member(&format!("appended.{extension}"), &rest[at..])?;
+        // The parser may have taken it out already, as its trailing data.
+        if !case.member_sizes.contains(&((rest.len() - at) as u64)) {
+            case.member(&format!("appended.{extension}"), &rest[at..])?;
+        }
     }
     Ok(())
 }

@@ -17,8 +17,8 @@ const WORD_IS_LOCKED: u16 = 0x100;
 const WORD_USES_SECOND_TABLE: u16 = 0x200;
 /// The offset in Word's header of the pointer to the associated strings. The second string names the template.
 const WORD_ASSOCIATIONS: usize = 0x19a;
-const MAX_FIELD_CHARACTERS: usize = 4000;
 
+const EXCEL_END: u16 = 0x0a;
 const EXCEL_PASSWORD: u16 = 0x2f;
 const EXCEL_SHEET: u16 = 0x85;
 const EXCEL_START: u16 = 0x809;
@@ -41,9 +41,9 @@ fn named<'a>(streams: &'a Streams, names: &'a [&str]) -> impl Iterator<Item = (&
 pub fn is_locked(streams: &Streams) -> bool {
     let stream = |name| streams.get(name).unwrap_or_default();
     Reader::at(stream("WordDocument"), 10).u16().is_ok_and(|flags| flags & WORD_IS_LOCKED != 0)
-        || ["Workbook", "Book"]
-            .iter()
-            .any(|name| excel_records(stream(name)).take(8).any(|(id, _)| id == EXCEL_PASSWORD))
+        || ["Workbook", "Book"].iter().any(|name| {
+            excel_records(stream(name)).take_while(|(id, _)| *id != EXCEL_END).any(|(id, _)| id == EXCEL_PASSWORD)
+        })
         || Reader::at(stream("Current User"), 12).0.starts_with(SLIDES_LOCKED)
 }
 
@@ -61,7 +61,7 @@ fn word(case: &mut Case, streams: &Streams, storage: &str, stream: &[u8]) -> Res
     let narrow = encoding_rs::mem::decode_latin1(stream);
     for text in [narrow, UTF_16LE.decode_without_bom_handling(stream).0] {
         for field in text.split('\u{13}').skip(1).filter_map(|rest| rest.split(['\u{14}', '\u{15}', '\0']).next()) {
-            fields::check(case, &field[..field.floor_char_boundary(MAX_FIELD_CHARACTERS)]);
+            fields::check(case, field);
         }
     }
     let number = u8::from(Reader::at(stream, 10).u16()? & WORD_USES_SECOND_TABLE != 0);

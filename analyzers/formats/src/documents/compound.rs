@@ -9,6 +9,7 @@ use office_crypto::DecryptError;
 use vivarium_model::report::{FeatureKind, GapCode};
 
 use super::{binary_office, objects, vba};
+use crate::archives::zip;
 use crate::binary::Reader;
 use crate::case::{Case, Member, Role};
 
@@ -17,6 +18,9 @@ pub const MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
 pub const MAIL_PROPERTY: &str = "__substg1.0_";
 /// The prefix of the CLSID of a Windows Installer package or patch.
 const INSTALLER_CLASS: &str = "000c108";
+
+/// The endings of the members of the ZIP files in which Office keeps themes and shapes.
+const THEME_PARTS: [&str; 7] = [".xml", ".rels", ".png", ".jpeg", ".jpg", ".emf", ".wmf"];
 
 /// The streams of a compound file, each with its path.
 pub struct Streams {
@@ -52,6 +56,19 @@ impl Streams {
         self.iter().find(|(path, _)| path.eq_ignore_ascii_case(wanted)).map(|(_, content)| content)
     }
 
+    /// Returns whether this is a `Thumbs.db`: small pictures, each behind a header, and perhaps a list of them.
+    fn is_thumbnails(&self) -> bool {
+        let is_picture = |content: &[u8]| {
+            let picture = Reader(content).u32().map_or(&[][..], |header| Reader::at(content, header).0);
+            picture.starts_with(b"\xff\xd8\xff")
+                || picture.starts_with(b"\x89PNG")
+                || picture.starts_with(b"\x01\0\0\0")
+        };
+        let is_numbered = |path: &str| path.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'_');
+        !self.all.is_empty()
+            && self.iter().all(|(path, content)| path == "Catalog" || is_numbered(path) && is_picture(content))
+    }
+
     /// Returns the type of document, or None if the streams do not make up a known one.
     fn kind(&self) -> Option<&'static str> {
         let marks = [
@@ -68,10 +85,17 @@ impl Streams {
 }
 
 pub fn open(case: &mut Case, open_mail: fn(&mut Case, &Streams) -> Result<()>) -> Result<()> {
-    // Office embeds its themes as ZIP files, so appended archives are searched for only if the file does not end on a
-    // sector boundary.
+    // The general search would report the ZIP files in which Office keeps its themes, so it is left to files that do
+    // not end on a sector boundary.
     case.has_searched = case.subject.bytes.len().is_multiple_of(512);
-    let streams = Streams::read(case, case.subject.bytes)?;
+    let read = Streams::read(case, case.subject.bytes).and_then(|streams| open_streams(case, streams, open_mail));
+    if case.has_searched {
+        zip::open_enclosed(case, |name| !THEME_PARTS.iter().any(|ending| name.ends_with(ending)))?;
+    }
+    read
+}
+
+fn open_streams(case: &mut Case, streams: Streams, open_mail: fn(&mut Case, &Streams) -> Result<()>) -> Result<()> {
     match streams.kind() {
         Some("msg") => {
             case.retype("msg", Role::Container);
@@ -93,11 +117,15 @@ pub fn open(case: &mut Case, open_mail: fn(&mut Case, &Streams) -> Result<()>) -
             let is_locked = binary_office::is_locked(&streams);
             if is_locked && unlock(case)? { Ok(()) } else { read_all(case, &streams, is_locked) }
         }
+        None if streams.is_thumbnails() => {
+            case.retype("thumbs", Role::Document);
+            Ok(())
+        }
         None => {
             let before = case.details.features.len();
             read_all(case, &streams, false)?;
             // Publisher, Visio, Hangul and others keep active content in ways that are not read here.
-            if case.details.features.len() == before && streams.get("Catalog").is_none() {
+            if case.details.features.len() == before {
                 case.retype("ole", Role::AsIdentified);
             }
             Ok(())

@@ -2,7 +2,9 @@
 
 mod binary_office;
 pub mod compound;
+mod drawn;
 mod fields;
+mod finder;
 mod hta;
 pub mod lnk;
 mod markup;
@@ -13,6 +15,7 @@ pub mod package;
 pub mod page;
 pub mod pdf;
 pub mod picture;
+mod picture_end;
 pub mod plain;
 pub mod rtf;
 mod smuggling;

@@ -53,7 +53,7 @@ pub fn class_name(description: &[u8]) -> Option<String> {
 
 pub fn url_monikers(bytes: &[u8]) -> impl Iterator<Item = String> {
     let target = |at: usize| Some(text::from_wide(Reader::at(bytes, at + URL_MONIKER.len()).counted().ok()?));
-    memmem::find_iter(bytes, URL_MONIKER).take(1000).filter_map(target)
+    memmem::find_iter(bytes, URL_MONIKER).filter_map(target)
 }
 
 /// Extracts a file from its Object Packager wrapper. Native data of any other class becomes a member as it is.

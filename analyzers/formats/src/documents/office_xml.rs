@@ -8,8 +8,6 @@ use super::{fields, vba};
 use crate::case::Case;
 use crate::{names, text};
 
-const MAX_TEXT_BYTES: usize = 16 << 20;
-
 #[derive(Default)]
 pub struct Parts {
     /// The document's visible text.
@@ -92,9 +90,7 @@ impl Parts {
     }
 
     fn keep_text(&mut self) {
-        if self.text.len() < MAX_TEXT_BYTES {
-            self.text += &self.inner;
-        }
+        self.text += &self.inner;
         self.inner.clear();
     }
 

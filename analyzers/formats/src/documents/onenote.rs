@@ -1,9 +1,10 @@
-//! Extracts the files that are embedded in a OneNote section. The pages themselves are not parsed.
+//! Extracts the files that are embedded in a OneNote section. The pages are only searched for links.
 
 use anyhow::Result;
+use encoding_rs::UTF_16LE;
 use memchr::memmem;
 use vivarium_model::evidence::Treatment;
-use vivarium_model::report::FeatureKind;
+use vivarium_model::report::{FeatureKind, GapCode};
 
 use crate::binary::Reader;
 use crate::case::Case;
@@ -15,6 +16,10 @@ const FILE_DATA: &[u8] = b"\xe7\x16\xe3\xbd\x65\x26\x11\x45\xa4\xc4\x8d\x4d\x0b\
 pub fn open(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
     case.has_searched = true;
+    case.gap(GapCode::Unsupported, "its embedded files were examined, but its pages were only searched for links");
+    for wide in [bytes, Reader::at(bytes, 1).0] {
+        case.links_in(&UTF_16LE.decode_without_bom_handling(wide).0);
+    }
     for (number, at) in (1..).zip(memmem::find_iter(bytes, FILE_DATA)) {
         let mut fields = Reader::at(bytes, at + FILE_DATA.len());
         let size = fields.u64()?;

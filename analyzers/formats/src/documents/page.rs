@@ -7,7 +7,7 @@ use regex::Regex;
 use vivarium_model::report::FeatureKind;
 
 use super::markup::{Piece, Tag, pieces};
-use super::{hta, smuggling};
+use super::{drawn, hta, smuggling};
 use crate::case::Case;
 use crate::{links, text};
 
@@ -39,9 +39,9 @@ pub fn text_and_links(html: &str) -> (String, Vec<(String, String)>) {
             Piece::Text(_) => "span",
         };
         if name == "a" || name == "area" {
-            links.extend(
-                open.take().map(|(target, start): (String, usize)| (target, text[start..].chars().take(400).collect())),
-            );
+            links.extend(open.take().map(|(target, start): (String, usize)| {
+                (target, text[start..].trim_start().chars().take(400).collect())
+            }));
         }
         text.extend((!INLINE_TAGS.contains(&name)).then_some('\n'));
         match piece {
@@ -74,6 +74,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     for is_html in [true, false].into_iter().take(1 + usize::from(has_foreign_part)) {
         page.read(case, &html, is_html);
     }
+    drawn::search(case, &html);
     let entities = lower.split("<!entity").skip(1).filter_map(|rest| rest.split('>').next());
     if entities.into_iter().any(|entity| entity.contains('<') || entity.contains("&#")) {
         case.feature(FeatureKind::Script, "tags that are hidden in an XML entity");
@@ -170,7 +171,7 @@ impl Page {
 fn script(case: &mut Case, source: &str) {
     if !source.trim().is_empty() {
         case.feature(FeatureKind::Script, vivarium_model::text::shorten(source.trim(), 500));
-        NAVIGATION.captures_iter(source).take(100).for_each(|found| redirect(case, &found[1]));
+        NAVIGATION.captures_iter(source).for_each(|found| redirect(case, &found[1]));
     }
 }
 

@@ -1,8 +1,8 @@
 //! Finds active content, attachments and links in a PDF. qpdf repairs and decrypts the file as a viewer would, and
-//! prints its objects as JSON. Poppler extracts the text and renders the first pages.
+//! prints its objects as JSON. Poppler extracts the text and renders the pages.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{BufReader, Read};
 
 use anyhow::{Result, bail, ensure};
 use memchr::memmem;
@@ -17,14 +17,14 @@ use crate::{filetype, names, text};
 const QPDF: Tool = Tool { program: "qpdf", package: "qpdf" };
 const RENDERER: Tool = Tool { program: "pdftoppm", package: "poppler-utils" };
 const TEXT_READER: Tool = Tool { program: "pdftotext", package: "poppler-utils" };
-/// How many pages are rendered to look for QR codes, and how many have their text extracted.
-const PAGES_RENDERED: &str = "10";
-const PAGES_READ: &str = "200";
+/// How many pages are rendered to look for QR codes, which takes about 20 ms each. The text of all pages is read.
+const MAX_PAGES_RENDERED: usize = 2000;
 /// The length of a rendered page's longer side. On A4 this is 170 dpi, enough for a QR code the size of a fingernail.
 const PAGE_PIXELS: &str = "2000";
 /// The number of streams is limited because reading each one starts a qpdf process.
 const MAX_STREAMS: usize = 200;
 const MAX_SCRIPT_BYTES: u64 = 16 << 20;
+const END: &[u8] = b"%%EOF";
 /// qpdf's status when it had to repair the file.
 const REPAIRED: i32 = 3;
 const ACTIONS: [&str; 6] = ["/Launch", "/SubmitForm", "/ImportData", "/GoToE", "/RichMediaExecute", "/Rendition"];
@@ -52,7 +52,7 @@ fn objects(path: &str, password: &str) -> Result<Option<Value>> {
 
 pub fn open(case: &mut Case) -> Result<()> {
     let (bytes, path) = (case.subject.bytes, case.subject.path.to_string_lossy());
-    let end = memmem::rfind(bytes, b"%%EOF");
+    let end = memmem::rfind(bytes, END);
     let opened = match objects(&path, "")? {
         Some(json) => Some((json, String::new())),
         None => {
@@ -65,7 +65,8 @@ pub fn open(case: &mut Case) -> Result<()> {
     objects.iter().for_each(|(key, object)| pdf.visit(case, key.trim_start_matches("obj:"), object));
     pdf.read_streams(case)?;
     pdf.read_pages(case)?;
-    end.map_or_else(|| bail!("it is cut short"), |_| Ok(()))
+    let Some(end) = end else { bail!("it is cut short") };
+    case.trailing_data(bytes[end + END.len()..].trim_ascii_start())
 }
 
 /// Decodes a string in qpdf's JSON, which has the prefix `u:` for text and `b:` for hex digits.
@@ -170,15 +171,18 @@ impl<'a> Pdf<'a> {
                     self.stream(reference)?.take(MAX_SCRIPT_BYTES).read_to_end(&mut bytes)?;
                     text::decode(&bytes, None).into()
                 }
-                _ => String::new(),
+                (None, Some(_)) => {
+                    case.over_limit(format!("only {MAX_STREAMS} of the scripts in its streams were read"));
+                    String::new()
+                }
+                (None, None) => String::new(),
             };
             case.feature(FeatureKind::Script, &source);
-            all_scripts.extend(
-                [&source, "\n"]
-                    .into_iter()
-                    .filter(|_| (all_scripts.len() as u64) < MAX_SCRIPT_BYTES)
-                    .collect::<Vec<_>>(),
-            );
+            all_scripts.extend([&source, "\n"]);
+            if all_scripts.len() as u64 >= MAX_SCRIPT_BYTES {
+                case.over_limit(format!("only the first {} MiB of its scripts were read", MAX_SCRIPT_BYTES >> 20));
+                break;
+            }
         }
         case.excerpt("scripts.txt", all_scripts.as_bytes())?;
         if self.attachments.len() > MAX_STREAMS {
@@ -201,11 +205,16 @@ impl<'a> Pdf<'a> {
     fn read_pages(&self, case: &mut Case) -> Result<()> {
         let passwords = ["-upw", &self.password, "-opw", &self.password];
         let passwords = &passwords[..if self.password.is_empty() { 0 } else { 4 }];
-        let (text, reading) = TEXT_READER.run([passwords, &["-q", "-l", PAGES_READ, self.path, "-"]].concat())?;
+        let (text, reading) = TEXT_READER.run([passwords, &["-q", self.path, "-"]].concat())?;
         case.excerpt("text.txt", &text)?;
-        let drawing = ["-q", "-gray", "-l", PAGES_RENDERED, "-scale-to", PAGE_PIXELS, self.path];
-        let (pages, drawing) = RENDERER.run([passwords, &drawing].concat())?;
-        picture::scan_pages(case, &pages);
+        // One page more shows whether the limit was passed.
+        let last = (MAX_PAGES_RENDERED + 1).to_string();
+        let drawing = ["-q", "-gray", "-l", &last, "-scale-to", PAGE_PIXELS, self.path];
+        let mut pages = RENDERER.start([passwords, &drawing].concat())?;
+        if picture::scan_pages(case, BufReader::new(&mut pages))? > MAX_PAGES_RENDERED {
+            case.over_limit(format!("only its first {MAX_PAGES_RENDERED} pages were searched for QR codes"));
+        }
+        let drawing = pages.finish()?;
         // A non-zero exit only means that Poppler has no pages to show. Being killed by a signal is an error.
         ensure!(reading.status.is_some() && drawing.status.is_some(), "its pages broke the program that draws them");
         Ok(())

@@ -1,14 +1,15 @@
 //! Finds and decodes QR codes in pictures and in rendered PDF pages.
 
-use std::io::Cursor;
+use std::borrow::Cow;
+use std::io::{BufRead, Cursor, Read};
 use std::panic::catch_unwind;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use image::{ImageError, ImageReader, Limits};
 use rqrr::PreparedImage;
 use vivarium_model::report::{FeatureKind, GapCode};
 
-use crate::binary::Reader;
+use super::{finder, picture_end};
 use crate::case::Case;
 
 /// The limit on a decoded picture's size. A photograph of 100 megapixels fits.
@@ -19,6 +20,9 @@ const MIN_SIDE: usize = 21;
 const SMALL_SIDE: usize = 400;
 const LARGE_SIDE: usize = 2500;
 const MARGIN: usize = 16;
+const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
+/// The first pages are always decoded. Later ones are decoded only if they show a code's corners.
+const PAGES_ALWAYS_DECODED: usize = 10;
 
 struct Grey<'a> {
     width: usize,
@@ -27,8 +31,12 @@ struct Grey<'a> {
 }
 
 pub fn open(case: &mut Case) -> Result<()> {
-    let (mut reader, mut limits) =
-        (ImageReader::new(Cursor::new(case.subject.bytes)).with_guessed_format()?, Limits::default());
+    let mut bytes = Cow::from(case.subject.bytes);
+    // Some writers leave out the last chunk, which holds nothing.
+    if case.file_type.kind == "png" && memchr::memmem::rfind(&bytes, PNG_END).is_none() {
+        bytes.to_mut().extend(PNG_END);
+    }
+    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
     limits.max_alloc = Some(MAX_PICTURE_BYTES);
     reader.limits(limits);
     match reader.decode() {
@@ -37,39 +45,47 @@ pub fn open(case: &mut Case) -> Result<()> {
             // Mail clients show transparent pixels on a white background.
             let on_white = |[grey, alpha]: &[u8; 2]| 255 - (u16::from(255 - grey) * u16::from(*alpha) / 255) as u8;
             let pixels: Vec<_> = picture.as_chunks().0.iter().map(on_white).collect();
-            Grey { width: picture.width() as usize, height: picture.height() as usize, pixels: &pixels }.scan(case);
+            scan_grey(case, picture.width() as usize, &pixels);
         }
         Err(ImageError::Limits(_)) => {
             case.gap(GapCode::LimitExceeded, "the picture is too large to be searched for QR codes")
         }
-        // A picture that cannot be decoded cannot show a QR code to its reader either.
-        Err(_) => {}
+        // Browsers show much of what this decoder refuses, and magic bytes alone may be a payload's disguise.
+        Err(error) => case.damaged(error.to_string()),
     }
-    Ok(())
+    case.trailing_data(picture_end::trailer(&case.file_type.kind, case.subject.bytes))
 }
 
-/// Scans a sequence of pages in the binary PGM format.
-pub fn scan_pages(case: &mut Case, mut rest: &[u8]) {
-    let mut next = || {
-        let [_, size, _, pixels] = rest.splitn(4, |byte| *byte == b'\n').collect::<Vec<_>>()[..] else { return None };
-        let (width, height) = str::from_utf8(size).ok()?.split_once(' ')?;
-        let (width, height, mut pixels): (usize, usize, _) =
-            (width.parse().ok()?, height.parse().ok()?, Reader(pixels));
-        let page = Grey { width, height, pixels: pixels.take(width.checked_mul(height)?).ok()? };
-        rest = pixels.0;
-        Some(page)
-    };
-    while let Some(page) = next() {
-        page.scan(case);
+/// Scans a sequence of pages in the binary PGM format, and returns how many there were.
+pub fn scan_pages(case: &mut Case, mut pages: impl BufRead) -> Result<usize> {
+    let (mut count, mut pixels) = (0, Vec::new());
+    loop {
+        let header = pages.by_ref().lines().take(3).collect::<Result<Vec<_>, _>>()?;
+        let [_, size, _] = &header[..] else { return Ok(count) };
+        let (width, height) = size.split_once(' ').context("a page has no size")?;
+        let (width, height): (u16, u16) = (width.parse()?, height.parse()?);
+        let area = u64::from(width) * u64::from(height);
+        pixels.clear();
+        ensure!(pages.by_ref().take(area).read_to_end(&mut pixels)? as u64 == area, "a page was drawn only in part");
+        if count < PAGES_ALWAYS_DECODED || finder::has_corners(&pixels, width.into()) {
+            scan_grey(case, width.into(), &pixels);
+        }
+        count += 1;
     }
+}
+
+/// Scans rows of grey pixels, and returns whether they show a code.
+pub fn scan_grey(case: &mut Case, width: usize, pixels: &[u8]) -> bool {
+    Grey { width, height: pixels.len() / width.max(1), pixels }.scan(case)
 }
 
 impl Grey<'_> {
-    fn scan(&self, case: &mut Case) {
+    fn scan(&self, case: &mut Case) -> bool {
         let longer = self.width.max(self.height);
         if self.width.min(self.height) < MIN_SIDE {
-            return;
+            return false;
         }
+        let mut is_found = false;
         let is_dark = self.pixels.iter().step_by(7).filter(|pixel| **pixel < 128).count() * 14 > self.pixels.len();
         let scale = if longer < SMALL_SIDE { (SMALL_SIDE / longer + 1, 1) } else { (1, longer.div_ceil(LARGE_SIDE)) };
         // A QR code on a dark background may be inverted.
@@ -79,8 +95,10 @@ impl Grey<'_> {
                 case.feature(FeatureKind::QrCode, &content);
                 case.link(&content, "");
                 case.links_in(&content);
+                is_found = true;
             }
         }
+        is_found
     }
 
     fn codes(&self, (times, over): (usize, usize), is_inverted: bool) -> Vec<String> {

@@ -2,15 +2,12 @@
 
 use anyhow::Result;
 
-use crate::binary::Reader;
 use crate::case::Case;
 use crate::text;
 
-/// Only this much is read here. The later search for indicators covers the whole file.
-const READ_BYTES: usize = 1 << 20;
-
 pub fn open(case: &mut Case) -> Result<()> {
-    let text = text::decode(Reader(case.subject.bytes).take_up_to(READ_BYTES), None);
+    let bytes = case.subject.bytes;
+    let text = text::from_wide_encoding(bytes).map_or_else(|| text::decode(bytes, None), Into::into);
     // iCalendar and vCard files fold long lines, even in the middle of a link.
     let text = if text.starts_with("BEGIN:V") {
         text.replace("\r\n ", "").replace("\n ", "").replace("\\n", "\n").into()
@@ -19,7 +16,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     };
     case.words.add_text(&text);
     // The links in a mail's body are reported on the mail itself.
-    if !case.subject.name.starts_with("body.") {
+    if !(case.subject.is_excerpt && case.subject.name == "body.txt") {
         case.links_in(&text);
     }
     Ok(())

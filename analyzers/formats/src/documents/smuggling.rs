@@ -1,11 +1,12 @@
 //! Detects HTML smuggling: extracts files that a page carries encoded in its text, for a link or a script to offer as a
 //! download.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
-use regex::Regex;
+use regex::{Captures, Regex};
 use vivarium_model::evidence::Treatment;
 use vivarium_model::report::FeatureKind;
 
@@ -51,6 +52,19 @@ fn numbers(text: &str) -> Vec<u8> {
     text.split(',').map_while(|word| number(word.trim())).collect()
 }
 
+/// Removes the spaces and escapes with which editors break up the base64 of a quoted `data:` link.
+fn join_data_links(page: &str) -> Cow<'_, str> {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#";base64,((?:[A-Za-z0-9+/= \t\r\n]|%[0-9A-Fa-f]{2}|&#(?:1[03]|x[AaDd]);)+)(["')])"#)
+            .expect("it is valid")
+    });
+    static BREAK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t\r\n]|&#[^;]+;").expect("it is valid"));
+    LINK.replace_all(page, |link: &Captures| {
+        let digits = percent_decode_str(&link[1]).decode_utf8_lossy();
+        format!(";base64,{}{}", BREAK.replace_all(&digits, ""), &link[2])
+    })
+}
+
 /// Extracts the encoded files in a page. `download` is the file name that a link gives, if any. On a page without
 /// scripts only `data:` links are searched, since nothing else could deliver a file.
 pub fn search(case: &mut Case, page: &str, download: Option<&str>, has_script: bool) -> Result<()> {
@@ -58,6 +72,7 @@ pub fn search(case: &mut Case, page: &str, download: Option<&str>, has_script: b
         LazyLock::new(|| Regex::new(r#"\.download[ \t]*=[ \t]*["']([^"']+)"#).expect("it is valid"));
     // Matches the joint between two string literals, whose `+` must not be read as a base64 digit.
     static JOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"["'][^"']*["']"#).expect("it is valid"));
+    let page = &*join_data_links(page);
     let mut name = download.or_else(|| Some(NAMING.captures(page)?.get(1)?.as_str()));
     let mut count = 0;
     for (pattern, decoders) in &*ENCODINGS {
@@ -72,12 +87,14 @@ pub fn search(case: &mut Case, page: &str, download: Option<&str>, has_script: b
                     && !content.starts_with(b"#!");
                 let is_named = name.is_some() && (before.ends_with("base64,") || is_guessed) && !content.is_empty();
                 let is_file = (file_type.treatment != Treatment::Examine && !is_guessed) || is_named;
-                (is_file || PICTURES.contains(&&*file_type.kind)).then_some((content, file_type.kind))
+                let is_inline =
+                    PICTURES.contains(&&*file_type.kind) || (file_type.kind == "data" && before.ends_with("base64,"));
+                (is_file || is_inline).then_some((content, file_type.kind, is_file))
             });
-            let Some((content, kind)) = known else { continue };
+            let Some((content, kind, is_file)) = known else { continue };
             count += 1;
             // Pages carry their own pictures and fonts in this way.
-            if PICTURES.contains(&&*kind) || kind == "svg" || kind.starts_with("woff") {
+            if !is_file || PICTURES.contains(&&*kind) || kind == "svg" || kind.starts_with("woff") {
                 case.member(&format!("inline-{count}.{kind}"), &content)?;
             } else {
                 let name = name.take().map_or(format!("smuggled-{count}"), String::from);

@@ -1,7 +1,8 @@
 //! Extracts the source of the macros in a VBA project, and finds those that run automatically.
 
 use anyhow::{Context, Result, ensure};
-use vivarium_model::report::FeatureKind;
+use memchr::memmem;
+use vivarium_model::report::{FeatureKind, GapCode};
 
 use super::compound::Streams;
 use crate::binary::Reader;
@@ -24,6 +25,10 @@ const AUTOMATIC: [&str; 12] = [
     "Workbook_Activate",
     "Workbook_BeforeClose",
 ];
+/// Precedes the table of lines in a module's compiled code.
+const LINE_TABLE: &[u8] = b"\xfe\xca\x01\x00";
+/// `Option Explicit` and its like compile to this many bytes at most. No statement that acts is as short.
+const MAX_OPTION_BYTES: u16 = 2;
 /// Record ids in a project's `dir` stream.
 const CODE_PAGE: u16 = 0x03;
 const VERSION: u16 = 0x09;
@@ -65,13 +70,36 @@ fn project(case: &mut Case, streams: &Streams, storage: &str, directory: &[u8]) 
             SOURCE_OFFSET => {
                 let stream =
                     streams.get(&format!("{storage}{name}")).with_context(|| format!("the macro {name} is missing"))?;
-                let source = decompress(Reader::at(stream, Reader(value).u32()?).0)?;
+                let mut rest = Reader(stream);
+                if has_statements(rest.take_up_to(Reader(value).u32()?)) {
+                    let detail = "it has compiled macros, which Office may run in place of the source that was read";
+                    case.gap(GapCode::Unsupported, detail);
+                }
+                let source = decompress(rest.0)?;
                 module(case, &name, &text::from_code_page(&source, code_page))?;
             }
             _ => {}
         }
     }
     Ok(())
+}
+
+/// Returns whether a module's compiled code may do anything. Its author can replace or remove the source and leave this
+/// code, and nothing short of decompiling it would show that the two agree.
+fn has_statements(compiled: &[u8]) -> bool {
+    let is_empty = |at: usize| -> Result<bool> {
+        let mut table = Reader::at(compiled, at + LINE_TABLE.len());
+        let count = usize::from(table.u16()?);
+        Ok(table
+            .take(12 * count)?
+            .chunks_exact(12)
+            .all(|line| u16::from_le_bytes([line[4], line[5]]) <= MAX_OPTION_BYTES))
+    };
+    let mut tables = memmem::find_iter(compiled, LINE_TABLE).peekable();
+    match tables.peek() {
+        Some(_) => !tables.all(|at| is_empty(at).unwrap_or(false)),
+        None => compiled.iter().any(|byte| *byte != 0),
+    }
 }
 
 /// Reports a module unless it has no code. Office adds an empty module for every sheet and document.
@@ -89,7 +117,7 @@ pub fn module(case: &mut Case, name: &str, source: &str) -> Result<()> {
     };
     for routine in AUTOMATIC {
         if let Some(at) = starts(routine) {
-            // A feature's detail is truncated, so for a long module it begins at the routine that runs automatically.
+            // The report shortens a detail, so for a long module it begins at the routine that runs automatically.
             let from_start = code.get(at..).filter(|_| code.len() > 3000).unwrap_or(&code);
             case.feature(FeatureKind::AutoRun, format!("{routine}: {from_start}"));
         }

@@ -3,10 +3,10 @@
 use memchr::memmem;
 use vivarium_model::evidence::{FileType, Treatment};
 
-use super::unopened;
+use super::{passive, unopened};
 use crate::kinds::{KINDS, Kind};
 
-pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
+pub fn identify(bytes: &[u8], name: &str, is_text: bool) -> Option<FileType> {
     use infer::MatcherType::{Audio, Font, Image, Text, Video};
     let is_at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
     let is_magic = |kind: &&Kind| {
@@ -32,11 +32,16 @@ pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
         return Some(FileType::unsupported("pyc", "compiled Python"));
     }
     // Some magic numbers are two letters, with which any text may begin.
-    let Some(found) = infer::get(bytes).filter(|found| found.matcher_type() != Text) else {
+    let is_sound = |found: &infer::Type| found.matcher_type() != Text && passive::confirms(found.extension(), bytes);
+    let Some(found) = infer::get(bytes).filter(is_sound) else {
         // PDF viewers accept the header anywhere in the first 1024 bytes.
         let is_pdf = memmem::find(&bytes[..bytes.len().min(1024)], b"%PDF-").is_some()
             && memmem::find(bytes, b"endobj").is_some();
-        return is_pdf.then(|| unopened("pdf", ""));
+        if is_pdf || is_text {
+            return is_pdf.then(|| unopened("pdf", ""));
+        }
+        let kind = Kind::named(passive::kind_of(bytes, name)?)?;
+        return Some(FileType::new(kind.name, kind.description, Treatment::Examine));
     };
     let kind = match found.extension() {
         "exe" | "dll" => "pe",
@@ -47,7 +52,7 @@ pub fn identify(bytes: &[u8], is_text: bool) -> Option<FileType> {
     match found.matcher_type() {
         _ if is_text && !["pdf", "rtf", "ps"].contains(&kind) => None,
         Image | Audio | Video | Font => Some(FileType::new(kind, description, Treatment::Examine)),
-        _ if ["der", "sqlite"].contains(&kind) => Some(FileType::new(kind, description, Treatment::Examine)),
+        _ if ["der", "sqlite", "eot"].contains(&kind) => Some(FileType::new(kind, description, Treatment::Examine)),
         _ => Some(unopened(kind, description)),
     }
 }

@@ -1,23 +1,27 @@
 //! Parses the headers of a mail or of a MIME part.
 
+use std::collections::HashSet;
+
 use mail_parser::{Address, HeaderName, Message, MessageParser, MimeHeaders};
 use vivarium_model::report::MailHeaders;
 
-use crate::case::clean;
+use crate::case::{Case, clean};
 use crate::filetype::mail::is_field;
 use crate::text;
 
-const MAX_ADDRESSES: usize = 500;
-const MAX_VALUE_CHARACTERS: usize = 1000;
+const MAX_VALUES: usize = 10_000;
+const MAX_VALUE_CHARACTERS: usize = 4000;
 const METHODS: [&str; 6] = ["spf", "dkim", "dmarc", "arc", "compauth", "iprev"];
 
-pub struct Headers(Message<'static>);
+/// The parsed headers, and the lines among them that are none.
+pub struct Headers(Message<'static>, Vec<u8>);
 
 impl Headers {
     /// Returns the headers and the body. A line that is not a header is skipped if more headers follow, and otherwise
     /// begins the body.
     pub fn split(bytes: &[u8]) -> (Self, &[u8]) {
         let (mut block, mut at, mut body) = (Vec::new(), 0, 0);
+        let mut strays = Vec::new();
         for line in bytes.split_inclusive(|byte| *byte == b'\n') {
             let is_next = body == at;
             at += line.len();
@@ -37,6 +41,8 @@ impl Headers {
                 // This is a parameter on a continuation line that lacks its leading space.
                 block.extend([b" ", line].concat());
                 body = at;
+            } else {
+                strays.push((at, line));
             }
         }
         block.extend(b"\r\n\r\n");
@@ -47,7 +53,13 @@ impl Headers {
         });
         let block = block.collect::<Vec<_>>().join("?=");
         let parsed = MessageParser::default().parse_headers(block.as_bytes()).map(Message::into_owned);
-        (Self(parsed.unwrap_or_default()), &bytes[body..])
+        let skipped = strays.into_iter().filter(|(end, _)| *end <= body).flat_map(|(_, line)| line).copied().collect();
+        (Self(parsed.unwrap_or_default(), skipped), &bytes[body..])
+    }
+
+    /// Returns the lines that were skipped. Some clients end the headers at the first of them, and show it.
+    pub fn skipped_lines(&self) -> &[u8] {
+        &self.1
     }
 
     fn content_type(&self) -> Option<&mail_parser::ContentType<'_>> {
@@ -96,40 +108,54 @@ impl Headers {
         if mail.parts.is_empty() {
             return MailHeaders::default();
         }
-        let tidy = |value: &str| clean(value, MAX_VALUE_CHARACTERS);
         let results = self.raw("Authentication-Results").flat_map(|value| value.split([';', ' ', '\t', '\r', '\n']));
         let is_result = |word: &String| word.split_once('=').is_some_and(|(method, _)| METHODS.contains(&method));
         let spf =
             self.raw("Received-SPF").filter_map(|value| Some(format!("spf={}", value.split_whitespace().next()?)));
-        let mut authentication = Vec::new();
-        for result in
-            results.map(String::from).chain(spf).map(|word| tidy(&word).to_lowercase()).filter(is_result).take(100)
-        {
-            if !authentication.contains(&result) {
-                authentication.push(result);
-            }
-        }
+        let (words, mut seen) = (results.map(String::from).chain(spf).map(|word| word.to_lowercase()), HashSet::new());
+        let authentication = words.filter(is_result).filter(|result| seen.insert(result.clone())).collect();
         MailHeaders {
             from: addresses(mail.header_values("From").filter_map(|value| value.as_address())),
             reply_to: addresses(mail.reply_to()),
             recipients: addresses(mail.all_to().chain(mail.all_cc()).chain(mail.all_bcc())),
-            subject: tidy(mail.subject().unwrap_or_default()),
+            subject: mail.subject().unwrap_or_default().into(),
             date: mail.date().map(|date| date.to_rfc3339()),
-            message_id: mail.message_id().map(tidy),
+            message_id: mail.message_id().map(String::from),
             authentication,
         }
     }
 }
 
 fn addresses<'a>(headers: impl IntoIterator<Item = &'a Address<'a>>) -> Vec<String> {
-    let all = headers.into_iter().flat_map(Address::iter).take(MAX_ADDRESSES);
+    let all = headers.into_iter().flat_map(Address::iter);
     all.filter_map(|one| address(one.name(), one.address())).collect()
 }
 
 pub fn address(name: Option<&str>, address: Option<&str>) -> Option<String> {
-    let whole = match (name, address) {
-        (Some(name), Some(address)) if name != address => format!("{name} <{address}>"),
-        _ => address.or(name)?.into(),
-    };
-    Some(clean(&whole, MAX_VALUE_CHARACTERS))
+    match (name, address) {
+        (Some(name), Some(address)) if name != address => Some(format!("{name} <{address}>")),
+        _ => address.or(name).map(String::from),
+    }
+}
+
+/// Records a mail's headers, within the limits on their number and length.
+pub fn record(case: &mut Case, mut summary: MailHeaders) {
+    case.words.add_text(&summary.subject);
+    case.links_in(&summary.subject);
+    let MailHeaders { from, reply_to, recipients, subject, message_id, authentication, date: _ } = &mut summary;
+    let mut values: Vec<_> = message_id.iter_mut().chain([subject]).collect();
+    for list in [from, reply_to, recipients, authentication] {
+        if list.len() > MAX_VALUES {
+            case.over_limit(format!("only the first {MAX_VALUES} addresses or results in its headers were judged"));
+        }
+        list.truncate(MAX_VALUES);
+        values.extend(list);
+    }
+    for value in values {
+        if value.trim().chars().nth(MAX_VALUE_CHARACTERS).is_some() {
+            case.over_limit(format!("only the first {MAX_VALUE_CHARACTERS} characters of a header were judged"));
+        }
+        *value = clean(value, MAX_VALUE_CHARACTERS);
+    }
+    case.details.mail = Some(summary);
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::headers::{Headers, address};
+use super::headers::{self, Headers, address};
 use super::text_body;
 use crate::binary::Reader;
-use crate::case::{Case, clean};
+use crate::case::Case;
 use crate::documents::page;
 use crate::text;
 
@@ -64,9 +64,8 @@ impl Mail<'_> {
         let code_page = self.code_page.or_else(|| CODE_PAGES.iter().find_map(|id| self.own.code_page(*id)));
         let own = |ids: &[u16]| self.own.text(ids, code_page);
         let mut summary = Headers::split(own(&[TRANSPORT_HEADERS]).unwrap_or_default().as_bytes()).0.summary();
-        summary.subject = own(&[SUBJECT]).map_or(summary.subject, |subject| clean(&subject, 1000));
-        summary.message_id =
-            summary.message_id.or(own(&[MESSAGE_ID]).map(|id| clean(id.trim_matches(['<', '>']), 1000)));
+        summary.subject = own(&[SUBJECT]).unwrap_or(summary.subject);
+        summary.message_id = summary.message_id.or(own(&[MESSAGE_ID]).map(|id| id.trim_matches(['<', '>']).into()));
         if summary.from.is_empty() {
             summary.from.extend(address(own(&[SENDER_NAME]).as_deref(), own(&SENDER_ADDRESSES).as_deref()));
         }
@@ -74,10 +73,11 @@ impl Mail<'_> {
             let spelt = |one: &Properties| {
                 address(one.text(&[DISPLAY_NAME], code_page).as_deref(), one.text(&ADDRESSES, code_page).as_deref())
             };
-            summary.recipients = self.recipients.iter().filter_map(spelt).take(500).collect();
+            summary.recipients = self.recipients.iter().filter_map(spelt).collect();
         }
-        case.words.add_text(&summary.subject);
-        case.details.mail = Some(summary).filter(|summary| *summary != Default::default());
+        if summary != Default::default() {
+            headers::record(case, summary);
+        }
 
         own(&[BODY]).map(|body| text_body(case, &body)).transpose()?;
         self.own

@@ -23,6 +23,8 @@ use crate::text;
 
 /// The limit on nested multiparts. An attached mail is a separate item, so its count starts again.
 const MAX_NESTING: usize = 64;
+/// A notice for clients that know no MIME is no longer than this. It is searched for links, but is not made an item.
+const MAX_NOTICE_BYTES: usize = 256;
 /// The object identifiers of S/MIME's enveloped data, and of its authenticated kind.
 const ENVELOPED: [&[u8]; 2] =
     [b"\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03", b"\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x01\x17"];
@@ -42,9 +44,7 @@ fn as_sent(bytes: &[u8]) -> Cow<'_, [u8]> {
 pub fn open(case: &mut Case) -> Result<()> {
     let bytes = as_sent(case.subject.bytes);
     let (headers, body) = Headers::split(&bytes);
-    let summary = headers.summary();
-    case.words.add_text(&summary.subject);
-    case.details.mail = Some(summary);
+    headers::record(case, headers.summary());
     part(case, &headers, body, 0)
 }
 
@@ -69,24 +69,27 @@ pub fn open_mailbox(case: &mut Case) -> Result<()> {
 fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Result<()> {
     let (media_type, name) = (headers.media_type(), headers.file_name());
     let is_shown = name.is_none() && !headers.is_attachment();
+    case.links_in(&text::decode(headers.skipped_lines(), None));
     // An attachment is saved whole, whatever in it looks like a boundary.
     if media_type.starts_with("multipart/") || headers.is_untyped() && is_shown {
-        let parts = split(body, headers.parameter("boundary"));
+        let Split { parts, outside, is_guessed } = split(body, headers.parameter("boundary"));
         if !parts.is_empty() && nesting >= MAX_NESTING {
             case.gap(GapCode::LimitExceeded, format!("its parts are nested more than {MAX_NESTING} deep"));
             return Ok(());
         }
-        if let Some(first) = parts.first().filter(|_| headers.is_untyped()) {
-            // To a client that guesses no boundary, what comes before it is the text.
-            let before = body[..first.as_ptr().addr() - body.as_ptr().addr()].trim_ascii_end();
-            let preamble = before.rsplitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
-            text_body(case, &text::decode(&transfer::decode(preamble, &headers.transfer_encoding()), None))?;
-        }
-        if let Some(last) = parts.last() {
-            // Mailing lists put their footers behind the last boundary, and some clients show them.
-            let behind = &body[last.as_ptr_range().end.addr() - body.as_ptr().addr()..];
-            let epilogue = behind.trim_ascii_start().splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
-            text_body(case, &text::decode(epilogue, None))?;
+        if !parts.is_empty() {
+            for (place, stretch) in outside.into_iter().enumerate() {
+                if place == 0 && !is_guessed && stretch.len() <= MAX_NOTICE_BYTES {
+                    case.links_in(&text::decode(stretch, None));
+                } else if place == 0 {
+                    // To a client that guesses no boundary, what comes before it is the text.
+                    text_body(case, &text::decode(&transfer::decode(stretch, &headers.transfer_encoding()), None))?;
+                } else {
+                    // Mailing lists put their footers behind the last boundary, and some clients show them.
+                    text_body(case, &text::decode(stretch, None))?;
+                }
+                check_for_lost_part(case, headers, stretch);
+            }
             return parts.into_iter().try_for_each(|bytes| match Headers::split(bytes) {
                 (headers, mail) if media_type == "multipart/digest" && headers.is_untyped() => {
                     case.member("attached.eml", mail)
@@ -102,9 +105,21 @@ fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Resu
         "text/html" if is_shown => page::mail_body(case, &as_text()),
         "text/plain" if is_shown && !as_text().contains('\0') => text_body(case, &as_text()),
         multipart if multipart.starts_with("multipart/") && is_shown && content.len() == body.len() => {
+            check_for_lost_part(case, headers, body);
             text_body(case, &as_text())
         }
         _ => attachment(case, &name.unwrap_or_else(|| default_name(&media_type)), &content),
+    }
+}
+
+/// Leaves a gap if text outside a multipart's boundaries has a part's headers. A client that splits the mail in another
+/// way would decode that part.
+fn check_for_lost_part(case: &mut Case, headers: &Headers, text: &[u8]) {
+    let starts =
+        |line: &[u8], name: &[u8]| line.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
+    let is_header = |line: &[u8]| starts(line, b"content-type:") || starts(line, b"content-transfer-encoding:");
+    if !headers.is_untyped() && text.split(|byte| *byte == b'\n').any(is_header) {
+        case.damaged("one of its parts lies outside its boundaries");
     }
 }
 
@@ -144,30 +159,40 @@ fn default_name(media_type: &str) -> String {
     }
 }
 
+#[derive(Default)]
+struct Split<'a> {
+    parts: Vec<&'a [u8]>,
+    /// What is in no part: the preamble first, and then whatever follows each closing boundary.
+    outside: Vec<&'a [u8]>,
+    is_guessed: bool,
+}
+
 /// Splits a multipart body. If the declared boundary is missing or never occurs, the first line that looks like a
 /// boundary is used.
-fn split<'a>(body: &'a [u8], boundary: Option<&str>) -> Vec<&'a [u8]> {
+fn split<'a>(body: &'a [u8], boundary: Option<&str>) -> Split<'a> {
     let named = boundary.map(|boundary| split_at(body, format!("--{}", boundary.trim_end()).as_bytes()));
-    named.filter(|parts| !parts.is_empty()).unwrap_or_else(|| {
+    named.filter(|split| !split.parts.is_empty()).unwrap_or_else(|| {
         let lines: Vec<_> = body.split(|byte| *byte == b'\n').take(20).map(<[u8]>::trim_ascii_end).collect();
         let is_start =
             |pair: &&[&[u8]]| pair[0].starts_with(b"--") && pair[1].to_ascii_lowercase().starts_with(b"content-");
-        lines.windows(2).find(is_start).map(|pair| split_at(body, pair[0])).unwrap_or_default()
+        let guessed = lines.windows(2).find(is_start).map(|pair| split_at(body, pair[0]));
+        Split { is_guessed: true, ..guessed.unwrap_or_default() }
     })
 }
 
-fn split_at<'a>(body: &'a [u8], mark: &[u8]) -> Vec<&'a [u8]> {
-    let (mut parts, mut start) = (Vec::new(), None);
+fn split_at<'a>(body: &'a [u8], mark: &[u8]) -> Split<'a> {
+    let (mut split, mut start, mut is_in_part) = (Split::default(), 0, false);
     for at in memmem::find_iter(body, mark).filter(|at| *at == 0 || body[at - 1] == b'\n') {
         let line_end = memchr::memchr(b'\n', &body[at..]).map_or(body.len(), |length| at + length + 1);
         let rest = body.get(at + mark.len()..line_end).unwrap_or(b"?").trim_ascii();
         // Any other text on the line means a longer boundary with the same prefix.
         if rest.is_empty() || rest == b"--" {
-            let before = start.and_then(|start| body.get(start..at));
-            parts.extend(before.map(|part| part.strip_suffix(b"\r\n").or(part.strip_suffix(b"\n")).unwrap_or(part)));
-            start = rest.is_empty().then_some(line_end);
+            let before = &body[start..at];
+            let before = before.strip_suffix(b"\r\n").or(before.strip_suffix(b"\n")).unwrap_or(before);
+            if is_in_part { &mut split.parts } else { &mut split.outside }.push(before);
+            (start, is_in_part) = (line_end, rest.is_empty());
         }
     }
-    parts.extend(start.map(|start| &body[start..]));
-    parts
+    if is_in_part { &mut split.parts } else { &mut split.outside }.push(&body[start..]);
+    split
 }

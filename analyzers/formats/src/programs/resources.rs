@@ -39,6 +39,8 @@ const TYPES: [&str; 25] = [
     "html",
     "manifest",
 ];
+/// All of these are searched, though fewer are listed.
+const MAX_RESOURCES: usize = 100_000;
 const ARCHIVES: [&[u8]; 5] = [b"PK\x03\x04", b"MSCF", b"7z\xbc\xaf", b"Rar!", b"\x1f\x8b\x08"];
 
 /// Lists the resources, and extracts those that are programs or archives.
@@ -49,7 +51,10 @@ pub fn read(case: &mut Case, image: &Image, address: u32) -> Result<Vec<Resource
             entries(tree, place & !HIGH_BIT)
                 .map(move |(name, place)| (format!("{path}/{}", label(tree, name, level)), place))
         });
-        places = below.take(MAX_ENTRIES).collect();
+        places = below.take(MAX_RESOURCES + 1).collect();
+        if places.len() > MAX_RESOURCES {
+            case.over_limit(format!("only {MAX_RESOURCES} of its resources were searched for programs and archives"));
+        }
     }
     let (mut resources, mut unread) = (Vec::new(), 2 * case.subject.bytes.len());
     for (path, place) in places {
@@ -57,7 +62,10 @@ pub fn read(case: &mut Case, image: &Image, address: u32) -> Result<Vec<Resource
         let (Ok(address), Ok(size)) = (fields.u32(), fields.u32()) else { continue };
         let (name, content) = (clean(&path[1..], MAX_NAME_CHARACTERS), image.at(address).take_up_to(size));
         // The total is limited because every entry may point to the same bytes.
-        let Some(left) = unread.checked_sub(content.len()) else { break };
+        let Some(left) = unread.checked_sub(content.len()) else {
+            case.damaged("its resources overlap");
+            break;
+        };
         unread = left;
         if content.starts_with(b"MZ") {
             case.excerpt(&name, content)?;
@@ -66,6 +74,7 @@ pub fn read(case: &mut Case, image: &Image, address: u32) -> Result<Vec<Resource
         }
         resources.push(Resource { name, size: size.into(), entropy: entropy(content) });
     }
+    resources.truncate(MAX_ENTRIES);
     Ok(resources)
 }
 

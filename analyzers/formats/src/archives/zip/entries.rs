@@ -96,7 +96,11 @@ impl<'a> Entries<'a> {
     pub fn listed(bytes: &'a [u8], start: usize, known: &HashSet<u64>) -> Self {
         let (all, seen, covered, records, lost, comment, end) = Default::default();
         let mut entries = Self { bytes, all, seen, covered, records, lost, comment, end };
-        for at in memmem::rfind_iter(bytes, END).take_while(|at| *at >= start).take(MAX_RECORDS) {
+        for at in memmem::rfind_iter(bytes, END).take_while(|at| *at >= start) {
+            entries.records += 1;
+            if entries.records >= MAX_RECORDS {
+                break;
+            }
             if entries.covered_until(at).is_none() {
                 // The signature may be there by chance.
                 let _ = entries.add_directory(at, known);
@@ -230,6 +234,10 @@ impl<'a> Entries<'a> {
         if self.lost > 0 {
             case.damaged(format!("{} of its members are not where its directory says", self.lost));
         }
+        self.report_limit(case);
+    }
+
+    pub fn report_limit(&self, case: &mut Case) {
         if self.records >= MAX_RECORDS {
             case.gap(GapCode::LimitExceeded, format!("it has more than {MAX_RECORDS} entries"));
         }

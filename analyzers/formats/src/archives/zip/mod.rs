@@ -19,7 +19,7 @@ pub fn open(case: &mut Case, read: fn(&mut Case, &[Entry]) -> Result<()>) -> Res
     found.report_damage(case);
     case.has_searched = true;
     case.words.add_text(&crate::text::decode(found.comment, None));
-    let (end, entries) = (found.end, found.named());
+    let (end, comment, entries) = (found.end, found.comment, found.named());
     entries
         .iter()
         .filter(|entry| entry.is_hidden)
@@ -27,6 +27,10 @@ pub fn open(case: &mut Case, read: fn(&mut Case, &[Entry]) -> Result<()>) -> Res
 
     read(case, &entries)?;
     ensure!(end.is_some(), "its directory is missing, so it may be cut short");
+    // A comment lies behind the directory too.
+    if crate::filetype::identify(comment, "").kind == "data" {
+        case.trailing_data(comment)?;
+    }
     case.trailing_data(&bytes[end.unwrap_or(bytes.len())..])
 }
 
@@ -40,6 +44,14 @@ pub fn extract_all(case: &mut Case, entries: &[Entry]) -> Result<()> {
         _ => case.retype("zip", Role::Container),
     }
     entries.iter().try_for_each(|entry| entry.extract(case))
+}
+
+/// Extracts the wanted members of the ZIP archives that lie anywhere in a container of another kind. Members that the
+/// container has scattered are not reported, since no ZIP tool would find them either.
+pub fn open_enclosed(case: &mut Case, is_wanted: fn(&str) -> bool) -> Result<()> {
+    let found = Entries::listed(case.subject.bytes, 0, &case.member_sizes);
+    found.report_limit(case);
+    found.named().iter().filter(|entry| is_wanted(&entry.name)).try_for_each(|entry| entry.extract(case))
 }
 
 /// Extracts a ZIP archive that is appended to another file. Only members that a central directory lists count, because
