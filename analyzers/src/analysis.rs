@@ -32,6 +32,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
             Ok(run) => runs.push(run),
             Err(error) => notes.gap(GapCode::InternalError, format!("a run's evidence could not be read: {error:#}")),
         }
+        reputation::note_unchecked(&mut notes);
     }
     notes.allowed_items = allowed;
     let (mut items, tree) = (Vec::new(), Tree::of(&manifest));
@@ -52,6 +53,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let (indicators, omitted) = std::mem::take(&mut notes.indicators).finish();
     notes.omit("indicators", omitted);
     reputation::check(&items, &runs, &indicators, &mut notes);
+    items.iter_mut().for_each(|item| crate::structure::shorten_lists(&mut item.details, &mut notes));
     notes.item = 0;
     let mut indicators = notes.without_allowed(indicators);
 

@@ -1,11 +1,13 @@
 //! The static analysis that every file gets, whatever its type: YARA rules, strings, decoded strings and indicators.
 
-use vivarium_model::report::{Decoded, Encoding, Feature, FeatureKind, Observation, Source};
+use std::collections::BTreeSet;
+
+use vivarium_model::report::{Decoded, Encoding, Feature, FeatureKind, GapCode, Observation, Source};
 use vivarium_model::text::{from_bytes, from_utf16, shorten};
 
 use crate::notes::Notes;
 use crate::rules::Scope;
-use crate::{decoding, printable};
+use crate::{decoding, printable, reputation};
 
 const STRINGS_LISTED: usize = 100;
 /// Shorter strings are mostly fragments of machine code.
@@ -29,12 +31,13 @@ pub enum ContentOrigin {
 pub struct Content {
     pub strings: Vec<String>,
     pub decoded: Vec<Decoded>,
+    /// PowerShell's encoded commands, all of them and whole, whatever `decoded` lists.
+    commands: BTreeSet<String>,
 }
 
 impl Content {
     pub fn features(&self) -> impl Iterator<Item = Feature> {
-        let commands = self.decoded.iter().filter(|decoded| decoded.encoding == Encoding::Powershell);
-        commands.map(|command| Feature { kind: FeatureKind::EncodedPowershell, detail: command.text.clone() })
+        self.commands.iter().map(|command| Feature { kind: FeatureKind::EncodedPowershell, detail: command.clone() })
     }
 }
 
@@ -43,9 +46,10 @@ pub fn examine(bytes: &[u8], origin: ContentOrigin, source: Source, place: &Obse
     let strings = printable::runs(&bytes[..bytes.len().min(HEAD_BYTES)])
         .filter(|run| run.characters().count() >= MIN_STRING_CHARACTERS);
     let strings = strings.take(STRINGS_LISTED).map(|run| run.text(MAX_STRING_CHARACTERS));
-    let mut content = Content { strings: strings.collect(), decoded: Vec::new() };
+    let mut content = Content { strings: strings.collect(), ..Content::default() };
     if origin != ContentOrigin::Container {
         search(bytes, origin, source, place, &mut content, notes);
+        reputation::note_unchecked(notes);
     }
     notes.fit("strings", &mut content.strings, String::len);
     notes.fit("decoded", &mut content.decoded, |decoded| decoded.text.len());
@@ -76,7 +80,13 @@ fn search(
     let mut all_decoded = String::new();
     for bytes in [bytes, &wide] {
         scan(notes, bytes);
-        for decoding::Found { encoding, text } in decoding::find(bytes) {
+        let found = decoding::find(bytes);
+        if found.len() == decoding::MAX_FOUND {
+            let detail = format!("only the first {} encoded strings in {} were decoded", found.len(), place.summary);
+            notes.gap(GapCode::LimitExceeded, detail);
+        }
+        for decoding::Found { encoding, text } in found {
+            content.commands.extend((encoding == Encoding::Powershell).then(|| from_bytes(text.as_bytes())));
             let decoded = Decoded { encoding, text: from_bytes(shorten(&text, MAX_DECODED_CHARACTERS).as_bytes()) };
             let most = DECODED_LISTED * (1 + usize::from(encoding == Encoding::Powershell));
             if content.decoded.len() < most && !content.decoded.contains(&decoded) {

@@ -7,9 +7,8 @@ use crate::printable::is_printable;
 
 /// A shorter run of digits could decode to text by chance.
 const MIN_DIGITS: usize = 16;
-const MAX_FOUND: usize = 1000;
-/// Decoded text is searched again, up to this many layers in all.
-const MAX_LAYERS: usize = 3;
+/// The limit for all layers together. Their number needs none, because each is shorter than the one around it.
+pub const MAX_FOUND: usize = 1_000_000;
 /// This many digits are decoded first, to test whether a run is text.
 const SAMPLE_DIGITS: usize = 64;
 
@@ -23,12 +22,11 @@ fn is_digit(byte: u8) -> bool {
 }
 
 pub fn find(bytes: &[u8]) -> Vec<Found> {
-    let (mut found, mut searched): (Vec<_>, _) = (layer(bytes).collect(), 0);
-    for _ in 1..MAX_LAYERS {
-        let inner: Vec<_> =
-            found[searched..].iter().flat_map(|outer| layer(outer.text.as_bytes())).take(MAX_FOUND).collect();
-        searched = found.len();
+    let (mut found, mut searched): (Vec<_>, _) = (layer(bytes).take(MAX_FOUND).collect(), 0);
+    while let Some(outer) = found.get(searched) {
+        let inner: Vec<_> = layer(outer.text.as_bytes()).take(MAX_FOUND - found.len()).collect();
         found.extend(inner);
+        searched += 1;
     }
     found
 }
@@ -46,7 +44,7 @@ fn layer(bytes: &[u8]) -> impl Iterator<Item = Found> {
         at = end_of_run(bytes, start);
         Some((&bytes[..start], &bytes[start..at]))
     });
-    runs.filter_map(|(before, digits)| decode(before, digits)).take(MAX_FOUND)
+    runs.filter_map(|(before, digits)| decode(before, digits))
 }
 
 /// Returns the end of a run of digits. A run continues across lines of the lengths at which encoders wrap.
@@ -104,6 +102,14 @@ mod tests {
         let both = data_encoding::BASE64.encode(hex.as_bytes());
         assert_eq!(all(&format!("x='{both}'")), [(Encoding::Base64, hex), (Encoding::Hex, "http://a.test/x".into())]);
         assert_eq!(all("pwsh -eNc \"ZQBjAGgAbwAgAGgAaQA=\""), [(Encoding::Powershell, "echo hi".into())]);
+    }
+
+    #[test]
+    fn neither_many_layers_nor_many_strings_hide_one() {
+        let wrap = |text: String| data_encoding::BASE64.encode(text.as_bytes());
+        let filler: String = (0..2000).map(|number| wrap(format!("filler number {number}")) + " ").collect();
+        let deep = (0..10).fold("http://a.test/x".into(), |text, _| wrap(text));
+        assert_eq!(all(&(filler + &deep)).pop(), Some((Encoding::Base64, "http://a.test/x".into())));
     }
 
     #[test]

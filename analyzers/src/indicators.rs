@@ -12,8 +12,12 @@ use vivarium_model::text::shorten;
 use crate::strings::{self, Found};
 
 const MAX_PER_KIND: usize = 1000;
-/// This limit applies per source, so that a flood from one source cannot push out the indicators from another.
-const MAX_CANDIDATES: usize = 5000;
+/// These limits apply per source, so that a flood from one source cannot push out the indicators from another.
+const MAX_CANDIDATES: usize = 500_000;
+/// Each string from memory is compared with all others, to tell whether it is a damaged copy.
+const MAX_PROCESS_MEMORY_CANDIDATES: usize = 20_000;
+/// No list is asked about strings from guest memory, so this limit only shortens the report.
+const MAX_GUEST_MEMORY_CANDIDATES: usize = 5000;
 const MAX_VALUE_CHARACTERS: usize = 4096;
 /// A string in freed memory may be followed by this many bytes of older data.
 const MAX_STRAY_BYTES: usize = 8;
@@ -31,6 +35,8 @@ pub struct Indicators {
     examined: HashSet<(Source, String)>,
     counts: BTreeMap<Source, usize>,
     pub omitted: u64,
+    /// The limit that kept a string from the known-bad lists, until a gap has been left for it.
+    pub exceeded_limit: Option<usize>,
     pub own_addresses: Vec<IpAddr>,
     /// Windows tries `.com` after the name of each command, so a bare `name.com` in its memory is not an indicator.
     pub ignores_commands: bool,
@@ -107,8 +113,16 @@ impl Indicators {
         }
         let count = self.counts.entry(source).or_default();
         *count += 1;
-        self.omitted += u64::from(*count > MAX_CANDIDATES);
-        *count <= MAX_CANDIDATES && self.examined.insert(key)
+        let most = match source {
+            Source::ProcessMemory => MAX_PROCESS_MEMORY_CANDIDATES,
+            Source::GuestMemory => MAX_GUEST_MEMORY_CANDIDATES,
+            _ => MAX_CANDIDATES,
+        };
+        if *count > most {
+            self.omitted += 1;
+            self.exceeded_limit = self.exceeded_limit.or((source != Source::GuestMemory).then_some(most));
+        }
+        *count <= most && self.examined.insert(key)
     }
 
     /// Returns whether the string is part of one of the guest's strings, or a copy of one damaged in freed memory.
@@ -152,6 +166,7 @@ impl Indicators {
         })
     }
 
+    /// Returns all indicators, and how many strings were not looked at. [`add_samples`] cuts the list for the report.
     pub fn finish(mut self) -> (Vec<Indicator>, u64) {
         let from_memory = std::mem::take(&mut self.from_memory);
         let certain: Vec<_> = self.known.keys().filter(|(kind, _)| *kind <= IndicatorKind::Ip).cloned().collect();
@@ -181,8 +196,7 @@ impl Indicators {
                 self.known.entry(slashed).or_default().extend(sources);
             }
         }
-        let (kept, omitted) = listed(self.known);
-        (kept, self.omitted + omitted)
+        (sorted(self.known), self.omitted)
     }
 }
 
@@ -204,10 +218,15 @@ fn tails(name: &str) -> impl Iterator<Item = (usize, &str)> {
     tails.filter(|(_, tail)| tail.find('.') >= Some(MIN_TAIL_BYTES))
 }
 
-fn listed(known: Known) -> (Vec<Indicator>, u64) {
+fn sorted(known: Known) -> Vec<Indicator> {
     let entry = |((kind, value), sources)| Indicator { kind, value, sources: Vec::from_iter(sources) };
     let mut all: Vec<Indicator> = known.into_iter().map(entry).collect();
     all.sort_by_key(|indicator| (indicator.kind, indicator.sources.first().copied()));
+    all
+}
+
+fn listed(known: Known) -> (Vec<Indicator>, u64) {
+    let all = sorted(known);
     let kept: Vec<_> =
         all.chunk_by(|a, b| a.kind == b.kind).flat_map(|kind| kind.iter().take(MAX_PER_KIND)).cloned().collect();
     let omitted = (all.len() - kept.len()) as u64;
@@ -289,6 +308,20 @@ mod tests {
         indicators.ignore(b"www.vendor.example\nopenssh.example");
         indicators.scan(b"\0tdor.example\x001ssh.example\0wendor.example\0v3ndor.example\0", Source::GuestMemory);
         assert_eq!(values(indicators), ["v3ndor.example", "wendor.example"]);
+    }
+
+    #[test]
+    fn a_flood_is_remembered_only_where_the_lists_would_have_been_asked() {
+        let flood: String = (0..=MAX_PROCESS_MEMORY_CANDIDATES).map(|number| format!("host{number}.test ")).collect();
+        for (source, limit) in [
+            (Source::Sample, None),
+            (Source::ProcessMemory, Some(MAX_PROCESS_MEMORY_CANDIDATES)),
+            (Source::GuestMemory, None),
+        ] {
+            let mut indicators = Indicators::default();
+            indicators.scan(flood.as_bytes(), source);
+            assert_eq!(indicators.exceeded_limit, limit);
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use vivarium_model::evidence::item_path;
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::{Indicator, Item, Network, Observation, OtherHashes, Run, Source};
+use vivarium_model::report::{GapCode, Indicator, Item, Network, Observation, OtherHashes, Run, Source};
 
 use crate::notes::{Notes, Subject};
 use crate::strings::host_of;
@@ -44,6 +44,16 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
             let place = Observation { summary: "names".into(), file: item_path(&first.sha256), ..Default::default() };
             check_place(NAMED, value, place, notes);
         }
+    }
+}
+
+/// Leaves a gap on the current item if it had more addresses than are collected, since no list is asked about the rest.
+pub fn note_unchecked(notes: &mut Notes) {
+    if let Some(most) = notes.indicators.exceeded_limit.take() {
+        notes.gap(
+            GapCode::LimitExceeded,
+            format!("only the first {most} addresses were compared with the known-bad lists"),
+        );
     }
 }
 

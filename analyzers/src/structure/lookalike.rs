@@ -1,5 +1,6 @@
 //! Detects lookalike domains, which imitate a known brand or the domain of a mail's recipient.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -10,7 +11,6 @@ use crate::rules::built_in::BRANDS;
 /// A shorter name is one typo away from too many ordinary words.
 const MIN_MISSPELT_LETTERS: usize = 6;
 const MIN_NAME_LETTERS: usize = 4;
-const MAX_RECIPIENTS: usize = 20;
 
 #[derive(Clone)]
 struct Name {
@@ -55,7 +55,8 @@ pub struct Names(Vec<Name>);
 
 impl Names {
     pub fn with(recipients: impl Iterator<Item = String>) -> Self {
-        let labels = recipients.take(MAX_RECIPIENTS).map(|host| label(&host).to_owned());
+        let mut seen = HashSet::new();
+        let labels = recipients.map(|host| label(&host).to_owned()).filter(|label| seen.insert(label.clone()));
         Self(labels.filter(|label| label.len() >= MIN_NAME_LETTERS).filter_map(|label| Name::of(vec![label])).collect())
     }
 

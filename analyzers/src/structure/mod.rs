@@ -1,6 +1,7 @@
 //! Maps an item to the fields that structure rules match on: its position among the other items, its features, its
 //! links and its mail headers. `docs/rules.md` lists the same fields.
 
+mod listing;
 mod lookalike;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use vivarium_model::policy::CUSTOMARY_PASSWORDS;
 use vivarium_model::report::{Details, Feature, Link, MailHeaders, Observation};
 use vivarium_model::text::{name_of, shorten};
 
+pub use self::listing::shorten_lists;
 use self::lookalike::{Names, registered};
 use crate::notes::Notes;
 use crate::strings;

@@ -20,8 +20,10 @@ use super::password_candidates::PasswordCandidates;
 use super::unpack_budget::{HEAD_BYTES, UnpackBudget};
 
 const MAX_NAME_CHARACTERS: usize = 1000;
-/// The limit on the parsers' details for all items together. Beyond it, each item's details are abridged.
-const MAX_DETAIL_BYTES: usize = 16 << 20;
+/// Beyond this many bytes of the parsers' details for all items together, programs' headers are no longer listed.
+const MAX_LISTING_BYTES: usize = 16 << 20;
+/// Beyond this, each item's details are abridged, which leaves a gap if rules would have seen more.
+const MAX_DETAIL_BYTES: usize = 64 << 20;
 /// Beyond this, an item counts as unexamined.
 const MAX_ABRIDGED_BYTES: usize = 96 << 20;
 const FEW: usize = 3;
@@ -192,8 +194,13 @@ impl Unpacking<'_> {
     }
 
     fn record(&mut self, id: u32, Examined { mut examination, words }: Examined) {
-        if self.detail_bytes > MAX_DETAIL_BYTES {
-            abridge(&mut examination.details);
+        examination.details.program.take_if(|_| self.detail_bytes > MAX_LISTING_BYTES);
+        if self.detail_bytes > MAX_DETAIL_BYTES && abridge(&mut examination.details) {
+            let most = MAX_DETAIL_BYTES >> 20;
+            let detail = format!(
+                "what is known of all items is over {most} MiB, so not all of its links and features were judged"
+            );
+            examination.gaps.push((GapCode::LimitExceeded, detail));
         }
         let bytes = serde_json::to_vec(&examination).map_or(0, |json| json.len());
         if self.detail_bytes + bytes > MAX_ABRIDGED_BYTES {
@@ -221,11 +228,27 @@ fn shorten_start(name: &str) -> String {
     if name.is_empty() { "unnamed".into() } else { reversed.chars().rev().collect() }
 }
 
-fn abridge(details: &mut Details) {
+/// Returns whether anything was lost.
+fn abridge(details: &mut Details) -> bool {
+    let whole = details.clone();
     let mut kinds = HashSet::new();
     details.features.retain(|feature| kinds.insert(feature.kind));
     details.features.iter_mut().for_each(|feature| feature.detail = shorten(&feature.detail, 200));
     details.links.truncate(FEW);
     details.mail.iter_mut().for_each(|mail| mail.recipients.truncate(FEW));
-    details.program = None;
+    *details != whole
+}
+
+#[cfg(test)]
+mod tests {
+    use vivarium_model::report::Link;
+
+    use super::*;
+
+    #[test]
+    fn abridging_tells_whether_it_lost_a_link() {
+        let link = Link { url: "https://a.test/".into(), text: None, wrapper: None };
+        let loses = |count| abridge(&mut Details { links: vec![link.clone(); count], ..Details::default() });
+        assert_eq!([FEW, FEW + 1].map(loses), [false, true]);
+    }
 }
