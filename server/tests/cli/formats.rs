@@ -1,6 +1,7 @@
 //! Every sample that `samples/formats/build.py` makes gives what it says. A new case needs no code here.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
@@ -13,14 +14,24 @@ macro_rules! families {
     ($($family:ident),*) => {$(
         #[test]
         fn $family() {
-            check(stringify!($family));
+            check(stringify!($family), &HOME);
         }
     )*};
 }
 
 families!(mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs);
+families!(passive, unread);
 
-fn check(family: &str) {
+#[test]
+fn padded() {
+    let home = home_with("");
+    let list = home.path().join("feed.txt");
+    fs::write(&list, "listed.test\n").unwrap();
+    succeed(vivarium_in(home.path()).args(["rules", "block"]).arg(list));
+    check("padded", home.path());
+}
+
+fn check(family: &str, home: &Path) {
     let folder = tempfile::tempdir().unwrap();
     succeed(
         Command::new("/usr/bin/python3")
@@ -33,7 +44,7 @@ fn check(family: &str) {
     for (name, expected) in cases {
         let mut options = vec!["--static"];
         options.extend(texts(&expected["passwords"]).into_iter().flat_map(|password| ["--password", password]));
-        let report = analyze(name, fs::read(folder.path().join(name)).unwrap(), &options).report;
+        let report = analyze_in(home, name, fs::read(folder.path().join(name)).unwrap(), &options).report;
         all.extend(faults(&report, expected).into_iter().map(|fault| format!("{name}: {fault}")));
     }
     assert!(!cases.is_empty() && all.is_empty(), "{all:#?}");

@@ -12,14 +12,19 @@ import mails
 import office
 import outlook
 import packages
+import padded
 import pages
+import passive
 import pdfs
 import programs
 import shortcuts
+import unread
 import zips
 
 BEYOND_VIEWERS = {"excel4_macro", "external_template", "external_object", "dde", "control", "script", "action"}
-FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs]
+EXPECTATIONS = {"passwords", "holds", "named", "gaps", "urls", "features", "rules", "says", "never", "verdict"}
+FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs,
+            passive, padded, unread]
 
 
 class Samples:
@@ -30,7 +35,7 @@ class Samples:
     def add(self, name, data, kind, **expected):
         """`holds` is given as contents. An expectation that is left out is not checked."""
         assert name not in self.expected, name
-        assert set(expected) <= {"passwords", "holds", "named", "gaps", "urls", "features", "says", "verdict"}, name
+        assert set(expected) <= EXPECTATIONS, name
         if kind:
             expected["type"] = kind
         if "holds" in expected:

@@ -132,12 +132,12 @@ def protected(data):
     return bytes(encoded).hex().upper()
 
 
-def vba_project(source, module="Module1"):
+def vba_project(source, module="Module1", cache=bytes(40)):
     """A project of one module, whose source follows a stand-in for the compiled code."""
     def record(number, data=b""):
         return u16(number) + counted(data)
 
-    name, cache = module.encode(), bytes(40)
+    name = module.encode()
     library = b"*\\G{00020430-0000-0000-C000-000000000046}#2.0#0#C:\\Windows\\System32\\stdole2.tlb#OLE Automation"
     directory = b"".join([
         record(0x01, u32(1)), record(0x02, u32(0x409)), record(0x14, u32(0x409)), record(0x03, u16(1252)),

@@ -32,6 +32,15 @@ def pdf(catalog="", page="", content=TEXT, more=()):
     return body + b"xref\n0 %d\n" % size + table + trailer
 
 
+def long_pdf(count, content=TEXT, page="", box="0 0 612 792"):
+    """Only the last of its pages has the content and the entries."""
+    kids = " ".join(f"{number} 0 R" for number in [*range(6, 5 + count), 3])
+    blank = f"<< /Type /Page /Parent 5 0 R /MediaBox [{box}] >>"
+    tree = f"<< /Type /Pages /Kids [{kids}] /Count {count} >>"
+    data = pdf(page=page, content=content, more=[tree] + [blank] * (count - 1))
+    return data.replace(b"/Pages 2 0 R", b"/Pages 5 0 R").replace(b"/Parent 2 0 R", b"/Parent 5 0 R")
+
+
 def qpdf(data, *options):
     return tool(["qpdf", *options, "in.pdf", "out.pdf"], {"in.pdf": data})
 

@@ -64,5 +64,8 @@ def build(out):
                        " " * 300 + "-NoProfile -EncodedCommand " + b64(wide(f"Write-Output '{url}'")), with_info=False)
     out.active("powershell.lnk", encoded, "lnk", ["command", "encoded_powershell"], urls=[url],
                says=["powershell.exe", "Write-Output"])
-    out.add("picture.one", onenote([picture()]), "onenote", holds=[picture()], gaps=[], verdict="clean")
-    out.with_script("script.one", onenote([picture(), SCRIPT]), "onenote", ["embedded_file"], holds=[SCRIPT])
+    out.add("picture.one", onenote([picture()]), "onenote", holds=[picture()], gaps=["unsupported"])
+    out.add("link.one", onenote([]) + b"\0" + wide("See http://paypa1.test/a\0"), "onenote",
+            rules=["link-imitates-name"])
+    out.add("script.one", onenote([picture(), SCRIPT]), "onenote", features=["embedded_file"], holds=[SCRIPT],
+            gaps=["not_run", "unsupported"])
