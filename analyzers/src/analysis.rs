@@ -45,6 +45,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
         if !own.is_empty() {
             evasion::check_probes(&mut notes);
         }
+        reputation::note_unchecked(&mut notes);
     }
     for stored in &manifest.items {
         notes.item = stored.id;
@@ -56,6 +57,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let (indicators, omitted) = std::mem::take(&mut notes.indicators).finish();
     notes.omit("indicators", omitted);
     reputation::check(&items, &runs, &indicators, &mut notes);
+    items.iter_mut().for_each(|item| crate::structure::shorten_lists(&mut item.details, &mut notes));
     notes.item = 0;
     let mut indicators = notes.without_allowed(indicators);
 

@@ -1,4 +1,4 @@
-//! Makes the changes of a changed world that only the guest can make: its date, time zone and CPUs.
+//! Makes the changes of a changed world that only the guest can make: its date, time zone, CPUs and `sleep`.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -22,6 +22,8 @@ pub fn change(world: &[WorldChange], sensors: &mut Sensors) -> Result<()> {
             WorldChange::Date(_) => clock::set_wall_clock(SystemTime::UNIX_EPOCH.elapsed()? + world::lead(world))?,
             WorldChange::TimeZone(zone) => set_time_zone(zone)?,
             WorldChange::Cpus(count) => claim_cpus((*count).clamp(1, MAX_CPUS), sensors)?,
+            // A shell's loop spends most of each turn on starting `sleep`, and BusyBox's starts far sooner.
+            WorldChange::Patience(_) => bind("/usr/bin/busybox", "/usr/bin/sleep")?,
             _ => {}
         }
     }
@@ -59,6 +61,10 @@ fn claim_cpus(count: u8, sensors: &mut Sensors) -> Result<()> {
 fn cover(path: &str, text: &str) -> Result<()> {
     let copy = "/dev/.cover";
     fs::write(copy, text)?;
-    mount(Some(copy), path, None::<&str>, MsFlags::MS_BIND, None::<&str>)?;
+    bind(copy, path)?;
     Ok(fs::remove_file(copy)?)
+}
+
+fn bind(file: &str, over: &str) -> Result<()> {
+    Ok(mount(Some(file), over, None::<&str>, MsFlags::MS_BIND, None::<&str>)?)
 }

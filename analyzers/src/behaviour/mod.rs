@@ -47,6 +47,7 @@ const FOREIGN_RUNTIME: &str = "-linux-gnu";
 const NOT_FOUND: [&str; 4] =
     ["ENOENT", "STATUS_OBJECT_NAME_NOT_FOUND", "STATUS_OBJECT_PATH_NOT_FOUND", "STATUS_NO_SUCH_FILE"];
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/tty", "/dev/pts/", "/pipe:", "/proc/"];
+const INTERPRETERS: [&str; 8] = ["python", "perl", "php", "node", "java", "jspawnhelper", "ruby", "busybox"];
 const MAX_PIDS_PER_FILE: usize = 16;
 
 /// Where a file came from.
@@ -175,6 +176,14 @@ impl Behaviour {
         }
     }
 
+    /// The guest's own tools try optional helpers, and do their work without them. An interpreter speaks for the sample.
+    fn runs_own_code(&self, pid: u32) -> bool {
+        let is_tool = |image: &str| {
+            image.starts_with("/usr/") && !INTERPRETERS.iter().any(|name| last_part(image).starts_with(name))
+        };
+        self.process(pid).is_some_and(|process| !is_tool(&process.image))
+    }
+
     fn origin(&self, path: &str) -> Origin {
         let path = path_key(path);
         match self.writers.get(&path) {
@@ -266,7 +275,7 @@ impl Behaviour {
 
     fn file(&mut self, event: &Event, file: &FileActivity) {
         match (file.action, &file.source, &event.error) {
-            (FileAction::Execute, _, Some(error)) if error == "ENOENT" => {
+            (FileAction::Execute, _, Some(error)) if error == "ENOENT" && self.runs_own_code(event.pid) => {
                 drop(self.missing_programs.insert(event.pid, last_part(&file.path).into()))
             }
             (FileAction::Create, _, None) => drop(self.created.insert(path_key(&file.path))),

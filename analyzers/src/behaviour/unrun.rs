@@ -32,6 +32,11 @@ fn commands(script: &[u8], depth: usize, shell: &mut Shell) -> Vec<(usize, Vec<S
     all
 }
 
+/// An `echo` that only shows variables is a way to ask for their values.
+fn shows_variables(words: &[String]) -> bool {
+    words[0] == "echo" && words[1..].iter().all(|word| word.starts_with('$') && !word.contains(['(', ' ']))
+}
+
 /// `missing` names the commands that a shell did not find.
 pub fn check<'a>(
     script: &[u8],
@@ -53,7 +58,7 @@ pub fn check<'a>(
     let mut seen = HashSet::new();
     for (offset, words) in commands(&text[..text.len().min(MAX_CODE_BYTES)], 0, &mut Shell::new()) {
         let (name, line) = (last_part(&words[0]), words.join(" "));
-        if ran.contains(name) || INERT.contains(&name) || !seen.insert(line.clone()) {
+        if ran.contains(name) || (INERT.contains(&name) && !shows_variables(&words)) || !seen.insert(line.clone()) {
             continue;
         }
         let (most, how) = if missed.contains(name) {

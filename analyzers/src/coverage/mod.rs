@@ -78,8 +78,8 @@ impl<'a> Coverages<'a> {
 
     fn basis(&self, item: &StoredItem, file_type: &FileType, notes: &mut Notes) -> Result<Coverage, (GapCode, String)> {
         let is_read = matches!(file_type.treatment, Treatment::Examine | Treatment::Unpack | Treatment::Capture);
-        let is_inert =
-            is_read && (filetype::is_passive(file_type) || (item.is_excerpt && filetype::is_text(file_type)));
+        // An excerpt is a view of its parent, whose own coverage answers for what it could do.
+        let is_inert = is_read && (filetype::is_passive(file_type) || (item.is_excerpt && file_type.kind != "data"));
         let ran = |id: &u32| self.reviewed.contains_key(id);
         let own = [item.id, self.first_copies[item.id as usize]].into_iter().find(ran);
         // A copy of a package stands for its members just as well.
