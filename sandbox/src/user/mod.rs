@@ -132,6 +132,8 @@ impl User {
         let path = match &event.activity {
             Activity::File(file) if event.error.is_none() => &file.path,
             Activity::Socket(socket) => socket.path.as_deref().unwrap_or_default(),
+            // A hook on Windows waits for input, and needs no window.
+            Activity::Call(call) if call.api == "NtUserSetWindowsHookEx" => return self.notice_display(),
             _ => return,
         };
         if path.contains("/.X11-unix/") || path.contains("/libX11.so") {
@@ -299,7 +301,7 @@ impl User {
         // Clicks and keys come before the movement, just after a screenshot has shown no window.
         match self.strokes % 4 {
             _ if self.window.is_some() => {}
-            1 if is_watched => input.double_click(),
+            1 | 2 if is_watched => input.double_click(),
             2 => input.click(),
             3 => input.scroll(),
             0 => input.type_text(word),

@@ -39,7 +39,8 @@ def trailers(out):
     jpeg = tool(["pdftoppm", "-jpeg", "-r", "10", "in.pdf"], {"in.pdf": pdf()})
     for kind, data in {"png": picture(), "jpg": jpeg, "gif": GIF, "bmp": BMP, "pdf": pdf(),
                        "zip": zip_of({"note.txt": NOTE})}.items():
-        out.add(f"payload.{kind}", data + PAYLOAD, kind, holds=[PAYLOAD], named=["trailing data"])
+        out.add(f"payload.{kind}", data + PAYLOAD, kind, holds=[PAYLOAD], named=["trailing data"],
+                gaps=["unknown_format"])
         out.ordinary(f"padded.{kind}", pad(data, 4096), kind, never=["trailing data"])
     field = u16(0, 0xA01) + u32(14) + b"Image_UTC_Data1704067200000"
     directory = b"SEFH" + u32(106, 1) + u16(0, 0xA01) + u32(len(field), len(field))

@@ -50,6 +50,8 @@ def build(out):
                   says=["waited 20 minutes", "answer 1", "tells 0", '"decoded":"echo hi"', '"action":"thread"',
                         '"action":"read","data":"hello"', rf"C:\Users\{out.user}\Downloads\second.txt",
                         "NtWriteVirtualMemory"])
+    out.add("presence.exe", compiled(out.source("presence.c")),
+            run={"stdout": "saw a click\r\nsaw a double click\r\nsaw an answer\r\n"})
     library = out.source("library.c")
     out.clean("plain.dll", compiled(library, "-shared"),
               run={"mutexes": ["library-loaded", "first-called", "second-called"]})
