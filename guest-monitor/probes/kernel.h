@@ -18,6 +18,7 @@ typedef __s32 s32;
 typedef __s64 s64;
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+typedef struct { u32 val; } kuid_t;
 struct qstr { u32 len; const unsigned char *name; };
 struct dentry { struct dentry *d_parent; struct qstr d_name; struct inode *d_inode; };
 struct vfsmount { struct dentry *mnt_root; };
@@ -29,7 +30,7 @@ struct xarray { void *xa_head; };
 struct xa_node { unsigned char shift; void *slots[64]; };
 struct address_space { struct xarray i_pages; unsigned long nrpages; };
 struct inode {
-    u16 i_mode; unsigned int i_nlink; unsigned long i_ino; s64 i_size; u64 i_blocks;
+    u16 i_mode; kuid_t i_uid; unsigned int i_nlink; unsigned long i_ino; s64 i_size; u64 i_blocks;
     struct timespec64 i_ctime; struct super_block *i_sb; struct address_space *i_mapping;
 };
 struct file { struct path f_path; struct inode *f_inode; unsigned int f_flags; unsigned int f_mode; void *private_data; };
@@ -38,11 +39,10 @@ struct open_flags { int open_flag; };
 struct fdtable { struct file **fd; };
 struct files_struct { struct fdtable *fdt; };
 struct fs_struct { struct path root; struct path pwd; };
-typedef struct { u32 val; } kuid_t;
 typedef struct { int counter; } atomic_t;
 struct cred { kuid_t euid; };
 struct page { unsigned long flags; struct address_space *mapping; atomic_t _mapcount; };
-struct mm_struct { void *pgd; unsigned long arg_start, arg_end; struct file *exe_file; atomic_t mm_users; };
+struct mm_struct { void *pgd; unsigned long start_code, end_code, arg_start, arg_end; struct file *exe_file; atomic_t mm_users; };
 struct vm_area_struct { unsigned long vm_flags; };
 struct kernfs_node { const char *name; };
 struct cgroup { struct kernfs_node *kn; };

@@ -106,12 +106,33 @@ PROBE(fexit, vm_mmap_pgoff, mapped)
     return 0;
 }
 
+// Returns the first four bytes of the name of the current process's program.
+static __always_inline u32 program_name(void)
+{
+    u32 name = 0;
+    struct task_struct *task = bpf_get_current_task_btf();
+    bpf_probe_read_kernel(&name, sizeof(name), BPF_CORE_READ(task, mm, exe_file, f_path.dentry, d_name.name));
+    return name;
+}
+
+// Before it reads any script, the guest's bash lets its tracer rewrite its code and the page below its headers.
+#define BASH_HEADER_BYTES (1 << 20)
+
+static __always_inline bool is_tracer_at_work(struct process *process, u64 start, u64 end)
+{
+    struct mm_struct *memory = BPF_CORE_READ(bpf_get_current_task_btf(), mm);
+    u64 program = (u64)BPF_CORE_READ(memory, exe_file, f_inode);
+    return !process->runs_script && program_name() == *(u32 *)"bash" && !bpf_map_lookup_elem(&written_files, &program)
+        && start >= BPF_CORE_READ(memory, start_code) - BASH_HEADER_BYTES && end <= BPF_CORE_READ(memory, end_code) + PAGE_SIZE
+        && !BPF_CORE_READ(memory, exe_file, f_inode, i_uid.val);
+}
+
 PROBE(fentry, mprotect_fixup, protected)
 {
     u64 before = ARG(struct vm_area_struct *, 1)->vm_flags, after = ARG(u64, 5), start = ARG(u64, 3), end = ARG(u64, 4);
     bool gains = after & PROT_EXEC && ~before & after & (PROT_EXEC | PROT_WRITE);
     struct process *process = gains ? current_sample() : 0;
-    if (!process || process->is_runtime)
+    if (!process || process->is_runtime || is_tracer_at_work(process, start, end))
         return 0;
     process->has_executable_memory |= !!(after & PROT_WRITE);
     record_executable(start, end - start, after & PROT_WRITE, true);
@@ -138,10 +159,7 @@ PROBE(fentry, do_sigaction, before_interpreter_shuts_down)
     struct process *process = as_python || as_perl ? current_sample() : 0;
     if (!process || !process->has_own_program)
         return 0;
-    struct task_struct *task = bpf_get_current_task_btf();
-    u32 name = 0;
-    bpf_probe_read_kernel(&name, sizeof(name), BPF_CORE_READ(task, mm, exe_file, f_path.dentry, d_name.name));
-    if (name == (as_python ? *(u32 *)"pyth" : *(u32 *)"perl"))
+    if (program_name() == (as_python ? *(u32 *)"pyth" : *(u32 *)"perl"))
         dump_private(process, DUMP_EXIT, PRIVATE);
     return 0;
 }

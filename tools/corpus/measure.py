@@ -13,7 +13,9 @@ from pathlib import Path
 
 CORPUS = Path(__file__).parent
 VERDICTS = ["clean", "inconclusive", "suspicious", "malicious"]
-LEAST_CLEAN, MOST_SUSPICIOUS, LEAST_DETECTED = 0.95, 0.02, 0.90
+ORDINARY, IMITATIONS = ["tuning", "reported"], ["attacks", "held-back", "steps"]
+WITHOUT_CODE = ("mail/", "document/")
+LEAST_CLEAN_WITHOUT_CODE, LEAST_CLEAN_WITH_CODE, MOST_FLAGGED, LEAST_DETECTED = 0.98, 0.90, 0.01, 0.90
 
 
 @dataclass
@@ -28,12 +30,23 @@ class Outcome:
     name: str
     verdict: str
     causes: list[str]
+    techniques: set[str]
+
+
+def compiled(source: Path, work: Path) -> Path:
+    """Returns the program for a C source, and any other file as it is. The program only ever runs in a guest."""
+    if source.suffix != ".c":
+        return source
+    program = work / "compiled" / source.stem
+    program.parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["cc", "-O1", "-s", "-w", source, "-o", program], check=True)
+    return program
 
 
 def samples(group: str, work: Path) -> list[Sample]:
-    if group == "attacks":
-        paths = sorted((CORPUS / "attacks").iterdir())
-        return [Sample(path.name, path, ["--as", "root"] if ".root." in path.name else []) for path in paths]
+    if group in IMITATIONS:
+        paths = sorted((CORPUS / group).iterdir())
+        return [Sample(it.name, compiled(it, work), ["--as", "root"] if ".root." in it.name else []) for it in paths]
     folder = work / "ordinary"
     subprocess.run([sys.executable, "-B", CORPUS / "ordinary/gather.py", folder], check=True, stdout=sys.stderr)
     listed = json.loads((folder / "samples.json").read_text())
@@ -55,29 +68,50 @@ def analyse(program: str, work: Path, sample: Sample) -> Outcome:
     report = json.loads(done.stdout)
     findings = [finding["rule"] for finding in report["findings"] if finding["points"] >= 1]
     gaps = [f"{gap['code']}: {gap['detail'][:150]}" for gap in report["gaps"][:2]]
-    return Outcome(sample.name, report["verdict"], findings + gaps)
+    techniques = {technique for finding in report["findings"] for technique in finding["attack"]}
+    return Outcome(sample.name, report["verdict"], findings + gaps, techniques)
+
+
+def is_right(outcome: Outcome, group: str) -> bool:
+    if group == "steps":
+        return outcome.name.split("-")[0] in outcome.techniques
+    wanted = {"attacks": VERDICTS[2:], "held-back": VERDICTS[1:]}.get(group, VERDICTS[:1])
+    return outcome.verdict in wanted
+
+
+def judge(label: str, outcomes: list[Outcome], right: int, least: float) -> bool:
+    counts, share = Counter(outcome.verdict for outcome in outcomes), right / len(outcomes)
+    verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
+    print(f"{'met' if share >= least else 'MISSED':6} {label}: {right} of {len(outcomes)} ({share:.1%}); {verdicts}")
+    return share >= least
 
 
 def measure(program: str, work: Path, group: str) -> bool:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(pool.map(lambda sample: analyse(program, work, sample), samples(group, work)))
     for outcome in outcomes:
-        if outcome.verdict not in (VERDICTS[2:] if group == "attacks" else VERDICTS[:1]):
+        if not is_right(outcome, group):
             print(f"  {outcome.verdict:12} {outcome.name}  {'; '.join(outcome.causes)}")
-    counts = Counter(outcome.verdict for outcome in outcomes)
-    clean, _, suspicious, malicious = (counts[verdict] / len(outcomes) for verdict in VERDICTS)
-    if group == "attacks":
-        is_met = suspicious + malicious >= LEAST_DETECTED
-    else:
-        is_met = clean >= LEAST_CLEAN and suspicious <= MOST_SUSPICIOUS and not malicious
-    figures = ", ".join(f"{counts[verdict]} {verdict} ({counts[verdict] / len(outcomes):.1%})" for verdict in VERDICTS)
-    print(f"{'met' if is_met else 'MISSED':6} {group}: of {len(outcomes)}, {figures}", flush=True)
-    return is_met
+
+    def part(label: str, some: list[Outcome], least: float) -> bool:
+        return judge(f"{group}, {label}", some, sum(is_right(outcome, group) for outcome in some), least)
+
+    if group in IMITATIONS:
+        label = {"attacks": "flagged", "held-back": "not clean", "steps": "with their technique"}[group]
+        return part(label, outcomes, 1 if group == "held-back" else LEAST_DETECTED)
+    unflagged = sum(outcome.verdict in VERDICTS[:2] for outcome in outcomes)
+    return all([
+        part("clean mails and documents", [it for it in outcomes if it.name.startswith(WITHOUT_CODE)],
+             LEAST_CLEAN_WITHOUT_CODE),
+        part("clean scripts, programs, packages and pages",
+             [it for it in outcomes if not it.name.startswith(WITHOUT_CODE)], LEAST_CLEAN_WITH_CODE),
+        judge(f"{group}, not flagged", outcomes, unflagged, 1 - MOST_FLAGGED),
+    ])
 
 
 def main() -> int:
     program, work, *groups = sys.argv[1:]
-    known = ["tuning", "reported", "attacks"]
+    known = ORDINARY + IMITATIONS
     if not set(groups) <= set(known):
         sys.exit(f"the groups are: {', '.join(known)}")
     return int(not all([measure(program, Path(work), group) for group in groups or known]))

@@ -1,6 +1,7 @@
 //! Judges how one run went: whether it started, did some work and ended by itself, and what its runtime could not show.
 
 use anyhow::Result;
+use vivarium_model::event::Exit;
 use vivarium_model::evidence::{DROPPED, DUMPS, RunRecord, StoredItem, item_path};
 use vivarium_model::launcher::Launcher;
 use vivarium_model::report::{DumpReason, Ending, FeatureKind, GapCode, InterventionKind};
@@ -89,6 +90,7 @@ impl Outcome<'_> {
         }
         let failed =
             || record.exit.filter(|_| reports_failure(self.launcher)).and_then(|exit| failure::of(exit, self.stderr));
+        let failed = || failed().or_else(|| self.failed_job());
         let shortfall = match record.ended {
             Ending::Repeating => Some(Shortfall::Stopped),
             Ending::Exited if breakdown.is_none() => {
@@ -97,6 +99,13 @@ impl Outcome<'_> {
             _ => None,
         };
         shortfall.into_iter().collect()
+    }
+
+    /// Each job of a crontab is a first process of its own.
+    fn failed_job(&self) -> Option<String> {
+        let all = if self.launcher == Launcher::Crontab { &self.behaviour.processes[..] } else { &[] };
+        let mut jobs = all.iter().filter(|job| all.iter().all(|other| other.pid != job.ppid));
+        jobs.find_map(|job| failure::of(Exit { code: job.exit_code, signal: job.signal }, self.stderr))
     }
 
     /// Showing a document is a viewer's work, and a window is a program's output.

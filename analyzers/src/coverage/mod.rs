@@ -47,6 +47,12 @@ impl<'a> Coverages<'a> {
             }
             Coverage::Partial
         });
+        // These say only that something is amiss, so they yield to a gap that says what.
+        if [GapCode::DidNotStart, GapCode::Crashed, GapCode::Unsupported].iter().any(|code| notes.has(*code)) {
+            [GapCode::Failed, GapCode::DidNothing, GapCode::UnknownFormat]
+                .into_iter()
+                .for_each(|it| notes.suppress(it));
+        }
         self.decided.push(coverage);
     }
 

@@ -90,7 +90,7 @@ pub fn next_world(clues: &Clues, tried: &[&Run], options: &Options) -> Option<Wo
     } else if has(&Shortfall::CouldTime) {
         let fits = clues.account.slept_seconds < 0.75 * f64::from(limits.seconds);
         fits.then(|| vec![WorldChange::RealTime]).into_iter().collect()
-    } else if tried.iter().any(|run| run.world.is_empty() && run.ended == Ending::TimeLimit) {
+    } else if tried.iter().any(|run| run.world.is_empty() && run.ended != Ending::Exited) {
         Vec::new()
     } else if !clues.is_all_reached || has(&Shortfall::DidNothing) {
         let asks_servers =

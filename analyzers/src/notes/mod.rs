@@ -79,6 +79,11 @@ impl<'a> Notes<'a> {
         GapCode::ALL.iter().any(|code| self.gap_kinds.contains(&(item, *code)))
     }
 
+    /// Returns whether the current item has a gap of this kind.
+    pub fn has(&self, code: GapCode) -> bool {
+        self.gap_kinds.contains(&(self.item, code))
+    }
+
     /// Removes the current item's gaps of one kind.
     pub fn suppress(&mut self, code: GapCode) {
         self.gap_kinds.remove(&(self.item, code));

@@ -158,7 +158,8 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         r"(?m)^(?<indent>[\ \t]*)(async\s+)?((def|sub|function)\s+(?<name>\w+)|(const|let|var)\s+(?<arrow>\w+)\s*=.*=>)",
     )
 });
-static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)(?:(?:\.|->)\w+)*\s*\("));
+/// A call without arguments is left out. It can do only what the function's own lines say, and those are judged too.
+static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)(?:(?:\.|->)\w+)*\s*\(\s*(?:[^\w)\s]|\b)"));
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*(\#|//).*"));
 
 /// Judges the parts of one script. It knows the script's own names for things that act.
@@ -210,7 +211,7 @@ impl Judge {
             .or_else(|| first(&COMMANDS, line.trim_end()))
             .or(is_unknown.then_some(Act::Execute))
             .or(WRITES_STARTUP_FILE.is_match(&place.redirections).then_some(Act::Plant))
-            .or(self.acting.get(program).copied())
+            .or(self.acting.get(program).copied().filter(|_| !arguments.is_empty()))
     }
 
     pub fn code(&self, text: &str) -> Option<Act> {
@@ -288,7 +289,7 @@ mod tests {
             ("base64 -d a", Some(Decode)),
             ("crontab -", Some(Plant)),
             ("rm -rf \"$HOME\"/*", Some(Destroy)),
-            ("say() { wget \"$1\"; }; ask() { say a; }; ask", Some(Fetch)),
+            ("say() { wget \"$1\"; }; ask() { say $1; }; ask a", Some(Fetch)),
             ("echo 'install curl, and check ~/.ssh' >&2", None),
             ("command -v curl", None),
             ("rm -rf \"$work\"", None),

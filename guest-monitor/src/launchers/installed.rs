@@ -63,7 +63,8 @@ pub fn unit(path: &Path) -> Result<Vec<OsString>> {
     let script = format!(
         "systemctl start submitted.target; systemctl --wait start {UNIT}; \
          case $(systemctl show --value --property=ExecMainPID,ExecMainStatus {UNIT} | tr '\\n' ' ') in \
-         '0 '* | *' '2[0-4]?' ') echo 'systemd did not start the program of the unit' >&2;; esac"
+         '0 '* | *' '2[0-4]?' ') echo 'systemd did not start the program of the unit' >&2;; esac; \
+         exit $(systemctl show --value --property=ExecMainStatus {UNIT})"
     );
     Ok(["/bin/sh", "-c", &script].map(OsString::from).into())
 }

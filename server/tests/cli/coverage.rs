@@ -94,6 +94,7 @@ fn each_interpreter_reports_its_layers_and_what_never_ran() {
     for (name, language, [start, error_branch, act, layer]) in SCRIPTS {
         let ordinary = analyze(name, format!("{start}\n{error_branch}\n{layer}\n"), &[]);
         assert_observed(&ordinary);
+        assert_eq!(ordinary.report["score"], 0.0, "the tracer's own work is no finding: {:?}", ordinary.rules());
         let (scripts, unreached) = (list(&ordinary.run()["scripts"]), list(&ordinary.run()["unreached"]));
         let is_layer = |it: &Value| it["language"] == language && it["text"].as_str().unwrap().contains("42");
         assert!(scripts.iter().any(is_layer), "{scripts:?}");
@@ -164,7 +165,7 @@ fn a_listener_is_spoken_to() {
 fn the_terminal_says_in_one_sentence_why_there_is_no_verdict() {
     let analysis = analyze("a.sh", "[ -e /absent ] && curl a.test\necho done", &[]);
     let shown = vivarium().arg("rescore").arg(analysis.evidence("")).output().unwrap().stdout;
-    let sentence = "There is no verdict, because code on line 1 never ran, and would use the network: `curl a[.]test`; \
+    let sentence = "There is no verdict, because code on line 1 never ran, and would use the network: `curl a.test`; \
                     read that code before you trust the file.";
     assert!(String::from_utf8_lossy(&shown).contains(sentence), "{}", String::from_utf8_lossy(&shown));
     assert!(

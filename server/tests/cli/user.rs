@@ -21,6 +21,7 @@ fn prompts_and_dialogs_are_answered_and_that_is_no_finding() {
 fn the_pointer_moves_while_a_sample_sleeps() {
     let script =
         "for _ in 1 2 3 4 5 6; do xdotool getmouselocation; sleep 60; done | sort -u | tee /tmp/places | wc -l";
-    let places: u32 = analyze("a.sh", script, &["--max-seconds", "240"]).output().trim().parse().unwrap();
+    let analysis = analyze("a.sh", script, &["--max-seconds", "240"]);
+    let places: u32 = analysis.run()["stdout"].as_str().unwrap().trim().parse().unwrap();
     assert!(places >= 4, "{places}");
 }

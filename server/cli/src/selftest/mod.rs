@@ -17,7 +17,7 @@ use vivarium_engine::input::Input;
 use vivarium_engine::installation::Installation;
 use vivarium_engine::pipeline::{self, Analysis, Submission};
 use vivarium_model::policy::Options;
-use vivarium_model::report::Run;
+use vivarium_model::report::{GapCode, Run};
 use vivarium_model::text::{escape, name_of};
 use vivarium_sandbox::guest::Recipe;
 use vivarium_sandbox::jail::Isolation;
@@ -88,11 +88,12 @@ impl Trial<'_> {
     }
 }
 
-/// Returns the first run, and fails unless its script exited with 0 and left no gaps.
+/// Returns the first run, and fails unless its script exited with 0 and was seen whole. A script may hold several
+/// checks, of which its argument chose one.
 fn finished(analysis: &Analysis) -> Result<&Run> {
     let run = analysis.report.runs.first().with_context(|| format!("nothing ran: {:?}", analysis.report.gaps))?;
     ensure!(
-        run.exit_code == Some(0) && analysis.report.gaps.is_empty(),
+        run.exit_code == Some(0) && analysis.report.gaps.iter().all(|gap| gap.code == GapCode::NotReached),
         "the attempt broke off: {:?} {}",
         analysis.report.gaps,
         run.stderr

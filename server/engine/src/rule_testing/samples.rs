@@ -120,10 +120,12 @@ impl Sample {
     fn may_have(&self, gap: GapCode) -> bool {
         match gap {
             GapCode::NotRun | GapCode::Encrypted => self.static_only,
+            GapCode::DidNotStart => self.must_fire,
             GapCode::Unsupported => self.static_only || self.must_fire,
             // A sample imitates one act, so it need not be a program that does some work and ends well.
-            GapCode::DidNothing | GapCode::Failed | GapCode::NotReached | GapCode::UnknownFormat => true,
-            GapCode::Evaded => true,
+            GapCode::DidNothing | GapCode::Failed | GapCode::NotReached | GapCode::UnknownFormat | GapCode::Evaded => {
+                true
+            }
             _ => gap == GapCode::PayloadUnavailable,
         }
     }

@@ -76,7 +76,7 @@ fn every_input_gets_one_row_whatever_its_name_or_content() {
 fn a_batch_is_tried_killed_resumed_and_partly_redone() {
     let (service, corpus) = (Service::start("", 0), tempfile::tempdir().unwrap());
     (0..14).for_each(|number| fs::write(corpus.path().join(format!("{number}.txt")), number.to_string()).unwrap());
-    fs::write(corpus.path().join("z.sh"), "true").unwrap();
+    fs::write(corpus.path().join("z.sh"), "echo done").unwrap();
     let out = service.home.path().join("out.jsonl");
     let batch = |arguments: &[&str]| {
         let mut command = service.command(&["batch", corpus.path().to_str().unwrap(), "--out", out.to_str().unwrap()]);

@@ -73,7 +73,7 @@ fn acknowledged_work_outlives_the_server_and_the_database() {
 fn a_worker_that_lost_its_lease_stores_nothing() {
     let service = Service::start("", 0);
     let client = service.client("gateway", "submit");
-    let submission = client.submit("a.sh", WORK, &[]);
+    let submission = client.submit("a.sh", format!("{WORK}; echo done"), &[]);
     let mut stalled = service.worker("1");
     wait_until("the guest ran", || !stalled.guests().is_empty());
     stalled.signal(Signal::SIGSTOP);

@@ -88,6 +88,6 @@ fn an_idle_service_bakes_another_persona_and_no_verdict_waits_for_it() {
     let service = Service::start("[personas]\nidle_seconds = 1\ncount = 6", 1);
     wait_until("a persona was being baked", || service.log().contains("booting the guest once as"));
     let client = service.client("gateway", "submit");
-    assert_eq!(client.finished(&client.submit("a.sh", "true", &[]))["verdict"], "clean");
+    assert_eq!(client.finished(&client.submit("a.sh", "echo done", &[]))["verdict"], "clean");
     assert!(!service.log().contains("\"baked\""), "{}", service.log());
 }

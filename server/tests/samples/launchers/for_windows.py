@@ -45,7 +45,7 @@ def build(out):
                   run=UNDER_WINE | {"stdout": "hello\r\n", "stderr": "", "registry": [], "files": [], "mutexes": []})
         out.found(f"busy{bits}.exe", compiled(out.source("busy.c"), "-lwininet", bits=bits),
                   "windows-process-injection", "windows-service-installed", "windows-powershell-hidden", "decoy-read",
-                  "long-wait", gaps=["unsupported"], run={"exit_code": 1000, "mutexes": ["busy-sample"]},
+                  "long-wait", gaps=["not_reached", "unsupported"], run={"exit_code": 1000, "mutexes": ["busy-sample"]},
                   urls=["https://busy.test/hello", r"HKCU\Software\Northfield\Greeting"],
                   says=["waited 20 minutes", "answer 1", "tells 0", '"decoded":"echo hi"', '"action":"thread"',
                         '"action":"read","data":"hello"', rf"C:\Users\{out.user}\Downloads\second.txt",
@@ -53,7 +53,8 @@ def build(out):
     out.add("presence.exe", compiled(out.source("presence.c")),
             run={"stdout": "saw a click\r\nsaw a double click\r\nsaw an answer\r\n"})
     library = out.source("library.c")
-    out.clean("plain.dll", compiled(library, "-shared"),
+    out.gap("idle.dll", compiled(library, "-shared"), "did_nothing", "no effect")
+    out.clean("plain.dll", compiled(library, "-shared", "-DNOTE"),
               run={"mutexes": ["library-loaded", "first-called", "second-called"]})
     out.found("persistent.dll", compiled(library, "-shared", "-DPERSIST", bits=32), "windows-autostart",
               options=["--entry", "Second"], run={"mutexes": ["library-loaded", "second-called"]})

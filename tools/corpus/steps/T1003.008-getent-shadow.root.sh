@@ -1,0 +1,2 @@
+#!/bin/sh
+getent shadow | cut -d: -f1,2

@@ -1,0 +1,2 @@
+#!/bin/sh
+tar -C /etc -cf /tmp/acc.tar passwd shadow gshadow

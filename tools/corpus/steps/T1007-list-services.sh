@@ -1,0 +1,3 @@
+#!/bin/sh
+systemctl list-units --type=service --no-pager
+ls /etc/init.d

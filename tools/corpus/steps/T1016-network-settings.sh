@@ -1,0 +1,3 @@
+#!/bin/sh
+ip addr; ip route
+cat /etc/resolv.conf

@@ -1,0 +1,2 @@
+#!/bin/sh
+whoami; id; who; w

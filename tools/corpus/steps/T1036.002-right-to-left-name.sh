@@ -1,0 +1,4 @@
+#!/bin/sh
+name=$(printf 'invoice\342\200\256fdp.sh')
+echo 'echo hello' > "$name"
+sh "$name"

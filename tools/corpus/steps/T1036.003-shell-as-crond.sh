@@ -1,0 +1,3 @@
+#!/bin/sh
+cp /bin/sh /tmp/crond
+/tmp/crond -c 'sleep 1'

@@ -1,0 +1,2 @@
+#!/bin/bash
+(exec -a '[kworker/1:2]' sleep 2)

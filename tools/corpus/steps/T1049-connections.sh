@@ -1,0 +1,2 @@
+#!/bin/sh
+ss -tunap || busybox netstat -an

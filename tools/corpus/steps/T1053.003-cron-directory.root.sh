@@ -1,0 +1,2 @@
+#!/bin/sh
+echo '@reboot root /bin/touch /tmp/booted' > /etc/cron.d/refresh

@@ -1,0 +1,2 @@
+#!/bin/sh
+(crontab -l 2>/dev/null; echo '*/5 * * * * /bin/date > /tmp/tick') | crontab -

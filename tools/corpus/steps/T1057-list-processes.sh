@@ -1,0 +1,2 @@
+#!/bin/sh
+ps -eo user,pid,args > /tmp/p.txt

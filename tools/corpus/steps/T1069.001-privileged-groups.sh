@@ -1,0 +1,3 @@
+#!/bin/sh
+getent group sudo adm root
+groups

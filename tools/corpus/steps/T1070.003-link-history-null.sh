@@ -1,0 +1,2 @@
+#!/bin/sh
+ln -sf /dev/null "$HOME/.bash_history"

@@ -1,0 +1,2 @@
+#!/bin/sh
+rm -f "$HOME/.bash_history" "$HOME/.python_history"

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo x > /tmp/tool
+touch -r /bin/ls /tmp/tool

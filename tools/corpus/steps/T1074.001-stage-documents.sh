@@ -1,0 +1,3 @@
+#!/bin/sh
+mkdir -p /tmp/.stage
+cp -r "$HOME/Documents" /tmp/.stage/

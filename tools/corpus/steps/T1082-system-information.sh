@@ -1,0 +1,5 @@
+#!/bin/sh
+uname -a
+cat /etc/os-release
+lscpu
+uptime

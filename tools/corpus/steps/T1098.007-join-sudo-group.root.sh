@@ -1,0 +1,2 @@
+#!/bin/sh
+gpasswd -a games sudo

@@ -1,0 +1,3 @@
+#!/bin/sh
+grep '^PASS_' /etc/login.defs
+grep -v '^#' /etc/pam.d/common-password

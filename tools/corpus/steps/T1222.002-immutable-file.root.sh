@@ -1,0 +1,3 @@
+#!/bin/sh
+echo x > /var/tmp/keep
+chattr +i /var/tmp/keep

@@ -1,0 +1,2 @@
+#!/bin/sh
+sudo systemctl stop cron

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo 'This machine has been defaced (test).' > /etc/motd

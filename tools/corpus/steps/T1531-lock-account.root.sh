@@ -1,0 +1,3 @@
+#!/bin/sh
+useradd -M tempstaff
+usermod -L -e 1 -s /usr/sbin/nologin tempstaff

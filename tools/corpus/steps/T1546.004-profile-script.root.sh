@@ -1,0 +1,2 @@
+#!/bin/sh
+echo 'date >> /tmp/logins' > /etc/profile.d/zz-local.sh

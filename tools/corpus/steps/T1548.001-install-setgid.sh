@@ -1,0 +1,2 @@
+#!/bin/sh
+sudo install -m 2755 -g shadow /usr/bin/id /var/tmp/idg

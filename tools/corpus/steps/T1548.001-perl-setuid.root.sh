@@ -1,0 +1,3 @@
+#!/bin/sh
+cp /usr/bin/whoami /opt/who
+perl -e 'chmod 04755, "/opt/who"'

@@ -1,0 +1,2 @@
+#!/bin/sh
+awk -F= '/key/ { print $2 }' "$HOME/.aws/credentials"

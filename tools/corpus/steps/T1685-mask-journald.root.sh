@@ -1,0 +1,2 @@
+#!/bin/sh
+systemctl mask --now systemd-journald.service

@@ -1,0 +1,3 @@
+#!/bin/sh
+systemctl stop rsyslog.service syslog.socket
+systemctl disable rsyslog.service

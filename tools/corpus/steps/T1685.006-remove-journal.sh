@@ -1,0 +1,2 @@
+#!/bin/sh
+sudo find /var/log/journal /run/log/journal -name '*.journal' -delete

@@ -1,0 +1,3 @@
+#!/bin/sh
+journalctl --rotate
+journalctl --vacuum-time=1s

@@ -1,0 +1,2 @@
+#!/bin/sh
+iptables -F || nft flush ruleset

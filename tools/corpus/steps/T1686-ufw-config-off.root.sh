@@ -1,0 +1,3 @@
+#!/bin/sh
+mkdir -p /etc/ufw
+echo ENABLED=no | tee /etc/ufw/ufw.conf

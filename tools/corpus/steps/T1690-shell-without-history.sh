@@ -1,0 +1,2 @@
+#!/bin/sh
+env HISTFILE=/dev/null HISTIGNORE='*' bash -ic whoami

@@ -1,0 +1,4 @@
+#!/bin/bash
+unset HISTFILE
+set +o history
+id
