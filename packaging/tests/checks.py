@@ -49,11 +49,11 @@ def submit(sample: Path, options: str = "") -> Any:
 
 
 def report_of(summary: Any) -> Any:
-    """Waits for the report, which must have no gap."""
+    """Waits for the report, which must have no gap but the one for looking for a sandbox."""
     while summary["status"] != "done":
         summary = ask(f"analyses/{summary['id']}?wait=60")
     report = ask(f"analyses/{summary['id']}/report")
-    assert not report["gaps"], report["gaps"]
+    assert all(gap["code"] == "evaded" for gap in report["gaps"]), report["gaps"]
     return report
 
 

@@ -11,7 +11,6 @@ use vivarium_model::text::{last_part, path_key, shorten};
 use super::Behaviour;
 use crate::notes::Notes;
 use crate::scripts::acts::{Judge, pattern};
-use crate::scripts::shell::Shell;
 use crate::scripts::trace::{SHELL, Trace};
 
 const EXECUTE_BITS: u32 = 0o111;
@@ -132,11 +131,7 @@ pub fn check(behaviour: &Behaviour, trace: &Trace, is_package: bool, notes: &mut
 
 fn would_act(kind: &str, script: &str) -> bool {
     match kind {
-        SHELL => {
-            let commands = Shell::new().commands(script.as_bytes());
-            let judge = Judge::for_shell(&commands);
-            commands.iter().any(|command| judge.command(command).is_some())
-        }
+        SHELL => Judge::shell_script(script.as_bytes()).is_some(),
         "python" | "perl" | "php" | "javascript" | "script" => Judge::for_code(kind, script).code(script).is_some(),
         _ => false,
     }

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use vivarium_model::text::last_part;
 
-use super::shell::Command;
+use super::shell::{self, Command, Shell};
+use super::spelt_out;
 
 /// How many functions deep an act is traced back to its callers.
 const MAX_CALL_DEPTH: usize = 8;
@@ -139,8 +140,8 @@ static CALLS: Table = LazyLock::new(|| {
 /// Perl and PHP also run code without parentheses, and call whatever a variable holds.
 static BARE_CALLS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(^|[^$@%>\w'"\ ]\s*|^\s+|\b(and|or|do|return)\s+)((system|exec|eval|include|require)(_once)?\s+[$@"'q]|qx\W|`|\$\w+\s*\(|&\$)
-        | \bopen\b.*(\|-|-\||["']\s*\||\|\s*["']) | \$\w+->\("#,
+        r#"(^|[^$@%>\w'"\ ]\s*|^\s+|\b(and|or|do|return)\s+)((system|exec|eval|include|require)(_once)?\s+[$@"'q]|qx\W|`|\$\w+\()
+        | \bopen\b.*(\|-|-\||["']\s*\||\|\s*["']) | &\{\s*["$]"#,
     )
 });
 /// Matches the names under which a script imports or keeps something, beside what that is.
@@ -160,18 +161,22 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A call without arguments is left out. It can do only what the function's own lines say, and those are judged too.
 static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)(?:(?:\.|->)\w+)*\s*\(\s*(?:[^\w)\s]|\b)"));
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*(\#|//).*"));
+/// The `eval` with which Perl's own tools begin is there for a shell, and is as good as a comment.
+static COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^\s*(\#|//|eval\ 'exec\ /usr/bin/perl\ -S\ \$0\ [^;|&`(]*$).*"));
 
 /// Judges the parts of one script. It knows the script's own names for things that act.
 #[derive(Default)]
 pub struct Judge {
     acting: HashMap<String, Act>,
+    variables: HashMap<String, Vec<String>>,
     has_bare_calls: bool,
 }
 
 impl Judge {
-    pub fn for_shell(commands: &[Command]) -> Self {
-        let mut judge = Self::default();
+    pub fn for_shell(script: &[u8], commands: &[Command]) -> Self {
+        let mut judge =
+            Self { variables: spelt_out::plain_variables(&String::from_utf8_lossy(script)), ..Self::default() };
         let in_functions = || commands.iter().filter_map(|it| Some((it.place.function.as_deref()?, it)));
         judge.follow_calls(|judge| in_functions().filter_map(|(name, it)| Some((name, judge.command(it)?))).collect());
         judge
@@ -179,7 +184,7 @@ impl Judge {
 
     pub fn for_code(language: &str, text: &str) -> Self {
         let acting = BINDING.captures_iter(text).flat_map(|binding| bound(&binding)).collect();
-        let mut judge = Self { acting, has_bare_calls: ["perl", "php"].contains(&language) };
+        let mut judge = Self { acting, has_bare_calls: ["perl", "php"].contains(&language), ..Self::default() };
         let functions: Vec<_> = DEFINITION.captures_iter(text).filter_map(|found| function(text, &found)).collect();
         judge.follow_calls(|judge| {
             functions.iter().filter_map(|(name, body)| Some((*name, judge.code(body)?))).collect()
@@ -198,7 +203,25 @@ impl Judge {
         }
     }
 
-    pub fn command(&self, Command { words, place, .. }: &Command) -> Option<Act> {
+    /// Returns the first act of a whole shell script.
+    pub fn shell_script(script: &[u8]) -> Option<Act> {
+        let commands = Shell::new().commands(script);
+        let judge = Self::for_shell(script, &commands);
+        commands.iter().find_map(|command| judge.command(command))
+    }
+
+    pub fn command(&self, command: &Command) -> Option<Act> {
+        let name = command.words.first()?.strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
+        let Some(values) = name.and_then(|name| self.variables.get(name)) else {
+            return self.words(&command.words, command);
+        };
+        values.iter().find_map(|value| {
+            let words: Vec<_> = value.split_whitespace().map(String::from).chain(command.words[1..].to_vec()).collect();
+            self.words(&shell::unwrapped(&words), command)
+        })
+    }
+
+    fn words(&self, words: &[String], Command { place, .. }: &Command) -> Option<Act> {
         let (program, arguments) = words.split_first()?;
         let arguments = arguments.join(" ");
         let line = format!("{} {arguments}", last_part(program));
@@ -216,19 +239,17 @@ impl Judge {
 
     pub fn code(&self, text: &str) -> Option<Act> {
         let text = COMMENT.replace_all(text, "");
+        let text = spelt_out::without_harmless_calls(&text, |line| Self::shell_script(line.as_bytes()).is_none());
         first(&PATHS, &text)
             .or_else(|| first(&CALLS, &text))
             .or_else(|| (self.has_bare_calls && BARE_CALLS.is_match(&text)).then_some(Act::Execute))
-            .or_else(|| {
-                CALL.captures_iter(&text).find_map(|call| called(&call).find_map(|it| self.acting.get(it).copied()))
-            })
+            .or_else(|| CALL.captures_iter(&text).find_map(|call| self.acting.get(called(&call)?).copied()))
     }
 }
 
-/// Returns the first and the last name of a call such as `client.session.post(`.
-fn called<'a>(call: &regex::Captures<'a>) -> impl Iterator<Item = &'a str> {
-    let mut names = names(call.get(0).map_or("", |whole| whole.as_str()));
-    [names.next(), names.last()].into_iter().flatten()
+/// Returns the script's own name that a call uses: `client` in `client.post(`, and `send` in `self.send(`.
+fn called<'a>(call: &regex::Captures<'a>) -> Option<&'a str> {
+    names(call.get(0)?.as_str()).find(|name| !["self", "this"].contains(name)).filter(|name| *name != "__init__")
 }
 
 fn names(list: &str) -> impl Iterator<Item = &str> {
@@ -276,7 +297,6 @@ mod tests {
     use Act::{Decode, Destroy, Execute, Fetch, Plant, TouchSecrets};
 
     use super::*;
-    use crate::scripts::shell::Shell;
 
     #[test]
     fn a_shell_command_is_judged_by_what_it_would_do() {
@@ -291,6 +311,10 @@ mod tests {
             ("rm -rf \"$HOME\"/*", Some(Destroy)),
             ("say() { wget \"$1\"; }; ask() { say $1; }; ask a", Some(Fetch)),
             ("echo 'install curl, and check ~/.ssh' >&2", None),
+            ("tool=gzip; tool='xz -9'; $tool a", None),
+            ("as=; as=sudo; $as curl a", Some(Fetch)),
+            ("tool=gzip; read -r tool; $tool a", Some(Execute)),
+            ("tool=gzip; tool=$(cat a); $tool a", Some(Execute)),
             ("command -v curl", None),
             ("rm -rf \"$work\"", None),
             ("[ -d \"$1\" ]", None),
@@ -298,7 +322,11 @@ mod tests {
             ("die() { echo \"$1\"; exit 1; }; die no", None),
         ] {
             let commands = Shell::new().commands(script.as_bytes());
-            assert_eq!(Judge::for_shell(&commands).command(commands.last().unwrap()), act, "{script}");
+            assert_eq!(
+                Judge::for_shell(script.as_bytes(), &commands).command(commands.last().unwrap()),
+                act,
+                "{script}"
+            );
         }
     }
 
@@ -308,6 +336,10 @@ mod tests {
             ("python", "", "urllib.request.urlopen(url, data)", Some(Fetch)),
             ("python", "from subprocess import PIPE, run as go", "go(words)", Some(Execute)),
             ("python", "import subprocess as sp", "sp.run(words)", Some(Execute)),
+            ("python", "", "subprocess.run(['file', '-b', str(path)], check=True)", None),
+            ("python", "", "subprocess.run(['sudo', tool])", Some(Execute)),
+            ("python", "", "subprocess.run(['sh', '-c', line])", Some(Execute)),
+            ("python", "", "os.system('ls ' + line)", Some(Execute)),
             ("python", "act = os.system", "act(line)", Some(Execute)),
             (
                 "python",

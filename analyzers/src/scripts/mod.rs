@@ -2,5 +2,6 @@
 
 pub mod acts;
 pub mod shell;
+mod spelt_out;
 pub mod trace;
 pub mod unreached;

@@ -128,7 +128,7 @@ fn letters(command: Node, script: &[u8]) -> String {
 }
 
 /// Removes the quotes, and strips wrappers and assignments from the front of a command.
-fn unwrapped(quoted: &[String]) -> Vec<String> {
+pub fn unwrapped(quoted: &[String]) -> Vec<String> {
     let mut words: Vec<_> = quoted.iter().map(|word| unquoted(word)).collect();
     let is_setting = |word: &str| {
         word.split_once('=')

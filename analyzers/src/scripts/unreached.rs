@@ -39,7 +39,7 @@ impl<'a> Reach<'a> {
     pub fn parts(&mut self, code: &Code) -> Vec<Part> {
         if code.language == SHELL {
             let commands = self.shell.commands(&code.text);
-            let (judge, ran) = (Judge::for_shell(&commands), self.commands_run(&commands));
+            let (judge, ran) = (Judge::for_shell(&code.text, &commands), self.commands_run(&commands));
             let part = |(command, has_run): (&Command, bool)| Part {
                 span: command.span,
                 has_run,

@@ -65,17 +65,17 @@ const SCRIPTS: [(&str, &str, [&str; 4]); 6] = [
     (
         "a.py",
         "python",
-        ["import os\nn = 1", "if n != 1: print('wrong')", "n > 5 and os.system('id')", "exec('print(4' + '2)')"],
+        ["import os\nn = 1", "if n != 1: print('wrong')", "n > 5 and os.system('sh')", "exec('print(4' + '2)')"],
     ),
     (
         "a.pl",
         "perl",
-        ["use strict;\nmy $n = 1;", "die 'wrong' if $n != 1;", "system('id') if $n > 5;", "eval 'print 4' . '2';"],
+        ["use strict;\nmy $n = 1;", "die 'wrong' if $n != 1;", "system('sh') if $n > 5;", "eval 'print 4' . '2';"],
     ),
     (
         "a.php",
         "php",
-        ["<?php\n$n = 1;", "if ($n != 1) echo 'wrong';", "$n > 5 && system('id');", "eval('echo 4' . '2;');"],
+        ["<?php\n$n = 1;", "if ($n != 1) echo 'wrong';", "$n > 5 && system('sh');", "eval('echo 4' . '2;');"],
     ),
     (
         "a.js",
@@ -83,7 +83,7 @@ const SCRIPTS: [(&str, &str, [&str; 4]); 6] = [
         [
             "const run = require('child_process');\nlet n = 1;",
             "if (n != 1) console.log('wrong');",
-            "n > 5 && run.execSync('id');",
+            "n > 5 && run.execSync('sh');",
             "eval('console.log(4' + '2)');",
         ],
     ),
