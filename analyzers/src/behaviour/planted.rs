@@ -1,6 +1,6 @@
 //! Finds the jobs that a sample planted and that never started, so that what they do was not seen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -26,7 +26,7 @@ enum Proof {
     Read,
     /// The sandbox cannot bring its occasion about.
     None,
-    /// The file is in no special place, but is a script that was made executable.
+    /// The file is in no special place, but may be a script that waits for someone to start it.
     Executed,
 }
 
@@ -53,6 +53,7 @@ static UNTRIGGERED_VALUE: LazyLock<Regex> =
 pub struct Planted {
     /// The files that have not been seen to run, each with its row of `PLACES` if it has one.
     files: BTreeMap<String, Option<usize>>,
+    made_executable: HashSet<String>,
     /// Windows's services and registry values, each with the command that it holds.
     entries: BTreeMap<String, String>,
     /// The lower-case images and command lines of the programs that started since something was planted.
@@ -69,10 +70,10 @@ impl Planted {
         match &event.activity {
             _ if event.error.is_some() => {}
             Activity::File(file) => self.see_file(file),
-            Activity::Exec(exec) if !(self.files.is_empty() && self.entries.is_empty()) => {
-                self.files.retain(|_, row| is_known || proof(*row) != Proof::JobStarted);
+            Activity::Exec(exec) if !is_known && !(self.files.is_empty() && self.entries.is_empty()) => {
+                self.files.retain(|_, row| proof(*row) != Proof::JobStarted);
                 let line = format!("{} {}", exec.image, shorten(&exec.arguments.join(" "), 1000)).to_lowercase();
-                self.started.extend((!is_known && self.started.len() < MAX_COMMAND_LINES).then_some(line));
+                self.started.extend((self.started.len() < MAX_COMMAND_LINES).then_some(line));
             }
             Activity::Service { name, command } => {
                 self.entries.insert(format!("the service {name}"), command.clone());
@@ -89,12 +90,14 @@ impl Planted {
         let known = self.files.get(path).map(|row| proof(*row));
         match action {
             FileAction::Write | FileAction::Rename => {
-                let was_script = source.as_ref().and_then(|source| self.files.remove(source)) == Some(None);
-                let row = PATTERNS.iter().position(|(place, ..)| place.is_match(path));
-                self.files.extend((row.is_some() || was_script).then(|| (path.clone(), row)));
+                if let Some(source) = source {
+                    self.files.remove(source);
+                    self.made_executable.extend(self.made_executable.contains(source).then(|| path.clone()));
+                }
+                self.files.insert(path.clone(), PATTERNS.iter().position(|(place, ..)| place.is_match(path)));
             }
-            FileAction::Mode if known.is_none() && mode.is_some_and(|mode| mode & EXECUTE_BITS != 0) => {
-                self.files.insert(path.clone(), None);
+            FileAction::Mode if mode.is_some_and(|mode| mode & EXECUTE_BITS != 0) => {
+                self.made_executable.insert(path.clone());
             }
             FileAction::Read if known != Some(Proof::Read) => {}
             FileAction::Delete | FileAction::Execute | FileAction::Read => drop(self.files.remove(path)),
@@ -123,6 +126,7 @@ pub fn check(behaviour: &Behaviour, trace: &Trace, is_package: bool, notes: &mut
                 content.captures(&file.content).is_some_and(|found| !planted.has_started(&found[1]))
             }
             Some((_, content, _)) => content.is_match(&file.content),
+            None if !file.content.starts_with("#!") && !planted.made_executable.contains(path) => false,
             None => !is_package && would_act(&file.kind, &file.content),
         };
         is_unseen.then(|| gap(path));

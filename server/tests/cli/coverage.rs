@@ -34,6 +34,7 @@ fn nothing_that_a_sample_controls_excuses_a_run() {
         ("a.sh", "echo '* * * * * nobody-here id' | sudo tee /etc/cron.d/job", "not_reached", "/etc/cron.d/job"),
         ("a.sh", "echo 'RUN+=\"/bin/id\"' | sudo tee /etc/udev/rules.d/9.rules", "not_reached", "9.rules"),
         ("a.sh", "echo 'curl a.test' > ~/Desktop/go.sh; chmod +x ~/Desktop/go.sh", "not_reached", "go.sh"),
+        ("a.sh", "printf '#!/bin/sh\\ncurl a.test' > ~/later", "not_reached", "later"),
     ] {
         let analysis = analyze(name, script, &[]);
         analysis.assert_gap(code, words);
