@@ -41,7 +41,11 @@ const PLACES: [(&str, &str, Proof); 10] = [
     (r"^/etc/(apt/apt\.conf|dpkg/dpkg\.cfg)", r"(?i)invoke|pre-install", Proof::None),
     (r"^/etc/(pam\.d/|logrotate\.d/|modprobe\.d/)", r"(?m)pam_exec|(pre|post)rotate|^install\s", Proof::None),
     (r"\.pth$|/(site|user)customize\.py$", r"(?m)^import\s", Proof::Read),
-    (r"/\.(zshrc|zshenv|zprofile|ssh/rc)$|/config\.fish$|/dispatcher\.d/|^/var/spool/cron/atjobs/", r"\S", Proof::None),
+    (
+        r"/\.(zshrc|zshenv|zprofile|ssh/rc)$|/config\.fish$|/dispatcher\.d/|^/var/spool/cron/atjobs/\w",
+        r"\S",
+        Proof::None,
+    ),
     (r"/\.git/hooks/[a-z-]+$", r"\S", Proof::Read),
 ];
 static PATTERNS: LazyLock<Vec<(Regex, Regex, Proof)>> =

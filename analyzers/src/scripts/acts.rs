@@ -148,7 +148,7 @@ static BARE_CALLS: LazyLock<Regex> = LazyLock::new(|| {
 static BINDING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?m)\bfrom\s+(?<module>[\w.]+)\s+import\s+(?<names>[\w\ ,]+) | \bimport\s+(?<import>[\w.]+)\s+as\s+(?<alias>\w+)
-        | \bimport\s+(?<imported>[\w\ ,{}*]+)\s+from\s+(?<source>\S+)
+        | \bimport\s+(?<imported>[\w\ ,{}*]+)\s+from\s+(?<source>[\x22'][^\s;]+)
         | (?<targets>\w+|\{[\w\ ,:]+\})\s*=\s*(?<value>[\w.]+$|(require|getattr|__import__|[\w.]*socket|HTTP::Tiny|LWP::)[^;\n]*)",
     )
 });
@@ -160,7 +160,7 @@ static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 /// A call without arguments is left out. It can do only what the function's own lines say, and those are judged too.
-static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)(?:(?:\.|->)\w+)*\s*\(\s*(?:[^\w)\s]|\b)"));
+static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\.|->|)\w+(?:(?:\.|->)\w+)*\s*\(\s*(?:[^\w)\s]|\b)"));
 /// The `eval` with which Perl's own tools begin is there for a shell, and is as good as a comment.
 static COMMENT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^\s*(\#|//|eval\ 'exec\ /usr/bin/perl\ -S\ \$0\ [^;|&`(]*$).*"));
@@ -168,7 +168,9 @@ static COMMENT: LazyLock<Regex> =
 /// Judges the parts of one script. It knows the script's own names for things that act.
 #[derive(Default)]
 pub struct Judge {
+    /// The names that act when they are called, and those whose methods do.
     acting: HashMap<String, Act>,
+    acting_objects: HashMap<String, Act>,
     variables: HashMap<String, Vec<String>>,
     has_bare_calls: bool,
 }
@@ -183,8 +185,13 @@ impl Judge {
     }
 
     pub fn for_code(language: &str, text: &str) -> Self {
-        let acting = BINDING.captures_iter(text).flat_map(|binding| bound(&binding)).collect();
-        let mut judge = Self { acting, has_bare_calls: ["perl", "php"].contains(&language), ..Self::default() };
+        let bindings = || BINDING.captures_iter(text);
+        let acting = bindings().flat_map(|binding| bound(&binding)).collect();
+        // What `getattr` fetches is nearly always plain data, unless it is itself called.
+        let objects = bindings().filter(|binding| !binding[0].contains("getattr"));
+        let acting_objects = objects.flat_map(|binding| bound(&binding)).collect();
+        let mut judge =
+            Self { acting, acting_objects, has_bare_calls: ["perl", "php"].contains(&language), ..Self::default() };
         let functions: Vec<_> = DEFINITION.captures_iter(text).filter_map(|found| function(text, &found)).collect();
         judge.follow_calls(|judge| {
             functions.iter().filter_map(|(name, body)| Some((*name, judge.code(body)?))).collect()
@@ -243,13 +250,18 @@ impl Judge {
         first(&PATHS, &text)
             .or_else(|| first(&CALLS, &text))
             .or_else(|| (self.has_bare_calls && BARE_CALLS.is_match(&text)).then_some(Act::Execute))
-            .or_else(|| CALL.captures_iter(&text).find_map(|call| self.acting.get(called(&call)?).copied()))
+            .or_else(|| CALL.find_iter(&text).find_map(|call| self.call(call.as_str())))
     }
-}
 
-/// Returns the script's own name that a call uses: `client` in `client.post(`, and `send` in `self.send(`.
-fn called<'a>(call: &regex::Captures<'a>) -> Option<&'a str> {
-    names(call.get(0)?.as_str()).find(|name| !["self", "this"].contains(name)).filter(|name| *name != "__init__")
+    /// Judges a call by the script's own name in it: `client` in `client.post(`, and `send` in `self.send(`.
+    fn call(&self, call: &str) -> Option<Act> {
+        let names: Vec<_> = names(call).filter(|name| !["self", "this"].contains(name)).collect();
+        match names[..] {
+            _ if call.starts_with(['.', '-']) => None,
+            [function] => self.acting.get(function).copied(),
+            _ => self.acting_objects.get(*names.first()?).copied(),
+        }
+    }
 }
 
 fn names(list: &str) -> impl Iterator<Item = &str> {
@@ -340,6 +352,11 @@ mod tests {
             ("python", "", "subprocess.run(['sudo', tool])", Some(Execute)),
             ("python", "", "subprocess.run(['sh', '-c', line])", Some(Execute)),
             ("python", "", "os.system('ls ' + line)", Some(Execute)),
+            ("python", "import sys\nfrom os import path", "sys.exit(problem)", None),
+            ("python", "name = getattr(file, 'name')", "name.replace(a, b)", None),
+            ("python", "act = getattr(os, name)", "act(line)", Some(Execute)),
+            ("python", "def get(url):\n    urlopen(url)", "dict(pairs).get(key)", None),
+            ("perl", "", "my $place = `pwd`;", None),
             ("python", "act = os.system", "act(line)", Some(Execute)),
             (
                 "python",
@@ -353,7 +370,7 @@ mod tests {
             ("javascript", "", "Buffer.from(text, 'base64')", Some(Decode)),
             ("javascript", "", "console.error(`no ${pattern.exec(line)}`)", None),
             ("perl", "", "system \"id\"", Some(Execute)),
-            ("perl", "", "my $out = `id`;", Some(Execute)),
+            ("perl", "", "my $out = `$line`;", Some(Execute)),
             ("perl", "", "die \"cannot open the system file $name: $!\"", None),
             ("php", "", "$name($argument);", Some(Execute)),
             ("php", "", "$row = $query->fetch();", None),

@@ -13,7 +13,8 @@ static LITERAL_CALL: LazyLock<Regex> = LazyLock::new(|| {
         r#"\b(?:subprocess\.\w+|os\.(?:system|popen)|system|shell_exec|execSync|execFileSync|spawnSync)\s*\(\s*
         (?: \[\s*(?<list>["'][\w./-]+["'](?:[^\[\]()]|\([^\[\]()]*\))*)\]
           | (?<words>["'][\w./-]+["']\s*,\s*[\["'$](?:[^()]|\([^()]*\))*)\)
-          | (?:"(?<double>[^"$@\\{]*)"|'(?<single>[^'\\]*)')\s*[,)] )"#,
+          | (?:"(?<double>[^"$@\\{]*)"|'(?<single>[^'\\]*)')\s*[,)] )
+        | =\s*`(?<backticks>[^`$@\\]*)`"#,
     )
 });
 static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r#""([^"]*)"|'([^']*)'|[^\s,\[\]]+"#));
@@ -33,7 +34,8 @@ pub fn without_harmless_calls(code: &str, mut is_harmless: impl FnMut(&str) -> b
         };
         let list = call.name("list").or(call.name("words"));
         let words = list.map(|list| WORD.captures_iter(list.as_str()).map(quoted).collect::<Vec<_>>().join(" "));
-        let line = words.or_else(|| Some(call.name("double").or(call.name("single"))?.as_str().into()));
+        let line = words
+            .or_else(|| Some(call.name("double").or(call.name("single")).or(call.name("backticks"))?.as_str().into()));
         // The arguments stay, since they may hold calls of their own.
         let arguments = list.map_or("", |list| list.as_str());
         if line.is_some_and(|line| is_harmless(&line)) { format!(" {arguments} ") } else { call[0].into() }
