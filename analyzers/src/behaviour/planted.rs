@@ -60,7 +60,7 @@ pub struct Planted {
     made_executable: HashSet<String>,
     /// Windows's services and registry values, each with the command that it holds.
     entries: BTreeMap<String, String>,
-    /// The lower-case images and command lines of the programs that started since something was planted.
+    /// The lower-case images and command lines of the programs that a service or the monitor started, after the sample.
     started: Vec<String>,
 }
 
@@ -74,10 +74,11 @@ impl Planted {
         match &event.activity {
             _ if event.error.is_some() => {}
             Activity::File(file) => self.see_file(file),
-            Activity::Exec(exec) if !is_known && !(self.files.is_empty() && self.entries.is_empty()) => {
+            Activity::Exec(exec) if !is_known => {
                 self.files.retain(|_, row| proof(*row) != Proof::JobStarted);
                 let line = format!("{} {}", exec.image, shorten(&exec.arguments.join(" "), 1000)).to_lowercase();
-                self.started.extend((self.started.len() < MAX_COMMAND_LINES).then_some(line));
+                let is_job = !self.files.is_empty() || !self.entries.is_empty();
+                self.started.extend((is_job && self.started.len() < MAX_COMMAND_LINES).then_some(line));
             }
             Activity::Service { name, command } => {
                 self.entries.insert(format!("the service {name}"), command.clone());

@@ -146,7 +146,9 @@ impl<'a> Source<'a> {
     /// A change to the surroundings may shut a gate that was open, so arguments and replies are first tried without.
     fn worlds(&self, began: Option<u64>, takes_arguments: bool, asks_servers: bool) -> Vec<World> {
         let (dates, words) = (self.dates(began), self.words());
-        let mut arguments: Vec<_> = words.iter().map(|word| WorldChange::Argument(word.clone())).collect();
+        // An option's parser compares only its letter.
+        let dash = |word: &String| if word.len() == 1 && self.text.contains("getopt") { "-" } else { "" };
+        let mut arguments: Vec<_> = words.iter().map(|it| WorldChange::Argument(format!("{}{it}", dash(it)))).collect();
         arguments.extend((!self.is_program).then(|| WorldChange::Argument(DEFAULT_ARGUMENT.into())));
         arguments.retain(|_| takes_arguments && (self.is_program || LOOKS_AT_ARGUMENTS.is_match(&self.text)));
         let replies = self.json_replies(&words).into_iter().chain(words).map(WorldChange::Reply);
@@ -276,6 +278,7 @@ mod tests {
             ("if ($ENV{LANG} !~ /pt_BR/) { exit }", Language("pt_BR".into())),
             ("grep -q Europe/Kyiv /etc/timezone", TimeZone("Europe/Kyiv".into())),
             ("[ \"$STAGE\" = prod ] || exit", Variable("STAGE=prod".into())),
+            ("while getopts a it; do case $it in a) work ;; esac; done", Argument("-a".into())),
             ("case $1 in --help) usage ;; go) work ;; esac", Argument("go".into())),
             ("if sys.argv[1:] == ['x'] or sys.argv[1] == 'deploy':", Argument("deploy".into())),
             ("[ \"$(curl -s http://a.test/)\" = proceed ] || exit", Reply("proceed".into())),
