@@ -88,24 +88,23 @@ impl Outcome<'_> {
                 format!("only {} MiB of a process's memory were dumped", MAX_DUMP_BYTES >> 20),
             );
         }
-        let failed =
-            || record.exit.filter(|_| reports_failure(self.launcher)).and_then(|exit| failure::of(exit, self.stderr));
-        let failed = || failed().or_else(|| self.failed_job());
         let shortfall = match record.ended {
             Ending::Repeating => Some(Shortfall::Stopped),
             Ending::Exited if breakdown.is_none() => {
-                failed().map(Shortfall::Failed).or((!self.did_work()).then_some(Shortfall::DidNothing))
+                self.failure().map(Shortfall::Failed).or((!self.did_work()).then_some(Shortfall::DidNothing))
             }
             _ => None,
         };
         shortfall.into_iter().collect()
     }
 
-    /// Each job of a crontab is a first process of its own.
-    fn failed_job(&self) -> Option<String> {
+    /// Says how the first process failed, if it did. Each job of a crontab is a first process of its own.
+    fn failure(&self) -> Option<String> {
+        let own = self.record.exit.filter(|_| reports_failure(self.launcher));
         let all = if self.launcher == Launcher::Crontab { &self.behaviour.processes[..] } else { &[] };
-        let mut jobs = all.iter().filter(|job| all.iter().all(|other| other.pid != job.ppid));
-        jobs.find_map(|job| failure::of(Exit { code: job.exit_code, signal: job.signal }, self.stderr))
+        let jobs = all.iter().filter(|job| all.iter().all(|other| other.pid != job.ppid));
+        let mut exits = own.into_iter().chain(jobs.map(|job| Exit { code: job.exit_code, signal: job.signal }));
+        exits.find_map(|exit| failure::of(exit, self.stderr))
     }
 
     /// Showing a document is a viewer's work, and a window is a program's output.

@@ -91,11 +91,12 @@ impl<'a> Coverages<'a> {
         // A copy of a package stands for its members just as well.
         let maker = self.manifest.maker_of(item).or(item.parent.filter(|_| item.is_excerpt));
         let maker = maker.and_then(|id| [id, *self.first_copies.get(id as usize)?].into_iter().find(ran));
-        if maker.is_some() && own.is_none() && !item.is_excerpt {
+        if let Some(maker) = maker.filter(|_| own.is_none() && !item.is_excerpt) {
             // What a run installed or wrote is judged by that run. A run may also leave a file half written.
             notes.suppress(GapCode::Unsupported);
-            let is_written = self.manifest.items[maker.unwrap_or(0) as usize].launcher() != Some(Launcher::Package);
-            is_written.then(|| notes.suppress(GapCode::Corrupt));
+            if self.manifest.items[maker as usize].launcher() != Some(Launcher::Package) {
+                notes.suppress(GapCode::Corrupt);
+            }
         }
         match (&file_type.treatment, own, maker) {
             (Treatment::Gap(code, detail), Some(_), _) if item.examination.is_some() => Err((*code, detail.clone())),
