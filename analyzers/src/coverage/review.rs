@@ -58,6 +58,11 @@ pub fn review(
         true => &[][..],
         false => &ordinary.shortfalls,
     };
+    // A loop that only a changed world brought on is not made up for by the runs that never entered it.
+    if runs.iter().any(|(run, account)| !is_ordinary(run) && account.shortfalls.contains(&Shortfall::Stopped)) {
+        let (code, detail) = Shortfall::Stopped.gap();
+        notes.gap(code, detail);
+    }
 
     // Code that broke in a changed world may have needed yet another one, so such a run covers nothing.
     let counted = runs.iter().filter(|(run, account)| is_ordinary(run) || account.shortfalls.is_empty());

@@ -53,6 +53,13 @@ fn a_program_that_can_read_the_counter_gets_real_time_or_a_gap() {
 }
 
 #[test]
+fn a_loop_that_is_stopped_only_in_a_changed_world_is_a_gap() {
+    let analysis = analyze("late", compile("late-loop.c", &[]), &[]);
+    assert_eq!(each(&analysis.report["runs"], "ended"), ["exited", "repeating"]);
+    analysis.assert_gap("limit_exceeded", "stopped in a loop");
+}
+
+#[test]
 fn an_option_that_only_does_ordinary_work_is_tried_and_is_clean() {
     let analysis = analyze("a.sh", "case $1 in notify) curl -s http://status.test/ ;; *) echo usage ;; esac", &[]);
     assert_eq!((&analysis.report["verdict"], list(&analysis.report["runs"]).len()), (&json!("clean"), 2));
