@@ -5,6 +5,7 @@ from common import tool
 CPUS = {"i686-linux-gnu": "debian", **dict.fromkeys([
     "arm-linux-gnueabi", "aarch64-linux-gnu", "mips-linux-gnu", "mipsel-linux-gnu", "powerpc-linux-gnu",
     "m68k-linux-gnu", "sparc64-linux-gnu", "riscv64-linux-gnu"], "server")}
+ECHO = b"#include <stdio.h>\nint main(int count, char **arguments) { puts(arguments[count - 1]); }"
 
 
 def sh4(path, out):
@@ -14,9 +15,8 @@ def sh4(path, out):
 
 def build(out):
     for triplet, template in CPUS.items():
-        static, dynamic = (tool([f"{triplet}-gcc", "-s", "in.c", "-o", "out.elf", *options],
-                                {"in.c": out.source("portable.c")})
-                           for options in (["-static"], []))
+        static, dynamic = (tool([f"{triplet}-gcc", "-s", "in.c", "-o", "out.elf", *options], {"in.c": source})
+                           for source, options in [(out.source("portable.c"), ["-static"]), (ECHO, [])])
         out.clean(f"{triplet}.dynamic", dynamic, options=["--arg", "hello"],
                   run={"template": template, "stdout": "hello\n"})
         out.found(f"{triplet}.static", static, "decoy-read", options=["--arg", "look"], gaps=[], never=["qemu"],
