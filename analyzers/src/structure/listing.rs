@@ -25,4 +25,5 @@ pub fn shorten_lists(details: &mut Details, notes: &mut Notes) {
     for list in details.mail.iter_mut().flat_map(|mail| [&mut mail.from, &mut mail.reply_to, &mut mail.recipients]) {
         notes.keep("addresses", list, ADDRESSES_LISTED);
     }
+    details.mail.iter_mut().for_each(|mail| notes.keep("addresses", &mut mail.relays, ADDRESSES_LISTED));
 }

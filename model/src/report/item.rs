@@ -103,6 +103,16 @@ pub struct MailHeaders {
     pub message_id: Option<String>,
     /// The authentication results that the headers claim, such as `spf=pass`. Vivarium does not verify them.
     pub authentication: Vec<String>,
+    /// The result in the uppermost header that gives one, such as `pass` or `fail`. The receiver wrote that last.
+    pub spf: Option<String>,
+    pub dkim: Option<String>,
+    pub dmarc: Option<String>,
+    /// The address that bounces go to, which the sending server gave.
+    pub return_path: Option<String>,
+    /// The IP address that handed the mail to the receiver's servers, by the `Received` headers.
+    pub sending_ip: Option<String>,
+    /// Every public IP address in the `Received` headers, the latest first. A sender can invent the earlier ones.
+    pub relays: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use mail_parser::{Address, HeaderName, Message, MessageParser, MimeHeaders};
 use vivarium_model::report::MailHeaders;
 
+use super::route::{self, Hop};
 use crate::case::{Case, clean};
 use crate::filetype::mail::is_field;
 use crate::text;
@@ -108,12 +109,12 @@ impl Headers {
         if mail.parts.is_empty() {
             return MailHeaders::default();
         }
-        let results = self.raw("Authentication-Results").flat_map(|value| value.split([';', ' ', '\t', '\r', '\n']));
-        let is_result = |word: &String| word.split_once('=').is_some_and(|(method, _)| METHODS.contains(&method));
-        let spf =
-            self.raw("Received-SPF").filter_map(|value| Some(format!("spf={}", value.split_whitespace().next()?)));
-        let (words, mut seen) = (results.map(String::from).chain(spf).map(|word| word.to_lowercase()), HashSet::new());
-        let authentication = words.filter(is_result).filter(|result| seen.insert(result.clone())).collect();
+        let spf = self.raw("Received-SPF").map(|value| format!("spf={value}"));
+        let results = self.raw("Authentication-Results").map(String::from).chain(spf);
+        let results: Vec<_> = results.map(|header| route::results(&header)).collect();
+        let known = results.iter().flatten().filter(|(method, _)| METHODS.contains(&method.as_str()));
+        let hops: Vec<_> = self.raw("Received").filter_map(Hop::parse).collect();
+        let return_path = self.raw("Return-Path").next().map(|path| path.trim().trim_matches(['<', '>']));
         MailHeaders {
             from: addresses(mail.header_values("From").filter_map(|value| value.as_address())),
             reply_to: addresses(mail.reply_to()),
@@ -121,9 +122,20 @@ impl Headers {
             subject: mail.subject().unwrap_or_default().into(),
             date: mail.date().map(|date| date.to_rfc3339()),
             message_id: mail.message_id().map(String::from),
-            authentication,
+            authentication: distinct(known.map(|(method, result)| format!("{method}={result}"))),
+            spf: route::result_of("spf", &results),
+            dkim: route::result_of("dkim", &results),
+            dmarc: route::result_of("dmarc", &results),
+            return_path: return_path.filter(|path| !path.is_empty()).map(String::from),
+            sending_ip: route::sending_address(&hops).map(|address| address.to_string()),
+            relays: distinct(hops.iter().map(|hop| hop.address.to_string())),
         }
     }
+}
+
+fn distinct(values: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    values.filter(|value| seen.insert(value.clone())).collect()
 }
 
 fn addresses<'a>(headers: impl IntoIterator<Item = &'a Address<'a>>) -> Vec<String> {
@@ -142,9 +154,10 @@ pub fn address(name: Option<&str>, address: Option<&str>) -> Option<String> {
 pub fn record(case: &mut Case, mut summary: MailHeaders) {
     case.words.add_text(&summary.subject);
     case.links_in(&summary.subject);
-    let MailHeaders { from, reply_to, recipients, subject, message_id, authentication, date: _ } = &mut summary;
-    let mut values: Vec<_> = message_id.iter_mut().chain([subject]).collect();
-    for list in [from, reply_to, recipients, authentication] {
+    let mail = &mut summary;
+    let optional = [&mut mail.message_id, &mut mail.return_path, &mut mail.spf, &mut mail.dkim, &mut mail.dmarc];
+    let mut values: Vec<_> = optional.into_iter().flatten().chain([&mut mail.subject]).collect();
+    for list in [&mut mail.from, &mut mail.reply_to, &mut mail.recipients, &mut mail.authentication, &mut mail.relays] {
         if list.len() > MAX_VALUES {
             case.over_limit(format!("only the first {MAX_VALUES} addresses or results in its headers were judged"));
         }

@@ -13,10 +13,13 @@ use crate::text;
 
 pub const NARROW: u16 = 0x1e;
 pub const WIDE: u16 = 0x1f;
+pub const TIME: u16 = 0x40;
 pub const BINARY: u16 = 0x102;
 pub const OBJECT: u16 = 0x0d;
 
 pub const SUBJECT: u16 = 0x0037;
+/// When the mail was sent, and when it was delivered.
+const TIMES: [u16; 2] = [0x0039, 0x0e06];
 const TRANSPORT_HEADERS: u16 = 0x007d;
 const SENDER_NAME: u16 = 0x0c1a;
 const SENDER_ADDRESSES: [u16; 3] = [0x5d01, 0x5d02, 0x0c1f];
@@ -54,6 +57,14 @@ impl Properties<'_> {
         decoded.into_iter().find(|text| !text.is_empty())
     }
 
+    fn time(&self, id: u16) -> Option<String> {
+        const TICKS_PER_SECOND: u64 = 10_000_000;
+        const SECONDS_FROM_1601_TO_1970: i64 = 11_644_473_600;
+        let ticks = u64::from_le_bytes(*self.0.get(&id).filter(|(kind, _)| *kind == TIME)?.1.first_chunk()?);
+        let seconds = (ticks / TICKS_PER_SECOND) as i64 - SECONDS_FROM_1601_TO_1970;
+        (seconds > 0).then(|| mail_parser::DateTime::from_timestamp(seconds).to_rfc3339())
+    }
+
     fn code_page(&self, id: u16) -> Option<u16> {
         Reader(self.0.get(&id)?.1).u16().ok()
     }
@@ -66,6 +77,7 @@ impl Mail<'_> {
         let mut summary = Headers::split(own(&[TRANSPORT_HEADERS]).unwrap_or_default().as_bytes()).0.summary();
         summary.subject = own(&[SUBJECT]).unwrap_or(summary.subject);
         summary.message_id = summary.message_id.or(own(&[MESSAGE_ID]).map(|id| id.trim_matches(['<', '>']).into()));
+        summary.date = summary.date.or_else(|| TIMES.iter().find_map(|id| self.own.time(*id)));
         if summary.from.is_empty() {
             summary.from.extend(address(own(&[SENDER_NAME]).as_deref(), own(&SENDER_ADDRESSES).as_deref()));
         }

@@ -5,6 +5,7 @@ pub mod disguise;
 mod headers;
 mod mapi;
 pub mod msg;
+mod route;
 pub mod tnef;
 mod transfer;
 

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::mapi::{ATTACHMENT_DATA, Mail, OBJECT, Properties};
+use super::mapi::{ATTACHMENT_DATA, Mail, OBJECT, Properties, TIME};
 use crate::case::Case;
 use crate::documents::compound::{MAIL_PROPERTY, Streams};
 
@@ -42,8 +42,11 @@ pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
 fn add<'a>(properties: &mut Properties<'a>, name: &str, content: &'a [u8]) {
     if name == SHORT_PROPERTIES {
         // The stream's header varies in length, so the fixed-size entries are read from the end.
-        for entry in content.rchunks_exact(16).filter(|entry| entry.starts_with(&INTEGER.to_le_bytes())) {
-            properties.0.entry(u16::from_le_bytes([entry[2], entry[3]])).or_insert((INTEGER, &entry[8..12]));
+        for entry in content.rchunks_exact(16) {
+            let [kind, id] = [0, 2].map(|at| u16::from_le_bytes([entry[at], entry[at + 1]]));
+            if [INTEGER, TIME].contains(&kind) {
+                properties.0.entry(id).or_insert((kind, &entry[8..if kind == TIME { 16 } else { 12 }]));
+            }
         }
     } else if let Some(Ok(tag)) = name.strip_prefix(MAIL_PROPERTY).map(|tag| u32::from_str_radix(tag, 16)) {
         properties.0.insert((tag >> 16) as u16, (tag as u16, content));

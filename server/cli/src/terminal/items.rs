@@ -34,6 +34,8 @@ fn facts(item: &Item) -> impl Iterator<Item = String> {
             ("from", &mail.from),
             ("reply to", &mail.reply_to),
             ("to", &mail.recipients),
+            ("return path", &Vec::from_iter(mail.return_path.clone())),
+            ("sent from", &Vec::from_iter(mail.sending_ip.clone())),
             ("the headers claim", &mail.authentication),
         ];
         facts.extend((!mail.subject.is_empty()).then(|| format!("subject {}", mail.subject)));
