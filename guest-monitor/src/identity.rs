@@ -61,9 +61,11 @@ fn reseed(entropy: &[u8]) -> Result<()> {
 fn set_addresses(Identity { mac, v4, v6, .. }: &Identity) -> Result<Child> {
     let [mac, gateway] = [mac, &GATEWAY_MAC].map(|mac| mac.map(|byte| format!("{byte:02x}")).join(":"));
     let link_local = std::net::Ipv6Addr::from_bits(0xfe80 << 112 | u128::from(v6.to_bits() as u64));
+    // The kernel must cut long TCP segments itself. The e1000e of QEMU 7 sends them as IPv4 fragments, and writes an
+    // IPv4 checksum into the source address of those that are IPv6.
     let commands = format!(
         "address flush dev eth0
-         link set eth0 address {mac} up
+         link set eth0 address {mac} gso_max_segs 1 up
          address add {v4}/24 broadcast + dev eth0
          address add {v6}/64 dev eth0 nodad
          address add {link_local}/64 dev eth0 nodad
