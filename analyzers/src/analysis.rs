@@ -13,7 +13,7 @@ use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Rules;
 use crate::structure::Tree;
-use crate::{allowed, indicators, item, reputation, run, verdict};
+use crate::{actionable, allowed, indicators, item, reputation, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;
@@ -72,7 +72,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let blockable = items.iter().filter(|item| item.parent.is_none() || (!item.is_excerpt && is_doubtful(item)));
     let omitted = indicators::add_samples(&mut indicators, blockable.map(|item| item.sha256.as_str()));
     notes.omit("indicators", omitted);
-    Ok(Report {
+    let mut report = Report {
         schema: SCHEMA,
         verdict: items.first().map_or(Verdict::Inconclusive, |submission| submission.verdict),
         score: scores.iter().copied().fold(0.0, f64::max),
@@ -88,7 +88,9 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
         indicators,
         runs,
         omitted: notes.omitted,
-    })
+    };
+    actionable::decide(&mut report);
+    Ok(report)
 }
 
 fn analyse_runs(folder: &Folder, manifest: &Manifest, notes: &mut Notes) -> (Vec<Run>, Vec<Account>) {

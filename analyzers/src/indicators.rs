@@ -219,7 +219,13 @@ fn tails(name: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn sorted(known: Known) -> Vec<Indicator> {
-    let entry = |((kind, value), sources)| Indicator { kind, value, sources: Vec::from_iter(sources) };
+    let entry = |((kind, value), sources)| Indicator {
+        kind,
+        value,
+        sources: Vec::from_iter(sources),
+        actionable: None,
+        marked_by: None,
+    };
     let mut all: Vec<Indicator> = known.into_iter().map(entry).collect();
     all.sort_by_key(|indicator| (indicator.kind, indicator.sources.first().copied()));
     all

@@ -1,6 +1,7 @@
 //! Analyses the evidence of a submission, matches it against the rules, and produces the report. This crate starts no
 //! VM and opens no socket, and all of it runs in a jail.
 
+pub mod actionable;
 mod allowed;
 mod analysis;
 mod behaviour;
@@ -9,7 +10,7 @@ mod coverage;
 mod decoding;
 mod dropped;
 mod folder;
-mod hashes;
+pub mod hashes;
 mod indicators;
 mod item;
 mod layers;
@@ -30,4 +31,4 @@ pub use analysis::analyse;
 pub use behaviour::describe;
 pub use folder::{Folder, sealed};
 pub use network::conversation;
-pub use verdict::{OwnVerdict, roll_up};
+pub use verdict::{OwnVerdict, roll_up, why_fewer_points};

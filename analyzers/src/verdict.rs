@@ -1,7 +1,7 @@
 //! Computes scores and verdicts from findings and coverage. `docs/rules.md` describes the same model for users.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use vivarium_model::report::{Coverage, Finding, Item, Severity, Verdict};
 
@@ -50,6 +50,20 @@ pub fn score(findings: &mut [Finding]) -> f64 {
         total += finding.points;
     }
     total
+}
+
+/// Returns why a finding adds less than its severity is worth, if it does. `earlier` are the findings listed before it.
+pub fn why_fewer_points(finding: &Finding, earlier: &[Finding]) -> Option<&'static str> {
+    let earlier = || earlier.iter().filter(|other| other.item == finding.item);
+    if finding.points >= points(finding.severity) {
+        None
+    } else if earlier().map(|other| other.points).sum::<f64>() + finding.points >= MAX_SCORE {
+        Some("the score stops at 10")
+    } else if earlier().any(|other| other.tactic == finding.tactic) {
+        Some("a stronger finding of this tactic counts in full")
+    } else {
+        Some("low findings add at most 2")
+    }
 }
 
 pub fn verdict(score: f64, coverage: Coverage) -> Verdict {
@@ -105,28 +119,24 @@ pub struct OwnVerdict {
 
 /// Returns, for each item, the worst verdict of itself and its members. The first is the verdict on the submission.
 ///
-/// An override applies to its file and to everything inside it, except files that also occur outside it. Those are
-/// matched by hash, because only the first of several copies is run.
+/// An override stands for its file and for everything inside it. Copies of a file share the worst verdict among them,
+/// because only the first is run.
 pub fn roll_up(items: &[OwnVerdict]) -> Vec<Verdict> {
-    let parent_of = |place: usize| items[place].parent.map(|parent| parent as usize).filter(|parent| *parent < place);
-    let mut is_covered = vec![false; items.len()];
-    for place in 0..items.len() {
-        is_covered[place] =
-            parent_of(place).is_some_and(|parent| is_covered[parent] || items[parent].overridden.is_some());
-    }
-    let found_outside: HashSet<_> =
-        items.iter().zip(is_covered).filter(|(_, is_covered)| !is_covered).map(|(item, _)| &item.sha256).collect();
-    let counted = |item: &OwnVerdict| match found_outside.contains(&item.sha256) {
-        true => item.overridden.unwrap_or(item.verdict),
-        false => Verdict::Clean,
-    };
-    let mut verdicts: Vec<_> = items.iter().map(counted).collect();
-    for place in (0..items.len()).rev() {
-        if let Some(parent) = parent_of(place) {
-            verdicts[parent] = verdicts[parent].max(verdicts[place]);
+    let rolled = |mut verdicts: Vec<Verdict>| {
+        for (place, item) in items.iter().enumerate().rev() {
+            verdicts[place] = item.overridden.unwrap_or(verdicts[place]);
+            if let Some(parent) = item.parent.map(|parent| parent as usize).filter(|parent| *parent < place) {
+                verdicts[parent] = verdicts[parent].max(verdicts[place]);
+            }
         }
+        verdicts
+    };
+    let mut worst = HashMap::new();
+    for (item, verdict) in items.iter().zip(rolled(items.iter().map(|item| item.verdict).collect())) {
+        let known = worst.entry(&item.sha256).or_insert(verdict);
+        *known = verdict.max(*known);
     }
-    verdicts
+    rolled(items.iter().map(|item| worst[&item.sha256]).collect())
 }
 
 pub fn verdict_path(items: &[Item], scores: &[f64]) -> Vec<u32> {
@@ -189,7 +199,7 @@ mod tests {
         items[1].overridden = Some(Verdict::Clean);
         assert_eq!(roll_up(&items)[0], Verdict::Clean);
         items.push(item(Some(0), "script", Verdict::Clean, None));
-        assert_eq!(roll_up(&items)[0], Verdict::Malicious);
+        assert_eq!(roll_up(&items), [Verdict::Malicious, Verdict::Clean, Verdict::Malicious, Verdict::Malicious]);
         items[0].overridden = Some(Verdict::Suspicious);
         assert_eq!(roll_up(&items)[0], Verdict::Suspicious);
     }

@@ -55,6 +55,11 @@ pub fn run_path(number: impl Display) -> String {
     format!("{RUNS}/{number}")
 }
 
+/// Returns the number of the run that a path of the evidence lies in.
+pub fn run_of(path: &str) -> Option<u32> {
+    path.strip_prefix(RUNS)?.split('/').nth(1)?.parse().ok()
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,

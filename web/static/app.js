@@ -1,6 +1,12 @@
 // Conveniences for the pages, all of which also work without it. It never builds markup: the server does.
 "use strict";
 
+const TOAST_MILLISECONDS = 8000;
+/** A service that is frozen or cut off gives no error. */
+const PATIENCE_MILLISECONDS = 15_000;
+
+const NO_ANSWER = "The service does not answer.";
+
 const root = document.documentElement;
 // Before the first paint, so that the page does not flash in the other theme.
 root.dataset.theme = localStorage.getItem("theme") ?? "";
@@ -19,9 +25,12 @@ function announce(text) {
   all("#announcement").forEach((region) => (region.textContent = text));
 }
 
-/** Shows the buttons that need a script, and puts times in the reader's zone. */
+/** Shows the buttons that need a script, puts times in the reader's zone, and labels numbers for a phone. */
 function enhance() {
   all("[data-copy], [data-theme-switch], [data-back]").forEach((button) => (button.hidden = false));
+  for (const cell of document.querySelectorAll("td")) {
+    if (cell.matches(".number")) cell.dataset.label = cell.closest("table")?.rows[0].cells[cell.cellIndex]?.textContent?.trim() ?? "";
+  }
   for (const time of all("time")) {
     const date = new Date(time.getAttribute("datetime") ?? "");
     time.title = date.toISOString();
@@ -60,10 +69,10 @@ function switchTheme() {
  * @returns {Promise<Document | "outdated" | "failed">}
  */
 async function load(url) {
-  const answer = await fetch(url).catch(() => null);
+  const answer = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) }).catch(() => null);
   if (!answer || answer.status >= 500) return "failed";
   if (answer.status !== 200 || answer.redirected) return "outdated";
-  return new DOMParser().parseFromString(await answer.text(), "text/html");
+  return answer.text().then((text) => new DOMParser().parseFromString(text, "text/html"), () => "failed");
 }
 
 /**
@@ -75,7 +84,10 @@ async function followProgress(region) {
     const part = await load(region.dataset.progress ?? "");
     if (part === "outdated") return location.reload();
     if (part === "failed") {
+      markStale(region, NO_ANSWER);
       await pause(2000);
+    } else if (region.matches(".stale")) {
+      return location.reload();
     } else if (part.body.textContent !== region.textContent) {
       region.replaceChildren(...part.body.childNodes);
       const state = all("[data-state]")[0].dataset.state ?? "";
@@ -85,66 +97,40 @@ async function followProgress(region) {
 }
 
 /**
+ * Says that a region is no longer up to date, and takes back what it claims of the present.
+ * @param {HTMLElement} region
+ * @param {string} cause
+ */
+function markStale(region, cause) {
+  const text = `${cause} What you see may be out of date.`;
+  if (all("#stale")[0]?.textContent === text) return;
+  all("#stale")[0]?.remove();
+  region.before(Object.assign(document.createElement("p"), { id: "stale", className: "notice bad", role: "alert", textContent: text }));
+  region.classList.add("stale");
+  region.querySelectorAll("[data-live]").forEach((claim) => (claim.textContent = "Unknown"));
+}
+
+/**
  * Replaces a region with its newer self for as long as that asks for it, but never under someone's keyboard.
  * @param {HTMLElement} region
  */
 async function keepFresh(region) {
   while (region.dataset.refresh) {
     await pause(Number(region.dataset.refresh));
-    const page = document.hidden ? "failed" : await load(location.href);
-    if (page === "outdated") return;
-    const newer = page === "failed" ? null : page.getElementById(region.id);
-    if (page !== "failed" && !newer) return location.reload();
-    if (newer && !region.contains(document.activeElement)) {
-      region.replaceWith(newer);
-      region = newer;
-      enhance();
+    if (document.hidden) continue;
+    const page = await load(location.href);
+    if (typeof page === "string") {
+      markStale(region, page === "failed" ? NO_ANSWER : "Your session has ended.");
+      continue;
     }
+    const newer = page.getElementById(region.id);
+    if (!newer) return location.reload();
+    if (region.contains(document.activeElement) && !region.matches(".stale")) continue;
+    all("#stale")[0]?.remove();
+    region.replaceWith(newer);
+    region = newer;
+    enhance();
   }
-}
-
-/** @param {HTMLFormElement} form */
-function takeFiles(form) {
-  const input = /** @type {HTMLInputElement} */ (form.elements.namedItem("file"));
-  const [status, options] = [all("[data-upload-status]")[0], form.querySelector("details")];
-  /**
-   * @param {string} text
-   * @param {boolean} isBad
-   */
-  const say = (text, isBad) => Object.assign(status, { textContent: text, hidden: false }).classList.toggle("bad", isBad);
-
-  /** @param {FileList | undefined} files */
-  const accept = (files) => {
-    if (!files?.length) return;
-    input.files = files;
-    // Someone who has opened the options has not finished with them.
-    if (!options?.open) form.requestSubmit();
-  };
-  for (const name of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-    document.addEventListener(name, (event) => {
-      if (!event.dataTransfer?.types.includes("Files") || (event.target instanceof HTMLInputElement && event.target.type === "file" && event.target !== input)) return;
-      event.preventDefault();
-      form.classList.toggle("dragging", name === "dragover");
-      if (name === "drop") accept(event.dataTransfer.files);
-    });
-  }
-
-  // Sent by hand, for its progress, and so that a refusal leaves the form as it is.
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const size = [...(input.files ?? [])].reduce((sum, file) => sum + file.size, 0);
-    if (size > Number(form.dataset.upload)) return say("That is over the size limit.", true);
-    const request = new XMLHttpRequest();
-    request.upload.onprogress = ({ loaded, total }) => say(`Uploading: ${Math.round((100 * loaded) / total)}%`, false);
-    request.onerror = () => say("The upload failed. The service is out of reach, or what was dropped is a folder.", true);
-    request.onload = () => {
-      if (request.responseURL !== form.action) return location.assign(request.responseURL);
-      say(request.responseXML?.querySelector("[role=alert]")?.textContent ?? `The answer was ${request.status}.`, true);
-    };
-    request.open("POST", form.action);
-    request.responseType = "document";
-    request.send(new FormData(form));
-  });
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -154,11 +140,6 @@ document.addEventListener("click", ({ target }) => {
   if (button?.matches("[data-theme-switch]")) switchTheme();
   if (button?.matches("[data-back]")) history.back();
   all(".menu[open]").forEach((menu) => menu.contains(target) || menu.removeAttribute("open"));
-});
-
-document.addEventListener("submit", (event) => {
-  const question = event.target instanceof HTMLElement && event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
 });
 
 document.addEventListener("keydown", (event) => {
@@ -173,5 +154,8 @@ document.addEventListener("DOMContentLoaded", () => {
   enhance();
   all("[data-progress]").forEach(followProgress);
   all("[data-refresh]").forEach(keepFresh);
-  for (const form of document.forms) if (form.dataset.upload) takeFiles(form);
+  for (const toast of all("[data-toast]")) {
+    toast.classList.add("toast");
+    pause(TOAST_MILLISECONDS).then(() => toast.remove());
+  }
 });

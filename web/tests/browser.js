@@ -24,7 +24,7 @@ async function open(origin) {
   return { browser, page, faults };
 }
 
-/** Holds the page to axe's rules in both themes, and to a laptop's width. With SCREENSHOTS set, it also saves pictures there. */
+/** Holds the page to axe's rules in both themes, and to the widths of a laptop and a phone. With SCREENSHOTS set, it also saves pictures there. */
 async function review(page, name) {
   await page.waitForLoadState();
   await page.evaluate(axe);
@@ -35,7 +35,34 @@ async function review(page, name) {
     if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}.png`, fullPage: true });
     assert.deepEqual(violations.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`), []);
   }
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} is too wide`);
+  const viewport = page.viewportSize();
+  for (const width of [1280, 375]) {
+    await page.setViewportSize({ ...viewport, width });
+    assert.deepEqual(await page.evaluate(misfits), [], `${name} at ${width} px`);
+  }
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-phone.png`, fullPage: true });
+  await page.setViewportSize(viewport);
+}
+
+/** Returns what leaves the screen, with the menus open, and the ordinary words that a line's end breaks. */
+function misfits() {
+  const menus = [...document.querySelectorAll(".menu:not([open])")];
+  menus.forEach((menu) => (menu.open = true));
+  const isOutside = ({ left, right }) => left < 0 || right > document.documentElement.clientWidth;
+  const parts = [...document.querySelectorAll(".menu > div, .card, td, button, input, select")].filter((part) => part.checkVisibility());
+  const found = parts.filter((part) => isOutside(part.getBoundingClientRect())).map((part) => part.outerHTML.slice(0, 100));
+  if (document.documentElement.scrollWidth > innerWidth) found.push("the page");
+  menus.forEach((menu) => (menu.open = false));
+  const [texts, range] = [document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), new Range()];
+  for (let text; (text = texts.nextNode()); ) {
+    if (text.parentElement.closest("pre, code, bdi, .mono, .unseen, .skip, .comment")) continue;
+    for (const { 0: word, index } of text.data.matchAll(/(?<!\S)[A-Za-z]{2,20}(?!\S)/g)) {
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      if (range.getClientRects().length > 1 && !text.parentElement.closest("thead")) found.push(word);
+    }
+  }
+  return found;
 }
 
 /** Nothing of the sample's has become an element, a link or a change of direction. */

@@ -4,39 +4,15 @@ const assert = require("node:assert/strict");
 const { execFileSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { after, afterEach, before, test } = require("node:test");
+const { HOME, PASSWORD, VIVARIUM, link, file, steps } = require("./analyst.js");
 const { open, review, assertInert } = require("./browser.js");
 
-const { VIVARIUM, VIVARIUM_HOME: HOME } = process.env;
-const link = fs.readFileSync(`${HOME}/log.out`, "utf8").match(/http\S+/)[0];
-const PASSWORD = "a long enough password";
 let browser, page, faults, report;
+const { press, save, follow, see, finished, clipboard, search, download } = steps(() => page);
 
 before(async () => ({ browser, page, faults } = await open(new URL(link).origin)));
 after(() => browser.close());
 afterEach(() => assert.deepEqual(faults.splice(0), []));
-
-const press = (name) => page.getByRole("button", { name, exact: true }).first().click();
-const follow = (name) => page.getByRole("link", { name }).first().click();
-const see = (text) => page.locator("main").getByText(text).filter({ visible: true }).first().waitFor();
-const finished = () => page.getByRole("heading", { name: "Why" }).waitFor();
-const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
-const file = (name, content) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
-
-async function search(query) {
-  await page.locator("h1").click();
-  await page.keyboard.press("/");
-  await page.keyboard.press("Control+a");
-  await page.keyboard.type(query);
-  await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
-}
-
-async function download(name) {
-  if (!(await page.locator(".menu[open]").count())) await page.locator("summary", { hasText: "Download" }).click();
-  const [saved] = await Promise.all([page.waitForEvent("download"), follow(name)]);
-  const path = `${HOME}/${saved.suggestedFilename()}`;
-  await saved.saveAs(path);
-  return path;
-}
 
 test("the printed link creates the administrator, by keyboard alone", async () => {
   await page.goto("/");
@@ -63,11 +39,11 @@ test("a dropped file is watched as it runs, and the first screen tells what matt
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/running.png` });
   await finished();
   report = page.url();
+  await review(page, "report");
   for (const text of ["malicious", "Runs what it downloaded", "Its next stage was not available", "Run as root", "hxxps://cdn[.]updates[.]example/agent.x86"]) {
     const { y, height } = await page.locator("main").getByText(text, { exact: true }).filter({ visible: true }).first().boundingBox();
     assert.ok(y + height < 768, `${text} is below the first screen`);
   }
-  await review(page, "report");
   await press("Copy these");
   assert.match(await clipboard(), /^https:\/\/cdn\.updates\.example\/agent\.x86$/m);
   for (const button of ["Copy defanged", "Copy as text", "Copy as Markdown"]) {
@@ -123,7 +99,7 @@ test("a finding opens its event and rule, and each tab leads to the evidence", a
 
 test("a remedy runs it again, the runs are compared, and an indicator joins them", async () => {
   await page.goto(report);
-  await press("Run as root");
+  await save("Run as root");
   await finished();
   await follow("compare");
   await see("/etc/ld.so.preload (refused)");
@@ -132,7 +108,7 @@ test("a remedy runs it again, the runs are compared, and an indicator joins them
   await review(page, "indicators");
   await page.locator("tr", { hasText: "gate.php" }).getByRole("link", { name: "1 other" }).click();
   await see("Analyses that match");
-  assert.equal(await page.locator("tbody tr").count(), 2);
+  assert.equal(await page.locator("tbody tr").count(), 1);
 
   await page.goto(`${report}/again`);
   await review(page, "again");
@@ -140,15 +116,16 @@ test("a remedy runs it again, the runs are compared, and an indicator joins them
   await press("Run again");
   await see("It was not run");
   await press("Delete");
-  await see("Recent");
+  await see("is deleted");
   assert.equal(await page.locator("tbody tr").count(), 2);
 });
 
 test("tags, comments and an override stay beside the machine's verdict", async () => {
   await page.goto(report);
+  await page.getByLabel("Your verdict").selectOption("clean");
   for (const [field, text, button] of [["A tag", "Drill", "Add tag"], ["A comment", "Part of the exercise", "Comment"], ["Your reason", "Our own test", "Override"]]) {
     await page.getByLabel(field).fill(text);
-    await press(button);
+    await save(button);
     await see(text);
   }
   assert.match(await page.locator(".head").innerText(), /^Clean\s.*Our own test.*The machine says malicious/s);
@@ -189,9 +166,10 @@ test("a sample whose every string is markup stays text on every page", async () 
   await finished();
   await see("<img class=planted src=x onerror=alert(1)>\\u{202e}fdp.py");
   const base = page.url();
+  await page.getByLabel("Your verdict").selectOption("suspicious");
   for (const [field, button] of [["A tag", "Add tag"], ["A comment", "Comment"], ["Your reason", "Override"]]) {
     await page.getByLabel(field).fill('"><img class=planted>');
-    await Promise.all([page.waitForEvent("load"), press(button)]);
+    await save(button);
   }
   // One page of each kind that can be reached from the report.
   const kind = (url) => url.replace(/#.*|\d+|path=[^&]*/g, "");
@@ -250,12 +228,16 @@ test("a mail shows its items, and a locked one opens with a password", async () 
   ];
   await page.goto("/");
   await page.getByLabel("Drop files here").setInputFiles(file("bill.eml", mail.join("\r\n")));
+  await page.getByText("Options").click();
+  await page.getByLabel("Examine only").check();
   await press("Analyse");
   await see("It is locked");
-  await follow("Give a password");
-  await page.getByLabel("Passwords to try").fill("by phone");
-  await page.getByLabel("Examine only").check();
-  await press("Run again");
+  for (const password of ["by post", "by phone"]) {
+    await page.getByLabel("Its password").fill(password);
+    await save("Give a password");
+    await finished();
+    assert.equal(await page.getByText("The password was wrong").count(), Number(password === "by post"));
+  }
   await see("Decided by bill.eml › locked.zip ›");
   await review(page, "mail");
   await page.locator(".tabs").getByRole("link", { name: "Items" }).click();
@@ -279,15 +261,14 @@ test("the administrator tries, imports and tunes a rule", async () => {
   await see(/Would have matched [1-9]/);
   await assertInert(page);
   await review(page, "rules-tried");
-  await upload(rule, "Import");
+  await press("Import it");
   await see("Now in force");
-  await follow("Back to the rules");
   await page.getByLabel("Words in a rule").fill("own/planted");
   await press("Filter");
   await follow("<img class=planted src=x>");
   await page.getByLabel("Why").fill("too wide");
   await review(page, "rule");
-  await press("Switch off");
+  await save("Switch off");
   await see("too wide");
   await page.getByLabel("Words in a rule").fill("cron");
   await press("Filter");
@@ -301,8 +282,8 @@ test("the administrator adds a user and a token, and the user logs in", async ()
   await follow("Access");
   await page.getByLabel("New user").fill("night-shift");
   await page.getByLabel("Their password").fill(PASSWORD);
-  await press("Add user");
-  await see("night-shift");
+  await save("Add user");
+  await see("night-shift can now log in");
   await page.getByLabel("New token").fill("gateway");
   await press("Create token");
   const headers = { Authorization: `Bearer ${await page.locator("#new-token").innerText()}` };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use aho_corasick::AhoCorasick;
 use data_encoding::{BASE32, BASE64_NOPAD};
 use vivarium_model::evidence::Decoy;
-use vivarium_model::report::{Connection, GapCode, Network, Observation, Origin};
+use vivarium_model::report::{Connection, GapCode, HttpExchange, Network, Observation, Origin};
 
 use super::names::split;
 use super::packed;
@@ -58,6 +58,26 @@ impl<'a> Leaks<'a> {
         if self.patterns.is_some() {
             let host = connection.host.clone().unwrap_or_else(|| connection.address.to_string());
             self.note(&sent.collect::<Vec<_>>().concat(), format!("to {host}:{}", connection.port), connection.origin);
+        }
+    }
+
+    /// Moves what was found in a connection to the request that carried it. A secret in a packed body cannot be found
+    /// in a request's text, and is put on the largest one.
+    pub fn locate(&mut self, connection: Origin, requests: &[HttpExchange]) {
+        let count = self.found.iter().rev().take_while(|(.., origin)| *origin == connection).count();
+        if count == 0 {
+            return;
+        }
+        let secrets_in = |request: &HttpExchange| {
+            let headers = request.headers.iter().map(|(_, value)| value.as_str());
+            let text: String = [request.url.as_str()].into_iter().chain(headers).chain([&*request.body]).collect();
+            self.search_all(text.as_bytes(), MAX_UNPACKED_BYTES / requests.len() as u64).secrets
+        };
+        let carried: Vec<_> = requests.iter().map(secrets_in).collect();
+        let largest = requests.iter().rev().max_by_key(|request| request.body_size);
+        for (secret, _, origin) in self.found.iter_mut().rev().take(count) {
+            let carrier = requests.iter().zip(&carried).find(|(_, secrets)| secrets.contains(secret));
+            *origin = carrier.map(|(request, _)| request).or(largest).map_or(*origin, |request| request.origin);
         }
     }
 

@@ -177,6 +177,7 @@ impl Reader {
         let mut exchanges = http::exchanges(&sent, &received, if is_tls { "https" } else { "http" }, &server, in_full);
         if !exchanges.is_empty() {
             exchanges.iter_mut().for_each(|exchange| exchange.origin = owned(exchange.origin));
+            leaks.locate(connection.origin, &exchanges);
             self.network.http.append(&mut exchanges);
             return Some("http");
         }

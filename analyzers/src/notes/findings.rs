@@ -61,6 +61,9 @@ impl<'a> Notes<'a> {
     }
 
     fn severity(&mut self, rule: &Rule, subject: Subject) -> Option<Severity> {
+        if self.rules.decisions.removed.contains(&rule.id) {
+            return None;
+        }
         if let Some(allowed_by) = self.allowlist_entry(subject) {
             self.note_allowlisted(&rule.id, allowed_by);
             return None;

@@ -29,15 +29,15 @@ impl Compiler {
             "yml" | "yaml" => self.sigma.add(file, &mut self.bundle)?,
             "toml" if file.is_built_in => {
                 let flaw = |error: toml::de::Error| {
-                    (file.line_at(error.span().unwrap_or_default().start), error.message().into())
+                    (error.span().map(|span| file.line_at(span.start)), error.message().into())
                 };
                 let rule = Rule { id: file.id(), ..toml::from_str(file.text).map_err(flaw)? };
                 self.detectors.push(rule.clone());
-                vec![Entry { rule, file: file.path.into(), unfilled: Vec::new() }]
+                vec![Entry::of(rule, file.path)]
             }
             "wasm" => {
                 let module = BASE64.decode(file.text.as_bytes()).unwrap_or_default();
-                extractor::check(&module).map_err(|error| (1, format!("{error:#}")))?;
+                extractor::check(&module).map_err(|error| (None, format!("{error:#}")))?;
                 self.extractors.insert(file.id(), self.bundle.bytes(&module));
                 Vec::new()
             }
@@ -49,7 +49,7 @@ impl Compiler {
 
 /// Validates one of the operator's files alone. Its path must begin with its pack, and its extension gives its kind.
 pub fn check(path: &str, text: &str) -> Result<Vec<Entry>, Fault> {
-    let (file, mut compiler) = (File { path, text, is_built_in: false }, Compiler::default());
+    let (file, mut compiler) = (File { path, text, is_built_in: false, is_stored: false }, Compiler::default());
     let mut entries = compiler.add(file).map_err(|flaw| file.fault(flaw))?;
     entries.extend(compiler.yara.map(|yara| yara.finish().1).unwrap_or_default());
     Ok(entries)
@@ -62,8 +62,9 @@ pub fn compile(name: &str, built_in: &Texts, own: &CustomRules) -> Result<Vec<u8
         .iter()
         .flat_map(|(pack, files)| files.iter().map(move |(path, text)| (format!("{pack}/{path}"), text)));
     let of_packs: Vec<_> = of_packs.collect();
-    let files = built_in.iter().map(|(path, text)| File { path, text, is_built_in: true });
-    let files = files.chain(of_packs.iter().map(|(path, text)| File { path, text, is_built_in: false }));
+    let files = built_in.iter().map(|(path, text)| File { path, text, is_built_in: true, is_stored: false });
+    let files =
+        files.chain(of_packs.iter().map(|(path, text)| File { path, text, is_built_in: false, is_stored: true }));
     let (mut compiler, mut entries, mut faults) = (Compiler::default(), Vec::new(), Vec::new());
     for file in files {
         match compiler.add(file) {
@@ -79,6 +80,7 @@ pub fn compile(name: &str, built_in: &Texts, own: &CustomRules) -> Result<Vec<u8
     }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
 
+    entries.retain(|entry| !own.decisions.removed.contains(&entry.rule.id));
     entries.sort_by_cached_key(|entry| (entry.rule.id.contains('/'), entry.rule.id.clone()));
     let contents = Contents {
         name: name.into(),
@@ -118,10 +120,43 @@ mod tests {
             ("        Image: a\n    condition: a\nlevel: dire\n", 7, "dire"),
         ] {
             let fault = check("p/r.yml", &format!("{HEAD}{rest}")).err().unwrap();
-            assert!(fault.line == line && fault.cause.contains(word), "{fault}");
+            assert!(fault.line == Some(line) && fault.cause.contains(word), "{fault}");
         }
         let fault = check("p/r.yar", "rule a {\n condition:\n  $missing\n}").err().unwrap();
-        assert!(fault.line == 3 && fault.cause.contains("$missing"), "{fault}");
+        assert!(fault.line == Some(3) && fault.cause.contains("$missing"), "{fault}");
+    }
+
+    #[test]
+    fn a_fault_is_not_blamed_on_another_line_with_the_same_word() {
+        let good = format!("{HEAD}        Image: sideways nothing dire (open\n    condition: a\n---\n");
+        let second = HEAD.replace("title: t", "title: Second\ndescription: The condition of any level");
+        for (rest, line) in [
+            ("        Image|sideways: a\n    condition: a\n", Some(13)),
+            ("        User: nothing\n    condition: a and nothing\n", Some(14)),
+            ("        User: a\n    condition: all of as*\n", Some(14)),
+            ("        User: dire\n    condition: a\nlevel: dire\n", Some(15)),
+            ("        User: (open\n        Image|re: (open\n    condition: a\n", None),
+            ("        User: a\n", None),
+        ] {
+            let fault = check("p/r.yml", &format!("{good}{second}{rest}")).err().unwrap();
+            assert!(fault.line == line && fault.cause.contains("Second") == line.is_none(), "{fault}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_matches_no_block_is_refused_and_a_stored_one_never_fires() {
+        let text = |condition| format!("{HEAD}        Image: a\n    condition: {condition}\n");
+        for condition in ["all of selections_*", "1 of b*", "a and not 1 of filter*", "2 of *b"] {
+            let fault = check("p/r.yml", &text(condition)).err().unwrap();
+            assert!(fault.line == Some(6) && fault.cause.contains("matches no block"), "{fault}");
+        }
+        for (condition, matches) in [("all of selections_*", 0), ("a and not 1 of filter*", 1)] {
+            let packs = [("p".into(), [("r.yml".into(), text(condition))].into())].into();
+            let bundle = compile("", &Texts::new(), &CustomRules { packs, ..Default::default() }).unwrap();
+            assert!(crate::rules::catalogue(bundle.clone()).unwrap()[0].unfilled[0].contains("matches no block"));
+            let (rules, event) = (crate::rules::Rules::open(bundle).unwrap(), serde_json::json!({ "Image": "a" }));
+            assert_eq!(rules.sigma.matches(Default::default(), "process_creation", &event).len(), matches);
+        }
     }
 
     #[test]

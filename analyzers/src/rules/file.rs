@@ -31,22 +31,35 @@ pub struct Entry {
     pub file: String,
     /// Warnings about the categories, fields or modules that the rule needs and Vivarium does not provide.
     pub unfilled: Vec<String>,
+    /// The `id` that its author gave a Sigma rule.
+    pub sigma_id: Option<String>,
+}
+
+impl Entry {
+    pub(super) fn of(rule: Rule, file: &str) -> Self {
+        Self { rule, file: file.into(), unfilled: Vec::new(), sigma_id: None }
+    }
+
+    pub fn is_sigma(&self) -> bool {
+        self.file.to_lowercase().ends_with("ml")
+    }
 }
 
 /// Why a file is refused.
 #[derive(Clone, Debug, Serialize)]
 pub struct Fault {
     pub file: String,
-    pub line: usize,
+    /// Null if the line is not certain. The cause then names the rule.
+    pub line: Option<usize>,
     pub cause: String,
 }
 
 /// A fault without its file: the line, counted from 1, and the cause.
-pub(super) type Flaw = (usize, String);
+pub(super) type Flaw = (Option<usize>, String);
 
 impl Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}:{}: {}", self.file, self.line, self.cause)
+        write!(out, "{}{}: {}", self.file, self.line.map(|line| format!(":{line}")).unwrap_or_default(), self.cause)
     }
 }
 
@@ -55,6 +68,8 @@ pub(super) struct File<'a> {
     pub path: &'a str,
     pub text: &'a str,
     pub is_built_in: bool,
+    /// Whether it was imported already. A release that accepted more may have done so, and it must still load.
+    pub is_stored: bool,
 }
 
 impl File<'_> {

@@ -1,6 +1,6 @@
 //! The operator's additions to the built-in rules: rule packs, known-bad lists, severity overrides and the allowlist.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use vivarium_model::report::Severity;
@@ -21,6 +21,8 @@ pub struct Decisions {
     /// The severity overrides, keyed by rule id.
     pub severities: BTreeMap<String, Rating>,
     pub allowed: Vec<AllowlistEntry>,
+    /// The ids of imported rules that were removed from a file whose other rules stay.
+    pub removed: BTreeSet<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,9 @@ pub struct Rating {
     /// None switches the rule off.
     pub severity: Option<Severity>,
     pub reason: String,
+    /// The Sigma rule's own `id`, by which the decision finds its rule again after an import.
+    #[serde(default)]
+    pub sigma_id: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -59,13 +59,12 @@ impl Builder {
         let earlier = self.compiler.ignored_rules().count();
         self.compiler.new_namespace(&namespace).add_source(file.text).map_err(|error| {
             let label = error.labels().next();
-            let line = label.as_ref().map_or(1, |label| file.line_at(label.span().start()));
+            let line = label.as_ref().map(|label| file.line_at(label.span().start()));
             (line, format!("{}: {}", error.title(), label.as_ref().map_or("", |label| label.text())))
         })?;
         let left_out = self.compiler.ignored_rules().skip(earlier).map(|(name, _)| Entry {
-            rule: describe(&namespace, name, |_| None),
-            file: file.path.into(),
             unfilled: vec!["it needs a YARA module that is not built in".into()],
+            ..Entry::of(describe(&namespace, name, |_| None), file.path)
         });
         let left_out = left_out.collect();
         self.paths.insert(namespace, file.path.into());
@@ -74,10 +73,9 @@ impl Builder {
 
     pub fn finish(self) -> (yara_x::Rules, Vec<Entry>) {
         let compiled = self.compiler.build();
-        let entry = |rule: yara_x::Rule| Entry {
-            rule: describe(rule.namespace(), rule.identifier(), |name| meta(&rule, name)),
-            file: self.paths.get(rule.namespace()).cloned().unwrap_or_default(),
-            unfilled: Vec::new(),
+        let entry = |rule: yara_x::Rule| {
+            let path = self.paths.get(rule.namespace()).map_or("", String::as_str);
+            Entry::of(describe(rule.namespace(), rule.identifier(), |name| meta(&rule, name)), path)
         };
         let entries = compiled.iter().filter(|rule| !rule.is_private()).map(entry).collect();
         (compiled, entries)

@@ -35,6 +35,12 @@ static KNOWN: LazyLock<Vec<Name>> = LazyLock::new(|| {
     BRANDS.lines().filter_map(|line| Name::of(words(line))).collect()
 });
 
+/// Returns whether the host is in a well-known brand's own domain. The same name under another ending may be anyone's.
+pub fn is_brands(host: &str) -> bool {
+    let ending = registered(host).split_once('.').unwrap_or_default().1;
+    ["com", "net"].contains(&ending) && KNOWN.iter().any(|name| name.owns(host))
+}
+
 pub fn registered(host: &str) -> &str {
     psl::domain_str(host).unwrap_or(host)
 }

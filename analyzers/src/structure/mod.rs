@@ -14,6 +14,7 @@ use vivarium_model::report::{Details, Feature, Link, MailHeaders, Observation};
 use vivarium_model::text::{name_of, shorten};
 
 pub use self::listing::shorten_lists;
+pub use self::lookalike::is_brands;
 use self::lookalike::{Names, registered};
 use crate::notes::Notes;
 use crate::strings;

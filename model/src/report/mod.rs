@@ -71,6 +71,11 @@ impl Report {
         in_place.or_else(|| self.items.iter().find(|item| item.id == id))
     }
 
+    /// Returns an item and then its containers, nearest first.
+    pub fn lineage(&self, id: u32) -> impl Iterator<Item = &Item> {
+        std::iter::successors(self.item(id), |item| self.item(item.parent.filter(|parent| *parent < item.id)?))
+    }
+
     /// Returns the real sample if the submission is a malware feed's wrapper: an archive with one member and
     /// a customary password.
     pub fn wrapped_sample(&self) -> Option<&Item> {
@@ -172,6 +177,18 @@ pub struct Indicator {
     pub kind: IndicatorKind,
     pub value: String,
     pub sources: Vec<Source>,
+    /// Whether it should be blocked or alerted on. It is null in a report that an earlier release made.
+    #[serde(default)]
+    pub actionable: Option<bool>,
+    /// The analyst who set `actionable`, if the rules did not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marked_by: Option<String>,
+}
+
+impl Indicator {
+    pub fn is_actionable(&self) -> bool {
+        self.actionable == Some(true)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

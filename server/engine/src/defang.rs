@@ -1,6 +1,9 @@
 //! Defangs URLs, domains and addresses, so that no terminal, page or ticket makes them clickable. It also escapes cells
 //! that a spreadsheet would run as formulas.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use vivarium_analyzers::strings;
 
 pub fn defang(indicator: &str) -> String {
@@ -38,15 +41,23 @@ pub fn defang_all(text: &str) -> String {
     defanged + &text[done..]
 }
 
-/// Reverses defanging, since users often paste defanged indicators from a ticket.
+/// Reverses the usual kinds of defanging, since users often paste indicators from a ticket or a report.
 pub fn refang(text: &str) -> String {
-    let marks =
-        [("[.]", "."), ("(.)", "."), ("[dot]", "."), ("[:]", ":"), ("[@]", "@"), ("[at]", "@"), ("[://]", "://")];
-    let plain = marks.iter().fold(text.to_owned(), |text, (mark, plain)| text.replace(mark, plain));
-    match plain.split_once("://") {
-        Some((scheme, rest)) => {
-            format!("{}://{rest}", scheme.to_lowercase().replace("hxxp", "http").replace("fxp", "ftp"))
-        }
+    static MARKS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [
+            r"(?i) ?[\[({] ?(dot|at) ?[\])}] ?|[\[({] ?(\.|@|:|://|/) ?[\])}]",
+            r"(?i)\b(?:h(?:xx|\*\*|__|\[tt\])p|(fxp))(s?://)",
+        ]
+        .map(|pattern| Regex::new(pattern).expect("it is a valid pattern"))
+    });
+    let plain = MARKS[0].replace_all(text, |found: &Captures| match found.get(1) {
+        Some(word) => if word.len() == "dot".len() { "." } else { "@" }.into(),
+        None => found[2].to_owned(),
+    });
+    let scheme = |found: &Captures| format!("{}{}", if found.get(1).is_some() { "ftp" } else { "http" }, &found[2]);
+    let plain = MARKS[1].replace_all(&plain, scheme).into_owned();
+    match plain.split_once("://").filter(|(scheme, _)| scheme.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+        Some((scheme, rest)) => format!("{}://{rest}", scheme.to_lowercase()),
         None => plain,
     }
 }
@@ -54,6 +65,18 @@ pub fn refang(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_usual_defangings_are_undone() {
+        for text in ["hXXps[://]a(.)test[/]x", "hxxps[:]//a{.}test/x", "h**ps://a [dot] test/x", "HTTPS://a(DOT)test/x"]
+        {
+            assert_eq!(refang(text), "https://a.test/x", "{text}");
+        }
+        for text in ["me[@]a[.]test", "me(at)a[ . ]test", "me [at] a.test"] {
+            assert_eq!(refang(text), "me@a.test", "{text}");
+        }
+        assert_eq!(refang("Get hxxp://2001[:]db8::1 (1).pdf"), "Get http://2001:db8::1 (1).pdf");
+    }
 
     #[test]
     fn nothing_stays_clickable() {

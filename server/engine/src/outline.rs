@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Item, Process, Report, Run, TouchedFile};
 use vivarium_model::text::shorten;
 
@@ -52,6 +53,14 @@ pub fn why_inconclusive(report: &Report, for_terminal: bool) -> Option<String> {
 /// Returns what was changed for a run, as words that can follow "with".
 pub fn world(run: &Run) -> Option<String> {
     (!run.world.is_empty()).then(|| shorten(&vivarium_model::world::describe(&run.world), 200))
+}
+
+/// Returns words that tell a run from the report's others, such as `Run 2: a.sh, as root`.
+pub fn run_label(report: &Report, run: &Run) -> String {
+    let name = report.item(run.item).map(|item| format!(": {}", shorten(&item.name, 60))).unwrap_or_default();
+    let user = if run.run_as == RunAs::Root { ", as root" } else { "" };
+    let changed = world(run).map(|world| format!(", with {}", defang_all(&shorten(&world, 80)))).unwrap_or_default();
+    format!("Run {}{name}{user}{changed}", run.number)
 }
 
 fn depth_first<'a, T>(all: &'a [T], children: &HashMap<Option<usize>, Vec<usize>>) -> Vec<(&'a T, usize)> {

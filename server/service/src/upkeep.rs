@@ -1,4 +1,4 @@
-//! Runs the background maintenance of `vivarium serve`: applying retention, and synchronising rules between hosts.
+//! Runs the background maintenance of `vivarium serve`: retention, indexing after an upgrade, and sharing rules.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -30,6 +30,18 @@ pub async fn retain(store: Arc<Store>) {
         let _ =
             timeout(INTERVAL, notifications.until_any(|notification| matches!(notification, Notification::Settled(_))))
                 .await;
+    }
+}
+
+/// Indexes what an earlier release stored. It rests as long as it works, since it holds up the storing of verdicts.
+pub async fn reindex(store: Arc<Store>) {
+    loop {
+        let started = Instant::now();
+        match note_failure("index an older analysis", store.reindex_next().await) {
+            Some(true) => sleep(started.elapsed()).await,
+            Some(false) => return,
+            None => sleep(INTERVAL).await,
+        }
     }
 }
 

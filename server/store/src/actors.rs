@@ -1,5 +1,6 @@
 //! Defines actors (users, API tokens and local callers) and their roles, and creates, rotates and revokes tokens.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 
 use anyhow::{Context, Result};
@@ -116,6 +117,13 @@ impl Store {
         let token = format!("{TOKEN_PREFIX}{}", new_secret()?);
         self.set_secret(by, Kind::Token, name, Some(&hashed(&token))).await?;
         Ok(token)
+    }
+
+    /// Returns a mark for each token's present secret, by name. It tells nothing of the secret.
+    pub async fn token_versions(&self) -> Result<HashMap<String, String>> {
+        let all =
+            sqlx::query_as("SELECT name, left(md5(secret), 12) FROM actors WHERE kind = 'token' AND revoked IS NULL");
+        Ok(all.fetch_all(&self.pool).await?.into_iter().collect())
     }
 
     pub(super) async fn add_actor(&self, by: &Actor, kind: Kind, name: &str, role: Role, secret: &str) -> Result<()> {

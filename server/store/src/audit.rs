@@ -1,6 +1,8 @@
 //! Writes and reads the audit log. An entry names a sample only by its hash, so it can be kept after the sample is
 //! deleted.
 
+use std::net::IpAddr;
+
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -30,9 +32,22 @@ pub(super) async fn record(
     submission: Option<i64>,
     detail: &str,
 ) -> Result<()> {
+    record_as(database, &format!("{} {}", name_of(&actor.kind), actor.name), actor.address, action, submission, detail)
+        .await
+}
+
+/// Records an action of someone who may be no actor.
+pub(super) async fn record_as(
+    database: &mut PgConnection,
+    who: &str,
+    address: Option<IpAddr>,
+    action: &str,
+    submission: Option<i64>,
+    detail: &str,
+) -> Result<()> {
     sqlx::query("INSERT INTO audit (actor, address, action, submission, detail) VALUES ($1, $2, $3, $4, $5)")
-        .bind(format!("{} {}", name_of(&actor.kind), actor.name))
-        .bind(actor.address.map(|address| address.to_string()))
+        .bind(who)
+        .bind(address.map(|address| address.to_string()))
         .bind(action)
         .bind(submission)
         .bind(detail)
@@ -48,9 +63,23 @@ impl Store {
         record(&mut *self.pool.acquire().await?, actor, action, submission, detail).await
     }
 
-    /// Returns one page of entries, newest first.
-    pub async fn audit_log(&self, before: Option<i64>, limit: u32) -> Result<Vec<AuditEntry>> {
-        let page = sqlx::query_as("SELECT * FROM audit WHERE id < $1 ORDER BY id DESC LIMIT $2");
-        Ok(page.bind(before.unwrap_or(i64::MAX)).bind(i64::from(limit)).fetch_all(&self.pool).await?)
+    /// Returns one page of entries, newest first. Each word of `filter` must be in an entry's time, actor, address,
+    /// action, analysis or detail. `action` must be its action exactly.
+    pub async fn audit_log(
+        &self,
+        filter: &str,
+        action: &str,
+        before: Option<i64>,
+        limit: u32,
+    ) -> Result<Vec<AuditEntry>> {
+        let page = sqlx::query_as(
+            "SELECT * FROM audit WHERE id < $1 AND $4 IN ('', action) AND NOT EXISTS (
+                SELECT FROM unnest($3) word
+                WHERE strpos(lower(concat_ws(' ', time, actor, address, action, submission, detail)), lower(word)) = 0
+            ) ORDER BY id DESC LIMIT $2",
+        );
+        let words: Vec<_> = filter.split(['\0', ' ']).filter(|word| !word.is_empty()).collect();
+        let page = page.bind(before.unwrap_or(i64::MAX)).bind(i64::from(limit)).bind(words);
+        Ok(page.bind(action.replace('\0', " ")).fetch_all(&self.pool).await?)
     }
 }

@@ -9,8 +9,10 @@ use vivarium_model::report::Report;
 use vivarium_model::text::shorten;
 
 const INDICATORS_PER_KIND: usize = 12;
+const ACTIONABLE_INDICATORS: usize = 100;
 const ITEMS: usize = 12;
 const PER_ITEM: usize = 5;
+const RECIPIENTS: usize = 1000;
 const FINDINGS: usize = 100;
 const PROCESSES: usize = 12;
 const SCREENSHOTS: usize = 24;
@@ -34,6 +36,8 @@ pub struct Counts {
     pub dumps: usize,
     pub connections: usize,
     pub indicators: usize,
+    pub actionable: usize,
+    pub findings: usize,
     pub events: u64,
 }
 
@@ -44,6 +48,8 @@ impl Brief {
         for network in report.items.iter_mut().filter_map(|item| item.network.as_mut()) {
             counts.connections += std::mem::take(network).connections.len();
         }
+        counts.actionable = report.indicators.iter().filter(|indicator| indicator.is_actionable()).count();
+        counts.findings = report.findings.len();
         report.findings.truncate(FINDINGS);
         abridge_items(&mut report);
         for run in &mut report.runs {
@@ -76,7 +82,8 @@ impl Brief {
         report.indicators.sort_by_key(|indicator| (indicator.kind, indicator.sources.first().copied()));
         let mut seen = HashMap::new();
         report.indicators.retain(|indicator| {
-            *seen.entry(indicator.kind).and_modify(|count| *count += 1).or_insert(1) <= INDICATORS_PER_KIND
+            let most = if indicator.is_actionable() { ACTIONABLE_INDICATORS } else { INDICATORS_PER_KIND };
+            *seen.entry((indicator.kind, most)).and_modify(|count| *count += 1).or_insert(1) <= most
         });
         Self { report, counts }
     }
@@ -86,7 +93,8 @@ impl Brief {
 fn abridge_items(report: &mut Report) {
     let referred = report.findings.iter().map(|finding| finding.item).chain(report.gaps.iter().map(|gap| gap.item));
     let referred = referred.chain(report.runs.iter().map(|run| run.item)).chain(report.verdict_path.clone());
-    let mut kept: HashSet<_> = referred.chain(0..ITEMS as u32).collect();
+    let mails = report.items.iter().filter(|item| item.details.mail.is_some()).map(|item| item.id).take(PER_ITEM);
+    let mut kept: HashSet<_> = referred.chain(mails).chain(0..ITEMS as u32).collect();
     for item in report.items.iter().rev() {
         kept.extend(item.parent.filter(|_| kept.contains(&item.id)));
     }
@@ -98,6 +106,6 @@ fn abridge_items(report: &mut Report) {
             .features
             .iter_mut()
             .for_each(|feature| feature.detail = shorten(&feature.detail, COMMAND_LINE_CHARACTERS));
-        item.details.mail.iter_mut().for_each(|mail| mail.recipients.truncate(PER_ITEM));
+        item.details.mail.iter_mut().for_each(|mail| mail.recipients.truncate(RECIPIENTS));
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt};
 use tokio_util::io::StreamReader;
 use utoipa::{IntoParams, ToSchema};
+use vivarium_engine::defang::refang;
 use vivarium_engine::refusal::Refusal;
 use vivarium_model::event::Event;
 use vivarium_model::evidence::{EVENTS, run_path};
@@ -20,7 +21,7 @@ const MAX_LINES_READ: u64 = 1_000_000;
 const MAX_BYTES_READ: usize = 256 << 20;
 const MAX_PAGE_BYTES: usize = 4 << 20;
 
-#[derive(Default, Deserialize, Serialize, IntoParams)]
+#[derive(Clone, Default, Deserialize, Serialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Filter {
@@ -37,7 +38,7 @@ pub struct Filter {
     /// Only events of this kind, such as `exec`, `file` or `socket`.
     #[param(nullable = false)]
     pub event: Option<String>,
-    /// Only events whose summary holds this text, in any case.
+    /// Only events whose summary holds this text, in any case. It may be defanged.
     #[param(nullable = false)]
     pub q: Option<String>,
 }
@@ -70,7 +71,8 @@ impl Store {
         let start = skipped.checked_sub(1).map_or(0, |index| log.line_offsets[index]);
         let content = self.objects.read(&log.sha256, Some(start.cast_unsigned()..log.size.cast_unsigned())).await?;
 
-        let text = filter.q.as_deref().unwrap_or_default().to_lowercase();
+        let typed = filter.q.as_deref().unwrap_or_default().trim();
+        let texts = [typed.to_lowercase(), refang(typed).to_lowercase()];
         let kind = filter.event.as_deref().filter(|kind| !kind.is_empty()).map(|kind| format!("\"event\":\"{kind}\""));
         let (mut reader, mut bytes, mut page_bytes) = (StreamReader::new(content), Vec::new(), 0);
         let (mut page, mut bytes_read) = (EventPage { events: Vec::new(), next: None }, 0);
@@ -93,7 +95,8 @@ impl Store {
             let Ok(event) = serde_json::from_slice::<Event>(&bytes) else { continue };
             if filter.pid.is_none_or(|pid| pid == event.pid) {
                 let summary = vivarium_analyzers::describe(&event);
-                if summary.to_lowercase().contains(&text) {
+                let lower = summary.to_lowercase();
+                if texts.iter().any(|text| lower.contains(text)) {
                     page_bytes += bytes.len();
                     page.events.push(Logged { line, summary, event });
                 }

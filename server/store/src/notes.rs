@@ -1,7 +1,5 @@
 //! Stores analysts' tags, comments and verdict overrides. They belong to a file's hash, not to one submission.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -13,17 +11,12 @@ use vivarium_model::text::{is_deceptive, name_of};
 
 use super::actors::{Actor, Role};
 use super::notifications::{self, Notification};
-use super::results::verdict_changed;
 use super::summary::Summary;
-use super::text_enum::TextEnum;
 use super::{Store, audit, verdicts};
 
 const MAX_TAGS: usize = 100;
 const MAX_TAG_CHARACTERS: usize = 100;
 const MAX_TEXT_CHARACTERS: usize = 50_000;
-/// The arbitrary key of an advisory lock. Setting an override takes it exclusively and computing a verdict takes it
-/// shared, so that no verdict misses an override that is being stored.
-const OVERRIDE_LOCK: i64 = 0x6f76_6572;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Notes)]
@@ -40,17 +33,12 @@ pub struct Comment {
     time: DateTime<Utc>,
 }
 
-/// Blocks changes to overrides until the transaction ends. Take this lock before the analysis's own.
-pub(super) async fn hold_overrides(database: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock_shared($1)").bind(OVERRIDE_LOCK).execute(database).await?;
-    Ok(())
-}
-
-/// Removes a file's tags and comments if no submission of it is left. An override stays.
+/// Removes a file's tags, comments and marks if no submission of it is left. An override stays.
 pub(super) async fn forget_if_last(database: &mut PgConnection, sha256: &str) -> Result<()> {
     let forget = sqlx::query(
         "WITH gone AS (SELECT $1 AS sha256 WHERE NOT EXISTS (SELECT FROM summaries WHERE sha256 = $1)),
-            untagged AS (DELETE FROM tags WHERE sha256 IN (TABLE gone))
+            untagged AS (DELETE FROM tags WHERE sha256 IN (TABLE gone)),
+            unmarked AS (DELETE FROM marks WHERE sha256 IN (TABLE gone))
         DELETE FROM comments WHERE sha256 IN (TABLE gone)",
     );
     forget.bind(sha256).execute(database).await?;
@@ -96,15 +84,21 @@ impl Store {
             true => "INSERT INTO tags VALUES ($1, $2) ON CONFLICT DO NOTHING",
             false => "DELETE FROM tags WHERE sha256 = $1 AND tag = $2",
         };
-        sqlx::query(change).bind(&summary.sha256).bind(tag).execute(&self.pool).await?;
-        Ok(())
+        let mut transaction = self.pool.begin().await?;
+        if sqlx::query(change).bind(&summary.sha256).bind(&tag).execute(&mut *transaction).await?.rows_affected() > 0 {
+            let (action, detail) = (if is_on { "tag" } else { "untag" }, format!("{} {tag}", summary.sha256));
+            audit::record(&mut transaction, actor, action, Some(summary.id), &detail).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     pub async fn comment(&self, actor: &Actor, summary: &Summary, text: &str) -> Result<()> {
         actor.require(Role::Analyst)?;
         let add = sqlx::query("INSERT INTO comments (sha256, author, text) VALUES ($1, $2, $3)").bind(&summary.sha256);
-        add.bind(&actor.name).bind(checked("comment", text)?).execute(&self.pool).await?;
-        Ok(())
+        let mut transaction = self.pool.begin().await?;
+        add.bind(&actor.name).bind(checked("comment", text)?).execute(&mut *transaction).await?;
+        audit::record(&mut transaction, actor, "comment", Some(summary.id), &summary.sha256).await?;
+        Ok(transaction.commit().await?)
     }
 
     /// Sets or withdraws the override on the submitted file, and updates every analysis that contains the file.
@@ -122,20 +116,11 @@ impl Store {
             None => sqlx::query("DELETE FROM overrides WHERE sha256 = $1").bind(&summary.sha256),
         };
         let mut transaction = self.pool.begin().await?;
-        sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(OVERRIDE_LOCK).execute(&mut *transaction).await?;
+        verdicts::hold_alone(&mut transaction).await?;
         change.execute(&mut *transaction).await?;
-        let affected = sqlx::query_as(
-            "SELECT id, verdict FROM analyses WHERE id IN (SELECT analysis FROM items WHERE sha256 = $1)
-            ORDER BY id DESC FOR NO KEY UPDATE",
-        );
-        let affected = affected.bind(&summary.sha256).fetch_all(&mut *transaction).await?;
-        let earlier: HashMap<i64, Option<TextEnum<Verdict>>> = affected.into_iter().collect();
-        for (analysis, verdict) in verdicts::refresh(&mut transaction, &Vec::from_iter(earlier.keys().copied())).await?
-        {
-            if let Some(TextEnum(before)) = earlier[&analysis].filter(|before| before.0 != verdict) {
-                verdict_changed(&mut transaction, analysis, before).await?;
-            }
-        }
+        let affected = sqlx::query_scalar("SELECT DISTINCT analysis FROM items WHERE sha256 = $1");
+        let affected: Vec<i64> = affected.bind(&summary.sha256).fetch_all(&mut *transaction).await?;
+        verdicts::refresh(&mut transaction, &affected).await?;
         // Pending analyses have no verdict to change, but a client may be waiting for an early verdict.
         notifications::send(&mut *transaction, Notification::Anything).await?;
         let outcome = ruling.map_or("withdrawn".into(), |(verdict, reason)| {

@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 use sqlx::PgConnection;
-use vivarium_engine::exports::Export;
 use vivarium_engine::refusal::Refusal;
 use vivarium_model::evidence::StoredRun;
 use vivarium_model::hash::Sha256;
@@ -19,8 +18,7 @@ use super::request::Kept;
 use super::submissions::{lock_analysis, settle};
 use super::summary::{Digest, Summary};
 use super::terms::SearchTerms;
-use super::text_enum::TextEnum;
-use super::{Store, deliveries, notes, runs, similarity, verdicts};
+use super::{Store, deliveries, items, runs, similarity, verdicts};
 
 /// The result of a job, as a worker hands it in.
 pub struct Outcome {
@@ -71,7 +69,11 @@ impl Store {
         hold: Hold,
     ) -> Result<bool> {
         let mut transaction = self.pool.begin().await?;
-        notes::hold_overrides(&mut transaction).await?;
+        let convicts = !items::witnessed(report).is_empty();
+        match convicts {
+            true => verdicts::hold_alone(&mut transaction).await?,
+            false => verdicts::hold(&mut transaction).await?,
+        }
         let finish = sqlx::query(
             "UPDATE analyses SET status = 'done', finished = now(), progress = NULL, templates = $3
             WHERE id = $1 AND attempt = $2 AND status = 'running'",
@@ -82,12 +84,17 @@ impl Store {
         }
         evidence::add(&mut transaction, job.id, files, hold).await?;
         runs::offer(&mut transaction, job.id, runs).await?;
-        let verdict = self.add_revision(&mut transaction, job.id, report).await?;
+        add_revision(&mut transaction, job.id, report).await?;
+        match convicts {
+            true => verdicts::refresh(&mut transaction, &[job.id]).await?,
+            false => verdicts::work_out(&mut transaction, job.id).await?,
+        }
         let done = sqlx::query_scalar(
-            "UPDATE submissions SET status = 'done', due = now(), keep = CASE WHEN $2 THEN keep_if_clean ELSE keep END
-            WHERE analysis = $1 AND status IN ('queued', 'running') RETURNING id",
+            "UPDATE submissions s SET status = 'done', due = now(),
+                keep = CASE WHEN a.verdict = 'clean' THEN keep_if_clean ELSE keep END
+            FROM analyses a WHERE a.id = $1 AND s.analysis = $1 AND s.status IN ('queued', 'running') RETURNING s.id",
         );
-        let done: Vec<i64> = done.bind(job.id).bind(verdict == Verdict::Clean).fetch_all(&mut *transaction).await?;
+        let done: Vec<i64> = done.bind(job.id).fetch_all(&mut *transaction).await?;
         deliveries::announce(&mut transaction, &done, deliveries::DONE, None).await?;
         settle(&mut transaction, job.id).await?;
         notifications::send(&mut *transaction, Notification::Settled(job.id)).await?;
@@ -100,13 +107,14 @@ impl Store {
         let is_flagged = report.verdict >= Verdict::Suspicious;
         let digest = if is_flagged { Digest { gaps: Vec::new(), ..Digest::of(report) } } else { Digest::default() };
         let mut transaction = self.pool.begin().await?;
-        notes::hold_overrides(&mut transaction).await?;
-        let note =
-            sqlx::query("UPDATE analyses SET digest = $3::jsonb WHERE id = $1 AND attempt = $2 AND status = 'running'");
-        let note = note.bind(job.id).bind(job.attempt).bind(storable(&digest)?);
+        verdicts::hold(&mut transaction).await?;
+        let note = sqlx::query(
+            "UPDATE analyses SET digest = $3::jsonb, rules = $4 WHERE id = $1 AND attempt = $2 AND status = 'running'",
+        );
+        let note = note.bind(job.id).bind(job.attempt).bind(storable(&digest)?).bind(&report.rule_set);
         if note.execute(&mut *transaction).await?.rows_affected() > 0 {
-            replace_items(&mut transaction, job.id, report).await?;
-            verdicts::refresh(&mut transaction, &[job.id]).await?;
+            items::replace(&mut transaction, job.id, report).await?;
+            verdicts::work_out(&mut transaction, job.id).await?;
             notifications::send(&mut *transaction, Notification::Settled(job.id)).await?;
         }
         Ok(transaction.commit().await?)
@@ -115,47 +123,22 @@ impl Store {
     /// Stores a rescored report as a new revision, unless it is unchanged.
     pub async fn revise(&self, analysis: i64, report: &Report) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        notes::hold_overrides(&mut transaction).await?;
+        verdicts::hold_alone(&mut transaction).await?;
         lock_analysis(&mut transaction, analysis).await?;
-        let compare = sqlx::query_as(
-            "SELECT r.body::text = $2, a.verdict FROM analyses a JOIN reports r ON r.analysis = a.id AND r.revision = a.revision
+        let compare = sqlx::query_scalar(
+            "SELECT r.body::text = $2 FROM analyses a JOIN reports r ON r.analysis = a.id AND r.revision = a.revision
             WHERE a.id = $1",
         );
-        let found = compare.bind(analysis).bind(storable(report)?).fetch_optional(&mut *transaction).await?;
-        let (is_same, TextEnum(before)): (bool, TextEnum<Verdict>) = found.context("it was deleted meanwhile")?;
-        if is_same {
+        let is_same: Option<bool> =
+            compare.bind(analysis).bind(storable(report)?).fetch_optional(&mut *transaction).await?;
+        if is_same.context("it was deleted meanwhile")? {
             let note = sqlx::query("UPDATE analyses SET rules = $2 WHERE id = $1").bind(analysis);
             note.bind(&report.rule_set).execute(&mut *transaction).await?;
-        } else if self.add_revision(&mut transaction, analysis, report).await? != before {
-            verdict_changed(&mut transaction, analysis, before).await?;
+        } else {
+            add_revision(&mut transaction, analysis, report).await?;
         }
+        verdicts::refresh(&mut transaction, &[analysis]).await?;
         Ok(transaction.commit().await?)
-    }
-
-    /// Stores a revision of the report. Returns the effective verdict, which takes overrides into account.
-    async fn add_revision(&self, database: &mut PgConnection, analysis: i64, report: &Report) -> Result<Verdict> {
-        replace_items(database, analysis, report).await?;
-        similarity::replace(database, analysis, report).await?;
-        SearchTerms::of_report(report).replace(database, analysis).await?;
-        sqlx::query(
-            "WITH revised AS (
-                UPDATE analyses SET revision = revision + 1, machine_verdict = $2, verdict = $2,
-                    score = $3, digest = $4::jsonb, rules = $5, reusable = $6
-                WHERE id = $1 RETURNING revision
-            )
-            INSERT INTO reports (analysis, revision, body, brief) SELECT $1, revision, $7::json, $8::json FROM revised",
-        )
-        .bind(analysis)
-        .bind(name_of(&report.verdict))
-        .bind(report.score)
-        .bind(storable(&Digest::of(report))?)
-        .bind(&report.rule_set)
-        .bind(report.gaps.iter().all(|gap| gap.code != GapCode::InternalError))
-        .bind(storable(report)?)
-        .bind(storable(&Brief::of(report))?)
-        .execute(&mut *database)
-        .await?;
-        Ok(verdicts::refresh(database, &[analysis]).await?.first().map_or(report.verdict, |(_, verdict)| *verdict))
     }
 
     /// Returns the evidence of an earlier analysis of the same request if only the rules have changed since, so that
@@ -188,41 +171,32 @@ impl Store {
     pub async fn report(&self, summary: &Summary) -> Result<Report> {
         Ok(serde_json::from_str(&self.report_json(summary, None).await?)?)
     }
-
-    pub async fn export(&self, summary: &Summary) -> Result<Export> {
-        let mut report = self.report(summary).await?;
-        report.verdict = summary.verdict.map_or(report.verdict, |verdict| verdict.0);
-        Ok(Export { report, time: summary.finished.unwrap_or(summary.submitted) })
-    }
-
-    pub async fn brief(&self, summary: &Summary) -> Result<Brief> {
-        summary.require(Kept::Report)?;
-        let one = sqlx::query_scalar("SELECT brief::text FROM reports WHERE analysis = $1 AND revision = $2");
-        let json: String = one.bind(summary.analysis).bind(summary.revision).fetch_one(&self.pool).await?;
-        Ok(serde_json::from_str(&json)?)
-    }
 }
 
-async fn replace_items(database: &mut PgConnection, analysis: i64, report: &Report) -> Result<()> {
-    sqlx::query("DELETE FROM items WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
-    sqlx::query("INSERT INTO items SELECT $1, * FROM unnest($2, $3, $4, $5) ON CONFLICT DO NOTHING")
-        .bind(analysis)
-        .bind(report.items.iter().map(|item| item.id.cast_signed()).collect::<Vec<_>>())
-        .bind(report.items.iter().map(|item| item.sha256.as_str()).collect::<Vec<_>>())
-        .bind(report.items.iter().map(|item| name_of(&item.own_verdict.unwrap_or(item.verdict))).collect::<Vec<_>>())
-        .bind(report.items.iter().map(|item| item.parent.map(u32::cast_signed)).collect::<Vec<_>>())
-        .execute(database)
-        .await?;
+/// Stores a revision of the report. The caller then works out the verdict that stands.
+async fn add_revision(database: &mut PgConnection, analysis: i64, report: &Report) -> Result<()> {
+    items::replace(database, analysis, report).await?;
+    similarity::replace(database, analysis, report).await?;
+    SearchTerms::of_report(report).replace(database, analysis).await?;
+    sqlx::query(
+        "WITH revised AS (
+            UPDATE analyses SET revision = revision + 1, machine_verdict = $2, verdict = coalesce(verdict, $2),
+                score = $3, digest = $4::jsonb, rules = $5, reusable = $6, is_indexed = true
+            WHERE id = $1 RETURNING revision
+        )
+        INSERT INTO reports (analysis, revision, body, brief) SELECT $1, revision, $7::json, $8::json FROM revised",
+    )
+    .bind(analysis)
+    .bind(name_of(&report.verdict))
+    .bind(report.score)
+    .bind(storable(&Digest::of(report))?)
+    .bind(&report.rule_set)
+    .bind(report.gaps.iter().all(|gap| gap.code != GapCode::InternalError))
+    .bind(storable(report)?)
+    .bind(storable(&Brief::of(report))?)
+    .execute(database)
+    .await?;
     Ok(())
-}
-
-/// Queues webhook deliveries and makes retention review the submissions. The caller must hold the analysis's lock.
-pub(super) async fn verdict_changed(database: &mut PgConnection, analysis: i64, before: Verdict) -> Result<()> {
-    let affected =
-        sqlx::query_scalar("UPDATE submissions SET due = now() WHERE analysis = $1 AND status = 'done' RETURNING id");
-    let affected: Vec<i64> = affected.bind(analysis).fetch_all(&mut *database).await?;
-    deliveries::announce(database, &affected, deliveries::VERDICT_CHANGED, Some(before)).await?;
-    notifications::send(database, Notification::Settled(analysis)).await
 }
 
 #[cfg(test)]

@@ -9,9 +9,11 @@ use sqlx::{PgConnection, PgPool};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 use utoipa::ToSchema;
+use vivarium_model::report::Verdict;
 
 use super::actors::Actor;
 use super::summary::Summary;
+use super::text_enum::TextEnum;
 use super::{FRESH, Store};
 
 /// Planning the query anew for each set of hashes would take most of the time.
@@ -21,8 +23,15 @@ const AT_ONCE: usize = 64;
 /// A submission in which a file was seen.
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
 pub struct Sighting {
-    /// What the file was there: `sample`, `member` or `dropped`. The verdict is that of the whole submission.
+    /// What the file was there: `sample`, `member` or `dropped`. `verdict` and `action` are the file's own, and
+    /// the other fields describe the whole submission.
     pub seen_as: String,
+    #[schema(value_type = Option<Verdict>)]
+    #[sqlx(rename = "verdict")]
+    pub submission_verdict: Option<TextEnum<Verdict>>,
+    /// Null for a dropped file, unless it was examined as an item.
+    #[serde(skip)]
+    item_verdict: Option<TextEnum<Verdict>>,
     #[serde(flatten)]
     #[sqlx(flatten)]
     pub summary: Summary,
@@ -79,7 +88,10 @@ async fn find(database: &mut PgConnection, asked: &[Question]) -> sqlx::Result<V
     sqlx::query_as(
         "SELECT place, found.* FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY q (hash, only_owner, place)
         CROSS JOIN LATERAL (
-            SELECT t.kind AS seen_as, s.* FROM (
+            SELECT t.kind AS seen_as, s.*, CASE WHEN t.kind <> 'sample' THEN (
+                SELECT coalesce(standing, i.verdict) FROM items i
+                WHERE i.analysis = t.analysis AND (i.id = t.item OR t.item IS NULL AND i.sha256 = hash) LIMIT 1
+            ) END AS item_verdict FROM (
                 SELECT * FROM terms WHERE value = hash AND kind IN ('sample', 'member', 'dropped')
                 ORDER BY analysis DESC LIMIT 1000
             ) t CROSS JOIN LATERAL (
@@ -102,7 +114,13 @@ impl Store {
         let (answer, answered) = oneshot::channel();
         self.lookups.0.send(Question { hash: hash.into(), owner: actor.only_sees(), answer }).await?;
         let mut sightings = answered.await??;
-        sightings.iter_mut().for_each(|sighting| self.apply_policy(&mut sighting.summary));
+        for Sighting { seen_as, summary, item_verdict, .. } in &mut sightings {
+            if seen_as != "sample" {
+                let own = item_verdict.unwrap_or(TextEnum(Verdict::Inconclusive));
+                (summary.verdict, summary.early_verdict) = (summary.verdict.map(|_| own), None);
+            }
+            self.apply_policy(summary);
+        }
         Ok(sightings)
     }
 }

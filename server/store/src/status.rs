@@ -95,7 +95,7 @@ impl Store {
         })
     }
 
-    /// Counts by verdict the analyses that finished in each of the last hours or days, in UTC, oldest first.
+    /// Counts by verdict the submissions that arrived in each of the last hours or days, in UTC, oldest first.
     pub async fn verdicts_over_time(
         &self,
         unit: &str,
@@ -104,7 +104,8 @@ impl Store {
         let counts = sqlx::query_as(
             "SELECT start, (
                 SELECT coalesce(jsonb_object_agg(verdict, n), '{}') FROM (
-                    SELECT verdict, count(*) AS n FROM analyses WHERE finished >= start AND finished < start + step GROUP BY verdict
+                    SELECT verdict, count(*) AS n FROM summaries
+                    WHERE submitted >= start AND submitted < start + step AND verdict IS NOT NULL GROUP BY verdict
                 ) counted
             )
             FROM CAST('1 ' || $1 AS interval) step,

@@ -11,7 +11,7 @@ use super::actors::{Actor, Role};
 use super::notifications::{self, Notification};
 use super::request::{Kept, Request};
 use super::summary::Summary;
-use super::{Store, audit, notes, terms};
+use super::{Store, audit, notes, terms, verdicts};
 
 impl Store {
     /// Returns a submission's request. Fails if its files are no longer kept, since it could not be run again.
@@ -39,12 +39,21 @@ impl Store {
             return Err(Refusal::Conflict(format!("analysis {id} is pinned; unpin it first")).into());
         }
         sqlx::query("DELETE FROM submissions WHERE id = $1").bind(id).execute(&mut *transaction).await?;
-        // Only an analyst's deletion removes tags and comments. A gateway's does not, and nor does retention.
+        // Only an analyst's deletion removes notes and convictions. A gateway's does not, and nor does retention.
         if actor.role >= Role::Analyst {
             notes::forget_if_last(&mut transaction, &summary.sha256).await?;
         }
         audit::record(&mut transaction, actor, "delete", Some(id), &summary.sha256).await?;
-        self.settle_and_sweep(transaction, summary.analysis).await
+        self.settle_and_sweep(transaction, summary.analysis).await?;
+        if actor.role >= Role::Analyst { self.lift_convictions(summary.analysis).await } else { Ok(()) }
+    }
+
+    /// Takes back what a deleted analysis showed of its files.
+    async fn lift_convictions(&self, analysis: i64) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        verdicts::hold_alone(&mut transaction).await?;
+        verdicts::refresh(&mut transaction, &[analysis]).await?;
+        Ok(transaction.commit().await?)
     }
 
     /// Pins or unpins a submission. Pinning keeps all that is left of its analysis.
@@ -121,9 +130,12 @@ pub(super) async fn settle(database: &mut PgConnection, analysis: i64) -> Result
     if wanted == Kept::Verdict {
         sqlx::query("DELETE FROM reports WHERE analysis = $1").bind(analysis).execute(&mut *database).await?;
         terms::keep_only_hashes(database, analysis).await?;
-        // A gap's detail may quote the sample and the verdict path names its members, so both are erased.
+        // The subject and a gap's detail quote the sample, and the verdict path and the rulings name its members.
         let forget = sqlx::query(
-            "UPDATE analyses SET request = NULL, digest = (digest - 'verdict_path') || jsonb_build_object('gaps', (
+            "WITH unnamed AS (UPDATE items SET name = NULL WHERE analysis = $1)
+            UPDATE analyses SET request = NULL, rulings = (
+                SELECT coalesce(jsonb_agg(ruling || '{\"name\": null}'), '[]') FROM jsonb_array_elements(rulings) ruling
+            ), digest = (digest - 'verdict_path' - 'subject') || jsonb_build_object('gaps', (
                 SELECT coalesce(jsonb_agg(gap || '{\"detail\": \"\"}'), '[]') FROM jsonb_array_elements(digest->'gaps') gap
             )) WHERE id = $1",
         );

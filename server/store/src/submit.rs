@@ -1,10 +1,12 @@
 //! Accepts a submission: answers it from a stored result, joins it to a pending analysis, or queues a new one.
 
+use std::fs::File;
 use std::io;
 
 use anyhow::Result;
 use sqlx::PgConnection;
 use sqlx::types::Json;
+use vivarium_analyzers::hashes;
 use vivarium_engine::causes::describe;
 use vivarium_engine::refusal::Refusal;
 use vivarium_model::report::Verdict;
@@ -12,13 +14,14 @@ use vivarium_model::text::{from_bytes, unspell};
 use vivarium_sandbox::guest::Recipe;
 
 use super::actors::Actor;
+use super::blocking::blocking;
 use super::holds::Hold;
 use super::notifications::{self, Notification};
 use super::objects::Blob;
 use super::request::{Handling, Kept, Request};
 use super::summary::Status;
 use super::text_enum::TextEnum;
-use super::{Store, audit, deliveries, evidence, mails, retention_rules, terms};
+use super::{Store, audit, deliveries, evidence, mails, retention_rules, terms, verdicts};
 
 /// This is longer than any file system path and most URLs.
 const MAX_NAME_BYTES: usize = 16 << 10;
@@ -37,13 +40,16 @@ struct Submitting<'a> {
     request: &'a Request,
     handling: &'a Handling,
     key: String,
+    /// The sample's MD5 and SHA-1, by which it can be found while it is queued.
+    other_hashes: Vec<String>,
 }
 
 impl Store {
     /// Returns the submission's id once it is durable. A file that is not among `blobs` must be in the store already.
     pub async fn submit(&self, actor: &Actor, request: &Request, blobs: &[&Blob], handling: &Handling) -> Result<i64> {
         self.check(request).map_err(|error| Refusal::Invalid(describe(&error)))?;
-        let submitting = Submitting { store: self, actor, request, handling, key: request.key()? };
+        let (key, other_hashes) = (request.key()?, Vec::new());
+        let mut submitting = Submitting { store: self, actor, request, handling, key, other_hashes };
         if let Some(id) = submitting.left_pending().await? {
             return Ok(id);
         }
@@ -54,6 +60,10 @@ impl Store {
             return Ok(id);
         }
         self.check_space(blobs.iter().map(|blob| blob.size).sum())?;
+        if let Some(sample) = blobs.iter().find(|blob| blob.sha256 == request.sample.sha256) {
+            let content = File::open(sample.path())?;
+            submitting.other_hashes = blocking(move || Ok(hashes::of_stream(content)?)).await?.into();
+        }
         let hold = self.put(blobs).await?;
         let recorded = submitting.record(Some(hold)).await;
         if recorded.is_err() {
@@ -94,6 +104,7 @@ impl Submitting<'_> {
     /// if there is none.
     async fn record(&self, hold: Option<Hold>) -> Result<Option<i64>> {
         let mut transaction = self.store.pool.begin().await?;
+        verdicts::hold(&mut transaction).await?;
         // The lock serialises equal submissions, so that the second finds the first's analysis.
         let turn = sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))").bind(&self.key);
         turn.execute(&mut *transaction).await?;
@@ -166,7 +177,8 @@ impl Submitting<'_> {
     async fn create_analysis(&self, database: &mut PgConnection, hold: Hold) -> Result<Candidate> {
         let sample = &self.request.sample;
         let analysis: Candidate = sqlx::query_as(
-            "INSERT INTO analyses (sha256, size, request, request_key, forced) VALUES ($1, $2, $3, $4, $5)
+            "INSERT INTO analyses (sha256, size, request, request_key, forced, way)
+            VALUES ($1, $2, $3, $4, $5, md5(($3::jsonb - 'sample')::text))
             RETURNING id, status, verdict, kept",
         )
         .bind(sample.sha256.as_str())
@@ -184,7 +196,8 @@ impl Submitting<'_> {
                 _ => error,
             }
         })?;
-        terms::SearchTerms::of_sample(&self.name(), &sample.sha256).replace(database, analysis.id).await?;
+        let hashes = self.other_hashes.iter().map(String::as_str).chain([sample.sha256.as_str()]);
+        terms::SearchTerms::of_sample(&self.name(), hashes).replace(database, analysis.id).await?;
         Ok(analysis)
     }
 

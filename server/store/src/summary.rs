@@ -44,7 +44,7 @@ impl Status {
 pub struct Summary {
     pub id: i64,
     pub status: Status,
-    /// Null until it is done. An analyst's override shows here.
+    /// Null until it is done. `override` and `rulings` say why it may differ from `machine_verdict`.
     #[schema(value_type = Option<Verdict>)]
     pub verdict: Option<TextEnum<Verdict>>,
     pub score: Option<f64>,
@@ -57,6 +57,9 @@ pub struct Summary {
     #[serde(rename = "override")]
     #[sqlx(rename = "override", json(nullable))]
     pub overridden: Option<Override>,
+    /// What is known of its files from elsewhere, the worst first.
+    #[sqlx(json)]
+    pub rulings: Vec<Ruling>,
     /// Before it is done: an analyst's override, or `suspicious` or `malicious` if that is certain without the runs.
     #[schema(value_type = Option<Verdict>)]
     pub early_verdict: Option<TextEnum<Verdict>>,
@@ -108,6 +111,8 @@ pub struct Digest {
     pub links_not_visited: u64,
     #[serde(rename = "type")]
     pub kind: Option<String>,
+    /// If it is a mail, its subject. Null if only the verdict is kept.
+    pub subject: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -116,6 +121,23 @@ pub struct Override {
     pub reason: String,
     pub analyst: String,
     pub time: DateTime<Utc>,
+}
+
+/// An analyst's override of a file inside the submission, or a worse verdict from another analysis of one of its files.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = FileRuling)]
+pub struct Ruling {
+    /// The file's `id` among the report's items. The submitted file is 0.
+    pub item: u32,
+    /// Null if only the verdict is kept.
+    pub name: Option<String>,
+    pub sha256: String,
+    pub verdict: Verdict,
+    #[serde(rename = "override")]
+    pub overridden: Option<Override>,
+    /// The `id` of the submission that showed it, unless an analyst set it. `reasons` are its findings.
+    pub analysis: Option<i64>,
+    pub reasons: Vec<String>,
 }
 
 impl Digest {
@@ -138,6 +160,10 @@ impl Digest {
                 .collect(),
             links_not_visited: report.links_not_visited,
             kind: report.items.first().map(|item| item.kind.clone()),
+            subject: report
+                .items
+                .first()
+                .and_then(|item| Some(shorten(&item.details.mail.as_ref()?.subject, MAX_GAP_CHARACTERS))),
         }
     }
 }
@@ -158,6 +184,11 @@ impl Summary {
     pub fn effective_verdict(&self) -> Option<Verdict> {
         let known = self.verdict.as_ref().or(self.early_verdict.as_ref()).map(|TextEnum(verdict)| *verdict);
         known.or((self.status == Status::Cancelled).then_some(Verdict::Inconclusive))
+    }
+
+    /// Returns whether anything besides its own report bears on its verdict.
+    pub fn is_ruled(&self) -> bool {
+        self.overridden.is_some() || !self.rulings.is_empty()
     }
 
     /// Returns how long the submission may have been deferred. A deferred mail rejoins its own submission. Without an

@@ -1,5 +1,6 @@
 //! Manages user accounts: passwords, sessions, and the one-time link that creates the first administrator.
 
+use std::net::IpAddr;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -59,8 +60,8 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Returns a new session's cookie, if the password is that user's.
-    pub async fn log_in(&self, name: &str, password: &str) -> Result<Option<String>> {
+    /// Returns the user's id and password hash if the password is right, and records a failure if it is not.
+    async fn check_password(&self, name: &str, password: &str, address: IpAddr) -> Result<Option<(i64, String)>> {
         let find =
             sqlx::query_as("SELECT id, secret FROM actors WHERE kind = 'user' AND name = $1 AND revoked IS NULL");
         let user: Option<(i64, String)> = find.bind(name.replace('\0', " ")).fetch_optional(&self.pool).await?;
@@ -72,7 +73,21 @@ impl Store {
         });
         let is_right = is_right.await?;
         drop(turn);
-        let Some((id, hash)) = user.filter(|_| is_right) else { return Ok(None) };
+        if !is_right || user.is_none() {
+            // An unknown name is not recorded, since people sometimes type their password in that field.
+            let who = if user.is_some() { format!("user {name}") } else { "unknown user".into() };
+            audit::record_as(&mut *self.pool.acquire().await?, &who, Some(address), "log_in_failed", None, "").await?;
+        }
+        Ok(user.filter(|_| is_right))
+    }
+
+    pub async fn is_password(&self, name: &str, password: &str, address: IpAddr) -> Result<bool> {
+        Ok(self.check_password(name, password, address).await?.is_some())
+    }
+
+    /// Returns a new session's cookie, if the password is that user's.
+    pub async fn open_session(&self, name: &str, password: &str, address: IpAddr) -> Result<Option<String>> {
+        let Some((id, hash)) = self.check_password(name, password, address).await? else { return Ok(None) };
         let (cookie, hours) = (new_secret()?, self.installation.settings.service.session_hours);
         sqlx::query("WITH old AS (DELETE FROM sessions WHERE expires < now()) INSERT INTO sessions VALUES ($1, $2, $3, now() + $4)")
             .bind(hashed(&cookie))
@@ -89,6 +104,21 @@ impl Store {
             "SELECT a.* FROM sessions s JOIN actors a ON a.id = s.actor AND a.secret = s.password WHERE s.secret = $1 AND expires > now()",
         );
         Ok(find.bind(hashed(cookie)).fetch_optional(&self.pool).await?)
+    }
+
+    /// Leaves a confirmation for the session's next page.
+    pub async fn leave_notice(&self, cookie: &str, notice: &str) -> Result<()> {
+        let leave = sqlx::query("UPDATE sessions SET notice = $2 WHERE secret = $1").bind(hashed(cookie));
+        leave.bind(notice.replace('\0', " ")).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn take_notice(&self, cookie: &str) -> Result<Option<String>> {
+        let take = sqlx::query_scalar(
+            "UPDATE sessions s SET notice = NULL FROM sessions old
+            WHERE s.secret = $1 AND old.secret = $1 AND old.notice IS NOT NULL RETURNING old.notice",
+        );
+        Ok(take.bind(hashed(cookie)).fetch_optional(&self.pool).await?)
     }
 
     pub async fn log_out(&self, cookie: &str) -> Result<()> {

@@ -1,17 +1,21 @@
 //! The API through HTTP, against a real PostgreSQL. The tests do the worker's part, so no guest is needed.
 
+mod answers;
 #[path = "../manual.rs"]
 mod manual;
 #[path = "../store/rig.rs"]
 mod rig;
+mod rules;
+mod search;
 
 use reqwest::multipart::{Form, Part};
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use vivarium_http::Service;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{Report, Verdict};
 use vivarium_store::actors::Role;
+use vivarium_store::results::Outcome;
 
 use self::rig::Rig;
 
@@ -39,10 +43,33 @@ impl Client {
         answer(self.request(Method::GET, path)).await
     }
 
+    async fn text(&self, path: &str) -> String {
+        self.request(Method::GET, path).send().await.unwrap().text().await.unwrap()
+    }
+
+    async fn put(&self, path: &str, body: Value) -> (u16, Value) {
+        answer(self.request(Method::PUT, path).json(&body)).await
+    }
+
+    /// Submits a file whose content is its name, and stores a report on it that `edit` has filled in. Returns its path.
+    async fn analysed(&self, rig: &Rig, name: &str, verdict: Verdict, edit: impl FnOnce(&mut Report)) -> String {
+        let (_, queued) = self.submit(&format!("name={name}"), name).await;
+        let job = rig.next_job().await;
+        let mut report = rig.report_on(&job, verdict);
+        edit(&mut report);
+        vivarium_analyzers::actionable::decide(&mut report);
+        assert!(rig.finish(&job, Outcome::of(report)).await.unwrap());
+        format!("analyses/{}", queued["id"])
+    }
+
     async fn submit(&self, query: &str, content: impl Into<Vec<u8>>) -> (u16, Value) {
         let form = Form::new().part("file", Part::bytes(content.into()).file_name("a.txt"));
         answer(self.request(Method::POST, &format!("analyses?{query}")).multipart(form)).await
     }
+}
+
+fn made<T: serde::de::DeserializeOwned>(value: Value) -> T {
+    serde_json::from_value(value).unwrap()
 }
 
 async fn answer(request: RequestBuilder) -> (u16, Value) {

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -65,6 +66,11 @@ class Upgrade(unittest.TestCase):
             client.evidence(id, self.folder)
             for route in ("report.html", "ticket", "export?format=stix", "similar", "sample", "evidence.zip"):
                 self.assertTrue(client.read(f"analyses/{id}/{route}"))
+        # The service indexes what the release did not, in the background.
+        deadline = time.monotonic() + 60
+        while not client.get("analyses?q=inutes.em")["analyses"]:
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.1)
         for search, name in [("domain:wiki.office.example", "minutes.eml"), ("tag:incident-7", "thief.sh")]:
             found = client.get(f"analyses?q={search}")["analyses"]
             self.assertEqual([summary["id"] for summary in found], [self.facts["finished"][name]])

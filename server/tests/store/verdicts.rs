@@ -3,6 +3,7 @@
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{Item, Verdict};
 use vivarium_store::actors::Role;
+use vivarium_store::request::Handling;
 use vivarium_store::results::Outcome;
 
 use crate::rig::Rig;
@@ -51,4 +52,25 @@ async fn a_changed_report_is_a_new_revision_and_the_old_one_stays() {
     let summary = rig.summary(&actor, id).await.unwrap();
     assert_eq!((summary.revision, rig.verdict(&actor, id).await), (2, Some(Verdict::Malicious)));
     assert!(rig.report_json(&summary, Some(1)).await.unwrap().contains(r#""verdict":"clean""#));
+}
+
+#[tokio::test]
+async fn a_conviction_yields_only_to_a_later_run_in_the_same_way_under_other_rules() {
+    let rig = Rig::start("").await;
+    let (actor, _) = rig.token("one", Role::Submit).await;
+    let mut verdicts = Vec::new();
+    for (verdict, rules, is_opened) in [
+        (Verdict::Malicious, "old", true),
+        (Verdict::Clean, "old", true),
+        (Verdict::Inconclusive, "new", false),
+        (Verdict::Clean, "new", true),
+    ] {
+        let id = rig.send(&actor, "a", Handling { force: true, ..Default::default() }).await.unwrap();
+        let job = rig.next_job().await;
+        let mut report = rig.report_on(&job, verdict);
+        (report.rule_set, report.items[0].details.password) = (rules.into(), is_opened.then(String::new));
+        assert!(rig.finish(&job, Outcome::of(report)).await.unwrap());
+        verdicts.push(rig.verdict(&actor, id).await.unwrap());
+    }
+    assert_eq!(verdicts, [Verdict::Malicious, Verdict::Malicious, Verdict::Malicious, Verdict::Clean]);
 }

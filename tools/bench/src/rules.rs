@@ -34,7 +34,7 @@ pub fn public_pack(bench: &Bench) -> Result<Vec<Outcome>> {
     };
     let (checked, mut own) = (import::check(Files::at(&pack)?, None)?.usable()?, CustomRules::default());
     let count = checked.rules;
-    import::add_all(&[checked], &mut own)?;
+    import::add_all(&[checked], &mut own, &RuleSet::of(Default::default(), Default::default()))?;
     let [alone, loaded] = [CustomRules::default(), own].map(|own| RuleSet::of(built_in::texts(), own));
     alone.bundle().and(loaded.bundle())?;
     let mut outcomes = Vec::new();

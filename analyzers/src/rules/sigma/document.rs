@@ -1,23 +1,21 @@
-//! Parses one Sigma file into its rules, YAML documents and correlations, and finds the line of an error in it.
+//! Parses one Sigma file into its rules, YAML documents and correlations.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rsigma_eval::CompiledRule;
-use rsigma_parser::{Detection, SigmaRule, parse_sigma_yaml};
+use rsigma_parser::{ConditionExpr, Detection, Quantifier, SelectorPattern, SigmaRule, parse_sigma_yaml};
 use serde::Serialize;
 use serde_json::{Value, json};
 use vivarium_model::launcher::Platform;
 use vivarium_model::report::Severity;
-use vivarium_model::text::{named, shorten};
+use vivarium_model::text::named;
 
 use super::correlation::Correlation;
 use super::wildcards;
-use crate::rules::file::{File, Flaw, Rule};
+use crate::rules::file::Rule;
 use crate::rules::{attack, sources};
-
-const MAX_CAUSE_CHARACTERS: usize = 400;
 
 /// What a match of a document or a correlation leads to.
 #[derive(Clone, PartialEq)]
@@ -37,6 +35,8 @@ pub struct Document {
 #[derive(Default)]
 pub struct Parsed {
     pub rules: Vec<Rule>,
+    /// The `id` that the author gave each of the rules.
+    pub(super) sigma_ids: Vec<Option<String>>,
     pub(super) documents: Vec<Document>,
     pub(super) correlations: Vec<Correlation>,
 }
@@ -87,6 +87,7 @@ impl Parsed {
         let list = |name: &str| all[name].as_array().into_iter().flatten().filter_map(Value::as_str);
         let (attack, tactic) = attack::read(list("tags").filter_map(|tag| tag.strip_prefix("attack.")));
         let custom = &all["custom_attributes"];
+        self.sigma_ids.push(text(&all["id"]));
         self.rules.push(Rule {
             id: if self.rules.is_empty() { id.into() } else { format!("{id}.{}", self.rules.len() + 1) },
             title: title.into(),
@@ -119,8 +120,14 @@ impl Parsed {
         Ok(())
     }
 
-    pub(super) fn compiled(self) -> Result<Self> {
-        self.documents.iter().try_for_each(|document| document.compiled().map(drop))?;
+    /// Compiles every document. With `is_strict`, a pattern that matches no block is a fault too.
+    pub(super) fn checked(self, is_strict: bool) -> Result<Self> {
+        for document in &self.documents {
+            if let Some(warning) = document.dangling_warning().filter(|_| is_strict) {
+                bail!(warning);
+            }
+            document.compiled()?;
+        }
         Ok(self)
     }
 
@@ -128,7 +135,8 @@ impl Parsed {
     pub(super) fn unfilled(&self, rule: usize) -> Vec<String> {
         let is_own = |role: &Role| *role == Role::Finds(rule) || matches!(role, Role::Step(_));
         let own = self.documents.iter().filter(|document| document.roles.iter().any(is_own));
-        own.filter_map(Document::unfilled).collect::<BTreeSet<_>>().into_iter().collect()
+        let warnings = own.flat_map(|document| [document.unfilled(), document.dangling_warning()]).flatten();
+        warnings.collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 
@@ -147,6 +155,31 @@ impl Document {
         let product = self.rule.logsource.product.as_deref().filter(|_| !sources::is_structure(category));
         let platform = product.map(|product| named(&product.to_lowercase())).transpose().ok()?;
         (!sources::fields(platform, category).is_empty()).then_some((category, platform))
+    }
+
+    /// Returns the condition's patterns that match none of the blocks.
+    fn dangling(&self) -> Vec<(&Quantifier, &SelectorPattern)> {
+        let (mut waiting, mut found) = (Vec::from_iter(&self.rule.detection.conditions), Vec::new());
+        while let Some(part) = waiting.pop() {
+            match part {
+                ConditionExpr::And(parts) | ConditionExpr::Or(parts) => waiting.extend(parts),
+                ConditionExpr::Not(part) => waiting.push(part),
+                ConditionExpr::Selector { quantifier, pattern } => found.push((quantifier, pattern)),
+                ConditionExpr::Identifier(_) => {}
+            }
+        }
+        found.retain(|(_, pattern)| !self.rule.detection.named.keys().any(|name| pattern.matches_detection_name(name)));
+        found
+    }
+
+    /// `all of` no blocks is true of every event.
+    pub(super) fn matches_anything(&self) -> bool {
+        self.dangling().iter().any(|(quantifier, _)| **quantifier == Quantifier::All)
+    }
+
+    fn dangling_warning(&self) -> Option<String> {
+        let (quantifier, pattern) = self.dangling().pop()?;
+        Some(format!("'{quantifier} of {pattern}' in the condition matches no block of the detection"))
     }
 
     fn unfilled(&self) -> Option<String> {
@@ -173,24 +206,4 @@ fn fields_of<'a>(detection: &'a Detection, all: &mut BTreeSet<&'a str>) {
         Detection::ArrayMatch { field, .. } => drop(all.insert(field)),
         Detection::Keywords(_) | Detection::Conditional { .. } => {}
     }
-}
-
-/// Finds the line of an error. The library reports a line only for invalid YAML, so for other errors this searches the
-/// file for the text that the message quotes.
-pub(super) fn locate(file: File, message: &str) -> Flaw {
-    let stated = message.split(" at line ").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok());
-    let quoted = message.split(['\'', '"', '`']).skip(1).step_by(2);
-    let set_apart = message.lines().skip(1).map(|line| line.trim().trim_start_matches("(?i)"));
-    let last = message.rsplit(": ").next().map(str::trim);
-    let lower = message.to_lowercase();
-    let keys = ["condition", "timespan", "correlation", "logsource", "detection"]
-        .into_iter()
-        .filter(|key| lower.contains(key));
-    let body = if lower.contains("level") { 0 } else { file.text.find("detection:").unwrap_or(0) };
-    let is_syntax = lower.contains("condition parse");
-    let parts = quoted.chain(set_apart).chain(last).filter(|part| part.len() > 1 && !is_syntax).chain(keys);
-    let mut places =
-        parts.filter_map(|part| file.text[body..].find(part).map(|place| body + place).or(file.text.find(part)));
-    let line = stated.filter(|_| lower.starts_with("yaml")).or_else(|| places.next().map(|place| file.line_at(place)));
-    (line.unwrap_or(1), shorten(&message.split_whitespace().collect::<Vec<_>>().join(" "), MAX_CAUSE_CHARACTERS))
 }

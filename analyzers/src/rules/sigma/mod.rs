@@ -3,6 +3,7 @@
 
 pub mod correlation;
 mod document;
+mod fault;
 mod prefilter;
 mod wildcards;
 
@@ -41,19 +42,19 @@ pub struct Builder {
 
 impl Builder {
     pub(super) fn add(&mut self, file: File, bundle: &mut Writer) -> Result<Vec<Entry>, Flaw> {
-        let parsed = Parsed::of(&file.id(), file.text).and_then(Parsed::compiled);
-        let parsed = parsed.map_err(|error| document::locate(file, &format!("{error:#}")))?;
+        let load = |text: &str| Parsed::of(&file.id(), text)?.checked(!file.is_stored);
+        let parsed = load(file.text).map_err(|error| fault::locate(file.text, &format!("{error:#}"), load))?;
         for (place, document) in parsed.documents.iter().enumerate() {
-            if let Some(source) = document.source() {
+            if let Some(source) = document.source().filter(|_| !document.matches_anything()) {
                 let source = (source.0.into(), source.1.as_ref().map(name_of).unwrap_or_default());
                 self.sources.entry(source).or_default().add(&document.rule.detection, (self.index.files.len(), place));
             }
         }
         self.index.files.push((bundle.bytes(file.id().as_bytes()), bundle.bytes(file.text.as_bytes())));
         let entry = |(place, rule): (usize, &super::file::Rule)| Entry {
-            rule: rule.clone(),
-            file: file.path.into(),
             unfilled: parsed.unfilled(place),
+            sigma_id: parsed.sigma_ids[place].clone(),
+            ..Entry::of(rule.clone(), file.path)
         };
         Ok(parsed.rules.iter().enumerate().map(entry).collect())
     }

@@ -68,7 +68,12 @@ pub struct Arguments {
 }
 
 fn gap_codes() -> PossibleValuesParser {
-    GapCode::ALL.iter().map(|code| &*name_of(code).leak()).chain([row::FAILED]).collect::<Vec<_>>().into()
+    GapCode::ALL
+        .iter()
+        .map(|code| &*name_of(code).leak())
+        .chain([vivarium_store::batches::FAILED])
+        .collect::<Vec<_>>()
+        .into()
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {

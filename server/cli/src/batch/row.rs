@@ -6,10 +6,9 @@ use serde_json::Value;
 use vivarium_engine::defang::as_text;
 use vivarium_model::report::{Report, Severity, Verdict};
 use vivarium_model::text::{escape, name_of};
+use vivarium_store::batches::FAILED;
 use vivarium_store::summary::Summary;
 
-/// The gap code of an input that was never analysed.
-pub const FAILED: &str = "input_failed";
 pub const COLUMNS: [&str; 20] = [
     "path",
     "verdict",

@@ -9,6 +9,9 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Only the entries that hold all of these words.
+    #[arg(value_name = "WORD")]
+    words: Vec<String>,
     /// How many of the latest entries.
     #[arg(long, value_name = "N", default_value_t = 100)]
     last: u32,
@@ -18,7 +21,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    for entry in with_store(async |store| store.audit_log(None, arguments.last).await)?.iter().rev() {
+    for entry in with_store(async |store| store.audit_log(&arguments.words.join(" "), "", None, arguments.last).await)?
+        .iter()
+        .rev()
+    {
         terminal::print(&(if arguments.json { serde_json::to_string(entry)? } else { line(entry) } + "\n"))?;
     }
     Ok(())

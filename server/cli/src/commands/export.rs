@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use vivarium_analyzers::actionable;
 use vivarium_engine::exports::{self, Export, FORMATS};
 use vivarium_model::evidence::REPORT;
+use vivarium_model::report::Report;
 use vivarium_service::with_store;
 
 use crate::terminal;
@@ -32,7 +34,11 @@ pub fn run(Arguments { format, report }: &Arguments) -> Result<()> {
             let path = if report.is_dir() { report.join(REPORT) } else { report.clone() };
             let read = || {
                 let text = vivarium_engine::rules::files::decode(&fs::read(&path)?);
-                anyhow::Ok(Export { report: serde_json::from_str(&text)?, time: path.metadata()?.modified()?.into() })
+                let mut report: Report = serde_json::from_str(&text)?;
+                if report.indicators.iter().any(|indicator| indicator.actionable.is_none()) {
+                    actionable::decide(&mut report);
+                }
+                anyhow::Ok(Export { report, time: path.metadata()?.modified()?.into() })
             };
             read().with_context(|| format!("cannot read a report from {}", path.display()))?
         }

@@ -54,7 +54,12 @@ enum Command {
         name: Option<String>,
     },
     /// Remove a pack, a list, or the file of an imported rule.
-    Remove { name: String },
+    Remove {
+        name: String,
+        /// Remove only the rule of this id, and keep the others in its file.
+        #[arg(long)]
+        only_rule: bool,
+    },
     /// Give a rule another severity: informational, low, medium, high or critical.
     Severity {
         id: String,
@@ -149,12 +154,16 @@ pub fn run(Arguments { command, json }: Arguments) -> Result<ExitCode> {
         Command::Check(paths) => return check(&installation, &paths, false, json),
         Command::Import(paths) => return check(&installation, &paths, true, json),
         Command::Block { file, name } => {
-            let list = std::sync::Arc::new(List::read(&file, &file.to_string_lossy(), name.as_deref())?);
+            let list =
+                List::read(&file, &file.to_string_lossy(), name.as_deref())?.against(&in_force(&installation)?)?;
+            let list = std::sync::Arc::new(list);
             let own_list = list.clone();
-            edit(&installation, &format!("block {}", list.list), move |own, _| own_list.add_to(own))?;
+            edit(&installation, &list.describe(), move |own, _| own_list.add_to(own))?;
             say(json, &*list, words::blocked(&list))?;
         }
-        Command::Remove { name } => change(Action::Remove, name, None, String::new())?,
+        Command::Remove { name, only_rule } => {
+            change(if only_rule { Action::RemoveRule } else { Action::Remove }, name, None, String::new())?
+        }
         Command::Severity { id, severity, why } => change(Action::Severity, id, Some(severity), why.reason)?,
         Command::Off { id, why } => change(Action::Off, id, None, why.reason)?,
         Command::Reset { id } => change(Action::Reset, id, None, String::new())?,
@@ -202,13 +211,12 @@ fn check(installation: &Installation, Paths { paths, name }: &Paths, imports: bo
         let checked = import::check(Files::at(path)?, name.as_deref())?;
         if imports { checked.usable() } else { Ok(checked) }
     };
-    let all = std::sync::Arc::new(paths.iter().map(check).collect::<Result<Vec<_>>>()?);
+    let mut all = paths.iter().map(check).collect::<Result<Vec<_>>>()?;
+    import::note_removals(&mut all, &in_force(installation)?)?;
+    let all = std::sync::Arc::new(all);
     if imports {
-        let (what, all) = (
-            format!("import {}", all.iter().map(|checked| checked.pack.as_str()).collect::<Vec<_>>().join(" ")),
-            all.clone(),
-        );
-        edit(installation, &what, move |own, _| import::add_all(&all, own))?;
+        let (what, all) = (all.iter().map(import::Checked::describe).collect::<Vec<_>>().join("; "), all.clone());
+        edit(installation, &what, move |own, rules| import::add_all(&all, own, rules))?;
     }
     say(as_json, &*all, all.iter().flat_map(|checked| words::checked(checked, imports)).collect())?;
     Ok(ExitCode::from(u8::from(!imports && all.iter().any(|checked| !checked.refused.is_empty()))))

@@ -60,6 +60,7 @@ pub fn serve(arguments: &Arguments) -> Result<()> {
         store.adopt_retention().await?;
         store.adopt_webhooks().await?;
         tokio::spawn(upkeep::retain(store.clone()));
+        tokio::spawn(upkeep::reindex(store.clone()));
         tokio::spawn(upkeep::share_rules(store.clone()));
         for webhook in &settings.webhooks {
             tokio::spawn(webhooks::deliver(store.clone(), webhooks::client()?, webhook.clone()));

@@ -9,8 +9,8 @@ use vivarium_engine::outline;
 use vivarium_model::event::FileAction;
 use vivarium_model::policy::RunAs;
 use vivarium_model::report::{
-    Accelerator, Adjustment, Configuration, Intervention, Process, Report, Run, Script, Severity, TouchedFile,
-    Unreached, Verdict,
+    Accelerator, Adjustment, Configuration, Dropped, Indicator, Intervention, Process, Report, Run, Script, Severity,
+    TouchedFile, Unreached, Verdict,
 };
 use vivarium_model::text::{duration, name_of, shorten};
 
@@ -81,12 +81,15 @@ pub fn render(report: &Report, evidence: &Path) -> String {
         }
         details(&mut page, run);
     }
-    // Only network indicators are listed, since paths and hashes already appear with the files above.
-    let indicators = report.indicators.iter().filter(|indicator| indicator.kind.is_network()).map(|indicator| {
+    let indicator = |indicator: &Indicator| {
         let sources: Vec<_> = indicator.sources.iter().map(name_of).collect();
         format!("{:7} {}  ({})", name_of(&indicator.kind), shorten(&defang(&indicator.value), 200), sources.join(", "))
-    });
-    page.section("Indicators", LINES_PER_SECTION, indicators);
+    };
+    let (blocked, others): (Vec<_>, Vec<_>) = report.indicators.iter().partition(|it| it.is_actionable());
+    let title = if blocked.is_empty() { "Indicators" } else { "Other indicators, not to block" };
+    page.section("What to block", LINES_PER_SECTION, blocked.into_iter().map(indicator));
+    // Paths and hashes already appear with the files above.
+    page.section(title, LINES_PER_SECTION, others.into_iter().filter(|it| it.kind.is_network()).map(indicator));
     page.section(
         "Only in the evidence",
         usize::MAX,
@@ -137,14 +140,18 @@ fn findings(page: &mut Page, report: &Report) {
     if !report.findings.is_empty() {
         page.heading("Findings, and what each adds to the score");
     }
-    for finding in &report.findings {
+    let (adding, others): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.points > 0.0);
+    for (place, finding) in adding.iter().chain(&others).enumerate() {
+        if place == adding.len() && place > 0 {
+            page.line("  These add nothing, being informational, repeats of a tactic, or beyond the score's limits:");
+        }
         let style = match finding.severity {
             Severity::Informational | Severity::Low => Style::new(),
             Severity::Medium => Style::new().yellow(),
             Severity::High | Severity::Critical => Style::new().red(),
         };
-        let label =
-            format!("  +{:.1} {:8}", finding.points, name_of(&finding.severity).replace("informational", "info"));
+        let points = if finding.points > 0.0 { format!("+{:.1}", finding.points) } else { String::new() };
+        let label = format!("  {points:4} {:8}", name_of(&finding.severity).replace("informational", "info"));
         // The licences of public rules require crediting the author.
         let author = if finding.rule.contains('/') && !finding.author.is_empty() {
             format!("by {}", finding.author)
@@ -193,11 +200,11 @@ fn details(page: &mut Page, run: &Run) {
     page.section("Files changed", LINES_PER_SECTION, run.files.iter().filter_map(change));
     page.section("Windows", LINES_PER_SECTION, effects::windows(run));
     page.section("Network", LINES_PER_SECTION, network::lines(&run.network));
-    let dropped = run
-        .dropped
-        .iter()
-        .map(|file| format!("{}  {}  {}, {}", file.sha256, file.path, file.kind, HumanBytes(file.size)));
-    page.section("Dropped files", LINES_PER_SECTION, dropped);
+    let dropped = |file: &Dropped| match file.is_stand_in {
+        true => format!("{}  a harmless stand-in that the sandbox served, and no indicator", file.path),
+        false => format!("{}  {}  {}, {}", file.sha256, file.path, file.kind, HumanBytes(file.size)),
+    };
+    page.section("Dropped files", LINES_PER_SECTION, run.dropped.iter().map(dropped));
     let dumps = run.memory.chunk_by(|a, b| a.pid.is_some() && b.pid.is_some()).map(|dumps| match dumps[0].pid {
         Some(_) => {
             format!("{} dumps of processes, {}", dumps.len(), HumanBytes(dumps.iter().map(|dump| dump.size).sum()))

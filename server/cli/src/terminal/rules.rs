@@ -58,15 +58,19 @@ pub fn checked(checked: &Checked, is_imported: bool) -> Vec<String> {
         checked.refused.len(),
         checked.unfilled.len()
     );
-    [remarks(checked), vec![total]].concat()
+    let verb = if is_imported { "removed " } else { "would remove" };
+    let removed =
+        checked.removed.iter().map(|it| format!("{verb} {} ({}), since {} is replaced", it.rule, it.title, it.file));
+    [remarks(checked), removed.collect(), vec![total]].concat()
 }
 
-pub fn blocked(List { list, entries, skipped, skipped_lines, .. }: &List) -> Vec<String> {
+pub fn blocked(List { list, entries, skipped, skipped_lines, removed, .. }: &List) -> Vec<String> {
     let numbers: Vec<_> = skipped_lines.iter().map(usize::to_string).collect();
     let skipped = (*skipped > 0).then(|| {
         format!("skipped {} with no hash, domain, address or URL: {}", some(*skipped, "line"), numbers.join(", "))
     });
-    skipped.into_iter().chain([format!("the list {list} is in force, with {entries}")]).collect()
+    let removed = (*removed > 0).then(|| format!("removed {removed} that only the earlier list {list} had"));
+    skipped.into_iter().chain(removed).chain([format!("the list {list} is in force, with {entries}")]).collect()
 }
 
 pub fn tried(all: &[TrialResult]) -> Vec<String> {

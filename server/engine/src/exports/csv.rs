@@ -17,7 +17,7 @@ pub fn write(export: &Export) -> Result<String> {
             name_of(&indicator.kind),
             as_text(&escape(&indicator.value)),
             indicator.sources.iter().map(name_of).collect::<Vec<_>>().join(" "),
-            export.is_actionable(indicator).to_string(),
+            indicator.is_actionable().to_string(),
             name_of(&report.verdict),
             as_text(&escape(&report.families.join(" "))),
             sample.into(),

@@ -69,13 +69,14 @@ fn attribute(export: &Export, indicator: &Indicator) -> Value {
         "category": category,
         "type": kind,
         "value": indicator.value,
-        "to_ids": export.is_actionable(indicator),
+        "to_ids": indicator.is_actionable(),
         "comment": format!("seen in: {}", indicator.sources.iter().map(name_of).collect::<Vec<_>>().join(", ")),
     })
 }
 
 fn file(export: &Export, item: &Item) -> Value {
-    let (hashes, is_bad) = (&item.other_hashes, export.report.verdict >= Verdict::Suspicious);
+    let is_bad = export.report.indicators.iter().any(|it| it.value == item.sha256.as_str() && it.is_actionable());
+    let hashes = &item.other_hashes;
     let parts = [
         ("filename", Some(item.name.clone()), false),
         ("sha256", Some(item.sha256.to_string()), is_bad),

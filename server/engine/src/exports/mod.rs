@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use uuid::Uuid;
-use vivarium_model::report::{Finding, Indicator, IndicatorKind, Report, Source, Verdict};
+use vivarium_model::report::{Finding, Report};
 use vivarium_model::text::name_of;
 
 use crate::refusal::Refusal;
@@ -55,7 +55,7 @@ pub fn named(name: &str) -> Result<&'static Format> {
 }
 
 pub struct Export {
-    /// The report, with an analyst's verdict if there is one.
+    /// The report, with the verdicts that stand and the analysts' marks.
     pub report: Report,
     pub time: DateTime<Utc>,
 }
@@ -78,24 +78,6 @@ impl Export {
             format!("vivarium:{sample}/{}/{rule_set}/{verdict:?}/{part}", self.time).as_bytes(),
         )
         .to_string()
-    }
-
-    /// Returns whether another tool should alert on the indicator. Paths and registry keys are too weak. So is a value
-    /// that was only found in a file or in memory, unless it is a URL that a finding cites.
-    fn is_actionable(&self, Indicator { kind, value, sources }: &Indicator) -> bool {
-        let mut bad =
-            self.report.items.iter().filter(|item| item.parent.is_none() || item.verdict >= Verdict::Suspicious);
-        let was_used = sources.iter().any(|source| *source <= Source::CommandLine);
-        self.report.verdict >= Verdict::Suspicious
-            && match kind {
-                IndicatorKind::Path | IndicatorKind::Registry => false,
-                IndicatorKind::Sha256 => bad.any(|item| item.sha256.as_str() == value),
-                IndicatorKind::Url if !was_used => {
-                    let weighty = self.report.findings.iter().filter(|finding| finding.points > 0.0);
-                    weighty.flat_map(|finding| &finding.evidence).any(|seen| seen.summary.contains(value.as_str()))
-                }
-                _ => was_used,
-            }
     }
 
     fn techniques(&self) -> BTreeMap<&str, Vec<&Finding>> {

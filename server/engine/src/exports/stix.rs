@@ -94,7 +94,7 @@ pub fn write(export: &Export) -> Result<String> {
     for indicator in &report.indicators {
         let (kind, path, object) = observable(indicator);
         observed.push(bundle.observe(kind, object));
-        if export.is_actionable(indicator) {
+        if indicator.is_actionable() {
             let pattern = format!("[{kind}:{path} = '{}']", indicator.value.replace('\\', "\\\\").replace('\'', "\\'"));
             let sort = if report.verdict == Verdict::Malicious { "malicious-activity" } else { "anomalous-activity" };
             let object = json!({

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use vivarium_analyzers::rules::Entry;
 use vivarium_analyzers::rules::own::{Allowable, AllowlistEntry, CustomRules, Rating};
 use vivarium_analyzers::strings;
 use vivarium_model::hash::Sha256;
@@ -30,6 +31,7 @@ pub enum Action {
     AllowPath,
     Disallow,
     Remove,
+    RemoveRule,
 }
 
 #[derive(Clone, Deserialize, ToSchema)]
@@ -39,7 +41,7 @@ pub struct Change {
     /// A rule's id; a hash, domain or path; or for `remove` a pack, a list or a rule's file.
     pub name: String,
     pub severity: Option<Severity>,
-    /// Reports show it. All but `reset`, `disallow` and `remove` need one.
+    /// Reports show it. All but `reset`, `disallow` and the removals need one.
     #[serde(default)]
     pub reason: String,
 }
@@ -63,16 +65,21 @@ impl Change {
         let name = self.name.trim();
         match self.action {
             Action::Severity | Action::Off => {
-                let is_known = rules.catalogue()?.iter().any(|entry| entry.rule.id == name);
-                require(is_known, || format!("there is no rule {name:?}; `vivarium rules list` shows them"))?;
+                let is_meant = |entry: &Entry| entry.rule.id == name || entry.sigma_id.as_deref() == Some(name);
+                let unknown =
+                    || Refusal::Invalid(format!("there is no rule {name:?}; `vivarium rules list` shows them"));
+                let Entry { rule, sigma_id, .. } = rules.catalogue()?.into_iter().find(is_meant).ok_or_else(unknown)?;
                 let severity = self.severity.filter(|_| self.action == Action::Severity);
                 require(severity.is_some() || self.action == Action::Off, || "name the new severity".into())?;
-                own.decisions.severities.insert(name.into(), Rating { severity, reason: self.reason()? });
+                own.decisions.severities.insert(rule.id, Rating { severity, reason: self.reason()?, sigma_id });
                 Ok(())
             }
-            Action::Reset => require(own.decisions.severities.remove(name).is_some(), || {
-                format!("the rule {name:?} has not been changed")
-            }),
+            Action::Reset => {
+                let is_meant =
+                    |id: &String, rating: &mut Rating| id == name || rating.sigma_id.as_deref() == Some(name);
+                let count = own.decisions.severities.extract_if(.., is_meant).count();
+                require(count > 0, || format!("the rule {name:?} has not been changed"))
+            }
             Action::AllowHash => self.allow(own, Allowable::Hash),
             Action::AllowDomain => self.allow(own, Allowable::Domain),
             Action::AllowPath => self.allow(own, Allowable::Path),
@@ -85,6 +92,7 @@ impl Change {
                 })
             }
             Action::Remove => remove(own, name, rules),
+            Action::RemoveRule => remove_rule(own, name, rules),
         }
     }
 
@@ -123,6 +131,19 @@ fn normal(kind: Allowable, value: &str) -> Option<String> {
             (is_whole && !path.contains(|it: char| it == '*' || it.is_control())).then(|| path.into())
         }
     }
+}
+
+/// Removes one imported rule. Its file goes only with its last rule, since the others may depend on it.
+fn remove_rule(own: &mut CustomRules, id: &str, rules: &RuleSet) -> Result<()> {
+    let all = rules.catalogue()?;
+    let files: Vec<_> = all.iter().filter(|entry| entry.rule.id == id).map(|entry| &entry.file).collect();
+    require(id.contains('/') && !files.is_empty(), || {
+        format!("no imported rule is named {id:?}; a built-in rule can be switched off")
+    })?;
+    own.decisions.severities.remove(id);
+    own.decisions.removed.insert(id.into());
+    let is_emptied = |file: &&String| all.iter().all(|entry| entry.file != **file || entry.rule.id == id);
+    files.into_iter().filter(is_emptied).try_for_each(|file| remove(own, file, rules))
 }
 
 /// Removes a pack or a list by its name, or a file by its path or by the id of one of its rules.

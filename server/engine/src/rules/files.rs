@@ -22,6 +22,8 @@ const MAX_BYTES: u64 = 256 << 20;
 pub const OWN_PACK: &str = "own";
 
 pub struct Files {
+    /// The name of the file, folder or archive.
+    pub name: String,
     /// The name that a folder or an archive suggests. A single file has none.
     pub pack: Option<String>,
     /// Each file's text, by its path. A WebAssembly module is in base64.
@@ -48,7 +50,8 @@ fn is_rule(path: &str) -> bool {
 impl Files {
     /// Reads the rules at `path`. `name` is the name that the user knows it by.
     pub fn read(path: &Path, name: &str) -> Result<Self> {
-        let mut files = Self { pack: None, texts: BTreeMap::new(), bytes: 0 };
+        let mut files =
+            Self { name: last_part(name.trim_end_matches('/')).into(), pack: None, texts: BTreeMap::new(), bytes: 0 };
         let read = if path.is_dir() { files.add_folder(path) } else { files.add_file(Input::open_file(path)?, name) };
         match read {
             Err(error) => Err(Refusal::Invalid(format!("cannot read {name}: {error:#}")).into()),

@@ -1,6 +1,6 @@
 //! Validates the operator's rule files and known-bad lists, and imports them into the library.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 
@@ -8,14 +8,18 @@ use anyhow::Result;
 use serde::Serialize;
 use vivarium_analyzers::rules::own::CustomRules;
 use vivarium_analyzers::rules::{self, Entry, Fault, known_bad};
+use vivarium_model::text::{escape, last_part, shorten};
 
+use super::RuleSet;
 use super::files::{Files, OWN_PACK, decode};
+use super::successors::Successors;
 use crate::defang::refang;
 use crate::input::Input;
 use crate::refusal::Refusal;
 
 const MAX_NAME_CHARACTERS: usize = 80;
 const MAX_LIST_BYTES: u64 = 512 << 20;
+const MAX_DESCRIPTION_CHARACTERS: usize = 2000;
 const SKIPPED_SHOWN: usize = 5;
 
 #[derive(Serialize)]
@@ -26,6 +30,13 @@ pub struct Checked {
     pub rules: usize,
     pub refused: Vec<Fault>,
     pub unfilled: Vec<Unfilled>,
+    /// The rules in force that the import takes away, because it replaces their files. [`note_removals`] fills it.
+    pub removed: Vec<Removed>,
+    /// What was given, for the audit log.
+    #[serde(skip)]
+    source: String,
+    #[serde(skip)]
+    entries: Vec<Entry>,
     #[serde(skip)]
     pub sound: BTreeMap<String, String>,
     /// Whether the import replaces the whole pack, as a folder or an archive does. A single file is added to it.
@@ -39,6 +50,13 @@ pub struct Unfilled {
     pub reason: String,
 }
 
+#[derive(Serialize)]
+pub struct Removed {
+    pub rule: String,
+    pub title: String,
+    pub file: String,
+}
+
 fn tidy(name: &str) -> Result<String> {
     let plain = name.chars().map(|it| if it.is_alphanumeric() || "-_.".contains(it) { it } else { '-' });
     let plain = plain.take(MAX_NAME_CHARACTERS).collect::<String>().trim_matches(['-', '.']).to_owned();
@@ -49,21 +67,22 @@ fn tidy(name: &str) -> Result<String> {
 
 pub fn check(files: Files, name: Option<&str>) -> Result<Checked> {
     let pack = tidy(name.or(files.pack.as_deref()).unwrap_or(OWN_PACK))?;
-    let (refused, unfilled, sound) = Default::default();
+    let (refused, unfilled, removed, entries, sound) = Default::default();
     let is_whole = files.pack.is_some() && pack != OWN_PACK;
-    let mut checked = Checked { pack, files: 0, rules: 0, refused, unfilled, sound, is_whole };
+    let source = files.name;
+    let mut checked =
+        Checked { pack, files: 0, rules: 0, refused, unfilled, removed, source, entries, sound, is_whole };
     let mut taken = HashMap::new();
     for (path, text) in files.texts {
         // Packs of YARA rules often carry one rule in several files.
-        let is_sigma = path.to_lowercase().ends_with("ml");
         let unique = |entries: Vec<Entry>| match entries
             .first()
-            .filter(|_| is_sigma)
+            .filter(|entry| entry.is_sigma())
             .map(|entry| taken.entry(entry.rule.id.clone()).or_insert(path.clone()))
         {
             Some(other) if *other != path => Err(Fault {
                 file: path.clone(),
-                line: 1,
+                line: None,
                 cause: format!("a rule's id is its file's name, and {other} has the same"),
             }),
             _ => Ok(entries),
@@ -71,9 +90,10 @@ pub fn check(files: Files, name: Option<&str>) -> Result<Checked> {
         match rules::check(&format!("{}/{path}", checked.pack), &text).and_then(unique) {
             Ok(entries) => {
                 (checked.files, checked.rules) = (checked.files + 1, checked.rules + entries.len());
-                let lacking = entries.into_iter().filter(|entry| !entry.unfilled.is_empty());
-                let line = |Entry { rule, unfilled, .. }| Unfilled { rule: rule.id, reason: unfilled.join("; ") };
+                let lacking = entries.iter().filter(|entry| !entry.unfilled.is_empty());
+                let line = |entry: &Entry| Unfilled { rule: entry.rule.id.clone(), reason: entry.unfilled.join("; ") };
                 checked.unfilled.extend(lacking.map(line));
+                checked.entries.extend(entries);
                 checked.sound.insert(path, text);
             }
             Err(fault) => checked.refused.push(Fault { file: path, ..fault }),
@@ -88,18 +108,65 @@ impl Checked {
         let faults: Vec<_> = self.refused.iter().map(Fault::to_string).collect();
         if self.sound.is_empty() { Err(Refusal::Invalid(faults.join("\n")).into()) } else { Ok(self) }
     }
+
+    /// Describes the import for the audit log.
+    pub fn describe(&self) -> String {
+        let removed: Vec<_> = self.removed.iter().map(|it| it.rule.as_str()).collect();
+        let removed = if removed.is_empty() { String::new() } else { format!(", and removed {}", removed.join(" ")) };
+        let said = format!("import {} from {}: {} loaded{removed}", self.pack, self.source, self.rules);
+        escape(&shorten(&said, MAX_DESCRIPTION_CHARACTERS))
+    }
+
+    /// Returns whether the import replaces or deletes this file of its pack. A refused file's earlier version stays.
+    fn replaces(&self, path: &str) -> bool {
+        self.sound.contains_key(path) || self.is_whole && self.refused.iter().all(|fault| fault.file != path)
+    }
+
+    fn replaces_rule(&self, entry: &Entry) -> bool {
+        let place = entry.file.split_once('/').filter(|_| entry.rule.id.contains('/'));
+        place.is_some_and(|(pack, path)| pack == self.pack && self.replaces(path))
+    }
 }
 
-/// Adds the checked files to the operator's packs. If a file was refused, its earlier version stays.
-pub fn add_all(all: &[Checked], own: &mut CustomRules) -> Result<()> {
+/// Returns the rules that the imports put into a pack.
+fn arriving<'a>(all: &'a [Checked], pack: &str) -> Vec<&'a Entry> {
+    all.iter().filter(|checked| checked.pack == pack).flat_map(|checked| &checked.entries).collect()
+}
+
+/// Lists in each import the rules in force that would be gone after all of them.
+pub fn note_removals(all: &mut [Checked], rules: &RuleSet) -> Result<()> {
+    let mut before = rules.catalogue()?;
+    for place in 0..all.len() {
+        let old: Vec<_> = before.extract_if(.., |entry| all[place].replaces_rule(entry)).collect();
+        let new = Successors::among(&old, arriving(all, &all[place].pack));
+        let gone = old.iter().filter(|entry| new.of(entry).is_none());
+        let line = |Entry { rule, file, .. }: &Entry| Removed {
+            rule: rule.id.clone(),
+            title: rule.title.clone(),
+            file: file.clone(),
+        };
+        all[place].removed = gone.map(line).collect();
+    }
+    Ok(())
+}
+
+/// Adds the checked files to the operator's packs. `rules` is the set in force.
+pub fn add_all(all: &[Checked], own: &mut CustomRules, rules: &RuleSet) -> Result<()> {
     if let Some(Checked { pack, .. }) = all.iter().find(|checked| own.lists.contains_key(&checked.pack)) {
         return Err(Refusal::Invalid(format!("a list is named {pack} already; give the pack another name")).into());
     }
-    let was_refused = |path: &String| all.iter().flat_map(|checked| &checked.refused).any(|fault| fault.file == *path);
-    for checked in all.iter().filter(|checked| checked.is_whole) {
-        own.packs.entry(checked.pack.clone()).or_default().retain(|path, _| was_refused(path));
+    let before = if own.decisions.severities.is_empty() { Vec::new() } else { rules.catalogue()? };
+    for pack in all.iter().map(|checked| &checked.pack).collect::<BTreeSet<_>>() {
+        let imports: Vec<_> = all.iter().filter(|checked| checked.pack == *pack).collect();
+        let old = before.iter().filter(|entry| imports.iter().any(|checked| checked.replaces_rule(entry)));
+        let old: Vec<_> = old.cloned().collect();
+        Successors::among(&old, arriving(all, pack)).carry_over(pack, &mut own.decisions);
+
+        let was_refused = |path: &String| imports.iter().flat_map(|it| &it.refused).any(|fault| fault.file == *path);
+        let files = own.packs.entry(pack.clone()).or_default();
+        files.retain(|path, _| was_refused(path) || imports.iter().all(|checked| !checked.is_whole));
+        imports.iter().for_each(|checked| files.extend(checked.sound.clone()));
     }
-    all.iter().for_each(|checked| own.packs.entry(checked.pack.clone()).or_default().extend(checked.sound.clone()));
     Ok(())
 }
 
@@ -110,6 +177,10 @@ pub struct List {
     /// The number of lines that are neither an entry nor a comment. `skipped_lines` numbers the first few.
     pub skipped: usize,
     pub skipped_lines: Vec<usize>,
+    /// The number of entries that only the list of the same name has, which this one replaces.
+    pub removed: usize,
+    #[serde(skip)]
+    source: String,
     #[serde(skip)]
     text: String,
 }
@@ -133,13 +204,30 @@ impl List {
         if entries.is_empty() {
             return Err(Refusal::Invalid(format!("{file} holds no hash, domain, address or URL")).into());
         }
+        let list = tidy(name.unwrap_or(&Path::new(file).file_stem().unwrap_or_default().to_string_lossy()))?;
         Ok(Self {
-            list: tidy(name.unwrap_or(&Path::new(file).file_stem().unwrap_or_default().to_string_lossy()))?,
+            list,
+            removed: 0,
+            source: last_part(file).into(),
             entries: entries.len(),
             skipped: skipped.len(),
             skipped_lines: skipped.into_iter().take(SKIPPED_SHOWN).collect(),
             text: Vec::from_iter(entries).join("\n"),
         })
+    }
+
+    /// Fills in `removed`, given the rules in force.
+    pub fn against(self, rules: &RuleSet) -> Result<Self> {
+        let (earlier, own) = (rules.own()?.lists.remove(&self.list), HashSet::<_>::from_iter(self.text.lines()));
+        let removed = earlier.iter().flat_map(|text| text.lines()).filter(|entry| !own.contains(entry)).count();
+        Ok(Self { removed, ..self })
+    }
+
+    /// Describes the import for the audit log.
+    pub fn describe(&self) -> String {
+        let Self { list, source, entries, removed, .. } = self;
+        let said = format!("block {list} from {source}: {entries} loaded, {removed} removed");
+        escape(&shorten(&said, MAX_DESCRIPTION_CHARACTERS))
     }
 
     pub fn add_to(&self, own: &mut CustomRules) -> Result<()> {

@@ -7,6 +7,7 @@ pub mod import;
 mod library;
 pub mod overview;
 mod set;
+mod successors;
 
 pub use self::library::Library;
 pub use self::set::RuleSet;

@@ -33,7 +33,7 @@ pub struct Listed {
 impl Overview {
     pub fn of(set: &RuleSet) -> Result<Self> {
         let own = set.own()?;
-        let listed = |Entry { mut rule, file, unfilled }| {
+        let listed = |Entry { mut rule, file, unfilled, .. }| {
             let severity = own.decisions.severities.get(&rule.id).map(|rating| rating.severity);
             rule.severity = severity.flatten().unwrap_or(rule.severity);
             Listed { rule, file, is_off: severity == Some(None), unfilled }

@@ -5,6 +5,7 @@ use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+use vivarium_model::report::Verdict;
 use vivarium_store::paging::page_size;
 use vivarium_store::search::{Found, as_hash};
 use vivarium_store::sightings::Sighting;
@@ -46,8 +47,8 @@ pub struct Search {
     /// Words that must all match: a hash, name, domain, address, rule or technique, or a filter such as `verdict:malicious`.
     #[serde(default)]
     q: String,
-    /// The `next` of the page before.
-    #[param(nullable = false, pattern = "^[0-9]{1,18}-[0-9]{1,18}$")]
+    /// The `next` or `previous` of another page.
+    #[param(nullable = false, pattern = "^[0-9]{1,18}-[0-9]{1,18}(-back)?$")]
     cursor: Option<String>,
     /// The default is 50.
     #[param(minimum = 1, maximum = 1000, nullable = false)]
@@ -62,6 +63,8 @@ pub async fn search(State(service): App, Extension(actor): Caller, Query(asked):
 
 #[derive(Serialize, ToSchema)]
 pub struct Sightings {
+    /// The verdict on the file itself, from these analyses together. Null while none of them is done.
+    verdict: Option<Verdict>,
     /// Up to ten, newest first. A search for the hash finds them all.
     analyses: Vec<Sighting>,
 }
@@ -82,7 +85,10 @@ pub async fn look_up(
     if analyses.is_empty() {
         return Err(Problem::new(StatusCode::NOT_FOUND, "no analysis has seen a file with this hash"));
     }
-    Ok(Json(Sightings { analyses }))
+    // That one analysis did not see all of a file says nothing against another that did.
+    let verdicts = analyses.iter().filter_map(|sighting| Some(sighting.summary.verdict?.0));
+    let verdict = verdicts.max_by_key(|verdict| (*verdict != Verdict::Inconclusive, *verdict));
+    Ok(Json(Sightings { verdict, analyses }))
 }
 
 /// Cancel a submission that is queued or running. The run goes on only if another submission waits for it.

@@ -11,7 +11,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
-use vivarium_model::evidence::{DROPPED, item_path};
+use vivarium_model::evidence::{DROPPED, item_path, run_of};
 use vivarium_store::Store;
 use vivarium_store::actors::Actor;
 use vivarium_store::request::Kept;
@@ -86,7 +86,9 @@ pub async fn download(store: &Arc<Store>, actor: &Actor, id: i64, part: Part) ->
         Part::Everything => ("evidence", store.evidence(summary.analysis).await?),
     };
     store.audit(actor, "download", Some(id), label).await?;
-    let name = format!("{id}-{}", label.rsplit('/').next().unwrap_or_default());
+    // Every run has a capture and a log of the same name.
+    let run = run_of(label).map(|number| format!("run{number}-")).unwrap_or_default();
+    let name = format!("{id}-{run}{}", label.rsplit('/').next().unwrap_or_default());
     let report = match (&part, &files[..]) {
         (Part::File(_), [file]) if !file.could_run() => {
             let content = Body::from_stream(store.objects.read(&file.sha256, None).await?);

@@ -48,6 +48,7 @@ fn routes() -> OpenApiRouter<Arc<Service>> {
         .routes(routes!(notes::notes))
         .routes(routes!(notes::tag, notes::untag))
         .routes(routes!(notes::comment))
+        .routes(routes!(notes::mark))
         .routes(routes!(results::events))
         .routes(routes!(results::evidence))
         .routes(routes!(downloads::file))

@@ -1,10 +1,10 @@
-//! Serves the API routes for analysts' overrides, tags and comments, which apply to every analysis of a file's hash.
+//! Serves the API routes for analysts' overrides, tags, comments and marks, which apply to every analysis of a file.
 
 use axum::extract::{Path, State};
 use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::ToSchema;
-use vivarium_model::report::Verdict;
+use vivarium_model::report::{Indicator, IndicatorKind, Verdict};
 use vivarium_store::notes::AnalystNotes;
 use vivarium_store::summary::Summary;
 
@@ -82,4 +82,28 @@ pub async fn comment(
 ) -> Reply<Json<AnalystNotes>> {
     service.store.comment(&actor, &service.store.summary(&actor, id).await?, &comment.text).await?;
     notes(service, actor, Path(id)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Marking {
+    kind: IndicatorKind,
+    value: String,
+    /// Null leaves it to the rules again.
+    #[schema(required)]
+    #[serde(deserialize_with = "Option::deserialize")]
+    actionable: Option<bool>,
+}
+
+/// Mark one of the report's indicators as actionable, or as not. For analysts.
+#[utoipa::path(put, path = "/api/v1/analyses/{id}/indicators", params(("id" = i64, Path)), request_body = Marking, responses((status = OK, description = "All the indicators, as they now stand", body = [Indicator])))]
+pub async fn mark(
+    State(service): App,
+    Extension(actor): Caller,
+    Path(id): Path<i64>,
+    Json(Marking { kind, value, actionable }): Json<Marking>,
+) -> Reply<Json<Vec<Indicator>>> {
+    let (store, summary) = (&service.store, service.store.summary(&actor, id).await?);
+    store.mark(&actor, &summary, (kind, &value), actionable).await?;
+    Ok(Json(store.standing_report(&summary).await?.indicators))
 }

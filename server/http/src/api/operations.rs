@@ -84,6 +84,12 @@ pub async fn status(State(service): App, Extension(actor): Caller) -> Reply<Json
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Before {
+    /// Words that an entry must all hold, in any field.
+    #[serde(default)]
+    q: String,
+    /// Only entries with this `action`.
+    #[serde(default)]
+    action: String,
     /// Only entries with a lower `id`.
     #[param(nullable = false)]
     before: Option<i64>,
@@ -105,5 +111,6 @@ pub async fn audit(
     Query(asked): Query<Before>,
 ) -> Reply<Json<AuditPage>> {
     actor.require(Role::Admin)?;
-    Ok(Json(AuditPage { entries: service.store.audit_log(asked.before, page_size(asked.limit, 100)?).await? }))
+    let entries = service.store.audit_log(&asked.q, &asked.action, asked.before, page_size(asked.limit, 100)?).await?;
+    Ok(Json(AuditPage { entries }))
 }

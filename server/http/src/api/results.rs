@@ -35,7 +35,8 @@ pub struct Revision {
 
 /// The report. A 409 until the submission is done.
 ///
-/// Where an analyst has overridden the verdict, `verdict` is theirs, and `machine_verdict` and `override` are added.
+/// Where an analyst or another analysis has set a verdict, the report shows that one, and `machine_verdict`, `override`
+/// and `rulings` are added.
 /// Where there are similar samples, `neighbours` is added as `/similar` gives it, unless a revision is asked for.
 #[utoipa::path(get, path = "/api/v1/analyses/{id}/report", params(("id" = i64, Path), Revision), responses((status = OK, description = "The report", body = Report)))]
 pub async fn report(
@@ -135,12 +136,12 @@ fn with_neighbours(json: String, neighbours: &[Neighbour]) -> String {
 }
 
 async fn current_report(store: &Store, summary: &Summary) -> Result<String> {
-    let json = store.report_json(summary, None).await?;
-    if summary.overridden.is_none() && summary.verdict == summary.machine_verdict {
-        return Ok(json);
+    if store.stands_unchanged(summary).await? && summary.verdict == summary.machine_verdict {
+        return store.report_json(summary, None).await;
     }
-    let mut report: serde_json::Value = serde_json::from_str(&json)?;
+    let mut report = json!(store.standing_report(summary).await?);
     report["verdict"] = json!(summary.verdict);
+    report["rulings"] = json!(summary.rulings);
     report["machine_verdict"] = json!(summary.machine_verdict);
     report["override"] = json!(summary.overridden);
     Ok(report.to_string())

@@ -69,6 +69,7 @@ pub struct Outcome {
     tried: Option<Vec<TrialResult>>,
     /// For `test`: the analyses on which the rules did not do as they should.
     failed: Option<Vec<i64>>,
+    is_imported: bool,
 }
 
 /// The rule set in force: its rules, and what the operator has added and decided. For analysts.
@@ -106,26 +107,42 @@ pub async fn upload_rules(
     Path(task): Path<Task>,
     request: Request,
 ) -> Reply<Json<Outcome>> {
-    Ok(Json(carry_out(&service.store, &actor, task, request).await?))
+    Ok(Json(carry_out(&service.store, &actor, task, request, false).await?))
 }
 
-pub async fn carry_out(store: &Arc<Store>, actor: &Actor, task: Task, request: Request) -> Reply<Outcome> {
+/// With `asks_first`, an import that would remove something changes nothing unless the form has the field `replace`.
+pub async fn carry_out(
+    store: &Arc<Store>,
+    actor: &Actor,
+    task: Task,
+    request: Request,
+    asks_first: bool,
+) -> Reply<Outcome> {
     actor.require(if matches!(task, Task::Import | Task::Block) { Role::Admin } else { Role::Analyst })?;
     let (file, blob, mut fields) = read(store, request).await?;
-    let name = fields.remove("name");
+    let (name, may_remove) = (fields.remove("name"), !asks_first || fields.contains_key("replace"));
+    store.share_rules().await?;
+    let in_force = store.installation.rules.current()?;
     if task == Task::Block {
-        let list = blocking(move || List::read(blob.path(), &file, name.as_deref())).await?;
-        let outcome = Outcome { list: Some(json!(list)), ..Outcome::default() };
-        store.change_rules(actor, &format!("block {}", list.list), move |own, _| list.add_to(own)).await?;
+        let list = blocking(move || List::read(blob.path(), &file, name.as_deref())?.against(&in_force)).await?;
+        let is_imported = may_remove || list.removed == 0;
+        let outcome = Outcome { list: Some(json!(list)), is_imported, ..Outcome::default() };
+        if is_imported {
+            store.change_rules(actor, &list.describe(), move |own, _| list.add_to(own)).await?;
+        }
         return Ok(outcome);
     }
-    let checked = blocking(move || import::check(Files::read(blob.path(), &file)?, name.as_deref())).await?;
-    let checked = if task == Task::Check { checked } else { checked.usable()? };
+    let checked = blocking(move || {
+        let mut checked = import::check(Files::read(blob.path(), &file)?, name.as_deref())?;
+        import::note_removals(std::slice::from_mut(&mut checked), &in_force).map(|()| checked)
+    });
+    let checked = if task == Task::Check { checked.await? } else { checked.await?.usable()? };
     let mut outcome = Outcome { checked: Some(json!(checked)), ..Outcome::default() };
     match task {
-        Task::Import => {
-            let what = format!("import {}", checked.pack);
-            store.change_rules(actor, &what, move |own, _| import::add_all(&[checked], own)).await?;
+        Task::Import if may_remove || checked.removed.is_empty() => {
+            let what = checked.describe();
+            store.change_rules(actor, &what, move |own, rules| import::add_all(&[checked], own, rules)).await?;
+            outcome.is_imported = true;
         }
         Task::Try => {
             let search = fields.remove("q").unwrap_or_default();
@@ -133,7 +150,7 @@ pub async fn carry_out(store: &Arc<Store>, actor: &Actor, task: Task, request: R
                 Some(rule_trials::on_stored(store, actor, &search, MAX_TRIED, &trial::set_of(&checked)).await?);
         }
         Task::Test => (outcome.tried, outcome.failed) = Some(test(store, actor, &checked, &fields).await?).unzip(),
-        Task::Check | Task::Block => {}
+        Task::Check | Task::Import | Task::Block => {}
     }
     Ok(outcome)
 }

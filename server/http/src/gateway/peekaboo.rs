@@ -93,7 +93,10 @@ async fn report(State(gate): State<Gate>, Path(id): Path<i64>) -> Reply<Json<ser
 
 fn reason(summary: &Summary) -> String {
     let verdict = summary.effective_verdict().map_or("pending".into(), |verdict| name_of(&verdict));
-    let cause = match (&summary.overridden, summary.digest.reasons.first(), summary.digest.gaps.first()) {
+    let ruling = summary.rulings.first().filter(|ruling| Some(ruling.verdict) == summary.effective_verdict());
+    let reason = ruling.and_then(|ruling| ruling.reasons.first()).or(summary.digest.reasons.first());
+    let overridden = summary.overridden.as_ref().or(ruling.and_then(|ruling| ruling.overridden.as_ref()));
+    let cause = match (overridden, reason, summary.digest.gaps.first()) {
         (Some(_), ..) => "set by an analyst".into(),
         _ if summary.effective_verdict() == Some(Verdict::Clean) => return verdict,
         (_, Some(reason), _) if summary.effective_verdict() >= Some(Verdict::Suspicious) => reason.clone(),

@@ -17,8 +17,12 @@ use crate::serving::error::{Problem, Reply};
 use crate::serving::listen::Peer;
 use crate::serving::{App, Service};
 
-/// Checks a password under the login rate limits, and returns a new session's cookie.
-async fn try_password(service: &Service, address: IpAddr, name: &str, password: &str) -> Reply<String> {
+/// Makes a check of a password under the login rate limits. `check` gives `None` for a wrong one.
+async fn limited<T>(
+    service: &Service,
+    (address, name): (IpAddr, &str),
+    check: impl Future<Output = anyhow::Result<Option<T>>>,
+) -> Reply<Option<T>> {
     let (Logins { by_both, by_name, by_address }, key) = (&service.logins, hashed(name));
     let allowed = by_both
         .take((key.clone(), address))
@@ -27,13 +31,21 @@ async fn try_password(service: &Service, address: IpAddr, name: &str, password: 
     allowed.map_err(|seconds| {
         Problem::too_many(format!("too many attempts to log in; try again in {seconds} seconds"), seconds)
     })?;
-    let Some(cookie) = service.store.log_in(name, password).await? else {
+    let passed = check.await?;
+    if passed.is_some() {
+        by_both.restore(&(key.clone(), address));
+        by_name.restore(&key);
+    } else {
         // The name is not logged, since people sometimes type their password in that field.
         tracing::warn!(%address, "a login failed");
-        return Err(Problem::new(StatusCode::FORBIDDEN, "the name or the password is wrong"));
-    };
-    by_both.restore(&(key.clone(), address));
-    by_name.restore(&key);
+    }
+    Ok(passed)
+}
+
+/// Logs a user in, and returns the new session's cookie.
+async fn try_password(service: &Service, address: IpAddr, name: &str, password: &str) -> Reply<String> {
+    let cookie = limited(service, (address, name), service.store.open_session(name, password, address)).await?;
+    let cookie = cookie.ok_or_else(|| Problem::new(StatusCode::FORBIDDEN, "the name or the password is wrong"))?;
     if let Some(user) = service.store.session_user(&cookie).await? {
         service.store.audit(&Actor { address: Some(address), ..user }, "log_in", None, "").await?;
     }
@@ -48,6 +60,8 @@ pub struct Fields {
     again: Option<String>,
     current: String,
     next: String,
+    /// Whether a form was sent after its session had ended.
+    ended: bool,
 }
 
 impl Fields {
@@ -73,7 +87,8 @@ fn again(page: Page, problem: Problem) -> Page {
 }
 
 pub async fn login_form(State(service): App, Extension(visit): Visitor, Query(fields): Query<Fields>) -> Page {
-    visit.show("login.html", json!({ "next": fields.next, "name": "", "is_new": !service.store.has_users().await? }))
+    let is_new = !service.store.has_users().await?;
+    visit.show("login.html", json!({ "next": fields.next, "name": "", "is_new": is_new, "has_ended": fields.ended }))
 }
 
 pub async fn log_in(
@@ -95,7 +110,8 @@ pub async fn log_in(
     }
 }
 
-pub async fn log_out(State(service): App, Extension(visit): Visitor) -> Page {
+pub async fn log_out(State(service): App, Extension(visit): Visitor, Extension(user): Caller) -> Page {
+    service.store.audit(&user, "log_out", None, "").await?;
     service.store.log_out(&visit.cookie).await?;
     go_to("/login")
 }
@@ -144,9 +160,13 @@ pub async fn change_password(
     Form(fields): Form<Fields>,
 ) -> Page {
     let change = async {
-        try_password(&service, address, &user.name, &fields.current).await?;
-        service.store.set_password(&user, &user.name, fields.new_password()?).await?;
-        try_password(&service, address, &user.name, &fields.password).await
+        let store = &service.store;
+        let check = async { Ok(store.is_password(&user.name, &fields.current, address).await?.then_some(())) };
+        let passed = limited(&service, (address, &user.name), check).await?;
+        passed.ok_or_else(|| Problem::new(StatusCode::FORBIDDEN, "the current password is wrong"))?;
+        store.set_password(&user, &user.name, fields.new_password()?).await?;
+        // The new password has ended this session too.
+        Reply::Ok(store.open_session(&user.name, &fields.password, address).await?.unwrap_or_default())
     };
     match change.await {
         Ok(cookie) => Ok(with_cookie(&service, &cookie, go_to("/account?changed")?)),

@@ -1,14 +1,16 @@
 //! Serves the administrators' pages for users, tokens and the audit log.
 
 use axum::extract::{Query, State};
+use axum::http::StatusCode;
 use axum::{Extension, Form};
 use serde::Deserialize;
 use serde_json::json;
+use vivarium_model::text::name_of;
 use vivarium_store::Store;
 use vivarium_store::actors::{Actor, Kind, Role};
 use vivarium_store::users::MIN_PASSWORD_CHARACTERS;
 
-use super::session::{Page, Visit, Visitor, go_to};
+use super::session::{Page, Visit, Visitor, confirm};
 use crate::serving::App;
 use crate::serving::access::Caller;
 use crate::serving::error::Problem;
@@ -32,6 +34,8 @@ pub struct Change {
     role: Option<Role>,
     #[serde(default)]
     password: String,
+    /// Marks the secret that the form was shown with, so that sending it again cannot replace a newer one.
+    version: Option<String>,
 }
 
 pub async fn access(State(service): App, Extension(visit): Visitor, Extension(admin): Caller) -> Page {
@@ -43,7 +47,7 @@ async fn show(store: &Store, visit: &Visit, admin: &Actor, new_token: Option<(&s
     let (users, tokens) = (store.actors(Kind::User).await?, store.actors(Kind::Token).await?);
     visit.show(
         "admin.html",
-        json!({ "users": users, "tokens": tokens, "new_token": new_token, "shortest": MIN_PASSWORD_CHARACTERS }),
+        json!({ "users": users, "tokens": tokens, "versions": store.token_versions().await?, "new_token": new_token, "shortest": MIN_PASSWORD_CHARACTERS }),
     )
 }
 
@@ -60,7 +64,13 @@ pub async fn change_user(State(service): App, Extension(admin): Caller, Form(cha
         Action::Renew => store.set_password(&admin, name, &change.password).await?,
         Action::Remove => store.set_secret(&admin, Kind::User, name, None).await?,
     }
-    go_to("/admin")
+    let notice = match change.action {
+        Action::Create => format!("{name} can now log in."),
+        Action::Role => format!("{name} now has the role {}.", name_of(&role)),
+        Action::Renew => format!("{name} has a new password, and is logged out."),
+        Action::Remove => format!("{name} is removed."),
+    };
+    confirm("/admin", notice)
 }
 
 pub async fn change_token(
@@ -70,20 +80,29 @@ pub async fn change_token(
     Form(change): Form<Change>,
 ) -> Page {
     let (store, name) = (&service.store, change.name.trim());
+    admin.require(Role::Admin)?;
+    let present = store.token_versions().await?.remove(name);
+    if change.action == Action::Renew && change.version.zip(present).is_some_and(|(shown, present)| shown != present) {
+        let said = format!("the token {name} was replaced already, and its new secret still works");
+        return Err(Problem::new(StatusCode::CONFLICT, said));
+    }
     let token = match change.action {
         Action::Create => store.create_token(&admin, name, change.role.unwrap_or(Role::Submit)).await?,
         Action::Renew => store.rotate_token(&admin, name).await?,
         Action::Role => return Err(Problem::invalid("a token keeps its role; create another")),
         Action::Remove => {
             store.set_secret(&admin, Kind::Token, name, None).await?;
-            return go_to("/admin");
+            return confirm("/admin", format!("The token {name} is revoked."));
         }
     };
     show(store, &visit, &admin, Some((name, token))).await
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Before {
+    words: String,
+    action: String,
     before: Option<i64>,
 }
 
@@ -94,9 +113,9 @@ pub async fn audit(
     Query(asked): Query<Before>,
 ) -> Page {
     admin.require(Role::Admin)?;
-    let entries = service.store.audit_log(asked.before, AUDIT_PAGE).await?;
+    let entries = service.store.audit_log(&asked.words, &asked.action, asked.before, AUDIT_PAGE).await?;
     visit.show(
         "audit.html",
-        json!({ "older": entries.get(AUDIT_PAGE as usize - 1).map(|last| last.id), "entries": entries }),
+        json!({ "older": entries.get(AUDIT_PAGE as usize - 1).map(|last| last.id), "entries": entries, "words": asked.words, "action": asked.action, "before": asked.before }),
     )
 }

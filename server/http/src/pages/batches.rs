@@ -15,7 +15,7 @@ use crate::serving::access::Caller;
 use crate::serving::error::Problem;
 
 const CHARTS: [(&str, &str); 4] =
-    [("rule", "Top findings"), ("domain", "Top domains"), ("type", "File types"), ("gap", "Gaps")];
+    [("finding", "Top findings"), ("host", "Top domains"), ("format", "File types"), ("gap", "Gaps")];
 
 fn with_bar(batch: &BatchStatus) -> Value {
     let mut shown = json!(batch);
@@ -40,6 +40,8 @@ pub struct Order {
     by: Column,
     rising: bool,
     page: Option<u32>,
+    /// Such as `verdict:clean`, or a chart's kind and one of its values.
+    only: String,
 }
 
 pub async fn batch(
@@ -59,10 +61,12 @@ pub async fn batch(
     for (kind, title) in CHARTS {
         tops.push(json!({ "kind": kind, "title": title, "bars": charts::bars(&store.batch_terms(id, kind).await?) }));
     }
-    let lines = store.batch_lines(id, order.by, order.rising, window.skip, window.take).await?;
+    let only = order.only.split_once(':');
+    let lines = store.batch_lines(id, only, (order.by, order.rising), (window.skip, window.take)).await?;
+    let total = lines.first().map_or(0, |line| line.lines as usize);
     let facts = json!({
         "batch": with_bar(&batch), "charts": tops, "groups": store.batch_groups(id).await?, "by": order.by, "rising": order.rising,
-        "pager": window.pager(lines.first().map_or(0, |line| line.lines as usize)), "lines": lines,
+        "pager": window.pager(total), "total": total, "only": order.only, "lines": lines,
     });
     visit.show("batch.html", facts)
 }

@@ -7,10 +7,11 @@ use axum::extract::{Path, Query, State};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vivarium_engine::outline::is_change;
-use vivarium_model::report::Report;
+use vivarium_model::report::{Report, Source};
 use vivarium_model::text::{name_of, shorten};
 
 use super::session::{Page, Visitor};
+use crate::rendering::view;
 use crate::serving::App;
 use crate::serving::access::Caller;
 
@@ -50,7 +51,7 @@ pub async fn compare(
 }
 
 /// Returns the sections to compare. They leave out what differs between any two runs, such as process ids and times.
-fn aspects_of(report: &Report) -> [Aspect; 6] {
+fn aspects_of(report: &Report) -> [Aspect; 8] {
     let runs = || report.runs.iter();
     let programs = runs().flat_map(|run| &run.processes).filter(|process| !process.forked);
     let changes = runs().flat_map(|run| &run.files).filter(|file| is_change(file)).map(|file| {
@@ -60,7 +61,21 @@ fn aspects_of(report: &Report) -> [Aspect; 6] {
             if file.actions.iter().all(|action| action.is_reading()) { " (refused)" } else { "" }
         )
     });
-    let reached = report.indicators.iter().filter(|indicator| indicator.kind.is_network());
+    let networks = || view::networks(report).map(|(_, network)| network);
+    let looked_up = networks().flat_map(|network| &network.dns).map(|lookup| lookup.name.clone());
+    let connections = networks().flat_map(|network| &network.connections);
+    let connected = connections.filter(|it| it.service.as_deref() != Some("dns")).map(|connection| {
+        format!("{}:{}", connection.host.clone().unwrap_or_else(|| connection.address.to_string()), connection.port)
+    });
+    let requests = networks().flat_map(|network| &network.http).map(|http| format!("{} {}", http.method, http.url));
+    // What is only in memory differs between any two runs.
+    let named = report.indicators.iter().filter(|indicator| {
+        indicator.kind.is_network()
+            && indicator.sources.first().is_some_and(|it| (Source::Configuration..=Source::Sample).contains(it))
+    });
+    let dropped = runs().flat_map(|run| &run.dropped).map(|file| {
+        format!("{} {}", file.path, if file.is_stand_in { "(the sandbox's stand-in)" } else { file.sha256.as_str() })
+    });
     [
         (
             "Findings",
@@ -71,12 +86,11 @@ fn aspects_of(report: &Report) -> [Aspect; 6] {
                 .collect(),
         ),
         ("Gaps", report.gaps.iter().map(|gap| gap.detail.clone()).collect()),
-        ("Network indicators", reached.map(|indicator| indicator.value.clone()).collect()),
+        ("Hosts looked up or contacted", looked_up.chain(connected).collect()),
+        ("Requests", requests.collect()),
+        ("Named, but not contacted", named.map(|indicator| indicator.value.clone()).collect()),
         ("Commands", programs.map(|process| process.command_line.clone()).collect()),
         ("Files changed", changes.collect()),
-        (
-            "Dropped files",
-            runs().flat_map(|run| &run.dropped).map(|file| format!("{} {}", file.path, file.sha256)).collect(),
-        ),
+        ("Dropped files", dropped.collect()),
     ]
 }

@@ -1,20 +1,23 @@
-//! Serves the pages that show raw evidence: events, packets, bytes, screenshots, and the evidence behind a finding.
+//! Serves the pages that show raw evidence: packets, bytes, screenshots, and the evidence behind a finding.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Extension;
 use axum::body::Body;
-use axum::extract::{Path, Query, RawQuery, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
+use vivarium_analyzers::why_fewer_points;
+use vivarium_engine::outline;
 use vivarium_engine::pipeline::analyst;
 use vivarium_engine::refusal::Refusal;
-use vivarium_model::evidence::RUNS;
-use vivarium_model::report::{Observation, Origin, Report};
+use vivarium_model::evidence::run_of;
+use vivarium_model::page::canonical_url;
+use vivarium_model::report::{HttpExchange, Observation, Origin, Report};
 use vivarium_model::text::shorten;
 use vivarium_service::logs::note_failure;
 use vivarium_store::Store;
@@ -41,29 +44,6 @@ const STRINGS_PAGE_BYTES: u64 = 8 << 20;
 /// Limits how many captures are read at once, since each needs a jail.
 static OPENING: Semaphore = Semaphore::const_new(2);
 
-pub async fn events(
-    State(service): App,
-    Extension(visit): Visitor,
-    Extension(user): Caller,
-    Path(id): Path<i64>,
-    RawQuery(query): RawQuery,
-) -> Page {
-    let frame = Frame::load(&service.store, &user, id).await?;
-    frame.summary.require(Kept::Evidence)?;
-    // Browsers also send empty form fields, which are dropped here.
-    let filled: Vec<_> = query.iter().flat_map(|query| query.split('&')).filter(|pair| !pair.ends_with('=')).collect();
-    let uri = format!("/?{}", filled.join("&")).parse().map_err(anyhow::Error::from)?;
-    let Query(filter) = Query::<Filter>::try_from_uri(&uri).map_err(|refused| Problem::invalid(refused.body_text()))?;
-    let has_run = frame.brief.as_ref().is_some_and(|brief| !brief.report.runs.is_empty());
-    let page = if has_run { Some(service.store.events(frame.summary.analysis, &filter).await?) } else { None };
-    let kept: String = filled
-        .iter()
-        .filter(|pair| !pair.starts_with("from=") && !pair.is_empty())
-        .map(|pair| format!("{pair}&"))
-        .collect();
-    visit.show("report/events.html", frame.with(json!({ "page": page, "filter": filter, "kept": kept })))
-}
-
 pub async fn finding(
     State(service): App,
     Extension(visit): Visitor,
@@ -78,7 +58,9 @@ pub async fn finding(
         .ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "this report has no such finding"))?;
     let mut shown = Vec::new();
     for (place, observation) in finding.evidence.iter().enumerate() {
-        let mut entry = json!({ "observation": observation });
+        let run = run_of(&observation.file).and_then(|number| report.runs.iter().find(|run| run.number == number));
+        let label = run.filter(|_| report.runs.len() > 1).map(|run| outline::run_label(&report, run));
+        let mut entry = json!({ "observation": observation, "run": run.map(|run| run.number), "label": label });
         if frame.summary.kept == Kept::Evidence
             && let Ok(file) = store.evidence_file(frame.summary.analysis, &observation.file).await
         {
@@ -93,7 +75,23 @@ pub async fn finding(
         .await?
         .filter(|_| may_read)
         .map(|(_, text)| shorten(&text, MAX_RULE_CHARACTERS));
-    visit.show("report/finding.html", frame.with(json!({ "finding": finding, "shown": shown, "rule": rule })))
+    visit.show("report/finding.html", frame.with(json!({ "finding": finding, "shown": shown, "rule": rule, "fewer": why_fewer_points(finding, &report.findings[..index]) })))
+}
+
+/// Returns the request that a match is about: the one at its packet, or one to the link that an event ends with,
+/// with a body if any has one.
+fn requests_behind(report: &Report, seen: &Observation) -> Vec<Value> {
+    let own = view::networks(report).filter(|(capture, _)| match seen.packet {
+        Some(_) => *capture == seen.file,
+        None => run_of(capture) == run_of(&seen.file),
+    });
+    let link = seen.summary.rsplit(' ').next().map(canonical_url);
+    let is_meant = |http: &&HttpExchange| match seen.packet {
+        Some(packet) => http.origin.packet == packet,
+        None => Some(canonical_url(&http.url)) == link,
+    };
+    let found = own.flat_map(|(_, network)| &network.http).filter(is_meant).max_by_key(|http| http.body_size > 0);
+    found.map(view::request).into_iter().collect()
 }
 
 async fn proof(
@@ -105,7 +103,7 @@ async fn proof(
     is_first: bool,
 ) -> Result<Value> {
     if let Some(line) = seen.line {
-        let run = file.path.strip_prefix(RUNS).and_then(|rest| rest.split('/').nth(1)?.parse().ok());
+        let run = run_of(&file.path);
         let filter = Filter { run, from: u32::try_from(line).ok(), limit: Some(1), ..Filter::default() };
         let event = store
             .events(analysis, &filter)
@@ -113,14 +111,14 @@ async fn proof(
             .events
             .pop()
             .map(|logged| serde_json::to_string_pretty(&logged.event));
-        return Ok(json!({ "event": event.transpose()?, "run": run }));
+        return Ok(json!({ "event": event.transpose()?, "requests": requests_behind(report, seen) }));
     }
     match (seen.packet, seen.offset) {
         // If the capture cannot be read, the finding and its rule are still shown.
         (Some(packet), _) if is_first => Ok(
             json!({ "conversation": note_failure("read a capture", conversation(store, report, file, packet).await) }),
         ),
-        (Some(_), _) => Ok(json!({})),
+        (Some(_), _) => Ok(json!({ "requests": requests_behind(report, seen) })),
         // A connection that never left the guest is in no capture.
         (None, None) if view::captures(report).contains(&file.path) => Ok(json!({})),
         (None, offset) => {
@@ -180,7 +178,7 @@ pub async fn packets(
         conversation(&service.store, &service.store.report(&frame.summary).await?, file, place.packet).await?;
     visit.show(
         "report/packets.html",
-        frame.with(json!({ "conversation": conversation, "packet": place.packet, "path": place.path })),
+        frame.with(json!({ "conversation": conversation, "packet": place.packet, "run": run_of(&place.path), "path": place.path })),
     )
 }
 
@@ -195,15 +193,15 @@ pub async fn bytes(
     let (size, report) = (file.size.cast_unsigned(), store.report(&frame.summary).await?);
     let offset = place.offset.min(size);
     store.audit(&user, "view", Some(id), &file.path).await?;
-    let dropped = report
-        .runs
+    let dropped = report.runs.iter().flat_map(|run| &run.dropped).find(|dropped| dropped.file == file.path);
+    let is_stand_in = dropped.is_some_and(|dropped| dropped.is_stand_in);
+    let name = dropped.map(|dropped| &dropped.path).or(report
+        .items
         .iter()
-        .flat_map(|run| &run.dropped)
-        .find(|dropped| dropped.file == file.path)
-        .map(|dropped| &dropped.path);
-    let name = dropped.or(report.items.iter().find(|item| item.sha256.as_str() == file.sha256).map(|item| &item.name));
+        .find(|item| item.sha256.as_str() == file.sha256)
+        .map(|item| &item.name));
     let dump = report.runs.iter().flat_map(|run| &run.memory).find(|dump| dump.file == file.path);
-    let mut facts = json!({ "file": file, "name": name, "dump": dump, "is_hex": place.hex, "offset": offset });
+    let mut facts = json!({ "file": file, "name": name, "dump": dump, "is_stand_in": is_stand_in, "run": run_of(&file.path), "is_hex": place.hex, "offset": offset });
     let end = if place.hex {
         let start = offset - offset % BYTES_PER_ROW as u64;
         facts["rows"] =

@@ -5,6 +5,7 @@ mod actions;
 mod admin;
 mod batches;
 mod compare;
+mod events;
 mod inspect;
 mod overview;
 mod report;
@@ -30,8 +31,8 @@ pub fn router(service: &Arc<Service>) -> Router {
         .route("/processes", report::tab("processes", view::processes::of))
         .route("/network", report::tab("network", view::network))
         .route("/files", report::tab("files", view::files))
-        .route("/indicators", get(report::indicators))
-        .route("/events", get(inspect::events))
+        .route("/indicators", get(report::indicators).post(actions::mark))
+        .route("/events", get(events::events))
         .route("/findings/{index}", get(inspect::finding))
         .route("/bytes", get(inspect::bytes))
         .route("/packets", get(inspect::packets))
@@ -69,6 +70,7 @@ pub fn router(service: &Arc<Service>) -> Router {
         .route("/admin/tokens", post(admin::change_token))
         .route("/admin/audit", get(admin::audit))
         .route("/account", get(accounts::account).post(accounts::change_password))
+        .route("/form-token", get(session::form_token))
         .route("/logout", post(accounts::log_out))
         .route_layer(middleware::from_fn(session::require_user));
     private

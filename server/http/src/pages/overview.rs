@@ -52,6 +52,6 @@ async fn over_time(store: &Store, title: &str, unit: &str, periods: i32, label: 
     }
     let columns: Vec<_> = counts.iter().map(|(start, verdicts)| json!({ "label": start.format(label).to_string(), "bar": charts::stack(verdicts, highest) })).collect();
     Ok(
-        json!({ "title": title, "unit": unit, "highest": highest, "columns": columns, "totals": charts::stack(&totals, 0) }),
+        json!({ "title": title, "unit": unit, "since": counts.first().map(|(start, _)| start.format("%FT%R").to_string()), "highest": highest, "columns": columns, "totals": charts::stack(&totals, 0) }),
     )
 }

@@ -20,6 +20,7 @@ use super::search::lookups;
 use super::session::{Page, Visitor};
 use super::submit;
 use crate::rendering::ticket::{self, Format};
+use crate::rendering::view::indicators::Listed;
 use crate::rendering::view::{self, Window};
 use crate::serving::access::Caller;
 use crate::serving::error::Reply;
@@ -46,7 +47,7 @@ impl Frame {
             "base": format!("/analyses/{id}"),
             "report": brief.as_ref().map(|brief| &brief.report),
             "counts": brief.as_ref().map(|brief| &brief.counts),
-            "captures": brief.as_ref().map(|brief| view::captures(&brief.report)),
+            "captures": brief.as_ref().map(|brief| view::run_captures(&brief.report)),
             "has_evidence": summary.kept == Kept::Evidence,
             "exports": FORMATS.iter().map(|format| [format.name, format.label]).collect::<Vec<_>>(),
             "is_own": summary.owner == user.id || user.role == Role::Admin,
@@ -88,24 +89,24 @@ pub async fn summary(
         let settings = &store.installation.settings;
         more["first"] = view::summary_tab(brief, options.as_ref(), settings.longest_run_seconds());
         more["options"] = json!(options);
-        more["indicators"] = shared(store, &user, summary, &brief.report, Window::ALL).await?;
+        more["indicators"] = shared(store, &user, summary, view::indicators::foremost(&brief.report)).await?;
         more["ticket"] =
             json!([Format::Text, Format::Markdown].map(|format| ticket::write(format, store, summary, brief)));
     }
     visit.show("report/summary.html", frame.with(more))
 }
 
-/// Returns the indicators, each with the number of other analyses that have it.
-async fn shared(store: &Store, user: &Actor, summary: &Summary, report: &Report, window: Window) -> Reply<Value> {
-    let mut indicators = view::indicators(report, window);
+/// Adds to each indicator the number of other submissions that have it.
+async fn shared(store: &Store, user: &Actor, summary: &Summary, mut listed: Listed<'_>) -> Reply<Value> {
     if user.only_sees().is_none() {
-        let values: Vec<_> = window.of(&report.indicators).iter().map(|indicator| indicator.value.as_str()).collect();
-        for (index, count) in store.sharing(summary.analysis, &values, MAX_SHARING).await?.into_iter().enumerate() {
-            indicators["list"][index]["shared"] =
-                if count == MAX_SHARING { format!("{count}+").into() } else { json!(count) };
+        let terms: Vec<_> =
+            listed.list.iter().map(|line| (line.filter.clone(), line.indicator.value.as_str())).collect();
+        let counts = store.sharing(summary.id, &terms, MAX_SHARING + 1).await?;
+        for (line, count) in listed.list.iter_mut().zip(counts) {
+            line.shared = if count > MAX_SHARING { format!("over {MAX_SHARING}").into() } else { json!(count) };
         }
     }
-    Ok(indicators)
+    Ok(json!(listed))
 }
 
 #[derive(Deserialize)]
@@ -115,7 +116,7 @@ pub struct Paging {
 
 async fn whole(service: &App, user: &Actor, id: i64, paging: &Paging) -> Reply<(Frame, Report, Window)> {
     let frame = Frame::load(&service.store, user, id).await?;
-    let report = service.store.report(&frame.summary).await?;
+    let report = service.store.standing_report(&frame.summary).await?;
     Ok((frame, report, Window::page(paging.page)))
 }
 
@@ -137,6 +138,6 @@ pub async fn indicators(
     paging: Query<Paging>,
 ) -> Page {
     let (frame, report, window) = whole(&service, &user, id, &paging).await?;
-    let indicators = shared(&service.store, &user, &frame.summary, &report, window).await?;
+    let indicators = shared(&service.store, &user, &frame.summary, view::indicators::all(&report, window)).await?;
     visit.show("report/indicators.html", frame.with(json!({ "indicators": indicators })))
 }

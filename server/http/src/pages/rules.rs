@@ -4,20 +4,22 @@ use axum::extract::{Path, Query, Request, State};
 use axum::http::StatusCode;
 use axum::{Extension, Form};
 use serde::Deserialize;
-use serde_json::json;
-use vivarium_engine::rules::change::Change;
+use serde_json::{Value, json};
+use vivarium_engine::rules::change::{Action, Change};
 use vivarium_engine::rules::overview::Listed;
-use vivarium_store::actors::Role;
+use vivarium_model::text::name_of;
+use vivarium_store::Store;
+use vivarium_store::actors::{Actor, Role};
 use vivarium_store::blocking::blocking;
 
-use super::session::{Page, Visitor, go_to};
+use super::session::{Page, Visitor, confirm};
 use crate::api::rules::{self, MAX_TRIED, Task};
 use crate::rendering::view::Window;
 use crate::serving::App;
 use crate::serving::access::Caller;
-use crate::serving::error::Problem;
+use crate::serving::error::{Problem, Reply};
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Asked {
     /// The words to search for in the list, or the rule's id on the page of one rule.
     #[serde(default)]
@@ -31,7 +33,11 @@ pub async fn list(
     Extension(user): Caller,
     Query(asked): Query<Asked>,
 ) -> Page {
-    let mut overview = rules::overview(&service.store, &user).await?;
+    visit.show("rules.html", listing(&service.store, &user, asked).await?)
+}
+
+async fn listing(store: &Store, user: &Actor, asked: Asked) -> Reply<Value> {
+    let mut overview = rules::overview(store, user).await?;
     let (all, window, words) =
         (std::mem::take(&mut overview.rules), Window::page(asked.page), asked.name.to_lowercase());
     let is_wanted = |Listed { rule, unfilled, .. }: &&Listed| {
@@ -40,11 +46,10 @@ pub async fn list(
         words.split_whitespace().all(|word| text.to_lowercase().contains(word))
     };
     let found: Vec<_> = all.iter().filter(is_wanted).collect();
-    let facts = json!({
+    Ok(json!({
         "set": overview, "total": all.len(), "found": found.len(), "rules": window.of(&found), "pager": window.pager(found.len()),
         "words": asked.name, "most": MAX_TRIED,
-    });
-    visit.show("rules.html", facts)
+    }))
 }
 
 pub async fn rule(
@@ -62,8 +67,17 @@ pub async fn rule(
 }
 
 pub async fn change(State(service): App, Extension(user): Caller, Form(change): Form<Change>) -> Page {
+    let (name, severity) = (change.name.trim(), name_of(&change.severity));
+    let notice = match change.action {
+        Action::Severity => format!("{name} is now {severity}."),
+        Action::Off => format!("{name} is switched off."),
+        Action::Reset => format!("{name} is as its author wrote it again."),
+        Action::AllowHash | Action::AllowDomain | Action::AllowPath => format!("{name} is allowed."),
+        Action::Disallow => format!("{name} is no longer allowed."),
+        Action::Remove | Action::RemoveRule => format!("{name} is removed."),
+    };
     service.store.change_rules(&user, &change.describe(), move |own, rules| change.apply(own, rules)).await?;
-    go_to("/rules")
+    confirm("/rules", notice)
 }
 
 pub async fn upload(
@@ -73,6 +87,8 @@ pub async fn upload(
     Path(task): Path<Task>,
     request: Request,
 ) -> Page {
-    let outcome = rules::carry_out(&service.store, &user, task, request).await?;
-    visit.show("rules_outcome.html", json!({ "outcome": outcome, "is_imported": task == Task::Import }))
+    let outcome = rules::carry_out(&service.store, &user, task, request, true).await?;
+    let mut facts = listing(&service.store, &user, Asked::default()).await?;
+    facts["outcome"] = json!(outcome);
+    visit.show("rules.html", facts)
 }

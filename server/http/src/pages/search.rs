@@ -19,6 +19,17 @@ use crate::serving::App;
 use crate::serving::access::Caller;
 
 const PAGE: u32 = 50;
+const FILTERS: [&str; 9] = [
+    "verdict:malicious",
+    "verdict:suspicious",
+    "verdict:inconclusive",
+    "verdict:clean",
+    "status:queued",
+    "after:24h",
+    "after:7d",
+    "is:pinned",
+    "is:overridden",
+];
 
 #[derive(Deserialize)]
 pub struct Search {
@@ -49,6 +60,21 @@ pub fn lookups(store: &Store, hash: &str) -> Value {
         .collect()
 }
 
+/// Returns each ready-made filter with the search that switches it on or off. One replaces another of its kind.
+fn filters(query: &str) -> Vec<Value> {
+    let line = |filter: &str| {
+        let kind = filter.split(':').next().filter(|kind| *kind != "is");
+        let is_rival = |word: &str| FILTERS.contains(&word) && kind.is_some_and(|kind| word.starts_with(kind));
+        // Taking a word out from beside an operator would change what the others mean.
+        let is_plain = !query.split(' ').any(|word| word.eq_ignore_ascii_case("OR") || word == "NOT");
+        let is_on = is_plain && query.split(' ').any(|word| word == filter);
+        let rest = query.split(' ').filter(|word| !is_plain || *word != filter && !is_rival(word));
+        let search = rest.chain((!is_on).then_some(filter)).collect::<Vec<_>>().join(" ");
+        json!({ "word": filter, "is_on": is_on, "search": search.trim() })
+    };
+    FILTERS.into_iter().map(line).collect()
+}
+
 pub async fn search(
     State(service): App,
     Extension(visit): Visitor,
@@ -60,7 +86,7 @@ pub async fn search(
         Err(error) if matches!(error.downcast_ref(), Some(Refusal::Invalid(_))) => {
             return Ok((
                 StatusCode::BAD_REQUEST,
-                visit.show("search.html", json!({ "query": query, "error": error.to_string() }))?,
+                visit.show("search.html", json!({ "query": query, "filters": [], "error": error.to_string() }))?,
             )
                 .into_response());
         }
@@ -76,6 +102,9 @@ pub async fn search(
     }
     visit.show(
         "search.html",
-        json!({ "query": query, "next": found.next, "found": listing(store, &user, &found.analyses).await? }),
+        json!({
+            "query": query, "filters": filters(query), "next": found.next, "previous": found.previous, "total": found.total,
+            "is_total_exact": found.is_total_exact, "found": listing(store, &user, &found.analyses).await?,
+        }),
     )
 }

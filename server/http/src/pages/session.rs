@@ -1,4 +1,4 @@
-//! Provides the web pages' middleware for session cookies, CSRF protection and error pages.
+//! Provides the web pages' middleware for session cookies, CSRF protection, confirmations and error pages.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
+use vivarium_service::logs::note_failure;
 use vivarium_store::actors::{Actor, Role, hashed, new_secret};
 
 use crate::rendering::templates::{encode, render};
@@ -21,6 +22,9 @@ const COOKIE: &str = "vivarium";
 /// The CSRF token is a form's first field, so it must appear within this much of the body.
 const MAX_BYTES_BEFORE_TOKEN: usize = 1 << 20;
 const FORM_TIMEOUT: Duration = Duration::from_secs(30);
+/// The pages' script sends a form with this header. It is told where to go next and not led there, since it would
+/// otherwise load that page twice.
+const FROM_SCRIPT: &str = "x-vivarium-script";
 
 pub type Page = Reply<Response>;
 pub type Visitor = Extension<Visit>;
@@ -31,7 +35,12 @@ pub struct Visit {
     pub cookie: String,
     user: Option<Actor>,
     path: String,
+    notice: Option<String>,
 }
+
+/// The confirmation of a change, which the next page shows.
+#[derive(Clone)]
+struct Notice(String);
 
 impl Visit {
     /// Returns the CSRF token. Another site can make a browser send the cookie, but cannot read it to derive the token.
@@ -41,7 +50,7 @@ impl Visit {
 
     pub fn show(&self, template: &str, mut facts: Value) -> Page {
         let has = |role| self.user.as_ref().is_some_and(|user| user.role >= role);
-        facts["user"] = json!(self.user);
+        (facts["user"], facts["notice"]) = (json!(self.user), json!(self.notice));
         (facts["is_analyst"], facts["is_admin"]) = (has(Role::Analyst).into(), has(Role::Admin).into());
         (facts["csrf"], facts["here"]) = (self.form_token().into(), self.path.as_str().into());
         Ok(Html(render(template, &facts)?).into_response())
@@ -73,7 +82,9 @@ pub async fn visit(
         .find(|value| !value.is_empty())
         .map(String::from);
     let cookie = sent.clone().map_or_else(new_secret, Ok)?;
-    let mut visit = Visit { cookie, user: None, path: request.uri().path().into() };
+    let mut visit = Visit { cookie, user: None, path: request.uri().path().into(), notice: None };
+    let is_from_script = request.headers().contains_key(FROM_SCRIPT);
+    let wants_page = request.headers().get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
     // A cross-site POST arrives without the cookie, and setting a new one then would end the user's session.
     let needs_cookie = sent.is_none() && request.method() == Method::GET;
     let answer = async {
@@ -83,6 +94,8 @@ pub async fn visit(
         }
         if ![Method::GET, Method::HEAD].contains(request.method()) {
             request = check_form(request, &visit.form_token()).await?;
+        } else if wants_page && visit.user.is_some() {
+            visit.notice = service.store.take_notice(&visit.cookie).await?;
         }
         request.extensions_mut().insert(visit.clone());
         Reply::Ok(next.run(request).await)
@@ -94,6 +107,12 @@ pub async fn visit(
         head.headers.remove(header::CONTENT_LENGTH);
         let facts = json!({ "status": problem.status.as_u16(), "error": problem.error });
         response = Response::from_parts(head, visit.show("error.html", facts)?.into_body());
+    }
+    if let Some(Notice(notice)) = response.extensions_mut().remove() {
+        note_failure("confirm a change", service.store.leave_notice(&visit.cookie, &notice).await);
+    }
+    if is_from_script && response.status() == StatusCode::SEE_OTHER {
+        *response.status_mut() = StatusCode::NO_CONTENT;
     }
     if let Some(user) = visit.user {
         response.extensions_mut().insert(user);
@@ -134,8 +153,11 @@ async fn check_form(request: Request, token: &str) -> Reply<Request> {
 pub async fn require_user(Extension(visit): Visitor, mut request: Request, next: Next) -> Response {
     let Some(user) = visit.user else {
         let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
-        let is_worth_keeping = request.method() == Method::GET && visit.path != "/";
-        let next = if is_worth_keeping { format!("?next={}", encode(&(visit.path + &query))) } else { String::new() };
+        let next = match (request.method() == Method::GET, visit.path.as_str()) {
+            (false, "/logout") | (true, "/") => String::new(),
+            (false, _) => "?ended=true".into(),
+            (true, path) => format!("?next={}", encode(&format!("{path}{query}"))),
+        };
         return Redirect::to(&format!("/login{next}")).into_response();
     };
     request.extensions_mut().insert(user);
@@ -144,4 +166,15 @@ pub async fn require_user(Extension(visit): Visitor, mut request: Request, next:
 
 pub fn go_to(path: &str) -> Page {
     Ok(Redirect::to(path).into_response())
+}
+
+/// Goes to a page, which then says what was done.
+pub fn confirm(path: &str, notice: impl Into<String>) -> Page {
+    Ok((Extension(Notice(notice.into())), Redirect::to(path)).into_response())
+}
+
+/// Answers with the token for forms. The script asks before it sends one, so that what was typed or chosen is not lost
+/// when the session has ended, and can be sent after a new login.
+pub async fn form_token(Extension(visit): Visitor) -> String {
+    visit.form_token()
 }

@@ -72,8 +72,8 @@ async fn read(store: &Store, form: &mut Form, request: Request) -> Reply<Vec<(&'
                 form.options.limits = store.installation.settings.limits;
             }
             ("target", Value::Text(text)) => {
-                let pasted = String::from_utf8_lossy(&text).into_owned();
-                samples.extend(pasted.split_whitespace().map(|word| ("url", Value::Text(refang(word).into()))));
+                let pasted = refang(&String::from_utf8_lossy(&text));
+                samples.extend(pasted.split_whitespace().map(|word| ("url", Value::Text(word.into()))));
             }
             (list @ ("arg" | "env" | "password"), Value::Text(text)) => {
                 form.replace(list);

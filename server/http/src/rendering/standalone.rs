@@ -13,7 +13,7 @@ use vivarium_store::Store;
 use vivarium_store::blocking::blocking;
 use vivarium_store::brief::Brief;
 use vivarium_store::request::Kept;
-use vivarium_store::summary::{Override, Summary};
+use vivarium_store::summary::Summary;
 
 use super::templates::{render, stylesheet};
 use super::view::{self, Window};
@@ -39,22 +39,23 @@ pub fn of_folder(report: &Report, folder: &Path) -> Result<String> {
 }
 
 pub async fn of_stored(store: &Store, summary: &Summary) -> Result<String> {
-    let (report, mut images) = (store.report(summary).await?, Vec::new());
+    let (report, mut images) = (store.standing_report(summary).await?, Vec::new());
     for shot in screenshots(&report).filter(|_| summary.kept == Kept::Evidence) {
         let file = store.evidence_file(summary.analysis, &shot.file).await?;
         images.push((file.path.clone(), store.read_part(&file, 0, MAX_IMAGE_BYTES).await?));
     }
-    let overridden = summary.overridden.clone();
-    blocking(move || write(&report, overridden.as_ref(), images)).await
+    let summary = summary.clone();
+    blocking(move || write(&report, Some(&summary), images)).await
 }
 
-fn write(report: &Report, overridden: Option<&Override>, images: Vec<(String, Vec<u8>)>) -> Result<String> {
+fn write(report: &Report, stored: Option<&Summary>, images: Vec<(String, Vec<u8>)>) -> Result<String> {
     let (brief, style, item) = (Brief::of(report), stylesheet(), report.items.first());
     let images: HashMap<_, _> = images.into_iter().map(|(file, png)| (file, BASE64_STANDARD.encode(png))).collect();
     let facts = json!({
         "summary": {
-            "status": "done", "verdict": overridden.map_or(report.verdict, |ruling| ruling.verdict), "machine_verdict": report.verdict,
-            "score": report.score, "override": overridden, "families": report.families,
+            "status": "done", "verdict": report.verdict, "machine_verdict": stored.and_then(|it| it.machine_verdict).map_or(report.verdict, |it| it.0),
+            "override": stored.and_then(|it| it.overridden.as_ref()), "rulings": stored.map_or(&[][..], |it| &it.rulings),
+            "score": report.score, "families": report.families,
             "name": item.map(|item| &item.name), "sha256": item.map(|item| &item.sha256), "size": item.map(|item| item.size),
         },
         "base": "", "has_evidence": false, "images": images,
@@ -62,7 +63,7 @@ fn write(report: &Report, overridden: Option<&Override>, images: Vec<(String, Ve
         "first": view::summary_tab(&brief, None, 0),
         "items": view::items(report, Window { skip: 0, take: MAX_ITEMS }),
         "report": brief.report, "counts": brief.counts,
-        "indicators": view::indicators(report, Window::ALL),
+        "indicators": view::indicators::all(report, Window::ALL),
         "processes": view::processes::of(report, Window::ALL),
         "network": view::network(report, Window::ALL),
         "files": view::files(report, Window::ALL),

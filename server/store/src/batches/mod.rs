@@ -9,6 +9,9 @@ use sqlx::types::Json;
 use super::Store;
 use super::summary::Summary;
 
+/// The gap code of an input that was never analysed.
+pub const FAILED: &str = "input_failed";
+
 #[derive(sqlx::FromRow)]
 pub struct Batch {
     pub id: i64,

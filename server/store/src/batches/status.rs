@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 use vivarium_model::text::name_of;
 
+use super::FAILED;
 use crate::Store;
+use crate::terms::normal;
 
 const LISTED: i64 = 50;
 const TOP: i64 = 8;
@@ -70,22 +72,24 @@ impl Store {
         Ok(newest.bind(only).bind(LISTED).fetch_all(&self.pool).await?)
     }
 
-    /// Returns a batch's most common search terms of one kind, with their counts.
+    /// Returns a batch's most common search terms of one kind, each with the number of its rows.
     pub async fn batch_terms(&self, batch: i64, kind: &str) -> Result<Vec<(String, i64)>> {
         let top = sqlx::query_as(
-            "SELECT value, count(*) FROM submissions JOIN terms USING (analysis) WHERE batch = $1 AND status = 'done' AND kind = $2
-            GROUP BY value ORDER BY 2 DESC, 1 LIMIT $3",
+            "SELECT value, count(*) FROM (
+                SELECT value FROM submissions JOIN terms USING (analysis) WHERE batch = $1 AND status = 'done' AND kind = $2
+                UNION ALL SELECT $4 FROM batch_failures WHERE batch = $1 AND $2 IN ('gap', 'format')
+            ) counted GROUP BY value ORDER BY 2 DESC, 1 LIMIT $3",
         );
-        Ok(top.bind(batch).bind(kind).bind(TOP).fetch_all(&self.pool).await?)
+        Ok(top.bind(batch).bind(kind).bind(TOP).bind(FAILED).fetch_all(&self.pool).await?)
     }
 
+    /// Returns a page of a batch's rows. `only` keeps those with a `verdict`, or with a search term of some kind.
     pub async fn batch_lines(
         &self,
         batch: i64,
-        by: Column,
-        is_rising: bool,
-        skip: usize,
-        take: usize,
+        only: Option<(&str, &str)>,
+        (by, is_rising): (Column, bool),
+        (skip, take): (usize, usize),
     ) -> Result<Vec<Line>> {
         let key = match by {
             Column::Verdict => {
@@ -95,13 +99,19 @@ impl Store {
         };
         let lines = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT *, count(*) OVER () AS lines FROM (
-                SELECT id, path, status, verdict, score, size, digest->>'type' AS kind,
-                    coalesce(digest #>> '{{reasons,0}}', digest #>> '{{gaps,0,code}}') AS reason, override IS NOT NULL AS is_overridden
-                FROM summaries WHERE batch = $1
-                UNION ALL SELECT NULL, path, 'done', 'inconclusive', NULL, NULL, NULL, error, false FROM batch_failures WHERE batch = $1
+                SELECT id, path, status, verdict, score, size,
+                    coalesce((SELECT value FROM terms WHERE analysis = s.analysis AND kind = 'format'), digest->>'type') AS kind,
+                    coalesce(digest #>> '{{reasons,0}}', rulings #>> '{{0,reasons,0}}', digest #>> '{{gaps,0,code}}') AS reason,
+                    override IS NOT NULL OR rulings #>> '{{0,override}}' IS NOT NULL AS is_overridden
+                FROM summaries s WHERE batch = $1 AND ($4 IS NULL OR ($4, $5) = ('verdict', verdict) OR status = 'done'
+                    AND EXISTS (SELECT FROM terms WHERE analysis = s.analysis AND kind = $4 AND value = $5))
+                UNION ALL SELECT NULL, path, 'done', 'inconclusive', NULL, NULL, NULL, error, false FROM batch_failures
+                WHERE batch = $1 AND ($4 IS NULL OR ($4, $5) IN (('verdict', 'inconclusive'), ('gap', $6), ('format', $6)))
             ) listed ORDER BY {key} {} NULLS LAST, path, id OFFSET $2 LIMIT $3",
             if is_rising { "ASC" } else { "DESC" }
         )));
-        Ok(lines.bind(batch).bind(skip as i64).bind(take as i64).fetch_all(&self.pool).await?)
+        let (kind, value) = only.map(|(kind, value)| (normal(kind), value.replace('\0', " "))).unzip();
+        let lines = lines.bind(batch).bind(skip as i64).bind(take as i64).bind(kind).bind(value).bind(FAILED);
+        Ok(lines.fetch_all(&self.pool).await?)
     }
 }

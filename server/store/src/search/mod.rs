@@ -1,15 +1,18 @@
 //! Searches submissions. The query is driven by the index of its rarest condition, so that the cost of a page does not
 //! grow with the size of the store.
 
-pub mod query;
+mod dates;
+mod query;
+mod sql;
+mod words;
 
 use anyhow::Result;
 use serde::Serialize;
-use sqlx::{Postgres, QueryBuilder};
 use utoipa::ToSchema;
 use vivarium_engine::refusal::Refusal;
 
-use self::query::Condition;
+use self::query::{Condition, Pattern};
+use self::sql::{Sql, is_of_analyses, push_analyses, push_test};
 use super::Store;
 use super::actors::{Actor, Role};
 use super::summary::Summary;
@@ -17,12 +20,18 @@ use super::terms::{HASH_KINDS, normal};
 
 /// A condition with this many matches counts as common, and its matches are not counted further.
 const COMMON: u32 = 1000;
+const MAX_TOTAL: i64 = 10_000;
 
 #[derive(Serialize, ToSchema)]
 pub struct Found {
     pub analyses: Vec<Summary>,
     /// The `cursor` of the next page. Null on the last.
     pub next: Option<String>,
+    /// The `cursor` of the page before. Null on the first.
+    pub previous: Option<String>,
+    /// How many match in all, counted up to 10,000. `is_total_exact` is false if there are more.
+    pub total: i64,
+    pub is_total_exact: bool,
 }
 
 /// Returns the text in lower case if it is an MD5, a SHA-1 or a SHA-256.
@@ -31,145 +40,131 @@ pub fn as_hash(text: &str) -> Option<String> {
     is_one.then(|| text.to_ascii_lowercase())
 }
 
+/// The submission beyond which a page lies.
+#[derive(Clone, Copy)]
+struct Cursor {
+    analysis: i64,
+    id: i64,
+    goes_back: bool,
+}
+
+impl Cursor {
+    const FIRST: Self = Self { analysis: i64::MAX, id: i64::MAX, goes_back: false };
+    const BACK: &str = "-back";
+
+    fn parse(text: &str) -> Option<Self> {
+        let (analysis, id) = text.strip_suffix(Self::BACK).unwrap_or(text).split_once('-')?;
+        Some(Self { analysis: analysis.parse().ok()?, id: id.parse().ok()?, goes_back: text.ends_with(Self::BACK) })
+    }
+}
+
 impl Store {
     /// Returns one page, newest first. It is ordered by analysis if a condition is about results, and otherwise by
     /// submission.
     pub async fn search(&self, actor: &Actor, text: &str, cursor: Option<&str>, limit: u32) -> Result<Found> {
-        let mut conditions = query::parse(text)?;
-        let after = cursor.map_or(Some((i64::MAX, i64::MAX)), |cursor| {
-            let (analysis, id) = cursor.split_once('-')?;
-            Some((analysis.parse().ok()?, id.parse().ok()?))
-        });
-        let (analysis, id) =
-            after.ok_or_else(|| Refusal::Invalid("cursor must be the `next` of an earlier page".into()))?;
-
-        if conditions.iter().any(|condition| matches!(condition, Condition::Tag(_))) {
-            actor.require(Role::Analyst)?;
-        }
-
-        // PostgreSQL's planner can estimate how common an owner is only from its id, so names are resolved first.
-        for condition in &mut conditions {
-            if let Condition::Source(name) = condition {
-                let named = sqlx::query_scalar("SELECT id FROM actors WHERE name = $1").bind(&*name);
-                *condition = Condition::Owners(named.fetch_all(&self.pool).await?);
-            }
-        }
+        let mut conditions = query::parse(text, actor.role >= Role::Analyst)?;
+        let invalid = || Refusal::Invalid("cursor must be the `next` or `previous` of another page".into());
+        let from = cursor.map_or(Some(Cursor::FIRST), Cursor::parse).ok_or_else(invalid)?;
+        self.resolve_sources(&mut conditions).await?;
         conditions.extend(actor.only_sees().map(|owner| Condition::Owners(vec![owner])));
         let leader = if conditions.iter().any(is_of_analyses) { Some(self.rarest(&conditions).await?) } else { None };
-        let mut sql = QueryBuilder::new("SELECT s.* FROM ");
-        if let Some(leader) = leader {
-            sql.push("(SELECT DISTINCT analysis FROM (");
-            push_analyses(&mut sql, leader);
-            sql.push(") m WHERE analysis <= ")
-                .push_bind(analysis)
-                .push(" ORDER BY analysis DESC) led CROSS JOIN LATERAL");
-            sql.push(" (SELECT * FROM summaries WHERE analysis = led.analysis ORDER BY id DESC) s");
-            sql.push(" WHERE (s.analysis, s.id) < (").push_bind(analysis).push(", ").push_bind(id).push(")");
-        } else {
-            sql.push("summaries s WHERE s.id < ").push_bind(id);
-        }
-        for condition in &conditions {
-            push_condition(&mut sql, condition, Some(condition) == leader);
-        }
-        sql.push(if leader.is_some() { " ORDER BY led.analysis DESC, s.id DESC" } else { " ORDER BY s.id DESC" });
-        sql.push(" LIMIT ").push_bind(i64::from(limit) + 1);
 
-        let mut analyses: Vec<Summary> = sql.build_query_as().persistent(false).fetch_all(&self.pool).await?;
+        let mut page = Sql::new("SELECT s.*");
+        push_matches(&mut page, &conditions, leader, from, i64::from(limit) + 1);
+        let mut analyses: Vec<Summary> = page.build_query_as().persistent(false).fetch_all(&self.pool).await?;
         let has_more = analyses.len() > limit as usize;
         analyses.truncate(limit as usize);
         analyses.iter_mut().for_each(|summary| self.apply_policy(summary));
-        let next = analyses.last().filter(|_| has_more).map(|last| format!("{}-{}", last.analysis, last.id));
-        Ok(Found { analyses, next })
+        let (has_older, has_newer) = if from.goes_back { (true, has_more) } else { (has_more, cursor.is_some()) };
+        if from.goes_back {
+            analyses.reverse();
+        }
+
+        let mut total = analyses.len() as i64;
+        if has_older || has_newer {
+            let mut count = Sql::new("SELECT count(*) FROM (SELECT");
+            push_matches(&mut count, &conditions, leader, Cursor::FIRST, MAX_TOTAL + 1);
+            total = count.push(") counted").build_query_scalar().persistent(false).fetch_one(&self.pool).await?;
+        }
+        let place = |summary: &Summary| format!("{}-{}", summary.analysis, summary.id);
+        Ok(Found {
+            next: analyses.last().filter(|_| has_older).map(place),
+            previous: analyses.first().filter(|_| has_newer).map(|first| place(first) + Cursor::BACK),
+            total: total.min(MAX_TOTAL),
+            is_total_exact: total <= MAX_TOTAL,
+            analyses,
+        })
+    }
+
+    /// PostgreSQL's planner can estimate how common an owner is only from its id, so names are resolved first.
+    async fn resolve_sources(&self, conditions: &mut [Condition]) -> Result<()> {
+        let mut waiting: Vec<_> = conditions.iter_mut().collect();
+        while let Some(condition) = waiting.pop() {
+            match condition {
+                Condition::Any(all) => waiting.extend(all),
+                Condition::Not(one) => waiting.push(one),
+                Condition::Source(name) => {
+                    let named = sqlx::query_scalar("SELECT id FROM actors WHERE name = $1").bind(&*name);
+                    *condition = Condition::Owners(named.fetch_all(&self.pool).await?);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Returns the condition with the fewest matches, which drives the query. Ties go to one whose index is sorted by
     /// analysis.
     async fn rarest<'a>(&self, conditions: &'a [Condition]) -> Result<&'a Condition> {
-        if let [only] = conditions {
+        let candidates: Vec<_> = conditions.iter().filter(|it| !matches!(it, Condition::Not(_))).collect();
+        if let [only] = candidates[..] {
             return Ok(only);
         }
-        let mut sql = QueryBuilder::new("SELECT ARRAY[]::bigint[]");
-        for condition in conditions {
-            sql.push(" || (SELECT count(*) FROM (");
-            push_analyses(&mut sql, condition);
-            sql.push(" LIMIT ").push(COMMON).push(") m)");
+        let mut sql = Sql::new("SELECT ARRAY[]::bigint[]");
+        for condition in &candidates {
+            push_analyses(sql.push(" || (SELECT count(*) FROM (SELECT FROM ("), condition);
+            sql.push(") m LIMIT ").push(COMMON).push(") m)");
         }
         let counts: Vec<i64> = sql.build_query_scalar().persistent(false).fetch_one(&self.pool).await?;
         let is_unordered =
-            |condition| !matches!(condition, &Condition::Term { is_prefix: false, .. } | &Condition::Verdict(_));
-        let rarest = conditions.iter().zip(counts).min_by_key(|(condition, count)| (*count, is_unordered(condition)));
+            |it: &Condition| !matches!(it, Condition::Term(_, Pattern::Whole(_)) | Condition::Verdict(_));
+        let rarest = candidates.into_iter().zip(counts).min_by_key(|(it, count)| (*count, is_unordered(it)));
         Ok(rarest.expect("there are several").0)
     }
 
-    /// Returns, for each value, how many other analyses contain it, counting up to `most`.
-    pub async fn sharing(&self, analysis: i64, values: &[&str], most: i64) -> Result<Vec<i64>> {
+    /// Returns, for each filter and value, how many other submissions its search finds, counting up to `most`.
+    pub async fn sharing(&self, submission: i64, terms: &[(String, &str)], most: i64) -> Result<Vec<i64>> {
         let counts = sqlx::query_scalar(
-            "SELECT (SELECT count(*) FROM (SELECT DISTINCT analysis FROM terms WHERE value = wanted AND analysis <> $1 LIMIT $3) t)
-            FROM unnest($2) WITH ORDINALITY w (wanted, place) ORDER BY place",
+            "SELECT (SELECT count(*) FROM (
+                SELECT FROM (
+                    SELECT DISTINCT analysis FROM terms
+                    WHERE value = wanted AND (kind = filter OR filter = 'hash' AND kind = ANY($5)) ORDER BY analysis DESC LIMIT $4 + 1
+                ) t JOIN submissions s USING (analysis) WHERE s.id <> $1 LIMIT $4
+            ) found)
+            FROM unnest($2, $3) WITH ORDINALITY w (filter, wanted, place) ORDER BY place",
         );
-        let values: Vec<_> = values.iter().map(|value| normal(value)).collect();
-        Ok(counts.bind(analysis).bind(values).bind(most).fetch_all(&self.pool).await?)
+        let (filters, values): (Vec<_>, Vec<_>) = terms.iter().map(|(it, value)| (it.as_str(), normal(value))).unzip();
+        let counts = counts.bind(submission).bind(filters).bind(values).bind(most).bind(HASH_KINDS);
+        Ok(counts.fetch_all(&self.pool).await?)
     }
 }
 
-fn is_of_analyses(condition: &Condition) -> bool {
-    matches!(condition, Condition::Term { .. } | Condition::Tag(_) | Condition::Overridden | Condition::Verdict(_))
-}
-
-/// Appends a query for the analyses that meet a condition.
-fn push_analyses(sql: &mut QueryBuilder<Postgres>, condition: &Condition) {
-    match condition {
-        Condition::Term { filter, value, is_prefix } => {
-            sql.push("SELECT analysis FROM terms WHERE value");
-            if *is_prefix {
-                sql.push(" BETWEEN ").push_bind(value).push(" AND ").push_bind(format!("{value}{}", char::MAX));
-            } else {
-                sql.push(" = ").push_bind(value);
-            }
-            if let Some(filter) = *filter {
-                let kinds = if filter == "hash" { HASH_KINDS.to_vec() } else { vec![filter] };
-                sql.push(" AND kind = ANY(").push_bind(kinds).push(")");
-            }
-            sql
-        }
-        Condition::Verdict(verdict) => {
-            sql.push("SELECT id AS analysis FROM analyses WHERE verdict = ").push_bind(verdict)
-        }
-        Condition::Tag(tag) => {
-            sql.push("SELECT id AS analysis FROM analyses JOIN tags USING (sha256) WHERE tag = ").push_bind(tag)
-        }
-        Condition::Overridden => sql.push("SELECT analysis FROM items JOIN overrides USING (sha256)"),
-        _ => {
-            push_condition(sql.push("SELECT analysis FROM submissions s WHERE true"), condition, false);
-            sql
-        }
-    };
-}
-
-fn push_condition(sql: &mut QueryBuilder<Postgres>, condition: &Condition, leads: bool) {
-    match condition {
-        Condition::Verdict(verdict) => sql.push(" AND s.verdict = ").push_bind(verdict),
-        Condition::Status(status) => sql.push(" AND s.status = ").push_bind(*status),
-        Condition::Source(_) => unreachable!("a source is looked up first"),
-        Condition::Owners(owners) => match owners[..] {
-            // PostgreSQL reads the index in order for `=`, but not for `= ANY`.
-            [owner] => sql.push(" AND s.owner = ").push_bind(owner),
-            _ => sql.push(" AND s.owner = ANY(").push_bind(owners).push(")"),
-        },
-        Condition::Batch(batch) => sql.push(" AND s.batch = ").push_bind(*batch),
-        Condition::Message(id) => {
-            sql.push(" AND s.id IN (SELECT submission FROM mails WHERE message_id = ").push_bind(id).push(")")
-        }
-        Condition::Recipient(address) => sql
-            .push(" AND s.id IN (SELECT submission FROM mails WHERE recipients @> ARRAY[")
-            .push_bind(address)
-            .push("])"),
-        Condition::Pinned => sql.push(" AND s.pinned"),
-        _ if leads => sql,
-        _ => {
-            sql.push(" AND EXISTS (SELECT FROM (");
-            push_analyses(sql, condition);
-            sql.push(") m WHERE m.analysis = s.analysis)")
-        }
-    };
+/// Appends all of a query for the first `most` matches beyond the cursor, from `FROM` on.
+fn push_matches(sql: &mut Sql, conditions: &[Condition], leader: Option<&Condition>, from: Cursor, most: i64) {
+    let (beyond, order) = if from.goes_back { (">", "ASC") } else { ("<", "DESC") };
+    if let Some(leader) = leader {
+        push_analyses(sql.push(" FROM (SELECT DISTINCT analysis FROM ("), leader);
+        sql.push(format!(") m WHERE analysis {beyond}= ")).push_bind(from.analysis);
+        sql.push(format!(" ORDER BY analysis {order}) led CROSS JOIN LATERAL"));
+        sql.push(format!(" (SELECT * FROM summaries WHERE analysis = led.analysis ORDER BY id {order}) s"));
+        sql.push(format!(" WHERE (s.analysis, s.id) {beyond} (")).push_bind(from.analysis);
+        sql.push(", ").push_bind(from.id).push(")");
+    } else {
+        sql.push(format!(" FROM summaries s WHERE s.id {beyond} ")).push_bind(from.id);
+    }
+    for condition in conditions {
+        push_test(sql.push(" AND "), condition, Some(condition) == leader);
+    }
+    let first = if leader.is_some() { format!("led.analysis {order}, ") } else { String::new() };
+    sql.push(format!(" ORDER BY {first}s.id {order} LIMIT ")).push_bind(most);
 }

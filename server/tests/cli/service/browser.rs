@@ -6,9 +6,18 @@ use super::rig::*;
 
 #[test]
 fn the_journeys_work_in_chromium() {
+    run("journeys.js");
+}
+
+#[test]
+fn nothing_misleads_or_is_lost_in_chromium() {
+    run("pitfalls.js");
+}
+
+fn run(file: &str) {
     let service = Service::start("[[lookup]]\nname = 'Hash register'\nurl = 'https://register.example/{hash}'", 1);
     let mut node = Command::new("node");
-    node.current_dir(in_checkout("web/tests")).args(["--test-reporter=spec", "journeys.js"]);
+    node.current_dir(in_checkout("web/tests")).args(["--test-reporter=spec", file]);
     let said = succeed(
         node.env("NODE_PATH", tool("NODE_MODULES"))
             .env("VIVARIUM", PROGRAM)

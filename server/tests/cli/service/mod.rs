@@ -6,6 +6,7 @@ mod bad_input;
 mod batch;
 mod browser;
 mod clients;
+mod convictions;
 mod faults;
 mod gateways;
 mod icap;

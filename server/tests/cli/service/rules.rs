@@ -50,6 +50,6 @@ fn a_worker_on_another_home_takes_a_new_set_without_a_restart() {
     assert_eq!([&last["verdict"], &admin.get(&at(&last, "/report"))["adjustments"][0]["reason"]], ["clean", "autumn"]);
     assert_eq!(
         service.sql("SELECT detail FROM audit WHERE action = 'rules' ORDER BY id"),
-        "import own\noff own/acorns autumn"
+        "import own from acorns.yml: 1 loaded\noff own/acorns autumn"
     );
 }

@@ -57,6 +57,9 @@ pub fn of(summary: &Summary, report: Option<&Report>) -> Value {
     // Clients may block on a signature's wording, so a sample that an analyst has cleared gets no signatures.
     let is_cleared = verdict == Verdict::Clean && summary.machine_verdict != summary.verdict;
     let mut signatures: Vec<_> = findings.iter().filter(|_| !is_cleared).map(signature).collect();
+    signatures.extend(summary.rulings.iter().filter(|ruling| !is_cleared && ruling.verdict >= Verdict::Suspicious).take(1).map(|_| {
+        json!({ "name": "known_bad_file", "description": "An analyst or another analysis has flagged one of its files", "severity": 3, "marks": [], "markcount": 0, "ttp": {} })
+    }));
     signatures.extend(has_failed.then(|| {
         json!({ "name": "analysis_failed", "description": "The analysis failed to see all that the sample does", "severity": 2, "marks": [], "markcount": 0, "ttp": {} })
     }));

@@ -3,16 +3,16 @@
 mod attack;
 pub mod bytes;
 pub mod charts;
+mod findings;
+pub mod indicators;
 pub mod processes;
 mod remedies;
 
 use serde_json::{Value, json};
-use vivarium_engine::defang::defang;
 use vivarium_engine::outline::{self, is_change};
-use vivarium_model::evidence::{CAPTURE, item_path, run_path};
+use vivarium_model::evidence::{CAPTURE, item_path, run_of, run_path};
 use vivarium_model::policy::Options;
-use vivarium_model::report::{HttpExchange, Indicator, IndicatorKind, Item, Network, Report};
-use vivarium_model::text::escape;
+use vivarium_model::report::{Gap, GapCode, HttpExchange, Item, Network, Report, Run};
 use vivarium_store::brief::Brief;
 
 const ROWS_PER_PAGE: usize = 200;
@@ -46,43 +46,33 @@ impl Window {
 /// Returns the data that the summary tab derives from the report. Without `options`, it offers no buttons to run again.
 pub fn summary_tab(brief: &Brief, options: Option<&Options>, max_seconds: u32) -> Value {
     let report = &brief.report;
+    // Each locked member is a gap, but one password opens them all.
+    let alike = report.gaps.chunk_by(|a, b| a.item == b.item && [a.code, b.code] == [GapCode::Encrypted; 2]);
+    let gap = |gaps: &[Gap]| {
+        let mut shown = remedies::for_gap(&gaps[0], outline::item_name(report, gaps[0].item), options, max_seconds);
+        shown["more"] = (gaps.len() - 1).into();
+        shown
+    };
     json!({
-        "gaps": report.gaps.iter().map(|gap| remedies::for_gap(gap, outline::item_name(report, gap.item), options, max_seconds)).collect::<Vec<_>>(),
+        "gaps": alike.map(gap).collect::<Vec<_>>(),
         "why_inconclusive": outline::why_inconclusive(report, false),
         "as_root": remedies::as_root(brief, options),
         "attack": attack::matrix(report),
         "items": items(report, Window::ALL),
         "verdict_path": report.names_on_verdict_path(),
-        "finding_items": report.findings.iter().map(|finding| outline::item_name(report, finding.item)).collect::<Vec<_>>(),
+        "findings": findings::grouped(report),
         "processes": processes::of(report, Window::ALL),
     })
 }
 
 pub fn items(report: &Report, window: Window) -> Value {
-    let line = |(item, depth): &(&Item, usize)| json!({ "item": Item { network: None, ..(*item).clone() }, "depth": MAX_DEPTH.min(*depth) });
+    let dropped = || report.runs.iter().flat_map(|run| &run.dropped);
+    let line = |(item, depth): &(&Item, usize)| {
+        let is_stand_in = dropped().any(|file| file.is_stand_in && file.sha256 == item.sha256);
+        json!({ "item": Item { network: None, ..(*item).clone() }, "depth": MAX_DEPTH.min(*depth), "is_stand_in": is_stand_in })
+    };
     let lines: Vec<_> = window.of(&outline::item_tree(&report.items)).iter().map(line).collect();
     json!({ "lines": lines, "pager": window.pager(report.items.len()) })
-}
-
-pub fn defanged(indicator: &Indicator) -> String {
-    if indicator.kind.is_network() { defang(&indicator.value) } else { indicator.value.clone() }
-}
-
-pub fn indicators(report: &Report, window: Window) -> Value {
-    let line = |indicator: &Indicator| {
-        let filter = if indicator.kind == IndicatorKind::Sha256 { json!("hash") } else { json!(indicator.kind) };
-        json!({ "kind": indicator.kind, "value": indicator.value, "sources": indicator.sources, "defanged": defanged(indicator), "filter": filter, "shared": null })
-    };
-    let all = |form: fn(&Indicator) -> String| {
-        let blockable = report.indicators.iter().filter(|indicator| indicator.kind != IndicatorKind::Path);
-        blockable.map(|indicator| escape(&form(indicator))).collect::<Vec<_>>().join("\n")
-    };
-    json!({
-        "list": window.of(&report.indicators).iter().map(line).collect::<Vec<_>>(),
-        "plain": all(|indicator| indicator.value.clone()),
-        "defanged": all(defanged),
-        "pager": window.pager(report.indicators.len()),
-    })
 }
 
 /// Returns each network section, with the path of the capture that it was read from.
@@ -93,6 +83,16 @@ pub fn networks(report: &Report) -> impl Iterator<Item = (String, &Network)> {
 
 pub fn captures(report: &Report) -> Vec<String> {
     networks(report).map(|(capture, _)| capture).collect()
+}
+
+/// Returns what tells a run from the others, or `None` if there is only one.
+fn label(report: &Report, run: &Run) -> Option<String> {
+    (report.runs.len() > 1).then(|| outline::run_label(report, run))
+}
+
+/// Returns the path of each run's capture, with the run's label.
+pub fn run_captures(report: &Report) -> Vec<(String, Option<String>)> {
+    report.runs.iter().map(|run| (format!("{}/{CAPTURE}", run_path(run.number)), label(report, run))).collect()
 }
 
 /// Returns an HTTP exchange with its headers cut to `MAX_HEADER_BYTES`, and the number of headers left out.
@@ -112,7 +112,11 @@ pub fn request(http: &HttpExchange) -> Value {
 pub fn network(report: &Report, window: Window) -> Value {
     let section = |(capture, network): (String, &Network)| {
         let Network { dns, http, tls, mail, connections, refused } = network;
+        let of_run = report.runs.iter().find(|run| Some(run.number) == run_of(&capture)).map(|run| label(report, run));
+        let of_item =
+            || report.items.iter().find(|item| item_path(&item.sha256) == capture).map(|item| item.name.clone());
         json!({
+            "label": of_run.unwrap_or_else(of_item), "is_empty": *network == Network::default(),
             "capture": capture, "dns": window.of(dns), "http": window.of(http).iter().map(request).collect::<Vec<_>>(), "tls": window.of(tls), "mail": window.of(mail),
             "connections": window.of(connections), "refused": window.of(refused),
         })
@@ -125,13 +129,15 @@ pub fn network(report: &Report, window: Window) -> Value {
 }
 
 pub fn files(report: &Report, window: Window) -> Value {
-    let runs = || report.runs.iter();
-    let (dropped, dumps): (Vec<_>, Vec<_>) =
-        (runs().flat_map(|run| &run.dropped).collect(), runs().flat_map(|run| &run.memory).collect());
-    let (changed, read): (Vec<_>, Vec<_>) = runs().flat_map(|run| &run.files).partition(|file| is_change(file));
-    json!({
-        "dropped": window.of(&dropped), "dumps": window.of(&dumps), "changed": window.of(&changed), "read": window.of(&read),
-        "dumps_skipped": runs().map(|run| run.dumps_skipped).fold(0, u64::saturating_add),
-        "pager": window.pager(dropped.len().max(dumps.len()).max(changed.len()).max(read.len())),
-    })
+    let mut longest = 0;
+    let section = |run: &Run| {
+        let (changed, read): (Vec<_>, Vec<_>) = run.files.iter().partition(|file| is_change(file));
+        longest = longest.max(run.dropped.len()).max(run.memory.len()).max(changed.len()).max(read.len());
+        json!({
+            "label": label(report, run), "dropped": window.of(&run.dropped), "dumps": window.of(&run.memory),
+            "changed": window.of(&changed), "read": window.of(&read), "dumps_skipped": run.dumps_skipped,
+        })
+    };
+    let runs: Vec<_> = report.runs.iter().map(section).collect();
+    json!({ "runs": runs, "pager": window.pager(longest) })
 }

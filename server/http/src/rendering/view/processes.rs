@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use vivarium_engine::outline::{self, item_name, process_tree};
+use vivarium_model::evidence::run_of;
 use vivarium_model::report::{Connection, Process, Report, Run, TouchedFile};
 use vivarium_model::text::{duration, shorten};
 
@@ -42,7 +43,7 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
             connections.get(&process.pid).map_or(&[][..], |all| all),
         );
         let fired = report.findings.iter().enumerate().filter(|(_, finding)| {
-            finding.item == run.item && finding.evidence.iter().any(|seen| seen.pid == Some(process.pid))
+            finding.evidence.iter().any(|seen| seen.pid == Some(process.pid) && run_of(&seen.file) == Some(run.number))
         });
         let first = Window { skip: 0, take: LISTED_PER_PROCESS };
         json!({
@@ -58,6 +59,7 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
     json!({
         "item": item_name(report, run.item),
         "number": run.number,
+        "has_others": report.runs.len() > 1,
         "runtime": run.runtime,
         "run_as": run.run_as,
         "world": outline::world(run),

@@ -26,9 +26,11 @@ pub fn for_gap(gap: &Gap, item: Option<&str>, options: Option<&Options>, max_sec
         GapCode::LimitExceeded | GapCode::NotRun if gap.detail.contains("--entry") => {
             ("It was not run", "Only its content was examined.", item.map(|name| button("Run this one", "entry", name)))
         }
-        GapCode::Encrypted => {
-            ("It is locked", "What it holds is unknown. If you can learn the password, try again with it.", None)
-        }
+        GapCode::Encrypted => match options.map_or(0, |options| options.passwords.len()) {
+            0 => ("It is locked", "What it holds is unknown. If you can learn the password, give it here.", None),
+            1 => ("The password was wrong", "The one that was given does not open it. Try another.", None),
+            _ => ("The passwords were wrong", "None of those that were given opens it. Try another.", None),
+        },
         GapCode::LimitExceeded => {
             ("A limit was met", "The operator can raise the limit that is named. Then run it again.", None)
         }

@@ -1,0 +1,61 @@
+//! Stores an analyst's word on whether an indicator is actionable. Like a tag, it belongs to the submitted file's hash.
+
+use anyhow::Result;
+use vivarium_engine::refusal::Refusal;
+use vivarium_model::report::{IndicatorKind, Report};
+use vivarium_model::text::name_of;
+
+use super::actors::{Actor, Role};
+use super::summary::Summary;
+use super::text_enum::TextEnum;
+use super::{Store, audit};
+
+#[derive(sqlx::FromRow)]
+pub struct Mark {
+    kind: TextEnum<IndicatorKind>,
+    value: String,
+    actionable: bool,
+    analyst: String,
+}
+
+impl Mark {
+    pub(super) fn apply(&self, report: &mut Report) {
+        for indicator in report.indicators.iter_mut().filter(|it| it.kind == self.kind.0 && it.value == self.value) {
+            (indicator.actionable, indicator.marked_by) = (Some(self.actionable), Some(self.analyst.clone()));
+        }
+    }
+}
+
+impl Store {
+    pub(super) async fn marks(&self, summary: &Summary) -> Result<Vec<Mark>> {
+        Ok(sqlx::query_as("SELECT * FROM marks WHERE sha256 = $1").bind(&summary.sha256).fetch_all(&self.pool).await?)
+    }
+
+    /// Marks one of the report's indicators as actionable or not. `None` leaves it to the rules again.
+    pub async fn mark(
+        &self,
+        actor: &Actor,
+        summary: &Summary,
+        (kind, value): (IndicatorKind, &str),
+        actionable: Option<bool>,
+    ) -> Result<()> {
+        actor.require(Role::Analyst)?;
+        if !self.standing_report(summary).await?.indicators.iter().any(|it| it.kind == kind && it.value == value) {
+            return Err(Refusal::NotFound(format!("analysis {} has no such indicator", summary.id)).into());
+        }
+        let change = match actionable {
+            Some(_) => {
+                "INSERT INTO marks VALUES ($1, $2, $3, $4, $5)
+                ON CONFLICT (sha256, kind, md5(value)) DO UPDATE SET actionable = $4, analyst = $5"
+            }
+            None => "DELETE FROM marks WHERE sha256 = $1 AND kind = $2 AND value = $3",
+        };
+        let change = sqlx::query(change).bind(&summary.sha256).bind(name_of(&kind)).bind(value);
+        let mut transaction = self.pool.begin().await?;
+        change.bind(actionable).bind(&actor.name).execute(&mut *transaction).await?;
+        let outcome = actionable.map_or("by the rules", |is| if is { "actionable" } else { "not actionable" });
+        let detail = format!("{} {} as {outcome}", summary.sha256, name_of(&kind));
+        audit::record(&mut transaction, actor, "mark", Some(summary.id), &detail).await?;
+        Ok(transaction.commit().await?)
+    }
+}
