@@ -216,7 +216,7 @@ test("the audit log has the logins that happened and those that failed, and can 
     await press("Change the password");
     await see(current === PASSWORD ? "Your password is changed" : "The current password is wrong");
   }
-  for (const [action, words, count] of [["log_in", "", 3], ["log_in_failed", "admin", 2], ["tag", "wave", 1], ["", "rules.yar", 2]]) {
+  for (const [action, words, count] of [["log_in", "", 3], ["log_in_failed", "admin", 1], ["wrong_password", "", 1], ["tag", "wave", 1], ["", "rules.yar", 2]]) {
     await page.goto("/admin/audit");
     await page.getByLabel("Action").selectOption(action);
     await page.getByLabel("Filter").fill(words);

@@ -60,8 +60,14 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// Returns the user's id and password hash if the password is right, and records a failure if it is not.
-    async fn check_password(&self, name: &str, password: &str, address: IpAddr) -> Result<Option<(i64, String)>> {
+    /// Returns the user's id and password hash if the password is right, and otherwise records the action `failure`.
+    async fn check_password(
+        &self,
+        name: &str,
+        password: &str,
+        address: IpAddr,
+        failure: &str,
+    ) -> Result<Option<(i64, String)>> {
         let find =
             sqlx::query_as("SELECT id, secret FROM actors WHERE kind = 'user' AND name = $1 AND revoked IS NULL");
         let user: Option<(i64, String)> = find.bind(name.replace('\0', " ")).fetch_optional(&self.pool).await?;
@@ -76,18 +82,20 @@ impl Store {
         if !is_right || user.is_none() {
             // An unknown name is not recorded, since people sometimes type their password in that field.
             let who = if user.is_some() { format!("user {name}") } else { "unknown user".into() };
-            audit::record_as(&mut *self.pool.acquire().await?, &who, Some(address), "log_in_failed", None, "").await?;
+            audit::record_as(&mut *self.pool.acquire().await?, &who, Some(address), failure, None, "").await?;
         }
         Ok(user.filter(|_| is_right))
     }
 
     pub async fn is_password(&self, name: &str, password: &str, address: IpAddr) -> Result<bool> {
-        Ok(self.check_password(name, password, address).await?.is_some())
+        Ok(self.check_password(name, password, address, "wrong_password").await?.is_some())
     }
 
     /// Returns a new session's cookie, if the password is that user's.
     pub async fn open_session(&self, name: &str, password: &str, address: IpAddr) -> Result<Option<String>> {
-        let Some((id, hash)) = self.check_password(name, password, address).await? else { return Ok(None) };
+        let Some((id, hash)) = self.check_password(name, password, address, "log_in_failed").await? else {
+            return Ok(None);
+        };
         let (cookie, hours) = (new_secret()?, self.installation.settings.service.session_hours);
         sqlx::query("WITH old AS (DELETE FROM sessions WHERE expires < now()) INSERT INTO sessions VALUES ($1, $2, $3, now() + $4)")
             .bind(hashed(&cookie))

@@ -75,7 +75,7 @@ pub fn of(summary: &Summary, report: Option<&Report>) -> Value {
         "signatures": signatures,
         "network": network(&runs.iter().map(|run| &run.network).chain(items.iter().filter_map(|item| item.network.as_ref())).collect::<Vec<_>>()),
         "behavior": behaviour(runs),
-        "dropped": runs.iter().flat_map(|run| &run.dropped).map(|file| json!({
+        "dropped": runs.iter().flat_map(|run| &run.dropped).filter(|file| !file.is_stand_in).map(|file| json!({
             "name": last_part(&file.path), "path": dropped_path(file), "filepath": file.path, "size": file.size, "type": file.kind,
             "sha256": file.sha256, "sha1": file.other_hashes.sha1, "md5": file.other_hashes.md5, "pids": [file.pid], "yara": [], "urls": [],
         })).collect::<Vec<_>>(),
