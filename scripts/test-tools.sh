@@ -7,6 +7,7 @@ tools=${cache:?}/tools
 install_sample_tools() {
     install_packages tshark unzip curl genisoimage gcab zstd qrencode lld runsc pgbouncer \
         gcc-mingw-w64-{x86-64,i686}-win32 wixl mono-mcs default-jdk-headless
+    install_packages nsis ntfs-3g openssl osslsigncode zip
     [ -x /usr/bin/7zz ] || install_packages 7zip-standalone
 }
 

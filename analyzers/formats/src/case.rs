@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -41,6 +41,15 @@ pub struct Member {
     pub size: Option<u64>,
 }
 
+/// A file that came with the subject, in the same container or submission.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sibling {
+    pub name: String,
+    pub path: PathBuf,
+    /// Whether it is examined in its turn, as the subject is. A file that a user gives beside a sample is not.
+    pub is_item: bool,
+}
+
 /// Receives the extracted members, and supplies password candidates.
 pub trait MemberSink {
     /// Starts a member. Returns how many bytes it may have, or None if no more members are accepted.
@@ -49,6 +58,14 @@ pub trait MemberSink {
     fn write_member(&mut self, content: &mut dyn Read) -> io::Result<u64>;
     /// Returns password candidates, the likeliest first. They include `own_words`, those found in the subject so far.
     fn passwords(&mut self, own_words: Vec<String>) -> Vec<String>;
+    /// Returns the files whose names begin with `stem` in any case, among the subject and those that came with it.
+    fn siblings(&mut self, _stem: &str) -> Vec<Sibling> {
+        Vec::new()
+    }
+    /// Returns the operator's files of trusted root certificates, each in PEM or DER.
+    fn trusted_roots(&mut self) -> Vec<Vec<u8>> {
+        Vec::new()
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -107,7 +124,20 @@ impl<'a> Case<'a> {
         }
     }
 
-    pub fn finish(self) -> Examined {
+    pub fn siblings(&mut self, stem: &str) -> Vec<Sibling> {
+        self.sink.siblings(stem)
+    }
+
+    pub fn trusted_roots(&mut self) -> Vec<Vec<u8>> {
+        self.sink.trusted_roots()
+    }
+
+    pub fn finish(mut self) -> Examined {
+        // A password that opened only the list of names, say, did not open the file.
+        if self.gaps.iter().any(|(code, _)| *code == GapCode::Encrypted) && self.member_sizes.iter().all(|it| *it == 0)
+        {
+            self.details.password = None;
+        }
         let Self { file_type, details, imphash, gaps, words, .. } = self;
         Examined { examination: Examination { file_type, details, imphash, gaps }, words: words.ranked() }
     }

@@ -53,7 +53,7 @@ impl Kind {
 pub const KINDS: &[Kind] = &[
     kind("lnk", "Windows shortcut").magic(&[(0, b"L\0\0\0\x01\x14\x02\0")]).run(Launcher::Shortcut),
     kind("ole", "compound file").magic(&[(0, b"\xd0\xcf\x11\xe0")]),
-    kind("chm", "").magic(&[(0, b"ITSF")]),
+    kind("chm", "Windows help file").passive().magic(&[(0, b"ITSF")]),
     kind("onenote", "OneNote section").magic(&[(0, b"\xe4\x52\x5c\x7b\x8c\xd8")]),
     kind("tnef", "Outlook attachments (TNEF)").passive().magic(&[(0, b"\x78\x9f\x3e\x22")]),
     kind("squashfs", "").passive().magic(&[(0, b"hsqs")]),
@@ -124,6 +124,9 @@ pub const KINDS: &[Kind] = &[
     kind("ods", "OpenDocument spreadsheet").passive(),
     kind("odp", "OpenDocument slides").passive(),
     kind("apk", "Android package"),
+    kind("msix", "Windows app package").passive(),
+    kind("volume", "one volume of a split archive").passive(),
+    kind("autoit", "compiled AutoIt script"),
     kind("epub", ""),
     kind("ora", ""),
     kind("xpi", ""),

@@ -1,7 +1,9 @@
 //! Identifies a file and extracts its members, one level deep. All of this code runs in a jail.
 
 mod archives;
+mod authenticode;
 mod binary;
+mod bundles;
 mod case;
 mod disguised_name;
 mod documents;
@@ -23,7 +25,7 @@ use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 
 use self::case::{Case, Full};
-pub use self::case::{Examined, Member, MemberSink, Subject};
+pub use self::case::{Examined, Member, MemberSink, Sibling, Subject};
 use self::parsers::Parser;
 pub use self::treatment::viewer_of;
 
@@ -37,10 +39,13 @@ pub fn examine_as(subject: Subject, file_type: FileType, sink: &mut dyn MemberSi
     let mut case = Case::new(subject, file_type, sink);
     case.words.add_name(subject.name);
     disguised_name::check(&mut case);
+    attempt(&mut case, archives::volumes::join);
+    bundles::of(&case.file_type.kind).iter().for_each(|open| attempt(&mut case, *open));
     if let Some((role, parse)) = parsers::of(&case.file_type.kind) {
         case.role = role;
         attempt(&mut case, parse);
     }
+    attempt(&mut case, authenticode::check);
     if !subject.is_excerpt {
         attempt(&mut case, mail::disguise::check_polyglot);
     }
@@ -74,7 +79,9 @@ fn attempt(case: &mut Case, parse: Parser) {
     match catch_unwind(AssertUnwindSafe(|| parse(case))) {
         Ok(Ok(())) => {}
         Ok(Err(error)) if error.is::<Full>() => {}
-        Ok(Err(error)) if error.is::<tool::Missing>() => case.gap(GapCode::Unsupported, error.to_string()),
+        Ok(Err(error)) if error.is::<tool::Missing>() || error.is::<tool::UnknownMethod>() => {
+            case.gap(GapCode::Unsupported, error.to_string());
+        }
         Ok(Err(error)) => case.damaged(format!("{error:#}")),
         Err(_) => case.damaged("it broke its parser"),
     }

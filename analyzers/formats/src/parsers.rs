@@ -32,6 +32,7 @@ const PARSERS: &[(&[&str], Role, Parser)] = &[
     (&["mail"], Container, mail::open),
     (&["shortcut", "text"], AsIdentified, plain::open),
     (&["rar"], Container, rar::open),
+    (&["chm"], Container, chm::open),
     (&["rpm"], Container, rpm::open),
     (&["tar"], Container, streams::open_tar),
     (&["gz"], Container, streams::open_gzip),

@@ -22,6 +22,10 @@ pub struct Tool {
 #[error("this type is opened with {}, which is not installed; the package is {}", .0.program, .0.package)]
 pub struct Missing(Tool);
 
+#[derive(Debug, thiserror::Error)]
+#[error("it is packed or locked with a method that cannot be read here")]
+pub struct UnknownMethod;
+
 /// A running tool. Reading from it yields the tool's standard output, and dropping it kills the tool.
 pub struct Running {
     child: Child,
@@ -81,5 +85,11 @@ impl Drop for Running {
 impl ToolExit {
     pub fn is_good(&self) -> bool {
         self.status == Some(0)
+    }
+
+    /// Returns whether 7-Zip or The Unarchiver failed for want of a decoder.
+    pub fn lacks_method(&self) -> bool {
+        let stderr = self.stderr.to_lowercase();
+        !self.is_good() && (stderr.contains("unsupported method") || stderr.contains("not fully supported"))
     }
 }

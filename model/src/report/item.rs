@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Network, Program, Verdict};
+use super::{Network, Program, Signature, Verdict};
 use crate::hash::Sha256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +86,9 @@ pub struct Details {
     pub mail: Option<MailHeaders>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<Program>,
+    /// Its Authenticode signatures. A good one has no effect on the verdict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signatures: Vec<Signature>,
     pub links: Vec<Link>,
     pub features: Vec<Feature>,
 }
@@ -154,6 +157,7 @@ pub enum FeatureKind {
     EmbeddedFile,
     QrCode,
     Packed,
+    BrokenSignature,
     EncodedPowershell,
     DisguisedName,
     EscapingName,

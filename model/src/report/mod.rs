@@ -5,6 +5,7 @@ mod item;
 mod network;
 mod program;
 mod run;
+mod signature;
 
 use std::collections::BTreeMap;
 
@@ -20,6 +21,7 @@ pub use self::run::{
     Accelerator, ApiCall, Dropped, Dump, DumpReason, Ending, Injection, Installed, Intervention, InterventionKind,
     Process, RegistryChange, Run, Screenshot, Script, TouchedFile, Unreached,
 };
+pub use self::signature::{Signature, SignatureStatus};
 use crate::policy::CUSTOMARY_PASSWORDS;
 
 pub const SCHEMA: u32 = 1;

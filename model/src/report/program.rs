@@ -18,7 +18,7 @@ pub struct Program {
     pub resources: Vec<Resource>,
     /// The data that follows everything that the headers describe.
     pub overlay: Option<Overlay>,
-    /// Whether the file has a code signature. The signature is not verified.
+    /// Whether the file has a code signature. A Windows program's is verified in the item's `signatures`.
     pub has_signature: bool,
     pub dotnet: Option<DotNet>,
 }

@@ -13,7 +13,7 @@ use seccompiler::{
 };
 use serde::{Deserialize, Serialize};
 
-/// The calls that this program needs, and the tools that it starts: 7-Zip, unar, qpdf, poppler and upx.
+/// The calls that this program needs, and the tools that it starts: 7-Zip, unar, innoextract, qpdf, poppler and upx.
 #[rustfmt::skip]
 const FOR_EVERY_JAIL: &[c_long] = &[
     // Memory, for allocators, the loader, mapped evidence and compiled rules.

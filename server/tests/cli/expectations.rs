@@ -31,6 +31,12 @@ pub fn faults(report: &Value, expected: &Value) -> Vec<String> {
         let missing = texts(&expected[key]).into_iter().filter(|wanted| !each(&report[list], field).contains(wanted));
         faults.extend(missing.map(|wanted| format!("{key} lacks {wanted}")));
     }
+    for (name, sha256) in expected["pairs"].as_object().into_iter().flatten() {
+        let named: Vec<_> = list(&report["items"]).iter().filter(|item| item["name"] == **name).collect();
+        if named.is_empty() || named.iter().any(|item| item["sha256"] != *sha256) {
+            faults.push(format!("{name} is missing, or has other content"));
+        }
+    }
     let run = list(&report["runs"]).last().unwrap_or(&Value::Null);
     let wrong = expected["run"].as_object().into_iter().flatten().filter(|(field, wanted)| run[field] != **wanted);
     faults.extend(wrong.map(|(field, wanted)| format!("the run's {field} is {}, not {wanted}", run[field])));

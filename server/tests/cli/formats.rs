@@ -21,6 +21,12 @@ macro_rules! families {
 
 families!(mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs);
 families!(passive, unread);
+families!(installers, volumes);
+
+#[test]
+fn signed() {
+    check("signed", home_with("").path());
+}
 
 #[test]
 fn padded() {
@@ -39,6 +45,9 @@ fn check(family: &str, home: &Path) {
             .arg(folder.path())
             .arg(family),
     );
+    if folder.path().join("trusted-roots").exists() {
+        succeed(Command::new("cp").arg("-r").arg(folder.path().join("trusted-roots")).arg(home));
+    }
     let cases: Value = serde_json::from_slice(&fs::read(folder.path().join("expected.json")).unwrap()).unwrap();
     let (cases, mut all) = (cases.as_object().unwrap(), Vec::new());
     for (name, expected) in cases {

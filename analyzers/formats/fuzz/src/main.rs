@@ -12,11 +12,13 @@ mod printable;
 
 use std::io::Read;
 use std::io::{self};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use vivarium_formats::Member;
 use vivarium_formats::MemberSink;
+use vivarium_formats::Sibling;
 use vivarium_formats::Subject;
 use vivarium_formats::examine_as;
 use vivarium_formats::filetype;
@@ -32,8 +34,10 @@ static PARSER: LazyLock<String> = LazyLock::new(|| {
             std::process::abort();
         }
     }));
-    std::env::var("PARSER").expect("PARSER names a file type, or `strings`")
+    std::env::var("PARSER").expect("PARSER names a file type, `strings` or `spanned`")
 });
+/// The file that stands for each volume of a split ZIP archive.
+static VOLUME: LazyLock<PathBuf> = LazyLock::new(|| format!("/dev/shm/vivarium-fuzz-{}", std::process::id()).into());
 
 struct Drain {
     members: u32,
@@ -52,12 +56,23 @@ impl MemberSink for Drain {
     fn passwords(&mut self, _: Vec<String>) -> Vec<String> {
         vec!["infected".into()]
     }
+
+    fn siblings(&mut self, _: &str) -> Vec<Sibling> {
+        ["a.z01", "a.z02", "a.zip"]
+            .map(|name| Sibling { name: name.into(), path: VOLUME.clone(), is_item: false })
+            .into()
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if *PARSER == "strings" {
         let _ = (decoding::find(bytes), printable::runs(bytes).count(), filetype::identify(bytes, ""));
         let _ = links::unwrap(&String::from_utf8_lossy(bytes));
+    } else if *PARSER == "spanned" {
+        std::fs::write(&*VOLUME, bytes).expect("/dev/shm is writable");
+        let subject = Subject { bytes, path: &VOLUME, name: "a.zip", is_excerpt: false, password_time: Duration::ZERO };
+        examine_as(subject, FileType::new("data", "", Treatment::Examine), &mut Drain { members: 0 });
+        let _ = std::fs::remove_file(&*VOLUME);
     } else {
         let subject =
             Subject { bytes, path: "/dev/null".as_ref(), name: "a", is_excerpt: false, password_time: Duration::ZERO };

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use encoding_rs::UTF_16BE;
 use vivarium_model::report::GapCode;
 
-use super::extension;
 use super::seven_zip::Archive;
+use super::{Joined, extension, file};
 use crate::binary::Reader;
 use crate::case::Case;
 use crate::text;
@@ -18,6 +18,8 @@ const FIRST_DESCRIPTOR: usize = 16;
 const MAX_DESCRIPTORS: usize = 64;
 const MAX_PATH_BYTES: usize = 4096;
 const FOLDER: u8 = 2;
+/// The file goes on in the next record.
+const MORE_EXTENTS: u8 = 0x80;
 
 #[derive(Default)]
 struct Walk {
@@ -83,6 +85,7 @@ impl Walk {
                 break;
             };
             unread = left;
+            let mut extents = Vec::new();
             for mut sector in listing.chunks(SECTOR_BYTES).map(Reader) {
                 while let Some(length @ 1..) = sector.0.first() {
                     let entry = record(sector.take_up_to(*length))?;
@@ -90,12 +93,19 @@ impl Walk {
                     if entry.flags & FOLDER != 0 {
                         waiting
                             .extend((!matches!(entry.name, [0 | 1])).then(|| (path + "/", entry.sector, entry.size)));
+                    } else if entry.flags & MORE_EXTENTS != 0 || !extents.is_empty() {
+                        extents.push(self.content(image, entry.sector, entry.size));
+                        if entry.flags & MORE_EXTENTS == 0 {
+                            let size = extents.iter().map(|extent| extent.len() as u64).sum();
+                            case.stream(file(&path, Some(size)), Joined::of(extents.drain(..)))?;
+                        }
                     } else if !self.files.contains(&(entry.sector, entry.size, extension(&path))) {
                         files.insert((entry.sector, entry.size, extension(&path)));
                         case.member(&path, self.content(image, entry.sector, entry.size))?;
                     }
                 }
             }
+            self.is_cut_short |= !extents.is_empty();
         }
         self.files.extend(files);
         Ok(())

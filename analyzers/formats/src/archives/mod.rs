@@ -1,18 +1,44 @@
 //! Extracts archives, compressed streams, disk images and packages.
 
 pub mod appended;
+pub mod folder;
 pub mod iso;
 mod listed;
 pub mod rar;
 pub mod rpm;
 pub mod seven_zip;
 pub mod streams;
+pub mod volumes;
 pub mod zip;
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
 
 use crate::case::Member;
 
 /// Linux's limit on a link's target.
 const MAX_LINK_BYTES: u64 = 4096;
+
+/// Reads any number of parts, one after another.
+struct Joined<R>(VecDeque<R>);
+
+impl<R> Joined<R> {
+    fn of(parts: impl IntoIterator<Item = R>) -> Self {
+        Self(parts.into_iter().collect())
+    }
+}
+
+impl<R: Read> Read for Joined<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(part) = self.0.front_mut() {
+            match part.read(buffer)? {
+                0 if !buffer.is_empty() => self.0.pop_front(),
+                count => return Ok(count),
+            };
+        }
+        Ok(0)
+    }
+}
 
 fn file(name: impl Into<String>, size: Option<u64>) -> Member {
     Member { name: name.into(), is_excerpt: false, size }

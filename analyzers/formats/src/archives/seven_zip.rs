@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
+use vivarium_model::report::GapCode;
 
-use super::listed::{self, Listed};
-use super::{file, inner_name};
+use super::listed::{self, Extractor, KEEP_ALL, Listed, Screen};
+use super::{file, folder, inner_name};
 use crate::case::Case;
-use crate::tool::{Tool, ToolExit};
+use crate::tool::{Running, Tool, ToolExit, UnknownMethod};
 
 /// In Debian 12 the package installs `7zz`, and `7z` is the older p7zip. Later releases install only `7z`.
 static SEVEN_ZIP: LazyLock<Tool> = LazyLock::new(|| {
@@ -17,6 +18,7 @@ static SEVEN_ZIP: LazyLock<Tool> = LazyLock::new(|| {
 });
 /// The tool would prompt for a password if it were given none.
 const NO_PASSWORD: &str = "";
+const NOTHING_SELECTED: &str = "\nNo files to process";
 
 pub struct Archive<'a> {
     pub path: &'a Path,
@@ -26,12 +28,15 @@ pub struct Archive<'a> {
 
 impl Archive<'_> {
     /// `command` is split at spaces.
-    pub fn arguments(&self, command: &str, password: &str, only: &[Listed]) -> Vec<String> {
+    fn arguments(&self, command: &str, password: &str, only: &[&Listed]) -> Vec<String> {
         let mut words: Vec<_> = command.split(' ').map(String::from).collect();
         words.extend(self.format.map(|format| format!("-t{format}")));
+        // By default, alternate streams are extracted but not listed.
+        let streams = if only.is_empty() || only.iter().any(|member| member.is_stream) { "-sns" } else { "-sns-" };
         // `-spd` turns off wildcards in names, and `-y` turns off prompts.
-        words.extend([&format!("-p{password}"), "-spd", "-y", "--", &self.path.to_string_lossy()].map(String::from));
-        words.extend(only.iter().map(|member| member.name.clone()));
+        let path = self.path.to_string_lossy();
+        words.extend([streams, &format!("-p{password}"), "-spd", "-y", "--", &path].map(String::from));
+        words.extend(only.iter().map(|member| member.key.clone()));
         words
     }
 
@@ -41,20 +46,33 @@ impl Archive<'_> {
         let member = |(index, block): (usize, &str)| {
             let field = |name: &str| block.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(" = "));
             let attributes = field("Attributes").or(field("Mode")).unwrap_or_default();
-            let is_folder = field("Folder") == Some("+") || attributes.starts_with(['D', 'd']);
-            let size = field("Size")?.parse().unwrap_or(0);
-            (!is_folder || size > 0 && self.format == Some("7z")).then(|| Listed {
+            let is_stream = field("Alternate Stream") == Some("+");
+            let is_folder = !is_stream && (field("Folder") == Some("+") || attributes.starts_with(['D', 'd']));
+            let (size, path) = (field("Size")?.parse().ok(), field("Path").unwrap_or_default());
+            // 7-Zip lists an unnamed member under the archive's own file name, which here is a hash.
+            let is_unnamed = self.path.file_name().is_some_and(|own| path.starts_with(&*own.to_string_lossy()));
+            (!is_folder || size > Some(0) && self.format == Some("7z")).then(|| Listed {
                 index,
-                name: field("Path").unwrap_or_default().into(),
+                key: path.into(),
+                name: if is_unnamed || path.is_empty() { "unnamed" } else { path.trim_start_matches("./") }.into(),
                 size,
+                // LZH's CRC has 16 bits, and is listed like the others.
+                crc: field("CRC")
+                    .filter(|_| self.format != Some("lzh"))
+                    .and_then(|it| u32::from_str_radix(it, 16).ok()),
                 is_locked: field("Encrypted") == Some("+"),
                 is_link: attributes.rsplit(' ').next().is_some_and(|mode| mode.starts_with('l')),
+                is_stream,
             })
         };
         Ok((output.split("\n\n").enumerate().filter_map(member).collect(), ending))
     }
 
     pub fn extract(&self, case: &mut Case) -> Result<()> {
+        self.extract_through(case, KEEP_ALL)
+    }
+
+    pub fn extract_through(&self, case: &mut Case, screen: Screen) -> Result<()> {
         let ((mut members, mut ending), mut password) = (self.list(NO_PASSWORD)?, String::from(NO_PASSWORD));
         if !ending.is_good() && ending.stderr.contains("encrypted archive") {
             let opens = |password: &str| {
@@ -62,35 +80,10 @@ impl Archive<'_> {
             };
             let Some(opened) = case.unlock("the archive", opens)? else { return Ok(()) };
             ((members, ending), password) = opened;
-        } else if let Some(first) = members.iter().find(|member| member.is_locked && member.size > 0) {
-            let opens = |password: &str| {
-                let (_, ending) = SEVEN_ZIP.run(self.arguments("t -mmt=1", password, std::slice::from_ref(first)))?;
-                Ok((ending.is_good() || ending.stderr.contains("Unsupported Method")).then(|| password.into()))
-            };
-            match case.unlock(&first.name, opens)? {
-                Some(found) => password = found,
-                None => {
-                    members.retain(|member| !member.is_locked && member.size > 0);
-                    let open = self.arguments("x -so -mmt=1", NO_PASSWORD, &members);
-                    return if members.is_empty() {
-                        Ok(())
-                    } else {
-                        listed::split(case, &members, SEVEN_ZIP.start(open)?)
-                    };
-                }
-            }
         }
-        ensure!(ending.is_good() || !members.is_empty(), "its headers are damaged or missing");
-        for member in &mut members {
-            // 7-Zip lists an unnamed member under the archive's own file name, which here is a hash.
-            let is_unnamed = self.path.file_name().is_some_and(|own| member.name.starts_with(&*own.to_string_lossy()));
-            member.name = if is_unnamed || member.name.is_empty() {
-                "unnamed".into()
-            } else {
-                member.name.trim_start_matches("./").into()
-            };
-        }
-        listed::split(case, &members, SEVEN_ZIP.start(self.arguments("x -so -mmt=1", &password, &[]))?)
+        listed::extract(case, self, &members, password, screen)?;
+        ensure!(ending.is_good(), "its headers are damaged or missing");
+        Ok(())
     }
 
     /// Extracts an archive that has one member, whose size need not be known. Returns how 7-Zip exited, or None if the
@@ -106,8 +99,52 @@ impl Archive<'_> {
         case.stream(file(name, size), &mut output)?.then(|| output.finish()).transpose()
     }
 
-    pub fn test(&self, password: &str) -> Result<ToolExit> {
-        Ok(SEVEN_ZIP.run(self.arguments("t -mmt=1", password, &[]))?.1)
+    /// Returns whether the password opens these members, or all if none is named.
+    pub fn test(&self, only: &[&Listed], password: &str) -> Result<bool> {
+        let (log, ending) = SEVEN_ZIP.run(self.arguments("t -mmt=1", password, only))?;
+        ensure!(!ending.lacks_method(), UnknownMethod);
+        // A name that 7-Zip does not list as it is selects nothing, and that is no proof of the password.
+        if !only.is_empty() && String::from_utf8_lossy(&log).contains(NOTHING_SELECTED) {
+            return self.test(&[], password);
+        }
+        Ok(ending.is_good())
+    }
+}
+
+impl Extractor for Archive<'_> {
+    fn start(&self, only: Option<&[&Listed]>, password: &str) -> Result<Running> {
+        SEVEN_ZIP.start(self.arguments("x -so -mmt=1 -bso2 -bsp0 -scrcCRC32", password, only.unwrap_or_default()))
+    }
+
+    fn is_opened_by(&self, member: &Listed, password: &str) -> Result<bool> {
+        self.test(&[member][..usize::from(!member.key.is_empty())], password)
+    }
+
+    /// The log ends with the sum of the CRCs of the files, cut where 7-Zip itself cut them. It leaves out the streams.
+    fn confirms(&self, ending: &ToolExit, written: &[(&Listed, u32)], _: &str) -> Result<bool> {
+        let files = written.iter().filter(|(member, _)| !member.is_stream);
+        let sum = files.fold(0_u32, |sum, (_, crc)| sum.wrapping_add(*crc));
+        let logged = ending.stderr.lines().rev().find_map(|line| line.strip_prefix("CRC32  for data:"));
+        let is_sum = logged.is_some_and(|logged| logged.trim_start().starts_with(&format!("{sum:08X}")));
+        Ok(is_sum && !ending.stderr.contains(NOTHING_SELECTED))
+    }
+
+    /// 7-Zip writes them to files of their own, without their folders, and numbers those that have the same name.
+    fn tell_apart(&self, case: &mut Case, members: &[&Listed], password: &str) -> Result<()> {
+        let scratch = tempfile::tempdir()?;
+        let command = format!("e -mmt=1 -aou -o{}", scratch.path().display());
+        let (_, ending) = SEVEN_ZIP.run(self.arguments(&command, password, members))?;
+        let name = &members[0].name;
+        if !ending.is_good() && members.iter().any(|member| member.is_locked) {
+            case.gap(GapCode::Encrypted, format!("{name} is damaged, or has another password"));
+            return Ok(());
+        }
+        let is_one_name = members.iter().all(|member| member.name == *name);
+        let count = folder::add_files(case, scratch.path(), |own| if is_one_name { name.clone() } else { own })?;
+        if !ending.is_good() || count < members.len() {
+            case.damaged(format!("not all of its members named {name} could be extracted"));
+        }
+        Ok(())
     }
 }
 

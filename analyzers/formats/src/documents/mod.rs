@@ -1,6 +1,7 @@
 //! Parses documents, web pages, pictures and shortcuts.
 
 mod binary_office;
+pub mod chm;
 pub mod compound;
 mod drawn;
 mod fields;
@@ -8,6 +9,7 @@ mod finder;
 mod hta;
 pub mod lnk;
 mod markup;
+mod msix;
 mod objects;
 mod office_xml;
 pub mod onenote;

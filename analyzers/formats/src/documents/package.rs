@@ -5,8 +5,8 @@ use std::io::Read;
 use anyhow::Result;
 use vivarium_model::report::{FeatureKind, GapCode};
 
-use super::compound;
 use super::office_xml::Parts;
+use super::{compound, msix};
 use crate::archives::zip;
 use crate::archives::zip::Entry;
 use crate::case::{Case, Role};
@@ -20,6 +20,9 @@ const XML_EXTENSIONS: [&str; 5] = [".xml", ".rels", ".vml", ".rdf", ".psmdcp"];
 /// Only its entries tell whether a ZIP file is an Office document or an ordinary archive.
 pub fn open_zip(case: &mut Case) -> Result<()> {
     zip::open(case, |case, entries| {
+        if msix::is_package(entries) {
+            return msix::open(case, entries);
+        }
         let Some(kind) = kind_of(entries) else { return zip::extract_all(case, entries) };
         case.retype(kind, Role::Document);
         open(case, entries)

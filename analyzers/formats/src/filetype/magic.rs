@@ -28,7 +28,8 @@ pub fn identify(bytes: &[u8], name: &str, is_text: bool) -> Option<FileType> {
     if !is_text && is_tar(bytes) {
         return Some(unopened("tar", ""));
     }
-    if is_at(2, b"\r\n\0\0\0\0") && is_at(16, b"\xe3") {
+    // The flags say whether a time or a hash of the source follows.
+    if matches!(bytes, [_, _, b'\r', b'\n', 0 | 1 | 3, 0, 0, 0, ..]) && is_at(16, b"\xe3") {
         return Some(FileType::unsupported("pyc", "compiled Python"));
     }
     // Some magic numbers are two letters, with which any text may begin.
@@ -50,7 +51,7 @@ pub fn identify(bytes: &[u8], name: &str, is_text: bool) -> Option<FileType> {
     };
     let description = found.mime_type();
     match found.matcher_type() {
-        _ if is_text && !["pdf", "rtf", "ps"].contains(&kind) => None,
+        _ if is_text && !["pdf", "rtf", "ps", "ar"].contains(&kind) => None,
         Image | Audio | Video | Font => Some(FileType::new(kind, description, Treatment::Examine)),
         _ if ["der", "sqlite", "eot"].contains(&kind) => Some(FileType::new(kind, description, Treatment::Examine)),
         _ => Some(unopened(kind, description)),

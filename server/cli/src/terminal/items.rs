@@ -55,8 +55,13 @@ fn facts(item: &Item) -> impl Iterator<Item = String> {
             .map(|overlay| format!(", an overlay of {}", HumanBytes(overlay.size)))
             .collect::<String>();
         let counts = [program.sections.len(), program.imports.len(), program.exports.len()];
-        let signature = if program.has_signature { ", a signature (not checked)" } else { "" };
+        let is_unchecked = program.has_signature && details.signatures.is_empty();
+        let signature = if is_unchecked { ", a signature (not checked)" } else { "" };
         facts.push(format!("{} sections, {} imports, {} exports{overlay}{signature}", counts[0], counts[1], counts[2]));
+    }
+    for signature in &details.signatures {
+        facts.push(format!("signature {}: {}", name_of(&signature.status), signature.detail));
+        facts.extend(signature.signer.iter().map(|signer| format!("in the name of {signer}")));
     }
     facts.extend(item.other_hashes.imphash.iter().map(|hash| format!("import hash {hash}")));
     let features = details

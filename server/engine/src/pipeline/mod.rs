@@ -12,6 +12,7 @@ mod password_candidates;
 mod runner;
 pub mod standby;
 mod submission;
+mod trusted_roots;
 mod unpack;
 mod unpack_budget;
 pub mod validation;
@@ -62,11 +63,11 @@ pub fn analyse_with(
     let mut manifest = store(&mut submission, &evidence)?;
 
     let (options, cancellation) = (&submission.options, &submission.control.cancellation);
-    let mut jail = unpack::unpack(&evidence, &mut manifest, 0, cancellation)?;
+    let mut jail = unpack::unpack(&installation.home, &evidence, &mut manifest, 0, cancellation)?;
     if options.follow_links && !options.static_only {
         let first = manifest.items.len() as u32;
         derived_items::add_links(&evidence, &mut manifest)?;
-        unpack::unpack(&evidence, &mut manifest, first, cancellation)?;
+        unpack::unpack(&installation.home, &evidence, &mut manifest, first, cancellation)?;
     }
     let (mut choice, mut runner) =
         (Choice::default(), Runner::new(installation, &submission, &evidence, shortcuts, progress));
@@ -82,7 +83,7 @@ pub fn analyse_with(
         let known_gaps = manifest.gaps.len();
         derived_items::add_downloads(&evidence, &mut manifest, &report, earlier_runs)?;
         derived_items::add_dropped(&evidence, &mut manifest, &report, earlier_runs)?;
-        unpack::unpack(&evidence, &mut manifest, first_new as u32, cancellation)?;
+        unpack::unpack(&installation.home, &evidence, &mut manifest, first_new as u32, cancellation)?;
         due = [choice.repeat(&report), choice.choose(&mut manifest)].concat();
         if due.is_empty() && (manifest.items.len(), manifest.gaps.len()) == (first_new, known_gaps) {
             break report;

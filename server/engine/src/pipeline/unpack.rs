@@ -6,18 +6,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use vivarium_formats::{Examined, Member};
-use vivarium_model::evidence::{Manifest, StoredItem};
+use vivarium_model::evidence::{Manifest, StoredFile, StoredItem};
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{Details, Feature, FeatureKind, Gap, GapCode};
 use vivarium_model::text::{from_bytes, shorten};
+use vivarium_sandbox::home::Home;
 use vivarium_sandbox::jail::{Cancellation, Jail};
 
 use super::analyst::opening::{AnalystMessage, Incoming, Order};
 use super::analyst::{self, Question};
 use super::evidence::Evidence;
-use super::failure;
 use super::password_candidates::PasswordCandidates;
 use super::unpack_budget::{HEAD_BYTES, UnpackBudget};
+use super::{failure, trusted_roots};
 
 const MAX_NAME_CHARACTERS: usize = 1000;
 /// Beyond this many bytes of the parsers' details for all items together, programs' headers are no longer listed.
@@ -29,6 +30,7 @@ const MAX_ABRIDGED_BYTES: usize = 96 << 20;
 const FEW: usize = 3;
 
 struct Unpacking<'a> {
+    home: &'a Home,
     evidence: &'a Evidence,
     manifest: &'a mut Manifest,
     cancellation: &'a Cancellation,
@@ -44,6 +46,7 @@ struct Unpacking<'a> {
 
 /// Opens the items from `first` on, and adds their members recursively. Returns the jail for further questions.
 pub fn unpack(
+    home: &Home,
     evidence: &Evidence,
     manifest: &mut Manifest,
     first: u32,
@@ -55,6 +58,7 @@ pub fn unpack(
     let mut unpacking = Unpacking {
         budget,
         passwords: PasswordCandidates::new(&manifest.options),
+        home,
         evidence,
         manifest,
         cancellation,
@@ -103,6 +107,17 @@ impl Unpacking<'_> {
         all
     }
 
+    /// The submitted file's siblings are the files that were given with it. Each comes with whether it is an item.
+    fn siblings(&self, id: u32, stem: &str) -> Vec<(&StoredFile, bool)> {
+        let own = self.item(id);
+        let items = self.manifest.items.iter();
+        let items = items.filter(|it| (it.parent, it.dropped_in, it.is_excerpt) == (own.parent, own.dropped_in, false));
+        let given = self.manifest.companions.iter().filter(|_| own.parent.is_none()).map(|file| (file, false));
+        let all = items.map(|item| (&item.file, true)).chain(given);
+        all.filter(|(file, _)| file.name.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem)))
+            .collect()
+    }
+
     fn is_locked(&self, id: u32) -> bool {
         self.item(id).examination.iter().flat_map(|known| &known.gaps).any(|(code, _)| *code == GapCode::Encrypted)
     }
@@ -149,6 +164,8 @@ impl Unpacking<'_> {
                     let sources = if is_again { self.nearest_first(id) } else { self.lineage(id) };
                     jail.send(&self.passwords.hand_out(id, &sources), None)
                 }
+                Ok(AnalystMessage::Siblings(stem)) => jail.send(&self.siblings(id, &stem), None),
+                Ok(AnalystMessage::TrustedRoots) => jail.send(&trusted_roots::read(self.home)?, None),
                 Ok(AnalystMessage::Member(member)) => {
                     match self.budget.room(self.lineage(id).len() as u32, member.size) {
                         Ok(room) => self.take(jail, id, &member, room)?,

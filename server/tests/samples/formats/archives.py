@@ -13,31 +13,33 @@ def vint(number):
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + vint(number >> 7)
 
 
-def rar5(files):
-    def block(header):
-        sized = vint(len(header)) + header
-        return u32(zlib.crc32(sized)) + sized
+def rar5_block(header):
+    sized = vint(len(header)) + header
+    return u32(zlib.crc32(sized)) + sized
 
-    archive = b"Rar!\x1a\x07\x01\x00" + block(bytes([1, 0, 0]))
+
+def rar5(files):
+    archive = b"Rar!\x1a\x07\x01\x00" + rar5_block(bytes([1, 0, 0]))
     for name, data in files.items():
         # A file header with a data area, a time and a CRC, stored, from Unix.
         header = bytes([2, 2]) + vint(len(data)) + vint(6) + vint(len(data)) + vint(0o100644)
         header += u32(TIME, zlib.crc32(data)) + bytes([0, 1]) + vint(len(name.encode())) + name.encode()
-        archive += block(header) + data
-    return archive + block(bytes([5, 0, 0]))
+        archive += rar5_block(header) + data
+    return archive + rar5_block(bytes([5, 0, 0]))
+
+
+def rar4_block(kind, flags, rest):
+    header = bytes([kind]) + u16(flags, 7 + len(rest)) + rest
+    return u16(zlib.crc32(header) & 0xFFFF) + header
 
 
 def rar4(files):
-    def block(kind, flags, rest):
-        header = bytes([kind]) + u16(flags, 7 + len(rest)) + rest
-        return u16(zlib.crc32(header) & 0xFFFF) + header
-
-    archive = b"Rar!\x1a\x07\x00" + block(0x73, 0, bytes(6))
+    archive = b"Rar!\x1a\x07\x00" + rar4_block(0x73, 0, bytes(6))
     for name, data in files.items():
         path = name.replace("/", "\\").encode()
         header = u32(len(data), len(data)) + b"\2" + u32(zlib.crc32(data), 0x58210000) + bytes([20, 0x30])
-        archive += block(0x74, 0x8000, header + u16(len(path)) + u32(0x20) + path) + data
-    return archive + block(0x7B, 0x4000, b"")
+        archive += rar4_block(0x74, 0x8000, header + u16(len(path)) + u32(0x20) + path) + data
+    return archive + rar4_block(0x7B, 0x4000, b"")
 
 
 def cabinet(files):

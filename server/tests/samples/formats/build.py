@@ -7,6 +7,7 @@ from pathlib import Path
 
 import archives
 import bombs
+import installers
 import legacy_office
 import mails
 import office
@@ -18,13 +19,16 @@ import passive
 import pdfs
 import programs
 import shortcuts
+import signed
 import unread
+import volumes
 import zips
 
 BEYOND_VIEWERS = {"excel4_macro", "external_template", "external_object", "dde", "control", "script", "action"}
-EXPECTATIONS = {"passwords", "holds", "named", "gaps", "urls", "features", "rules", "says", "never", "verdict"}
+EXPECTATIONS = {"passwords", "holds", "named", "gaps", "urls", "features", "rules", "says", "never", "verdict",
+                "pairs"}
 FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs,
-            passive, padded, unread]
+            passive, padded, unread, installers, signed, volumes]
 
 
 class Samples:
@@ -33,13 +37,15 @@ class Samples:
         self.expected = {}
 
     def add(self, name, data, kind, **expected):
-        """`holds` is given as contents. An expectation that is left out is not checked."""
+        """`holds` is given as contents, and `pairs` as names with theirs. What is left out is not checked."""
         assert name not in self.expected, name
         assert set(expected) <= EXPECTATIONS, name
         if kind:
             expected["type"] = kind
         if "holds" in expected:
             expected["holds"] = [hashlib.sha256(content).hexdigest() for content in expected["holds"]]
+        if "pairs" in expected:
+            expected["pairs"] = {name: hashlib.sha256(data).hexdigest() for name, data in expected["pairs"].items()}
         for key in {"gaps", "features"} & set(expected):
             expected[key] = sorted(expected[key])
         (self.folder / name).write_bytes(data)

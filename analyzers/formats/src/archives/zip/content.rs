@@ -14,9 +14,12 @@ use super::entries::{CENTRAL, END, LOCAL};
 use crate::archives::seven_zip::Archive;
 use crate::archives::{MAX_LINK_BYTES, is_only_a_path};
 use crate::case::{Case, Member};
+use crate::tool::UnknownMethod;
 
 const STORED: u16 = 0;
 const DEFLATED: u16 = 8;
+const AES: u16 = 99;
+const EMPTY_DEFLATE_BYTES: usize = 2;
 const AES_FIELD: u16 = 0x9901;
 const LOCKED: u16 = 1;
 const STRONGLY_LOCKED: u16 = 0x40;
@@ -100,21 +103,34 @@ impl<'a> Entry<'a> {
             }
             return case.stream(member, content).map(drop);
         }
+        // An empty member has nothing by which to tell a wrong password from the right one.
+        if self.is_locked_and_empty() {
+            return case.stream(member, io::empty()).map(drop);
+        }
         let aes_method = self.extra_field(AES_FIELD).and_then(|field| field.get(5)).map(|method| u16::from(*method));
         let is_usual =
             [STORED, DEFLATED].contains(&aes_method.unwrap_or(self.method)) && self.flags & STRONGLY_LOCKED == 0;
         match ZipArchive::new(self.as_own_archive()) {
-            Ok(archive) if is_usual => Self::extract_locked(case, member, archive),
+            Ok(archive) if is_usual => self.extract_locked(case, member, archive),
             _ => self.extract_rare(case),
         }
     }
 
-    fn extract_locked(case: &mut Case, member: Member, mut archive: ZipArchive<SingleMemberZip>) -> Result<()> {
+    fn is_locked_and_empty(&self) -> bool {
+        // ZipCrypto adds a header. AES adds a salt that grows with its strength, a check value and a MAC.
+        let strength = self.extra_field(AES_FIELD).and_then(|field| field.get(4)).filter(|_| self.method == AES);
+        let overhead = strength.map_or(12, |strength| 16 + 4 * usize::from(*strength.min(&3)));
+        self.flags & LOCKED != 0 && self.size == 0 && self.data.len() <= overhead + EMPTY_DEFLATE_BYTES
+    }
+
+    fn extract_locked(&self, case: &mut Case, member: Member, mut archive: ZipArchive<SingleMemberZip>) -> Result<()> {
+        // Only the checksum at its end refutes a wrong password for a stored member.
+        let proof = PROOF_BYTES.max(self.data.len() as u64);
         // One wrong password in 256 passes ZipCrypto's own check, so the content is decrypted to confirm it.
         let opens = |password: &str| {
             Ok(password_encodings(password).into_iter().find(|bytes| {
                 let content = archive.by_index_decrypt(0, bytes);
-                content.is_ok_and(|content| io::copy(&mut content.take(PROOF_BYTES), &mut io::sink()).is_ok())
+                content.is_ok_and(|content| io::copy(&mut content.take(proof), &mut io::sink()).is_ok())
             }))
         };
         if let Some(password) = case.unlock(&member.name, opens)? {
@@ -128,20 +144,16 @@ impl<'a> Entry<'a> {
         io::copy(&mut self.as_own_archive(), &mut copy)?;
         copy.flush()?;
         let archive = Archive { path: copy.path(), format: Some("zip") };
-        let is_unknown = |stderr: &str| stderr.contains("Unsupported Method");
-        let opens = |password: &str| {
-            let ending = archive.test(password)?;
-            Ok((ending.is_good() || is_unknown(&ending.stderr)).then(|| password.to_owned()))
-        };
-        let password = if self.flags & LOCKED == 0 { Some(String::new()) } else { case.unlock(&self.name, opens)? };
-        let Some(password) = password else { return Ok(()) };
+        let opens = |password: &str| Ok(archive.test(&[], password)?.then(|| password.to_owned()));
+        let password = if self.flags & LOCKED == 0 { Ok(Some(String::new())) } else { case.unlock(&self.name, opens) };
+        let unknown = format!("{} is packed with a method that cannot be read here", self.name);
+        if password.as_ref().is_err_and(|error| error.is::<UnknownMethod>()) {
+            case.gap(GapCode::Unsupported, unknown);
+            return Ok(());
+        }
+        let Some(password) = password? else { return Ok(()) };
         match archive.extract_one(case, &self.name, Some(self.size), &password)? {
-            Some(ending) if is_unknown(&ending.stderr) => {
-                case.gap(
-                    GapCode::Unsupported,
-                    format!("{} is packed with a method that cannot be read here", self.name),
-                );
-            }
+            Some(ending) if ending.lacks_method() => case.gap(GapCode::Unsupported, unknown),
             Some(ending) if !ending.is_good() => case.damaged(format!("{} is damaged", self.name)),
             _ => {}
         }

@@ -13,8 +13,8 @@ use crate::case::Case;
 pub const LOCAL: &[u8] = b"PK\x03\x04";
 pub const CENTRAL: &[u8] = b"PK\x01\x02";
 pub const END: &[u8] = b"PK\x05\x06";
-const END_64: &[u8] = b"PK\x06\x06";
-const LOCATOR_64: &[u8] = b"PK\x06\x07";
+pub const END_64: &[u8] = b"PK\x06\x06";
+pub const LOCATOR_64: &[u8] = b"PK\x06\x07";
 const DESCRIPTOR: &[u8] = b"PK\x07\x08";
 /// The flag of a member whose sizes follow its data.
 const HAS_DESCRIPTOR: u16 = 8;

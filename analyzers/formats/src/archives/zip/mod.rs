@@ -2,6 +2,7 @@
 
 mod content;
 mod entries;
+pub mod spanned;
 mod spelling;
 
 use anyhow::{Result, ensure};
@@ -44,6 +45,11 @@ pub fn extract_all(case: &mut Case, entries: &[Entry]) -> Result<()> {
         _ => case.retype("zip", Role::Container),
     }
     entries.iter().try_for_each(|entry| entry.extract(case))
+}
+
+/// Returns the entries that the archive's directories list, in the order of the file.
+pub fn listed(bytes: &[u8]) -> Vec<Entry<'_>> {
+    Entries::listed(bytes, 0, &Default::default()).named()
 }
 
 /// Extracts the wanted members of the ZIP archives that lie anywhere in a container of another kind. Members that the

@@ -6,9 +6,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use vivarium_analyzers::Folder;
-use vivarium_formats::{Examined, Member, MemberSink, Subject};
+use vivarium_formats::{Examined, Member, MemberSink, Sibling, Subject};
 use vivarium_model::evidence::{StoredFile, item_path};
 use vivarium_sandbox::jail::{Jail, Socket};
 
@@ -31,6 +32,10 @@ pub enum AnalystMessage {
     Content,
     /// Offers password candidates from the item's own text. The server answers with the passwords to try.
     Passwords(Vec<String>),
+    /// Asks for the files that came with the item, and whose names begin like this.
+    Siblings(String),
+    /// Asks for the files of the operator's trusted roots.
+    TrustedRoots,
     Done(Box<Examined>),
 }
 
@@ -69,6 +74,10 @@ impl ToServer<'_> {
     fn say(&mut self, said: AnalystMessage, body: &[u8]) -> Result<()> {
         self.0.send_with_body(&Ok::<_, String>(said), body)
     }
+
+    fn ask<T: DeserializeOwned + Default>(&mut self, question: AnalystMessage) -> T {
+        self.say(question, &[]).and_then(|()| self.0.receive()).map(|(answer, _)| answer).unwrap_or_default()
+    }
 }
 
 impl MemberSink for ToServer<'_> {
@@ -98,10 +107,17 @@ impl MemberSink for ToServer<'_> {
     }
 
     fn passwords(&mut self, own_words: Vec<String>) -> Vec<String> {
-        self.say(AnalystMessage::Passwords(own_words), &[])
-            .and_then(|()| self.0.receive())
-            .map(|(passwords, _)| passwords)
-            .unwrap_or_default()
+        self.ask(AnalystMessage::Passwords(own_words))
+    }
+
+    fn siblings(&mut self, stem: &str) -> Vec<Sibling> {
+        let files: Vec<(StoredFile, bool)> = self.ask(AnalystMessage::Siblings(stem.into()));
+        let place = |file: &StoredFile| Path::new(EVIDENCE).join(item_path(&file.sha256));
+        files.into_iter().map(|(file, is_item)| Sibling { path: place(&file), name: file.name, is_item }).collect()
+    }
+
+    fn trusted_roots(&mut self) -> Vec<Vec<u8>> {
+        self.ask(AnalystMessage::TrustedRoots)
     }
 }
 
