@@ -28,6 +28,12 @@ const MAX_ENDINGS: usize = 80;
 const MAX_SUBJECT_WORDS: usize = 64;
 const MAX_RECIPIENTS: usize = 1000;
 
+/// Returns the text in lower case if it is an MD5, a SHA-1 or a SHA-256.
+pub fn as_hash(text: &str) -> Option<String> {
+    let is_one = [32, 40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_one.then(|| text.to_ascii_lowercase())
+}
+
 /// Normalises a value for both indexing and searching.
 pub fn normal(value: &str) -> String {
     let value = value.to_lowercase().replace('\0', "\\x00");
@@ -122,7 +128,7 @@ impl SearchTerms {
         let own = last_part(name);
         own.rfind('.').iter().for_each(|dot| self.add(ENDING, &own[*dot..]));
         // A corpus names its files by their hashes.
-        let is_hash = super::search::as_hash(own.split('.').next().unwrap_or_default()).is_some();
+        let is_hash = as_hash(own.split('.').next().unwrap_or_default()).is_some();
         let endings = own.char_indices().map(|(start, _)| &own[start..]).filter(|it| it.len() >= MIN_PART_BYTES);
         endings.take(if has_endings && !is_hash { MAX_ENDINGS } else { 0 }).for_each(|it| self.add(ENDING, it));
     }

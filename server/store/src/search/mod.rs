@@ -16,6 +16,7 @@ use self::sql::{Sql, is_of_analyses, push_analyses, push_test};
 use super::Store;
 use super::actors::{Actor, Role};
 use super::summary::Summary;
+pub use super::terms::as_hash;
 use super::terms::{HASH_KINDS, normal};
 
 /// A condition with this many matches counts as common, and its matches are not counted further.
@@ -32,12 +33,6 @@ pub struct Found {
     /// How many match in all, counted up to 10,000. `is_total_exact` is false if there are more.
     pub total: i64,
     pub is_total_exact: bool,
-}
-
-/// Returns the text in lower case if it is an MD5, a SHA-1 or a SHA-256.
-pub fn as_hash(text: &str) -> Option<String> {
-    let is_one = [32, 40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_one.then(|| text.to_ascii_lowercase())
 }
 
 /// The submission beyond which a page lies.

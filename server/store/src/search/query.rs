@@ -7,11 +7,11 @@ use vivarium_engine::refusal::Refusal;
 use vivarium_model::report::Verdict;
 use vivarium_model::text::{name_of, named};
 
+use super::dates;
 use super::words::{self, Word};
-use super::{as_hash, dates};
 use crate::mails::bare as bare_name;
 use crate::summary::Status;
-use crate::terms::{ENDING, HASH_KINDS, MIN_PART_BYTES, normal};
+use crate::terms::{ENDING, HASH_KINDS, MIN_PART_BYTES, as_hash, normal};
 
 /// The filters that restrict a value to one kind of search term.
 const TERM_FILTERS: [&str; 23] = [
