@@ -22,22 +22,34 @@ CREATE TABLE convictions (
 );
 CREATE INDEX convictions_analysis ON convictions (analysis);
 
--- An analyst's word on whether an indicator of a file is actionable.
+-- An analyst's word on whether an indicator of a file is actionable. It outlives the report, so it names the indicator by
+-- the hash of its kind and value.
 CREATE TABLE marks (
     sha256 text NOT NULL,
-    kind text NOT NULL,
-    value text NOT NULL,
+    indicator text NOT NULL,
     actionable boolean NOT NULL,
-    analyst text NOT NULL
+    analyst text NOT NULL,
+    PRIMARY KEY (sha256, indicator)
 );
-CREATE UNIQUE INDEX marks_indicator ON marks (sha256, kind, md5(value));
 
 -- The item that a hash belongs to.
 ALTER TABLE terms ADD item integer;
 
 CREATE INDEX submissions_created ON submissions (created);
-CREATE INDEX mails_sender ON mails (lower(sender));
-CREATE INDEX mails_sender_domain ON mails (lower(split_part(sender, '@', 2)));
+
+-- What finds a mail's envelope: `sender` or `recipient`, and then an address, its host or a domain that holds the host.
+CREATE FUNCTION envelope_keys(sender text, recipients text[]) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
+    SELECT array_agg(DISTINCT side || ' ' || key)
+    FROM (SELECT 'sender', lower(sender) UNION ALL SELECT 'recipient', unnest(recipients)) names (side, address),
+        LATERAL (SELECT string_to_array(split_part(address, '@', 2), '.')) host (labels),
+        LATERAL (
+            SELECT address
+            UNION ALL SELECT array_to_string(labels[first:], '.') FROM generate_series(1, cardinality(labels) - 1) first
+        ) keys (key)
+    WHERE key IS NOT NULL
+$$;
+CREATE INDEX mails_envelope ON mails USING gin (envelope_keys(sender, recipients));
+DROP INDEX mails_recipients;
 
 -- The confirmation that a session's next page shows.
 ALTER TABLE sessions ADD notice text;

@@ -6,6 +6,7 @@ use vivarium_model::report::{Item, MailHeaders, Report, Verdict};
 
 use super::is_flagged_itself;
 use crate::strings::host_of;
+use crate::structure::is_brands;
 
 /// How mail programs begin the subject of a forward, in English, German, French, Spanish, Portuguese and Dutch.
 const FORWARDS: [&str; 7] = ["fw:", "fwd:", "wg:", "tr:", "rv:", "enc:", "doorst:"];
@@ -27,6 +28,16 @@ fn domain(address: &str) -> &str {
     site(address.rsplit('@').next().unwrap_or_default())
 }
 
+/// Returns an address's domain, unless anyone can have an address there.
+fn organisation(address: &str) -> Option<String> {
+    Some(domain(address)).filter(|domain| !is_brands(domain)).map(String::from)
+}
+
+fn is_forward(mail: &MailHeaders) -> bool {
+    let subject = mail.subject.to_lowercase();
+    FORWARDS.iter().any(|start| subject.starts_with(start))
+}
+
 /// A sender of bulk mail often names itself as the recipient, which says nothing of who received it.
 fn recipients(mail: &MailHeaders) -> impl Iterator<Item = String> {
     let own: Vec<_> = mail.from.iter().map(|it| address(it)).collect();
@@ -41,12 +52,11 @@ fn mail_around(report: &Report, id: u32) -> Option<&Item> {
 /// Returns the addresses of the recipients, and of a colleague who forwarded the mail.
 pub fn bystanders(report: &Report) -> HashSet<String> {
     let mut all: HashSet<_> = mails(report).flat_map(|(_, mail)| recipients(mail)).collect();
-    let domains: HashSet<_> = all.iter().map(|it| domain(it).to_owned()).collect();
+    let domains: HashSet<_> = all.iter().filter_map(|it| organisation(it)).collect();
     let holders = mails(report).filter_map(|(inner, _)| Some(mail_around(report, inner.parent?)?.id));
     let holders: HashSet<_> = holders.collect();
     for (item, mail) in mails(report) {
-        let subject = mail.subject.to_lowercase();
-        if holders.contains(&item.id) || FORWARDS.iter().any(|start| subject.starts_with(start)) {
+        if holders.contains(&item.id) || is_forward(mail) {
             let senders = mail.from.iter().chain(&mail.reply_to).map(|it| address(it));
             all.extend(senders.filter(|sender| domains.contains(domain(sender))));
         }
@@ -55,16 +65,17 @@ pub fn bystanders(report: &Report) -> HashSet<String> {
 }
 
 /// Returns the senders of the mails that are flagged, or that carry a flagged file. One in the recipient's own domain is
-/// left out: it is forged or a colleague's, and blocking it would stop their real mail.
+/// left out: it is forged or a colleague's, and blocking it would stop their real mail. So is the sender of a
+/// forward, who may be reporting it.
 pub fn senders(report: &Report) -> HashSet<String> {
     let flagged = report.items.iter().filter(|item| item.verdict >= Verdict::Suspicious && is_flagged_itself(item));
     let guilty: HashSet<_> = flagged.filter_map(|item| Some(mail_around(report, item.id)?.id)).collect();
     let of_mail = |(_, mail): (_, &MailHeaders)| {
-        let own: Vec<_> = recipients(mail).map(|it| domain(&it).to_owned()).collect();
+        let own: Vec<_> = recipients(mail).filter_map(|it| organisation(&it)).collect();
         let senders = mail.from.iter().chain(&mail.reply_to).map(|it| address(it));
         senders.filter(|sender| !own.iter().any(|own| own == domain(sender))).collect::<Vec<_>>()
     };
-    mails(report).filter(|(item, _)| guilty.contains(&item.id)).flat_map(of_mail).collect()
+    mails(report).filter(|(item, mail)| guilty.contains(&item.id) && !is_forward(mail)).flat_map(of_mail).collect()
 }
 
 /// Returns the links that lead to the sender's own domain, in a mail that is flagged for its headers or its text. A

@@ -108,10 +108,12 @@ impl<'a> Blame<'a> {
         };
         let is_written = |it: &&Indicator| it.kind == IndicatorKind::Url && it.sources.first() <= Some(&Source::Sample);
         let links = indicators.iter().filter(is_written).map(|it| it.value.as_str()).filter(|url| is_cited(url));
+        // Where a finding names the bad link, the sender's own site may be a real supplier's.
+        let links = Some(links.collect::<Vec<_>>()).filter(|it| !it.is_empty()).unwrap_or_else(|| mail::lures(report));
         Self {
             hashes: hashes.map(|hash| hash.as_str()).collect(),
             senders: mail::senders(report),
-            cited: links.chain(mail::lures(report)).flat_map(with_host).collect(),
+            cited: links.into_iter().flat_map(with_host).collect(),
             traffic: Traffic::of(report),
         }
     }
@@ -122,9 +124,9 @@ impl<'a> Blame<'a> {
         let is_blamed = |key: &str| is_configured || self.cited.contains(key) || was_used && !self.traffic.excuses(key);
         match kind {
             IndicatorKind::Path | IndicatorKind::Registry => false,
-            IndicatorKind::Mutex => was_used,
+            IndicatorKind::Mutex => is_blamed(value),
             IndicatorKind::Sha256 => self.hashes.contains(value.as_str()),
-            IndicatorKind::Email => was_used || self.senders.contains(&value.to_lowercase()),
+            IndicatorKind::Email => is_blamed(value) || self.senders.contains(&value.to_lowercase()),
             IndicatorKind::Url => is_blamed(&canonical_url(value)),
             IndicatorKind::Domain => is_blamed(value) && !is_shared(value),
             IndicatorKind::Ip => is_blamed(value),

@@ -82,6 +82,19 @@ fn a_reported_lure_gives_its_link_and_sender_but_not_the_reporter_or_the_disguis
 }
 
 #[test]
+fn a_sender_is_blamed_unless_it_forwards_or_is_a_colleague() {
+    for (from, to, subject, is_blamed) in [
+        ("a@lure.test", "a@lure.test", "Hello", true),
+        ("ann@corp.example", "soc@provider.test", "FW: Hello", false),
+        ("ann@corp.example", "bob@corp.example", "Hello", false),
+    ] {
+        let mail = json!({ "mail": { "from": [from], "recipients": [to], "subject": subject } });
+        let mut report = report(&[item(0, None, ["suspicious"; 2], mail)], &[], &[("email", from, "sample")]);
+        assert_eq!(blocked(&mut report) == [from], is_blamed, "{from} {subject}");
+    }
+}
+
+#[test]
 fn a_false_login_page_gives_where_the_password_went_but_not_the_real_site() {
     let items = [
         item(0, None, ["malicious", "clean"], Value::Null),

@@ -6,12 +6,12 @@ use vivarium_model::page::Request;
 use vivarium_model::report::Report;
 
 use super::{is_suspect, with_host};
-use crate::strings::host_of;
+use crate::strings::{self, host_of};
 
 /// What a page loads only to look right. A false login page takes these from the real site.
 const PASSIVE_KINDS: [&str; 6] = ["image", "font", "stylesheet", "media", "manifest", "other"];
 
-/// Links, hosts and addresses.
+/// Links, hosts, addresses and mutexes.
 #[derive(Default)]
 pub struct Traffic {
     guilty: HashSet<String>,
@@ -37,6 +37,12 @@ impl Traffic {
                     let side = traffic.side(is_suspect);
                     side.extend(network.http.iter().flat_map(|http| with_host(&http.url)));
                     side.extend(network.dns.iter().map(|lookup| lookup.name.to_lowercase()));
+                    side.extend(network.mail.iter().flat_map(|mail| mail.to.iter().chain([&mail.from])).cloned());
+                    side.extend(run.mutexes.iter().cloned());
+                    for found in run.processes.iter().flat_map(|process| strings::find(process.command_line.as_bytes()))
+                    {
+                        side.extend(with_host(found.text).chain([found.text.to_lowercase()]));
+                    }
                 }
             }
             for connection in &network.connections {

@@ -45,7 +45,7 @@ pub fn defang_all(text: &str) -> String {
 pub fn refang(text: &str) -> String {
     static MARKS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
-            r"(?i) ?[\[({] ?(dot|at) ?[\])}] ?|[\[({] ?(\.|@|:|://|/) ?[\])}]",
+            r"(?i) ?[\[({] ?(dot|at) ?[\])}] ?| ?[\[({] ?(\.|@|:|://|/) ?[\])}] ?",
             r"(?i)\b(?:h(?:xx|\*\*|__|\[tt\])p|(fxp))(s?://)",
         ]
         .map(|pattern| Regex::new(pattern).expect("it is a valid pattern"))
@@ -62,6 +62,12 @@ pub fn refang(text: &str) -> String {
     }
 }
 
+/// Reads `a\.test` as `a.test`. Only a search may do that, and not in what looks like a Windows path.
+pub fn without_escaped_dots(text: &str) -> String {
+    let is_path = text.replace("\\.", "").contains('\\') || text.contains(":\\");
+    if is_path { text.into() } else { text.replace("\\.", ".") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,7 +78,7 @@ mod tests {
         {
             assert_eq!(refang(text), "https://a.test/x", "{text}");
         }
-        for text in ["me[@]a[.]test", "me(at)a[ . ]test", "me [at] a.test"] {
+        for text in ["me[@]a[.]test", "me(at)a[ . ]test", "me [at] a [.] test"] {
             assert_eq!(refang(text), "me@a.test", "{text}");
         }
         assert_eq!(refang("Get hxxp://2001[:]db8::1 (1).pdf"), "Get http://2001:db8::1 (1).pdf");

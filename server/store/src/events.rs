@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt};
 use tokio_util::io::StreamReader;
 use utoipa::{IntoParams, ToSchema};
-use vivarium_engine::defang::refang;
+use vivarium_engine::defang::{refang, without_escaped_dots};
 use vivarium_engine::refusal::Refusal;
 use vivarium_model::event::Event;
 use vivarium_model::evidence::{EVENTS, run_path};
@@ -72,7 +72,7 @@ impl Store {
         let content = self.objects.read(&log.sha256, Some(start.cast_unsigned()..log.size.cast_unsigned())).await?;
 
         let typed = filter.q.as_deref().unwrap_or_default().trim();
-        let texts = [typed.to_lowercase(), refang(typed).to_lowercase()];
+        let texts = [typed.to_lowercase(), without_escaped_dots(&refang(typed)).to_lowercase()];
         let kind = filter.event.as_deref().filter(|kind| !kind.is_empty()).map(|kind| format!("\"event\":\"{kind}\""));
         let (mut reader, mut bytes, mut page_bytes) = (StreamReader::new(content), Vec::new(), 0);
         let (mut page, mut bytes_read) = (EventPage { events: Vec::new(), next: None }, 0);

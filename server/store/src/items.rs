@@ -7,7 +7,7 @@ use serde::Serialize;
 use sqlx::PgConnection;
 use vivarium_model::evidence::RUNS;
 use vivarium_model::report::{Finding, Report, Severity, Verdict};
-use vivarium_model::text::shorten;
+use vivarium_model::text::{last_part, shorten};
 
 use super::results::storable;
 
@@ -33,10 +33,11 @@ pub fn witnessed(report: &Report) -> HashMap<u32, Vec<&str>> {
     let is_of_run = |finding: &Finding| finding.evidence.iter().any(|seen| seen.file.starts_with(RUNS));
     let acted = report.findings.iter().filter(|finding| finding.severity >= Severity::Medium && is_of_run(finding));
     let acted: HashSet<_> = acted.map(|finding| finding.item).collect();
+    let acted: HashMap<_, _> = acted.into_iter().map(|id| (id, answerable_for(report, id))).collect();
     let mut found = HashMap::<_, Vec<_>>::new();
     for finding in report.findings.iter().filter(|finding| finding.severity > Severity::Informational) {
         let unlocked = report.lineage(finding.item).filter(|item| item.details.password.is_some()).map(|item| item.id);
-        for id in unlocked.chain(acted.get(&finding.item).copied()) {
+        for id in unlocked.chain(acted.get(&finding.item).copied().flatten()) {
             let titles = found.entry(id).or_default();
             if titles.len() < MAX_REASONS && !titles.contains(&finding.title.as_str()) {
                 titles.push(finding.title.as_str());
@@ -48,6 +49,16 @@ pub fn witnessed(report: &Report) -> HashMap<u32, Vec<&str>> {
         found.entry(item.id).or_default();
     }
     found
+}
+
+/// Returns the item that answers for an item's runs. An innocent program can be made to load a harmful file beside it,
+/// so if a run used another member, that is their container.
+fn answerable_for(report: &Report, id: u32) -> Option<u32> {
+    let (item, key) = (report.item(id)?, |path: &str| last_part(path).to_lowercase());
+    let files = report.runs.iter().filter(|run| run.item == id).flat_map(|run| &run.files);
+    let used: HashSet<_> = files.filter(|file| !file.actions.is_empty()).map(|file| key(&file.path)).collect();
+    let mut others = report.items.iter().filter(|other| other.parent == item.parent && other.sha256 != item.sha256);
+    if others.any(|other| used.contains(&key(&other.name))) { item.parent } else { Some(id) }
 }
 
 pub async fn replace(database: &mut PgConnection, analysis: i64, report: &Report) -> Result<()> {

@@ -2,26 +2,30 @@
 
 use anyhow::Result;
 use vivarium_engine::refusal::Refusal;
+use vivarium_model::hash::Sha256;
 use vivarium_model::report::{IndicatorKind, Report};
 use vivarium_model::text::name_of;
 
 use super::actors::{Actor, Role};
 use super::summary::Summary;
-use super::text_enum::TextEnum;
 use super::{Store, audit};
 
 #[derive(sqlx::FromRow)]
 pub struct Mark {
-    kind: TextEnum<IndicatorKind>,
-    value: String,
+    indicator: String,
     actionable: bool,
     analyst: String,
 }
 
-impl Mark {
-    pub(super) fn apply(&self, report: &mut Report) {
-        for indicator in report.indicators.iter_mut().filter(|it| it.kind == self.kind.0 && it.value == self.value) {
-            (indicator.actionable, indicator.marked_by) = (Some(self.actionable), Some(self.analyst.clone()));
+fn key(kind: IndicatorKind, value: &str) -> String {
+    Sha256::of(format!("{} {value}", name_of(&kind)).as_bytes()).to_string()
+}
+
+pub(super) fn apply(marks: &[Mark], report: &mut Report) {
+    for indicator in report.indicators.iter_mut().filter(|_| !marks.is_empty()) {
+        let key = key(indicator.kind, &indicator.value);
+        if let Some(mark) = marks.iter().find(|mark| mark.indicator == key) {
+            (indicator.actionable, indicator.marked_by) = (Some(mark.actionable), Some(mark.analyst.clone()));
         }
     }
 }
@@ -45,12 +49,12 @@ impl Store {
         }
         let change = match actionable {
             Some(_) => {
-                "INSERT INTO marks VALUES ($1, $2, $3, $4, $5)
-                ON CONFLICT (sha256, kind, md5(value)) DO UPDATE SET actionable = $4, analyst = $5"
+                "INSERT INTO marks VALUES ($1, $2, $3, $4)
+                ON CONFLICT (sha256, indicator) DO UPDATE SET actionable = $3, analyst = $4"
             }
-            None => "DELETE FROM marks WHERE sha256 = $1 AND kind = $2 AND value = $3",
+            None => "DELETE FROM marks WHERE sha256 = $1 AND indicator = $2",
         };
-        let change = sqlx::query(change).bind(&summary.sha256).bind(name_of(&kind)).bind(value);
+        let change = sqlx::query(change).bind(&summary.sha256).bind(key(kind, value));
         let mut transaction = self.pool.begin().await?;
         change.bind(actionable).bind(&actor.name).execute(&mut *transaction).await?;
         let outcome = actionable.map_or("by the rules", |is| if is { "actionable" } else { "not actionable" });

@@ -7,11 +7,11 @@ use vivarium_analyzers::actionable;
 use vivarium_engine::exports::Export;
 use vivarium_model::report::{Report, Verdict};
 
-use super::Store;
 use super::brief::Brief;
 use super::request::Kept;
 use super::summary::Summary;
 use super::text_enum::TextEnum;
+use super::{Store, marks};
 
 /// An earlier release did not decide which indicators are actionable.
 fn is_undecided(report: &Report) -> bool {
@@ -32,7 +32,7 @@ impl Store {
         if summary.is_ruled() || is_undecided(&report) {
             actionable::decide(&mut report);
         }
-        self.marks(summary).await?.iter().for_each(|mark| mark.apply(&mut report));
+        marks::apply(&self.marks(summary).await?, &mut report);
         Ok(report)
     }
 

@@ -62,13 +62,16 @@ async fn a_search_finds_what_an_analyst_would_type() {
         ),
         (&[2], &["wave-7", "voice20", "name:*invoice*", "q3*.pdf", "Clean", "#2", "NOT *.eml NOT status:queued"]),
         (&[3], &["0cc175b9c0f1b6a831c399e269772661", "sha1:86f7e437faa5a7fce15d1ddcb9eaeaea377667b8", "queued"]),
-        (&[3], &["bounce@relay.test", "from:relay.test", "bob@corp.example", "<C@relay.test>"]),
+        (&[3], &["bounce@relay.test", "from:relay.test", "bob@corp.example", "<C@relay.test>", "from:*@relay.test"]),
     ];
     for (wanted, query) in wanted.iter().flat_map(|(ids, queries)| queries.iter().map(move |query| (ids, query))) {
         assert_eq!(ids(&soc.search(query, "").await), *wanted, "{query}");
     }
     for (query, wanted) in [
         ("wave-7 OR mailbox", &[2, 1][..]),
+        ("( wave-7 OR mailbox ) (verdict:clean)", &[2]),
+        ("to:corp.example", &[3, 1]),
+        ("from:\"IT Desk <desk[@]mail[.]lure[.]test>\"", &[1]),
         ("(verdict:clean or status:queued) source:soc", &[3, 2]),
         ("mailbox OR invoice verdict:clean", &[2]),
         ("mailbox OR NOT verdict:clean", &[3, 1]),

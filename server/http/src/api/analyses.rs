@@ -63,7 +63,7 @@ pub async fn search(State(service): App, Extension(actor): Caller, Query(asked):
 
 #[derive(Serialize, ToSchema)]
 pub struct Sightings {
-    /// The verdict on the file itself, from these analyses together. Null while none of them is done.
+    /// The verdict on the file itself, from the newest of these that came to one. Null while none of them is done.
     verdict: Option<Verdict>,
     /// Up to ten, newest first. A search for the hash finds them all.
     analyses: Vec<Sighting>,
@@ -85,9 +85,9 @@ pub async fn look_up(
     if analyses.is_empty() {
         return Err(Problem::new(StatusCode::NOT_FOUND, "no analysis has seen a file with this hash"));
     }
-    // That one analysis did not see all of a file says nothing against another that did.
+    // The newest has taken in what the others proved. That it did not see all says nothing against one that did.
     let verdicts = analyses.iter().filter_map(|sighting| Some(sighting.summary.verdict?.0));
-    let verdict = verdicts.max_by_key(|verdict| (*verdict != Verdict::Inconclusive, *verdict));
+    let verdict = verdicts.min_by_key(|verdict| *verdict == Verdict::Inconclusive);
     Ok(Json(Sightings { verdict, analyses }))
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use vivarium_engine::defang::refang;
+use vivarium_engine::defang::{refang, without_escaped_dots};
 use vivarium_engine::refusal::Refusal;
 use vivarium_model::report::Verdict;
 use vivarium_model::text::{name_of, named};
@@ -65,10 +65,10 @@ pub enum Condition {
     Batch(i64),
     Id(i64),
     Tag(String),
-    /// These three are about the envelope that a gateway gave.
+    /// The Message-ID that a gateway gave.
     Message(String),
-    Sender(String),
-    Recipient(String),
+    /// Any of these `envelope_keys`, which the database defines.
+    Envelope(Vec<String>),
     Submitted(Option<DateTime<Utc>>, Option<DateTime<Utc>>),
     Pinned,
     Overridden,
@@ -159,12 +159,11 @@ fn on_days(text: &str) -> Option<Condition> {
 fn matching(filter: Option<&'static str>, typed: &str, is_quoted: bool, sees_tags: bool) -> Result<Condition, Refusal> {
     let applies = |kinds: &[&str]| filter.is_none_or(|filter| kinds.contains(&filter));
     let kinds = if filter == Some("hash") { HASH_KINDS.to_vec() } else { Vec::from_iter(filter) };
-    // A dot after a backslash is defanged too, except in a Windows path.
-    let is_path = typed.replace("\\.", "").contains('\\') || typed.contains(":\\");
-    let typed = if is_path || is_quoted { typed.to_owned() } else { typed.replace("\\.", ".") };
+    let typed = if is_quoted { typed.to_owned() } else { without_escaped_dots(typed) };
     let is_address = applies(&["sender", "recipient", "message", "email"]);
-    let typed =
-        if is_address && typed.contains('@') { bare_name(&typed).trim_start_matches('@').into() } else { typed };
+    // In `Name <address>`, the address is what counts.
+    let address = || bare_name(typed.rsplit(" <").next().unwrap_or_default()).trim_start_matches('@').to_owned();
+    let typed = if is_address && typed.contains('@') { address() } else { typed };
     let value = normal(&typed);
     if value.contains('*') && !is_quoted {
         return wildcard(kinds, &value, applies(&["name"]));
@@ -180,8 +179,10 @@ fn matching(filter: Option<&'static str>, typed: &str, is_quoted: bool, sees_tag
         all.push(Condition::Term(vec!["subject"], prefix(&word)));
     }
     all.extend(applies(&["message"]).then(|| Condition::Message(bare_name(&typed))));
-    all.extend(applies(&["sender"]).then(|| Condition::Sender(value.clone())));
-    all.extend(applies(&["recipient"]).then(|| Condition::Recipient(bare_name(&value))));
+    all.extend(envelope(
+        &["sender", "recipient"].into_iter().filter(|side| applies(&[side])).collect::<Vec<_>>(),
+        &value,
+    ));
     if filter.is_none() {
         all.extend(sees_tags.then(|| Condition::Tag(value.clone())));
         all.extend(named::<Verdict>(&value).ok().map(|_| Condition::Verdict(value.clone())));
@@ -190,6 +191,12 @@ fn matching(filter: Option<&'static str>, typed: &str, is_quoted: bool, sees_tag
         all.extend(on_days(&value));
     }
     Ok(any(all))
+}
+
+fn envelope(kinds: &[&str], value: &str) -> Option<Condition> {
+    let sides = kinds.iter().filter(|kind| ["sender", "recipient"].contains(kind));
+    let keys: Vec<_> = sides.map(|side| format!("{side} {}", bare_name(value))).collect();
+    (!keys.is_empty()).then_some(Condition::Envelope(keys))
 }
 
 /// The index is sorted, so a pattern must begin with some text. A name's endings and a host's parent domains are in
@@ -211,6 +218,7 @@ fn wildcard(kinds: Vec<&'static str>, value: &str, finds_names: bool) -> Result<
     hosts.retain(|kind| kinds.is_empty() || kinds.contains(kind));
     if ending.starts_with(['.', '@']) && !hosts.is_empty() {
         let domain = if ending[1..].contains('.') { &ending[1..] } else { ending };
+        all.extend(envelope(&hosts, domain));
         all.extend(pattern(domain).map(|pattern| Condition::Term(hosts, pattern)));
     }
     if kinds == ["subject"] {

@@ -82,11 +82,9 @@ pub fn push_test(sql: &mut Sql, condition: &Condition, leads: bool) {
         Condition::Batch(batch) => sql.push("s.batch = ").push_bind(*batch),
         Condition::Id(id) => sql.push("s.id = ").push_bind(*id),
         Condition::Message(id) => sql.push(ENVELOPE).push("message_id = ").push_bind(id).push(")"),
-        Condition::Sender(sender) => {
-            sql.push(ENVELOPE).push("lower(sender) = ").push_bind(sender);
-            sql.push(" OR lower(split_part(sender, '@', 2)) = ").push_bind(sender).push(")")
+        Condition::Envelope(keys) => {
+            sql.push(ENVELOPE).push("envelope_keys(sender, recipients) && ").push_bind(keys).push(")")
         }
-        Condition::Recipient(address) => sql.push(ENVELOPE).push("recipients @> ARRAY[").push_bind(address).push("])"),
         Condition::Submitted(from, until) => {
             sql.push("s.id IN (SELECT id FROM submissions WHERE true");
             from.iter().for_each(|from| _ = sql.push(" AND created >= ").push_bind(*from));

@@ -21,12 +21,13 @@ impl Word {
 
 /// Returns the groups of words. All groups must match, each by any one of its words.
 pub fn groups(text: &str) -> Result<Vec<Vec<Word>>, String> {
-    let words = split(text);
+    let words = split(&tightened(text));
     if words.len() > MAX_WORDS {
         return Err(format!("a search has at most {MAX_WORDS} words"));
     }
     let count = words.len();
-    let has_or = words.iter().any(|word| word.is("OR"));
+    // Without an operator or a filter, brackets are part of a name.
+    let has_groups = words.iter().any(|word| word.is("OR") || word.text.starts_with('(') && word.text.contains(':'));
     let (mut groups, mut joins, mut negates, mut is_open) = (Vec::<Vec<Word>>::new(), false, false, false);
     for (place, mut word) in words.into_iter().enumerate() {
         let is_between = !groups.is_empty() && place + 1 < count && !joins;
@@ -40,7 +41,7 @@ pub fn groups(text: &str) -> Result<Vec<Vec<Word>>, String> {
             if is_open && !joins {
                 return Err("brackets can only hold words that OR joins, as in (a OR b) c".into());
             }
-            if has_or && word.bare > 0 && word.text.len() > 1 && word.text.starts_with('(') {
+            if has_groups && word.bare > 0 && word.text.len() > 1 && word.text.starts_with('(') {
                 if negates {
                     return Err("NOT takes one word, as in NOT a NOT b".into());
                 }
@@ -58,6 +59,13 @@ pub fn groups(text: &str) -> Result<Vec<Vec<Word>>, String> {
         }
     }
     Ok(groups)
+}
+
+/// Joins each bracket that stands alone to the word inside it.
+fn tightened(text: &str) -> String {
+    let parts = text.split('"').enumerate();
+    let outside = |part: &str| part.replace("( ", "(").replace(" )", ")");
+    parts.map(|(place, part)| if place % 2 == 0 { outside(part) } else { part.into() }).collect::<Vec<_>>().join("\"")
 }
 
 /// Double quotes keep a word together, and two quotes inside them stand for one.

@@ -16,6 +16,8 @@ pub struct Listed<'a> {
     /// Those to block, one on a line, for the clipboard.
     plain: String,
     defanged: String,
+    /// How many those are. A brief may not have them all.
+    copied: usize,
     pager: Value,
 }
 
@@ -63,6 +65,7 @@ fn listed<'a>(report: &Report, indicators: &[&'a Indicator], window: Window) -> 
         list: window.of(indicators).iter().map(line).collect(),
         plain: to_block(|indicator| indicator.value.clone()),
         defanged: to_block(defanged),
+        copied: report.indicators.iter().filter(|indicator| indicator.is_actionable()).count(),
         pager: window.pager(indicators.len()),
     }
 }
