@@ -10,7 +10,7 @@ packages=(
     build-essential pkg-config clang libbpf-dev libvirt-dev
     bubblewrap libvirt-daemon-driver-qemu qemu-system-x86 qemu-utils
     mmdebstrap e2fsprogs fdisk uidmap postgresql
-    7zip unar innoextract qpdf poppler-utils upx-ucl
+    7zip unar innoextract qpdf poppler-utils tesseract-ocr librsvg2-bin upx-ucl
 )
 
 fail() {

@@ -6,7 +6,7 @@ tools=${cache:?}/tools
 # What builds the harmless samples, and what the tests check the program against.
 install_sample_tools() {
     install_packages tshark unzip curl genisoimage gcab zstd qrencode lld runsc pgbouncer \
-        gcc-mingw-w64-{x86-64,i686}-win32 wixl mono-mcs default-jdk-headless
+        gcc-mingw-w64-{x86-64,i686}-win32 wixl mono-mcs default-jdk-headless python3-argon2 python3-cryptography
     install_packages nsis ntfs-3g openssl osslsigncode zip
     [ -x /usr/bin/7zz ] || install_packages 7zip-standalone
 }

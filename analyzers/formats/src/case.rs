@@ -22,6 +22,8 @@ const MAX_LINKS: usize = 200_000;
 /// A longer link is cut, which leaves a gap only if that loses its host.
 const MAX_LINK_CHARACTERS: usize = 4000;
 const MAX_LINK_TEXT_CHARACTERS: usize = 200;
+/// This much of a document's text shows whether it has few words. Its excerpt gives the other password candidates.
+const SHOWN_WORDS_CHARACTERS: usize = 3000;
 
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -31,6 +33,8 @@ pub struct Subject<'a> {
     pub name: &'a str,
     pub is_excerpt: bool,
     pub password_time: Duration,
+    /// Whether to read the writing in its pictures, which takes too long to be done for every one.
+    pub reads_pictures: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,6 +77,18 @@ pub struct Examined {
     pub examination: Examination,
     /// Password candidates from the file's content and name, the likeliest first.
     pub words: Vec<String>,
+    pub pictures: PictureSigns,
+}
+
+/// What decides whether a file is opened again, to read the writing in its pictures.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct PictureSigns {
+    /// It is or shows a picture that has not been read.
+    pub is_unread: bool,
+    /// That picture seems to hold a line of writing, and more than a logo does.
+    pub looks_written: bool,
+    /// For a mail or a document: whether its own words leave its message to a picture.
+    pub leans_on_pictures: Option<bool>,
 }
 
 /// The error that stops a parser when the sink accepts no more members. The sink reports which limit was hit.
@@ -87,6 +103,7 @@ pub struct Case<'a> {
     pub details: Details,
     pub imphash: Option<String>,
     pub words: passwords::Words,
+    pub pictures: PictureSigns,
     /// Whether to skip the search for appended archives, because the parser has done it or it would find only the
     /// file's own members.
     pub has_searched: bool,
@@ -113,6 +130,7 @@ impl<'a> Case<'a> {
             details,
             imphash,
             words,
+            pictures: PictureSigns::default(),
             has_searched,
             member_sizes,
             gaps,
@@ -138,8 +156,8 @@ impl<'a> Case<'a> {
         {
             self.details.password = None;
         }
-        let Self { file_type, details, imphash, gaps, words, .. } = self;
-        Examined { examination: Examination { file_type, details, imphash, gaps }, words: words.ranked() }
+        let Self { file_type, details, imphash, gaps, words, pictures, .. } = self;
+        Examined { examination: Examination { file_type, details, imphash, gaps }, words: words.ranked(), pictures }
     }
 
     /// Replaces the file's type, for a parser that has learnt more than the first bytes showed.
@@ -176,6 +194,12 @@ impl<'a> Case<'a> {
             return Ok(());
         }
         self.stream(Member { name: name.into(), is_excerpt: true, size: Some(content.len() as u64) }, content).map(drop)
+    }
+
+    /// Adds the text that a document shows, whose own examination finds the links in it.
+    pub fn shown_text(&mut self, text: &str) -> Result<()> {
+        self.words.add_text(&shorten(text, SHOWN_WORDS_CHARACTERS));
+        self.excerpt("text.txt", text.as_bytes())
     }
 
     /// Adds a file that is embedded in a document. Its name is often a full path on the author's disk, of which only

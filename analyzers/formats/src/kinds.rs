@@ -54,7 +54,7 @@ pub const KINDS: &[Kind] = &[
     kind("lnk", "Windows shortcut").magic(&[(0, b"L\0\0\0\x01\x14\x02\0")]).run(Launcher::Shortcut),
     kind("ole", "compound file").magic(&[(0, b"\xd0\xcf\x11\xe0")]),
     kind("chm", "Windows help file").passive().magic(&[(0, b"ITSF")]),
-    kind("onenote", "OneNote section").magic(&[(0, b"\xe4\x52\x5c\x7b\x8c\xd8")]),
+    kind("onenote", "OneNote section").passive().magic(&[(0, b"\xe4\x52\x5c\x7b\x8c\xd8")]),
     kind("tnef", "Outlook attachments (TNEF)").passive().magic(&[(0, b"\x78\x9f\x3e\x22")]),
     kind("squashfs", "").passive().magic(&[(0, b"hsqs")]),
     kind("vhdx", "").passive().magic(&[(0, b"vhdxfile")]),
@@ -101,8 +101,10 @@ pub const KINDS: &[Kind] = &[
     // Windows or Office hands these files to another program on a double click.
     kind("launcher", "").text(
         &["iqy", "slk", "rdp", "scf", "inf", "wsh", "sct", "msc", "jnlp", "application", "appinstaller", "library-ms",
-          "searchconnector-ms", "settingcontent-ms"],
-        &["id;p", "<scriptlet", "<mmc_consolefile"],
+          "searchconnector-ms", "settingcontent-ms", "search-ms", "osdx", "appref-ms", "vsto", "theme", "website",
+          "wsc", "diagcfg", "diagpkg", "dqy", "oqy", "rqy"],
+        &["id;p", "<scriptlet", "<mmc_consolefile", "full address:s:", "<appinstaller", "<librarydescription",
+          "<searchconnectordescription", "<pcsettings", "<jnlp"],
     ),
 
     kind("7z", "7z archive").passive(),

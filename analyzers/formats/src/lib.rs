@@ -25,7 +25,7 @@ use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 
 use self::case::{Case, Full};
-pub use self::case::{Examined, Member, MemberSink, Sibling, Subject};
+pub use self::case::{Examined, Member, MemberSink, PictureSigns, Sibling, Subject};
 use self::parsers::Parser;
 pub use self::treatment::viewer_of;
 
@@ -48,10 +48,12 @@ pub fn examine_as(subject: Subject, file_type: FileType, sink: &mut dyn MemberSi
     attempt(&mut case, authenticode::check);
     if !subject.is_excerpt {
         attempt(&mut case, mail::disguise::check_polyglot);
+        attempt(&mut case, documents::excel::cells::check_table);
     }
     if !case.has_searched && !subject.is_excerpt {
         attempt(&mut case, archives::appended::search);
     }
+    documents::writing::weigh_words(&mut case);
     treatment::settle(&mut case);
     case.finish()
 }

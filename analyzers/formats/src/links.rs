@@ -29,11 +29,20 @@ const RUN_LENGTHS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0
 
 pub fn find(text: &str) -> impl Iterator<Item = &str> {
     static LINK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u:\b(?:(?:https?|ftp)://|www\.))[^\x00-\x20\x7f<>"'`\u{a0}\u{3000}-\u{3002}]+"#)
+        Regex::new(r#"(?i-u:https?://|\b(?:ftp://|www\.))[^\x00-\x20\x7f<>"'`\u{a0}\u{3000}-\u{3002}“”«»（）「」，]+"#)
             .expect("it is valid")
     });
-    LINK.find_iter(text).map(|found| {
-        let link = found.as_str().trim_end_matches(['.', ',', ':', ';', '!', '?']);
+    // Links in a table's row, or in Markdown, follow each other with no space between them.
+    static JOINT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:[,;|]|\]\()(?i-u:https?)://").expect("it is valid"));
+    let parts = LINK.find_iter(text).flat_map(|found| {
+        let (whole, mut start) = (found.as_str(), 0);
+        let joints =
+            JOINT.find_iter(whole).map(|joint| (joint.start(), 1 + usize::from(joint.as_str().starts_with(']'))));
+        joints.chain([(whole.len(), 0)]).map(move |(at, length)| &whole[std::mem::replace(&mut start, at + length)..at])
+    });
+    parts.map(|part| {
+        let link = part.trim_end_matches(['.', ',', ':', ';', '!', '?']);
         if link.contains(['(', '[']) { link } else { link.trim_end_matches([')', ']']) }
     })
 }
@@ -44,7 +53,7 @@ pub fn absolute(target: &str) -> Option<String> {
     let (scheme, rest) = match target.split_once(':') {
         _ if target.starts_with("//") => ("https".into(), &*target),
         _ if target.starts_with("\\\\") => ("file".into(), &*target),
-        _ if target.starts_with("www.") => ("http".into(), &*target),
+        _ if target.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("www.")) => ("http".into(), &*target),
         Some((scheme, rest)) => (scheme.to_lowercase(), rest),
         None => return None,
     };

@@ -65,6 +65,10 @@ impl Words {
         }
     }
 
+    pub fn add_guess(&mut self, word: String) {
+        self.0[1].push(word);
+    }
+
     /// Adds the word as it stands, and also without the punctuation around it.
     fn add_forms(&mut self, word: &str, is_hinted: bool) {
         let without_stop = word.strip_suffix(['.', ',', ';', '!', '?', '。']).unwrap_or(word);

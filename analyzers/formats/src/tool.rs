@@ -44,6 +44,8 @@ impl Tool {
         command.args(arguments).env("LC_ALL", "C.UTF-8").stdin(Stdio::null());
         // Looking through the host's fonts takes longer than drawing a page without them.
         command.env("FONTCONFIG_FILE", "/dev/null");
+        // Tesseract's threads spend more time waiting for each other than they save.
+        command.env("OMP_THREAD_LIMIT", "1");
         match command.stdout(Stdio::piped()).stderr(stderr.try_clone()?).spawn() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Missing(self).into()),
             child => Ok(Running { child: child?, stderr }),

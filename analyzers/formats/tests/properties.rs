@@ -34,8 +34,8 @@ impl MemberSink for Collected {
 
 fn open(bytes: &[u8]) -> (Files, Examination) {
     let mut collected = Collected::default();
-    let subject =
-        Subject { bytes, path: "/dev/null".as_ref(), name: "x", is_excerpt: false, password_time: Duration::MAX };
+    let (path, password_time) = ("/dev/null".as_ref(), Duration::MAX);
+    let subject = Subject { bytes, path, name: "x", is_excerpt: false, password_time, reads_pictures: false };
     let examination = examine(subject, &mut collected).examination;
     (collected.0, examination)
 }

@@ -156,6 +156,10 @@ pub enum FeatureKind {
     Command,
     EmbeddedFile,
     QrCode,
+    PhoneNumber,
+    Fetch,
+    RemoteDesktop,
+    StompedMacro,
     Packed,
     BrokenSignature,
     EncodedPowershell,
@@ -182,6 +186,8 @@ impl FeatureKind {
                 | Self::Form
                 | Self::SmuggledFile
                 | Self::Command
+                | Self::Fetch
+                | Self::RemoteDesktop
         )
     }
 }

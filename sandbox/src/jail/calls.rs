@@ -13,7 +13,8 @@ use seccompiler::{
 };
 use serde::{Deserialize, Serialize};
 
-/// The calls that this program needs, and the tools that it starts: 7-Zip, unar, innoextract, qpdf, poppler and upx.
+/// The calls that this program needs, and the tools that it starts: 7-Zip, unar, innoextract, qpdf, poppler,
+/// Tesseract, rsvg-convert and upx.
 #[rustfmt::skip]
 const FOR_EVERY_JAIL: &[c_long] = &[
     // Memory, for allocators, the loader, mapped evidence and compiled rules.

@@ -21,6 +21,7 @@ macro_rules! families {
 
 families!(mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs);
 families!(passive, unread);
+families!(lures, spreadsheets, handled, compiled_macros);
 families!(installers, volumes);
 
 #[test]

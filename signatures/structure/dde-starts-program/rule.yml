@@ -16,4 +16,8 @@ detection:
             - '(?i)\b(cmd|powershell|pwsh|[wc]script|mshta|rundll32|regsvr32|msiexec|certutil|bitsadmin|wmic|curl|wget|bash|sh)\.exe\b'
             - '(?i)^\s*(DDE(AUTO)?\s+)?"?([^"\s]*[\\/])?(cmd|powershell|pwsh|[wc]script|mshta|rundll32|regsvr32|msiexec|certutil|bitsadmin|wmic|curl|wget|bash|sh)["\s]'
             - '(?i)\b(cmd|powershell|pwsh|[wc]script|mshta|rundll32|regsvr32|msiexec|certutil|bitsadmin|wmic|curl|wget|bash|sh)''?\s*\|'
-    condition: link and program
+            - '(?i)^''?(calc|notepad|explorer|forfiles|conhost|schtasks)(\.exe)?''?\s*\|'
+    # No program writes a DDE link into a table of plain text.
+    table:
+        Name|re: '(?i)\.(csv|tsv|slk)$'
+    condition: link and (program or table)

@@ -70,12 +70,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let _ = links::unwrap(&String::from_utf8_lossy(bytes));
     } else if *PARSER == "spanned" {
         std::fs::write(&*VOLUME, bytes).expect("/dev/shm is writable");
-        let subject = Subject { bytes, path: &VOLUME, name: "a.zip", is_excerpt: false, password_time: Duration::ZERO };
+        let subject = Subject {
+            bytes,
+            path: &VOLUME,
+            name: "a.zip",
+            is_excerpt: false,
+            password_time: Duration::ZERO,
+            reads_pictures: false,
+        };
         examine_as(subject, FileType::new("data", "", Treatment::Examine), &mut Drain { members: 0 });
         let _ = std::fs::remove_file(&*VOLUME);
     } else {
-        let subject =
-            Subject { bytes, path: "/dev/null".as_ref(), name: "a", is_excerpt: false, password_time: Duration::ZERO };
+        let (path, password_time) = ("/dev/null".as_ref(), Duration::ZERO);
+        let subject = Subject { bytes, path, name: "a.csv", is_excerpt: false, password_time, reads_pictures: false };
         examine_as(subject, FileType::new(&PARSER, "", Treatment::Examine), &mut Drain { members: 0 });
     }
 });

@@ -1,13 +1,14 @@
 //! Reads OLE compound files, the container format of older Office documents, VBA projects, embedded objects and
 //! Outlook's MSG.
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 
 use anyhow::{Context, Result, ensure};
 use flate2::bufread::ZlibDecoder;
 use office_crypto::DecryptError;
 use vivarium_model::report::{FeatureKind, GapCode};
 
+use super::excel::cipher::{self, Lock};
 use super::{binary_office, objects, vba};
 use crate::archives::zip;
 use crate::binary::Reader;
@@ -115,6 +116,7 @@ fn open_streams(case: &mut Case, streams: Streams, open_mail: fn(&mut Case, &Str
             case.retype(kind, Role::Document);
             // Office does not encrypt the macros with the document, so they can be read without the password.
             let is_locked = binary_office::is_locked(&streams);
+            let unlock = |case: &mut Case| if kind == "xls" { unlock_workbook(case, &streams) } else { unlock(case) };
             if is_locked && unlock(case)? { Ok(()) } else { read_all(case, &streams, is_locked) }
         }
         None if streams.is_thumbnails() => {
@@ -157,6 +159,24 @@ fn unlock(case: &mut Case) -> Result<bool> {
         Err(_) => case.gap(GapCode::Encrypted, "it is locked in a way that cannot be opened here"),
     }
     Ok(false)
+}
+
+/// Like `unlock`, for the one format that the library lacks.
+fn unlock_workbook(case: &mut Case, streams: &Streams) -> Result<bool> {
+    let locked = |name| streams.get(name).and_then(|stream| Some((name, stream, cipher::lock_record(stream)?)));
+    let found = ["Workbook", "Book"].into_iter().find_map(locked);
+    let Some((name, stream, Ok(lock))) = found.map(|(name, stream, record)| (name, stream, Lock::read(record))) else {
+        case.gap(GapCode::Encrypted, "it is locked in a way that cannot be opened here");
+        return Ok(false);
+    };
+    let Some(plain) = case.unlock("the workbook", |password| Ok(lock.open(stream, password)))? else {
+        return Ok(false);
+    };
+    let mut copy = cfb::CompoundFile::open(Cursor::new(case.subject.bytes.to_vec()))?;
+    let mut own = copy.open_stream(name)?;
+    own.write_all(&plain).and_then(|()| own.flush())?;
+    drop(own);
+    case.member(crate::names::file_name(case.subject.name), copy.into_inner().get_ref()).map(|()| true)
 }
 
 /// Reads a compound file inside a document. It is either a separate document or a part of the enclosing one.

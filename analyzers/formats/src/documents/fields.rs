@@ -1,9 +1,14 @@
 //! Finds DDE commands and external references in Word's fields and templates, which are alike in all its formats.
 
+use memchr::memmem;
 use vivarium_model::report::FeatureKind;
 
+use crate::binary::Reader;
 use crate::case::Case;
-use crate::links;
+use crate::{links, text};
+
+/// The CLSID of a URL moniker, in the byte order of the file.
+const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";
 
 pub fn check(case: &mut Case, instruction: &str) {
     let instruction = instruction.trim();
@@ -37,4 +42,9 @@ pub fn external(case: &mut Case, kind: FeatureKind, target: &str) {
         case.link(target, "");
         case.links_in(target);
     }
+}
+
+pub fn url_monikers(bytes: &[u8]) -> impl Iterator<Item = String> {
+    let target = |at: usize| Some(text::from_wide(Reader::at(bytes, at + URL_MONIKER.len()).counted().ok()?));
+    memmem::find_iter(bytes, URL_MONIKER).filter_map(target)
 }

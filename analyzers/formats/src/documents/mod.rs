@@ -1,24 +1,32 @@
 //! Parses documents, web pages, pictures and shortcuts.
 
 mod binary_office;
+pub mod bitmaps;
 pub mod chm;
 pub mod compound;
 mod drawn;
+pub mod excel;
 mod fields;
 mod finder;
+pub mod handled;
 mod hta;
 pub mod lnk;
+mod locked_odf;
 mod markup;
 mod msix;
 mod objects;
+mod office_art;
 mod office_xml;
 pub mod onenote;
 pub mod package;
 pub mod page;
+mod pcode;
 pub mod pdf;
+mod pdf_pages;
 pub mod picture;
 mod picture_end;
 pub mod plain;
 pub mod rtf;
 mod smuggling;
 mod vba;
+pub mod writing;

@@ -1,17 +1,15 @@
 //! Extracts the OLE objects that an Office document embeds, and records those that it links to.
 
 use anyhow::Result;
-use memchr::memmem;
 use vivarium_model::evidence::Treatment;
 use vivarium_model::report::FeatureKind;
 
 use super::compound::{self, Streams};
+use super::fields::url_monikers;
 use crate::binary::Reader;
 use crate::case::Case;
 use crate::{filetype, links, text};
 
-/// The CLSID of a URL moniker, in the byte order of the file.
-const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";
 /// Shorter streams are not files: a control keeps a few bytes of state under the same stream names.
 const MIN_FILE_BYTES: usize = 32;
 /// The format id of a linked object in OLE 1.0, which RTF uses.
@@ -49,11 +47,6 @@ pub fn class_name(description: &[u8]) -> Option<String> {
     let name = words.into_iter().find(|word| word.len() > 4 && word.contains(&b'.')).unwrap_or(b"unknown class");
     Some(String::from_utf8_lossy(name).into_owned())
         .filter(|name| !name.starts_with("Paint") && !name.starts_with("Static"))
-}
-
-pub fn url_monikers(bytes: &[u8]) -> impl Iterator<Item = String> {
-    let target = |at: usize| Some(text::from_wide(Reader::at(bytes, at + URL_MONIKER.len()).counted().ok()?));
-    memmem::find_iter(bytes, URL_MONIKER).filter_map(target)
 }
 
 /// Extracts a file from its Object Packager wrapper. Native data of any other class becomes a member as it is.

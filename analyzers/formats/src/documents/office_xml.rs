@@ -1,8 +1,9 @@
 //! Finds active content in the XML parts of an Office Open XML or OpenDocument file.
 
 use anyhow::Result;
-use vivarium_model::report::{FeatureKind, GapCode};
+use vivarium_model::report::FeatureKind;
 
+use super::excel::cells;
 use super::markup::{Piece, Tag, pieces};
 use super::{fields, vba};
 use crate::case::Case;
@@ -11,7 +12,7 @@ use crate::{names, text};
 #[derive(Default)]
 pub struct Parts {
     /// The document's visible text.
-    text: String,
+    pub text: String,
     /// The instruction of each field that is open, which may be split over many runs.
     fields: Vec<String>,
     /// The text since the last tag, and the `name` attribute of the last element that holds a macro or a file.
@@ -34,6 +35,7 @@ impl Parts {
                 Piece::End(name) => self.end(case, &name)?,
             }
         }
+        super::drawn::search_word(case, xml);
         self.fields.drain(..).for_each(|instruction| fields::check(case, &instruction));
         Ok(root.unwrap_or_default())
     }
@@ -49,6 +51,8 @@ impl Parts {
             "dde-source" | "dde-connection-decl" => {
                 case.feature(FeatureKind::Dde, format!("{}|{}", tag.get("dde-application"), tag.get("dde-topic")));
             }
+            // A link ends where its line does.
+            "br" | "tab" | "line-break" | "s" => self.text.push(' '),
             "macrosheet" => case.feature(FeatureKind::Excel4Macro, names::file_name(part)),
             "ocx" => case.feature(FeatureKind::Control, "ActiveX"),
             "hlinkclick" | "hlinkhover" | "hlinkmouseover" if tag.get("action").contains("://program") => {
@@ -65,7 +69,7 @@ impl Parts {
                 self.has_start_event |= tag.get("event-name").contains("load");
                 case.feature(FeatureKind::Script, format!("on {}: {}", tag.get("event-name"), tag.get("href")));
             }
-            "encryption-data" => case.gap(GapCode::Encrypted, "it is locked in a way that cannot be opened here"),
+            "cell" | "table-cell" => _ = cells::check(case, tag.get("formula")),
             "module" | "bindata" | "part" => self.inner_name = tag.get("name").into(),
             _ => {}
         }
@@ -80,6 +84,9 @@ impl Parts {
                 case.member(names::file_name(&self.inner_name), &text::from_base64(self.inner.as_bytes()))?;
             }
             _ => {
+                if ["f", "definedname"].contains(&name) {
+                    cells::check(case, &self.inner);
+                }
                 self.keep_text();
                 let parts_words = ["p", "h", "si", "c", "cell", "f", "definedname"].contains(&name);
                 self.text.extend((parts_words && !self.text.ends_with('\n')).then_some('\n'));
@@ -99,7 +106,7 @@ impl Parts {
             case.details.features.iter().filter(|feature| feature.kind == FeatureKind::Macro && self.has_start_event);
         let started: Vec<_> = macros.map(|feature| format!("load {}", feature.detail)).collect();
         started.iter().for_each(|detail| case.feature(FeatureKind::AutoRun, detail));
-        case.excerpt("text.txt", self.text.as_bytes())
+        case.shown_text(&self.text)
     }
 }
 

@@ -5,8 +5,9 @@ use std::io::Read;
 use anyhow::Result;
 use vivarium_model::report::{FeatureKind, GapCode};
 
+use super::excel::packaged;
 use super::office_xml::Parts;
-use super::{compound, msix};
+use super::{compound, locked_odf, msix};
 use crate::archives::zip;
 use crate::archives::zip::Entry;
 use crate::case::{Case, Role};
@@ -54,7 +55,13 @@ fn kind_of(entries: &[Entry]) -> Option<&'static str> {
 
 fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
     let (mut parts, mut room) = (Parts::default(), MAX_TOTAL_BYTES);
-    for entry in entries {
+    // Office ignores OpenDocument's manifest, so there one could only hide parts from being read.
+    let lock = locked_odf::Lock::of(if case.file_type.kind.starts_with("od") { entries } else { &[] });
+    let mut workbook = packaged::Parts::default();
+    if lock.open(case, entries)? {
+        return Ok(());
+    }
+    for entry in entries.iter().filter(|entry| !lock.covers(&entry.name)) {
         let name = entry.name.to_lowercase();
         let Some(content) = entry.plain_content() else {
             entry.extract(case)?;
@@ -85,8 +92,17 @@ fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
         let is_media_type = name == "mimetype"
             && bytes.starts_with(b"application/")
             && bytes.trim_ascii().iter().all(u8::is_ascii_graphic);
+        let is_workbook = case.file_type.kind == "xlsx";
+        let is_records = is_workbook
+            && name.ends_with(".bin")
+            && !bytes.starts_with(compound::MAGIC)
+            && !name.contains("embeddings/")
+            && packaged::is_binary_part(&bytes);
+        if is_records || is_workbook && !root.is_empty() {
+            workbook.add(&name, if is_records { "" } else { &root }, &bytes);
+        }
         match () {
-            _ if bytes.is_empty() || is_own_part || is_media_type => {}
+            _ if bytes.is_empty() || is_own_part || is_media_type || is_records => {}
             _ if bytes.starts_with(compound::MAGIC) => {
                 compound::open_within(case, names::file_name(&entry.name), &bytes)?
             }
@@ -94,6 +110,7 @@ fn open(case: &mut Case, entries: &[Entry]) -> Result<()> {
             _ => case.member(&entry.name, &bytes)?,
         }
     }
+    parts.text += &workbook.finish(case)?;
     parts.finish(case)
 }
 

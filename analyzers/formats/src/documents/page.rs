@@ -65,6 +65,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     case.words.add_text(&text);
     // The links in a mail's body are reported on the mail itself.
     links.iter().filter(|_| !is_body).for_each(|(target, text)| case.link(target, text));
+    case.links_in(if is_body { "" } else { &text });
 
     let (mut page, lower) = (Page::default(), html.to_ascii_lowercase());
     let is_svg = case.file_type.kind == "svg";
@@ -74,7 +75,8 @@ pub fn open(case: &mut Case) -> Result<()> {
     for is_html in [true, false].into_iter().take(1 + usize::from(has_foreign_part)) {
         page.read(case, &html, is_html);
     }
-    drawn::search(case, &html);
+    let drawings = drawn::search(case, &html);
+    drawn::search_text(case, &text);
     let entities = lower.split("<!entity").skip(1).filter_map(|rest| rest.split('>').next());
     if entities.into_iter().any(|entity| entity.contains('<') || entity.contains("&#")) {
         case.feature(FeatureKind::Script, "tags that are hidden in an XML entity");
@@ -92,7 +94,7 @@ pub fn open(case: &mut Case) -> Result<()> {
         case.feature(FeatureKind::Control, "VBScript");
     }
     let has_script = case.details.features.iter().any(|feature| feature.kind == FeatureKind::Script);
-    smuggling::search(case, &html, page.download.as_deref(), has_script)
+    smuggling::search(case, &html, page.download.as_deref(), has_script).and(drawings)
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&str> {
@@ -187,5 +189,6 @@ pub fn mail_body(case: &mut Case, body: &str) -> Result<()> {
     let (text, links) = text_and_links(body);
     case.words.add_text(&text);
     links.iter().for_each(|(target, text)| case.link(target, text));
+    case.links_in(&text);
     case.excerpt("body.html", body.as_bytes())
 }

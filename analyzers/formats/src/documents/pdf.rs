@@ -9,7 +9,7 @@ use memchr::memmem;
 use serde_json::{Map, Value};
 use vivarium_model::report::{FeatureKind, GapCode};
 
-use super::picture;
+use super::pdf_pages;
 use crate::case::{Case, Member};
 use crate::tool::{Running, Tool};
 use crate::{filetype, names, text};
@@ -206,12 +206,14 @@ impl<'a> Pdf<'a> {
         let passwords = ["-upw", &self.password, "-opw", &self.password];
         let passwords = &passwords[..if self.password.is_empty() { 0 } else { 4 }];
         let (text, reading) = TEXT_READER.run([passwords, &["-q", self.path, "-"]].concat())?;
-        case.excerpt("text.txt", &text)?;
+        let text = String::from_utf8_lossy(&text);
+        case.shown_text(&text)?;
+        let has_pictures = self.objects.values().any(|object| object["stream"]["dict"]["/Subtype"] == "/Image");
         // One page more shows whether the limit was passed.
         let last = (MAX_PAGES_RENDERED + 1).to_string();
         let drawing = ["-q", "-gray", "-l", &last, "-scale-to", PAGE_PIXELS, self.path];
         let mut pages = RENDERER.start([passwords, &drawing].concat())?;
-        if picture::scan_pages(case, BufReader::new(&mut pages))? > MAX_PAGES_RENDERED {
+        if pdf_pages::scan(case, BufReader::new(&mut pages), &text, has_pictures)? > MAX_PAGES_RENDERED {
             case.over_limit(format!("only its first {MAX_PAGES_RENDERED} pages were searched for QR codes"));
         }
         let drawing = pages.finish()?;

@@ -1,15 +1,15 @@
-//! Finds and decodes QR codes in pictures and in rendered PDF pages.
+//! Decodes pictures, and the QR codes in them.
 
 use std::borrow::Cow;
-use std::io::{BufRead, Cursor, Read};
+use std::io::Cursor;
 use std::panic::catch_unwind;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use image::{ImageError, ImageReader, Limits};
 use rqrr::PreparedImage;
 use vivarium_model::report::{FeatureKind, GapCode};
 
-use super::{finder, picture_end};
+use super::{finder, picture_end, writing};
 use crate::case::Case;
 
 /// The limit on a decoded picture's size. A photograph of 100 megapixels fits.
@@ -21,8 +21,6 @@ const SMALL_SIDE: usize = 400;
 const LARGE_SIDE: usize = 2500;
 const MARGIN: usize = 16;
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
-/// The first pages are always decoded. Later ones are decoded only if they show a code's corners.
-const PAGES_ALWAYS_DECODED: usize = 10;
 
 struct Grey<'a> {
     width: usize,
@@ -36,16 +34,11 @@ pub fn open(case: &mut Case) -> Result<()> {
     if case.file_type.kind == "png" && memchr::memmem::rfind(&bytes, PNG_END).is_none() {
         bytes.to_mut().extend(PNG_END);
     }
-    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
-    limits.max_alloc = Some(MAX_PICTURE_BYTES);
-    reader.limits(limits);
-    match reader.decode() {
-        Ok(picture) => {
-            let picture = picture.into_luma_alpha8();
-            // Mail clients show transparent pixels on a white background.
-            let on_white = |[grey, alpha]: &[u8; 2]| 255 - (u16::from(255 - grey) * u16::from(*alpha) / 255) as u8;
-            let pixels: Vec<_> = picture.as_chunks().0.iter().map(on_white).collect();
-            scan_grey(case, picture.width() as usize, &pixels);
+    match decode(&bytes) {
+        Ok((width, pixels)) => {
+            let text = look_at(case, width, &pixels);
+            case.trailing_data(picture_end::trailer(&case.file_type.kind, case.subject.bytes))?;
+            return writing::record(case, &text?);
         }
         Err(ImageError::Limits(_)) => {
             case.gap(GapCode::LimitExceeded, "the picture is too large to be searched for QR codes")
@@ -56,27 +49,59 @@ pub fn open(case: &mut Case) -> Result<()> {
     case.trailing_data(picture_end::trailer(&case.file_type.kind, case.subject.bytes))
 }
 
-/// Scans a sequence of pages in the binary PGM format, and returns how many there were.
-pub fn scan_pages(case: &mut Case, mut pages: impl BufRead) -> Result<usize> {
-    let (mut count, mut pixels) = (0, Vec::new());
-    loop {
-        let header = pages.by_ref().lines().take(3).collect::<Result<Vec<_>, _>>()?;
-        let [_, size, _] = &header[..] else { return Ok(count) };
-        let (width, height) = size.split_once(' ').context("a page has no size")?;
-        let (width, height): (u16, u16) = (width.parse()?, height.parse()?);
-        let area = u64::from(width) * u64::from(height);
-        pixels.clear();
-        ensure!(pages.by_ref().take(area).read_to_end(&mut pixels)? as u64 == area, "a page was drawn only in part");
-        if count < PAGES_ALWAYS_DECODED || finder::has_corners(&pixels, width.into()) {
-            scan_grey(case, width.into(), &pixels);
-        }
-        count += 1;
+/// A TIFF file's structure is checked when it is identified. It has more encodings than the decoder knows.
+pub fn open_tiff(case: &mut Case) -> Result<()> {
+    let bytes = case.subject.bytes;
+    let Ok(Ok((width, pixels))) = catch_unwind(|| decode(bytes)) else { return Ok(()) };
+    let text = look_at(case, width, &pixels)?;
+    writing::record(case, &text)
+}
+
+/// Returns a picture's width, and its rows of grey pixels.
+pub fn decode(bytes: &[u8]) -> Result<(usize, Vec<u8>), ImageError> {
+    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
+    limits.max_alloc = Some(MAX_PICTURE_BYTES);
+    reader.limits(limits);
+    let picture = reader.decode()?.into_luma_alpha8();
+    // Mail clients show transparent pixels on a white background.
+    let on_white = |[grey, alpha]: &[u8; 2]| 255 - (u16::from(255 - grey) * u16::from(*alpha) / 255) as u8;
+    Ok((picture.width() as usize, picture.as_chunks().0.iter().map(on_white).collect()))
+}
+
+/// Scans a picture for codes. Returns its writing if that is to be read, and otherwise notes the signs of it.
+pub fn look_at(case: &mut Case, width: usize, pixels: &[u8]) -> Result<String> {
+    if !scan_grey(case, width, pixels) && finder::has_corners(pixels, width) {
+        scan_smoothed(case, width, pixels);
     }
+    // A document's preview repeats its text, in letters that are too small to be read right.
+    let is_preview =
+        ["Thumbnails/thumbnail.", "docProps/thumbnail."].iter().any(|it| case.subject.name.starts_with(it));
+    if writing::is_large_enough(width, pixels) && !is_preview {
+        if case.subject.reads_pictures {
+            return writing::read(width, pixels);
+        }
+        case.pictures.is_unread = true;
+        case.pictures.looks_written |= writing::looks_written(width, pixels);
+    }
+    Ok(String::new())
 }
 
 /// Scans rows of grey pixels, and returns whether they show a code.
 pub fn scan_grey(case: &mut Case, width: usize, pixels: &[u8]) -> bool {
     Grey { width, height: pixels.len() / width.max(1), pixels }.scan(case)
+}
+
+/// Scans smaller copies, in which the seams between rounded or dotted modules are averaged away.
+pub fn scan_smoothed(case: &mut Case, width: usize, pixels: &[u8]) -> bool {
+    [2, 4, 8].into_iter().filter(|side| width / side >= 2 * MIN_SIDE).any(|side| {
+        let squares =
+            pixels.chunks_exact(side * width).flat_map(|band| (0..width / side).map(move |x| (band, x * side)));
+        let mean = |(band, left): (&[u8], usize)| {
+            let square = band.chunks_exact(width).flat_map(|row| &row[left..left + side]);
+            (square.map(|pixel| usize::from(*pixel)).sum::<usize>() / (side * side)) as u8
+        };
+        scan_grey(case, width / side, &squares.map(mean).collect::<Vec<_>>())
+    })
 }
 
 impl Grey<'_> {

@@ -15,6 +15,7 @@ pub fn open(case: &mut Case) -> Result<()> {
         text
     };
     case.words.add_text(&text);
+    super::drawn::search_text(case, &text);
     // The links in a mail's body are reported on the mail itself.
     if !(case.subject.is_excerpt && case.subject.name == "body.txt") {
         case.links_in(&text);

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use vivarium_model::report::FeatureKind;
 
-use super::{fields, objects, page};
+use super::{bitmaps, fields, objects, page};
 use crate::binary::Reader;
 use crate::case::{Case, Full};
 use crate::text::{self, hex_digit};
@@ -63,7 +63,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     document.depth = 0;
     document.close(case)?;
     let text = text::decode(&document.groups[0].content, None);
-    if document.is_html { page::mail_body(case, &text) } else { case.excerpt("text.txt", text.as_bytes()) }
+    if document.is_html { page::mail_body(case, &text) } else { case.shown_text(&text) }
 }
 
 impl Document {
@@ -150,6 +150,12 @@ impl Document {
                 Destination::Picture if content.starts_with(b"\x89PNG") || content.starts_with(b"\xff\xd8") => {
                     self.pictures += 1;
                     case.member(&format!("picture-{}", self.pictures), &content)?;
+                }
+                Destination::Picture => {
+                    for bitmap in bitmaps::find(&content) {
+                        self.pictures += 1;
+                        case.member(&format!("picture-{}", self.pictures), &bitmap)?;
+                    }
                 }
                 Destination::Field => fields::check(case, &text::decode(&content, None)),
                 Destination::Template => {

@@ -1,10 +1,10 @@
 //! Extracts the source of the macros in a VBA project, and finds those that run automatically.
 
 use anyhow::{Context, Result, ensure};
-use memchr::memmem;
 use vivarium_model::report::{FeatureKind, GapCode};
 
 use super::compound::Streams;
+use super::pcode::{self, Comparison};
 use crate::binary::Reader;
 use crate::case::Case;
 use crate::text;
@@ -25,11 +25,8 @@ const AUTOMATIC: [&str; 12] = [
     "Workbook_Activate",
     "Workbook_BeforeClose",
 ];
-/// Precedes the table of lines in a module's compiled code.
-const LINE_TABLE: &[u8] = b"\xfe\xca\x01\x00";
-/// `Option Explicit` and its like compile to this many bytes at most. No statement that acts is as short.
-const MAX_OPTION_BYTES: u16 = 2;
 /// Record ids in a project's `dir` stream.
+const PLATFORM: u16 = 0x01;
 const CODE_PAGE: u16 = 0x03;
 const VERSION: u16 = 0x09;
 const STREAM_NAME: u16 = 0x1a;
@@ -59,11 +56,13 @@ pub fn open(case: &mut Case, streams: &Streams) -> Result<()> {
 fn project(case: &mut Case, streams: &Streams, storage: &str, directory: &[u8]) -> Result<()> {
     let directory = decompress(directory)?;
     let (mut records, mut code_page, mut name) = (Reader(&directory), None, String::new());
+    let (mut is_64_bit, mut shared) = (false, None);
     while records.0.len() >= 6 {
         let id = records.u16()?;
         // The specification gives this record a length field that does not cover all of its data.
         let value = if id == VERSION { records.take(10)? } else { records.counted()? };
         match id {
+            PLATFORM => is_64_bit = Reader(value).u32()? == 3,
             CODE_PAGE => code_page = Some(Reader(value).u16()?),
             STREAM_NAME => name = text::from_code_page(value, code_page),
             WIDE_STREAM_NAME if !value.is_empty() => name = text::from_wide(value),
@@ -71,35 +70,32 @@ fn project(case: &mut Case, streams: &Streams, storage: &str, directory: &[u8]) 
                 let stream =
                     streams.get(&format!("{storage}{name}")).with_context(|| format!("the macro {name} is missing"))?;
                 let mut rest = Reader(stream);
-                if has_statements(rest.take_up_to(Reader(value).u32()?)) {
-                    let detail = "it has compiled macros, which Office may run in place of the source that was read";
-                    case.gap(GapCode::Unsupported, detail);
+                let compiled = rest.take_up_to(Reader(value).u32()?);
+                let source = decompress(rest.0).map(|source| text::from_code_page(&source, code_page));
+                let project = shared.get_or_insert_with(|| {
+                    pcode::Project::read(streams.get(&format!("{storage}_VBA_PROJECT"))?, code_page, is_64_bit).ok()
+                });
+                match pcode::compare(project.as_ref(), compiled, source.as_deref().unwrap_or_default()) {
+                    Comparison::Agrees => {}
+                    Comparison::Differs(listing) => {
+                        case.feature(FeatureKind::StompedMacro, format!("{name}: {listing}"));
+                        case.gap(
+                            GapCode::Unsupported,
+                            "its compiled macros differ from their source, and no guest runs them",
+                        );
+                        case.excerpt(&format!("{}-compiled.txt", crate::names::file_name(&name)), listing.as_bytes())?;
+                    }
+                    Comparison::Unreadable => {
+                        let detail = "it has compiled macros that could not be compared with their source";
+                        case.gap(GapCode::Unsupported, detail);
+                    }
                 }
-                let source = decompress(rest.0)?;
-                module(case, &name, &text::from_code_page(&source, code_page))?;
+                module(case, &name, &source?)?;
             }
             _ => {}
         }
     }
     Ok(())
-}
-
-/// Returns whether a module's compiled code may do anything. Its author can replace or remove the source and leave this
-/// code, and nothing short of decompiling it would show that the two agree.
-fn has_statements(compiled: &[u8]) -> bool {
-    let is_empty = |at: usize| -> Result<bool> {
-        let mut table = Reader::at(compiled, at + LINE_TABLE.len());
-        let count = usize::from(table.u16()?);
-        Ok(table
-            .take(12 * count)?
-            .chunks_exact(12)
-            .all(|line| u16::from_le_bytes([line[4], line[5]]) <= MAX_OPTION_BYTES))
-    };
-    let mut tables = memmem::find_iter(compiled, LINE_TABLE).peekable();
-    match tables.peek() {
-        Some(_) => !tables.all(|at| is_empty(at).unwrap_or(false)),
-        None => compiled.iter().any(|byte| *byte != 0),
-    }
 }
 
 /// Reports a module unless it has no code. Office adds an empty module for every sheet and document.

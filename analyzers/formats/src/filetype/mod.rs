@@ -231,7 +231,7 @@ mod tests {
         assert!(
             ["text", "empty", "zip", "pdf", "jpg", "der", "sqlite", "appledouble", "pcap", "vba"].into_iter().all(is)
         );
-        assert!(!["data", "ole", "onenote", "pe", "elf", "shell", "ace", "jxl", "unheard-of"].into_iter().any(is));
+        assert!(!["data", "ole", "launcher", "pe", "elf", "shell", "ace", "jxl", "unheard-of"].into_iter().any(is));
     }
 
     /// Bytes that stand for an encrypted payload.

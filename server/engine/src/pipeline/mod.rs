@@ -9,6 +9,7 @@ pub mod evidence;
 pub mod keeping;
 mod layout;
 mod password_candidates;
+mod picture_reading;
 mod runner;
 pub mod standby;
 mod submission;

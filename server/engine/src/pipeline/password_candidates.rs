@@ -59,8 +59,12 @@ impl PasswordCandidates {
         self.trusted.iter().map(String::as_str).filter(is_new).chain(guesses.take(left))
     }
 
+    pub fn has_tried(&self, item: u32) -> bool {
+        self.tried.contains_key(&item)
+    }
+
     pub fn has_more_for(&self, item: u32, sources: &[u32]) -> bool {
-        self.tried.contains_key(&item) && self.untried(item, sources).next().is_some()
+        self.has_tried(item) && self.untried(item, sources).next().is_some()
     }
 
     /// Returns the next passwords to try, and marks them as tried. The trusted ones are included every time, since some

@@ -17,6 +17,7 @@ use super::analyst::opening::{AnalystMessage, Incoming, Order};
 use super::analyst::{self, Question};
 use super::evidence::Evidence;
 use super::password_candidates::PasswordCandidates;
+use super::picture_reading::{MAX_PICTURES_READ, PictureReading};
 use super::unpack_budget::{HEAD_BYTES, UnpackBudget};
 use super::{failure, trusted_roots};
 
@@ -38,6 +39,7 @@ struct Unpacking<'a> {
     jail: Option<Jail>,
     budget: UnpackBudget,
     passwords: PasswordCandidates,
+    pictures: PictureReading,
     /// The members seen so far, because two readings of one container may yield the same member.
     members: HashSet<(u32, String, Sha256, bool)>,
     detail_bytes: usize,
@@ -59,6 +61,7 @@ pub fn unpack(
         budget,
         passwords: PasswordCandidates::new(&manifest.options),
         home,
+        pictures: PictureReading::default(),
         evidence,
         manifest,
         cancellation,
@@ -73,6 +76,7 @@ pub fn unpack(
             unpacking.open(next, false)?;
             next += 1;
         }
+        unpacking.read_pictures(first)?;
         // The password may be in a file that came out later.
         let all = unpacking.nearest_first(0);
         for id in first..next {
@@ -122,6 +126,15 @@ impl Unpacking<'_> {
         self.item(id).examination.iter().flat_map(|known| &known.gaps).any(|(code, _)| *code == GapCode::Encrypted)
     }
 
+    fn read_pictures(&mut self, first: u32) -> Result<()> {
+        let lacks_password = (first..self.count()).any(|id| self.is_locked(id) && self.passwords.has_tried(id));
+        let (chosen, left_out) = self.pictures.choose(&self.manifest.items, lacks_password);
+        if let Some(id) = left_out {
+            self.limit_met(id, format!("the writing in only {MAX_PICTURES_READ} pictures was read"));
+        }
+        chosen.into_iter().try_for_each(|id| self.open(id, true))
+    }
+
     fn limit_met(&mut self, item: u32, detail: String) {
         self.manifest.gaps.push(Gap { code: GapCode::LimitExceeded, item, detail });
     }
@@ -139,7 +152,8 @@ impl Unpacking<'_> {
         let mut jail = self.jail.take().map_or_else(|| analyst::start(self.evidence.path(), self.cancellation), Ok)?;
         jail.allow(Duration::from_secs(limits.item_seconds.into()));
         let password_time = Duration::from_secs(limits.password_seconds.into());
-        let answer = match jail.send(&Question::Open(Order { file, is_excerpt, password_time }), None) {
+        let order = Order { file, is_excerpt, password_time, reads_pictures: self.pictures.is_chosen(id) };
+        let answer = match jail.send(&Question::Open(order), None) {
             Ok(()) => self.listen(&mut jail, id, is_again)?,
             Err(error) => Err(error),
         };
@@ -206,7 +220,8 @@ impl Unpacking<'_> {
         Ok(ending)
     }
 
-    fn record(&mut self, id: u32, Examined { mut examination, words }: Examined) {
+    fn record(&mut self, id: u32, Examined { mut examination, words, pictures }: Examined) {
+        self.pictures.note(id, pictures);
         examination.details.program.take_if(|_| self.detail_bytes > MAX_LISTING_BYTES);
         if self.detail_bytes > MAX_DETAIL_BYTES && abridge(&mut examination.details) {
             let most = MAX_DETAIL_BYTES >> 20;
@@ -224,8 +239,11 @@ impl Unpacking<'_> {
         self.passwords.note(id, words, details.password.as_ref());
         let is_mail =
             |holder: &u32| self.item(*holder).examination.as_ref().is_some_and(|known| known.details.mail.is_some());
-        let is_in_mail =
-            |password| self.lineage(id).into_iter().filter(is_mail).any(|mail| self.passwords.has_word(mail, password));
+        let gives = |mail: u32, password| {
+            let pictures = self.pictures.chosen().filter(|picture| self.item(*picture).parent == Some(mail));
+            pictures.chain([mail]).any(|source| source != id && self.passwords.has_word(source, password))
+        };
+        let is_in_mail = |password| self.lineage(id).into_iter().filter(is_mail).any(|mail| gives(mail, password));
         if details.password.as_ref().is_some_and(is_in_mail) {
             details
                 .features

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import archives
 import bombs
+import compiled_macros
+import handled
 import installers
 import legacy_office
+import lures
 import mails
 import office
 import outlook
@@ -20,6 +23,7 @@ import pdfs
 import programs
 import shortcuts
 import signed
+import spreadsheets
 import unread
 import volumes
 import zips
@@ -28,7 +32,7 @@ BEYOND_VIEWERS = {"excel4_macro", "external_template", "external_object", "dde",
 EXPECTATIONS = {"passwords", "holds", "named", "gaps", "urls", "features", "rules", "says", "never", "verdict",
                 "pairs"}
 FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs,
-            passive, padded, unread, installers, signed, volumes]
+            passive, padded, unread, installers, signed, volumes, lures, spreadsheets, handled, compiled_macros]
 
 
 class Samples:

@@ -132,7 +132,7 @@ def protected(data):
     return bytes(encoded).hex().upper()
 
 
-def vba_project(source, module="Module1", cache=bytes(40)):
+def vba_project(source, module="Module1", cache=bytes(40), platform=1):
     """A project of one module, whose source follows a stand-in for the compiled code."""
     def record(number, data=b""):
         return u16(number) + counted(data)
@@ -140,7 +140,7 @@ def vba_project(source, module="Module1", cache=bytes(40)):
     name = module.encode()
     library = b"*\\G{00020430-0000-0000-C000-000000000046}#2.0#0#C:\\Windows\\System32\\stdole2.tlb#OLE Automation"
     directory = b"".join([
-        record(0x01, u32(1)), record(0x02, u32(0x409)), record(0x14, u32(0x409)), record(0x03, u16(1252)),
+        record(0x01, u32(platform)), record(0x02, u32(0x409)), record(0x14, u32(0x409)), record(0x03, u16(1252)),
         record(0x04, b"Project"), record(0x05), record(0x40), record(0x06), record(0x3D), record(0x07, u32(0)),
         record(0x08, u32(0)), record(0x09, u32(1)) + u16(0), record(0x0C), record(0x3C),
         record(0x16, b"stdole"), record(0x3E, wide("stdole")), record(0x0D, counted(library) + bytes(6)),

@@ -16,7 +16,8 @@ def doc(text, storages):
                      "WordDocument": pad(fib.ljust(start, b"\0") + characters, 4096), **storages})
 
 
-def xls(storages, excel4=False):
+def xls(storages, excel4=False, globals_=b"", cells=None, change=bytes):
+    """`globals_` and `cells` are records, and `change` may encrypt the stream."""
     def record(number, data=b""):
         return u16(number, len(data)) + data
 
@@ -25,13 +26,13 @@ def xls(storages, excel4=False):
 
     def book(offset):
         sheet = record(0x85, u32(offset) + bytes([0, excel4, 6, 0]) + b"Sheet1")
-        return substream(5, record(0x42, u16(1200)) + record(0xE0, bytes(20)) + sheet)
+        return substream(5, globals_ + record(0x42, u16(1200)) + record(0xE0, bytes(20)) + sheet)
 
     # ALERT("hello") on a macro sheet, and otherwise 1+2.
     tokens = b"\x17\5\0hello\x42\1" + u16(0x8076) if excel4 else b"\x1e\1\0\x1e\2\0\3"
-    cells = record(0x200, u32(0, 1) + u16(0, 1, 0)) + record(0x06, bytes(20) + u16(len(tokens)) + tokens)
+    cells = cells or record(0x200, u32(0, 1) + u16(0, 1, 0)) + record(0x06, bytes(20) + u16(len(tokens)) + tokens)
     stream = book(len(book(0))) + substream(0x40 if excel4 else 0x10, cells)
-    return compound({None: "00020820-0000-0000-c000-000000000046", "Workbook": stream, **storages})
+    return compound({None: "00020820-0000-0000-c000-000000000046", "Workbook": change(stream), **storages})
 
 
 def ppt():

@@ -30,8 +30,9 @@ def shortcut(path, arguments, with_info=True):
     return header + bytes(12) + id_list(path) + (link_info(path) if with_info else b"") + strings + u32(0)
 
 
-def onenote(files):
-    """A section without pages, whose root list leads to a list of FileDataStoreObjects."""
+def onenote(files, properties=None, is_locked=False):
+    """A section whose root list leads to a list of FileDataStoreObjects. With `properties`, which are strings by their
+    ids, it also has one object, which holds the first file."""
     def node(number, base_type, data):
         return u32(1 << 31 | base_type << 27 | (4 + len(data)) << 10 | number) + data
 
@@ -47,6 +48,13 @@ def onenote(files):
     for number, data in enumerate(files, 1):
         stored = pad(guid("bde316e7-2665-4511-a4c4-8d4d0b7a9eac") + u64(len(data)) + bytes(12) + data, 8)
         nodes += node(0x94, 1, place(stored + guid("71fba722-0f79-4a0b-bb13-899256426b24")) + u32(number, 0, 0, 0))
+    if properties:
+        ids = u32(1 << 31 | 1, 7) + u16(len(properties) + 1) + u32(0x20001D9B, *properties)
+        values = b"".join(u32(len(value)) + value for value in properties.values())
+        names = ["<ifndf>{00000001-0000-0000-0000-000000000000}", ".bin"]
+        group = node(0x72, 0, u32(7, 0) + b"\1" + b"".join(u32(len(name)) + wide(name) for name in names))
+        group += node(0xA4, 1, place(ids + values) + u32(8, 0x60035) + bytes(2)) + node(0x7C, 1, nil) * is_locked
+        nodes += node(0xB0, 2, place(fragment(0x12, group)))
     root = place(fragment(0x10, node(0x90, 2, place(fragment(0x11, nodes)))))
     log = place(u32(0x10, 1, 0x11, len(files), 1, 0) + nil)
     header = guid("7b5c52e4-d88c-4da7-aeb1-5378d02996d3") + bytes(range(16)) + bytes(16)
@@ -69,3 +77,10 @@ def build(out):
             rules=["link-imitates-name"])
     out.add("script.one", onenote([picture(), SCRIPT]), "onenote", features=["embedded_file"], holds=[SCRIPT],
             gaps=["not_run", "unsupported"])
+    page = {0x1C001C22: wide("Grüße, see https://wide.example/a"), 0x1C003498: b"or https://narrow.example/a",
+            0x1C001E20: wide("https://picture.example/a\0")}
+    out.ordinary("page.one", onenote([], page), "onenote", named=["text.txt"],
+                 urls=[f"https://{name}.example/a" for name in ["wide", "narrow", "picture"]])
+    out.add("named.one", onenote([b"rem hello"], {0x1C001D9C: wide("open.bat\0")}), "onenote", named=["open.bat"],
+            features=["embedded_file"], gaps=["not_run"])
+    out.add("locked.one", onenote([], page, is_locked=True), "onenote", gaps=["encrypted"])

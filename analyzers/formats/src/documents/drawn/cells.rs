@@ -26,7 +26,12 @@ impl Cells {
         let background = || tag.get("style").split(';').filter(|rule| rule.contains("background")).collect::<String>();
         match tag.name.as_str() {
             "tr" => self.rows.push(Vec::new()),
-            "td" | "th" => {
+            // Word gives a cell's colour in an element inside it.
+            "shd" => {
+                let look = self.look(tag.get("fill").into());
+                self.rows.last_mut().and_then(|row| row.last_mut()).into_iter().for_each(|cell| *cell = look);
+            }
+            "td" | "th" | "tc" => {
                 let look = self.look([tag.get("bgcolor"), tag.get("class"), &background()].join(" "));
                 let span = tag.get("colspan").parse().unwrap_or(1).clamp(1, MAX_SPAN);
                 self.rows.last_mut().into_iter().for_each(|row| row.extend(std::iter::repeat_n(look, span)));

@@ -1,9 +1,12 @@
 //! Finds QR codes that markup draws out of table cells or shapes, which phishers use because filters look only at
-//! pictures. There is no renderer here, so a grid that looks like a code and cannot be decoded leaves a gap.
+//! pictures. HTML is not rendered, so a grid that looks like a code and cannot be decoded leaves a gap.
 
+mod blocks;
 mod cells;
+mod rendered;
 mod shapes;
 
+use anyhow::Result;
 use vivarium_model::report::GapCode;
 
 use self::cells::Cells;
@@ -22,26 +25,53 @@ struct Grid {
     readings: Vec<Vec<u8>>,
 }
 
-pub fn search(case: &mut Case, markup: &str) {
+pub fn search(case: &mut Case, markup: &str) -> Result<()> {
+    let rendering = rendered::search(case, markup);
+    let is_rendered = matches!(rendering, Ok(true));
     let (mut cells, mut shapes) = (Cells::default(), Shapes::default());
     for piece in pieces(markup, true) {
-        let grids = match &piece {
+        match &piece {
             Piece::Start(tag) => {
                 cells.start(tag);
-                shapes.start(tag)
+                decode(case, shapes.start(tag), is_rendered);
             }
-            Piece::Text(text) => cells.text(text),
-            Piece::End(name) if name == "table" => cells.end_table(),
-            Piece::End(name) if name == "svg" => shapes.finish(),
-            Piece::End(_) => None,
-        };
-        grids.into_iter().for_each(|grid| decode(case, &grid));
+            Piece::Text(text) => decode(case, cells.text(text), false),
+            Piece::End(name) if name == "table" => decode(case, cells.end_table(), false),
+            Piece::End(name) if name == "svg" => decode(case, shapes.finish(), is_rendered),
+            Piece::End(_) => {}
+        }
     }
-    cells.finish().into_iter().chain(shapes.finish()).for_each(|grid| decode(case, &grid));
+    decode(case, cells.finish(), false);
+    decode(case, shapes.finish(), is_rendered);
+    rendering.map(drop)
 }
 
-fn decode(case: &mut Case, grid: &Grid) {
-    if !grid.readings.iter().any(|pixels| picture::scan_grey(case, grid.width, pixels)) {
+/// Banners and bar charts are made of block characters too, so what cannot be decoded leaves no gap.
+pub fn search_text(case: &mut Case, text: &str) {
+    blocks::grids(text).iter().for_each(|grid| _ = scan(case, grid));
+}
+
+/// Searches the tables of a Word document, in which plans and forms have many coloured cells too.
+pub fn search_word(case: &mut Case, xml: &str) {
+    if xml.matches("shd ").nth(MIN_MODULES * MIN_MODULES / 3).is_none() {
+        return;
+    }
+    let mut cells = Cells::default();
+    for piece in pieces(xml, false) {
+        match &piece {
+            Piece::Start(tag) => cells.start(tag),
+            Piece::End(name) if name == "tbl" => cells.finish().iter().for_each(|grid| _ = scan(case, grid)),
+            _ => {}
+        }
+    }
+}
+
+fn scan(case: &mut Case, grid: &Grid) -> bool {
+    grid.readings.iter().any(|pixels| picture::scan_grey(case, grid.width, pixels))
+}
+
+fn decode(case: &mut Case, grid: Option<Grid>, is_rendered: bool) {
+    if grid.is_some_and(|grid| !scan(case, &grid)) && !is_rendered {
         case.gap(GapCode::Unsupported, "it draws a grid like a QR code, which could not be decoded");
     }
 }

@@ -22,6 +22,7 @@ pub struct Order {
     pub file: StoredFile,
     pub is_excerpt: bool,
     pub password_time: Duration,
+    pub reads_pictures: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -121,12 +122,12 @@ impl MemberSink for ToServer<'_> {
     }
 }
 
-pub fn serve(socket: &mut Socket, folder: &Folder, Order { file, is_excerpt, password_time }: &Order) -> Result<()> {
+pub fn serve(socket: &mut Socket, folder: &Folder, order: &Order) -> Result<()> {
+    let &Order { ref file, is_excerpt, password_time, reads_pictures } = order;
     let place = item_path(&file.sha256);
     let examined = folder.read(&place).map(|bytes| {
         let path = &Path::new(EVIDENCE).join(&place);
-        let subject =
-            Subject { bytes: &bytes, path, name: &file.name, is_excerpt: *is_excerpt, password_time: *password_time };
+        let subject = Subject { bytes: &bytes, path, name: &file.name, is_excerpt, password_time, reads_pictures };
         vivarium_formats::examine(subject, &mut ToServer(socket))
     });
     socket.answer(examined.map(|examined| AnalystMessage::Done(examined.into())))
