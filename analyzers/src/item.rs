@@ -59,7 +59,7 @@ pub fn analyse<'a>(
         None => content::examine(&bytes, origin, Source::Sample, &place, notes),
     };
     details.features.extend(content.features());
-    tree.check(stored, &file_type, &details, &place, notes);
+    tree.check(folder, stored, &file_type, &details, &place, notes);
     Ok(Item {
         other_hashes: hashes::of(&bytes, imphash),
         kind: file_type.kind,

@@ -5,6 +5,7 @@ pub mod actionable;
 mod allowed;
 mod analysis;
 mod behaviour;
+mod carried;
 mod content;
 mod coverage;
 mod decoding;

@@ -1,15 +1,17 @@
-//! Compares an item's files, and the hosts that it names or reaches, with the operator's known-bad lists.
+//! Compares an item's files, its senders, and the hosts that it names or reaches, with the operator's known-bad lists.
 
 use vivarium_model::evidence::item_path;
 use vivarium_model::hash::Sha256;
-use vivarium_model::report::{GapCode, Indicator, Item, Network, Observation, OtherHashes, Run, Source};
+use vivarium_model::report::{GapCode, Indicator, Item, MailHeaders, Network, Observation, OtherHashes, Run, Source};
 
 use crate::notes::{Notes, Subject};
 use crate::strings::host_of;
+use crate::structure::address_in;
 
 const FILE: &str = "known-bad-file";
 const REACHED: &str = "known-bad-host-reached";
 const NAMED: &str = "known-bad-host-named";
+const SENDER: &str = "known-bad-sender";
 
 pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut Notes) {
     let mut reported = std::mem::take(&mut notes.known_bad_hosts);
@@ -29,6 +31,7 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
         let file = item_path(&item.sha256);
         notes.item = item.id;
         check_file(&item.name, &item.sha256, &item.other_hashes, &file, notes);
+        reported.extend(item.details.mail.iter().flat_map(|mail| check_senders(mail, &file, notes)));
         for link in &item.details.links {
             let place = Observation { summary: "links to".into(), file: file.clone(), ..Default::default() };
             reported.extend(check_place(NAMED, &link.url, place, notes));
@@ -40,7 +43,7 @@ pub fn check(items: &[Item], runs: &[Run], indicators: &[Indicator], notes: &mut
     for Indicator { value, .. } in
         indicators.iter().filter(|it| it.kind.is_network() && it.sources != [Source::GuestMemory])
     {
-        if !reported.contains(host_of(value).unwrap_or(value)) {
+        if !reported.contains(&host_of(value).unwrap_or(value).to_lowercase()) {
             let place = Observation { summary: "names".into(), file: item_path(&first.sha256), ..Default::default() };
             check_place(NAMED, value, place, notes);
         }
@@ -55,6 +58,29 @@ pub fn note_unchecked(notes: &mut Notes) {
             format!("only the first {most} addresses were compared with the known-bad lists"),
         );
     }
+}
+
+/// Returns the listed addresses and servers among those that a mail came from.
+fn check_senders(mail: &MailHeaders, file: &str, notes: &mut Notes) -> Vec<String> {
+    let mailboxes = [
+        ("is from", &mail.from[..]),
+        ("takes replies at", &mail.reply_to),
+        ("has the return path", mail.return_path.as_slice()),
+    ];
+    let mailboxes =
+        mailboxes.into_iter().flat_map(|(role, all)| all.iter().filter_map(move |it| Some((role, address_in(it)?))));
+    let servers = mail.relays.iter().chain(&mail.sending_host).map(|server| ("was sent by", server.clone()));
+    let mut listed = Vec::new();
+    for (role, value) in mailboxes.chain(servers) {
+        let Some(list) = notes.rules.listed_in(&value) else { continue };
+        let summary = format!("{role} {value}, which is on the list {list}");
+        let subject = Subject { host: value.rsplit('@').next(), ..Subject::default() };
+        let seen = Observation { summary, file: file.into(), ..Default::default() };
+        notes.found_about(notes.rules.detector(SENDER), seen, subject);
+        listed.extend(value.rsplit_once('@').map(|(_, domain)| domain.to_owned()));
+        listed.push(value);
+    }
+    listed
 }
 
 fn check_file(name: &str, sha256: &Sha256, others: &OtherHashes, file: &str, notes: &mut Notes) {

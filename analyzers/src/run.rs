@@ -12,7 +12,7 @@ use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Ending, GapCode, Run, Screenshot};
 use vivarium_model::text::{from_bytes, shorten};
 
-use crate::behaviour::{Behaviour, page, planted, privilege, written};
+use crate::behaviour::{Behaviour, hidden_host, page, planted, privilege, written};
 use crate::coverage::Account;
 use crate::coverage::ending::{Outcome, Shortfall, check_runtime, output_tail, without_wines_lines};
 use crate::folder::Folder;
@@ -83,6 +83,9 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     };
     let page = (platform == Platform::Browser)
         .then(|| page::finish(std::mem::take(&mut behaviour.visit), launcher, manifest, notes));
+    if let Some(visit) = page.as_ref().filter(|_| launcher == Launcher::Page) {
+        hidden_host::check(visit, &folder.read(&item_path(&item.file.sha256))?, &format!("{run}/{EVENTS}"), notes);
+    }
     let windows = std::mem::take(&mut behaviour.windows).finish(stored.runtime(), notes);
 
     let (file, capture) = part(CAPTURE)?;

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::hash::Sha256;
 
+/// The most commands from one page's clipboard that are run.
+pub const MAX_COMMANDS: usize = 12;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum PageEvent {
@@ -36,8 +39,18 @@ pub struct Visit {
     #[serde(flatten)]
     pub content: Content,
     pub clipboard: Vec<String>,
+    /// The commands among the clipboard's texts, each as the script that it becomes an item as.
+    #[serde(default)]
+    pub commands: Vec<PastedCommand>,
     pub dialogs: Vec<String>,
     pub downloads: Vec<Download>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct PastedCommand {
+    pub for_windows: bool,
+    pub script: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

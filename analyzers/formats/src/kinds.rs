@@ -144,6 +144,8 @@ pub const KINDS: &[Kind] = &[
     kind("text", "").passive(),
     kind("jar", "Java archive").run(Launcher::Jar),
     kind("msi", "Windows installer").run(Launcher::Msi),
+    kind("signed", "signed content (CMS)").passive(),
+    kind("calendar", "invitation or contact card").passive(),
     kind("msg", "Outlook mail").passive(),
     kind("doc", "Word document").passive(),
     kind("xls", "Excel workbook").passive(),

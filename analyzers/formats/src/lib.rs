@@ -26,6 +26,7 @@ use vivarium_model::report::GapCode;
 
 use self::case::{Case, Full};
 pub use self::case::{Examined, Member, MemberSink, PictureSigns, Sibling, Subject};
+pub use self::documents::page::text_and_links;
 use self::parsers::Parser;
 pub use self::treatment::viewer_of;
 
@@ -49,6 +50,7 @@ pub fn examine_as(subject: Subject, file_type: FileType, sink: &mut dyn MemberSi
     if !subject.is_excerpt {
         attempt(&mut case, mail::disguise::check_polyglot);
         attempt(&mut case, documents::excel::cells::check_table);
+        attempt(&mut case, documents::calendar::check_polyglot);
     }
     if !case.has_searched && !subject.is_excerpt {
         attempt(&mut case, archives::appended::search);

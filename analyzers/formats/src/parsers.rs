@@ -31,6 +31,8 @@ const PARSERS: &[(&[&str], Role, Parser)] = &[
     (&["mbox"], Container, mail::open_mailbox),
     (&["mail"], Container, mail::open),
     (&["text"], AsIdentified, plain::open),
+    (&["signed"], Container, mail::signed::open),
+    (&["calendar"], Container, calendar::open),
     (&["rar"], Container, rar::open),
     (&["chm"], Container, chm::open),
     (&["rpm"], Container, rpm::open),

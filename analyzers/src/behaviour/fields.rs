@@ -106,7 +106,7 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
         Activity::Injection { action, target_name, foreign, .. } => {
             json!({ "Action": action, "TargetImage": target_name, "Foreign": foreign })
         }
-        Activity::Page(event) => page::fields(event),
+        Activity::Page(event) => page::fields(event, &behaviour.visit),
         Activity::Fork { .. } | Activity::Exit(_) | Activity::Sleep { .. } | Activity::Lost { .. } => json!({}),
     };
     fields["Refused"] = event.error.is_some().into();

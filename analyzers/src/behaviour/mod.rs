@@ -1,8 +1,10 @@
 //! Replays a run's event log to rebuild its processes and file activity, and matches each event against the rules.
 
+mod clipboard;
 pub mod command;
 pub mod evasion;
 mod fields;
+pub mod hidden_host;
 pub mod page;
 pub mod planted;
 pub mod privilege;

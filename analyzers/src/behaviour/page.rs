@@ -3,11 +3,13 @@
 use serde_json::{Value, json};
 use vivarium_model::evidence::{Manifest, RunRecord};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::page::{Content, Download, PageEvent, Visit, canonical_url, payload_keys};
+use vivarium_model::page::{Content, Download, MAX_COMMANDS, PageEvent, Visit, canonical_url, payload_keys};
 use vivarium_model::policy::NetworkMode;
 use vivarium_model::report::{GapCode, IndicatorKind, Source};
 use vivarium_model::text::shorten;
 
+use super::clipboard;
+use crate::carried;
 use crate::notes::Notes;
 use crate::strings::host_of;
 
@@ -37,6 +39,13 @@ pub fn apply(visit: &mut Visit, event: &PageEvent, record: &RunRecord, notes: &m
         }
         PageEvent::Clipboard { text } => {
             notes.indicators.scan_text(text.as_bytes(), Source::Behaviour);
+            match clipboard::command(&text).filter(|command| !visit.commands.contains(command)) {
+                Some(_) if visit.commands.len() == MAX_COMMANDS => {
+                    let detail = format!("only the first {MAX_COMMANDS} commands on the clipboard were run");
+                    notes.gap(GapCode::LimitExceeded, detail);
+                }
+                command => visit.commands.extend(command),
+            }
             visit.clipboard.push(text);
         }
         PageEvent::Dialog { text } => visit.dialogs.push(shorten(&text, MAX_DIALOG_CHARACTERS)),
@@ -102,12 +111,18 @@ pub fn category(event: &PageEvent) -> &'static [&'static str] {
     }
 }
 
-pub fn fields(event: &PageEvent) -> Value {
+/// `visit` includes the event.
+pub fn fields(event: &PageEvent, visit: &Visit) -> Value {
     let site = |url: &str| {
         host_of(url).filter(|_| is_remote(url)).map(|host| psl::domain_str(host).unwrap_or(host).to_lowercase())
     };
     match event {
-        PageEvent::Navigation(hop) => json!({ "Url": hop.url, "Cause": hop.cause }),
+        PageEvent::Navigation(hop) => json!({
+            "Url": hop.url,
+            "Cause": hop.cause,
+            "HasAddress": carried::addresses(&hop.url).next().is_some(),
+            "PageUrl": visit.redirects.iter().rev().nth(1).map(|earlier| &earlier.url),
+        }),
         PageEvent::Request(request) => json!({
             "Url": request.url,
             "Method": request.method,
@@ -116,14 +131,22 @@ pub fn fields(event: &PageEvent) -> Value {
             "PageUrl": request.page,
             "SameSite": site(&request.url).is_some() && site(&request.url) == site(&request.page),
             "HasPassword": request.has_password,
+            "HasAddress": carried::addresses(&request.url).next().is_some(),
         }),
         PageEvent::Content(content) => json!({
             "Url": content.url,
             "Title": content.title,
             "Text": content.text,
             "AsksForPassword": content.forms.iter().flat_map(|form| &form.fields).any(|field| field.ends_with("(password)")),
+            "Fields": content.forms.iter().flat_map(|form| &form.fields).collect::<Vec<_>>(),
         }),
-        PageEvent::Clipboard { text } | PageEvent::Dialog { text } => json!({ "Text": text }),
+        PageEvent::Clipboard { text } => json!({
+            "Text": text,
+            "IsCommand": clipboard::command(text).is_some(),
+            "Shown": clipboard::is_shown(text, &visit.content.text),
+            "PageText": visit.content.text,
+        }),
+        PageEvent::Dialog { text } => json!({ "Text": text }),
         PageEvent::Download { url, name, .. } => json!({ "Url": url, "Name": name, "Built": !is_remote(url) }),
     }
 }

@@ -21,6 +21,7 @@ static FOLDERS: [Dir; KINDS.len()] = [
     include_dir!("$CARGO_MANIFEST_DIR/../signatures/structure"),
 ];
 pub static BRANDS: &str = include_str!("../../../signatures/brands.txt");
+pub static LURES: &str = include_str!("../../../signatures/lures.txt");
 
 /// The text of each rule file, keyed by `KIND/ID/FILE`.
 pub type Texts = BTreeMap<String, String>;

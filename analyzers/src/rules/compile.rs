@@ -90,6 +90,7 @@ pub fn compile(name: &str, built_in: &Texts, own: &CustomRules) -> Result<Vec<u8
         extractors,
         lists: own.lists.iter().map(|(name, entries)| List::compile(name, entries, &mut bundle)).collect(),
         decisions: own.decisions.clone(),
+        own_domains: own.domains.iter().filter_map(|domain| idna::domain_to_ascii(domain).ok()).collect(),
         catalogue: bundle.value(&entries)?,
     };
     bundle.finish(&contents)

@@ -1,4 +1,4 @@
-//! Parses, compiles and searches the operator's lists of known-bad hashes, domains, addresses and URLs.
+//! Parses, compiles and searches the operator's lists of known-bad hashes, domains, addresses, senders and URLs.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -30,7 +30,14 @@ pub fn entry(line: &str) -> Option<String> {
     };
     let is_hash = |word: &&str| HASH_DIGITS.contains(&word.len()) && word.bytes().all(|it| it.is_ascii_hexdigit());
     let hash = words().filter(is_hash).max_by_key(|hash| hash.len());
-    hash.map(str::to_lowercase).or_else(|| words().find_map(place))
+    hash.map(str::to_lowercase).or_else(|| words().find_map(place)).or_else(|| words().find_map(sender))
+}
+
+/// Returns a mail address, or the domain of one that has no name, such as `*@a.test`.
+fn sender(word: &str) -> Option<String> {
+    let (name, domain) = word.trim_matches(['<', '>']).trim_start_matches("mailto:").rsplit_once('@')?;
+    let domain = idna::domain_to_ascii(&normal(domain)).ok().filter(|domain| strings::is_domain(domain))?;
+    Some(if ["", "*"].contains(&name) { domain } else { format!("{}@{domain}", name.to_lowercase()) })
 }
 
 fn place(word: &str) -> Option<String> {
@@ -63,7 +70,7 @@ impl List {
         Self { name: name.into(), keys: bundle.bytes(keys.as_flattened()), prefixes }
     }
 
-    /// Returns whether the value is listed. A listed domain also covers its subdomains.
+    /// Returns whether the value is listed. A listed domain also covers its subdomains, and the mail addresses in them.
     pub fn holds(&self, value: &str, bundle: &Bundle) -> bool {
         let (keys, value) = (bundle.bytes(self.keys).as_chunks::<KEY_BYTES>().0, normal(value));
         let has = |value: &str| keys.binary_search(&key(value)).is_ok();
@@ -73,7 +80,15 @@ impl List {
                     let mut ranges = self.prefixes.iter().filter_map(|length| IpNet::new(address, *length).ok());
                     ranges.any(|range| has(&range.trunc().to_string()))
                 }
-                Err(_) => !value.contains('/') && value.match_indices('.').any(|(dot, _)| has(&value[dot + 1..])),
+                Err(_) if value.contains("://") => false,
+                Err(_) => match value.rsplit_once('@') {
+                    // What follows a plus sign is a tag, which the owner of an address can change at will.
+                    Some((name, domain)) => {
+                        name.split_once('+').is_some_and(|(name, _)| has(&format!("{name}@{domain}")))
+                            || self.holds(domain, bundle)
+                    }
+                    None => !value.contains('/') && value.match_indices('.').any(|(dot, _)| has(&value[dot + 1..])),
+                },
             }
     }
 }

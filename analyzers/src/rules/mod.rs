@@ -41,12 +41,14 @@ struct Contents {
     extractors: BTreeMap<String, Span>,
     lists: Vec<List>,
     decisions: Decisions,
+    own_domains: Vec<String>,
     catalogue: Span,
 }
 
 pub struct Rules {
     pub name: String,
     pub(crate) decisions: Decisions,
+    pub(crate) own_domains: Vec<String>,
     pub(crate) sigma: Sigma,
     pub(crate) extractors: Extractors,
     yara: yara::Yara,
@@ -63,10 +65,11 @@ impl Rules {
     /// Opens a bundle. The bytes must come from [`compile`] in this same program, because they contain machine code.
     pub fn open(bytes: impl Deref<Target = [u8]> + 'static) -> Result<Self> {
         let bundle = Bundle::new(bytes);
-        let Contents { name, sigma, yara, detectors, extractors, lists, decisions, .. } = bundle.contents()?;
+        let Contents { name, sigma, yara, detectors, extractors, lists, decisions, own_domains, .. } =
+            bundle.contents()?;
         let (sigma, yara) = (Sigma::new(sigma, bundle.clone()), yara::Yara::load(bundle.bytes(yara))?);
         let extractors = Extractors::new(extractors, bundle.clone());
-        Ok(Self { name, decisions, sigma, extractors, yara, detectors, lists, bundle })
+        Ok(Self { name, decisions, own_domains, sigma, extractors, yara, detectors, lists, bundle })
     }
 
     pub(crate) fn detector(&self, id: &str) -> &Rule {

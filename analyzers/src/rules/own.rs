@@ -13,6 +13,9 @@ pub struct CustomRules {
     /// The known-bad lists by name. Each holds hashes, hosts and URLs, one per line.
     pub lists: BTreeMap<String, String>,
     pub decisions: Decisions,
+    /// The operator's own domains. They come from the settings, and are not stored with the rules.
+    #[serde(skip)]
+    pub domains: Vec<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -30,10 +30,10 @@ const OF_RUNS: [(&str, &[Platform], &str); 25] = [
     ("service_install scheduled_task", &[Windows], "Name Command"),
     ("process_access create_remote_thread", &[Windows], "Action SourceImage TargetImage Foreign"),
     ("api_call", &[Windows], "Api Arguments"),
-    ("page_navigation", &[Browser], "Url Cause"),
-    ("page_request", &[Browser], "Url Method Kind Body PageUrl HasPassword SameSite"),
-    ("page_content", &[Browser], "Url Title Text AsksForPassword"),
-    ("page_clipboard", &[Browser], "Text"),
+    ("page_navigation", &[Browser], "Url Cause HasAddress PageUrl"),
+    ("page_request", &[Browser], "Url Method Kind Body PageUrl HasPassword SameSite HasAddress"),
+    ("page_content", &[Browser], "Url Title Text AsksForPassword Fields"),
+    ("page_clipboard", &[Browser], "Text IsCommand Shown PageText"),
     ("page_dialog", &[Browser], "Text"),
     ("page_download", &[Browser], "Url Name Built"),
     ("dns_query", ALL, "Peer QueryName QueryType"),
@@ -44,19 +44,18 @@ const OF_RUNS: [(&str, &[Platform], &str); 25] = [
         "Peer Protocol Service DestinationIp DestinationPort DestinationHostname Sent Received Preview",
     ),
 ];
-const OF_ITEMS: [(&str, &str); 4] = [
-    ("file_feature", "Kind Detail"),
-    ("item", "Extension Size Description Runnable Features Links Depth ParentType Ancestors Siblings WasLocked"),
-    (
-        "link",
-        "Url Scheme Host Domain Port Path Query Text HostIsAddress HasUser TextNamesOtherDomain InMail \
-         Imitates Misspells Borrows",
-    ),
-    (
-        "mail",
-        "From FromName FromDomain ReplyTo ReplyToDomain ReplyToDiffers NameHasOtherAddress NameClaims Subject \
-         Authentication Imitates Misspells Borrows",
-    ),
+const LINK: &str = "Url Scheme Host Domain Port Path Query Text HostIsAddress HasUser TextNamesOtherDomain InMail \
+                    Imitates Misspells Borrows";
+const MAIL: &str = "From FromName FromDomain ReplyTo ReplyToDomain ReplyToDiffers NameHasOtherAddress NameClaims \
+                    Subject Authentication Imitates Misspells Borrows Spf Dkim Dmarc Disowned Proven ReturnPath \
+                    ReturnPathDiffers SendingIp SendingHost SentFromElsewhere FromOwnDomain FromReadersDomain FromBrand \
+                    NameHasReader NameIsRole ViaList Lures LureClaims Words";
+const OF_ITEMS: [(&str, &[&str]); 5] = [
+    ("file_feature", &["Kind Detail HasAddress"]),
+    ("item", &["Extension Size Description Runnable Features Links Depth ParentType Ancestors Siblings WasLocked"]),
+    ("link", &[LINK]),
+    ("mail", &[MAIL]),
+    ("mail_request", &[MAIL, LINK, "Owner InQrCode Invites HasRecipient SenderResembles"]),
 ];
 
 /// Returns whether the category describes a file's structure, which is the same on every platform.
@@ -69,6 +68,7 @@ pub fn fields(platform: Option<Platform>, category: &str) -> Vec<&'static str> {
     let of_runs = OF_RUNS.iter().filter(|(names, platforms, _)| {
         names.split(' ').any(|name| name == category) && platform.is_none_or(|wanted| platforms.contains(&wanted))
     });
-    let of_items = OF_ITEMS.iter().filter(|(name, _)| *name == category).flat_map(|(_, own)| [ITEM, *own]);
+    let of_items =
+        OF_ITEMS.iter().filter(|(name, _)| *name == category).flat_map(|(_, own)| own.iter().copied().chain([ITEM]));
     of_runs.flat_map(|(.., own)| [PROCESS, *own]).chain(of_items).flat_map(str::split_whitespace).collect()
 }

@@ -1,4 +1,4 @@
-//! Detects lookalike domains, which imitate a known brand or the domain of a mail's recipient.
+//! Detects lookalike domains, which imitate a known brand, the operator's own domain or that of a mail's recipient.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -11,6 +11,29 @@ use crate::rules::built_in::BRANDS;
 /// A shorter name is one typo away from too many ordinary words.
 const MIN_MISSPELT_LETTERS: usize = 6;
 const MIN_NAME_LETTERS: usize = 4;
+/// Brands' domains under which anyone can publish a page or a form.
+const OPEN_TO_ALL: [&str; 20] = [
+    "amazonaws.com",
+    "windows.net",
+    "sharepoint.com",
+    "1drv.ms",
+    "onedrive.live.com",
+    "forms.office.com",
+    "forms.microsoft.com",
+    "docs.google.com",
+    "sites.google.com",
+    "script.google.com",
+    "drive.google.com",
+    "googleapis.com",
+    "googleusercontent.com",
+    "githubusercontent.com",
+    "dropboxusercontent.com",
+    "force.com",
+    "express.adobe.com",
+    "acrobat.adobe.com",
+    "secureserver.net",
+    "lnkd.in",
+];
 
 #[derive(Clone)]
 struct Name {
@@ -56,28 +79,77 @@ fn visual_key(text: &str) -> String {
     plain.to_lowercase().replace("vv", "w").replace('i', "l").replace('5', "s").replace('3', "e")
 }
 
-/// The names of a mail's recipient domains. A host is compared with these and with the built-in brands.
-pub struct Names(Vec<Name>);
+/// Returns whether the host is a brand's own, and not one of those that the brand lets anyone publish under.
+pub fn is_of_brand(host: &str) -> bool {
+    // A brand's label under a new ending may be anyone's.
+    let is_usual = |ending: &str| ending.len() == 2 || ["com", "net", "org", "gov"].contains(&ending);
+    let is_open = OPEN_TO_ALL.iter().any(|domain| is_under(host, domain));
+    !is_open && host.rsplit('.').next().is_some_and(is_usual) && KNOWN.iter().any(|name| name.owns(host))
+}
 
-impl Names {
-    pub fn with(recipients: impl Iterator<Item = String>) -> Self {
-        let mut seen = HashSet::new();
-        let labels = recipients.map(|host| label(&host).to_owned()).filter(|label| seen.insert(label.clone()));
-        Self(labels.filter(|label| label.len() >= MIN_NAME_LETTERS).filter_map(|label| Name::of(vec![label])).collect())
+fn is_under(host: &str, domain: &str) -> bool {
+    host.strip_suffix(domain).is_some_and(|front| front.is_empty() || front.ends_with('.'))
+}
+
+fn names_of(hosts: &[String]) -> Vec<Name> {
+    let mut seen = HashSet::new();
+    let labels = hosts.iter().map(|host| label(host)).filter(|label| seen.insert(*label));
+    let labels = labels.filter(|label| label.len() >= MIN_NAME_LETTERS);
+    labels.filter_map(|label| Name::of(vec![idna::domain_to_unicode(label).0])).collect()
+}
+
+/// Returns the names that a text contains, each as up to three words.
+fn named<'a>(text: &str, names: impl Iterator<Item = &'a Name>) -> Vec<&'a Name> {
+    let words = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.map(visual_key).collect();
+    let phrases: HashSet<_> = (1..=3).flat_map(|count| words.windows(count).map(<[_]>::concat)).collect();
+    names.filter(|name| phrases.contains(&name.visual_key.replace('-', ""))).collect()
+}
+
+/// The operator's own domains and a mail's recipient domains. A host is compared with these and with the brands.
+pub struct Names<'a> {
+    own_domains: &'a [String],
+    own: Vec<Name>,
+    recipient_domains: HashSet<String>,
+    recipients: Vec<Name>,
+}
+
+impl<'a> Names<'a> {
+    pub fn with(own_domains: &'a [String], recipients: impl Iterator<Item = String>) -> Self {
+        let hosts: Vec<_> = recipients.collect();
+        let recipient_domains = hosts.iter().map(|host| registered(host).into()).collect();
+        Self { own_domains, own: names_of(own_domains), recipient_domains, recipients: names_of(&hosts) }
+    }
+
+    pub fn is_own(&self, host: &str) -> bool {
+        self.own_domains.iter().any(|domain| is_under(host, domain))
+    }
+
+    /// Returns whether the host is the reader's. The sender writes the list of recipients, so that counts only if the
+    /// operator has named no domains.
+    pub fn is_readers(&self, host: &str) -> bool {
+        self.is_own(host) || (self.own_domains.is_empty() && self.recipient_domains.contains(registered(host)))
     }
 
     /// Sets `Imitates`, `Misspells` and `Borrows`.
     pub fn compare(&self, host: Option<&str>, fields: &mut Value) {
-        let Some(host) = host.filter(|host| !KNOWN.iter().any(|name| name.owns(host))) else { return };
-        // The sender controls the recipient list, so a host on that list is still compared with the brands.
-        let recipients = if self.0.iter().any(|name| name.owns(host)) { &[][..] } else { &self.0 };
+        let is_known = |host: &str| self.is_own(host) || KNOWN.iter().any(|name| name.owns(host));
+        let Some(host) = host.filter(|host| !is_known(host)) else { return };
+        // The sender controls the recipient list, so a host on that list is still compared with the other names.
+        let is_recipient = self.recipient_domains.iter().any(|domain| label(domain) == label(host));
+        let recipients = if is_recipient { &[][..] } else { &self.recipients };
         let readable = |text: &str| idna::domain_to_unicode(text).0;
         let (own, front) = (readable(label(host)), readable(host.strip_suffix(registered(host)).unwrap_or_default()));
         let words: Vec<_> =
             own.split('-').chain([&*own]).chain(front.split(['.', '-'])).map(|word| (word, visual_key(word))).collect();
         let first = |test: &dyn Fn(&str, &Name) -> bool| {
             Value::from(
-                KNOWN.iter().chain(recipients).find(|it| test(&it.labels[0], it)).map(|it| it.labels[0].as_str()),
+                self.own
+                    .iter()
+                    .chain(&*KNOWN)
+                    .chain(recipients)
+                    .find(|it| test(&it.labels[0], it))
+                    .map(|it| it.labels[0].as_str()),
             )
         };
         fields["Imitates"] =
@@ -85,17 +157,22 @@ impl Names {
         fields["Misspells"] =
             first(&|name, _| name.len() >= MIN_MISSPELT_LETTERS && strsim::osa_distance(name, &own) == 1);
         fields["Borrows"] = first(&|name, _| words.iter().any(|(word, _)| *word == name));
+        let is_within = |name: &&String| name.len() >= MIN_MISSPELT_LETTERS && own.contains(*name);
+        if let Some(name) = self.own.iter().map(|it| &it.labels[0]).find(is_within) {
+            fields["Borrows"] = name.as_str().into();
+        }
     }
 
-    /// Returns a brand that the sender's display name contains, as up to three words, unless a
-    /// named brand owns the host.
-    pub fn claimed(&self, sender: &str, host: &str) -> Option<&'static str> {
-        let words: Vec<_> =
-            sender.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).map(visual_key).collect();
-        let is_named =
-            |name: &Name| (1..=3).any(|count| words.windows(count).any(|words| words.concat() == name.visual_key));
-        let mut named = KNOWN.iter().filter(|name| is_named(name));
-        named.clone().all(|name| !name.owns(host)).then(|| named.next())?.map(|name| name.labels[0].as_str())
+    /// Returns a brand or an own name that the text contains, unless the host belongs to one that it contains.
+    pub fn claimed(&self, text: &str, host: &str) -> Option<&str> {
+        let (own, brands) = (named(text, self.own.iter()), named(text, KNOWN.iter()));
+        let is_theirs = self.is_own(host) || brands.iter().any(|name| name.owns(host));
+        own.into_iter().chain(brands).next().filter(|_| !is_theirs).map(|name| name.labels[0].as_str())
+    }
+
+    /// Returns whether the text has the name of the reader's organisation.
+    pub fn names_reader(&self, text: &str) -> bool {
+        !named(text, self.own.iter().chain(&self.recipients)).is_empty()
     }
 }
 
@@ -107,7 +184,7 @@ mod tests {
 
     #[test]
     fn a_host_is_compared_with_the_recipients_own() {
-        let names = Names::with(["mail.northfield.example".into()].into_iter());
+        let names = Names::with(&[], ["mail.northfield.example".into()].into_iter());
         let similarity = |host: &str| {
             let mut fields = json!({});
             names.compare(Some(&idna::domain_to_ascii(host).unwrap()), &mut fields);

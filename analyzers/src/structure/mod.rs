@@ -1,29 +1,37 @@
 //! Maps an item to the fields that structure rules match on: its position among the other items, its features, its
 //! links and its mail headers. `docs/rules.md` lists the same fields.
 
+mod link;
 mod listing;
 mod lookalike;
+mod lures;
+mod request;
+mod sender;
 
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use url::{Host, Url};
 use vivarium_model::evidence::{FileType, Manifest, StoredItem, Treatment};
 use vivarium_model::policy::CUSTOMARY_PASSWORDS;
-use vivarium_model::report::{Details, Feature, Link, MailHeaders, Observation};
+use vivarium_model::report::{Details, Feature, FeatureKind, Observation};
 use vivarium_model::text::{name_of, shorten};
 
 pub use self::listing::shorten_lists;
+use self::lookalike::Names;
 pub use self::lookalike::is_brands;
-use self::lookalike::{Names, registered};
+use self::lures::Lures;
+use self::request::Request;
+pub use self::sender::address_in;
+use crate::carried;
+use crate::folder::Folder;
 use crate::notes::Notes;
-use crate::strings;
 
 /// The containment tree of a submission's items.
 pub struct Tree<'a> {
     items: &'a [StoredItem],
     /// How many files each container holds, by its id.
     members: HashMap<u32, usize>,
+    children: HashMap<u32, Vec<&'a StoredItem>>,
 }
 
 fn details(item: &StoredItem) -> Option<&Details> {
@@ -39,7 +47,13 @@ impl<'a> Tree<'a> {
         let mut members = HashMap::new();
         let parents = manifest.items.iter().filter(|item| !item.is_excerpt).filter_map(|item| item.parent);
         parents.for_each(|parent| *members.entry(parent).or_default() += 1);
-        Self { items: &manifest.items, members }
+        let mut children = HashMap::<_, Vec<_>>::new();
+        for (parent, item) in
+            manifest.items.iter().filter_map(|item| Some((item.parent.filter(|it| *it < item.id)?, item)))
+        {
+            children.entry(parent).or_default().push(item);
+        }
+        Self { items: &manifest.items, members, children }
     }
 
     /// Returns whether the item is a malware feed's password-protected wrapper. Feeds ship every sample in one, so it
@@ -58,8 +72,29 @@ impl<'a> Tree<'a> {
         std::iter::successors(Some(item), holder).skip(1).filter(|holder| !self.is_wrapper(holder)).collect()
     }
 
+    /// Returns whether a mail is only the content of another, as within a signature, and has no sender of its own.
+    fn is_inner_part(&self, mail: &'a StoredItem) -> bool {
+        let ancestors = self.ancestors(mail);
+        let has_no_sender = details(mail).and_then(|it| it.mail.as_ref()).is_some_and(|it| it.from.is_empty());
+        (has_no_sender || ancestors.first().is_some_and(|parent| kind(parent) == Some("signed")))
+            && ancestors.iter().filter_map(|holder| details(holder)).any(|it| it.mail.is_some())
+    }
+
+    /// Returns a mail and all that it holds, except other mails.
+    fn parts(&self, mail: &'a StoredItem) -> Vec<&'a StoredItem> {
+        let (mut parts, mut next) = (vec![mail], 0);
+        while let Some(holder) = parts.get(next).map(|holder| holder.id) {
+            let is_part =
+                |item: &&'a StoredItem| details(item).is_none_or(|it| it.mail.is_none()) || self.is_inner_part(item);
+            parts.extend(self.children.get(&holder).into_iter().flatten().copied().filter(is_part));
+            next += 1;
+        }
+        parts
+    }
+
     pub fn check(
         &self,
+        folder: &Folder,
         item: &'a StoredItem,
         file_type: &FileType,
         own: &Details,
@@ -91,21 +126,21 @@ impl<'a> Tree<'a> {
             input.one("item", fields, &format!("{name} ({}){holders}", file_type.description), notes);
         }
         let mail = own.mail.as_ref().or_else(|| ancestors.iter().find_map(|holder| details(holder)?.mail.as_ref()));
-        let recipients = mail.iter().flat_map(|mail| &mail.recipients).filter_map(|it| domain_of(split(it).1));
-        let names = Names::with(recipients);
-        if let Some(headers) = &own.mail {
-            let reply = headers.reply_to.first().map(|address| format!(", replies to {address}")).unwrap_or_default();
-            let summary = format!(
-                "from {}{reply}: {} {}",
-                headers.from.join(", "),
-                headers.subject,
-                headers.authentication.join(" ")
-            );
-            input.one("mail", of_mail(headers, &names), summary.trim_end(), notes);
+        let around = own.mail.iter().chain(ancestors.iter().filter_map(|holder| details(holder)?.mail.as_ref()));
+        // A signed mail's inner part names no recipients.
+        let recipients = around.map(|mail| &mail.recipients).find(|all| !all.is_empty()).into_iter().flatten();
+        let names = Names::with(&notes.rules.own_domains, recipients.filter_map(|it| sender::domain_in(it)));
+        if let Some(headers) = own.mail.as_ref().filter(|_| !self.is_inner_part(item)) {
+            let parts = self.parts(item);
+            let lures = Lures::of(&request::text(&headers.subject, &parts, folder));
+            let mut fields = sender::fields(headers, &names);
+            request::add_fields(&lures, headers, &names, &mut fields);
+            input.one("mail", fields.clone(), &sender::describe(headers), notes);
+            request::check(&Request { headers, fields, lures, parts, names: &names }, &input, notes);
         }
-        for (link, fields) in own.links.iter().filter_map(|link| Some((link, of_link(link, mail.is_some(), &names)?))) {
-            let text = link.text.as_ref().map(|text| format!(", shown as {}", shorten(text, 100))).unwrap_or_default();
-            input.one("link", fields, &format!("link to {}{text}", shorten(&link.url, 250)), notes);
+        for link in &own.links {
+            let Some(fields) = link::fields(link, mail.is_some(), &names) else { continue };
+            input.one("link", fields, &link::describe(link), notes);
         }
         input.features(&own.features, notes);
         notes.conclude();
@@ -123,7 +158,8 @@ impl RuleInput<'_> {
     pub fn features(&self, features: &[Feature], notes: &mut Notes) {
         for Feature { kind, detail } in features {
             let summary = format!("{}: {detail}", name_of(kind).replace('_', " "));
-            self.one("file_feature", json!({ "Kind": kind, "Detail": detail }), &summary, notes);
+            let leads_away = matches!(kind, FeatureKind::Redirect | FeatureKind::ExternalObject | FeatureKind::QrCode);
+            self.one("file_feature", json!({ "Kind": kind, "Detail": detail, "HasAddress": leads_away && carried::addresses(detail).next().is_some() }), &summary, notes);
         }
     }
 
@@ -132,63 +168,4 @@ impl RuleInput<'_> {
         let observe = || Observation { summary: summary.into(), ..self.place.clone() };
         notes.match_event((Default::default(), &[category]), 0, || fields, observe);
     }
-}
-
-/// Splits `Name <address>` into the name and the address.
-fn split(mailbox: &str) -> (&str, &str) {
-    mailbox.rsplit_once('<').map_or(("", mailbox), |(name, address)| (name.trim(), address.trim_end_matches('>')))
-}
-
-fn domain_of(address: &str) -> Option<String> {
-    idna::domain_to_ascii(address.rsplit_once('@')?.1).ok()
-}
-
-fn of_mail(headers: &MailHeaders, names: &Names) -> Value {
-    let [(name, from), (_, reply_to)] =
-        [&headers.from, &headers.reply_to].map(|all| split(all.first().map_or("", String::as_str)));
-    let [host, reply_host] = [from, reply_to].map(domain_of);
-    let [domain, reply_domain] = [&host, &reply_host].map(|host| host.as_deref().map(registered));
-    let mut named = name.split([' ', '<', '>', '"', '\'', '(', ')', ',']).filter_map(domain_of);
-    let mut fields = json!({
-        "From": from,
-        "FromName": name,
-        "FromDomain": domain,
-        "ReplyTo": (!reply_to.is_empty()).then_some(reply_to),
-        "ReplyToDomain": reply_domain,
-        "ReplyToDiffers": reply_domain.is_some() && reply_domain != domain,
-        "NameHasOtherAddress": named.any(|other| strings::is_domain(&other) && Some(registered(&other)) != domain),
-        "NameClaims": names.claimed(name, host.as_deref().unwrap_or_default()),
-        "Subject": headers.subject,
-        "Authentication": headers.authentication,
-    });
-    names.compare(host.as_deref(), &mut fields);
-    fields
-}
-
-fn of_link(link: &Link, is_in_mail: bool, names: &Names) -> Option<Value> {
-    let url = Url::parse(&link.url).ok()?;
-    let (host, is_address) = (url.host_str()?, !matches!(url.host()?, Host::Domain(_)));
-    let domain = if is_address { host } else { registered(host) };
-    let text = link.text.as_deref().unwrap_or_default().trim();
-    // Link text claims a destination only if it is itself an address. A file name can also look like a domain.
-    let shown = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") }).ok();
-    let shown = shown.as_ref().filter(|shown| shown.username().is_empty() && !text.contains(' ')).and_then(Url::domain);
-    let shown =
-        shown.filter(|shown| strings::is_domain(shown) && (text.contains("://") || !url.path().ends_with(text)));
-    let mut fields = json!({
-        "Url": link.url,
-        "Scheme": url.scheme(),
-        "Host": host,
-        "Domain": domain,
-        "Port": url.port(),
-        "Path": url.path(),
-        "Query": url.query(),
-        "Text": link.text,
-        "HostIsAddress": is_address,
-        "HasUser": !url.username().is_empty(),
-        "TextNamesOtherDomain": shown.is_some_and(|shown| registered(shown) != domain),
-        "InMail": is_in_mail,
-    });
-    names.compare(url.domain(), &mut fields);
-    Some(fields)
 }

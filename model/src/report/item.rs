@@ -114,6 +114,12 @@ pub struct MailHeaders {
     pub return_path: Option<String>,
     /// The IP address that handed the mail to the receiver's servers, by the `Received` headers.
     pub sending_ip: Option<String>,
+    /// That server's name.
+    pub sending_host: Option<String>,
+    /// The mailing list that the mail says it came through.
+    pub list: Option<String>,
+    /// Whether it has a `List-Unsubscribe` header, as newsletters do.
+    pub offers_unsubscribe: bool,
     /// Every public IP address in the `Received` headers, the latest first. A sender can invent the earlier ones.
     pub relays: Vec<String>,
 }

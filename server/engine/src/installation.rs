@@ -34,9 +34,9 @@ impl Installation {
         settings.jail.parsers.choose_for_parsers();
         Ok(Self {
             personas: Personas::load(&home, authority.secret())?,
+            rules: Library::of(&home, &settings.own_domains),
             settings,
             authority,
-            rules: Library::of(&home),
             home,
         })
     }

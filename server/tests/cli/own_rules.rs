@@ -139,3 +139,26 @@ fn a_command_that_did_not_run_names_its_technique_and_counts_only_if_it_was_trie
     assert_eq!(severity("tool=1; if command -v ufw; then ufw disable; fi"), "informational");
     assert_eq!(severity("ufw disable; true"), "medium");
 }
+
+#[test]
+fn own_domains_apply_to_earlier_evidence_and_a_list_matches_senders() {
+    let desk = Desk(home_with(""));
+    let received = "Received: from out.bulk.test (out.bulk.test [203.0.113.7]) by mx.harbourside.example";
+    desk.write("a.eml", format!("{received}\nFrom: Dana <dana@harbours1de.example>\nSubject: Tuesday\n\nHello.\n"));
+    assert_eq!(desk.json("analyze a.eml --out case")["verdict"], "clean");
+    desk.write("vivarium.toml", "own_domains = ['Harbourside.example']");
+    assert_eq!(each(&desk.json("rescore case")["findings"], "rule"), ["sender-imitates-name"]);
+
+    desk.write("feed.txt", "dana[at]harbours1de.example\n203.0.113.0/24\n");
+    desk.ok("rules block feed.txt");
+    let report = desk.json("rescore case");
+    let listed = ["is from dana@harbours1de.example", "was sent by 203.0.113.7"];
+    assert_eq!(
+        each(&find(&report["findings"], "rule", "known-bad-sender")["evidence"], "summary"),
+        listed.map(|sender| format!("{sender}, which is on the list feed"))
+    );
+    assert_eq!(each(&report["findings"], "rule"), ["known-bad-sender", "sender-imitates-name"]);
+
+    desk.write("vivarium.toml", "own_domains = ['it@harbourside.example']");
+    assert_refused(&mut desk.command("analyze a.eml"), "own_domains takes names");
+}

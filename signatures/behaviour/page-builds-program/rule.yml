@@ -10,5 +10,5 @@ logsource: {product: browser, category: page_download}
 detection:
     built:
         Built: true
-        Name|re: '(?i)\.(exe|scr|com|dll|msi|bat|cmd|vbs|js|hta|lnk|ps1|jar|sh|zip|rar|7z|iso|img|vhdx?|cab)$'
+        Name|re: '(?i)\.(exe|scr|com|dll|msi|bat|cmd|vbs|js|hta|lnk|ps1|jar|sh|zip|rar|7z|iso|img|vhdx?|cab|jse|vbe|wsf|cpl|msc|chm|one|url|xll|msix|appx|reg|docm|xlsm|gz|tgz|tar|xz|arj|ace|lzh|apk|dmg|deb|desktop)$'
     condition: built

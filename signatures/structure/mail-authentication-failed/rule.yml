@@ -11,10 +11,5 @@ falsepositives:
 logsource: {category: mail}
 detection:
     disowned:
-        Authentication: [dmarc=fail, compauth=fail]
-    one_failed:
-        Authentication: [spf=fail, spf=softfail, dkim=fail]
-    # Forwarding breaks SPF and a list's footer breaks DKIM, but the other check then passes.
-    one_passed:
-        Authentication: [spf=pass, dkim=pass, dmarc=pass, arc=pass]
-    condition: disowned or (one_failed and not one_passed)
+        Disowned: true
+    condition: disowned

@@ -24,13 +24,8 @@ detection:
     relayed:
         FromName|re: '(?i)(^|[ (])(via|on behalf of|through) '
     disowned:
-        Authentication: [dmarc=fail, compauth=fail]
-    one_failed:
-        Authentication: [spf=fail, spf=softfail, dkim=fail]
-    # Forwarding breaks SPF and a list's footer breaks DKIM, but the other check then passes.
-    one_passed:
-        Authentication: [spf=pass, dkim=pass, dmarc=pass, arc=pass]
-    condition: ((claims or other_address) and not relayed) or disowned or (one_failed and not one_passed)
+        Disowned: true
+    condition: ((claims or other_address) and not relayed) or disowned
 ---
 title: Has both a doubtful sender and a doubtful link
 name: doubtful_link

@@ -2,6 +2,7 @@
 
 mod binary_office;
 pub mod bitmaps;
+pub mod calendar;
 pub mod chm;
 pub mod compound;
 mod drawn;

@@ -8,12 +8,6 @@ use crate::text;
 pub fn open(case: &mut Case) -> Result<()> {
     let bytes = case.subject.bytes;
     let text = text::from_wide_encoding(bytes).map_or_else(|| text::decode(bytes, None), Into::into);
-    // iCalendar and vCard files fold long lines, even in the middle of a link.
-    let text = if text.starts_with("BEGIN:V") {
-        text.replace("\r\n ", "").replace("\n ", "").replace("\\n", "\n").into()
-    } else {
-        text
-    };
     case.words.add_text(&text);
     super::drawn::search_text(case, &text);
     // The links in a mail's body are reported on the mail itself.

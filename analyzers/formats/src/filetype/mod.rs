@@ -10,6 +10,7 @@ mod media;
 mod passive;
 mod services;
 mod signatures;
+pub(crate) mod signed;
 
 use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
@@ -95,6 +96,9 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     if let Some(service) = services::identify(text).filter(|_| is_text && !is_named_to_act) {
         return service;
     }
+    if !is_named_to_act && signed::content(bytes).is_some() {
+        return unopened("signed", "");
+    }
     if let Some(known) =
         magic::identify(bytes, name, is_text).filter(|known| known.treatment != Treatment::Examine || !is_named_to_act)
     {
@@ -106,6 +110,9 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     }
     let script =
         if begins_as_text && (is_text || text.contains('\n')) { language::guess(text, &extension) } else { None };
+    if is_text && script.is_none() && named.is_none() && begins_calendar(text.as_bytes()) {
+        return unopened("calendar", "");
+    }
     let lines: Vec<_> =
         text.lines().map(str::trim_start).filter(|line| !line.is_empty()).take(40).map(str::to_lowercase).collect();
     let is_marked = |kind: &&Kind| {
@@ -124,6 +131,13 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
         }
         (None, None) => text_or_data(bytes, is_text),
     }
+}
+
+/// Returns whether the text begins as an invitation or a contact card does.
+pub(crate) fn begins_calendar(text: &[u8]) -> bool {
+    let begins =
+        |mark: &&[u8]| text.trim_ascii_start().get(..mark.len()).is_some_and(|own| own.eq_ignore_ascii_case(mark));
+    [&b"begin:vcalendar"[..], b"begin:vevent", b"begin:vcard"].iter().any(begins)
 }
 
 fn has_few_controls(text: &str) -> bool {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use vivarium_model::report::GapCode;
 
-use super::{Headers, as_sent, part};
+use super::{Headers, as_sent, whole};
 use crate::case::Case;
 use crate::filetype;
 
@@ -24,7 +24,7 @@ pub fn check_polyglot(case: &mut Case) -> Result<()> {
         let bytes = as_sent(bytes);
         if names_a_type(&bytes) {
             let (headers, body) = Headers::split(&bytes);
-            part(case, &headers, body, 0)?;
+            whole(case, &headers, body)?;
         }
     }
     Ok(())

@@ -6,6 +6,7 @@ use mail_parser::{Address, HeaderName, Message, MessageParser, MimeHeaders};
 use vivarium_model::report::MailHeaders;
 
 use super::route::{self, Hop};
+use super::transfer;
 use crate::case::{Case, clean};
 use crate::filetype::mail::is_field;
 use crate::text;
@@ -84,19 +85,36 @@ impl Headers {
         self.content_type()?.attribute(name)
     }
 
-    pub fn file_name(&self) -> Option<String> {
-        self.0.parts.first()?.attachment_name().filter(|name| !name.trim().is_empty()).map(String::from)
+    /// Returns each value of a parameter in the headers of this name. Clients disagree on which of several counts.
+    fn parameters(&self, header: HeaderName, wanted: &str) -> Vec<String> {
+        let all = self.0.parts.iter().take(1).flat_map(|part| &part.headers).filter(|own| own.name == header);
+        let all = all.filter_map(|header| header.value.as_content_type()?.attributes()).flatten();
+        distinct(all.filter(|it| it.name == wanted && !it.value.trim().is_empty()).map(|it| it.value.to_string()))
     }
 
-    pub fn is_attachment(&self) -> bool {
-        self.0.parts.first().and_then(MimeHeaders::content_disposition).is_some_and(|how| how.is_attachment())
+    pub fn boundaries(&self) -> Vec<String> {
+        self.parameters(HeaderName::ContentType, "boundary")
     }
 
-    /// Returns the transfer encoding in lower case. Clients disagree on which of two such headers counts, so one that
-    /// needs decoding wins.
-    pub fn transfer_encoding(&self) -> String {
-        let mut named = self.raw("Content-Transfer-Encoding").map(|value| value.to_lowercase());
-        named.find(|value| !value.contains("bit") && !value.contains("binary")).unwrap_or_default()
+    /// Returns the part's file names, first the one that most clients use.
+    pub fn file_names(&self) -> Vec<String> {
+        let own = self.parameters(HeaderName::ContentDisposition, "filename");
+        distinct(own.into_iter().chain(self.parameters(HeaderName::ContentType, "name")))
+    }
+
+    /// Returns whether a client shows the part as the mail's text, and does not offer it as a file.
+    pub fn is_shown(&self) -> bool {
+        let disposition = self.0.parts.first().and_then(MimeHeaders::content_disposition);
+        self.file_names().is_empty() && !disposition.is_some_and(|how| how.is_attachment())
+    }
+
+    /// Returns each transfer encoding in lower case, and at least one. It is empty if nothing needs decoding.
+    pub fn transfer_encodings(&self) -> Vec<String> {
+        let named = self.raw("Content-Transfer-Encoding").map(|value| value.trim().to_lowercase());
+        let mut all = distinct(named.map(|name| if transfer::is_known(&name) { name } else { String::new() }));
+        all.sort_by_key(String::is_empty);
+        all.extend(all.is_empty().then(String::new));
+        all
     }
 
     fn raw(&self, wanted: &str) -> impl Iterator<Item = &str> {
@@ -127,7 +145,10 @@ impl Headers {
             dkim: route::result_of("dkim", &results),
             dmarc: route::result_of("dmarc", &results),
             return_path: return_path.filter(|path| !path.is_empty()).map(String::from),
-            sending_ip: route::sending_address(&hops).map(|address| address.to_string()),
+            sending_ip: route::entry(&hops).map(|hop| hop.address.to_string()),
+            sending_host: route::entry(&hops).and_then(|hop| hop.host.clone()),
+            offers_unsubscribe: self.raw("List-Unsubscribe").next().is_some(),
+            list: self.raw("List-Id").chain(self.raw("List-Post")).next().map(String::from),
             relays: distinct(hops.iter().map(|hop| hop.address.to_string())),
         }
     }
@@ -156,7 +177,8 @@ pub fn record(case: &mut Case, mut summary: MailHeaders) {
     case.links_in(&summary.subject);
     let mail = &mut summary;
     let optional = [&mut mail.message_id, &mut mail.return_path, &mut mail.spf, &mut mail.dkim, &mut mail.dmarc];
-    let mut values: Vec<_> = optional.into_iter().flatten().chain([&mut mail.subject]).collect();
+    let optional = optional.into_iter().chain([&mut mail.sending_host, &mut mail.list]);
+    let mut values: Vec<_> = optional.flatten().chain([&mut mail.subject]).collect();
     for list in [&mut mail.from, &mut mail.reply_to, &mut mail.recipients, &mut mail.authentication, &mut mail.relays] {
         if list.len() > MAX_VALUES {
             case.over_limit(format!("only the first {MAX_VALUES} addresses or results in its headers were judged"));

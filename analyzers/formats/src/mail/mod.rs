@@ -5,11 +5,14 @@ pub mod disguise;
 mod headers;
 mod mapi;
 pub mod msg;
+mod multipart;
 mod route;
+pub mod signed;
 pub mod tnef;
 mod transfer;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use anyhow::Result;
 use memchr::memmem;
@@ -17,13 +20,17 @@ use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
 
 use self::headers::Headers;
+use self::multipart::Split;
 use crate::case::Case;
 use crate::documents::page;
 use crate::filetype::mail::is_field;
-use crate::text;
+use crate::{filetype, text};
 
 /// The limit on nested multiparts. An attached mail is a separate item, so its count starts again.
 const MAX_NESTING: usize = 64;
+/// How often a mail's parts may be read again, in another client's way.
+const MAX_OTHER_READINGS: usize = 64;
+const LOST_PART: &str = "one of its parts lies outside its boundaries";
 /// A notice for clients that know no MIME is no longer than this. It is searched for links, but is not made an item.
 const MAX_NOTICE_BYTES: usize = 256;
 /// The object identifiers of S/MIME's enveloped data, and of its authenticated kind.
@@ -46,7 +53,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     let bytes = as_sent(case.subject.bytes);
     let (headers, body) = Headers::split(&bytes);
     headers::record(case, headers.summary());
-    part(case, &headers, body, 0)
+    whole(case, &headers, body)
 }
 
 pub fn open_mailbox(case: &mut Case) -> Result<()> {
@@ -67,61 +74,114 @@ pub fn open_mailbox(case: &mut Case) -> Result<()> {
     Ok(())
 }
 
-fn part(case: &mut Case, headers: &Headers, body: &[u8], nesting: usize) -> Result<()> {
-    let (media_type, name) = (headers.media_type(), headers.file_name());
-    let is_shown = name.is_none() && !headers.is_attachment();
-    case.links_in(&text::decode(headers.skipped_lines(), None));
-    // An attachment is saved whole, whatever in it looks like a boundary.
-    if media_type.starts_with("multipart/") || headers.is_untyped() && is_shown {
-        let Split { parts, outside, is_guessed } = split(body, headers.parameter("boundary"));
-        if !parts.is_empty() && nesting >= MAX_NESTING {
-            case.gap(GapCode::LimitExceeded, format!("its parts are nested more than {MAX_NESTING} deep"));
-            return Ok(());
+fn whole(case: &mut Case, headers: &Headers, body: &[u8]) -> Result<()> {
+    Parts { case, other_readings: 0 }.read(headers, body, 0)
+}
+
+/// Reads one mail's parts. Where clients disagree on a part, it is read in each of their ways.
+struct Parts<'a, 'b> {
+    case: &'a mut Case<'b>,
+    other_readings: usize,
+}
+
+impl Parts<'_, '_> {
+    /// Drops the readings that go beyond the limit. The first is always kept.
+    fn allow<T>(&mut self, mut readings: Vec<T>) -> Vec<T> {
+        let most = 1 + MAX_OTHER_READINGS - self.other_readings;
+        if readings.len() > most {
+            self.case.over_limit(format!("clients could read it in more than {MAX_OTHER_READINGS} further ways"));
         }
-        if !parts.is_empty() {
+        readings.truncate(most);
+        self.other_readings += readings.len().saturating_sub(1);
+        readings
+    }
+
+    fn read(&mut self, headers: &Headers, body: &[u8], nesting: usize) -> Result<()> {
+        self.case.links_in(&text::decode(headers.skipped_lines(), None));
+        // An attachment is saved whole, whatever in it looks like a boundary.
+        let may_have_parts =
+            headers.media_type().starts_with("multipart/") || headers.is_untyped() && headers.is_shown();
+        // A multipart must not be encoded, so some clients ignore its encoding.
+        let has_parts = may_have_parts && self.split(headers, body, nesting)?;
+        for encoding in self.allow(headers.transfer_encodings()) {
+            let content = transfer::decode(body, &encoding);
+            let has_encoded_parts = may_have_parts && *content != *body && self.split(headers, &content, nesting)?;
+            if !has_parts && !has_encoded_parts {
+                self.single(headers, &content)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the body as a multipart. Returns false if it has no parts.
+    fn split(&mut self, headers: &Headers, body: &[u8], nesting: usize) -> Result<bool> {
+        let boundaries = self.allow(headers.boundaries());
+        let readings = self.allow(multipart::readings(body, &boundaries));
+        if readings.is_empty() || nesting >= MAX_NESTING {
+            if !readings.is_empty() {
+                self.case.over_limit(format!("its parts are nested more than {MAX_NESTING} deep"));
+            }
+            return Ok(!readings.is_empty());
+        }
+        if readings.iter().all(|split| split.outside.iter().any(|stretch| has_lost_part(headers, stretch))) {
+            self.case.damaged(LOST_PART);
+        }
+        let (is_digest, mut known) = (headers.media_type() == "multipart/digest", HashSet::new());
+        for Split { parts, outside, is_guessed } in readings {
             for (place, stretch) in outside.into_iter().enumerate() {
                 if place == 0 && !is_guessed && stretch.len() <= MAX_NOTICE_BYTES {
-                    case.links_in(&text::decode(stretch, None));
+                    self.case.links_in(&text::decode(stretch, None));
                 } else if place == 0 {
                     // To a client that guesses no boundary, what comes before it is the text.
-                    text_body(case, &text::decode(&transfer::decode(stretch, &headers.transfer_encoding()), None))?;
+                    let content = transfer::decode(stretch, &headers.transfer_encodings()[0]);
+                    text_body(self.case, &text::decode(&content, None))?;
                 } else {
                     // Mailing lists put their footers behind the last boundary, and some clients show them.
-                    text_body(case, &text::decode(stretch, None))?;
+                    text_body(self.case, &text::decode(stretch, None))?;
                 }
-                check_for_lost_part(case, headers, stretch);
             }
-            return parts.into_iter().try_for_each(|bytes| match Headers::split(bytes) {
-                (headers, mail) if media_type == "multipart/digest" && headers.is_untyped() => {
-                    case.member("attached.eml", mail)
+            for bytes in parts.into_iter().filter(|bytes| known.insert((bytes.as_ptr(), bytes.len()))) {
+                match Headers::split(bytes) {
+                    (headers, mail) if is_digest && headers.is_untyped() => self.case.member("attached.eml", mail)?,
+                    (headers, body) => self.read(&headers, body, nesting + 1)?,
                 }
-                (headers, body) => part(case, &headers, body, nesting + 1),
-            });
+            }
         }
+        Ok(true)
     }
-    let content = transfer::decode(body, &headers.transfer_encoding());
-    check_encryption(case, &media_type, &content);
-    let as_text = || text::decode(&content, headers.parameter("charset"));
-    match media_type.as_str() {
-        "text/html" if is_shown => page::mail_body(case, &as_text()),
-        "text/plain" if is_shown && !as_text().contains('\0') => text_body(case, &as_text()),
-        multipart if multipart.starts_with("multipart/") && is_shown && content.len() == body.len() => {
-            check_for_lost_part(case, headers, body);
-            text_body(case, &as_text())
+
+    fn single(&mut self, headers: &Headers, content: &[u8]) -> Result<()> {
+        let (media_type, is_shown) = (headers.media_type(), headers.is_shown());
+        check_encryption(self.case, &media_type, content);
+        let as_text = || text::decode(content, headers.parameter("charset"));
+        match media_type.as_str() {
+            "text/html" if is_shown => page::mail_body(self.case, &as_text()),
+            "text/plain" if is_shown && !as_text().contains('\0') => text_body(self.case, &as_text()),
+            multipart if multipart.starts_with("multipart/") && is_shown && !content.contains(&0) => {
+                has_lost_part(headers, content).then(|| self.case.damaged(LOST_PART));
+                text_body(self.case, &as_text())
+            }
+            _ => {
+                let mut names = self.allow(headers.file_names());
+                // A second name matters only if it makes the file something else.
+                if names.len() > 1 {
+                    let mut kinds = HashSet::new();
+                    names.retain(|name| kinds.insert(filetype::identify(content, name).kind));
+                }
+                names.extend(names.is_empty().then(|| default_name(&media_type)));
+                names.iter().try_for_each(|name| attachment(self.case, name, content))
+            }
         }
-        _ => attachment(case, &name.unwrap_or_else(|| default_name(&media_type)), &content),
     }
 }
 
-/// Leaves a gap if text outside a multipart's boundaries has a part's headers. A client that splits the mail in another
+/// Returns whether text outside a multipart's boundaries has a part's headers. A client that splits the mail in another
 /// way would decode that part.
-fn check_for_lost_part(case: &mut Case, headers: &Headers, text: &[u8]) {
+fn has_lost_part(headers: &Headers, text: &[u8]) -> bool {
     let starts =
         |line: &[u8], name: &[u8]| line.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
     let is_header = |line: &[u8]| starts(line, b"content-type:") || starts(line, b"content-transfer-encoding:");
-    if !headers.is_untyped() && text.split(|byte| *byte == b'\n').any(is_header) {
-        case.damaged("one of its parts lies outside its boundaries");
-    }
+    !headers.is_untyped() && text.split(|byte| *byte == b'\n').any(is_header)
 }
 
 /// Adds an attachment. A Windows path, which some clients send, is cut to its file name. Slashes are replaced, since
@@ -146,8 +206,8 @@ fn check_encryption(case: &mut Case, media_type: &str, content: &[u8]) {
         case.gap(GapCode::Encrypted, "it is encrypted with PGP, so only its recipient can read it");
     } else if ENVELOPED.iter().any(|identifier| memmem::find(start, identifier).is_some()) {
         case.gap(GapCode::Encrypted, "it is encrypted with S/MIME, so only its recipient can read it");
-    } else if media_type.ends_with("pkcs7-mime") {
-        case.gap(GapCode::Unsupported, "its content lies within an S/MIME signature, which is not opened");
+    } else if media_type.ends_with("pkcs7-mime") && filetype::signed::content(content).is_none() {
+        case.gap(GapCode::Unsupported, "it has an S/MIME part in which no content was found");
     }
 }
 
@@ -158,42 +218,4 @@ fn default_name(media_type: &str) -> String {
         "text/html" => "attachment.html".into(),
         _ => "attachment".into(),
     }
-}
-
-#[derive(Default)]
-struct Split<'a> {
-    parts: Vec<&'a [u8]>,
-    /// What is in no part: the preamble first, and then whatever follows each closing boundary.
-    outside: Vec<&'a [u8]>,
-    is_guessed: bool,
-}
-
-/// Splits a multipart body. If the declared boundary is missing or never occurs, the first line that looks like a
-/// boundary is used.
-fn split<'a>(body: &'a [u8], boundary: Option<&str>) -> Split<'a> {
-    let named = boundary.map(|boundary| split_at(body, format!("--{}", boundary.trim_end()).as_bytes()));
-    named.filter(|split| !split.parts.is_empty()).unwrap_or_else(|| {
-        let lines: Vec<_> = body.split(|byte| *byte == b'\n').take(20).map(<[u8]>::trim_ascii_end).collect();
-        let is_start =
-            |pair: &&[&[u8]]| pair[0].starts_with(b"--") && pair[1].to_ascii_lowercase().starts_with(b"content-");
-        let guessed = lines.windows(2).find(is_start).map(|pair| split_at(body, pair[0]));
-        Split { is_guessed: true, ..guessed.unwrap_or_default() }
-    })
-}
-
-fn split_at<'a>(body: &'a [u8], mark: &[u8]) -> Split<'a> {
-    let (mut split, mut start, mut is_in_part) = (Split::default(), 0, false);
-    for at in memmem::find_iter(body, mark).filter(|at| *at == 0 || body[at - 1] == b'\n') {
-        let line_end = memchr::memchr(b'\n', &body[at..]).map_or(body.len(), |length| at + length + 1);
-        let rest = body.get(at + mark.len()..line_end).unwrap_or(b"?").trim_ascii();
-        // Any other text on the line means a longer boundary with the same prefix.
-        if rest.is_empty() || rest == b"--" {
-            let before = &body[start..at];
-            let before = before.strip_suffix(b"\r\n").or(before.strip_suffix(b"\n")).unwrap_or(before);
-            if is_in_part { &mut split.parts } else { &mut split.outside }.push(before);
-            (start, is_in_part) = (line_end, rest.is_empty());
-        }
-    }
-    if is_in_part { &mut split.parts } else { &mut split.outside }.push(&body[start..]);
-    split
 }

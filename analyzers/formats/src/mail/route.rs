@@ -9,6 +9,8 @@ const ONE_PROVIDER: [&str; 3] = ["outlook.com", "office365.com", "exchangelabs.c
 /// One `Received` header that names a public address.
 pub struct Hop {
     pub address: IpAddr,
+    /// The name that the receiver found for the address, or else the one that the client gave.
+    pub host: Option<String>,
     /// Whether the mail only passed between two servers of one organisation.
     is_internal: bool,
 }
@@ -24,13 +26,17 @@ impl Hop {
         let address = addresses(from).last().filter(is_public)?;
         let name = words(from).filter(|word| *word == "unknown" || is_host(word)).last();
         let is_internal = name.zip(words(by).next()).is_some_and(|(from, by)| organisation(from) == organisation(by));
-        Some(Self { address, is_internal })
+        Some(Self {
+            address,
+            host: name.filter(|name| is_host(name)).map(|name| name.trim_end_matches('.').into()),
+            is_internal,
+        })
     }
 }
 
-/// Returns the address that handed the mail to the receiver's organisation. The hops are the latest first.
-pub fn sending_address(hops: &[Hop]) -> Option<IpAddr> {
-    hops.iter().find(|hop| !hop.is_internal).or(hops.last()).map(|hop| hop.address)
+/// Returns the hop by which the mail entered the receiver's organisation. The hops are the latest first.
+pub fn entry(hops: &[Hop]) -> Option<&Hop> {
+    hops.iter().find(|hop| !hop.is_internal).or(hops.last())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -97,7 +103,7 @@ mod tests {
 
     fn sender(chain: &[&str]) -> Option<String> {
         let hops: Vec<_> = chain.iter().filter_map(|header| Hop::parse(header)).collect();
-        sending_address(&hops).map(|address| address.to_string())
+        entry(&hops).map(|hop| hop.address.to_string())
     }
 
     #[test]
@@ -107,7 +113,7 @@ mod tests {
             "from edge.example.com (edge.example.com [192.0.2.1])\r\n\tby mx.example.com",
         ];
         let invented = "from bank.test (bank.test [198.51.100.1]) by out.a.test";
-        for entry in [
+        for first in [
             "from out.a.test (out.a.test [203.0.113.7]) by edge.example.com (Postfix)",
             "from mx.example.com (unknown [203.0.113.7]) by edge.example.com",
             "from [192.0.2.99] (out.a.test [IPv6:::ffff:203.0.113.7]) by edge.example.com",
@@ -115,7 +121,7 @@ mod tests {
             "from unknown (HELO 192.0.2.99) (203.0.113.7) by edge.example.com",
             "from out.a.test (203.0.113.7) by edge.example.com (192.0.2.1) with Microsoft SMTP Server",
         ] {
-            assert_eq!(sender(&[inside[0], inside[1], entry, invented]).as_deref(), Some("203.0.113.7"), "{entry}");
+            assert_eq!(sender(&[inside[0], inside[1], first, invented]).as_deref(), Some("203.0.113.7"), "{first}");
         }
         assert_eq!(sender(&[inside[0], "by store.example.com id 1"]), None);
     }

@@ -4,6 +4,10 @@ use std::borrow::Cow;
 
 use crate::text::{self, from_base64, hex_digit};
 
+pub fn is_known(encoding: &str) -> bool {
+    ["base64", "quoted", "uu"].iter().any(|name| encoding.contains(name))
+}
+
 pub fn decode<'a>(body: &'a [u8], encoding: &str) -> Cow<'a, [u8]> {
     if encoding.contains("base64") {
         base64(body).into()

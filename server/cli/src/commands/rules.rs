@@ -46,7 +46,7 @@ enum Command {
     Check(Paths),
     /// Put Sigma rules, YARA rules and extractors in force. A folder or an archive replaces the pack of its name.
     Import(Paths),
-    /// Put a list of known-bad hashes, domains, addresses and URLs in force. It replaces the list of its name.
+    /// Put a list of known-bad hashes, domains, addresses, senders and URLs in force. It replaces the list of its name.
     Block {
         file: PathBuf,
         /// The list's name, in place of the file's.

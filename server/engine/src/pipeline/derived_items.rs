@@ -1,5 +1,5 @@
-//! Adds the items that do not come from unpacking: links to follow, files that the guest's browser downloaded, and
-//! files that a run wrote.
+//! Adds the items that do not come from unpacking: links to follow, files that the guest's browser downloaded, commands
+//! that a page put on the clipboard, and files that a run wrote.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -8,6 +8,7 @@ use std::io::Read;
 use anyhow::Result;
 use vivarium_model::evidence::{DROPPED, Manifest, StoredItem, run_path};
 use vivarium_model::hash::Sha256;
+use vivarium_model::page::MAX_COMMANDS;
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::{Gap, GapCode, Report};
 use vivarium_model::text::{from_bytes, last_part, shorten};
@@ -53,6 +54,19 @@ pub fn add_downloads(evidence: &Evidence, manifest: &mut Manifest, report: &Repo
                     manifest.gaps.push(Gap { code: GapCode::InternalError, item, detail: "a download was lost".into() })
                 }
             }
+        }
+    }
+    Ok(())
+}
+
+/// Adds the commands that the same runs put on the clipboard, as scripts for their systems.
+pub fn add_commands(evidence: &Evidence, manifest: &mut Manifest, report: &Report, skipped: usize) -> Result<()> {
+    let runs: Vec<_> = manifest.runs[skipped..].iter().map(|run| (run.number, run.item)).collect();
+    for (number, item) in runs {
+        let pages = report.runs.iter().filter(|run| run.number == number).flat_map(|run| &run.page);
+        for (place, command) in (1..=MAX_COMMANDS).zip(pages.flat_map(|page| &page.commands)) {
+            let name = format!("clipboard-{place}.{}", if command.for_windows { "bat" } else { "sh" });
+            add(evidence, manifest, item, name, &mut command.script.as_bytes())?;
         }
     }
     Ok(())

@@ -31,6 +31,8 @@ const AS_ROOT: &str = ".root.";
 const WINDOWS_SOURCE: &str = ".exe.c";
 /// A file of this name beside a rule is a known-bad list for its samples.
 const LIST: &str = "known-bad.txt";
+/// A file of this name beside a rule lists domains that count as the operator's own.
+const OWN_DOMAINS: &str = "own-domains.txt";
 
 pub struct Sample {
     /// A rule's id, or the name of a pack if any of its rules may fire.
@@ -66,6 +68,8 @@ pub fn gather(folder: &Path, ids: &[String]) -> Result<(RuleSet, Vec<Sample>)> {
             if place.join(LIST).exists() {
                 List::read(&place.join(LIST), LIST, Some(&id))?.add_to(&mut own)?;
             }
+            own.domains
+                .extend(fs::read_to_string(place.join(OWN_DOMAINS)).unwrap_or_default().lines().map(String::from));
             if ids.is_empty() || ids.contains(&id) {
                 all.extend(samples(&id, &place, kind == STRUCTURE)?);
                 count += 1;

@@ -27,21 +27,26 @@ pub struct Library {
     built_in: Arc<Texts>,
     /// A hash of the built-in rules and of the code that applies them.
     fingerprint: Sha256,
+    own_domains: Vec<String>,
     latest: Arc<Mutex<Option<RuleSet>>>,
     pinned: Option<RuleSet>,
 }
 
 impl Library {
-    pub fn of(home: &Home) -> Self {
+    pub fn of(home: &Home, own_domains: &[String]) -> Self {
         let (built_in, code) =
             (built_in::texts(), [env!("VIVARIUM_ANALYZERS"), env!("VIVARIUM_FORMATS"), env!("VIVARIUM_LIBRARIES")]);
-        let texts =
-            built_in.iter().flat_map(|(path, text)| [path.as_str(), text]).chain(code).chain([built_in::BRANDS]);
+        let texts = built_in
+            .iter()
+            .flat_map(|(path, text)| [path.as_str(), text])
+            .chain(code)
+            .chain([built_in::BRANDS, built_in::LURES]);
         let fingerprint = Sha256::of(texts.collect::<String>().as_bytes());
         Self {
             folder: home.path().join("rules"),
             built_in: built_in.into(),
             fingerprint,
+            own_domains: own_domains.into(),
             latest: Arc::default(),
             pinned: None,
         }
@@ -57,14 +62,17 @@ impl Library {
     }
 
     fn set(&self, version: Option<String>) -> RuleSet {
-        let name =
-            Sha256::of(format!("{} {version:?}", self.fingerprint).as_bytes()).as_str()[..NAME_DIGITS].to_owned();
+        let domains = self.own_domains.clone();
+        let name = Sha256::of(format!("{} {version:?} {domains:?}", self.fingerprint).as_bytes()).as_str()
+            [..NAME_DIGITS]
+            .to_owned();
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         latest.take_if(|latest| latest.name != name);
         let path = version.map(|version| self.folder.join(VERSIONS).join(version));
         let own = move || {
-            let Some(path) = &path else { return Ok(CustomRules::default()) };
-            let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
+            let domains = domains.clone();
+            let Some(path) = &path else { return Ok(CustomRules { domains, ..CustomRules::default() }) };
+            let read = || anyhow::Ok(CustomRules { domains, ..serde_json::from_slice(&fs::read(path)?)? });
             read().with_context(|| format!("cannot read the operator's rules in {}", path.display()))
         };
         latest

@@ -37,6 +37,8 @@ pub struct Settings {
     pub accelerator: Option<Accelerator>,
     /// The name of the guests' user. If this is unset, the installation draws one.
     pub guest_user: Option<String>,
+    /// The domains of the organisation whose mail is judged.
+    pub own_domains: Vec<String>,
     pub mirror: Mirror,
     pub limits: Limits,
     pub personas: Rotation,
@@ -61,6 +63,7 @@ impl Default for Settings {
             recent_evidence: 20,
             accelerator: None,
             guest_user: None,
+            own_domains: Vec::new(),
             mirror: Mirror::default(),
             limits,
             personas,
@@ -111,6 +114,11 @@ impl Settings {
         ensure!(settings.personas.renew_days > 0, "personas.renew_days must be at least 1");
         let is_name = |name: &String| (2..=20).contains(&name.len()) && name.bytes().all(|it| it.is_ascii_lowercase());
         ensure!(settings.guest_user.as_ref().is_none_or(is_name), "guest_user must be 2 to 20 lower-case letters");
+        let is_label = |label: &str| !label.is_empty() && label.chars().all(|it| it.is_alphanumeric() || it == '-');
+        for domain in &settings.own_domains {
+            let is_domain = domain.contains('.') && domain.split('.').all(is_label);
+            ensure!(is_domain, "own_domains takes names such as \"example.com\", and not {domain:?}");
+        }
         settings.mirror.check()?;
         settings.templates.check()?;
         settings.service.check()?;

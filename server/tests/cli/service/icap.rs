@@ -66,6 +66,26 @@ fn one_connection_carries_previews_and_whole_bodies() {
 }
 
 #[test]
+fn a_part_of_a_file_is_not_clean() {
+    let service = Service::start(&format!("{LISTEN}wait_seconds = 240"), 1);
+    let mut icap = Icap::to(&service);
+    for (http, is_whole) in [
+        ("206 Partial Content\r\nContent-Range: bytes 0-5/6\r\nContent-Length: 6", true),
+        ("206 Partial Content\r\nContent-Range: bytes 0-5/900", false),
+        ("206 Partial Content\r\nContent-Range: bytes 894-899/900", false),
+        ("206 Partial Content\r\nContent-Range: bytes 0-5/*", false),
+        ("206 Partial Content\r\nContent-Type: multipart/byteranges; boundary=b", false),
+        ("200 OK\r\nContent-Length: 900", false),
+    ] {
+        let http = format!("HTTP/1.1 {http}\r\n\r\n");
+        let head = format!("{RESPMOD}Allow: 204\r\nEncapsulated: res-hdr=0, res-body={}\r\n\r\n", http.len());
+        let answer = icap.send(&format!("{head}{http}6\r\na note\r\n0\r\n\r\n"));
+        let expected = if is_whole { "ICAP/1.0 204 " } else { "Threat=Vivarium.inconclusive.tag;" };
+        assert!(answer.contains(expected), "{http}{answer}");
+    }
+}
+
+#[test]
 fn bad_input_gets_icaps_own_errors_and_others_go_on() {
     let service = Service::start(&format!("[service]\nupload_stall_seconds = 2\nmax_upload_mib = 1\n{LISTEN}"), 0);
     let (mut bystander, body) = (Icap::to(&service), format!("{RESPMOD}Encapsulated: res-body=0\r\n\r\n"));

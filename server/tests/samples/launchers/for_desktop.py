@@ -30,6 +30,11 @@ def build(out):
               says=['"text":"Drawn"'])
     out.found("late.svg", PICTURE.format('setTimeout(() => navigator.clipboard.writeText("cmd /c echo hi"), 60000)'),
               "page-copies-command", says=['"clipboard":["cmd /c echo hi"]'])
+    copier = """<button onclick="navigator.clipboard.writeText('{}')">I am not a robot</button>"""
+    out.found("paste-shell.html", copier.format("cat ~/.aws/credentials"), "page-false-verification", "decoy-read",
+              named=["clipboard-1.sh"], runs=2, gaps=[])
+    out.found("paste-windows.html", copier.format("cmd /c echo pas^ted"), "page-copies-command",
+              named=["clipboard-1.bat"], runs=2, says=['"template":"windows"', '"stdout":"pasted'])
     out.gap("leaving.html", '<script>location = "https://" + "next.test/"</script>', "payload_unavailable",
             "https://next.test/")
     hop = out.file("hop", '<meta http-equiv="refresh" content="0; url=https://last.test/login">')

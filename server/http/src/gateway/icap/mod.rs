@@ -136,7 +136,12 @@ impl Connection<'_> {
             sender: request.head.list("x-mail-from").pop(),
             recipients: request.head.list("x-rcpt-to"),
         };
-        let ruling = self.gate.judge(request.file_name(), request.check_encoding().map(|()| blob), envelope).await;
+        let whole = request.check_whole(blob.size);
+        let mut ruling = self.gate.judge(request.file_name(), request.check_encoding().map(|()| blob), envelope).await;
+        // A part can show that a file is bad, but not that it is clean.
+        if let (Err(problem), Some(Verdict::Clean)) = (whole, ruling.verdict) {
+            ruling = self.gate.unexamined(&problem);
+        }
         if ruling.action.delivers() {
             let is_clean = ruling.verdict == Some(Verdict::Clean);
             return Ok(self.send_unchanged(&headers(&ruling), may_omit && is_clean, original, Some(body)).await);

@@ -87,6 +87,17 @@ impl Request {
         unread.map_or(Ok(()), |name| Err(Problem::invalid(format!("the Content-Encoding {name} is not decoded"))))
     }
 
+    /// Fails if a body of this size is only a part of its file, as the answer to a request for a range is.
+    pub fn check_whole(&self, size: u64) -> Reply<()> {
+        let Some(head) = &self.http_response else { return Ok(()) };
+        let (ranges, all) = (head.list("content-range"), format!("bytes 0-{}/{size}", size.saturating_sub(1)));
+        let is_partial = head.first_words().iter().filter(|word| !word.is_empty()).nth(1).is_some_and(|it| it == "206");
+        let is_range =
+            (is_partial && ranges.is_empty()) || ranges.iter().any(|range| !range.eq_ignore_ascii_case(&all));
+        let is_short = head.list("content-length").iter().any(|length| length.parse().is_ok_and(|it: u64| it > size));
+        if is_range || is_short { Err(Problem::invalid("the body is only a part of its file")) } else { Ok(()) }
+    }
+
     /// Returns the file name from `Content-Disposition` or else the URL. It is empty if neither gives one.
     pub fn file_name(&self) -> Vec<u8> {
         let given = self.http_response.iter().flat_map(|head| head.raw("content-disposition")).map(name_in).next();

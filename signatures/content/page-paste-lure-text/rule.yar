@@ -1,0 +1,21 @@
+rule page_paste_lure_text {
+    meta:
+        title = "Is a page that has its reader paste a command"
+        description = "A page's script writes to the clipboard, and its text poses as a check or an error and tells the reader to paste into the Run dialog or a terminal."
+        author = "Vivarium"
+        severity = "medium"
+        attack = "T1204.004"
+        tactic = "execution"
+        scope = "file"
+        falsepositives = "A lesson that shows this trick."
+    strings:
+        $start = /<(!doctype html|html|head|body|script|svg|meta|div|p)[\s>]/ nocase
+        $copies = /clipboard\.write(Text)?\(|execCommand\(\s{0,4}["'`]copy|clipboardData\.setData\(/
+        $check = /not a (ro)?bot|(are|re) (a )?human|human verif|captcha|verification (steps|id|code)/ nocase
+        $run = /\bwin(dows)?( key| button)?(<[^>]{1,60}>|[^a-z<]){0,8}\+(<[^>]{1,60}>|\s){0,6}r\b/ nocase
+        $terminal = /(open|launch|start) (a |the |your )?(<[^>]{1,60}>)?(terminal|powershell)/ nocase
+        $paste = /\bpaste\b|ctrl(<[^>]{1,60}>|[ +]){1,8}v\b/ nocase
+        $hides = /-w(indowstyle)? (h|hidden|1)\b|mshta(\.exe)? ["']?http|-e(nc|ncodedcommand)? [A-Za-z0-9+\/]{20}/ nocase
+    condition:
+        filesize < 1MB and $start in (0..512) and $copies and $paste and ($run or $terminal) and ($check or $hides)
+}
