@@ -13,7 +13,9 @@ from pathlib import Path
 
 CORPUS = Path(__file__).parent
 VERDICTS = ["clean", "inconclusive", "suspicious", "malicious"]
-ORDINARY, IMITATIONS = ["tuning", "reported"], ["attacks", "held-back", "steps"]
+ORDINARY, IMITATIONS = ["tuning", "reported"], ["attacks", "held-back", "steps", "pages", "phishing"]
+# These were written with `pages` and `phishing`, to resemble them.
+LOOK_ALIKES = ["ordinary-pages", "ordinary-mails"]
 WITHOUT_CODE = ("mail/", "document/")
 LEAST_CLEAN_WITHOUT_CODE, LEAST_CLEAN_WITH_CODE, MOST_FLAGGED, LEAST_DETECTED = 0.98, 0.90, 0.01, 0.90
 
@@ -44,7 +46,7 @@ def compiled(source: Path, work: Path) -> Path:
 
 
 def samples(group: str, work: Path) -> list[Sample]:
-    if group in IMITATIONS:
+    if group in IMITATIONS + LOOK_ALIKES:
         paths = sorted((CORPUS / group).iterdir())
         return [Sample(it.name, compiled(it, work), ["--as", "root"] if ".root." in it.name else []) for it in paths]
     folder = work / "ordinary"
@@ -75,8 +77,9 @@ def analyse(program: str, work: Path, sample: Sample) -> Outcome:
 def is_right(outcome: Outcome, group: str) -> bool:
     if group == "steps":
         return outcome.name.split("-")[0] in outcome.techniques
-    wanted = {"attacks": VERDICTS[2:], "held-back": VERDICTS[1:]}.get(group, VERDICTS[:1])
-    return outcome.verdict in wanted
+    if group in IMITATIONS:
+        return outcome.verdict in VERDICTS[1 if group == "held-back" else 2:]
+    return outcome.verdict in VERDICTS[:2 if group in LOOK_ALIKES else 1]
 
 
 def judge(label: str, outcomes: list[Outcome], right: int, least: float) -> bool:
@@ -97,8 +100,10 @@ def measure(program: str, work: Path, group: str) -> bool:
         return judge(f"{group}, {label}", some, sum(is_right(outcome, group) for outcome in some), least)
 
     if group in IMITATIONS:
-        label = {"attacks": "flagged", "held-back": "not clean", "steps": "with their technique"}[group]
+        label = {"held-back": "not clean", "steps": "with their technique"}.get(group, "flagged")
         return part(label, outcomes, 1 if group == "held-back" else LEAST_DETECTED)
+    if group in LOOK_ALIKES:
+        return part("not flagged", outcomes, 1 - MOST_FLAGGED)
     unflagged = sum(outcome.verdict in VERDICTS[:2] for outcome in outcomes)
     return all([
         part("clean mails and documents", [it for it in outcomes if it.name.startswith(WITHOUT_CODE)],
@@ -111,7 +116,7 @@ def measure(program: str, work: Path, group: str) -> bool:
 
 def main() -> int:
     program, work, *groups = sys.argv[1:]
-    known = ORDINARY + IMITATIONS
+    known = ORDINARY + IMITATIONS + LOOK_ALIKES
     if not set(groups) <= set(known):
         sys.exit(f"the groups are: {', '.join(known)}")
     return int(not all([measure(program, Path(work), group) for group in groups or known]))
