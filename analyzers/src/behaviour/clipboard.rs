@@ -4,9 +4,9 @@ use vivarium_formats::filetype;
 use vivarium_model::page::PastedCommand;
 
 /// Programs that only Windows has, by the names that its Run dialog takes.
-const WINDOWS: &str = "bitsadmin certutil cmd cmstp conhost cscript explorer forfiles hh msbuild msdt mshta msiexec net \
-    netsh odbcconf pcalua powershell pwsh reg regsvr32 rundll32 sc schtasks scriptrunner syncappvpublishingserver winget \
-    wmic wscript wt";
+const WINDOWS: &str = "bitsadmin certutil cmd cmstp conhost cscript explorer forfiles hh msbuild msdt mshta msiexec \
+    net netsh odbcconf pcalua powershell pwsh reg regsvr32 rundll32 sc schtasks scriptrunner \
+    syncappvpublishingserver winget wmic wscript wt";
 /// PowerShell's short names for fetching and running.
 const ALIASES: [&str; 5] = ["iex", "irm", "iwr", "saps", "icm"];
 const VERBS: [&str; 8] = ["invoke-", "start-", "set-", "new-", "add-", "get-", "write-", "import-"];
@@ -39,8 +39,10 @@ pub fn command(text: &str) -> Option<PastedCommand> {
         }
         "batch" => for_windows(text.into()),
         kind if kind == "shell" || program == "start" || (is_among(OTHERS, program) && has_arguments) => {
-            let is_for_cmd = ["%temp%", "%tmp%", "appdata%", "%public%", "c:\\", "| cmd", "|cmd", "| powershell"];
-            let for_windows = is_for_cmd.iter().any(|mark| lower.contains(mark));
+            let is_for_cmd = ["%tmp%", "c:\\", "| cmd", "|cmd", "| powershell"];
+            let is_name = |name: &str| name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+            let has_variable = lower.split('%').skip(1).collect::<Vec<_>>().windows(2).any(|pair| is_name(pair[0]));
+            let for_windows = has_variable || is_for_cmd.iter().any(|mark| lower.contains(mark));
             let is_prose = program == "start" && !lower.contains(['/', '\\']);
             (!is_prose).then(|| PastedCommand { for_windows: for_windows || program == "start", script: text.into() })
         }

@@ -48,14 +48,14 @@ const LINK: &str = "Url Scheme Host Domain Port Path Query Text HostIsAddress Ha
                     Imitates Misspells Borrows";
 const MAIL: &str = "From FromName FromDomain ReplyTo ReplyToDomain ReplyToDiffers NameHasOtherAddress NameClaims \
                     Subject Authentication Imitates Misspells Borrows Spf Dkim Dmarc Disowned Proven ReturnPath \
-                    ReturnPathDiffers SendingIp SendingHost SentFromElsewhere FromOwnDomain FromReadersDomain FromBrand \
-                    NameHasReader NameIsRole ViaList Lures LureClaims Words";
+                    ReturnPathDiffers SendingIp SendingHost SentFromElsewhere FromOwnDomain FromReadersDomain \
+                    FromBrand NameHasReader NameIsRole ViaList Lures LureClaims Words";
 const OF_ITEMS: [(&str, &[&str]); 5] = [
     ("file_feature", &["Kind Detail HasAddress"]),
     ("item", &["Extension Size Description Runnable Features Links Depth ParentType Ancestors Siblings WasLocked"]),
     ("link", &[LINK]),
     ("mail", &[MAIL]),
-    ("mail_request", &[MAIL, LINK, "Owner InQrCode Invites HasRecipient SenderResembles"]),
+    ("mail_request", &[MAIL, LINK, "Owner InQrCode Invites HasRecipient HostHasName SenderResembles"]),
 ];
 
 /// Returns whether the category describes a file's structure, which is the same on every platform.

@@ -13,6 +13,7 @@ use crate::rules::built_in::LURES;
 const NEAR_BYTES: usize = 48;
 /// This much of the text on either side is quoted with a lure.
 const CONTEXT_BYTES: usize = 30;
+const MIN_PROPER_LETTERS: usize = 5;
 
 /// Each lure, with the two classes of words that make it. One class may be enough.
 const PAIRS: [(&str, &str, &str); 14] = [
@@ -78,6 +79,11 @@ fn has(text: &str, classes: &[&str]) -> bool {
 /// Returns whether a sender's name is that of a help desk or a system, and not of a person or a firm.
 pub fn is_role(name: &str) -> bool {
     has(name, &["role"])
+}
+
+/// Returns whether a word of a sender's name may be that of a firm.
+pub fn is_proper(word: &str) -> bool {
+    word.len() >= MIN_PROPER_LETTERS && WORDS.search.find(&normal(word)).is_none()
 }
 
 /// Returns whether a link's text or path invites the reader to sign in, or to do what a lure asks.

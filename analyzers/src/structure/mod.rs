@@ -159,7 +159,9 @@ impl RuleInput<'_> {
         for Feature { kind, detail } in features {
             let summary = format!("{}: {detail}", name_of(kind).replace('_', " "));
             let leads_away = matches!(kind, FeatureKind::Redirect | FeatureKind::ExternalObject | FeatureKind::QrCode);
-            self.one("file_feature", json!({ "Kind": kind, "Detail": detail, "HasAddress": leads_away && carried::addresses(detail).next().is_some() }), &summary, notes);
+            let has_address = leads_away && carried::addresses(detail).next().is_some();
+            let fields = json!({ "Kind": kind, "Detail": detail, "HasAddress": has_address });
+            self.one("file_feature", fields, &summary, notes);
         }
     }
 

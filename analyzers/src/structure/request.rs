@@ -78,6 +78,9 @@ pub fn check(Request { headers, fields, lures, parts, names }: &Request, input: 
     let is_in_domain = |name: &&str| fields["FromDomain"].as_str().is_some_and(|domain| domain.contains(name));
     let [imitated, misspelt, borrowed] = LIKENESSES.map(|name| fields[name].as_str());
     let resembled = imitated.or(misspelt).or(borrowed.filter(is_in_domain));
+    let name = fields["FromName"].as_str().unwrap_or_default().to_lowercase();
+    let words_of_name = name.split(|it: char| !it.is_alphanumeric());
+    let unrelated: Vec<_> = words_of_name.filter(|word| lures::is_proper(word) && !is_in_domain(word)).collect();
     for link in all {
         let Some(Value::Object(own)) = link::fields(link, true, names) else { continue };
         let mut event = fields.clone();
@@ -98,7 +101,10 @@ pub fn check(Request { headers, fields, lures, parts, names }: &Request, input: 
         };
         let is_coded = coded.contains(&link.url);
         let says = format!("{} {} {}", field("Text"), field("Host"), field("Path"));
-        event["Invites"] = (is_coded || (has_few && link.text.is_none()) || lures::invites(&says)).into();
+        let front = field("Host").strip_suffix(field("Domain")).unwrap_or_default();
+        let is_named = |label: &str| unrelated.contains(&label);
+        event["HostHasName"] = front.split(['.', '-']).any(is_named).into();
+        event["Invites"] = (is_coded || has_few || lures::invites(&says)).into();
         event["HasRecipient"] = carried::addresses(&link.url).any(|address| recipients.contains(&address)).into();
         (event["Owner"], event["InQrCode"]) = (owner.into(), is_coded.into());
         let how = if is_coded { "QR code" } else { "link" };

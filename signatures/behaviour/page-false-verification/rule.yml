@@ -13,11 +13,11 @@ detection:
     command:
         IsCommand: true
     check:
-        PageText|re: '(?i)not a (ro)?bot|(are|re) (a )?human|human verif|captcha|verification (steps|id|code)|\bwin(dows)?( key| button)?\W{0,6}\+\W{0,3}r\b'
+        PageText|re: '(?i)not a (ro)?bot|(are|re) (a )?human|human verif|captcha|verification (steps|id|code)'
     hidden:
         Shown: false
     excuse:
-        PageText|re: '(?i)verif|\bfix\b|error|address bar|ctrl\W{0,3}v\b'
+        PageText|re: '(?i)verif|\bfix\b|error|address bar|ctrl\W{0,3}v\b|\bwin(dows)?( key| button)?\W{0,6}\+\W{0,3}r\b'
     condition: command and (check or (hidden and excuse))
 ---
 title: A page has its reader paste a command to pass a check

@@ -26,6 +26,7 @@ logsource: {product: browser, category: page_request}
 detection:
     sends:
         - Method: [POST, PUT, SEND]
+        - Kind: websocket
         - Kind: [fetch, xhr, image, ping, document]
           Url|re: '[?#].{16}'
     served:

@@ -13,9 +13,11 @@ rule page_paste_lure_text {
         $copies = /clipboard\.write(Text)?\(|execCommand\(\s{0,4}["'`]copy|clipboardData\.setData\(/
         $check = /not a (ro)?bot|(are|re) (a )?human|human verif|captcha|verification (steps|id|code)/ nocase
         $run = /\bwin(dows)?( key| button)?(<[^>]{1,60}>|[^a-z<]){0,8}\+(<[^>]{1,60}>|\s){0,6}r\b/ nocase
-        $terminal = /(open|launch|start) (a |the |your )?(<[^>]{1,60}>)?(terminal|powershell)/ nocase
+        $terminal = /(open|launch|start) (a |the |your )?(<[^>]{1,60}>)?(terminal|powershell|file explorer)/ nocase
         $paste = /\bpaste\b|ctrl(<[^>]{1,60}>|[ +]){1,8}v\b/ nocase
         $hides = /-w(indowstyle)? (h|hidden|1)\b|mshta(\.exe)? ["']?http|-e(nc|ncodedcommand)? [A-Za-z0-9+\/]{20}/ nocase
+        // Spaces push the command out of a narrow field, and leave a harmless comment in view.
+        $padded = /["'] ["']\.repeat\([0-9]{2,3}\)| {40}# /
     condition:
-        filesize < 1MB and $start in (0..512) and $copies and $paste and ($run or $terminal) and ($check or $hides)
+        filesize < 1MB and $start in (0..512) and $copies and $paste and ($run or $terminal) and ($check or $hides or $padded)
 }

@@ -31,7 +31,8 @@ detection:
         NameIsRole: true
         FromBrand: false
     brand:
-        LureClaims|re: '.'
+        - LureClaims|re: '.'
+        - HostHasName: true
     proven:
         Proven: true
     discussion:
@@ -41,6 +42,6 @@ detection:
         Proven: true
     condition: >-
         short and (invites or personal) and (not discussion or (credentials and workplace and threat))
-        and ((workplace and (credentials or threat) and role) or (not newsletter and (
+        and ((workplace and (credentials or threat or personal) and role) or (not newsletter and (
         (workplace and elsewhere and (credentials or threat or personal))
         or (credentials and threat and (brand or (elsewhere and (personal or role or not proven)))))))

@@ -180,7 +180,8 @@ impl Sample {
         let input =
             if self.name.ends_with(WINDOWS_SOURCE) { mingw::compile(&self.path)? } else { Input::open(&self.path)? };
         let run_as = if self.name.contains(AS_ROOT) { RunAs::Root } else { RunAs::User };
-        let options = Options { run_as, static_only: self.static_only, ..Options::default() };
+        let limits = installation.settings.limits;
+        let options = Options { run_as, static_only: self.static_only, limits, ..Options::default() };
         pipeline::analyse(installation, Submission::of(input, options), &|_| {})
     }
 }
