@@ -142,8 +142,9 @@ impl Indicators {
             IndicatorKind::Domain => psl::domain_str(found.text).filter(|domain| is_real(domain)),
             _ => None,
         };
-        // Memory holds the LAN address that the guest had before this run, and mixtures of it with the current one.
-        let is_on_lan = |address: Ipv4Addr| address.to_bits() >> 8 == GATEWAY_V4.to_bits() >> 8;
+        // Memory holds the LAN address that the guest had before this run, mixtures of it with the current one, and
+        // copies that have lost their first digits.
+        let is_on_lan = |address: Ipv4Addr| address.octets()[1..3] == GATEWAY_V4.octets()[1..3];
         let is_command = self.ignores_commands
             && found.kind == IndicatorKind::Domain
             && found.text.to_lowercase().strip_suffix(".com").is_some_and(|name| !name.contains('.'));
@@ -285,7 +286,7 @@ mod tests {
     fn the_guests_own_strings_do_not_count_even_when_damaged() {
         let mut indicators = Indicators::default();
         indicators.ignore(b"https://vendor.example/manual/errors\nvendor.example\nwww.debian.org");
-        let memory = b"https://vendor.example/manu\0https://vendor.example/manual/errorsUU\0ndor.example\0regexec.ebian.org\0http://c2.test/x\0 198.18.3.4\0 192.168.1.17\0";
+        let memory = b"https://vendor.example/manu\0https://vendor.example/manual/errorsUU\0ndor.example\0regexec.ebian.org\0http://c2.test/x\0 198.18.3.4\0 192.168.1.17\0 92.168.1.185\0";
         indicators.scan(memory, Source::ProcessMemory);
         assert_eq!(values(indicators), ["http://c2.test/x", "c2.test"]);
     }

@@ -31,7 +31,6 @@ async fn an_archive_names_the_analyst_who_overrode_its_member() {
         assert_eq!([&shown["verdict"], &shown["machine_verdict"], &ruling["name"]], ["malicious", "clean", "tool.sh"]);
         assert_eq!([&ruling["override"]["analyst"], &ruling["override"]["reason"]], ["soc", "It steals"]);
     }
-    assert_eq!(report["items"][1]["verdict"], "malicious");
     assert_eq!(
         [&report["indicators"][0]["value"], &report["indicators"][0]["actionable"]],
         [&report["items"][1]["sha256"], &json!(true)]

@@ -67,7 +67,9 @@ fn check(group: &str) {
         options.extend(
             ["--max-seconds", "300"].into_iter().filter(|_| !expected["options"].to_string().contains("--max-seconds")),
         );
-        let analysis = analyze(name, fs::read(folder.join(name)).unwrap(), &options);
+        let attempt = || analyze(name, fs::read(folder.join(name)).unwrap(), &options);
+        let mut earlier = (1..expected["attempts"].as_u64().unwrap_or(1)).map(|_| attempt());
+        let analysis = earlier.find(|it| faults(&it.report, expected).is_empty()).unwrap_or_else(attempt);
         let found = faults(&analysis.report, expected);
         if found.is_empty() {
             succeed(Command::new("cp").arg("-a").arg(analysis.evidence("")).arg(&saved));

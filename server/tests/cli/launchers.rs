@@ -65,7 +65,8 @@ fn what_cannot_start_is_inconclusive_with_its_cause() {
         (b"import no_such_module\n", "did_not_start", "no_such_module"),
         (b"#!/bin/bash\nif true; then\n echo", "did_not_start", "unexpected end of file"),
         (&for_mainframe, "unsupported", "s390"),
-        (b"ITSF\x03\0\0\0", "unsupported", "no launcher"),
+        (b"\0\0\0\0\0\0\0**ACE**", "unsupported", "no launcher"),
+        (b"ITSF\x03\0\0\0", "corrupt", "headers are damaged"),
     ] {
         let analysis = analyze("sample", content, &[]);
         analysis.assert_gap(code, cause);

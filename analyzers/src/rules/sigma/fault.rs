@@ -42,7 +42,9 @@ fn line_of(document: &[Line], message: &str) -> Option<usize> {
         None
     } else if says(&["unknown modifier"]) {
         let has_it = |(_, line): &&Line| key(line).split('|').skip(1).any(|it| it.eq_ignore_ascii_case(quoted));
-        detection.iter().find(has_it).map(|(number, _)| *number)
+        // In YAML's flow style, a line has several keys.
+        let in_flow = || only(detection, |line| line.contains(&format!("|{quoted}")));
+        detection.iter().find(has_it).map(|(number, _)| *number).or_else(in_flow)
     } else if says(&["regex"]) {
         let pattern = message.lines().nth(1)?.trim().trim_start_matches("(?i)");
         only(detection, |line| line.contains(pattern))

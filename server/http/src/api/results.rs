@@ -35,7 +35,7 @@ pub struct Revision {
 
 /// The report. A 409 until the submission is done.
 ///
-/// Where an analyst or another analysis has set a verdict, the report shows that one, and `machine_verdict`, `override`
+/// Where an analyst or another analysis has set a verdict, `verdict` is that one, and `machine_verdict`, `override`
 /// and `rulings` are added.
 /// Where there are similar samples, `neighbours` is added as `/similar` gives it, unless a revision is asked for.
 #[utoipa::path(get, path = "/api/v1/analyses/{id}/report", params(("id" = i64, Path), Revision), responses((status = OK, description = "The report", body = Report)))]
@@ -139,7 +139,8 @@ async fn current_report(store: &Store, summary: &Summary) -> Result<String> {
     if store.stands_unchanged(summary).await? && summary.verdict == summary.machine_verdict {
         return store.report_json(summary, None).await;
     }
-    let mut report = json!(store.standing_report(summary).await?);
+    let mut report: serde_json::Value = serde_json::from_str(&store.report_json(summary, None).await?)?;
+    report["indicators"] = json!(store.standing_report(summary).await?.indicators);
     report["verdict"] = json!(summary.verdict);
     report["rulings"] = json!(summary.rulings);
     report["machine_verdict"] = json!(summary.machine_verdict);

@@ -21,7 +21,7 @@ fn what_a_file_did_with_an_argument_is_its_answer_from_then_on() {
         assert_eq!([&shown["verdict"], &shown["action"]], ["malicious", "reject"], "{shown}");
         assert_eq!(shown["rulings"][0]["analysis"], second["id"]);
     }
-    assert_eq!(gateway.get(&at(&packed, "/report"))["items"][1]["verdict"], "malicious");
+    assert_eq!(gateway.get(&at(&packed, "/report"))["rulings"][0]["name"], "b.sh");
     let ticket = gateway.send(Method::GET, &at(&packed, "/ticket")).text().unwrap();
     assert!(ticket.contains(&format!("Analysis {} found b.sh malicious: ", second["id"])), "{ticket}");
 

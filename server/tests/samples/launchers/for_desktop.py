@@ -34,7 +34,7 @@ def build(out):
     out.found("paste-shell.html", copier.format("cat ~/.aws/credentials"), "page-false-verification", "decoy-read",
               named=["clipboard-1.sh"], runs=2, gaps=[])
     out.found("paste-windows.html", copier.format("cmd /c echo pas^ted"), "page-copies-command",
-              named=["clipboard-1.bat"], runs=2, says=['"template":"windows"', '"stdout":"pasted'])
+              named=["clipboard-1.bat"], runs=2, says=['"template":"windows"', '"command_line":"cmd /c echo pasted"'])
     out.gap("leaving.html", '<script>location = "https://" + "next.test/"</script>', "payload_unavailable",
             "https://next.test/")
     hop = out.file("hop", '<meta http-equiv="refresh" content="0; url=https://last.test/login">')

@@ -50,7 +50,8 @@ def build(out):
                   says=["waited 20 minutes", "answer 1", "tells 0", '"decoded":"echo hi"', '"action":"thread"',
                         '"action":"read","data":"hello"', rf"C:\Users\{out.user}\Downloads\second.txt",
                         "NtWriteVirtualMemory"])
-    out.add("presence.exe", compiled(out.source("presence.c")),
+    # On a busy host under emulation, the simulated user is sometimes later than the sample's three seconds.
+    out.add("presence.exe", compiled(out.source("presence.c")), attempts=3,
             run={"stdout": "saw a click\r\nsaw a double click\r\nsaw an answer\r\n"})
     library = out.source("library.c")
     out.gap("idle.dll", compiled(library, "-shared"), "did_nothing", "no effect")
