@@ -100,6 +100,11 @@ async fn pages_have_a_total_and_lead_both_ways() {
         let last = turn(&second, "next").await;
         assert_eq!([&first, &second, &last].map(ids), [vec![5, 4], vec![3, 2], vec![1]]);
         assert_eq!([&first["total"], &last["total"]], [5; 2]);
+        let capped = soc.search(query, "&limit=2&count_to=3").await;
+        assert_eq!(
+            [&capped["total"], &capped["is_total_exact"], &first["is_total_exact"]],
+            [&json!(3), &json!(false), &json!(true)]
+        );
         assert!(first["previous"].is_null() && last["next"].is_null());
         assert_eq!([turn(&last, "previous").await, turn(&second, "previous").await], [second, first]);
     }

@@ -53,12 +53,16 @@ pub struct Search {
     /// The default is 50.
     #[param(minimum = 1, maximum = 1000, nullable = false)]
     limit: Option<u32>,
+    /// How far to count the `total`. The default is 100.
+    #[param(maximum = 65535, nullable = false)]
+    count_to: Option<u16>,
 }
 
 /// Search, newest first.
 #[utoipa::path(get, path = "/api/v1/analyses", params(Search), responses((status = OK, description = "One page", body = Found)))]
 pub async fn search(State(service): App, Extension(actor): Caller, Query(asked): Query<Search>) -> Reply<Json<Found>> {
-    Ok(Json(service.store.search(&actor, &asked.q, asked.cursor.as_deref(), page_size(asked.limit, 50)?).await?))
+    let (limit, most) = (page_size(asked.limit, 50)?, asked.count_to.unwrap_or(100).into());
+    Ok(Json(service.store.search_and_count(&actor, &asked.q, asked.cursor.as_deref(), limit, most).await?))
 }
 
 #[derive(Serialize, ToSchema)]

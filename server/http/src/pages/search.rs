@@ -19,6 +19,7 @@ use crate::serving::App;
 use crate::serving::access::Caller;
 
 const PAGE: u32 = 50;
+const MAX_TOTAL: u32 = 10_000;
 const FILTERS: [&str; 9] = [
     "verdict:malicious",
     "verdict:suspicious",
@@ -82,7 +83,7 @@ pub async fn search(
     Query(asked): Query<Search>,
 ) -> Page {
     let (store, query) = (&service.store, asked.q.trim());
-    let found = match store.search(&user, query, asked.cursor.as_deref(), PAGE).await {
+    let found = match store.search_and_count(&user, query, asked.cursor.as_deref(), PAGE, MAX_TOTAL).await {
         Err(error) if matches!(error.downcast_ref(), Some(Refusal::Invalid(_))) => {
             return Ok((
                 StatusCode::BAD_REQUEST,

@@ -21,7 +21,6 @@ use super::terms::{HASH_KINDS, normal};
 
 /// A condition with this many matches counts as common, and its matches are not counted further.
 const COMMON: u32 = 1000;
-const MAX_TOTAL: i64 = 10_000;
 
 #[derive(Serialize, ToSchema)]
 pub struct Found {
@@ -30,7 +29,7 @@ pub struct Found {
     pub next: Option<String>,
     /// The `cursor` of the page before. Null on the first.
     pub previous: Option<String>,
-    /// How many match in all, counted up to 10,000. `is_total_exact` is false if there are more.
+    /// How many match in all, counted up to a limit. `is_total_exact` is false if there are more.
     pub total: i64,
     pub is_total_exact: bool,
 }
@@ -57,6 +56,18 @@ impl Store {
     /// Returns one page, newest first. It is ordered by analysis if a condition is about results, and otherwise by
     /// submission.
     pub async fn search(&self, actor: &Actor, text: &str, cursor: Option<&str>, limit: u32) -> Result<Found> {
+        self.search_and_count(actor, text, cursor, limit, 0).await
+    }
+
+    /// Also counts all matches, up to `most`. Each costs about as much as one on the page.
+    pub async fn search_and_count(
+        &self,
+        actor: &Actor,
+        text: &str,
+        cursor: Option<&str>,
+        limit: u32,
+        most: u32,
+    ) -> Result<Found> {
         let mut conditions = query::parse(text, actor.role >= Role::Analyst)?;
         let invalid = || Refusal::Invalid("cursor must be the `next` or `previous` of another page".into());
         let from = cursor.map_or(Some(Cursor::FIRST), Cursor::parse).ok_or_else(invalid)?;
@@ -75,18 +86,20 @@ impl Store {
             analyses.reverse();
         }
 
-        let mut total = analyses.len() as i64;
-        if has_older || has_newer {
+        let (mut total, mut is_total_exact) = (analyses.len() as i64, !has_older && !has_newer);
+        if !is_total_exact && most > 0 {
+            let most = i64::from(most).max(total);
             let mut count = Sql::new("SELECT count(*) FROM (SELECT");
-            push_matches(&mut count, &conditions, leader, Cursor::FIRST, MAX_TOTAL + 1);
+            push_matches(&mut count, &conditions, leader, Cursor::FIRST, most + 1);
             total = count.push(") counted").build_query_scalar().persistent(false).fetch_one(&self.pool).await?;
+            (total, is_total_exact) = (total.min(most), total <= most);
         }
         let place = |summary: &Summary| format!("{}-{}", summary.analysis, summary.id);
         Ok(Found {
             next: analyses.last().filter(|_| has_older).map(place),
             previous: analyses.first().filter(|_| has_newer).map(|first| place(first) + Cursor::BACK),
-            total: total.min(MAX_TOTAL),
-            is_total_exact: total <= MAX_TOTAL,
+            total,
+            is_total_exact,
             analyses,
         })
     }
