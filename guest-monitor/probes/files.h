@@ -28,7 +28,7 @@ MAP(written_files, BPF_MAP_TYPE_HASH, u64, struct written, 65536);
 
 static __always_inline u64 change_time(struct inode *inode)
 {
-    return BPF_CORE_READ(inode, i_ctime.tv_sec) * 1000000000 + BPF_CORE_READ(inode, i_ctime.tv_nsec);
+    return BPF_CORE_READ(inode, i_ctime_sec) * 1000000000 + BPF_CORE_READ(inode, i_ctime_nsec);
 }
 
 static __always_inline void mark_written(struct draft *draft, struct inode *inode, bool is_fresh)
@@ -131,6 +131,12 @@ PROBE(lsm, file_open, before_overwrite)
 PROBE(lsm, path_truncate, before_truncation)
 {
     save_if_written(ARG(struct path *, 0)->dentry->d_inode);
+    return 0;
+}
+
+PROBE(lsm, file_truncate, before_truncation)
+{
+    save_if_written(ARG(struct file *, 0)->f_inode);
     return 0;
 }
 

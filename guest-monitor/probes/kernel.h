@@ -25,13 +25,12 @@ struct vfsmount { struct dentry *mnt_root; };
 struct mount { struct mount *mnt_parent; struct dentry *mnt_mountpoint; struct vfsmount mnt; };
 struct path { struct vfsmount *mnt; struct dentry *dentry; };
 struct super_block { unsigned long s_magic; };
-struct timespec64 { s64 tv_sec; long tv_nsec; };
 struct xarray { void *xa_head; };
 struct xa_node { unsigned char shift; void *slots[64]; };
 struct address_space { struct xarray i_pages; unsigned long nrpages; };
 struct inode {
     u16 i_mode; kuid_t i_uid; unsigned int i_nlink; unsigned long i_ino; s64 i_size; u64 i_blocks;
-    struct timespec64 i_ctime; struct super_block *i_sb; struct address_space *i_mapping;
+    s64 i_ctime_sec; u32 i_ctime_nsec; struct super_block *i_sb; struct address_space *i_mapping;
 };
 struct file { struct path f_path; struct inode *f_inode; unsigned int f_flags; unsigned int f_mode; void *private_data; };
 struct filename { const char *name; };

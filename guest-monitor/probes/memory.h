@@ -129,7 +129,7 @@ static __always_inline bool is_tracer_at_work(struct process *process, u64 start
 
 PROBE(fentry, mprotect_fixup, protected)
 {
-    u64 before = ARG(struct vm_area_struct *, 1)->vm_flags, after = ARG(u64, 5), start = ARG(u64, 3), end = ARG(u64, 4);
+    u64 before = ARG(struct vm_area_struct *, 2)->vm_flags, after = ARG(u64, 6), start = ARG(u64, 4), end = ARG(u64, 5);
     bool gains = after & PROT_EXEC && ~before & after & (PROT_EXEC | PROT_WRITE);
     struct process *process = gains ? current_sample() : 0;
     if (!process || process->is_runtime || is_tracer_at_work(process, start, end))

@@ -125,6 +125,8 @@ PROBE(tp_btf, sched_process_exec, executed)
     if (process->role == HOST && own_role && *own_role == HOST && is_stock)
         return 0;
     u8 role = process->role == PENDING && !process->is_first ? role_of_service(task, program->f_inode) : SAMPLE;
+    if (role == PENDING)
+        return 0;
     if (role != SAMPLE) {
         process->role = role;
         if (!role)

@@ -41,6 +41,7 @@ pub enum Counter {
 pub const STARTER: u8 = 1;
 pub const JOB_RUNNER: u8 = 2;
 pub const HOST: u8 = 3;
+pub const PENDING: u8 = 4;
 pub const UNIT_NAME_BYTES: usize = 256;
 
 pub struct Sensors {

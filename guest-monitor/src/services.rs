@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::accounts::ORDINARY_UID;
-use crate::sensors::{Counter, JOB_RUNNER, STARTER, Sensors, UNIT_NAME_BYTES};
+use crate::sensors::{Counter, JOB_RUNNER, PENDING, STARTER, Sensors, UNIT_NAME_BYTES};
 use crate::windows::LOADERS;
 
 const SYSTEMD_FOLDER: &str = "/lib/systemd";
-const MANAGERS: [(&str, u8); 2] = [("/lib/systemd/systemd", STARTER), ("/usr/sbin/cron", JOB_RUNNER)];
+/// systemd starts each service through its executor, so only the program after that tells whose the process is.
+const MANAGERS: [(&str, u8); 3] =
+    [("/lib/systemd/systemd", STARTER), ("/lib/systemd/systemd-executor", PENDING), ("/usr/sbin/cron", JOB_RUNNER)];
 /// Beside those in its own folder, systemd runs these for itself when a session begins or the machine stops.
 const HELPERS: [&str; 5] = ["/bin/dbus-daemon", "/bin/udevadm", "/bin/journalctl", "/bin/umount", "/sbin/agetty"];
 

@@ -14,7 +14,7 @@ done
 echo workstation > /etc/hostname
 printf '127.0.0.1 localhost\n127.0.1.1 workstation\n::1 localhost ip6-localhost\n' > /etc/hosts
 printf 'nameserver 192.168.1.1\noptions timeout:2\n' > /etc/resolv.conf
-echo 'deb http://deb.debian.org/debian bookworm main' > /etc/apt/sources.list
+echo 'deb http://deb.debian.org/debian trixie main' > /etc/apt/sources.list
 rm -f /etc/apt/apt.conf.d/99mmdebstrap /etc/apt/sources.list.d/*
 
 echo '/dev/sda1 / ext4 defaults,noatime 0 0' > /etc/fstab
@@ -27,6 +27,9 @@ for timer in /lib/systemd/system/*.timer; do
     systemctl mask "$(basename "$timer")"
 done
 systemctl mask serial-getty@ttyS0.service autovt@.service systemd-pstore.service e2scrub_reap.service getty-static.service
+systemctl mask wtmpdb-update-boot.service
+# /tmp stays on the disk, where a sample's files take none of the guest's memory and outlast a reboot.
+systemctl mask tmp.mount
 sed -i '/run-parts/d' /etc/crontab
 rm -f /etc/cron.d/e2scrub_all
 
@@ -34,8 +37,8 @@ cat > /etc/sysctl.d/60-local.conf <<'END'
 net.ipv4.ping_group_range = 0 2147483647
 kernel.hung_task_timeout_secs = 0
 END
-# This module would load by itself, and its name reveals QEMU.
-rm /lib/modules/*/kernel/drivers/firmware/qemu_fw_cfg.ko*
+# These modules would load by themselves. The name of the first reveals QEMU, and the second logs an error at its memory.
+rm /lib/modules/*/kernel/drivers/firmware/qemu_fw_cfg.ko* /lib/modules/*/kernel/drivers/misc/eeprom/ee1004.ko*
 depmod "$(basename /lib/modules/*)"
 # Skipped time must not make a service count as hung, or make the journal rotate.
 mkdir /etc/systemd/system/service.d

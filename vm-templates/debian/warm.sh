@@ -14,6 +14,10 @@ if [ $# -gt 0 ]; then
     systemctl is-active display-manager.service desktop.service
     until xprop -root _NET_SUPPORTING_WM_CHECK | grep -q 'window id'; do sleep 0.5; done
 
+    # systemd no longer keeps this file, but samples still read it to learn whether anyone is logged in.
+    perl -e 'print pack "s x2 i a32 a4 a32 a256 x8 i x40", 7, $ARGV[0], "tty7", "7", $ARGV[1], ":0", time' \
+        "$(systemctl show --value --property MainPID desktop.service)" "$(id -nu 1000)" > /run/utmp
+
     # Fill the journal, so that it looks as well used as the logs beside it.
     for _ in $(seq 15); do zcat -f /var/log/syslog* /var/log/auth.log*; done | cut -d ' ' -f 4- | head -n "$(shuf -i 2400-3200 -n 1)" | systemd-cat -t systemd
 

@@ -266,6 +266,15 @@ def wtmp(user: str, kernel: str, boots: list[Session]) -> bytes:
                     for up, down in boots for pid in [randint(500, 1400)])
 
 
+def logins(path: Path, user: str, kernel: str, boots: list[Session]) -> None:
+    """Writes wtmpdb's database, which `last` reads."""
+    database(path, {
+        "wtmp Type INTEGER, User TEXT, Login INTEGER, Logout INTEGER, TTY TEXT, RemoteHost TEXT, Service TEXT": [
+            row for up, down in boots for row in [
+                (1, "reboot", int(up * 1e6), int(down * 1e6), "~", kernel, None),
+                (3, user, int((up + 40) * 1e6), int((down - 5) * 1e6), "tty1", "", "login")]]})
+
+
 def messages(log: str, user: str, kernel: str, up: float, down: float) -> list[tuple[float, str]]:
     if log == "auth.log":
         return [(up + 40, f"login[{randint(500, 1400)}]: pam_unix(login:session): session opened for user {user}"),
@@ -284,7 +293,7 @@ def messages(log: str, user: str, kernel: str, up: float, down: float) -> list[t
 
 def logs(root: Path, user: str, boots: list[Session]) -> None:
     host = read(root / "etc/hostname").strip() or "debian"
-    kernel = max((path.name for path in root.glob("lib/modules/*")), default="6.1.0-18-amd64")
+    kernel = max((path.name for path in root.glob("lib/modules/*")), default="6.12.43+deb13-amd64")
     for log in ("syslog", "auth.log", "kern.log"):
         for suffix, week in ("", boots[-4:]), (".1", boots[-9:-4]), (".2.gz", boots[-14:-9]):
             lines = sorted(line for boot in week for line in messages(log, user, kernel, *boot))
@@ -295,6 +304,7 @@ def logs(root: Path, user: str, boots: list[Session]) -> None:
             os.chown(path, 0, int(record(root / "etc/group", "adm")[2]))
     put(root / "var/log/wtmp", wtmp(user, kernel, boots), boots[-1][1], 0o664)
     os.chown(root / "var/log/wtmp", 0, int(record(root / "etc/group", "utmp")[2]))
+    logins(root / "var/log/wtmp.db", user, kernel, boots)
     for name in ("bootstrap.log", "apt/term.log", "apt/eipp.log.xz"):
         (root / "var/log" / name).unlink(missing_ok=True)
 
@@ -302,13 +312,13 @@ def logs(root: Path, user: str, boots: list[Session]) -> None:
 def redate(text: str) -> str:
     """Spreads a log's lines over the first 15 minutes of the machine's life."""
     lines = text.splitlines(keepends=True)
-    return "".join(re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", date(STAMP, BORN + 900 * number / len(lines)), line, 1)
+    return "".join(re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", date(STAMP, BORN + 900 * number / len(lines)), line, count=1)
                    for number, line in enumerate(lines))
 
 
 def earlier(version: str) -> str:
-    base, _, update = version.rpartition("deb12u")
-    return base[:-1] if update == "1" else f"{base}deb12u{int(update) - 1}"
+    base, _, update = version.rpartition("deb13u")
+    return base[:-1] if update == "1" else f"{base}deb13u{int(update) - 1}"
 
 
 def packages(root: Path, boots: list[Session]) -> None:
@@ -316,7 +326,7 @@ def packages(root: Path, boots: list[Session]) -> None:
     found = re.findall(r"(?ms)^Package: (\S+).*?^Architecture: (\S+).*?^Version: (\S+)",
                        read(root / "var/lib/dpkg/status"))
     new: dict[str, str] = {f"{name}:{arch}": version for name, arch, version in found}
-    patched = [name for name in new if re.search(r"(\+deb12u1|deb12u([2-9]|\d\d))$", new[name])]
+    patched = [name for name in new if re.search(r"(\+deb13u1|deb13u([2-9]|\d\d))$", new[name])]
     old = {name: earlier(new[name]) for name in sample(patched, min(len(patched), len(new) // 4))}
     days = [up + 900 for up, _ in sample(boots[1:], randint(12, 24))]
     times = {name: choice(days) if name in old else BORN + uniform(0, 900) for name in new}

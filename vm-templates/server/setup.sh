@@ -38,6 +38,6 @@ for rule in /usr/lib/binfmt.d/qemu-*.conf; do
             # Real kernels ignore the header's ninth to sixteenth bytes and the system that it names, and packers spoil them.
             sed -i -E 's/^(:[^:]*:M::[^:]*:(\\x..){7})(\\x..){9}/\1\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x00/' "$rule"
             ;;
-        *) rm "$rule" "/usr/bin/$emulator-static" ;;
+        *) rm "$rule" "/usr/bin/$emulator" ;;
     esac
 done

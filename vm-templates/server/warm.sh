@@ -8,7 +8,7 @@ set -eu
     java -version 2>&1
     for emulator in arm aarch64 mips mipsel ppc sh4 m68k sparc riscv64; do
         [ -e "/proc/sys/fs/binfmt_misc/qemu-$emulator" ]
-        cat "/usr/bin/qemu-$emulator-static"
+        cat "/usr/bin/qemu-$emulator"
     done
 } > /dev/null
 install -D -m 0644 files/request.php /usr/share/php/request.php

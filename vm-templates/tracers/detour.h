@@ -22,6 +22,8 @@ struct detour {
 // build when the installer tries the program.
 static size_t instruction_length(const uint8_t *code)
 {
+    if (!memcmp(code, "\xf3\x0f\x1e\xfa", 4)) // endbr64
+        return 4;
     size_t prefix = (code[0] & 0xf0) == 0x40;
     uint8_t operation = code[prefix], operands = code[prefix + 1];
     if ((operation & 0xf8) == 0x50) // push REGISTER

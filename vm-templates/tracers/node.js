@@ -264,7 +264,15 @@ function pathOf(name, text) {
   }
 }
 
+// V8 also tells of the texts that JSON.parse refuses.
+function isBadJson({ stackTrace }) {
+  const call = stackTrace?.callFrames[0];
+  const caller = scripts.get(call?.scriptId);
+  return Boolean(caller?.code.text.startsWith("JSON.parse(", offsetOf(caller, call) - "JSON.".length));
+}
+
 function onScript(script, isValid) {
+  if (!isValid && isBadJson(script)) return;
   const name = script.hasSourceURL ? script.embedderName ?? "" : script.url;
   if (name.startsWith("node:") && builtinSources[name.slice("node:".length)]?.length === script.length) return;
   if (script.scriptLanguage === "WebAssembly" || !script.length) return;
@@ -402,6 +410,7 @@ function reportWhatRan(frames) {
 let framesSeen = 0;
 // Once an exception may have gone unseen, any step may have thrown.
 let missedThrows = false;
+const vmScriptIds = new Set();
 
 // Notes the steps that an exception leaves and the guard that catches it. Node's own code may catch it earlier, which
 // cannot be seen and only makes fewer parts count as run.
@@ -420,7 +429,20 @@ function onThrow({ reason, data, callFrames }) {
   }
 }
 
+// Node throws again what leaves `-e`, standard input or the module `vm`. A stop for that makes V8 lose the exception if
+// nothing catches it, so the process is ended here as Node would end it.
+function keepFatal({ reason, data, callFrames }) {
+  if (reason !== "exception" || !data?.uncaught || !vmScriptIds.has(callFrames[0].location.scriptId)) return;
+  const text = String(data.description ?? data.value);
+  process.nextTick(() => {
+    if (process._fatalException(text)) return;
+    process._rawDebug(text);
+    process.reallyExit(1);
+  });
+}
+
 function onStop(stop) {
+  keepFatal(stop);
   const missedBefore = missedThrows;
   // Stays set if noting this exception fails.
   missedThrows = true;
@@ -514,6 +536,7 @@ function start() {
   // Enabling the debugger lists the scripts that exist, which are Node's own.
   session.on("Debugger.scriptParsed", ({ params }) => {
     if (params.url === "node:internal/process/execution") fatalHandlerScriptId = params.scriptId;
+    if (params.url === "node:vm" || params.url === "node:internal/vm") vmScriptIds.add(params.scriptId);
   });
   ask("Debugger.enable");
   session.removeAllListeners();

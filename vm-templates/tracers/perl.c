@@ -1,4 +1,4 @@
-// Reports which parts of a sample's Perl code ran. It is linked into Debian's perl 5.36.
+// Reports which parts of a sample's Perl code ran. It is linked into Debian's perl.
 //
 // Perl keeps no columns, so each op is noted with the lexer's position when it is built. Once the optimiser is done
 // with a tree, its statements and branches become parts, and each op's function is replaced by `spring_trap`, which

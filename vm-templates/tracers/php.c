@@ -252,7 +252,7 @@ static zend_ast **children_of(zend_ast *node, uint32_t *count)
         *count = zend_ast_get_list(node)->children;
         return zend_ast_get_list(node)->child;
     }
-    if (node->kind >= ZEND_AST_FUNC_DECL && node->kind <= ZEND_AST_ARROW_FUNC) {
+    if (node->kind >= ZEND_AST_FUNC_DECL && node->kind <= ZEND_AST_PROPERTY_HOOK) {
         *count = sizeof(((zend_ast_decl *)node)->child) / sizeof(zend_ast *);
         return ((zend_ast_decl *)node)->child;
     }
@@ -315,6 +315,8 @@ static enum role role_of(const zend_ast *parent, uint32_t index, const zend_ast 
         return child->kind != ZEND_AST_ZVAL ? OPERAND : NO_PART;
     case ZEND_AST_SWITCH_CASE:
         return index == 0 && child->kind != ZEND_AST_ZVAL ? OPERAND : NO_PART;
+    case ZEND_AST_PROPERTY_HOOK_SHORT_BODY:
+        return child->kind == ZEND_AST_CALL || child->kind == ZEND_AST_SHELL_EXEC ? OPERAND : NO_PART;
     // A marked operand is a copy, so it cannot be returned by reference.
     case ZEND_AST_ARROW_FUNC:
         return index == 2 && !(((zend_ast_decl *)parent)->flags & ZEND_ACC_RETURN_REFERENCE) ? OPERAND : NO_PART;
@@ -335,7 +337,7 @@ static struct range walk(zend_ast *node, bool may_mark, struct range *head)
         zend_ast *child = children[i];
         if (!child)
             continue;
-        struct range child_head, leaves = walk(child, may_mark, &child_head);
+        struct range child_head, leaves = walk(child, may_mark || child->kind == ZEND_AST_PROPERTY_HOOK, &child_head);
         if (i == 0)
             *head = leaves;
         else

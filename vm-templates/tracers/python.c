@@ -1,23 +1,23 @@
-// Reports which parts of a sample's Python code ran. It is linked into Debian's python3.11 and relies on its bytecode.
+// Reports which parts of a sample's Python code ran. It is linked into Debian's Python 3.13 and relies on its bytecode.
 //
-// An audit hook sees each code object before it runs. The first two code units of each part are replaced by a trap:
-//
-//     LOAD_ASSERTION_ERROR          pushes a class
-//     POP_JUMP_BACKWARD_IF_TRUE 2   asks for its truth, which calls `spring_trap`, and jumps back to the first unit
-//
-// `spring_trap` reports the part and puts the two units back. So no trace function is set, and code that has run once
-// runs at full speed. `co_code`, `dis` and `marshal` read a copy that the interpreter cached before the traps went in.
+// An audit hook sees each code object before it runs, and marks the instruction at which each part begins. Then it asks
+// `sys.monitoring` for that code's instructions. Each is reported once and switched off, so no trace function is set, and
+// code that has run once runs at full speed.
 #define Py_BUILD_CORE_MODULE
-#define NEED_OPCODE_TABLES
+#define NEED_OPCODE_METADATA
 #include <Python.h>
 #include <internal/pycore_code.h>
 #include <internal/pycore_frame.h>
-#include <internal/pycore_opcode.h>
-#include <internal/pycore_runtime.h>
+#include <internal/pycore_instruments.h>
+#include <internal/pycore_opcode_metadata.h>
+#include <internal/pycore_pystate.h>
 
 #include <sys/stat.h>
 
 #include "parts.h"
+
+// Debuggers, coverage tools, profilers and optimisers have the other ids by convention.
+#define TOOL_ID 4
 
 // A part that begins at some code unit.
 struct mark {
@@ -30,7 +30,7 @@ struct note {
     PyObject *source;    // The text of code that the guest's own code compiled, in case it turns out to be a sample's.
     bool is_sample;
     Py_ssize_t count;    // Of `marks`.
-    struct mark **marks; // For each code unit, the parts that its trap reports.
+    struct mark **marks; // For each code unit, the parts that begin there.
 };
 
 // A simple statement, or the header of a compound one.
@@ -38,8 +38,7 @@ struct statement {
     struct span span;
     bool is_docstring;
     bool is_seen;      // Whether an instruction of it was found.
-    struct span entry; // The span of the first such instruction,
-    int entry_opcode;  // and its opcode.
+    struct span entry; // The span of the first such instruction.
 };
 
 struct source {
@@ -56,10 +55,11 @@ struct source {
 struct unit {
     int opcode;
     struct span span; // Empty for the compiler's own instructions.
-    bool is_target;   // Of a jump or an exception.
 };
 
 static Py_ssize_t note_index = -1;
+// These are taken from `sys.monitoring` before the sample can replace them.
+static PyObject *use_tool_id, *free_tool_id, *set_local_events, *disable;
 
 // Makes room for one more item in an array whose capacity is the next power of two.
 static void *grown(void *items, size_t count, size_t size)
@@ -82,7 +82,7 @@ static bool is_same(struct span left, struct span right)
     return left.start == right.start && left.end == right.end;
 }
 
-// ---- Notes and traps
+// ---- Notes and marks
 
 static void free_marks(struct mark *mark)
 {
@@ -108,7 +108,7 @@ static struct note *find_note(PyCodeObject *code)
 {
     void *note = NULL;
     if (note_index >= 0)
-        _PyCode_GetExtra((PyObject *)code, note_index, &note);
+        PyUnstable_Code_GetExtra((PyObject *)code, note_index, &note);
     return note;
 }
 
@@ -116,7 +116,7 @@ static struct note *note_of(PyCodeObject *code)
 {
     struct note *note = find_note(code);
     if (!note)
-        _PyCode_SetExtra((PyObject *)code, note_index, note = must(calloc(1, sizeof(*note))));
+        PyUnstable_Code_SetExtra((PyObject *)code, note_index, note = must(calloc(1, sizeof(*note))));
     return note;
 }
 
@@ -128,32 +128,42 @@ static bool is_sample(PyCodeObject *code)
 
 static _PyInterpreterFrame *current_frame(void)
 {
-    return PyThreadState_Get()->cframe->current_frame;
+    return _PyThreadState_GetFrame(PyThreadState_Get());
 }
 
-// The truth of every class, which is true.
-static int spring_trap(PyObject *class)
+// Is given a code object and the offset of the instruction that is about to run.
+static PyObject *on_instruction(PyObject *Py_UNUSED(self), PyObject *const *arguments, Py_ssize_t count)
 {
-    _PyInterpreterFrame *frame = class == PyExc_AssertionError ? current_frame() : NULL;
-    struct note *note = frame ? find_note(frame->f_code) : NULL;
-    int at = note ? _PyInterpreterFrame_LASTI(frame) - 1 : -1;
-    if (at < 0 || at >= note->count || !note->marks[at])
-        return 1;
-    for (struct mark *mark = note->marks[at]; mark; mark = mark->next)
-        report_ran(mark->part);
-    free_marks(note->marks[at]);
-    note->marks[at] = NULL;
-    _Py_CODEUNIT *original = (_Py_CODEUNIT *)PyBytes_AS_STRING(frame->f_code->_co_code);
-    memcpy(_PyCode_CODE(frame->f_code) + at, original + at, 2 * sizeof(*original));
-    // After the jump, an exception from a signal handler would seem to come from the statement before this part.
-    return PyErr_CheckSignals() ? -1 : 1;
+    struct note *note = count == 2 && PyCode_Check(arguments[0]) ? find_note((PyCodeObject *)arguments[0]) : NULL;
+    Py_ssize_t at = note ? PyLong_AsSsize_t(arguments[1]) / (Py_ssize_t)sizeof(_Py_CODEUNIT) : -1;
+    if (at >= 0 && at < note->count)
+        for (struct mark *mark = note->marks[at]; mark; mark = mark->next)
+            report_ran(mark->part);
+    return Py_NewRef(disable);
 }
 
-// Takes the code for a sample's, and keeps its bytecode for `spring_trap` and for whoever asks for `co_code`.
+// Takes the result of a call to `sys.monitoring`. If one fails, parts count as not run.
+static bool succeeded(PyObject *result)
+{
+    if (!result)
+        PyErr_Clear();
+    Py_XDECREF(result);
+    return result;
+}
+
+// The id is given back at once, which leaves its events on and shows the sample no tool.
+static void watch(PyCodeObject *code)
+{
+    if (!succeeded(PyObject_CallFunction(use_tool_id, "is", TOOL_ID, "")))
+        return;
+    succeeded(PyObject_CallFunction(set_local_events, "iOi", TOOL_ID, code, 1 << PY_MONITORING_EVENT_INSTRUCTION));
+    succeeded(PyObject_CallFunction(free_tool_id, "i", TOOL_ID));
+}
+
+// Takes the code for a sample's.
 static struct note *adopt(PyCodeObject *code)
 {
     struct note *note = note_of(code);
-    Py_DECREF(must(PyCode_GetCode(code)));
     note->is_sample = true;
     note->marks = must(calloc(Py_SIZE(code) + 1, sizeof(*note->marks)));
     note->count = Py_SIZE(code);
@@ -165,12 +175,6 @@ static void add_mark(struct note *note, Py_ssize_t at, struct part *part)
     struct mark *mark = must(malloc(sizeof(*mark)));
     *mark = (struct mark){part, note->marks[at]};
     note->marks[at] = mark;
-}
-
-static void set_trap(PyCodeObject *code, Py_ssize_t at)
-{
-    _PyCode_CODE(code)[at] = _Py_MAKECODEUNIT(LOAD_ASSERTION_ERROR, 0);
-    _PyCode_CODE(code)[at + 1] = _Py_MAKECODEUNIT(POP_JUMP_BACKWARD_IF_TRUE, 2);
 }
 
 // ---- Statements. The `ast` module would cost a second parse, and repeat the parser's warnings.
@@ -189,12 +193,49 @@ static void find_lines(struct source *source)
     }
 }
 
+static uint32_t end_of_string(const struct source *source, uint32_t at);
+
+// Skips a replacement field of an f-string, from its brace. It may hold comments and any kind of quote.
+static uint32_t end_of_field(const struct source *source, uint32_t at)
+{
+    const char *text = source->text;
+    int depth = 0;
+    bool is_format = false;
+    for (at++; at < source->length && (depth || text[at] != '}');) {
+        if (is_format) {
+            at = text[at] == '{' ? end_of_field(source, at) : at + 1;
+        } else if (text[at] == '"' || text[at] == '\'') {
+            at = end_of_string(source, at);
+        } else if (text[at] == '#') {
+            at += strcspn(text + at, "\r\n");
+        } else {
+            depth += !!strchr("([{", text[at]) - !!strchr(")]}", text[at]);
+            is_format = text[at++] == ':' && !depth;
+        }
+    }
+    return at + 1;
+}
+
+static bool is_f_string(const char *text, uint32_t quote)
+{
+    uint32_t start = quote;
+    while (start && Py_ISALPHA(text[start - 1]))
+        start--;
+    size_t length = quote - start;
+    return length <= 2 && strspn(text + start, "fFrR") == length && strcspn(text + start, "fF") < length;
+}
+
 static uint32_t end_of_string(const struct source *source, uint32_t at)
 {
     const char *text = source->text, *quote = text + at;
     size_t width = quote[1] == *quote && quote[2] == *quote ? 3 : 1;
-    for (at += width; at < source->length && strncmp(text + at, quote, width); at++)
-        at += text[at] == '\\';
+    bool has_fields = is_f_string(text, at);
+    for (at += width; at < source->length && strncmp(text + at, quote, width);) {
+        if (has_fields && text[at] == '{')
+            at = text[at + 1] == '{' ? at + 2 : end_of_field(source, at);
+        else
+            at += text[at] == '\\' && text[at + 1] != '{' ? 2 : 1;
+    }
     return Py_MIN(at + width, source->length);
 }
 
@@ -255,7 +296,7 @@ static struct statement *statement_at(const struct source *source, struct span s
     return low && !is_empty(span) ? &source->statements[low - 1] : NULL;
 }
 
-// ---- Bytecode. The tables' formats are in CPython's Objects/locations.md and Objects/exception_handling_notes.txt.
+// ---- Bytecode. The format of its table of locations is in CPython's Objects/locations.md.
 
 struct reader {
     const uint8_t *at, *end;
@@ -272,7 +313,7 @@ static unsigned read_byte(struct reader *reader)
     return reader->at < reader->end ? *reader->at++ : 0;
 }
 
-static unsigned read_little_number(struct reader *reader)
+static unsigned read_number(struct reader *reader)
 {
     unsigned number = 0, byte = 64;
     for (int shift = 0; byte & 64 && shift < 32; shift += 6)
@@ -280,19 +321,11 @@ static unsigned read_little_number(struct reader *reader)
     return number;
 }
 
-static unsigned read_big_number(struct reader *reader)
-{
-    unsigned number = 0, byte = 64;
-    while (byte & 64)
-        number = number << 6 | ((byte = read_byte(reader)) & 63);
-    return number;
-}
-
 static uint32_t offset_of(const struct source *source, long line, long column)
 {
     if (line < 1 || (size_t)line > source->line_count)
         return source->length;
-    // Columns inside an f-string of several lines can lie past the end of their line.
+    // A column never leads past the end of its line.
     uint32_t next_line = source->lines[line];
     return Py_MIN(source->lines[line - 1] + column, next_line - (next_line < source->length));
 }
@@ -314,13 +347,13 @@ static void read_spans(const struct source *source, PyCodeObject *code, struct u
             column = read_byte(&table);
             end_column = read_byte(&table);
         } else if (form != PY_CODE_LOCATION_INFO_NONE) {
-            long step = read_little_number(&table);
+            long step = read_number(&table);
             line += step & 1 ? -(step >> 1) : step >> 1;
         }
         if (form == PY_CODE_LOCATION_INFO_LONG) {
-            more_lines = read_little_number(&table);
-            column = read_little_number(&table) - 1L;
-            end_column = read_little_number(&table) - 1L;
+            more_lines = read_number(&table);
+            column = read_number(&table) - 1L;
+            end_column = read_number(&table) - 1L;
         }
         struct span span = {0, 0};
         if (column >= 0 && end_column >= 0)
@@ -330,68 +363,36 @@ static void read_spans(const struct source *source, PyCodeObject *code, struct u
     }
 }
 
-static bool is_jump(int opcode)
-{
-    return _PyOpcode_Jump[opcode / 32] >> opcode % 32 & 1;
-}
-
-static bool jumps_backward(int opcode)
-{
-    return opcode == JUMP_BACKWARD || opcode == JUMP_BACKWARD_NO_INTERRUPT ||
-           (opcode >= POP_JUMP_BACKWARD_IF_NOT_NONE && opcode <= POP_JUMP_BACKWARD_IF_TRUE);
-}
-
 static void read_opcodes(PyCodeObject *code, struct unit *units)
 {
-    const _Py_CODEUNIT *words = (_Py_CODEUNIT *)PyBytes_AS_STRING(code->_co_code);
-    size_t count = Py_SIZE(code), argument = 0;
-    for (size_t at = 0; at < count; at++) {
-        int opcode = units[at].opcode = _Py_OPCODE(words[at]);
-        argument |= _Py_OPARG(words[at]);
-        if (is_jump(opcode))
-            units[Py_MIN(jumps_backward(opcode) ? at + 1 - argument : at + 1 + argument, count)].is_target = true;
-        argument = opcode == EXTENDED_ARG ? argument << 8 : 0;
-    }
-    for (struct reader table = reader_of(code->co_exceptiontable); table.at < table.end;) {
-        size_t start_size_target_depth[4];
-        for (int field = 0; field < 4; field++)
-            start_size_target_depth[field] = read_big_number(&table);
-        units[Py_MIN(start_size_target_depth[2], count)].is_target = true;
-    }
-    units[count].is_target = true;
+    PyObject *bytes = must(PyCode_GetCode(code));
+    for (Py_ssize_t at = 0; at < Py_SIZE(code); at++)
+        units[at].opcode = ((_Py_CODEUNIT *)PyBytes_AS_STRING(bytes))[at].op.code;
+    Py_DECREF(bytes);
 }
 
 // ---- Parts
-
-// The opcode that an instruction has after its EXTENDED_ARG prefixes.
-static int opcode_at(const struct unit *unit)
-{
-    while (unit->opcode == EXTENDED_ARG)
-        unit++;
-    return unit->opcode;
-}
 
 // Marks each statement's first instruction, and its copies: a `finally` body is compiled once for each way out.
 static void mark_statements(const struct source *source, struct note *note, const struct unit *units, int first)
 {
     for (Py_ssize_t at = first; at < note->count; at++) {
         struct statement *statement = statement_at(source, units[at].span);
-        if (!statement || statement->is_docstring || units[at].opcode == CACHE || units[at - 1].opcode == EXTENDED_ARG)
+        if (!statement || statement->is_docstring || units[at].opcode == CACHE)
             continue;
         if (!statement->is_seen) {
             statement->is_seen = true;
             statement->entry = units[at].span;
-            statement->entry_opcode = opcode_at(units + at);
         }
-        if (is_same(statement->entry, units[at].span) && statement->entry_opcode == opcode_at(units + at))
+        if (is_same(statement->entry, units[at].span))
             add_mark(note, at, part_of(source->key, statement->span));
     }
 }
 
 static bool can_act(int opcode)
 {
-    return opcode == CALL || opcode == CALL_FUNCTION_EX || opcode == LOAD_ATTR || opcode == BINARY_SUBSCR ||
-           opcode == BINARY_OP || opcode == BUILD_STRING;
+    return opcode == CALL || opcode == CALL_KW || opcode == CALL_FUNCTION_EX || opcode == LOAD_ATTR ||
+           opcode == BINARY_SUBSCR || opcode == BINARY_SLICE || opcode == BINARY_OP || opcode == BUILD_STRING;
 }
 
 // Finds the first instruction of the expression that the instruction at `last` completes.
@@ -423,7 +424,7 @@ static void mark_expressions(const struct source *source, PyCodeObject *code, co
             statement = owner;
             first_jump = is_lambda ? 0 : note->count;
         }
-        if (is_jump(units[at].opcode))
+        if (OPCODE_HAS_JUMP(units[at].opcode))
             first_jump = Py_MIN(first_jump, at);
         // The call that makes an AssertionError has the span of the test, which ran.
         if (units[at].opcode == LOAD_ASSERTION_ERROR)
@@ -443,40 +444,11 @@ static void mark_expressions(const struct source *source, PyCodeObject *code, co
     }
 }
 
-// Gives the marks of the unit after `at` to the trap at `at`, which covers both.
-static void merge_marks(struct note *note, Py_ssize_t at)
+static void declare_marked(const struct note *note)
 {
-    for (struct mark *mark = note->marks[at + 1]; mark; mark = mark->next)
-        add_mark(note, at, mark->part);
-    free_marks(note->marks[at + 1]);
-    note->marks[at + 1] = NULL;
-}
-
-// A trap needs two units that are entered only by the first. A statement of one unit (`pass`, `continue`, `del x`) may
-// not have them. It is then left out of PARTS, by being recorded as run.
-static void set_traps(const struct source *source, PyCodeObject *code, const struct unit *units)
-{
-    struct note *note = note_of(code);
-    for (Py_ssize_t at = 0; at < note->count; at++) {
-        if (!note->marks[at])
-            continue;
-        bool leads_on = units[at].opcode == NOP ||
-                        statement_at(source, units[at].span) == statement_at(source, units[at + 1].span);
-        if (!units[at + 1].is_target && (leads_on || !note->marks[at + 1])) {
-            merge_marks(note, at);
-            set_trap(code, at);
-            continue;
-        }
-        for (struct mark *mark = note->marks[at]; mark; mark = mark->next)
-            mark->part->has_run |= !mark->part->is_declared;
-        free_marks(note->marks[at]);
-        note->marks[at] = NULL;
-    }
     for (Py_ssize_t at = 0; at < note->count; at++)
         for (struct mark *mark = note->marks[at]; mark; mark = mark->next)
-            if (!mark->part->has_run)
-                declare_part(mark->part);
-    code->co_stacksize++; // For the class that a trap pushes.
+            declare_part(mark->part);
 }
 
 static void trace_code(const struct source *source, PyCodeObject *code)
@@ -488,7 +460,8 @@ static void trace_code(const struct source *source, PyCodeObject *code)
     read_opcodes(code, units);
     mark_statements(source, note, units, first);
     mark_expressions(source, code, units, first);
-    set_traps(source, code, units);
+    declare_marked(note);
+    watch(code);
     free(units);
     for (Py_ssize_t index = 0; index < PyTuple_GET_SIZE(code->co_consts); index++) {
         PyObject *constant = PyTuple_GET_ITEM(code->co_consts, index);
@@ -572,13 +545,13 @@ static void trace_compiled(PyCodeObject *code)
             continue;
         struct note *note = adopt(function->code);
         int first = function->code->_co_firsttraceable + 1;
-        // Code that has begun to run may have a frame stopped where the trap would go.
-        bool is_fresh = function->code->co_warmup == QUICKENING_INITIAL_WARMUP_VALUE;
-        if (is_fresh && !is_empty(function->span) && first + 1 < note->count && function->code->co_stacksize) {
+        // The first run of a code object quickens its RESUME. One that has run before may not start again.
+        bool is_fresh = _PyCode_CODE(function->code)[first - 1].op.code != RESUME_CHECK;
+        if (is_fresh && !is_empty(function->span) && first < note->count) {
             struct part *part = part_of(key, function->span);
             declare_part(part);
             add_mark(note, first, part);
-            set_trap(function->code, first);
+            watch(function->code);
         }
     }
     flush_parts();
@@ -677,7 +650,7 @@ static bool runs_others_code(_PyInterpreterFrame *frame)
         "/sched.py", "/asyncio/events.py", "/pickle.py", "/bdb.py", "/cProfile.py", "/profile.py", "/trace.py",
         "/doctest.py",
     };
-    const char *name = name_of(frame->f_code->co_filename);
+    const char *name = name_of(_PyFrame_GetCode(frame)->co_filename);
     for (size_t index = 0; index < Py_ARRAY_LENGTH(modules); index++)
         if (strstr(name, modules[index]))
             return true;
@@ -693,7 +666,7 @@ static __thread struct parse {
 
 static _Py_CODEUNIT *current_instruction(void)
 {
-    return current_frame() ? current_frame()->prev_instr : NULL;
+    return current_frame() ? current_frame()->instr_ptr : NULL;
 }
 
 static PyObject *take_parsed_text(void)
@@ -742,7 +715,7 @@ static void on_parse(PyObject *text, PyObject *filename)
     else
         return;
     keep_parsed_text(text);
-    if (!caller || is_sample(caller->f_code))
+    if (!caller || is_sample(_PyFrame_GetCode(caller)))
         report_text(path, text);
 }
 
@@ -754,7 +727,7 @@ static void on_run(PyCodeObject *code)
     const char *name = name_of(code->co_filename);
     char path[PATH_MAX] = "";
     // A sample chooses the file names of what it compiles, so those prove nothing.
-    bool is_from_sample = caller && is_sample(caller->f_code);
+    bool is_from_sample = caller && is_sample(_PyFrame_GetCode(caller));
     if (is_sample(code) || !(is_from_sample || ((!caller || runs_others_code(caller)) && find_path(name, path)))) {
         Py_XDECREF(text);
         return;
@@ -774,7 +747,7 @@ static void on_run(PyCodeObject *code)
 
 // ---- Hooks
 
-static _PyCFunctionFastWithKeywords plain_compile;
+static PyCFunctionFastWithKeywords plain_compile;
 
 // No audit event pairs the text given to `compile` with the code that it returns.
 static PyObject *traced_compile(PyObject *module, PyObject *const *arguments, Py_ssize_t count, PyObject *keywords)
@@ -782,7 +755,7 @@ static PyObject *traced_compile(PyObject *module, PyObject *const *arguments, Py
     PyObject *code = plain_compile(module, arguments, count, keywords), *text = take_parsed_text();
     if (code && text && PyCode_Check(code) && PyInterpreterState_Get() == PyInterpreterState_Main()) {
         _PyInterpreterFrame *caller = current_frame();
-        if (caller && is_sample(caller->f_code))
+        if (caller && is_sample(_PyFrame_GetCode(caller)))
             trace_source("", text, (PyCodeObject *)code);
         else if (!is_guest_path(name_of(((PyCodeObject *)code)->co_filename)))
             note_of((PyCodeObject *)code)->source = Py_NewRef(text);
@@ -795,19 +768,30 @@ static PyObject *traced_compile(PyObject *module, PyObject *const *arguments, Py
 static PyObject *run_first_frame(PyThreadState *thread, _PyInterpreterFrame *frame, int is_throw)
 {
     _PyInterpreterState_SetEvalFrameFunc(thread->interp, _PyEval_EvalFrameDefault);
-    trace_compiled(frame->f_code);
+    trace_compiled(_PyFrame_GetCode(frame));
     return _PyEval_EvalFrameDefault(thread, frame, is_throw);
+}
+
+static void join_monitoring(void)
+{
+    static PyMethodDef callback = {"callback", _PyCFunction_CAST(on_instruction), METH_FASTCALL, NULL};
+    PyObject *monitoring = must(PySys_GetObject("monitoring"));
+    use_tool_id = must(PyObject_GetAttrString(monitoring, "use_tool_id"));
+    free_tool_id = must(PyObject_GetAttrString(monitoring, "free_tool_id"));
+    set_local_events = must(PyObject_GetAttrString(monitoring, "set_local_events"));
+    disable = must(PyObject_GetAttrString(monitoring, "DISABLE"));
+    succeeded(PyObject_CallMethod(monitoring, "register_callback", "iiN", TOOL_ID, 1 << PY_MONITORING_EVENT_INSTRUCTION,
+                                  PyCFunction_New(&callback, NULL)));
 }
 
 static void install(void)
 {
-    note_index = _PyEval_RequestCodeExtraIndex(free_note);
-    // `type` is complete by now, so it gains no `__bool__` attribute.
-    PyType_Type.tp_as_number->nb_bool = spring_trap;
+    note_index = PyUnstable_Eval_RequestCodeExtraIndex(free_note);
+    join_monitoring();
     PyObject *compile = PyDict_GetItemString(PyEval_GetBuiltins(), "compile");
     if (!plain_compile && compile && PyCFunction_Check(compile)) {
         PyMethodDef *method = ((PyCFunctionObject *)compile)->m_ml;
-        plain_compile = (_PyCFunctionFastWithKeywords)(void (*)(void))method->ml_meth;
+        plain_compile = (PyCFunctionFastWithKeywords)(void (*)(void))method->ml_meth;
         method->ml_meth = _PyCFunction_CAST(traced_compile);
     }
 }
@@ -828,7 +812,7 @@ static int on_audit(const char *event, PyObject *arguments, void *Py_UNUSED(data
     _PyInterpreterFrame *caller = current_frame();
     if (is_parse && PyTuple_GET_SIZE(arguments) == 2)
         on_parse(subject, PyTuple_GET_ITEM(arguments, 1));
-    else if (PyCode_Check(subject) && (is_run || (is_function && caller && is_sample(caller->f_code))))
+    else if (PyCode_Check(subject) && (is_run || (is_function && caller && is_sample(_PyFrame_GetCode(caller)))))
         on_run((PyCodeObject *)subject);
     else if (is_load && is_opening_main && !caller)
         _PyInterpreterState_SetEvalFrameFunc(PyInterpreterState_Get(), run_first_frame);
@@ -839,7 +823,5 @@ static int on_audit(const char *event, PyObject *arguments, void *Py_UNUSED(data
 
 __attribute__((constructor)) static void start(void)
 {
-    // Initialising the runtime clears the hooks, and happens only once.
-    _PyRuntime_Initialize();
     PySys_AddAuditHook(on_audit, NULL);
 }

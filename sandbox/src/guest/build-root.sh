@@ -37,7 +37,7 @@ release=$(basename "$root"/lib/modules/*)
 mkdir modules
 chroot "$root" modprobe --set-version "$release" --show-depends --all "$@" > depends
 awk '$1 == "insmod" && !seen[$2]++ { printf "%03d %s\n", NR, $2 }' depends | while read -r order module; do
-    cp "$root$module" "modules/$order-$(basename "$module")"
+    chroot "$root" xz --decompress --stdout "$module" > "modules/$order-$(basename "$module" .xz)"
 done
 truncate --size "$((gib * 1024 + 1))M" root.img
 echo 'start=2048, type=83, bootable' | sfdisk --quiet --no-tell-kernel root.img
