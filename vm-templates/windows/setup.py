@@ -1,7 +1,10 @@
-"""Runs once in the new root. It hides the obvious signs of Wine, and creates a used Windows profile."""
+"""Runs once in the new root. It hides the obvious signs of Wine, creates a used Windows profile, and installs `programs/`."""
 
+import json
 import os
+import pty
 import random
+import re
 import shutil
 import struct
 import subprocess
@@ -13,25 +16,29 @@ USER = sys.argv[1]
 HOME = Path("/home") / USER
 DRIVE = HOME / ".wine/drive_c"
 PROFILE = DRIVE / "users" / USER
+SYSTEM, SYSTEM_32 = DRIVE / "windows/system32", DRIVE / "windows/syswow64"
+POWERSHELL = SYSTEM / "WindowsPowerShell/v1.0"
+SOURCES = Path("/usr/src/programs")
+BUILT = SOURCES / "built"
+ENVIRONMENT = {"HOME": str(HOME), "USER": USER, "PATH": "/usr/lib/wine:/usr/bin", "LANG": "C.UTF-8", "WINEDEBUG": "-all",
+               "WINEDLLOVERRIDES": "winemenubuilder.exe="}
 
 # Each new name is as long as the old, and keeps its place in a sorted table of exports.
 EXPORTS = ["wine_get_version", "wine_get_build_id", "wine_get_host_version", "wine_get_unix_file_name",
            "wine_get_dos_file_name"]
 RENAMED = {name: name[:-1] + "_" for name in EXPORTS} | {"Software\\Wine": "Software\\Wcfg"}
-# Windows has these, and Wine does not. Each becomes a program that does nothing, so that its command line is seen.
-ABSENT_TOOLS = ["bcdedit", "bitsadmin", "cipher", "cmstp", "curl", "forfiles", "ftp", "gpresult", "manage-bde",
-                "nltest", "nslookup", "pwsh", "quser", "runas", "takeown", "tar", "vssadmin", "wbadmin"]
-# Patches for bugs in this Wine that stop most scripts. Each has a file, a function, the old code and the new code.
-# WScript.Sleep is missing, and becomes Linux's poll(NULL, 0, milliseconds). An expanded string is one NUL too long.
-PATCHES = [
-    ("x86_64-windows/[cw]script.exe", "Host_Sleep", "", "5756 31ff 31f6 b807000000 0f05 5e5f 31c0 c3"),
-    ("i386-windows/[cw]script.exe", "Host_Sleep", "", "53 8b54240c 31db 31c9 b8a8000000 cd80 5b 31c0 c20800"),
-    ("x86_64-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "31c9 89c2 89c6", "96 8d56ff 31c9"),
-    ("i386-windows/wshom.ocx", "WshShell3_ExpandEnvironmentStrings", "89442404 c7042400000000",
-     "48 89442404 83242400 9090"),
-]
-# These functions of VBScript are missing too. Each jumps to the one that does the same for Western text.
-REDIRECTS = {"Global_ChrW": "Global_Chr", "Global_AscW": "Global_Asc"}
+# Windows has these, and the guest does not. Each becomes a program that says so, so that its command line is seen.
+ABSENT_TOOLS = ["bcdedit", "cipher", "cmstp", "ftp", "gpresult", "manage-bde", "nltest", "nslookup", "quser", "runas",
+                "takeown", "vssadmin", "wbadmin"]
+TOOL_NAME = "the name of the tool".encode("utf-16-le")
+# The modules of PowerShell 7 that Windows PowerShell has too, and that work here.
+KEPT_MODULES = ["Microsoft.PowerShell.Archive", "Microsoft.PowerShell.Management", "Microsoft.PowerShell.Security",
+                "Microsoft.PowerShell.Utility", "ThreadJob"]
+SCRIPT = r'C:\Windows\System32\wscript.exe "%1" %*'
+ASSOCIATIONS = {"js": SCRIPT, "jse": SCRIPT, "vbs": SCRIPT, "vbe": SCRIPT, "wsf": SCRIPT,
+                "hta": r'C:\Windows\System32\mshta.exe "%1" %*',
+                "url": r"C:\Windows\System32\rundll32.exe url.dll,OpenURL %1",
+                "cpl": r'C:\Windows\System32\control.exe "%1"'}
 WINE_TOOLS = ["winecfg", "wineconsole", "winedbg", "winefile", "winemenubuilder", "winemine", "winemsibuilder",
               "winepath"]
 PROGRAMS = [("7-Zip 23.01 (x64)", "7-Zip"), ("Mozilla Firefox (x64 en-US)", "Mozilla Firefox"),
@@ -73,30 +80,6 @@ def output_of(*words: str | Path) -> list[str]:
     return subprocess.run(words, check=True, capture_output=True, text=True).stdout.splitlines()
 
 
-def offset_of(function: str, path: Path) -> int:
-    """Returns a function's file offset, which in these files equals its offset in memory."""
-    symbols = (line.split() for line in output_of("nm", "--defined-only", path))
-    address = next(int(symbol[0], 16) for symbol in symbols if symbol[2].lstrip("_").split("@")[0] == function)
-    return address - next(int(line.split()[1], 16) for line in output_of("objdump", "-p", path) if "ImageBase" in line)
-
-
-def overwrite(path: Path, start: int, old: bytes, new: bytes) -> None:
-    image = bytearray(path.read_bytes())
-    start = image.index(old, start, start + 200)
-    image[start:start + len(new)] = new
-    path.write_bytes(image)
-
-
-def patch_wine() -> None:
-    for pattern, function, old, new in PATCHES:
-        for path in Path("/usr/lib").glob(f"{pattern.split('-')[0]}-linux-gnu/wine/{pattern}"):
-            overwrite(path, offset_of(function, path), bytes.fromhex(old), bytes.fromhex(new))
-    for path in Path("/usr/lib").glob("*-linux-gnu/wine/*-windows/vbscript.dll"):
-        for missing, present in REDIRECTS.items():
-            start = offset_of(missing, path)
-            overwrite(path, start, b"", struct.pack("<Bi", 0xE9, offset_of(present, path) - start - 5))
-
-
 def list_returns() -> None:
     """Lists the return instructions of Wine's system calls, for the monitor's probes."""
     lines = []
@@ -111,8 +94,9 @@ def list_returns() -> None:
 
 
 def note_wide_strings() -> None:
-    """Saves Wine's wide strings as plain text, so that they count as the guest's own when found in memory."""
-    files = [*Path("/usr/lib").glob("*-linux-gnu/wine/*-windows/*"), *Path("/usr/share").glob("**/*.ttf")]
+    """Saves the guest's wide strings as plain text, so that they count as the guest's own when found in memory."""
+    files = [*Path("/usr/lib").glob("*-linux-gnu/wine/*-windows/*"), *Path("/usr/share").glob("**/*.ttf"),
+             *POWERSHELL.glob("*.dll"), *BUILT.glob("*.dll")]
     found = {line for order in "lb" for line in output_of("strings", "-e", order, *files) if "." in line}
     Path("/usr/lib/wine/strings").write_text("\n".join(sorted(found)))
 
@@ -120,7 +104,8 @@ def note_wide_strings() -> None:
 def disguise() -> None:
     encodings = ["ascii", "utf-16-le"]
     pairs = [(old.encode(encoding), new.encode(encoding)) for old, new in RENAMED.items() for encoding in encodings]
-    files = [*Path("/usr/lib").glob("*-linux-gnu/wine/*/*"), *Path("/usr/share/wine").rglob("*.inf")]
+    files = [*Path("/usr/lib").glob("*-linux-gnu/wine/*/*"), *Path("/usr/share/wine").rglob("*.inf"),
+             *BUILT.glob("*script.dll"), BUILT / "conhost.exe", BUILT / "rundll32.exe"]
     for path in (path for path in files if path.is_file() and not path.is_symlink()):
         content = path.read_bytes()
         if content[0x40:0x4C] == b"Wine builtin":
@@ -131,9 +116,13 @@ def disguise() -> None:
 
 
 def wine(*words: str) -> None:
-    environment = {"HOME": str(HOME), "USER": USER, "PATH": "/usr/lib/wine:/usr/bin", "LANG": "C.UTF-8",
-                   "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "winemenubuilder.exe="}
-    subprocess.run(words, env=environment, cwd=HOME, user=USER, group=USER, extra_groups=[], check=True)
+    subprocess.run(words, env=ENVIRONMENT, cwd=HOME, user=USER, group=USER, extra_groups=[], check=True)
+
+
+def import_keys(keys: str) -> None:
+    (DRIVE / "settings.reg").write_text(keys, encoding="utf-16")
+    wine("wine64", "regedit", "/s", "C:\\settings.reg")
+    (DRIVE / "settings.reg").unlink()
 
 
 def installed_programs() -> str:
@@ -165,28 +154,77 @@ def populate_profile() -> None:
         os.utime(shortcut, (time.time() - random.randrange(3600, 60 * 86400),) * 2)
 
 
-def stock_tools() -> None:
-    for system in [DRIVE / "windows/system32", DRIVE / "windows/syswow64"]:
-        for name in ABSENT_TOOLS:
-            shutil.copy(system / "WindowsPowerShell/v1.0/powershell.exe", system / f"{name}.exe")
+def replace(name: str, content: bytes, system: Path = SYSTEM) -> None:
+    """Puts a file in the place of Wine's own of that name, which Wine would otherwise prefer."""
+    width = "x86_64" if system == SYSTEM else "i386"
+    Path(f"/usr/lib/{width}-linux-gnu/wine/{width}-windows/{name}").unlink(missing_ok=True)
+    (system / name).write_bytes(content)
+
+
+def names_in(table: str) -> list[str]:
+    """Returns the keys of a table in `tools.js`."""
+    return re.findall(r"(\w+):", (SOURCES / "modules/tools.js").read_text().split(f"const {table}")[1].split("}")[0])
+
+
+def install_script_host() -> None:
+    shutil.copytree(SOURCES / "modules", SYSTEM / "scrhost")
+    for name in ["scrhost.dll", "mscoree.dll", "jscript.dll", "vbscript.dll", "conhost.exe", "rundll32.exe"]:
+        replace(name, (BUILT / name).read_bytes())
+    replace("mscoree.dll", (BUILT / "32/mscoree.dll").read_bytes(), SYSTEM_32)
+    for name in names_in("LIBRARIES"):
+        replace(f"{name}.dll", (BUILT / "tool.dll").read_bytes())
+    for system in [SYSTEM, SYSTEM_32]:
+        for name in names_in("PROGRAMS") + ABSENT_TOOLS:
+            padded = name.encode("utf-16-le").ljust(len(TOOL_NAME), b"\0")
+            replace(f"{name}.exe", (BUILT / "tool.exe").read_bytes().replace(TOOL_NAME, padded), system)
+        shutil.copy(system / "wmic.exe", system / "wbem")
+        for name in ["pwsh.exe", "powershell.exe"]:
+            replace(name, (BUILT / "powershell.exe").read_bytes(), system)
+        (system / "powershell.exe").rename(system / "WindowsPowerShell/v1.0/powershell.exe")
         for name in WINE_TOOLS:
             (system / f"{name}.exe").unlink(missing_ok=True)
 
 
-patch_wine()
+def script_host_keys() -> str:
+    """Returns the names of the script host's COM classes, and the programs that open scripts."""
+    classes = re.findall(r'\["([\w-]+)", .*"([\w.]+)"\]', (SOURCES / "modules/classes.js").read_text())
+    keys = {f"{name}\\CLSID": f"{{{number}}}" for number, name in classes}
+    for extension, command in ASSOCIATIONS.items():
+        keys |= {f".{extension}": f"{extension}file", f"{extension}file\\shell\\open\\command": command}
+    return "".join(f"[HKEY_CLASSES_ROOT\\{key}]\n@={json.dumps(value)}\n" for key, value in keys.items())
+
+
+def install_powershell() -> None:
+    shutil.copytree(BUILT / "powershell", POWERSHELL, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.xml"))
+    # Without a terminal, PowerShell's own console does nothing.
+    _, terminal = pty.openpty()
+    compiler = ["wine64", POWERSHELL / "pwsh.exe", "-File", f"Z:{SOURCES}/powershell/compile.ps1", "C:\\pwsh.dll"]
+    if subprocess.run(compiler, env=ENVIRONMENT, cwd=HOME, user=USER, group=USER, stdin=terminal, check=False).returncode:
+        sys.exit("the PowerShell server did not compile")
+    (DRIVE / "pwsh.dll").rename(POWERSHELL / "pwsh.dll")
+    (POWERSHELL / "pwsh.exe").rename(POWERSHELL / "wsmprovhost.exe")
+    shutil.copy(SOURCES / "powershell/warm.ps1", DRIVE)
+    for module in (POWERSHELL / "Modules").iterdir():
+        if module.name not in KEPT_MODULES:
+            shutil.rmtree(module)
+    for module in (SOURCES / "powershell/modules").iterdir():
+        (POWERSHELL / "Modules" / module.stem).mkdir()
+        shutil.copy(module, POWERSHELL / "Modules" / module.stem)
+
+
 disguise()
 list_returns()
-note_wide_strings()
 wine("wine64", "wineboot", "--init")
 wine("wine64", "winecfg", "-v", "win10")
-(DRIVE / "settings.reg").write_text(SETTINGS + installed_programs(), encoding="utf-16")
-wine("wine64", "regedit", "/s", "C:\\settings.reg")
+import_keys(SETTINGS + installed_programs() + script_host_keys())
+install_powershell()
 wine("wineserver64", "--wait")
-(DRIVE / "settings.reg").unlink()
+install_script_host()
+note_wide_strings()
+shutil.rmtree(SOURCES)
 for device in (HOME / ".wine/dosdevices").iterdir():
     if device.name != "c:":
         device.unlink()
 (HOME / ".wine/.update-timestamp").write_text("disable\n")
 populate_profile()
-stock_tools()
 subprocess.run(["chown", "-R", "-h", f"{USER}:{USER}", HOME / ".wine"], check=True)

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Builds a guest's root disk in the current folder, which holds sources.list, apt.conf, dpkg.cfg, the recipe's scripts
-# and the tracers.
+# Builds a guest's root disk in the current folder, which holds sources.list, apt.conf, dpkg.cfg, downloads.list,
+# the recipe's scripts and programs, and the tracers.
 # Runs as root of private mount and PID namespaces, so the tree and its mounts vanish however it ends.
 # Usage: build-root.sh SUITE ARCHITECTURES PACKAGES USER DISK_GIB MODULE...
 set -eu
@@ -11,11 +11,17 @@ mkdir tree
 mount -t tmpfs -o mode=0755,size=8g tree tree
 root=$PWD/tree/root
 
+while read -r url sha256; do
+    echo "I: downloading $(basename "$url")..."
+    /usr/lib/apt/apt-helper -o APT::Sandbox::User=root -o Acquire::Retries=3 download-file "$url" "programs/$(basename "$url")" "SHA256:$sha256"
+done < downloads.list
+
 # The initrd is Vivarium's own, so Debian's need not be generated.
 # shellcheck disable=SC2016 # mmdebstrap expands $1
 INITRD=No TMPDIR=$PWD/tree mmdebstrap --verbose --mode=root --variant=minbase --architectures="$architectures" \
     --aptopt=./apt.conf --dpkgopt=./dpkg.cfg --include="$packages" \
     --customize-hook='cp -r tracers "$1/tmp" && chroot "$1" sh -c "cd /tmp/tracers && sh install.sh && rm -r /tmp/tracers"' \
+    --customize-hook='[ ! -d programs ] || { cp -r programs "$1/usr/src" && chroot "$1" sh -c "cd /usr/src/programs && sh install.sh"; }' \
     --customize-hook='chroot "$1" sh -s '"$user"' < setup.sh' \
     "$suite" "$root" - < sources.list
 

@@ -1,6 +1,7 @@
-//! Configures the Debian mirror for building guests. It ignores the host's package sources and keys, so that any
+//! Configures the mirrors for building guests. It ignores the host's package sources and keys, so that any
 //! distribution can build a guest.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 const DEBIAN: &str = "http://deb.debian.org/debian";
+const CONDA_FORGE: &str = "https://conda.anaconda.org/conda-forge";
 /// The archive, security and release keys of Debian 12 and 13, from the package debian-archive-keyring.
 const DEBIAN_KEYS: &str = include_str!("debian-archive-keys.asc");
 
@@ -20,12 +22,14 @@ pub struct Mirror {
     security_url: Option<String>,
     /// A file of armoured keys, for a mirror that signs its own indexes.
     keys: Option<PathBuf>,
+    conda_forge_url: Option<String>,
 }
 
 impl Mirror {
     pub fn check(&self) -> Result<()> {
         let security_url = self.security_url.as_ref().filter(|url| !url.is_empty());
-        for (name, url) in [("url", self.url.as_ref()), ("security_url", security_url)] {
+        let conda_forge_url = self.conda_forge_url.as_ref();
+        for (name, url) in [("url", self.url.as_ref()), ("security_url", security_url), ("conda_forge_url", conda_forge_url)] {
             let is_url = |url: &String| {
                 url.split_once("://")
                     .is_some_and(|(scheme, rest)| ["http", "https"].contains(&scheme) && !rest.is_empty())
@@ -49,6 +53,12 @@ impl Mirror {
             format!("Types: deb deb-src\nURIs: {url}\nSuites: {suite}\nComponents: main\nSigned-By:{keys}\n\n")
         };
         Ok(archives.into_iter().filter(|(url, _)| !url.is_empty()).map(stanza).collect())
+    }
+
+    /// Returns a line for each package of conda-forge, with its address and its hash.
+    pub(super) fn downloads(&self, packages: &BTreeMap<String, String>) -> String {
+        let url = self.conda_forge_url.as_deref().unwrap_or(CONDA_FORGE).trim_end_matches('/');
+        packages.iter().map(|(path, sha256)| format!("{url}/{path} {sha256}\n")).collect()
     }
 
     fn keys(&self) -> Result<String> {

@@ -1,5 +1,7 @@
 //! Loads the recipes for building guests from the embedded `vm-templates/` folder.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use include_dir::Dir;
 use serde::Deserialize;
@@ -62,6 +64,9 @@ pub struct Root {
     pub architectures: Vec<String>,
     /// Patterns for the files in packages that dpkg does not install.
     pub left_out: Vec<String>,
+    /// The paths of packages on conda-forge, each with its SHA-256.
+    #[serde(default)]
+    pub downloads: BTreeMap<String, String>,
 }
 
 /// A recipe that adds to another.
@@ -78,6 +83,8 @@ struct Extension {
     architectures: Vec<String>,
     #[serde(default)]
     left_out: Vec<String>,
+    #[serde(default)]
+    downloads: BTreeMap<String, String>,
     profile: Option<String>,
     #[serde(default)]
     needs_screen: bool,
@@ -129,6 +136,7 @@ impl Recipe {
             packages,
             architectures,
             left_out,
+            downloads,
             profile,
             needs_screen,
         } = extension;
@@ -139,6 +147,7 @@ impl Recipe {
         recipe.root.packages.extend(packages);
         recipe.root.architectures.extend(architectures);
         recipe.root.left_out.extend(left_out);
+        recipe.root.downloads.extend(downloads);
         recipe.warm_script += text(name, "warm.sh")?;
         let late_script = LATE_SCRIPTS.into_iter().find_map(|file| Some((file, text(name, file).ok()?)));
         let files = TEMPLATES.get_dir(format!("{name}/files")).into_iter().flat_map(Dir::files);

@@ -20,19 +20,29 @@ const SCRIPT: &str = include_str!("build-root.sh");
 const PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin";
 /// This folder of `vm-templates/` is built into the interpreters of every guest.
 const TRACERS: &str = "tracers";
+/// If a recipe has this folder, its `install.sh` runs while the new root can still install packages.
+const PROGRAMS: &str = "programs";
 const LOG_LINES_SHOWN: usize = 25;
 /// This file holds a random id, because two builds from the same inputs may get different package versions.
 pub const BUILD_ID: &str = "build-id";
 
 pub fn inputs(recipe: &Recipe) -> String {
     let scripts = (recipe.setup_script, recipe.wear_script, recipe.late_script, SCRIPT);
-    format!("{:?} {:?} {scripts:?} {:?}", recipe.root, recipe.machine.modules, tracers().collect::<Vec<_>>())
+    format!("{:?} {:?} {scripts:?} {:?}", recipe.root, recipe.machine.modules, sources(recipe))
 }
 
-/// Returns the paths and texts of the tracers' sources.
-fn tracers() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let files = TEMPLATES.get_dir(TRACERS).into_iter().flat_map(include_dir::Dir::files);
-    files.filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?)))
+/// Returns the paths and texts of the sources that are compiled in the new root.
+fn sources(recipe: &Recipe) -> Vec<(&'static str, &'static str)> {
+    let folders = [TRACERS.to_owned(), format!("{}/{PROGRAMS}", recipe.name)];
+    let (mut folders, mut found): (Vec<_>, _) = (folders.iter().filter_map(|it| TEMPLATES.get_dir(it)).collect(), Vec::new());
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        found.extend(folder.files().filter_map(|file| {
+            let path = file.path();
+            Some((path.strip_prefix(recipe.name).unwrap_or(path).to_str()?, file.contents_utf8()?))
+        }));
+    }
+    found
 }
 
 pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(&str)) -> Result<()> {
@@ -44,13 +54,17 @@ pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(
         ("setup.sh", recipe.setup_script.into()),
         ("wear.py", recipe.wear_script.into()),
         ("sources.list", mirror.sources(&recipe.root.suite)?),
+        ("downloads.list", mirror.downloads(&recipe.root.downloads)),
         ("apt.conf", mirror::network_settings()),
         ("dpkg.cfg", recipe.root.left_out.iter().map(|pattern| format!("path-exclude={pattern}\n")).collect()),
     ];
     inputs.extend(late.iter().map(|(name, text)| (name.as_str(), (*text).into())));
-    inputs.extend(tracers().map(|(name, text)| (name, text.into())));
-    fs::create_dir(folder.join(TRACERS))?;
-    inputs.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+    inputs.extend(sources(recipe).into_iter().map(|(name, text)| (name, text.into())));
+    for (name, text) in &inputs {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
+    }
 
     let mut command = Command::new("unshare");
     if !geteuid().is_root() {
@@ -85,12 +99,13 @@ pub fn build(recipe: &Recipe, mirror: &Mirror, folder: &Path, progress: &dyn Fn(
     }
     ensure!(
         child.wait()?.success(),
-        "the guest's root disk could not be built. If Debian's mirror is out of reach, name another as mirror.url in \
+        "the guest's root disk could not be built. If a mirror is out of reach, name another under [mirror] in \
          vivarium.toml. The end of the log:\n{}",
         Vec::from(last).join("\n")
     );
     inputs.iter().try_for_each(|(name, _)| fs::remove_file(folder.join(name)))?;
-    fs::remove_dir(folder.join(TRACERS))?;
+    let folders = [TRACERS, PROGRAMS].map(|name| folder.join(name));
+    folders.iter().filter(|path| path.exists()).try_for_each(fs::remove_dir_all)?;
     Ok(fs::write(folder.join(BUILD_ID), fs::read("/proc/sys/kernel/random/uuid")?)?)
 }
 
