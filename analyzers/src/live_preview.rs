@@ -24,7 +24,8 @@ pub struct LivePreview {
 /// Summarises an event log and a capture that may both be truncated at any point.
 pub fn preview(log: &[u8], capture: &[u8], rules: &Rules) -> LivePreview {
     let mut notes = Notes::new(rules);
-    let behaviour = Behaviour::replay(log, EVENTS, &RunRecord::default(), Default::default(), &mut notes);
+    let (written, machine) = Default::default();
+    let behaviour = Behaviour::replay(log, EVENTS, &RunRecord::default(), written, machine, &mut notes);
     let network = network::examine(capture, CAPTURE, &behaviour, &[], &mut notes);
     let programs = behaviour.processes.iter().filter(|process| !process.forked);
     let requests = network.http.iter().map(|http| format!("{} {}", http.method, http.url));

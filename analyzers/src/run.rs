@@ -12,6 +12,7 @@ use vivarium_model::policy::RunAs;
 use vivarium_model::report::{Ending, GapCode, Run, Screenshot};
 use vivarium_model::text::{from_bytes, shorten};
 
+use crate::behaviour::sysmon::Machine;
 use crate::behaviour::{Behaviour, hidden_host, page, planted, privilege, written};
 use crate::coverage::Account;
 use crate::coverage::ending::{Outcome, Shortfall, check_runtime, output_tail, without_wines_lines};
@@ -60,7 +61,14 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     };
     let (file, log) = part(EVENTS)?;
     let written = written::of(folder, &run, &record);
-    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, written, notes);
+    let machine = match platform {
+        Platform::Windows => {
+            let peers = network::resolved_names(part(CAPTURE)?.1.as_deref().unwrap_or_default());
+            Machine::of(folder, &run, &record, &item.file, peers)
+        }
+        _ => Machine::default(),
+    };
+    let mut behaviour = Behaviour::replay(log.as_deref().unwrap_or_default(), &file, &record, written, machine, notes);
     behaviour.platform = platform;
     let (stdout, stderr) = (part(STDOUT)?.1, part(STDERR)?.1);
     let (stdout, stderr) = (stdout.as_deref().unwrap_or_default(), stderr.as_deref().unwrap_or_default());

@@ -141,6 +141,9 @@ pub struct RegistryActivity {
     /// The value's data: text as it is, numbers in decimal, and anything else in hexadecimal.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub data: String,
+    /// The value's `REG_` type, such as 4 for `REG_DWORD`. Older evidence lacks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 use vivarium_model::event::{
     Activity, Event, FileAction, InjectionAction, RegistryAction, RegistryActivity, SocketAction,
 };
+use vivarium_model::launcher::Platform;
 use vivarium_model::text::{path_key, shorten};
 
-use super::{Behaviour, Origin, command, page};
+use super::{Behaviour, Origin, command, is_windows_image, page, sysmon};
 
 /// Only the exec event carries a whole command line. Repeating megabytes in every event would let a
 /// sample stall the analysis.
@@ -125,6 +126,9 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
         Activity::Injection { .. } => fields["SourceImage"] = fields["Image"].clone(),
         _ => {}
     }
+    if behaviour.platform_of(event) == Platform::Windows {
+        sysmon::add_activity(&mut fields, event, behaviour);
+    }
     fields
 }
 
@@ -157,6 +161,9 @@ pub fn add_process(fields: &mut Value, pid: u32, behaviour: &Behaviour) {
         fields["ParentImage"] = parent.image.as_str().into();
         fields["ParentCommandLine"] = brief(&parent.command_line).into();
         fields["ParentUser"] = parent.user.as_str().into();
+    }
+    if is_windows_image(&process.image) {
+        sysmon::add_process(fields, pid, behaviour);
     }
 }
 

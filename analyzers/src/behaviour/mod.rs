@@ -8,7 +8,9 @@ pub mod hidden_host;
 pub mod page;
 pub mod planted;
 pub mod privilege;
+mod spellings;
 pub mod stand_ins;
+pub mod sysmon;
 pub mod traffic;
 pub mod unrun;
 mod windows;
@@ -27,6 +29,7 @@ use vivarium_model::text::{last_part, path_key};
 
 use self::planted::Planted;
 use self::stand_ins::StandIns;
+use self::sysmon::Machine;
 use self::windows::Windows;
 pub use self::wording::describe;
 use self::written::WrittenFile;
@@ -77,6 +80,7 @@ pub struct Behaviour {
     /// Whether the sample changed or deleted anything, used the network, or acted on another process.
     pub has_effect: bool,
     planted: Planted,
+    machine: Machine,
     written: HashMap<String, WrittenFile>,
     /// For each pid, the index in `processes` of the program that it runs now.
     current: HashMap<u32, usize>,
@@ -99,10 +103,11 @@ impl Behaviour {
         file: &str,
         record: &RunRecord,
         written: HashMap<String, WrittenFile>,
+        machine: Machine,
         notes: &mut Notes,
     ) -> Self {
         let mut behaviour =
-            Self { sample_path: record.sample_path.as_deref().map(path_key), written, ..Self::default() };
+            Self { sample_path: record.sample_path.as_deref().map(path_key), written, machine, ..Self::default() };
         let mut stand_ins = StandIns::new(record);
         for (line, bytes) in (1..).zip(log.split(|byte| *byte == b'\n')).filter(|(_, bytes)| !bytes.is_empty()) {
             let Ok(mut event) = serde_json::from_slice::<Event>(bytes) else {

@@ -16,8 +16,10 @@ mod stream;
 mod tests;
 mod tls;
 
-use std::net::SocketAddr;
+use std::collections::HashMap;
+use std::net::{IpAddr, SocketAddr};
 
+use etherparse::{IpNumber, UdpSlice};
 use vivarium_model::event::Protocol;
 use vivarium_model::evidence::Decoy;
 use vivarium_model::report::{Connection, GapCode, IndicatorKind, Network, Origin, Source, TlsHandshake};
@@ -63,6 +65,18 @@ pub(crate) fn examine(
     }
     notes.keep("network.connections", &mut network.connections, MAX_LISTED);
     network
+}
+
+/// Returns the name that each address was resolved from, without reassembling the capture's flows.
+pub(crate) fn resolved_names(capture: &[u8]) -> HashMap<IpAddr, String> {
+    let mut lookups = Lookups::default();
+    packets::read(capture, |packet| {
+        if let Some(datagram) = UdpSlice::from_slice(&packet.payload).ok().filter(|_| packet.protocol == IpNumber::UDP)
+        {
+            lookups.add(datagram.payload(), Origin::default());
+        }
+    });
+    lookups.names
 }
 
 /// Parses the capture. Returns the traffic, with no list truncated, and gaps for what could not be read.

@@ -4,12 +4,15 @@ use vivarium_model::launcher::Platform::{self, Browser, Linux, Windows};
 
 const PROCESS: &str = "ProcessId Image ImageOrigin Program Args CommandLine DecodedCommand User \
                        ParentProcessId ParentImage ParentProgram ParentCommandLine ParentUser Refused Error";
+/// On Windows, each of these may be a list of spellings of one value, of which the first is as it was recorded.
+pub const SPELT_SEVERAL_WAYS: [&str; 6] =
+    ["TargetObject", "Details", "CurrentDirectory", "User", "ParentUser", "SourceUser"];
 const ITEM: &str = "Type Name";
 const BOTH: &[Platform] = &[Linux, Windows];
 const ALL: &[Platform] = &[Linux, Windows, Browser];
 
 /// Categories, the platforms that have them, and their own fields.
-const OF_RUNS: [(&str, &[Platform], &str); 25] = [
+const OF_RUNS: [(&str, &[Platform], &str); 29] = [
     ("process_creation", BOTH, "CurrentDirectory StandardInput"),
     (
         "file_event file_access file_delete file_rename file_change",
@@ -24,6 +27,18 @@ const OF_RUNS: [(&str, &[Platform], &str); 25] = [
     ("process_signal", &[Linux], "Signal TargetName Foreign"),
     ("privilege_change", &[Linux], "FromUser ToUser"),
     ("bpf_load", &[Linux], "ProgramType Name"),
+    ("process_creation", &[Windows], "IntegrityLevel OriginalFileName Description Product Company FileVersion Hashes"),
+    ("file_access", &[Windows], "FileName"),
+    (
+        "network_connection",
+        &[Windows],
+        "SourceIp SourcePort SourceHostname SourceIsIpv6 DestinationIsIpv6 DestinationHostname",
+    ),
+    (
+        "process_access create_remote_thread",
+        &[Windows],
+        "SourceProcessId SourceUser SourceCommandLine SourceParentImage TargetProcessId",
+    ),
     ("registry_event registry_add registry_set registry_delete", &[Windows], "Action EventType TargetObject Details"),
     ("registry_read", &[Windows], "Action TargetObject Details"),
     ("mutex", &[Windows], "Name Created"),

@@ -92,7 +92,7 @@ pub fn is_program(image: &str, command_line: &str) -> bool {
     is_stock && is_own && (PROGRAMS.contains(&name) || (name == "explorer.exe" && command_line.ends_with("/desktop")))
 }
 
-pub fn is_registry(RegistryActivity { action, key, value, data }: &RegistryActivity) -> bool {
+pub fn is_registry(RegistryActivity { action, key, value, data, .. }: &RegistryActivity) -> bool {
     let path = format!("{key}\\{value}").to_lowercase();
     let is_default = match action {
         RegistryAction::CreateKey => path.contains(r"\systemcertificates\") && !path.contains(r"\certificates\"),

@@ -30,7 +30,7 @@ impl Tracer {
             _ => return None,
         };
         let shown = call.shown(&[("key", &key)]);
-        Some((shown, vec![activity(action, key, String::new(), String::new())?]))
+        Some((shown, vec![activity(action, key, String::new(), String::new(), None)?]))
     }
 
     pub(super) fn use_key(&mut self, call: &RecordedCall) -> Option<Interpreted> {
@@ -51,16 +51,20 @@ impl Tracer {
             "NtDeleteValueKey" => (RegistryAction::DeleteValue, String::new()),
             _ => (RegistryAction::DeleteKey, String::new()),
         };
+        let kind = match action {
+            RegistryAction::Write => Some(call.number("type") as u32),
+            _ => (!data.is_empty()).then(|| word_at(information, 4)),
+        };
         let shown = call.shown(&[("handle", &key), ("information", &data), ("data", &data)]);
         let service = names::below(&key, SERVICES)
             .filter(|_| action == RegistryAction::Write && value.eq_ignore_ascii_case("ImagePath"))
             .map(|name| Activity::Service { name: name.trim_start_matches('\\').into(), command: data.clone() });
-        Some((shown, [activity(action, key, value, data)?].into_iter().chain(service).collect()))
+        Some((shown, [activity(action, key, value, data, kind)?].into_iter().chain(service).collect()))
     }
 }
 
-fn activity(action: RegistryAction, key: String, value: String, data: String) -> Option<Activity> {
-    Some(RegistryActivity { action, key, value, data })
+fn activity(action: RegistryAction, key: String, value: String, data: String, kind: Option<u32>) -> Option<Activity> {
+    Some(RegistryActivity { action, key, value, data, kind })
         .filter(|entry| !housekeeping::is_registry(entry))
         .map(Activity::Registry)
 }

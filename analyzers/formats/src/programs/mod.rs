@@ -13,7 +13,7 @@ use anyhow::Result;
 use vivarium_model::report::{Overlay, Program, Section};
 
 pub use self::code::code_ranges;
-pub use self::pe::import_hash;
+pub use self::pe::{import_hash, version_strings};
 use crate::archives::appended;
 use crate::binary::Reader;
 use crate::case::{Case, clean};

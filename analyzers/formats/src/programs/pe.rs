@@ -57,6 +57,28 @@ pub fn import_hash(bytes: &[u8]) -> Option<String> {
     bytes.starts_with(b"MZ").then(|| Image::parse(bytes)?.import_hash())?
 }
 
+/// Returns the original file name, description, product, company and version from a PE file's version resource, or
+/// `None` for another type of file.
+pub fn version_strings(bytes: &[u8]) -> Option<[Option<String>; 5]> {
+    bytes.starts_with(b"MZ").then_some(())?;
+    let mut options = ParseOptions::default()
+        .with_parse_mode(ParseMode::Permissive)
+        .with_parse_imports(false)
+        .with_parse_tls_data(false);
+    options.parse_attribute_certificates = false;
+    let read = || {
+        let all = PE::parse_with_opts(bytes, &options).ok()?.resource_data?.version_info?.string_info;
+        Some([
+            all.original_filename(),
+            all.file_description(),
+            all.product_name(),
+            all.company_name(),
+            all.file_version(),
+        ])
+    };
+    Some(std::panic::catch_unwind(read).ok().flatten().unwrap_or_default())
+}
+
 fn function(import: &Import) -> String {
     let Some(number) = import.name.strip_prefix("ORDINAL ") else { return import.name.as_ref().into() };
     let table = ORDINALS.lines().find_map(|line| line.strip_prefix(&import.dll.to_lowercase())?.strip_prefix('\t'));

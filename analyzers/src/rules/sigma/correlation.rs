@@ -12,6 +12,7 @@ use vivarium_model::report::Observation;
 use vivarium_model::text::path_key;
 
 use super::{Parsed, Role};
+use crate::rules::sources::SPELT_SEVERAL_WAYS;
 
 /// How many of the events behind one match are kept as evidence.
 const MAX_SHOWN: usize = 10;
@@ -42,7 +43,9 @@ impl Parsed {
             it.rule.group_by.iter().chain(&it.counted).chain(mapped)
         });
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), path_key);
-        named.filter(|name| !all[name].is_null()).map(|name| (name.clone(), text(&all[name]))).collect()
+        let recorded =
+            |name: &str| all[name].get(0).filter(|_| SPELT_SEVERAL_WAYS.contains(&name)).unwrap_or(&all[name]);
+        named.filter(|name| !all[name].is_null()).map(|name| (name.clone(), text(recorded(name)))).collect()
     }
 
     /// Returns the index of each rule that the steps satisfy, with the events that satisfied it.
