@@ -166,5 +166,8 @@ mod tests {
         assert_eq!(check("p/r.yml", &text).unwrap()[0].unfilled, ["no sensor fills Hashes"]);
         let other = check("p/r.yml", &text.replace("category: process_creation", "service: auditd")).unwrap();
         assert_eq!(other[0].unfilled, ["no sensor gives linux auditd"]);
+        let script = HEAD.replace("linux, category: process_creation", "windows, category: ps_script");
+        let script = format!("{script}        ScriptBlockText: a\n        Path: b\n    condition: a\n");
+        assert!(check("p/r.yml", &script).unwrap()[0].unfilled.is_empty());
     }
 }

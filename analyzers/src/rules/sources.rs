@@ -12,7 +12,7 @@ const BOTH: &[Platform] = &[Linux, Windows];
 const ALL: &[Platform] = &[Linux, Windows, Browser];
 
 /// Categories, the platforms that have them, and their own fields.
-const OF_RUNS: [(&str, &[Platform], &str); 29] = [
+const OF_RUNS: [(&str, &[Platform], &str); 30] = [
     ("process_creation", BOTH, "CurrentDirectory StandardInput"),
     (
         "file_event file_access file_delete file_rename file_change",
@@ -45,6 +45,7 @@ const OF_RUNS: [(&str, &[Platform], &str); 29] = [
     ("service_install scheduled_task", &[Windows], "Name Command"),
     ("process_access create_remote_thread", &[Windows], "Action SourceImage TargetImage Foreign"),
     ("api_call", &[Windows], "Api Arguments"),
+    ("ps_script", &[Windows], "ScriptBlockText Path"),
     ("page_navigation", &[Browser], "Url Cause HasAddress PageUrl"),
     ("page_request", &[Browser], "Url Method Kind Body PageUrl HasPassword SameSite HasAddress"),
     ("page_content", &[Browser], "Url Title Text AsksForPassword Fields"),
