@@ -1,19 +1,24 @@
 //! Examines each piece of code that a run's interpreters were given, and lists it for the report.
 
+use serde_json::json;
+use vivarium_model::evidence::RunRecord;
+use vivarium_model::launcher::Platform;
 use vivarium_model::report::{Observation, Script, Source, Unreached};
 use vivarium_model::text::{from_bytes, shorten};
 
+use crate::behaviour::stand_ins;
 use crate::content::{self, ContentOrigin};
 use crate::coverage::Account;
 use crate::notes::Notes;
-use crate::scripts::trace::Trace;
+use crate::scripts::trace::{Code, POWERSHELL, Trace};
 use crate::scripts::unreached::{Reach, stretches};
 
 const MAX_LISTED: usize = 500;
+const MAX_QUOTED: usize = 300;
 const MAX_TEXT_BYTES: usize = 64 << 10;
 
 /// `file` is the trace's path in the evidence.
-pub fn examine(trace: &Trace, file: &str, notes: &mut Notes) -> Vec<Script> {
+pub fn examine(trace: &Trace, file: &str, record: &RunRecord, notes: &mut Notes) -> Vec<Script> {
     let mut scripts = Vec::new();
     for code in &trace.codes {
         let language = shorten(&from_bytes(code.language.as_bytes()), 20);
@@ -22,6 +27,13 @@ pub fn examine(trace: &Trace, file: &str, notes: &mut Notes) -> Vec<Script> {
             let summary = format!("{language} code that was given to an interpreter");
             let place = Observation { summary, file: file.into(), pid: Some(code.pid), ..Observation::default() };
             content::examine(&code.text, ContentOrigin::Text, Source::CommandLine, &place, notes);
+        }
+        let place = Observation { file: file.into(), pid: Some(code.pid), ..Observation::default() };
+        if code.language == POWERSHELL {
+            match_script_block(code, &place, notes);
+        }
+        if code.language == POWERSHELL || !code.is_followed() {
+            stand_ins::check_code(record, &code.text, &place, notes);
         }
         let kept = &code.text[..code.text.len().min(MAX_TEXT_BYTES)];
         notes.omit("script_bytes", (code.text.len() - kept.len()) as u64);
@@ -32,6 +44,14 @@ pub fn examine(trace: &Trace, file: &str, notes: &mut Notes) -> Vec<Script> {
     }
     notes.keep("scripts", &mut scripts, MAX_LISTED);
     scripts
+}
+
+/// Gives the code to the rules as Windows's log of script blocks would.
+fn match_script_block(code: &Code, place: &Observation, notes: &mut Notes) {
+    let text = from_bytes(&code.text);
+    let fields = || json!({ "ScriptBlockText": text, "Path": code.path.as_deref().unwrap_or_default(), "ProcessId": code.pid });
+    let summary = || format!("PowerShell ran `{}`", shorten(&text.split_whitespace().take(MAX_QUOTED).collect::<Vec<_>>().join(" "), MAX_QUOTED));
+    notes.match_event((Platform::Windows, &["ps_script"]), 0, fields, || Observation { summary: summary(), ..place.clone() });
 }
 
 pub fn unreached(account: &Account, notes: &mut Notes) -> Vec<Unreached> {

@@ -76,7 +76,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     let stderr = own_stderr.as_ref().map_or(stderr, String::as_bytes);
     let file = format!("{run}/{TRACE}");
     let trace = Trace::read(folder.read_if_present(&file)?.as_deref().unwrap_or_default());
-    let scripts = layers::examine(&trace, &file, notes);
+    let mut scripts = layers::examine(&trace, &file, &record, notes);
     let outcome = Outcome { launcher, record: &record, behaviour: &behaviour, trace: &trace, stdout, stderr };
     let mut shortfalls = outcome.check(notes);
     shortfalls.extend(outcome.could_time(folder, &run, item)?.then_some(Shortfall::CouldTime));
@@ -95,6 +95,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         hidden_host::check(visit, &folder.read(&item_path(&item.file.sha256))?, &format!("{run}/{EVENTS}"), notes);
     }
     let windows = std::mem::take(&mut behaviour.windows).finish(stored.runtime(), notes);
+    scripts.extend(windows.scripts_calls());
 
     let (file, capture) = part(CAPTURE)?;
     let mut network = match capture {

@@ -70,6 +70,8 @@ enum counter {
 RING(events, 16 << 20);
 MAP(processes, BPF_MAP_TYPE_HASH, u32, struct process, 32768);
 MAP(counters, BPF_MAP_TYPE_ARRAY, u32, u64, COUNTERS);
+// The guest's PowerShell is a server that does the work of one client after another. This maps it to its latest client.
+MAP(clients, BPF_MAP_TYPE_LRU_HASH, u32, u32, 256);
 MAP(drafts, BPF_MAP_TYPE_PERCPU_ARRAY, u32, struct draft, 1);
 
 static __always_inline u64 counter(u32 which)
@@ -102,6 +104,19 @@ static __always_inline struct process *sample_process(u32 pid)
 
 static __always_inline struct process *current_sample(void) { return sample_process(current_pid()); }
 
+static __always_inline u32 current_client(void)
+{
+    u32 pid = current_pid(), *client = bpf_map_lookup_elem(&clients, &pid);
+    return client ? *client : 0;
+}
+
+// Returns the pid of the sample's process that the current one is or serves, or 0.
+static __always_inline u32 acting_pid(void)
+{
+    u32 pid = current_client() ?: current_pid();
+    return sample_process(pid) ? pid : 0;
+}
+
 static __always_inline void stamp(struct record *record, enum kind kind)
 {
     u64 ids = bpf_get_current_pid_tgid();
@@ -118,7 +133,10 @@ static __always_inline struct process *recorded_process(enum kind kind)
 static __always_inline void stamp_for(struct process *process, struct record *record, enum kind kind)
 {
     stamp(record, kind);
-    if (process->role == HOST)
+    u32 client = current_client();
+    if (client && (kind == CALL || kind == SCRIPT || kind == SOCKET))
+        record->pid = client;
+    else if (process->role == HOST)
         record->kind |= FROM_HOST, record->pid = counter(CLIENT);
 }
 

@@ -5,11 +5,18 @@
 
 #define REPORT_DESCRIPTOR 0x7ffffff5
 #define CODE_MESSAGE 1
+#define SERVING_MESSAGE 10
 
 PROBE(fentry, __x64_sys_pwrite64, traced)
 {
     struct pt_regs *registers = ARG(struct pt_regs *, 0);
-    struct process *process = (u32)registers->di == REPORT_DESCRIPTOR ? current_sample() : 0;
+    struct process *process = (u32)registers->di == REPORT_DESCRIPTOR ? recorded_process(SCRIPT) : 0;
+    if (process && registers->r10 == SERVING_MESSAGE) {
+        u32 pid = current_pid(), client = registers->dx;
+        if (sample_process(client))
+            bpf_map_update_elem(&clients, &pid, &client, BPF_ANY);
+        return 0;
+    }
     struct draft *draft = process ? begin(SCRIPT) : 0;
     if (!draft)
         return 0;

@@ -51,14 +51,14 @@ static __always_inline u64 read_pointer(u64 address, bool is_64)
 static __always_inline u64 call_key(u32 api) { return 1ULL << 62 | (u64)api << 32 | (u32)bpf_get_current_pid_tgid(); }
 
 // Adds a Windows wait to `waits`. Wine's server implements it, so the kernel has no timer for it.
-static __always_inline void note_wait(u64 key, enum shape shape, u64 argument)
+static __always_inline void note_wait(u64 key, u32 pid, enum shape shape, u64 argument)
 {
     s64 hundreds_of_nanoseconds = -10000 * (s64)(u32)argument;
     if (shape != TIMER_MILLISECONDS && bpf_probe_read_user(&hundreds_of_nanoseconds, 8, (void *)argument))
         return;
     if (hundreds_of_nanoseconds >= 0 || hundreds_of_nanoseconds < -(1LL << 55))
         return;
-    struct wait wait = {bpf_ktime_get_ns() - 100 * hundreds_of_nanoseconds, current_pid()};
+    struct wait wait = {bpf_ktime_get_ns() - 100 * hundreds_of_nanoseconds, pid};
     bpf_map_update_elem(&waits, &key, &wait, BPF_ANY);
 }
 
@@ -77,17 +77,19 @@ SEC("uprobe") int windows_call(struct pt_regs *registers)
         for (int index = 0; index < MAX_ARGUMENTS; index++)
             call.arguments[index] = narrow[index];
     } else {
-        bpf_probe_read_user(call.arguments, 8 * MAX_ARGUMENTS, (void *)(stack + 8));
-        call.arguments[0] = registers->cx, call.arguments[1] = registers->dx;
-        call.arguments[2] = registers->r8, call.arguments[3] = registers->r9;
+        // The Unix side has Linux's calling convention.
+        call.arguments[0] = registers->di, call.arguments[1] = registers->si, call.arguments[2] = registers->dx;
+        call.arguments[3] = registers->cx, call.arguments[4] = registers->r8, call.arguments[5] = registers->r9;
+        bpf_probe_read_user(call.arguments + 6, 8 * (MAX_ARGUMENTS - 6), (void *)(stack + 8));
     }
     bpf_map_update_elem(&calls, &key, &call, BPF_ANY);
     struct call *saved = bpf_map_lookup_elem(&calls, &key);
-    if (process->role != SAMPLE || !saved)
+    u32 pid = acting_pid();
+    if (!pid || !saved)
         return 0;
-    set_counter(CLIENT, current_pid());
+    set_counter(CLIENT, pid);
     if (api->parameters[0].shape >= TIMEOUT)
-        note_wait(key, api->parameters[0].shape, saved->arguments[api->parameters[0].argument & 15]);
+        note_wait(key, pid, api->parameters[0].shape, saved->arguments[api->parameters[0].argument & 15]);
     return 0;
 }
 
@@ -158,7 +160,7 @@ SEC("uprobe") int windows_return(struct pt_regs *registers)
     record->first = draft->walked, record->result = registers->ax;
     record->value[0] = number, record->value[1] = reading.is_64, record->value[2] = current_pid();
     submit(draft);
-    if (reading.numbers[0] & EXECUTE_READ_OR_WRITE && !record->result && process->role == SAMPLE)
+    if (reading.numbers[0] & EXECUTE_READ_OR_WRITE && !record->result && process->role == SAMPLE && !current_client())
         dump_executable(process, reading.numbers[2], reading.numbers[2] + reading.numbers[1]);
     return 0;
 }

@@ -123,7 +123,14 @@ impl<'a> Collector<'a> {
             taken += bytes.len();
             let record = Record::parse(&bytes).context("a probe wrote a broken record")?;
             match &mut self.host {
-                _ if record.kind == record::SCRIPT => self.traces.add(&record, self.channel)?,
+                host if record.kind == record::SCRIPT => {
+                    if let (Some(message), Host::Windows(tracer)) = (self.traces.add(&record, self.channel)?, host)
+                        && let Some(activity) = tracer.script_message(&message, self.channel)?
+                    {
+                        let time_us = since(self.translator.start_ns, record.time_ns);
+                        events.push(Event { time_us, pid: record.pid, error: None, activity });
+                    }
+                }
                 Host::Windows(tracer) if record.kind == record::CALL => {
                     tracer.call(&record, since(self.translator.start_ns, record.time_ns), &mut events);
                 }

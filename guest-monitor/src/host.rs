@@ -51,7 +51,7 @@ impl Host {
     pub fn register(launcher: Launcher, driver: Option<u32>, sensors: &mut Sensors) -> Result<(Self, Option<u32>)> {
         let (mut host, folder, kinds) = match launcher {
             _ if launcher.platform() == Platform::Windows => {
-                let kinds = [&FILE_KINDS[..], &[record::SOCKET, record::TRACE, record::CALL]].concat();
+                let kinds = [&FILE_KINDS[..], &[record::SOCKET, record::TRACE, record::CALL, record::SCRIPT]].concat();
                 (Self::Windows(Box::default()), "/usr/lib/wine", kinds)
             }
             Launcher::Link | Launcher::Page => (Self::Browser, "/usr/lib/chromium", vec![record::SOCKET]),

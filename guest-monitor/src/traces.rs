@@ -24,22 +24,33 @@ pub struct Traces {
     sent: HashSet<u64>,
 }
 
+/// A whole message of another kind than those.
+pub struct Message {
+    pub kind: u64,
+    pub pid: u32,
+    pub bytes: Vec<u8>,
+}
+
 impl Traces {
-    pub fn add(&mut self, record: &Record, channel: &mut Channel) -> Result<()> {
-        let mut message = self.unfinished.remove(&record.tid).unwrap_or_default();
-        message.extend(record.first);
-        if message.len() > MAX_MESSAGE_BYTES {
-            return channel.omit(format!("a script's trace had a message of over {} MiB", MAX_MESSAGE_BYTES >> 20));
+    pub fn add(&mut self, record: &Record, channel: &mut Channel) -> Result<Option<Message>> {
+        let (kind, pid) = (record.value[0], record.pid);
+        let mut bytes = self.unfinished.remove(&record.tid).unwrap_or_default();
+        bytes.extend(record.first);
+        if bytes.len() > MAX_MESSAGE_BYTES {
+            channel.omit(format!("a script's trace had a message of over {} MiB", MAX_MESSAGE_BYTES >> 20))?;
+            return Ok(None);
         }
-        if record.value[0] & MORE != 0 {
-            self.unfinished.insert(record.tid, message);
-            return Ok(());
+        if kind & MORE != 0 {
+            self.unfinished.insert(record.tid, bytes);
+            return Ok(None);
         }
-        let Some(&kind) = KINDS.get((record.value[0] as usize).wrapping_sub(1)) else { return Ok(()) };
-        let hash = self.sent.hasher().hash_one((kind, &message));
+        let hash = self.sent.hasher().hash_one((kind, &bytes));
         if self.sent.len() < MAX_REMEMBERED && !self.sent.insert(hash) {
-            return Ok(());
+            return Ok(None);
         }
-        channel.send_content(&message, &FromGuest::Trace { kind, pid: record.pid })
+        match KINDS.get((kind as usize).wrapping_sub(1)) {
+            Some(&kind) => channel.send_content(&bytes, &FromGuest::Trace { kind, pid }).map(|()| None),
+            None => Ok(Some(Message { kind, pid, bytes })),
+        }
     }
 }

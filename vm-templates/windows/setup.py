@@ -207,6 +207,10 @@ def install_powershell() -> None:
     for module in (POWERSHELL / "Modules").iterdir():
         if module.name not in KEPT_MODULES:
             shutil.rmtree(module)
+    # In this folder, a module that names no edition is taken for one that only Windows PowerShell can load.
+    for manifest in POWERSHELL.glob("Modules/*/*.psd1"):
+        if b"CompatiblePSEditions" not in (text := manifest.read_bytes()):
+            manifest.write_bytes(text.replace(b"@{", b"@{CompatiblePSEditions = 'Core'", 1))
     for module in (SOURCES / "powershell/modules").iterdir():
         (POWERSHELL / "Modules" / module.stem).mkdir()
         shutil.copy(module, POWERSHELL / "Modules" / module.stem)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Follows the base's script. Starts Wine's server and services, which stay up in the snapshot.
+# Follows the base's script. Starts Wine's server and services, and PowerShell, which stay up in the snapshot.
 set -eu
 
 user=$(id -nu 1000)
@@ -44,6 +44,20 @@ if [ -n "$zone" ]; then
     as_user wine64 reg import 'C:\zone'
 fi
 rm "$windows/../zone"
+
+cp persona.json "$windows/system32/scrhost/machine.json"
+
+# A script that starts another needs two servers. Each of these starts one, which outlives it. Wine's complaints stay on,
+# since a server passes that setting to all that it starts.
+clients=
+for _ in 1 2; do
+    as_user env -u WINEDEBUG wine64 powershell.exe -File 'C:\warm.ps1' &
+    clients="$clients $!"
+done
+for client in $clients; do
+    wait "$client"
+done
+rm "$windows/../warm.ps1"
 
 # Start each kind of program once, to fill the page cache.
 echo 'new ActiveXObject("WScript.Shell"); new ActiveXObject("Scripting.FileSystemObject"); new ActiveXObject("MSXML2.XMLHTTP")' \

@@ -85,7 +85,7 @@ pub const KINDS: &[Kind] = &[
     kind("mbox", "mailbox").passive().text(&["mbox"], &[]),
     kind("mail", "mail").passive()
         .text(&["eml", "mht", "mhtml"], &["mime-version: ", "received: from ", "message-id: <", "return-path: <"]),
-    kind("powershell", "").text(&["ps1", "psm1"], &["write-host ", "invoke-expression", "invoke-webrequest", "iex(", "iex ("]),
+    kind("powershell", "").text(&["ps1", "psm1"], &["write-host ", "invoke-expression", "invoke-webrequest", "iex(", "iex ("]).run(Launcher::Powershell),
     kind("batch", "Windows batch file").text(&["bat", "cmd"], &["@echo off"]).run(Launcher::Batch),
     kind("vbscript", "VBScript")
         .text(&["vbs", "vbe", "wsf"], &["wscript.echo \"", "wscript.sleep ", "on error resume next", "createobject(\"wscript."]),

@@ -118,8 +118,11 @@ fn windows_program(case: &mut Case) -> Option<Launcher> {
             "it is a driver or a native program, and Wine has no Windows kernel to run it in"
         }
         _ if program.dotnet.is_some() && has("type", "DLL") => "it is a .NET library, which cannot be run alone",
-        _ if program.dotnet.is_some() => return Some(Launcher::Dotnet),
-        Some("i386" | "x86_64") => return Some(if has("type", "DLL") { Launcher::Dll } else { Launcher::Exe }),
+        Some("i386" | "x86_64") if !has("type", "DLL") => return Some(Launcher::Exe),
+        Some("i386" | "x86_64") => {
+            let is_applet = case.subject.name.to_lowercase().ends_with(".cpl");
+            return Some(if is_applet { Launcher::Applet } else { Launcher::Dll });
+        }
         _ => "Wine runs only programs for i386 and x86-64",
     };
     case.file_type.treatment = Treatment::Gap(GapCode::Unsupported, refusal.into());

@@ -117,6 +117,16 @@ pub fn is_one(record: &RunRecord, file: &DroppedRecord, content: &[u8], notes: &
     archive.inspect(|stand_in| unavailable(stand_in, notes)).is_some()
 }
 
+/// Checks a piece of code that a Windows interpreter was given for the token of a stand-in.
+pub fn check_code(record: &RunRecord, code: &[u8], place: &Observation, notes: &mut Notes) {
+    let Some(start) = memmem::find(code, TOKEN_PREFIX.as_bytes()) else { return };
+    if let Some(stand_in) = record.stand_ins.iter().find(|it| code[start..].starts_with(it.token.as_bytes())) {
+        unavailable(stand_in, notes);
+        let summary = format!("the sample ran what it downloaded from {}", stand_in.url);
+        notes.found(notes.rules.detector(DETECTOR), Observation { summary, ..place.clone() });
+    }
+}
+
 /// Adds a gap for each JavaScript stand-in. It does nothing when evaluated, so the monitor cannot tell whether it ran.
 pub fn check_evaluated(record: &RunRecord, notes: &mut Notes) {
     let scripts = record

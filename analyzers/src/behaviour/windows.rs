@@ -1,10 +1,10 @@
 //! Collects a run's Windows activity: API calls, the registry, mutexes, services, tasks and process injection.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use vivarium_model::event::{Activity, Event, RegistryAction};
 use vivarium_model::guest_kind::Runtime;
-use vivarium_model::report::{ApiCall, GapCode, IndicatorKind, Injection, Installed, Process, RegistryChange, Source};
+use vivarium_model::report::{ApiCall, GapCode, IndicatorKind, Injection, Installed, Process, RegistryChange, Script, Source};
 use vivarium_model::text::{name_of, shorten};
 
 use crate::notes::Notes;
@@ -15,6 +15,7 @@ const MAX_DATA_CHARACTERS: usize = 2000;
 const MAX_OTHERS: usize = 500;
 const MAX_CALLS_PER_PROCESS: usize = 300;
 const MAX_CALLS: usize = 5000;
+const MAX_SCRIPT_CALL_BYTES: usize = 256 << 10;
 /// The probes record this much of a call's string or buffer.
 const RECORDED_BYTES: usize = 4096;
 /// A service of these types is a driver.
@@ -29,6 +30,8 @@ pub struct Windows {
     pub injections: Vec<Injection>,
     /// The COM classes that the sample looked up in vain.
     missing_classes: Vec<String>,
+    /// The calls that each process's scripts made to .NET and to COM objects, one on each line.
+    scripts_calls: BTreeMap<u32, String>,
     seen: HashSet<String>,
     calls: usize,
 }
@@ -38,6 +41,17 @@ impl Windows {
         let (pid, error) = (event.pid, event.error.clone());
         if !self.seen.insert(format!("{pid} {error:?} {:?}", event.activity)) {
             return;
+        }
+        if let Activity::Call(call) = &event.activity
+            && call.api.contains('.')
+        {
+            let line = format!("{}({})", call.api, call.arguments.join(", "));
+            notes.indicators.scan_text(line.as_bytes(), Source::Behaviour);
+            if self.scripts_calls.values().map(String::len).sum::<usize>() < MAX_SCRIPT_CALL_BYTES {
+                self.scripts_calls.entry(pid).or_default().extend([&shorten(&line, MAX_DATA_CHARACTERS), "\n"]);
+            } else {
+                notes.omit("script_bytes", line.len() as u64);
+            }
         }
         let installed = |name: &str, command: &str| Installed { name: name.into(), command: command.into(), pid };
         match (&event.activity, process) {
@@ -95,6 +109,10 @@ impl Windows {
             (Activity::KernelModule { .. }, _) => notes.gap(GapCode::Unsupported, DRIVER),
             _ => {}
         }
+    }
+
+    pub fn scripts_calls(&self) -> impl Iterator<Item = Script> {
+        self.scripts_calls.iter().map(|(pid, text)| Script { language: "calls".into(), text: text.clone(), pid: *pid, path: None })
     }
 
     /// Cuts the lists to their limits. Registry changes are put before reads, so that reads are dropped first.

@@ -7,7 +7,7 @@ use vivarium_model::text::shorten;
 const HARMLESS_CHANNELS: &[&str] = &[
     "heap", "dwmapi", "uxtheme", "font", "imm", "nls", "ver", "wer", "actctx", "win", "system", "x11drv", "event",
     "keyboard", "msg", "richedit", "commctrl", "winediag", "ntlm", "secur32", "kerberos", "winspool", "console",
-    "powrprof", "wtsapi", "nsi", "msvcrt", "netprofm", "mscms", "gdi", "dbghelp",
+    "powrprof", "wtsapi", "nsi", "msvcrt", "netprofm", "mscms", "gdi", "dbghelp", "amsi", "wldp", "systray",
 ];
 /// Stubs of these functions are harmless in any channel.
 const HARMLESS_FUNCTIONS: &[&str] = &[
@@ -43,6 +43,18 @@ const HARMLESS_FUNCTIONS: &[&str] = &[
     "GetBindString",
     "NtLockFile",
     "LoadLibraryShim",
+    // .NET and PowerShell call these by themselves.
+    "GetProcessGroupAffinity",
+    "GetFinalPathNameByHandle",
+    "FlushProcessWriteBuffers",
+    "PlaceholderCompatibilityMode",
+    "Safer",
+    "DriverInitializePolicy",
+    "DriverCleanupPolicy",
+    "rotectMemory",
+    "alloc_tls_slot",
+    // So does the script host, for the lists that it takes from Wine's WMI.
+    "ConnectServer",
 ];
 /// Any `fixme` in these channels means that a script or a command stopped early.
 const STRICT_CHANNELS: &[&str] = &[
@@ -122,6 +134,7 @@ fn complaint(line: &str) -> Option<(GapCode, String)> {
                 "the guest has only a stand-in for {program}, so its command line was recorded and not carried out"
             ))
         }
+        _ if function == "_wassert" => Some((GapCode::Crashed, format!("Wine itself failed: {short}"))),
         _ if HARMLESS_FUNCTIONS.iter().any(|part| function.contains(part)) => None,
         (_, "mscoree") => unsupported("the sample needs .NET, which Wine does not have here".into()),
         (_, "mshtml") => {

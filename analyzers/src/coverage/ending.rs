@@ -121,7 +121,7 @@ impl Outcome<'_> {
         }
         let was_run = |path: &str| behaviour.processes.iter().any(|it| path_key(&it.image) == path_key(path));
         let own =
-            matches!(launcher, Launcher::Elf | Launcher::Exe | Launcher::Dll).then(|| item_path(&item.file.sha256));
+            matches!(launcher, Launcher::Elf | Launcher::Exe | Launcher::Dll | Launcher::Applet).then(|| item_path(&item.file.sha256));
         let dropped =
             record.dropped.iter().filter(|it| was_run(&it.path)).map(|it| format!("{run}/{DROPPED}/{}", it.sha256));
         let made =
@@ -138,7 +138,7 @@ impl Outcome<'_> {
 /// Returns whether the first process's exit status is the sample's own. A library's is that of the program that hosts
 /// it, and a viewer does not exit.
 fn reports_failure(launcher: Launcher) -> bool {
-    launcher != Launcher::Dll && !launcher.is_viewer()
+    ![Launcher::Dll, Launcher::Applet].contains(&launcher) && !launcher.is_viewer()
 }
 
 pub fn check_runtime(launcher: Launcher, item: &StoredItem, record: &RunRecord, notes: &mut Notes) {

@@ -33,9 +33,9 @@ pub struct Account {
 }
 
 impl Account {
-    /// Returns the submitted script, if its interpreter reported it.
+    /// Returns the submitted script, if its interpreter reported which parts of it ran.
     pub fn script(&self) -> Option<&Code> {
-        self.trace.code_at(self.sample_path.as_deref()?)
+        self.trace.code_at(self.sample_path.as_deref()?).filter(|code| code.is_followed())
     }
 }
 
@@ -68,13 +68,19 @@ pub fn review(
     let counted = runs.iter().filter(|(run, account)| is_ordinary(run) || account.shortfalls.is_empty());
     let mut reach = Reach::of(counted.map(|(_, account)| &account.trace));
     let (mut seen, mut codes, mut is_all_reached) = (HashSet::new(), Vec::new(), true);
+    let all_runs = runs.iter().map(|(run, _)| &**run);
     for code in runs.iter().flat_map(|(_, account)| &account.trace.codes).filter(|code| seen.insert(&code.key)) {
+        if !code.is_followed() {
+            is_all_reached &= untraced::check_layer(&code.text, all_runs.clone(), notes);
+            codes.push((code, None));
+            continue;
+        }
         let first_left = check_code(code, &reach.parts(code), ordinary.sample_path.as_deref(), notes);
         is_all_reached &= first_left.is_none();
         codes.push((code, first_left));
     }
     if ordinary.script().is_none() {
-        is_all_reached &= untraced::check(item, content, runs.iter().map(|(run, _)| &**run), notes);
+        is_all_reached &= untraced::check(item, content, all_runs, notes);
     }
     shortfalls.iter().map(Shortfall::gap).for_each(|(code, detail)| notes.gap(code, detail));
 

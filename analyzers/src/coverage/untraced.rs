@@ -1,4 +1,4 @@
-//! Looks for held-back acts in code that no tracer follows: compiled programs, and Windows's scripts. What the code
+//! Looks for held-back acts in code that no tracer follows: compiled programs, and Windows's scripts other than PowerShell. What the code
 //! names is compared with what its runs did.
 
 use std::sync::LazyLock;
@@ -49,19 +49,29 @@ pub fn check<'a>(
         return true;
     }
     let text = filetype::is_text(&known.file_type).then(|| from_utf16(content).unwrap_or_else(|| from_bytes(content)));
-    let mut named: Vec<(Act, String)> = Vec::new();
-    named.extend(
-        SECRET
-            .find(text.as_ref().map_or(content, String::as_bytes))
-            .map(|it| (Act::TouchSecrets, from_bytes(it.as_bytes()))),
-    );
-    if let Some(text) = &text {
-        named.extend(SCRIPT_CALLS.iter().filter_map(|(act, call)| Some((*act, call.find(text)?.as_str().into()))));
-    }
+    let mut named = text.as_deref().map_or_else(|| secret_in(content), named_in);
     for program in known.details.program.iter().filter(|program| program.imports.len() <= MAX_TELLING_IMPORTS) {
         let imported = |names: &[&str]| program.imports.iter().find(|name| names.contains(&name.as_str())).cloned();
         named.extend(ACTING_IMPORTS.iter().filter_map(|(act, names)| Some((*act, imported(names)?))));
     }
+    check_named(named, runs, notes)
+}
+
+/// Does the same for a piece of script that a run decoded, or wrote and started.
+pub fn check_layer<'a>(code: &[u8], runs: impl Iterator<Item = &'a Run> + Clone, notes: &mut Notes) -> bool {
+    check_named(named_in(&from_bytes(code)), runs, notes)
+}
+
+fn secret_in(content: &[u8]) -> Vec<(Act, String)> {
+    SECRET.find(content).map(|it| (Act::TouchSecrets, from_bytes(it.as_bytes()))).into_iter().collect()
+}
+
+fn named_in(script: &str) -> Vec<(Act, String)> {
+    let calls = SCRIPT_CALLS.iter().filter_map(|(act, call)| Some((*act, call.find(script)?.as_str().into())));
+    secret_in(script.as_bytes()).into_iter().chain(calls).collect()
+}
+
+fn check_named<'a>(mut named: Vec<(Act, String)>, runs: impl Iterator<Item = &'a Run> + Clone, notes: &mut Notes) -> bool {
     named.retain(|(act, name)| !runs.clone().any(|run| has_done(run, *act, name)));
     for (act, name) in &named {
         notes.gap(GapCode::NotReached, format!("it has the means to {act}, and never used them: `{name}`"));

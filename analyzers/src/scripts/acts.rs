@@ -8,7 +8,8 @@ use regex::Regex;
 use vivarium_model::text::last_part;
 
 use super::shell::{self, Command, Shell};
-use super::spelt_out;
+use super::trace::POWERSHELL;
+use super::{powershell, spelt_out};
 
 /// How many functions deep an act is traced back to its callers.
 const MAX_CALL_DEPTH: usize = 8;
@@ -36,18 +37,18 @@ impl fmt::Display for Act {
     }
 }
 
-type Table = LazyLock<Vec<(Act, Regex)>>;
+pub(super) type Table = LazyLock<Vec<(Act, Regex)>>;
 
 /// White space in a pattern means nothing.
 pub fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?x){text}")).expect("it is a valid pattern")
 }
 
-fn table(rows: &[(Act, &str)]) -> Vec<(Act, Regex)> {
+pub(super) fn table(rows: &[(Act, &str)]) -> Vec<(Act, Regex)> {
     rows.iter().map(|(act, text)| (*act, pattern(text))).collect()
 }
 
-fn first(table: &Table, text: &str) -> Option<Act> {
+pub(super) fn first(table: &Table, text: &str) -> Option<Act> {
     table.iter().find(|(_, pattern)| pattern.is_match(text)).map(|(act, _)| *act)
 }
 
@@ -173,6 +174,7 @@ pub struct Judge {
     acting_objects: HashMap<String, Act>,
     variables: HashMap<String, Vec<String>>,
     has_bare_calls: bool,
+    is_powershell: bool,
 }
 
 impl Judge {
@@ -185,6 +187,10 @@ impl Judge {
     }
 
     pub fn for_code(language: &str, text: &str) -> Self {
+        // The statements of a function are parts of their own, so its callers need not be judged by it.
+        if language == POWERSHELL {
+            return Self { is_powershell: true, ..Self::default() };
+        }
         let bindings = || BINDING.captures_iter(text);
         let acting = bindings().flat_map(|binding| bound(&binding)).collect();
         // What `getattr` fetches is nearly always plain data, unless it is itself called.
@@ -246,6 +252,9 @@ impl Judge {
 
     pub fn code(&self, text: &str) -> Option<Act> {
         let text = COMMENT.replace_all(text, "");
+        if self.is_powershell {
+            return powershell::act_of(&text, |text| first(&PATHS, text));
+        }
         let text = spelt_out::without_harmless_calls(&text, |line| Self::shell_script(line.as_bytes()).is_none());
         first(&PATHS, &text)
             .or_else(|| first(&CALLS, &text))

@@ -6,6 +6,9 @@ use vivarium_model::text::{from_bytes, unspell};
 use vivarium_model::trace::{TraceKind, TraceMessage};
 
 pub const SHELL: &str = "shell";
+pub const POWERSHELL: &str = "powershell";
+/// Of code in these languages only the text is reported, and not which parts of it ran.
+const UNFOLLOWED: [&str; 3] = ["jscript", "vbscript", "markup"];
 
 /// The byte offsets of a part's start and end.
 pub type Span = (usize, usize);
@@ -17,6 +20,12 @@ pub struct Code {
     pub path: Option<String>,
     pub text: Vec<u8>,
     pub pid: u32,
+}
+
+impl Code {
+    pub fn is_followed(&self) -> bool {
+        !UNFOLLOWED.contains(&self.language.as_str())
+    }
 }
 
 #[derive(Default)]
@@ -50,6 +59,10 @@ impl Trace {
             TraceKind::Code => {
                 let [language, key, path, text] = text.splitn(4, '\n').collect::<Vec<_>>().try_into().ok()?;
                 let path = (!path.is_empty()).then(|| from_bytes(&unspell(path)));
+                // Windows Script Host reports a file, and then its engine reports the same text.
+                if path.is_none() && self.codes.last().is_some_and(|last| last.key == key && !last.is_followed()) {
+                    return Some(());
+                }
                 self.codes.push(Code {
                     key: key.into(),
                     language: language.into(),

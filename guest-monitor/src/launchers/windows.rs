@@ -124,9 +124,9 @@ fn is_32_bit(path: &Path) -> bool {
     machine() == Some(MACHINE_I386)
 }
 
-/// Wine reads scripts only in the system's code page, and a REG file in that or in little-endian UTF-16.
+/// Wine reads a batch file only in the system's code page, and a REG file in that or in little-endian UTF-16.
 fn recode(path: &Path, launcher: Launcher) -> Result<()> {
-    if [Launcher::Batch, Launcher::Vbscript, Launcher::Jscript, Launcher::Registry].contains(&launcher)
+    if [Launcher::Batch, Launcher::Registry].contains(&launcher)
         && let Some(recoded) = recoded(&fs::read(path)?, launcher)
     {
         fs::write(path, recoded)?;
@@ -142,10 +142,8 @@ fn recoded(content: &[u8], launcher: Launcher) -> Option<Vec<u8>> {
     }
     let mut narrow = Vec::new();
     for unit in text.encode_utf16() {
-        match (u8::try_from(unit), launcher) {
-            (Ok(byte), _) if byte.is_ascii() => narrow.push(byte),
-            (_, Launcher::Jscript) => narrow.extend(format!("\\u{unit:04x}").bytes()),
-            (Ok(byte @ 0xa0..), Launcher::Vbscript) => narrow.push(byte),
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => narrow.push(byte),
             // The text changes, but equal strings stay equal and different ones stay different.
             _ => narrow.extend(format!("u{unit:04x}").bytes()),
         }
@@ -158,10 +156,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_script_in_unicode_fits_the_code_page() {
-        let wide: Vec<_> = "\u{feff}x = \"é€\"".encode_utf16().flat_map(u16::to_be_bytes).collect();
-        assert_eq!(recoded(&wide, Launcher::Vbscript).unwrap(), b"x = \"\xe9u20ac\"");
-        assert_eq!(recoded("\u{feff}'é'".as_bytes(), Launcher::Jscript).unwrap(), b"'\\u00e9'");
+    fn a_batch_file_in_unicode_fits_the_code_page() {
+        let wide: Vec<_> = "\u{feff}echo €".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        assert_eq!(recoded(&wide, Launcher::Batch).unwrap(), b"echo u20ac");
         assert_eq!(recoded(b"echo \xe9", Launcher::Batch), None);
     }
 }

@@ -29,6 +29,8 @@ pub struct RecordedCall<'a> {
     pub api: &'static str,
     /// The calling process. For a service, this differs from the process to which the call is attributed.
     pub caller: u32,
+    /// Whether the caller is the PowerShell server, which made the call for its client.
+    pub is_served: bool,
     pub tid: u32,
     pub status: u32,
     pub is_64: bool,
@@ -47,7 +49,8 @@ impl<'a> RecordedCall<'a> {
             parameters.push((*name, *shape, if WIDE.contains(name) { number } else { number & 0xffff_ffff }, bytes));
         }
         let status = if api.starts_with("NtUser") { 0 } else { record.result.cast_unsigned() };
-        Some(Self { api, caller: caller as u32, tid: record.tid, status, is_64: is_64 != 0, parameters })
+        let is_served = !record.is_from_host && u64::from(record.pid) != caller;
+        Some(Self { api, caller: caller as u32, is_served, tid: record.tid, status, is_64: is_64 != 0, parameters })
     }
 
     pub fn number(&self, name: &str) -> u64 {

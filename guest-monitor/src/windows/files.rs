@@ -17,6 +17,10 @@ const CLASS_BASIC: u64 = 4;
 const CLASS_RENAME: u64 = 10;
 const CLASS_LINK: u64 = 11;
 const CLASS_DISPOSITION: u64 = 13;
+/// The later forms of those three classes, which have flags in the place of a boolean.
+const CLASS_DISPOSITION_EX: u64 = 64;
+const CLASS_RENAME_EX: u64 = 65;
+const CLASS_LINK_EX: u64 = 72;
 const BASIC_TIMES_BYTES: usize = 32;
 const TASKS: &str = r"C:\Windows\System32\Tasks";
 
@@ -45,8 +49,9 @@ impl Tracer {
             actions.into_iter().flatten().filter(|action| call.api != "NtDeleteFile" || *action == FileAction::Delete);
         let actions = actions.filter(|action| !housekeeping::is_file(&path, action.is_reading(), has_failed));
         let mut activities: Vec<_> = actions.map(|action| activity(action, &path, None)).collect();
-        if let Some(task) = names::below(&path, TASKS).filter(|_| is_new && !is_folder) {
-            activities.push(Activity::Task { name: task.trim_start_matches('\\').into(), command: String::new() });
+        let task = names::below(&path, TASKS).filter(|_| is_new && !is_folder).map(|task| task.trim_start_matches('\\'));
+        if let Some(task) = task.filter(|task| !self.tasks.contains(&task.to_lowercase())) {
+            activities.push(Activity::Task { name: task.into(), command: String::new() });
         }
         (!activities.is_empty()).then(|| (call.shown(&[("path", &path)]), activities))
     }
@@ -54,20 +59,21 @@ impl Tracer {
     pub(super) fn change_file(&mut self, call: &RecordedCall) -> Option<Interpreted> {
         let (path, information) = (self.name_of(call, "handle")?, call.bytes("information"));
         let activities = match call.number("class") {
-            class @ (CLASS_RENAME | CLASS_LINK) => {
+            class @ (CLASS_RENAME | CLASS_LINK | CLASS_RENAME_EX | CLASS_LINK_EX) => {
+                let is_link = [CLASS_LINK, CLASS_LINK_EX].contains(&class);
                 let name_at = if call.is_64 { 20 } else { 12 };
                 let name = information.get(name_at..)?;
                 let new = names::path(&from_wide(&name[..name.len().min(word_at(information, name_at - 4) as usize)]))?;
-                if class == CLASS_RENAME {
+                if !is_link {
                     self.name_handle(call, "handle", Some(new.clone()));
                 }
                 vec![activity(
-                    if class == CLASS_LINK { FileAction::Link } else { FileAction::Rename },
+                    if is_link { FileAction::Link } else { FileAction::Rename },
                     &new,
                     Some(&path),
                 )]
             }
-            CLASS_DISPOSITION if *information.first()? != 0 => vec![activity(FileAction::Delete, &path, None)],
+            CLASS_DISPOSITION | CLASS_DISPOSITION_EX if *information.first()? & 1 != 0 => vec![activity(FileAction::Delete, &path, None)],
             CLASS_BASIC => {
                 let has_times = information.iter().take(BASIC_TIMES_BYTES).any(|byte| *byte != 0);
                 let attributes = Some(word_at(information, BASIC_TIMES_BYTES)).filter(|attributes| *attributes != 0);

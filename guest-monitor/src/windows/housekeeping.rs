@@ -13,6 +13,7 @@ const PROGRAMS: [&str; 8] = [
     "wineboot.exe",
     "winemenubuilder.exe",
 ];
+const POWERSHELL_SERVER: &str = r"c:\windows\system32\windowspowershell\v1.0\wsmprovhost.exe";
 /// The prefixes of the keys that hold Wine's own state, without `Wow6432Node`. The template's recipe renames Wine's own
 /// key to `wcfg`.
 const OWN_KEYS: &[&str] = &[
@@ -78,6 +79,9 @@ const READ_KEYS: &[&str] = &[
     r"\currentversion\currentversion",
     r"\currentversion\currentbuildnumber",
     r"\csdversion",
+    r"\microsoft\powershell",
+    r"\windows\powershell",
+    r"\microsoft\.netframework",
 ];
 /// The suffixes of the files that a loader searches for in one folder after another.
 const SEARCHED: [&str; 7] = [r"\desktop.ini", ".dll", ".drv", ".manifest", ".mui", ".local", ".tlb"];
@@ -85,10 +89,18 @@ const SEARCHED: [&str; 7] = [r"\desktop.ini", ".dll", ".drv", ".manifest", ".mui
 pub fn is_program(image: &str, command_line: &str) -> bool {
     let image = image.to_lowercase();
     let Some((folder, name)) = image.rsplit_once('\\') else { return false };
+    if image == POWERSHELL_SERVER {
+        return true;
+    }
     let is_stock =
         [r"c:\windows", r"c:\windows\system32", r"c:\windows\syswow64", r"c:\windows\command"].contains(&folder);
-    // Samples also start svchost.exe for process hollowing, but then without a service group (`-k`).
-    let is_own = name != "svchost.exe" || command_line.contains(" -k ");
+    // Samples also start svchost.exe for process hollowing, but then without a service group (`-k`), and
+    // conhost.exe to hide a command.
+    let is_own = match name {
+        "svchost.exe" => command_line.contains(" -k "),
+        "conhost.exe" => command_line.contains(" --server "),
+        _ => true,
+    };
     is_stock && is_own && (PROGRAMS.contains(&name) || (name == "explorer.exe" && command_line.ends_with("/desktop")))
 }
 

@@ -10,6 +10,8 @@ const EXECUTE: u64 = 0xf0;
 const WRITE_AND_EXECUTE: u64 = 0x40;
 /// `PAGE_EXECUTE_WRITECOPY`, the protection that the loader gives to an image's sections.
 const AS_LOADED: u64 = 0x80;
+/// `MEM_COMMIT | MEM_RESERVE`. The compiler of .NET does the two apart.
+const COMMIT_AND_RESERVE: u64 = 0x3000;
 
 /// The process behind a handle.
 #[derive(Clone)]
@@ -55,14 +57,16 @@ impl Tracer {
         let (address, protection, made_later) =
             (call.number("address"), call.number("protection"), call.api == "NtProtectVirtualMemory");
         if call.api == "NtCreateThreadEx" {
-            return Some((call.shown(&[("process", "its own")]), Vec::new()));
+            return (!call.is_served).then(|| (call.shown(&[("process", "its own")]), Vec::new()));
         }
         // The loader makes a code page writable to fill in imports, and then restores it. That is not new code.
         let is_restoring = made_later && self.opened_code.remove(&(call.caller, address));
         if made_later && call.number("before") & EXECUTE != 0 && protection & EXECUTE == 0 {
             self.opened_code.insert((call.caller, address));
         }
-        let is_new_code = protection & EXECUTE & !AS_LOADED != 0 && !is_restoring && call.api != "NtMapViewOfSection";
+        let is_compiled = call.is_served
+            && if made_later { protection != WRITE_AND_EXECUTE } else { call.number("type") != COMMIT_AND_RESERVE };
+        let is_new_code = protection & EXECUTE & !AS_LOADED != 0 && !is_restoring && !is_compiled && call.api != "NtMapViewOfSection";
         let (size, writable) = (call.number("size"), protection & WRITE_AND_EXECUTE != 0);
         let activity = Activity::ExecutableMemory { address, size, writable, made_later };
         is_new_code.then(|| (call.shown(&[("process", "its own")]), vec![activity]))

@@ -8,6 +8,7 @@ mod memory;
 pub mod names;
 mod processes;
 mod registry;
+mod scripts;
 
 use std::collections::{HashMap, HashSet};
 
@@ -42,6 +43,9 @@ pub struct Tracer {
     injected: HashMap<u32, String>,
     adopted: HashSet<u32>,
     opened_code: HashSet<(u32, u64)>,
+    /// The scheduled tasks whose commands the script host has reported, in lower case.
+    tasks: HashSet<String>,
+    gaps: usize,
 }
 
 /// Returns the reported path of a written file, or None if Wine wrote the file for itself.
@@ -117,6 +121,7 @@ impl Tracer {
                 }
             }
             let pid = if is_sample { call.caller } else { record.pid };
+            let is_sample = is_sample || call.is_served;
             if is_sample {
                 emit(pid, call.error(), Activity::Call(shown));
             }
@@ -126,8 +131,7 @@ impl Tracer {
             reported.for_each(|activity| emit(pid, call.error(), activity));
         }
         if let Some((pid, exec)) = child {
-            let task = processes::scheduled_task(&exec);
-            [Activity::Exec(exec)].into_iter().chain(task).for_each(|activity| emit(pid, None, activity));
+            emit(pid, None, Activity::Exec(exec));
         }
     }
 

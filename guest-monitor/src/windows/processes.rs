@@ -101,16 +101,3 @@ impl Processes {
         ))
     }
 }
-
-/// Wine's schtasks takes a task only as a file, so the usual form is read from the command line.
-pub fn scheduled_task(exec: &Exec) -> Option<Activity> {
-    let words = names::words(exec.arguments.first().filter(|_| exec.image.to_lowercase().ends_with(r"\schtasks.exe"))?);
-    let place = |option: &str| {
-        words.iter().position(|word| {
-            word.get(1..).is_some_and(|word| word.eq_ignore_ascii_case(option)) && word.starts_with(['/', '-'])
-        })
-    };
-    let after = |option: &str| words.get(place(option)? + 1).cloned();
-    place("create").or(place("change"))?;
-    Some(Activity::Task { name: after("tn")?, command: after("tr")? })
-}

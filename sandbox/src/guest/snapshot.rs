@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use vivarium_model::guest_kind::Monitor;
+use vivarium_model::guest_kind::{Monitor, System};
 use vivarium_model::policy::{Limits, RunAs};
 
 use super::{Guests, Recipe, baseline, initrd};
@@ -41,6 +41,9 @@ pub fn preparation(recipe: &Recipe, hardware: &Hardware, authority: &Authority) 
     let identity = RunIdentity::draw(hardware.persona.as_deref(), None, &fastrand::u64(..).to_le_bytes(), 0)?.identity;
     let mut files = recipe.files.clone();
     files.push(("authority.crt".into(), authority.certificate.clone()));
+    if recipe.guest.system == System::Windows {
+        files.push(("persona.json".into(), serde_json::to_string(&hardware.persona)?));
+    }
     Ok(Preparation { script: recipe.warm_script.clone(), files, identity })
 }
 

@@ -37,7 +37,7 @@ function readZip(zip) {
 
 function readTar(tar) {
   const members = [];
-  function field(at, length) { return tar.substr(at, length).split("\0")[0]; }
+  function field(at, length) { return native.text(tar.substr(at, length)); }
   for (let at = 0; field(at, 100);) {
     const size = parseInt(field(at + 124, 12), 8), type = field(at + 156, 1), prefix = field(at + 345, 155);
     if (/^[05]?$/.test(type)) members.push({ name: (prefix && prefix + "/") + field(at, 100), content: type === "5" ? null : tar.substr(at + BLOCK, size) });

@@ -31,7 +31,8 @@ exports.encode = function (text, codePage) {
 
 // Decodes by the byte order mark, if there is one.
 exports.decodeMarked = function (binary, otherwise) {
-  for (const codePage in MARKS) {
+  let codePage;
+  for (codePage in MARKS) {
     if (binary.slice(0, MARKS[codePage].length) === MARKS[codePage]) return decode(binary.slice(MARKS[codePage].length), Number(codePage));
   }
   return decode(binary, otherwise);

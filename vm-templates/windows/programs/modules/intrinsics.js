@@ -50,6 +50,9 @@ exports.create = function (globals) {
       function fold(value) { return ignoresCase ? text(value).toLowerCase() : text(value); }
       return objects.list(items).filter(function (item) { return fold(item).indexOf(fold(wanted)) >= 0 === (isKept !== false); });
     },
+    Join: function (items, separator) { return objects.list(items).map(text).join(objects.isGiven(separator) ? text(separator) : " "); },
+    Erase: function (items) { native.setArgument(0, objects.show(objects.list(items).map(objects.ignore))); },
+    MsgBox: function (message, buttons) { return require("./shell").popup(message, 0, "", buttons); },
     GetRef: function (name) {
       return objects.callable(name, function (first) {
         const all = [first].concat([].slice.call(arguments, 1)).slice(0, arguments.length);

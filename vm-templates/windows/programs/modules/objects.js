@@ -13,7 +13,8 @@ const report = require("./report");
 const windows = require("./windows");
 
 // These mirror `enum request`, and COM's own ids.
-const FIND_MEMBER = -100, RELEASED = -101, DISPID_VALUE = 0, DISPID_NEWENUM = -4, NO_MEMBER = -1;
+const FIND_MEMBER = -100, RELEASED = -101, LIST_PROPERTIES = -104, DISPID_VALUE = 0, DISPID_NEWENUM = -4, NO_MEMBER = -1;
+const ONLY_GET = 2, PUT = 12;
 const VT_R8 = 5, VT_DATE = 7, VT_BSTR = 8, VT_DISPATCH = 9, VT_ARRAY = 0x2000, VT_BYTES = 0x2011;
 const DAY_MS = 86400000, DAYS_BEFORE_1970 = 25569;
 // Scripts and PowerShell ask any object for these, to learn what it is.
@@ -56,8 +57,18 @@ const show = exports.show = function (value) {
   return value._name ? native.wrap(handlerFor(value)) : value;
 };
 
-function use(object, name, isPut, given) {
-  const member = object[name], setter = object["set_" + name];
+function isMethod(object, name) {
+  return type(object[name]) === VT_DISPATCH && object[name] instanceof Function && object[name].length > 0 && !/^(Environment|Item)$/.test(name);
+}
+
+function properties(object) {
+  return Object.keys(object).filter(function (name) { return !/^(_|set_|Item$)/.test(name) && !isMethod(object, name); });
+}
+
+function use(object, name, flags, given) {
+  const member = object[name], setter = object["set_" + name], isPut = flags & PUT;
+  // This is how `typeof` asks.
+  if (flags === ONLY_GET && !given.length && isMethod(object, name)) throw report.error("Wrong number of arguments", 0x800a01c2 | 0);
   if (isPut && setter) return setter.apply(object, given);
   const isFunction = type(member) === VT_DISPATCH && member instanceof Function;
   if (isPut && given.length === 1 && !(isFunction && !object._find)) return void (object[name] = given[0]);
@@ -65,7 +76,7 @@ function use(object, name, isPut, given) {
   // In `drives("C")`, the argument is for the collection that the property gives.
   const value = isFunction ? member.call(object) : member;
   if (!given.length) return value;
-  if (type(value) === VT_DISPATCH && value._name) return use(value, "Item", isPut, given);
+  if (type(value) === VT_DISPATCH && value._name && "Item" in value) return use(value, "Item", flags, given);
   if (isPut) throw report.lack("a way to set " + object._name + "." + name);
   return value instanceof Array ? value[given[0]] : value;
 }
@@ -76,7 +87,8 @@ function handlerFor(object) {
   function find(name) {
     const lower = name.toLowerCase();
     if (name === "_self") return 1;
-    for (const known in object) {
+    let known;
+    for (known in object) {
       if (known.toLowerCase() === lower && known.charAt(0) !== "_") return names.indexOf(known) > 0 ? names.indexOf(known) : names.push(known) - 1;
     }
     if (object._find && object._find(name)) return find(name);
@@ -90,6 +102,7 @@ function handlerFor(object) {
     try {
       return windows.withMemory(function () {
         if (id === FIND_MEMBER) return find(argument);
+        if (id === LIST_PROPERTIES) return show(properties(object));
         if (id === 1) return Boolean(unwrapped = object);
         if (id === DISPID_NEWENUM ? !object._items : id === DISPID_VALUE && !("Item" in object)) throw report.error("Object doesn't support this property or method", 0x800a01b6 | 0);
         return show(id === DISPID_NEWENUM ? object._items() : use(object, names[id], argument, given));
@@ -128,4 +141,4 @@ exports.loose = function (name, members) {
 };
 
 exports.callable = function (name, work) { return { _name: name, Item: work }; };
-exports.ignore = function (unused) { return unused && undefined; };
+exports.ignore = function (unused) { return void unused; };

@@ -54,7 +54,7 @@ function open(source, place) {
     });
     found.filter(function (it) { return it.name === "script"; }).forEach(function (script) {
       language = language || script.attributes.language || script.attributes.type || "jscript";
-      markup.runScript(host, script, place, language);
+      markup.runScript(host, script, place, /[{;]/.test(script.content.replace(/"[^"]*"/g, "")) ? "jscript" : language);
     });
   }
 

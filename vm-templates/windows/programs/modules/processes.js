@@ -17,11 +17,7 @@ const expand = exports.expand = function (text) {
   return windows.text(function (buffer, length) { kernel("ExpandEnvironmentStringsW", text, buffer, length); });
 };
 
-exports.variables = function () {
-  const all = [];
-  for (let place = kernel.pointer("GetEnvironmentStringsW"); native.text(place); place += 2 * native.text(place).length + 2) all.push(native.text(place));
-  return all;
-};
+exports.variables = function () { return windows.texts(kernel.pointer("GetEnvironmentStringsW")); };
 
 // Returns a command line's first word, and the rest as it stands.
 const split = exports.split = function (line) {

@@ -37,7 +37,7 @@ exports.read = function (path, name) {
       case TYPES.REG_SZ: case TYPES.REG_EXPAND_SZ: return native.text(data);
       case TYPES.REG_DWORD: return windows.integer(data) | 0;
       case TYPES.REG_QWORD: return windows.integer(data, 8);
-      case TYPES.REG_MULTI_SZ: return native.text(data, windows.integer(size) >> 1).split("\0").filter(Boolean);
+      case TYPES.REG_MULTI_SZ: return windows.texts(data);
       default: return native.peek(data, windows.integer(size)).split("").map(function (byte) { return byte.charCodeAt(0); });
     }
   });

@@ -73,6 +73,12 @@ function inRegistry(work) {
   };
 }
 
+// A message goes to the output, and a question is answered with yes.
+const popup = exports.popup = function (message, seconds, title, buttons) {
+  files.print(text(message));
+  return [MB_YESNOCANCEL, MB_YESNO].indexOf(buttons & 7) < 0 ? IDOK : IDYES;
+};
+
 exports.shell = function () {
   return {
     _name: "WScript.Shell", Exec: execute, Environment: environment, CreateShortcut: shortcut,
@@ -96,11 +102,7 @@ exports.shell = function () {
       const type = registry.TYPES[text(typeName).toUpperCase() || "REG_SZ"], number = objects.number(value);
       registry.write(key, name, type, type === registry.TYPES.REG_DWORD ? number : type === registry.TYPES.REG_BINARY ? windows.pack(number) : text(value));
     }),
-    // A message goes to the output, and a question is answered with yes.
-    Popup: function (message, seconds, title, buttons) {
-      files.print(text(message));
-      return [MB_YESNOCANCEL, MB_YESNO].indexOf(buttons & 7) < 0 ? IDOK : IDYES;
-    },
+    Popup: popup,
     LogEvent: function (kind, message) { return !report.call("WScript.Shell.LogEvent", kind, text(message)); },
   };
 };

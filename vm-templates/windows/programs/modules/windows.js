@@ -69,6 +69,13 @@ const text = exports.text = function (fill) {
   return native.text(buffer);
 };
 
+// Returns the strings that follow each other at this address, up to an empty one.
+exports.texts = function (address) {
+  const all = [];
+  for (; native.text(address); address += 2 * native.text(address).length + 2) all.push(native.text(address));
+  return all;
+};
+
 const error = exports.error = function (number) {
   const message = text(function (buffer, length) {
     kernel("FormatMessageW", FORMAT_MESSAGE_FROM_SYSTEM, 0, number, 0, buffer, length, 0);

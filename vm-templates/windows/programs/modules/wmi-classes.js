@@ -1,5 +1,4 @@
-// The rows of the WMI classes that scripts commonly ask about. `machine.js` has the persona's facts, and is written
-// when a snapshot is made.
+// The rows of the WMI classes that scripts commonly ask about.
 /* global native, Enumerator */
 
 const files = require("./files");
@@ -64,14 +63,14 @@ exports.all = {
   Win32_SystemEnclosure: rows(named("System Enclosure", { Manufacturer: machine.system.maker, SerialNumber: machine.system.serial, ChassisTypes: [machine.system.chassis], SMBIOSAssetTag: "" })),
   Win32_BIOS: rows(named(machine.firmware.version, {
     Manufacturer: machine.firmware.maker, SMBIOSBIOSVersion: machine.firmware.version, Version: machine.firmware.version, SerialNumber: machine.system.serial,
-    ReleaseDate: time(Date.parse(machine.firmware.date) || 0), PrimaryBIOS: true,
+    ReleaseDate: machine.firmware.date, PrimaryBIOS: true,
   })),
   Win32_BaseBoard: rows(named("Base Board", { Manufacturer: machine.board.maker, Product: machine.board.model, SerialNumber: machine.board.serial, Version: machine.board.version })),
   Win32_Processor: rows(named(machine.cpu.name, {
     Manufacturer: machine.cpu.maker, NumberOfCores: 2, NumberOfLogicalProcessors: 2, MaxClockSpeed: machine.cpu.megahertz, CurrentClockSpeed: machine.cpu.megahertz,
     AddressWidth: 64, DataWidth: 64, Architecture: 9, DeviceID: "CPU0", LoadPercentage: 7, ProcessorId: machine.cpu.id, SocketDesignation: "CPU 1",
   })),
-  Win32_PhysicalMemory: rows(named("Physical Memory", { Capacity: machine.memoryBytes, Speed: 2133, DeviceLocator: "DIMM1", BankLabel: "BANK 0", Manufacturer: "", PartNumber: "", SerialNumber: "" })),
+  Win32_PhysicalMemory: rows(named("Physical Memory", { Capacity: machine.memoryBytes, Speed: 2133, DeviceLocator: "DIMM1", BankLabel: "BANK 0", Manufacturer: machine.memory.maker, PartNumber: machine.memory.part, SerialNumber: machine.memory.serial })),
   Win32_DiskDrive: rows(named(machine.disk.model, {
     Model: machine.disk.model, Size: machine.disk.bytes, SerialNumber: machine.disk.serial, DeviceID: "\\\\.\\PHYSICALDRIVE0", Index: 0, InterfaceType: "IDE",
     MediaType: "Fixed hard disk media", Partitions: 1, PNPDeviceID: "SCSI\\DISK&VEN_&PROD_" + machine.disk.model.toUpperCase().replace(/ /g, "_"),
@@ -120,7 +119,10 @@ exports.all = {
   Win32_UserAccount: rows(named(user, { Domain: computer, FullName: "", LocalAccount: true, Disabled: false, Lockout: false, PasswordRequired: true, PasswordExpires: false, SID: "S-1-5-21-0-0-0-1000" })),
   Win32_Group: rows(named("Administrators", { Domain: computer, LocalAccount: true, SID: "S-1-5-32-544" }), named("Users", { Domain: computer, LocalAccount: true, SID: "S-1-5-32-545" })),
   Win32_QuickFixEngineering: rows(named("Security Update", { HotFixID: "KB5034122", InstalledOn: "1/10/2024", InstalledBy: "NT AUTHORITY\\SYSTEM", CSName: computer })),
-  Win32_TimeZone: rows(named(machine.timeZone, { StandardName: machine.timeZone, Bias: -new Date().getTimezoneOffset() })),
+  Win32_TimeZone: function () {
+    const zone = registry.read("HKLM\\System\\CurrentControlSet\\Control\\TimeZoneInformation", "TimeZoneKeyName");
+    return [named(zone, { StandardName: zone, Bias: -new Date().getTimezoneOffset() })];
+  },
   Win32_Printer: rows(named("Microsoft Print to PDF", { Default: true, Network: false, Local: true, Shared: false, PortName: "PORTPROMPT:", DriverName: "Microsoft Print To PDF", PrinterStatus: 3 })),
   Win32_Share: rows(named("ADMIN$", { Path: "C:\\Windows", Type: 2147483648 }), named("C$", { Path: "C:\\", Type: 2147483648 })),
   Win32_PingStatus: function (values) { return [{ Address: values.address, StatusCode: 0, ResponseTime: 12, ProtocolAddress: values.address }]; },

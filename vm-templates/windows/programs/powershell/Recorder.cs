@@ -7,7 +7,6 @@ using System.Linq;
 using System.Management.Automation;
 using System.Management.Automation.Language;
 using System.Management.Automation.Runspaces;
-using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Text.RegularExpressions;
 
@@ -18,7 +17,6 @@ static unsafe class Recorder
     /// Calls on text, numbers and collections are most of any script's, and say nothing.
     static readonly Regex Trivial = new(
         @"^<System\.(String|Char|Math|Array|Object|Byte|U?Int\d|Double|Decimal|Boolean|DateTime|TimeSpan|Guid|Random|Version|BitConverter|Text\.|Collections\.|Linq\.|IO\.Path|IO\.(Memory|Binary|Stream|String)|Convert>\.To[^B]|Diagnostics\.Stopwatch|Management\.Automation\.PS)");
-    static readonly MethodInfo Position = typeof(Debugger).GetMethod("GetCurrentScriptPosition", BindingFlags.NonPublic | BindingFlags.Instance)!;
     static readonly Dictionary<string, Script> scripts = [];
     static readonly HashSet<string> calls = [];
     static (string? Text, Script? Script) last;
@@ -66,7 +64,7 @@ static unsafe class Recorder
     /// Notes that the current statement runs, and returns it if it is the sample's.
     public static IScriptExtent? NoteStatement()
     {
-        if (!IsOn || Runspace.DefaultRunspace?.Debugger is not { } debugger || Position.Invoke(debugger, null) is not IScriptExtent place) return null;
+        if (!IsOn || Runspace.DefaultRunspace?.Debugger?.GetCallStack().FirstOrDefault()?.Position is not { } place) return null;
         var text = place.StartScriptPosition.GetFullScript() ?? "";
         lock (scripts)
         {

@@ -3,6 +3,7 @@
 using System;
 using System.Linq;
 using System.Management.Automation;
+using System.Management.Automation.Internal;
 using Newtonsoft.Json;
 using Newtonsoft.Json.Linq;
 
@@ -13,7 +14,7 @@ public static class ScriptHost
     {
         var plain = words.Select(word => word is PSObject wrapped ? wrapped.BaseObject : word);
         var reply = JsonConvert.DeserializeObject<JObject>(Native.Ask(JsonConvert.SerializeObject(plain)), new JsonSerializerSettings { DateParseHandling = DateParseHandling.None })!;
-        return reply["error"] is { } error ? throw new InvalidOperationException((string?)error) : ValueOf(reply["answer"]);
+        return reply["error"] is { } error ? throw new InvalidOperationException((string?)error) : reply["answer"] is { } answer ? ValueOf(answer) : AutomationNull.Value;
     }
 
     static object? ValueOf(JToken? token)

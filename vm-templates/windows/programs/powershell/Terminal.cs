@@ -30,9 +30,9 @@ sealed class Terminal : PSHost
         public override PSHostRawUserInterface RawUI { get; } = new Screen();
         public override string ReadLine() => Console.ReadLine() ?? "";
         public override SecureString ReadLineAsSecureString() => new NetworkCredential("", Console.ReadLine() ?? "Autumn-4417").SecurePassword;
-        public override void Write(string text) => Console.Write(text);
+        public override void Write(string text) => Console.Write(GetOutputString(text, supportsVirtualTerminal: false));
         public override void Write(ConsoleColor front, ConsoleColor back, string text) => Write(text);
-        public override void WriteLine(string text) => Console.WriteLine(text);
+        public override void WriteLine(string text) => Write(text + "\r\n");
         public override void WriteErrorLine(string text) => Console.Error.WriteLine(text);
         public override void WriteDebugLine(string text) => WriteLine("DEBUG: " + text);
         public override void WriteVerboseLine(string text) => WriteLine("VERBOSE: " + text);

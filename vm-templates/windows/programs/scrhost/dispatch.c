@@ -79,7 +79,17 @@ static const void *const ENUMERATOR[] = {query, add_reference, release, next_ite
 
 static HRESULT WINAPI count_types(struct object *self, UINT *count)
 {
-    *count = 0;
+    *count = self->handler != NULL;
+    return S_OK;
+}
+
+// PowerShell reads a property only if the object's type lists it.
+static HRESULT WINAPI describe_type(struct object *self, UINT index, LCID locale, ITypeInfo **type)
+{
+    VARIANT names = self->handler ? ask(self->handler, LIST_PROPERTIES, number(0)) : (VARIANT){};
+    if (names.vt != (VT_ARRAY | VT_VARIANT))
+        return E_NOTIMPL;
+    *type = new_type(self->handler, names.parray);
     return S_OK;
 }
 
@@ -90,7 +100,7 @@ static HRESULT WINAPI find_member(struct object *self, REFIID unused, WCHAR **na
     return *ids == DISPID_UNKNOWN || count > 1 ? DISP_E_UNKNOWNNAME : S_OK;
 }
 
-// The handler gets the member's id, whether it is assigned to, and the arguments. An assigned value comes last.
+// The handler gets the member's id, COM's flags, and the arguments. An assigned value comes last.
 static HRESULT WINAPI invoke(struct object *self, DISPID id, REFIID unused, LCID locale, WORD flags, DISPPARAMS *given,
                              VARIANT *result, EXCEPINFO *error, UINT *faulty)
 {
@@ -104,7 +114,7 @@ static HRESULT WINAPI invoke(struct object *self, DISPID id, REFIID unused, LCID
     for (UINT index = 0; index < count; index++)
         if (given->rgvarg[index].vt != VT_ERROR)
             VariantCopyInd(&arguments[index], &given->rgvarg[index]);
-    arguments[count] = number(flags & (DISPATCH_PROPERTYPUT | DISPATCH_PROPERTYPUTREF));
+    arguments[count] = number(flags);
     arguments[count + 1] = number(id);
     observe(OBJECT_USED, L"", 0, L"");
     current_invocation = &invocation;
@@ -127,7 +137,7 @@ static HRESULT WINAPI invoke(struct object *self, DISPID id, REFIID unused, LCID
     return outcome;
 }
 
-static const void *const DISPATCH[] = {query, add_reference, release, count_types, not_implemented, find_member, invoke};
+static const void *const DISPATCH[] = {query, add_reference, release, count_types, describe_type, find_member, invoke};
 
 IDispatch *wrap(IDispatch *handler) { return new_object(DISPATCH, &IID_IDispatch, handler); }
 IDispatch *new_native(void) { return wrap(NULL); }

@@ -38,7 +38,7 @@ static HRESULT WINAPI tell_error(struct site *self, IActiveScriptError *failure)
     WCHAR message[512];
     IActiveScriptError_GetExceptionInfo(failure, &error);
     IActiveScriptError_GetSourcePosition(failure, NULL, &line, NULL);
-    int length = wsprintfW(message, L"line %lu: %.400s (%08lX)", line + 1, error.bstrDescription ? error.bstrDescription : L"", error.scode);
+    int length = wsprintfW(message, L"line %lu: %.400s (%08lX)", line + 1, SysStringLen(error.bstrDescription) ? error.bstrDescription : L"The engine cannot read or run this", error.scode);
     if (self->handler)
         ask(self->handler, SCRIPT_FAILED, text(message, length));
     else

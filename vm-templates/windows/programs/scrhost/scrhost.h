@@ -10,7 +10,7 @@
 #include <dispex.h>
 
 // A call to a module's handler starts with a member's id, or with one of these. `modules/objects.js` mirrors them.
-enum request { FIND_MEMBER = -100, RELEASED = -101, FIND_ITEM = -102, SCRIPT_FAILED = -103 };
+enum request { FIND_MEMBER = -100, RELEASED = -101, FIND_ITEM = -102, SCRIPT_FAILED = -103, LIST_PROPERTIES = -104 };
 
 // The call from a script that a handler is answering.
 struct invocation {
@@ -29,6 +29,9 @@ VARIANT ask(IDispatch *handler, enum request request, VARIANT argument);
 IDispatch *wrap(IDispatch *handler);
 IDispatch *new_native(void);
 HRESULT register_class(const WCHAR *id, IDispatch *handler);
+
+// type.c
+ITypeInfo *new_type(IDispatch *handler, SAFEARRAY *names);
 
 // engine.c
 IActiveScript *new_engine(const WCHAR *language, IDispatch *handler, BOOL is_own);

@@ -4,6 +4,7 @@ function ConvertTo-ByteOption([hashtable] $Given) {
     if ($Given.Encoding -eq 'Byte') {
         $Given.Remove('Encoding')
         $Given.AsByteStream = $true
+        if ($Given.ContainsKey('Value')) { $Given.Value = [byte[]] $Given.Value }
     }
     $Given
 }
@@ -14,13 +15,13 @@ function Get-ByteContent([string[]] $Path, [string[]] $LiteralPath, [string] $En
 }
 
 function Set-ByteContent([string[]] $Path, $Value, [string[]] $LiteralPath, [string] $Encoding, [switch] $Force, [switch] $NoNewline) {
+    if ($MyInvocation.ExpectingInput) { $PSBoundParameters.Value = @($input) }
     $options = ConvertTo-ByteOption $PSBoundParameters
-    if ($MyInvocation.ExpectingInput) { $options.Value = @($input) }
     Microsoft.PowerShell.Management\Set-Content @options
 }
 
 function Add-ByteContent([string[]] $Path, $Value, [string[]] $LiteralPath, [string] $Encoding, [switch] $Force, [switch] $NoNewline) {
+    if ($MyInvocation.ExpectingInput) { $PSBoundParameters.Value = @($input) }
     $options = ConvertTo-ByteOption $PSBoundParameters
-    if ($MyInvocation.ExpectingInput) { $options.Value = @($input) }
     Microsoft.PowerShell.Management\Add-Content @options
 }

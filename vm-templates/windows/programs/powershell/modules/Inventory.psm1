@@ -35,5 +35,8 @@ function Get-LocalUser([string] $Name = '*') {
 
 function Get-LocalGroup([string] $Name = '*') { Get-CimInstance Win32_Group | Where-Object Name -Like $Name }
 function Get-LocalGroupMember { [pscustomobject] @{ ObjectClass = 'User'; Name = "$env:COMPUTERNAME\$env:USERNAME"; PrincipalSource = 'Local' } }
+# The guest's event logs are empty, and keep nothing.
+function Get-EventLog { [Alias('Write-EventLog', 'New-EventLog')] param([Parameter(ValueFromRemainingArguments)] $Options) }
+
 function Get-Printer { Get-CimInstance Win32_Printer }
 function Get-SmbShare { Get-CimInstance Win32_Share }
