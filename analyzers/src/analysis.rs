@@ -13,7 +13,7 @@ use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Rules;
 use crate::structure::Tree;
-use crate::{actionable, allowed, indicators, item, reputation, run, verdict};
+use crate::{actionable, allowed, event_log, indicators, item, reputation, run, verdict};
 
 pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
     let manifest = folder.manifest()?;
@@ -28,6 +28,12 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
 
     let (mut runs, accounts) = analyse_runs(folder, &manifest, &mut notes);
     notes.allowed_items = allowed;
+    let mut logs = Vec::new();
+    for stored in &manifest.logs {
+        notes.item = stored.item;
+        logs.push(event_log::analyse(folder, stored, &mut notes)?);
+        reputation::note_unchecked(&mut notes);
+    }
     let (mut items, tree, mut coverages) = (Vec::new(), Tree::of(&manifest), Coverages::new(&manifest));
     for stored in &manifest.items {
         notes.item = stored.id;
@@ -86,7 +92,7 @@ pub fn analyse(folder: &Folder, rules: &Rules) -> Result<Report> {
         links_not_visited: links_not_visited(&manifest),
         items,
         indicators,
-        runs,
+        runs: logs.into_iter().chain(runs).collect(),
         omitted: notes.omitted,
     };
     actionable::decide(&mut report);

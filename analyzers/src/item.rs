@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use vivarium_formats::filetype;
+use vivarium_model::event_log;
 use vivarium_model::evidence::{Examination, Manifest, StoredItem, Treatment, item_path};
 use vivarium_model::report::{IndicatorKind, Item, Observation, Source};
 
@@ -45,6 +46,8 @@ pub fn analyse<'a>(
     let place = Observation { summary: own.name.clone(), file, ..Default::default() };
     let origin = match file_type.treatment {
         Treatment::Unpack => ContentOrigin::Container,
+        // Its indicators come from its events.
+        _ if file_type.kind == event_log::KIND => ContentOrigin::Container,
         _ if filetype::is_text(&file_type) => ContentOrigin::Text,
         _ => ContentOrigin::Binary,
     };

@@ -9,8 +9,8 @@ use crate::notes::Notes;
 use crate::scripts::trace::Trace;
 use crate::scripts::unreached::{Reach, stretches};
 
-const MAX_LISTED: usize = 500;
-const MAX_TEXT_BYTES: usize = 64 << 10;
+pub const MAX_LISTED: usize = 500;
+pub const MAX_TEXT_BYTES: usize = 64 << 10;
 
 /// `file` is the trace's path in the evidence.
 pub fn examine(trace: &Trace, file: &str, notes: &mut Notes) -> Vec<Script> {

@@ -10,6 +10,7 @@ mod content;
 mod coverage;
 mod decoding;
 mod dropped;
+pub mod event_log;
 mod folder;
 pub mod hashes;
 mod indicators;

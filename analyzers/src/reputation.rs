@@ -1,5 +1,6 @@
 //! Compares an item's files, its senders, and the hosts that it names or reaches, with the operator's known-bad lists.
 
+use vivarium_model::event_log::Record;
 use vivarium_model::evidence::item_path;
 use vivarium_model::hash::Sha256;
 use vivarium_model::report::{GapCode, Indicator, Item, MailHeaders, Network, Observation, OtherHashes, Run, Source};
@@ -117,6 +118,24 @@ pub fn check_traffic(network: &Network, file: &str, notes: &mut Notes) {
         })
         .collect();
     notes.known_bad_hosts.extend(listed);
+}
+
+/// Checks a name or an address that an event log shows to have been reached for.
+pub fn check_peer(value: &str, place: Observation, notes: &mut Notes) {
+    let listed = check_place(REACHED, value, Observation { summary: "reached for".into(), ..place }, notes);
+    notes.known_bad_hosts.extend(listed);
+}
+
+/// Checks the hashes that Sysmon gives for a file, as in `MD5=…,SHA256=…`.
+pub fn check_logged_hashes(record: &Record, place: impl Fn() -> Observation, notes: &mut Notes) {
+    let all =
+        ["Hashes", "Hash"].iter().flat_map(|name| record.text(name).split(',')).filter_map(|it| it.split_once('='));
+    let hashes: Vec<_> = all.filter(|(kind, _)| *kind != "IMPHASH").map(|(_, hash)| hash.to_lowercase()).collect();
+    if let Some((hash, list)) = hashes.iter().find_map(|hash| Some((hash, notes.rules.listed_in(hash)?))) {
+        let (place, sha256) = (place(), hashes.iter().map(String::as_str).max_by_key(|hash| hash.len()));
+        let seen = Observation { summary: format!("{hash} is on the list {list}: {}", place.summary), ..place };
+        notes.found_about(notes.rules.detector(FILE), seen, Subject { sha256, ..Subject::default() });
+    }
 }
 
 /// Returns the host, if it or the URL is listed.

@@ -9,7 +9,7 @@ use vivarium_model::guest_kind::Runtime;
 use vivarium_model::hash::Sha256;
 use vivarium_model::launcher::{Launcher, Platform};
 use vivarium_model::policy::RunAs;
-use vivarium_model::report::{Ending, GapCode, Run, Screenshot};
+use vivarium_model::report::{Ending, GapCode, Process, Run, Screenshot, TouchedFile};
 use vivarium_model::text::{from_bytes, shorten};
 
 use crate::behaviour::sysmon::Machine;
@@ -110,20 +110,13 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
     let mut memory = memory::examine(folder, &run, &record, &behaviour, launcher, notes)?;
     let screenshots = screenshots(folder, &run, &record)?;
 
-    let (mut files, mut processes) = (behaviour.take_files(notes), behaviour.processes);
-    notes.keep("files", &mut files, MAX_FILES);
-    notes.keep("processes", &mut processes, MAX_PROCESSES);
+    let (events, events_lost) = (behaviour.events, behaviour.events_lost);
+    let (files, processes) = files_and_processes(behaviour, notes);
     notes.keep("memory", &mut memory, MAX_DUMPS);
-    let mut budget = COMMAND_LINE_BUDGET_BYTES;
-    for process in &mut processes {
-        match budget.checked_sub(process.command_line.len()) {
-            Some(left) => budget = left,
-            None => process.command_line = shorten(&process.command_line, SHORT_COMMAND_LINE_CHARACTERS),
-        }
-    }
     let run = Run {
         number: stored.number,
         item: stored.item,
+        log: None,
         template: stored.template.clone(),
         platform,
         runtime: launcher.runtime().or(stored.runtime().name()).map(String::from),
@@ -136,7 +129,7 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         seed: stored.seed,
         host_name: record.host_name.clone(),
         addresses: record.addresses.iter().map(ToString::to_string).collect(),
-        accelerator: stored.accelerator,
+        accelerator: Some(stored.accelerator),
         layers: stored.layers.clone(),
         missing_layers: stored.missing_layers.clone(),
         command: record.command.join(" "),
@@ -148,8 +141,8 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         seconds: in_milliseconds(record.seconds),
         skipped_seconds: in_milliseconds(record.skipped_seconds),
         interventions: record.interventions.clone(),
-        events: behaviour.events,
-        events_lost: behaviour.events_lost,
+        events,
+        events_lost,
         processes,
         scripts,
         unreached: layers::unreached(&account, notes),
@@ -167,6 +160,21 @@ pub fn analyse(folder: &Folder, manifest: &Manifest, stored: &StoredRun, notes: 
         screenshots,
     };
     Ok((run, account))
+}
+
+/// Returns the two lists, cut to their limits.
+pub fn files_and_processes(mut behaviour: Behaviour, notes: &mut Notes) -> (Vec<TouchedFile>, Vec<Process>) {
+    let (mut files, mut processes) = (behaviour.take_files(notes), behaviour.processes);
+    notes.keep("files", &mut files, MAX_FILES);
+    notes.keep("processes", &mut processes, MAX_PROCESSES);
+    let mut budget = COMMAND_LINE_BUDGET_BYTES;
+    for process in &mut processes {
+        match budget.checked_sub(process.command_line.len()) {
+            Some(left) => budget = left,
+            None => process.command_line = shorten(&process.command_line, SHORT_COMMAND_LINE_CHARACTERS),
+        }
+    }
+    (files, processes)
 }
 
 fn in_milliseconds(seconds: f64) -> f64 {

@@ -102,6 +102,10 @@ pub enum Activity {
         foreign: bool,
     },
     Page(PageEvent),
+    /// A record of a Windows event log that is none of the other activities, in words.
+    Logged {
+        what: String,
+    },
     /// This many events could not be recorded.
     Lost {
         count: u64,

@@ -7,6 +7,7 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 
 use crate::event::Exit;
+use crate::event_log::StoredLog;
 use crate::guest_kind::{GuestKind, Runtime};
 use crate::hash::Sha256;
 use crate::launcher::{Launcher, Platform};
@@ -69,6 +70,8 @@ pub struct Manifest {
     /// Real files for the simulated internet to serve; `name` is the URL.
     pub payloads: Vec<StoredFile>,
     pub runs: Vec<StoredRun>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<StoredLog>,
     pub gaps: Vec<Gap>,
 }
 

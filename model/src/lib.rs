@@ -1,6 +1,7 @@
 //! The data types that Vivarium's components share: guest and jail messages, the evidence format, and the report.
 
 pub mod event;
+pub mod event_log;
 pub mod evidence;
 pub mod frame;
 pub mod guest_kind;

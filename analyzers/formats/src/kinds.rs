@@ -158,6 +158,7 @@ pub const KINDS: &[Kind] = &[
     kind("vba", "").passive(),
     kind("empty", "").passive(),
     kind("pcap", "").passive(),
+    kind("evtx", "Windows event log"),
 
     // `filetype/passive.rs` checks the structure of these.
     kind("blank", "padding").passive(),

@@ -9,6 +9,7 @@ mod traffic;
 
 use std::collections::HashSet;
 
+use vivarium_model::event_log;
 use vivarium_model::page::canonical_url;
 use vivarium_model::report::{Indicator, IndicatorKind, Item, Report, Severity, Source, Verdict};
 
@@ -96,7 +97,8 @@ impl<'a> Blame<'a> {
         let flagged = report.items.iter().filter(|item| !item.is_excerpt && item.verdict >= Verdict::Suspicious);
         let dropped = report.runs.iter().flat_map(|run| &run.dropped);
         let dropped = dropped.filter(|file| evidence.iter().any(|seen| seen.file == file.file));
-        let hashes = flagged.chain(report.items.first()).map(|item| &item.sha256).chain(dropped.map(|it| &it.sha256));
+        let hashes = flagged.chain(report.items.first()).filter(|item| item.kind != event_log::KIND);
+        let hashes = hashes.map(|item| &item.sha256).chain(dropped.map(|it| &it.sha256));
 
         // A deceptive link's text is the address that it pretends to have.
         let summaries: Vec<_> = evidence.iter().filter_map(|seen| seen.summary.split(", shown as ").next()).collect();
@@ -121,7 +123,7 @@ impl<'a> Blame<'a> {
     fn falls_on(&self, Indicator { kind, value, sources, .. }: &Indicator) -> bool {
         let was_used = sources.iter().any(|source| *source <= Source::CommandLine);
         let is_configured = sources.contains(&Source::Configuration);
-        let is_blamed = |key: &str| is_configured || self.cited.contains(key) || was_used && !self.traffic.excuses(key);
+        let is_blamed = |key: &str| is_configured || self.cited.contains(key) || was_used && self.traffic.blames(key);
         match kind {
             IndicatorKind::Path | IndicatorKind::Registry => false,
             IndicatorKind::Mutex => is_blamed(value),

@@ -2,26 +2,35 @@
 
 use std::collections::HashSet;
 
+use vivarium_model::evidence::run_of;
 use vivarium_model::page::Request;
-use vivarium_model::report::Report;
+use vivarium_model::report::{Process, Report, Run, Severity};
 
 use super::{is_suspect, with_host};
 use crate::strings::{self, host_of};
 
 /// What a page loads only to look right. A false login page takes these from the real site.
 const PASSIVE_KINDS: [&str; 6] = ["image", "font", "stylesheet", "media", "manifest", "other"];
+/// How much of a command line identifies it in a finding's evidence.
+const COMPARED_BYTES: usize = 200;
 
 /// Links, hosts, addresses and mutexes.
 #[derive(Default)]
 pub struct Traffic {
     guilty: HashSet<String>,
     innocent: HashSet<String>,
+    /// An event log holds all that a computer did, so there nothing is guilty just for being seen.
+    has_log: bool,
 }
 
 impl Traffic {
     pub fn of(report: &Report) -> Self {
         let mut traffic = Self::default();
         for run in &report.runs {
+            if run.log.is_some() {
+                traffic.add_log(report, run);
+                continue;
+            }
             let (is_suspect, network) = (is_suspect(report, run.item), &run.network);
             match &run.page {
                 Some(page) => {
@@ -55,12 +64,35 @@ impl Traffic {
         traffic
     }
 
+    /// Blames only what the events that weigh against the log name.
+    fn add_log(&mut self, report: &Report, run: &Run) {
+        self.has_log = true;
+        let weighty = report.findings.iter().filter(|it| it.item == run.item && it.severity >= Severity::Medium);
+        for seen in weighty.flat_map(|it| &it.evidence).filter(|seen| run_of(&seen.file) == Some(run.number)) {
+            // The summary of a process's start has only the beginning of its command line, and that undecoded.
+            let is_started = |process: &&Process| {
+                let start = &process.command_line[..process.command_line.floor_char_boundary(COMPARED_BYTES)];
+                seen.pid == Some(process.pid) && seen.summary.contains(start)
+            };
+            let started = run.processes.iter().filter(is_started);
+            let texts = started.flat_map(|process| process.decoded.iter().chain([&process.command_line]));
+            for found in texts.chain([&seen.summary]).flat_map(|text| strings::find(text.as_bytes())) {
+                self.guilty.extend(with_host(found.text).chain([found.text.to_lowercase()]));
+            }
+        }
+    }
+
+    /// Returns whether this link, host or address, which something used, counts against the submission.
+    pub fn blames(&self, key: &str) -> bool {
+        if self.has_log { self.guilty.contains(key) } else { !self.excuses(key) }
+    }
+
     fn side(&mut self, is_guilty: bool) -> &mut HashSet<String> {
         if is_guilty { &mut self.guilty } else { &mut self.innocent }
     }
 
     /// Returns whether only innocent traffic went to this link, host or address.
-    pub fn excuses(&self, key: &str) -> bool {
+    fn excuses(&self, key: &str) -> bool {
         let is_innocent = |key: &str| self.innocent.contains(key) && !self.guilty.contains(key);
         is_innocent(key) || host_of(key).is_some_and(is_innocent)
     }

@@ -52,6 +52,7 @@ pub fn categories(activity: &Activity) -> &'static [&'static str] {
         Activity::Injection { .. } => &["process_access"],
         Activity::Page(event) => page::category(event),
         Activity::Fork { .. } | Activity::Exit(_) | Activity::Sleep { .. } | Activity::Lost { .. } => &[],
+        Activity::Logged { .. } => &[],
     }
 }
 
@@ -109,6 +110,7 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
         }
         Activity::Page(event) => page::fields(event, &behaviour.visit),
         Activity::Fork { .. } | Activity::Exit(_) | Activity::Sleep { .. } | Activity::Lost { .. } => json!({}),
+        Activity::Logged { .. } => json!({}),
     };
     fields["Refused"] = event.error.is_some().into();
     fields["Error"] = event.error.clone().into();
@@ -126,7 +128,7 @@ pub fn of(event: &Event, behaviour: &Behaviour) -> Value {
         Activity::Injection { .. } => fields["SourceImage"] = fields["Image"].clone(),
         _ => {}
     }
-    if behaviour.platform_of(event) == Platform::Windows {
+    if behaviour.platform_of(event) == Platform::Windows && !behaviour.is_logged {
         sysmon::add_activity(&mut fields, event, behaviour);
     }
     fields

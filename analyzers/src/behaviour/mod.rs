@@ -5,6 +5,7 @@ pub mod command;
 pub mod evasion;
 mod fields;
 pub mod hidden_host;
+mod logged;
 pub mod page;
 pub mod planted;
 pub mod privilege;
@@ -79,6 +80,8 @@ pub struct Behaviour {
     pub missing_programs: BTreeMap<u32, String>,
     /// Whether the sample changed or deleted anything, used the network, or acted on another process.
     pub has_effect: bool,
+    /// Whether the events are an event log's, and not a guest's.
+    is_logged: bool,
     planted: Planted,
     machine: Machine,
     written: HashMap<String, WrittenFile>,

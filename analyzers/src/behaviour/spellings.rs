@@ -65,6 +65,17 @@ pub fn details(data: &str, kind: Option<u32>) -> Value {
     either(data, [sysmons])
 }
 
+/// Spells the data that Sysmon logged as the monitor would have.
+pub fn logged(details: &str) -> Value {
+    let digits = ["DWORD (0x", "QWORD (0x"].iter().find_map(|start| details.strip_prefix(start)?.strip_suffix(')'));
+    let own = match digits.and_then(|digits| u64::from_str_radix(&digits.replace("-0x", ""), 16).ok()) {
+        Some(number) => number.to_string(),
+        None if details == EMPTY => String::new(),
+        None => details.replace("%%", "%"),
+    };
+    either(details, [own])
+}
+
 fn is_hexadecimal(data: &str) -> bool {
     !data.is_empty()
         && data.len().is_multiple_of(2)
@@ -101,6 +112,18 @@ mod tests {
             ("a.exe", None, json!("a.exe")),
         ] {
             assert_eq!(details(data, kind), expected);
+        }
+    }
+
+    #[test]
+    fn sysmons_data_is_spelt_back() {
+        for (details, own) in [
+            ("DWORD (0x0000001a)", "26"),
+            ("QWORD (0x00000001-0x00000002)", "4294967298"),
+            ("(Empty)", ""),
+            ("%%A%%", "%A%"),
+        ] {
+            assert_eq!(logged(details), json!([details, own]));
         }
     }
 

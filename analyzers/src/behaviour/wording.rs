@@ -53,9 +53,11 @@ pub fn describe(event: &Event) -> String {
             format!("{verb} {target_name} ({target})")
         }
         Activity::Page(event) => page::describe(event),
+        Activity::Logged { what } => what.clone(),
         Activity::Fork { parent } => format!("was started by {parent}"),
         Activity::Exit(Exit { signal: Some(signal), .. }) => format!("was killed by signal {signal}"),
-        Activity::Exit(Exit { code, .. }) => format!("exited with code {}", code.unwrap_or_default()),
+        Activity::Exit(Exit { code: Some(code), .. }) => format!("exited with code {code}"),
+        Activity::Exit(_) => "ended".into(),
         Activity::Lost { count } => format!("{count} events were lost"),
     };
     let refusal = event.error.as_ref().map(|error| format!(" (failed: {error})")).unwrap_or_default();

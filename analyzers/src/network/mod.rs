@@ -35,7 +35,7 @@ use crate::behaviour::{Behaviour, traffic};
 use crate::notes::Notes;
 use crate::reputation;
 
-const MAX_LISTED: usize = 2000;
+pub(crate) const MAX_LISTED: usize = 2000;
 /// Requests and mails include their text, so fewer of them are listed.
 const MAX_MESSAGES_LISTED: usize = 500;
 const PREVIEW_BYTES: usize = 512;

@@ -5,6 +5,7 @@
 pub mod attack;
 pub mod built_in;
 mod bundle;
+pub(crate) mod channels;
 mod compile;
 pub(crate) mod extractor;
 mod file;

@@ -18,8 +18,8 @@ pub use self::item::{
 pub use self::network::{Connection, HttpExchange, Lookup, Mail, Network, Origin, Refusal, TlsHandshake};
 pub use self::program::{DotNet, Overlay, Program, Resource, Section};
 pub use self::run::{
-    Accelerator, ApiCall, Dropped, Dump, DumpReason, Ending, Injection, Installed, Intervention, InterventionKind,
-    Process, RegistryChange, Run, Screenshot, Script, TouchedFile, Unreached,
+    Accelerator, ApiCall, Dropped, Dump, DumpReason, Ending, EventLog, Injection, Installed, Intervention,
+    InterventionKind, Process, RegistryChange, Run, Screenshot, Script, TouchedFile, Unreached,
 };
 pub use self::signature::{Signature, SignatureStatus};
 use crate::policy::CUSTOMARY_PASSWORDS;

@@ -1,5 +1,7 @@
 //! The report's record of one run of an item in a guest.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Decoded, Network, OtherHashes};
@@ -10,13 +12,16 @@ use crate::page::Visit;
 use crate::policy::RunAs;
 use crate::world::WorldChange;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Run {
     /// The run's number, which names its folder in the evidence.
     #[serde(default)]
     pub number: u32,
     pub item: u32,
+    /// Present if the item is an event log. Then nothing ran here, and the fields about a guest are empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<EventLog>,
     pub template: String,
     #[serde(default)]
     pub platform: Platform,
@@ -46,7 +51,8 @@ pub struct Run {
     /// The guest's own IP addresses.
     #[serde(default)]
     pub addresses: Vec<String>,
-    pub accelerator: Accelerator,
+    /// Null for an event log.
+    pub accelerator: Option<Accelerator>,
     pub layers: Vec<String>,
     pub missing_layers: Vec<String>,
     pub command: String,
@@ -87,6 +93,17 @@ pub struct Run {
     /// How many dumps were not taken because their program or process had reached its quota.
     pub dumps_skipped: u64,
     pub screenshots: Vec<Screenshot>,
+}
+
+/// Where and when the events of a Windows event log were recorded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct EventLog {
+    pub channels: BTreeSet<String>,
+    pub computers: BTreeSet<String>,
+    /// The times of the first and the last event, in UTC. All times in the run count from the first.
+    pub first: String,
+    pub last: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -15,10 +15,12 @@ pub fn is_change(file: &TouchedFile) -> bool {
 
 /// Returns the processes in tree order with their depths. A process goes under its parent, and a program that `exec`
 /// started goes under the one that it replaced.
-pub fn process_tree(processes: &[Process]) -> Vec<(&Process, usize)> {
+pub fn process_tree(Run { processes, log, .. }: &Run) -> Vec<(&Process, usize)> {
     let (mut latest, mut children) = (HashMap::new(), HashMap::<Option<usize>, Vec<usize>>::new());
     for (index, process) in processes.iter().enumerate() {
         let replaced = latest.get(&process.pid).filter(|earlier: &&usize| processes[**earlier].ppid == process.ppid);
+        // Windows has no `exec`, so a log shows a pid twice only if it was reused.
+        let replaced = replaced.filter(|_| log.is_none());
         children.entry(replaced.or(latest.get(&process.ppid)).copied()).or_default().push(index);
         latest.insert(process.pid, index);
     }

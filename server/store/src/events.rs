@@ -7,7 +7,7 @@ use tokio_util::io::StreamReader;
 use utoipa::{IntoParams, ToSchema};
 use vivarium_engine::defang::{refang, without_escaped_dots};
 use vivarium_engine::refusal::Refusal;
-use vivarium_model::event::Event;
+use vivarium_model::event_log::Line;
 use vivarium_model::evidence::{EVENTS, run_path};
 use vivarium_model::frame::MAX_GUEST_FRAME_BYTES;
 
@@ -57,7 +57,7 @@ pub struct Logged {
     pub line: u64,
     pub summary: String,
     #[serde(flatten)]
-    pub event: Event,
+    pub content: Line,
 }
 
 impl Store {
@@ -92,13 +92,13 @@ impl Store {
             {
                 continue;
             }
-            let Ok(event) = serde_json::from_slice::<Event>(&bytes) else { continue };
-            if filter.pid.is_none_or(|pid| pid == event.pid) {
-                let summary = vivarium_analyzers::describe(&event);
+            let Ok(content) = serde_json::from_slice::<Line>(&bytes) else { continue };
+            if filter.pid.is_none_or(|pid| pid == content.event.pid) {
+                let summary = vivarium_analyzers::describe(&content.event);
                 let lower = summary.to_lowercase();
                 if texts.iter().any(|text| lower.contains(text)) {
                     page_bytes += bytes.len();
-                    page.events.push(Logged { line, summary, event });
+                    page.events.push(Logged { line, summary, content });
                 }
             }
         }

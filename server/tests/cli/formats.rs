@@ -23,6 +23,7 @@ families!(mails, outlook, zips, archives, packages, bombs, office, legacy_office
 families!(passive, unread);
 families!(lures, spreadsheets, handled, compiled_macros);
 families!(installers, volumes);
+families!(event_logs);
 
 #[test]
 fn signed() {

@@ -12,6 +12,7 @@ mod services;
 mod signatures;
 pub(crate) mod signed;
 
+use vivarium_model::event_log;
 use vivarium_model::evidence::{FileType, Treatment};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_utf16;
@@ -95,6 +96,15 @@ pub fn identify(bytes: &[u8], name: &str) -> FileType {
     let is_named_to_act = language::is_script_extension(&extension) || named.is_some();
     if let Some(service) = services::identify(text).filter(|_| is_text && !is_named_to_act) {
         return service;
+    }
+    if !is_named_to_act && bytes.starts_with(b"ElfFile\0") {
+        let detail =
+            "an event log shows only what its computer was set to record, so it cannot prove that nothing happened";
+        return FileType::new(
+            event_log::KIND,
+            "Windows event log",
+            Treatment::Gap(GapCode::Unsupported, detail.into()),
+        );
     }
     if !is_named_to_act && signed::content(bytes).is_some() {
         return unopened("signed", "");

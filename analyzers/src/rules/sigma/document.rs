@@ -15,7 +15,7 @@ use vivarium_model::text::named;
 use super::correlation::Correlation;
 use super::wildcards;
 use crate::rules::file::Rule;
-use crate::rules::{attack, sources};
+use crate::rules::{attack, channels, sources};
 
 /// What a match of a document or a correlation leads to.
 #[derive(Clone, PartialEq)]
@@ -157,6 +157,13 @@ impl Document {
         (!sources::fields(platform, category).is_empty()).then_some((category, platform))
     }
 
+    /// Returns the document's source among those of Windows's event logs.
+    pub fn log_source(&self) -> Option<(&str, Option<Platform>)> {
+        let source = &self.rule.logsource;
+        source.product.as_ref().filter(|product| product.eq_ignore_ascii_case("windows"))?;
+        Some((channels::source(source.category.as_deref(), source.service.as_deref())?, Some(Platform::Windows)))
+    }
+
     /// Returns the condition's patterns that match none of the blocks.
     fn dangling(&self) -> Vec<(&Quantifier, &SelectorPattern)> {
         let (mut waiting, mut found) = (Vec::from_iter(&self.rule.detection.conditions), Vec::new());
@@ -188,7 +195,8 @@ impl Document {
             let words: Vec<_> =
                 [&source.product, &source.service, &source.category].into_iter().flatten().cloned().collect();
             let logs = if source.service.is_none() && source.category.is_none() { " logs" } else { "" };
-            return Some(format!("no sensor gives {}{logs}", words.join(" ")));
+            let rest = if self.log_source().is_some() { ", so it reads only submitted event logs" } else { "" };
+            return Some(format!("no sensor gives {}{logs}{rest}", words.join(" ")));
         };
         let (filled, mut read) = (sources::fields(platform, category), BTreeSet::new());
         self.rule.detection.named.values().for_each(|detection| fields_of(detection, &mut read));

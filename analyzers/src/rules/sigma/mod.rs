@@ -45,7 +45,7 @@ impl Builder {
         let load = |text: &str| Parsed::of(&file.id(), text)?.checked(!file.is_stored);
         let parsed = load(file.text).map_err(|error| fault::locate(file.text, &format!("{error:#}"), load))?;
         for (place, document) in parsed.documents.iter().enumerate() {
-            if let Some(source) = document.source().filter(|_| !document.matches_anything()) {
+            if let Some(source) = document.source().or(document.log_source()).filter(|_| !document.matches_anything()) {
                 let source = (source.0.into(), source.1.as_ref().map(name_of).unwrap_or_default());
                 self.sources.entry(source).or_default().add(&document.rule.detection, (self.index.files.len(), place));
             }

@@ -9,8 +9,8 @@ use vivarium_engine::outline;
 use vivarium_model::event::FileAction;
 use vivarium_model::policy::RunAs;
 use vivarium_model::report::{
-    Accelerator, Adjustment, Configuration, Dropped, Indicator, Intervention, Process, Report, Run, Script, Severity,
-    TouchedFile, Unreached, Verdict,
+    Accelerator, Adjustment, Configuration, Dropped, EventLog, Indicator, Intervention, Process, Report, Run, Script,
+    Severity, TouchedFile, Unreached, Verdict,
 };
 use vivarium_model::text::{duration, name_of, shorten};
 
@@ -77,7 +77,8 @@ pub fn render(report: &Report, evidence: &Path) -> String {
     }
     for run in &report.runs {
         if report.runs.len() > 1 {
-            page.heading(&format!("{}Run {}, as {}", about(report, run.item), run.number, run.persona));
+            let whose = if run.log.is_some() { "from an event log".into() } else { format!("as {}", run.persona) };
+            page.heading(&format!("{}Run {}, {whose}", about(report, run.item), run.number));
         }
         details(&mut page, run);
     }
@@ -106,12 +107,17 @@ fn about(report: &Report, item: u32) -> String {
 }
 
 fn summary(run: &Run) -> String {
+    if let Some(EventLog { channels, computers, first, last }) = &run.log {
+        let [channels, computers] = [channels, computers].map(|names| Vec::from_iter(names.clone()).join(", "));
+        let events = format!("{} event{}", run.events, if run.events == 1 { "" } else { "s" });
+        return format!("read {events} of {channels} on {computers}, from {first} to {last}");
+    }
     let ending = match (run.exit_code, run.signal) {
         (Some(code), _) => format!(", exit code {code}"),
         (_, Some(signal)) => format!(", killed by signal {signal}"),
         _ => String::new(),
     };
-    let accelerator = if run.accelerator == Accelerator::Kvm { "KVM" } else { "software emulation" };
+    let accelerator = if run.accelerator == Some(Accelerator::Kvm) { "KVM" } else { "software emulation" };
     let lacking = if run.missing_layers.is_empty() {
         String::new()
     } else {
@@ -194,7 +200,7 @@ fn details(page: &mut Page, run: &Run) {
         |step: &Intervention| format!("{:>10}  {}", duration(step.seconds), shorten(&defang_all(&step.detail), 200));
     page.section("What the sandbox did", LINES_PER_SECTION, run.interventions.iter().map(step));
     page.section("Page", LINES_PER_SECTION, run.page.iter().flat_map(effects::page));
-    page.section("Processes", 2 * LINES_PER_SECTION, tree(&run.processes));
+    page.section("Processes", 2 * LINES_PER_SECTION, tree(run));
     page.section("Code that it built", LINES_PER_SECTION, run.scripts.iter().filter_map(built_code));
     page.section("Never ran", LINES_PER_SECTION, run.unreached.iter().flat_map(unreached));
     page.section("Files changed", LINES_PER_SECTION, run.files.iter().filter_map(change));
@@ -236,12 +242,13 @@ fn change(file: &TouchedFile) -> Option<String> {
     outline::is_change(file).then(|| format!("{}  {}", file.path, words.join(", ")))
 }
 
-fn tree(processes: &[Process]) -> Vec<String> {
+fn tree(run: &Run) -> Vec<String> {
     let line = |(process, depth): (&Process, usize)| {
         let what = if process.forked { "(fork)".into() } else { defang_all(&shorten(&process.command_line, 160)) };
-        let user = if process.user == processes[0].user { String::new() } else { format!("  as {}", process.user) };
+        let is_plain = process.user.is_empty() || process.user == run.processes[0].user;
+        let user = if is_plain { String::new() } else { format!("  as {}", process.user) };
         let decoded = process.decoded.iter().map(|script| format!("  decoded: {}", defang_all(&shorten(script, 160))));
         format!("{}{} {what}{user}{}", "  ".repeat(depth.min(MAX_TREE_DEPTH)), process.pid, decoded.collect::<String>())
     };
-    outline::process_tree(processes).into_iter().map(line).collect()
+    outline::process_tree(run).into_iter().map(line).collect()
 }

@@ -157,5 +157,5 @@ impl Detonation<'_> {
 }
 
 pub fn next_number(manifest: &Manifest) -> u32 {
-    manifest.runs.len() as u32 + 1
+    (manifest.runs.len() + manifest.logs.len()) as u32 + 1
 }

@@ -5,6 +5,7 @@ pub mod analyst;
 pub mod choice;
 mod derived_items;
 mod detonate;
+mod event_logs;
 pub mod evidence;
 pub mod keeping;
 mod layout;
@@ -65,6 +66,7 @@ pub fn analyse_with(
 
     let (options, cancellation) = (&submission.options, &submission.control.cancellation);
     let mut jail = unpack::unpack(&installation.home, &evidence, &mut manifest, 0, cancellation)?;
+    event_logs::transcribe(&evidence, &mut manifest, &mut jail, cancellation)?;
     if options.follow_links && !options.static_only {
         let first = manifest.items.len() as u32;
         derived_items::add_links(&evidence, &mut manifest)?;
@@ -107,6 +109,7 @@ fn store(submission: &mut Submission, evidence: &Evidence) -> Result<Manifest> {
         companions: store_all(&mut submission.companions)?,
         payloads: store_all(&mut submission.payloads)?,
         runs: Vec::new(),
+        logs: Vec::new(),
         gaps: Vec::new(),
     })
 }

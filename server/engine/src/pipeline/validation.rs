@@ -29,6 +29,7 @@ pub fn check_report(report: &Report, manifest: &Manifest, rule_set: &str) -> Res
         );
     }
     let mut unreported: HashSet<_> = manifest.runs.iter().map(|run| (run.number, run.item)).collect();
+    unreported.extend(manifest.logs.iter().map(|log| (log.number, log.item)));
     for run in &report.runs {
         ensure!(unreported.remove(&(run.number, run.item)), "the report has a run that was not made");
         ensure!(run.screenshots.len() <= MAX_SCREENSHOTS, "a run has over {MAX_SCREENSHOTS} screenshots");

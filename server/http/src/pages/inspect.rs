@@ -110,7 +110,7 @@ async fn proof(
             .await?
             .events
             .pop()
-            .map(|logged| serde_json::to_string_pretty(&logged.event));
+            .map(|logged| serde_json::to_string_pretty(&logged.content));
         return Ok(json!({ "event": event.transpose()?, "requests": requests_behind(report, seen) }));
     }
     match (seen.packet, seen.offset) {

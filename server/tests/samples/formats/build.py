@@ -8,6 +8,7 @@ from pathlib import Path
 import archives
 import bombs
 import compiled_macros
+import event_logs
 import handled
 import installers
 import legacy_office
@@ -32,7 +33,8 @@ BEYOND_VIEWERS = {"excel4_macro", "external_template", "external_object", "dde",
 EXPECTATIONS = {"passwords", "holds", "named", "gaps", "urls", "features", "rules", "says", "never", "verdict",
                 "pairs"}
 FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs,
-            passive, padded, unread, installers, signed, volumes, lures, spreadsheets, handled, compiled_macros]
+            passive, padded, unread, installers, signed, volumes, lures, spreadsheets, handled, compiled_macros,
+            event_logs]
 
 
 class Samples:

@@ -6,22 +6,29 @@ use std::os::fd::OwnedFd;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use vivarium_analyzers::event_log::Transcript;
 use vivarium_analyzers::live_preview::{LivePreview, preview};
 use vivarium_analyzers::rules::Rules;
 use vivarium_analyzers::{Folder, conversation, sealed};
-use vivarium_model::evidence::{CAPTURE, EVENTS};
+use vivarium_model::event_log::Losses;
+use vivarium_model::evidence::{CAPTURE, EVENTS, item_path};
 use vivarium_sandbox::jail::Socket;
 
 use super::{EVIDENCE, Question, opening};
 
 /// A preview reads only this much of the event log and of the capture, so that it does not slow down a busy run.
 const PREVIEW_BYTES: u64 = 2 << 20;
+/// An event log's lines are sent in pieces of about this size.
+const PIECE_BYTES: usize = 256 << 10;
 
 pub fn serve(mut socket: Socket) -> Result<()> {
     let folder = Folder::new(Path::new(EVIDENCE));
     loop {
         match socket.receive()? {
             (Question::Open(order), _) => opening::serve(&mut socket, &folder, &order)?,
+            (Question::Transcribe { file, room }, _) => {
+                send_transcript(&mut socket, &Transcript::of(&folder.read(&item_path(&file.sha256))?, room))?;
+            }
             (Question::Report, bundle) => {
                 return socket.answer(rules(bundle).and_then(|rules| vivarium_analyzers::analyse(&folder, &rules)));
             }
@@ -33,6 +40,19 @@ pub fn serve(mut socket: Socket) -> Result<()> {
             }
         }
     }
+}
+
+fn send_transcript(socket: &mut Socket, transcript: &Transcript) -> Result<()> {
+    let mut send =
+        |losses: Option<Losses>, lines: &str| socket.send_with_body(&Ok::<_, String>(losses), lines.as_bytes());
+    let mut piece = String::new();
+    for line in transcript.lines() {
+        piece.push_str(&line);
+        if piece.len() >= PIECE_BYTES {
+            send(None, &std::mem::take(&mut piece))?;
+        }
+    }
+    send(Some(transcript.losses), &piece)
 }
 
 fn rules(bundle: Option<OwnedFd>) -> Result<Rules> {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use vivarium_analyzers::conversation::Shown;
-use vivarium_model::evidence::MANIFEST;
+use vivarium_model::evidence::{MANIFEST, StoredFile};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::Report;
 use vivarium_sandbox::jail::{Cancellation, Jail, JailProfile, Limits, Plan};
@@ -42,6 +42,12 @@ const LIMITS: Limits = Limits {
 pub enum Question {
     /// Further questions may follow this one.
     Open(Order),
+    /// Asks for at most `room` bytes of an event log's lines, which come as the bodies of the answers. Only the last
+    /// answer is not `None`, and says what was lost. Further questions may follow.
+    Transcribe {
+        file: StoredFile,
+        room: u64,
+    },
     Report,
     /// The jail must hold a run's folder. It sends a new preview for each `()` that follows.
     LivePreviews,

@@ -92,7 +92,8 @@ fn label(report: &Report, run: &Run) -> Option<String> {
 
 /// Returns the path of each run's capture, with the run's label.
 pub fn run_captures(report: &Report) -> Vec<(String, Option<String>)> {
-    report.runs.iter().map(|run| (format!("{}/{CAPTURE}", run_path(run.number)), label(report, run))).collect()
+    let in_guests = report.runs.iter().filter(|run| run.log.is_none());
+    in_guests.map(|run| (format!("{}/{CAPTURE}", run_path(run.number)), label(report, run))).collect()
 }
 
 /// Returns an HTTP exchange with its headers cut to `MAX_HEADER_BYTES`, and the number of headers left out.
@@ -112,11 +113,12 @@ pub fn request(http: &HttpExchange) -> Value {
 pub fn network(report: &Report, window: Window) -> Value {
     let section = |(capture, network): (String, &Network)| {
         let Network { dns, http, tls, mail, connections, refused } = network;
-        let of_run = report.runs.iter().find(|run| Some(run.number) == run_of(&capture)).map(|run| label(report, run));
+        let run = report.runs.iter().find(|run| Some(run.number) == run_of(&capture));
+        let (of_run, is_log) = (run.map(|run| label(report, run)), run.is_some_and(|run| run.log.is_some()));
         let of_item =
             || report.items.iter().find(|item| item_path(&item.sha256) == capture).map(|item| item.name.clone());
         json!({
-            "label": of_run.unwrap_or_else(of_item), "is_empty": *network == Network::default(),
+            "label": of_run.unwrap_or_else(of_item), "is_log": is_log, "is_empty": *network == Network::default(),
             "capture": capture, "dns": window.of(dns), "http": window.of(http).iter().map(request).collect::<Vec<_>>(), "tls": window.of(tls), "mail": window.of(mail),
             "connections": window.of(connections), "refused": window.of(refused),
         })

@@ -60,6 +60,7 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
         "item": item_name(report, run.item),
         "number": run.number,
         "has_others": report.runs.len() > 1,
+        "is_log": run.log.is_some(),
         "runtime": run.runtime,
         "run_as": run.run_as,
         "world": outline::world(run),
@@ -67,8 +68,8 @@ fn of_run(report: &Report, run: &Run, window: Window) -> Value {
         "page": run.page,
         "registry": window.of(&run.registry),
         "mutexes": run.mutexes, "services": run.services, "tasks": run.tasks, "injections": run.injections,
-        "seconds": if run.skipped_seconds >= 1.0 { format!("{}, with skipped time", duration(last)) } else { format!("{last:.1} s") },
-        "rows": window.of(&process_tree(&run.processes)).iter().map(row).collect::<Vec<_>>(),
+        "seconds": if run.log.is_some() { duration(last) } else if run.skipped_seconds >= 1.0 { format!("{}, with skipped time", duration(last)) } else { format!("{last:.1} s") },
+        "rows": window.of(&process_tree(run)).iter().map(row).collect::<Vec<_>>(),
         "stdout": shorten(&run.stdout, MAX_OUTPUT_CHARACTERS),
         "stderr": shorten(&run.stderr, MAX_OUTPUT_CHARACTERS),
     })
