@@ -13,9 +13,9 @@ use crate::notes::Notes;
 use crate::scripts::trace::{Code, POWERSHELL, Trace};
 use crate::scripts::unreached::{Reach, stretches};
 
-const MAX_LISTED: usize = 500;
+pub const MAX_LISTED: usize = 500;
+pub const MAX_TEXT_BYTES: usize = 64 << 10;
 const MAX_QUOTED: usize = 300;
-const MAX_TEXT_BYTES: usize = 64 << 10;
 
 /// `file` is the trace's path in the evidence.
 pub fn examine(trace: &Trace, file: &str, record: &RunRecord, notes: &mut Notes) -> Vec<Script> {

@@ -1,4 +1,4 @@
-// Makes this process stand in for a client, with its name, folder, variables, input and output.
+// Makes this process stand in for a client, with its folder, variables, input and output.
 
 using System;
 using System.IO;
@@ -24,7 +24,7 @@ sealed class Client
         var texts = Encoding.Unicode.GetString(request.ReadBytes(request.ReadInt32())).Split('\0');
         var all = Native.Split(texts[1]);
         (Program, Words) = (texts[0], all[1..]);
-        exited.SafeWaitHandle = Native.Serve(linuxId, windowsId, Program == "" ? Path.Join(AppContext.BaseDirectory, "powershell.exe") : Program);
+        exited.SafeWaitHandle = Native.Serve(linuxId, windowsId);
         streams = handles.Select((handle, number) => Open(Native.TakeHandle(exited.SafeWaitHandle, handle, number), number)).ToArray();
         Console.SetIn(new StreamReader(streams[0]));
         Console.SetOut(new StreamWriter(streams[1]) { AutoFlush = true });

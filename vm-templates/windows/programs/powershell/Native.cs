@@ -21,7 +21,8 @@ static unsafe class Native
     [DllImport(Library)] public static extern void SetObserver(delegate* unmanaged<Observation, char*, int, char*, void> observer);
     [DllImport(Library)] public static extern ulong ReportCode(string language, string path, string code, int length);
     [DllImport(Library)] public static extern void Report(Message kind, byte[] bytes, int length);
-    [DllImport(Library)] public static extern SafeWaitHandle Serve(int linuxId, int windowsId, string program);
+    [DllImport(Library)] public static extern SafeWaitHandle Serve(int linuxId, int windowsId);
+    [DllImport(Library)] public static extern void TakeName(string program);
     [DllImport(Library)] public static extern SafeFileHandle TakeHandle(SafeWaitHandle client, int handle, int number);
     [DllImport(Library)] public static extern void StopServing();
     [DllImport("kernel32")] public static extern bool ReadFile(SafeFileHandle file, ref byte buffer, int length, out int read, nint overlapped);

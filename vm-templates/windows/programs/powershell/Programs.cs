@@ -30,6 +30,7 @@ static class Programs
             Failures.Gap("it ran under Mono on Linux, so its calls to Windows and its use of the registry were not seen. The Windows runtime said", error.Message);
             return NeedsFramework;
         }
+        Native.TakeName(client.Program);
         AppContext.SetData("APP_CONTEXT_BASE_DIRECTORY", Path.GetDirectoryName(client.Program) + "\\");
         AppDomain.CurrentDomain.FirstChanceException += (_, thrown) =>
         {

@@ -36,6 +36,7 @@ sealed class Session
         var variables = runspace.SessionStateProxy;
         var watch = client.OnExit(shell.Stop);
         shell.Streams.Error.DataAdded += (_, added) => Failures.Show(shell.Streams.Error[added.Index]);
+        Native.TakeName(Path.Join(AppContext.BaseDirectory, "powershell.exe"));
         Recorder.Begin();
         try
         {

@@ -17,7 +17,7 @@ static size_t linux_call(size_t number, size_t first, size_t second)
 }
 
 // Returns a handle to the client.
-EXPORT HANDLE Serve(UINT linux_pid, DWORD windows_pid, const WCHAR *program)
+EXPORT HANDLE Serve(UINT linux_pid, DWORD windows_pid)
 {
     // Wine says what it lacks on Linux's error output, here and in every child.
     size_t client = linux_call(PIDFD_OPEN, linux_pid, 0), errors = linux_call(PIDFD_GETFD, client, 2);
@@ -25,15 +25,18 @@ EXPORT HANDLE Serve(UINT linux_pid, DWORD windows_pid, const WCHAR *program)
     linux_call(CLOSE, errors, 0);
     linux_call(CLOSE, client, 0);
 
-    // A program that copies itself asks the loader for its path.
+    HANDLE handle = OpenProcess(SYNCHRONIZE | PROCESS_DUP_HANDLE, FALSE, windows_pid);
+    send_piece(MESSAGE_SERVING, NULL, linux_pid);
+    return handle;
+}
+
+// A program that copies itself asks the loader for its path.
+EXPORT void TakeName(const WCHAR *program)
+{
     PEB *process = NtCurrentTeb()->ProcessEnvironmentBlock;
     LDR_DATA_TABLE_ENTRY *module = CONTAINING_RECORD(process->Ldr->InMemoryOrderModuleList.Flink, LDR_DATA_TABLE_ENTRY, InMemoryOrderLinks);
     RtlInitUnicodeString(&module->FullDllName, wcsdup(program));
     process->ProcessParameters->ImagePathName = module->FullDllName;
-
-    HANDLE handle = OpenProcess(SYNCHRONIZE | PROCESS_DUP_HANDLE, FALSE, windows_pid);
-    send_piece(MESSAGE_SERVING, NULL, linux_pid);
-    return handle;
 }
 
 // `number` is 0 for input, 1 for output and 2 for errors.
