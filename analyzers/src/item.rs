@@ -10,7 +10,7 @@ use crate::coverage::Coverages;
 use crate::folder::Folder;
 use crate::notes::Notes;
 use crate::rules::Scope;
-use crate::structure::Tree;
+use crate::structure::{RuleInput, Tree};
 use crate::{hashes, network};
 
 /// Returns the item's record in the report.
@@ -48,7 +48,7 @@ pub fn analyse<'a>(
         _ if filetype::is_text(&file_type) => ContentOrigin::Text,
         _ => ContentOrigin::Binary,
     };
-    let content = match network {
+    let mut content = match network {
         // Its run has scanned it, and lists its strings.
         _ if stored.dropped_in.is_some() => Content::default(),
         // A capture's indicators come from its parsed traffic, because packet boundaries cut strings at random.
@@ -59,6 +59,8 @@ pub fn analyse<'a>(
         None => content::examine(&bytes, origin, Source::Sample, &place, notes),
     };
     details.features.extend(content.features());
+    let input = RuleInput { kind: &file_type.kind, name: &own.name, place: &place };
+    tree.check_script(folder, stored, &input, &mut content.decoded, notes);
     tree.check(folder, stored, &file_type, &details, &place, notes);
     Ok(Item {
         other_hashes: hashes::of(&bytes, imphash),

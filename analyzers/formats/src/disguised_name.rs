@@ -11,7 +11,8 @@ const HARMLESS_EXTENSIONS: [&str; 22] = [
     "tiff", "mp3", "mp4", "avi", "wav", "txt",
 ];
 const BINARY_PROGRAMS: [&str; 4] = ["elf", "pe", "macho", "lnk"];
-const SCRIPTS: [&str; 7] = ["batch", "powershell", "vbscript", "javascript", "shortcut", "registry", "launcher"];
+const SCRIPTS: [&str; 11] =
+    ["batch", "powershell", "vbscript", "javascript", "vbe", "jse", "wsf", "sct", "shortcut", "registry", "launcher"];
 
 pub fn check(case: &mut Case) {
     let (kind, name) = (case.file_type.kind.as_str(), file_name(case.subject.name).to_lowercase());

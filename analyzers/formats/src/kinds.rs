@@ -85,14 +85,18 @@ pub const KINDS: &[Kind] = &[
     kind("mbox", "mailbox").passive().text(&["mbox"], &[]),
     kind("mail", "mail").passive()
         .text(&["eml", "mht", "mhtml"], &["mime-version: ", "received: from ", "message-id: <", "return-path: <"]),
-    kind("powershell", "").text(&["ps1", "psm1"], &["write-host ", "invoke-expression", "invoke-webrequest", "iex(", "iex ("]),
+    kind("powershell", "PowerShell script").text(&["ps1", "psm1"], &["write-host ", "invoke-expression", "invoke-webrequest", "iex(", "iex ("]),
     kind("batch", "Windows batch file").text(&["bat", "cmd"], &["@echo off"]).run(Launcher::Batch),
     kind("vbscript", "VBScript")
-        .text(&["vbs", "vbe", "wsf"], &["wscript.echo \"", "wscript.sleep ", "on error resume next", "createobject(\"wscript."]),
+        .text(&["vbs"], &["wscript.echo \"", "wscript.sleep ", "on error resume next", "createobject(\"wscript."]),
     kind("javascript", "JavaScript").text(
-        &["js", "jse", "mjs", "cjs"],
+        &["js", "mjs", "cjs"],
         &["wscript.", "new activexobject(", "console.log(", "require(\"child_process", "require('child_process"],
     ),
+    kind("vbe", "encoded VBScript").text(&["vbe"], &[]),
+    kind("jse", "encoded JScript").text(&["jse"], &[]),
+    kind("wsf", "Windows script file").text(&["wsf"], &[]),
+    kind("sct", "Windows scriptlet").text(&["sct", "wsc"], &[]),
     kind("ruby", "").text(&["rb"], &[]),
     kind("lua", "").text(&["lua"], &[]),
     kind("registry", "Windows registry file").text(&["reg"], &["windows registry editor", "regedit4"]).run(Launcher::Registry),
@@ -100,9 +104,9 @@ pub const KINDS: &[Kind] = &[
         .text(&["desktop", "url"], &["[desktop entry]", "[internetshortcut]"]),
     // Windows or Office hands these files to another program on a double click.
     kind("launcher", "").text(
-        &["iqy", "slk", "rdp", "scf", "inf", "wsh", "sct", "msc", "jnlp", "application", "appinstaller", "library-ms",
+        &["iqy", "slk", "rdp", "scf", "inf", "wsh", "msc", "jnlp", "application", "appinstaller", "library-ms",
           "searchconnector-ms", "settingcontent-ms", "search-ms", "osdx", "appref-ms", "vsto", "theme", "website",
-          "wsc", "diagcfg", "diagpkg", "dqy", "oqy", "rqy"],
+          "diagcfg", "diagpkg", "dqy", "oqy", "rqy"],
         &["id;p", "<scriptlet", "<mmc_consolefile", "full address:s:", "<appinstaller", "<librarydescription",
           "<searchconnectordescription", "<pcsettings", "<jnlp"],
     ),

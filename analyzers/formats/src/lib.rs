@@ -7,14 +7,17 @@ mod bundles;
 mod case;
 mod disguised_name;
 mod documents;
+mod encoded;
 pub mod filetype;
 mod kinds;
 pub mod links;
 mod mail;
+mod markup;
 mod names;
 mod parsers;
 mod passwords;
 pub mod programs;
+pub mod scripts;
 pub mod text;
 mod tool;
 mod treatment;
@@ -62,7 +65,7 @@ pub fn examine_as(subject: Subject, file_type: FileType, sink: &mut dyn MemberSi
 
 /// Returns whether a parser can tell more about a file of this type than a scan of its bytes does.
 pub fn has_structure(kind: &str) -> bool {
-    kind != "text" && parsers::of(kind).is_some()
+    !["text", "javascript"].contains(&kind) && parsers::of(kind).is_some()
 }
 
 fn identify(subject: &Subject) -> FileType {

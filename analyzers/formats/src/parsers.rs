@@ -6,7 +6,7 @@ use crate::archives::*;
 use crate::case::Role::{AsIdentified, Container, Document};
 use crate::case::{Case, Role};
 use crate::documents::*;
-use crate::{mail, programs};
+use crate::{mail, programs, scripts};
 
 pub type Parser = fn(&mut Case) -> Result<()>;
 
@@ -43,6 +43,9 @@ const PARSERS: &[(&[&str], Role, Parser)] = &[
     (&["tif"], AsIdentified, picture::open_tiff),
     (&["emf", "wmf"], AsIdentified, bitmaps::open),
     (&["launcher", "shortcut"], AsIdentified, handled::open),
+    (&["javascript"], AsIdentified, scripts::open_javascript),
+    (&["vbe", "jse"], AsIdentified, scripts::open_encoded),
+    (&["wsf", "sct"], AsIdentified, scripts::wrapped::open),
     (&["elf"], AsIdentified, programs::elf::open),
     (&["pe"], AsIdentified, programs::pe::open),
     (&["macho"], AsIdentified, programs::macho::open),

@@ -66,12 +66,13 @@ const MAIL: &str = "From FromName FromDomain ReplyTo ReplyToDomain ReplyToDiffer
                     Subject Authentication Imitates Misspells Borrows Spf Dkim Dmarc Disowned Proven ReturnPath \
                     ReturnPathDiffers SendingIp SendingHost SentFromElsewhere FromOwnDomain FromReadersDomain \
                     FromBrand NameHasReader NameIsRole ViaList Lures LureClaims Words";
-const OF_ITEMS: [(&str, &[&str]); 5] = [
+const OF_ITEMS: [(&str, &[&str]); 6] = [
     ("file_feature", &["Kind Detail HasAddress"]),
     ("item", &["Extension Size Description Runnable Features Links Depth ParentType Ancestors Siblings WasLocked"]),
     ("link", &[LINK]),
     ("mail", &[MAIL]),
     ("mail_request", &[MAIL, LINK, "Owner InQrCode Invites HasRecipient HostHasName SenderResembles"]),
+    ("script_statement", &["Statement Language Does ScriptDoes"]),
 ];
 
 /// Returns whether the category describes a file's structure, which is the same on every platform.

@@ -6,6 +6,8 @@ mod listing;
 mod lookalike;
 mod lures;
 mod request;
+mod script;
+mod script_acts;
 mod sender;
 
 use std::collections::HashMap;

@@ -173,6 +173,7 @@ pub enum FeatureKind {
     EscapingName,
     HiddenMember,
     PasswordInMail,
+    Emulated,
 }
 
 impl FeatureKind {
@@ -213,4 +214,6 @@ pub enum Encoding {
     Base64,
     Hex,
     Powershell,
+    /// A statement of a script, with the strings that it puts together spelt out.
+    Pieces,
 }

@@ -29,7 +29,9 @@ impl Mirror {
     pub fn check(&self) -> Result<()> {
         let security_url = self.security_url.as_ref().filter(|url| !url.is_empty());
         let conda_forge_url = self.conda_forge_url.as_ref();
-        for (name, url) in [("url", self.url.as_ref()), ("security_url", security_url), ("conda_forge_url", conda_forge_url)] {
+        for (name, url) in
+            [("url", self.url.as_ref()), ("security_url", security_url), ("conda_forge_url", conda_forge_url)]
+        {
             let is_url = |url: &String| {
                 url.split_once("://")
                     .is_some_and(|(scheme, rest)| ["http", "https"].contains(&scheme) && !rest.is_empty())

@@ -34,7 +34,8 @@ pub fn inputs(recipe: &Recipe) -> String {
 /// Returns the paths and texts of the sources that are compiled in the new root.
 fn sources(recipe: &Recipe) -> Vec<(&'static str, &'static str)> {
     let folders = [TRACERS.to_owned(), format!("{}/{PROGRAMS}", recipe.name)];
-    let (mut folders, mut found): (Vec<_>, _) = (folders.iter().filter_map(|it| TEMPLATES.get_dir(it)).collect(), Vec::new());
+    let (mut folders, mut found): (Vec<_>, _) =
+        (folders.iter().filter_map(|it| TEMPLATES.get_dir(it)).collect(), Vec::new());
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());
         found.extend(folder.files().filter_map(|file| {

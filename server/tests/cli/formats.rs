@@ -22,7 +22,7 @@ macro_rules! families {
 families!(mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs);
 families!(passive, unread);
 families!(lures, spreadsheets, handled, compiled_macros);
-families!(installers, volumes);
+families!(installers, volumes, windows_scripts);
 
 #[test]
 fn signed() {

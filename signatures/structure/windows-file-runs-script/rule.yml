@@ -9,6 +9,6 @@ falsepositives:
 logsource: {category: file_feature}
 detection:
     script:
-        Type: [launcher, shortcut]
+        Type: [launcher, shortcut, sct]
         Kind: script
     condition: script

@@ -23,6 +23,8 @@ use vivarium_formats::Subject;
 use vivarium_formats::examine_as;
 use vivarium_formats::filetype;
 use vivarium_formats::links;
+use vivarium_formats::scripts::Language;
+use vivarium_formats::scripts::spelling::spell;
 use vivarium_model::evidence::FileType;
 use vivarium_model::evidence::Treatment;
 
@@ -34,7 +36,7 @@ static PARSER: LazyLock<String> = LazyLock::new(|| {
             std::process::abort();
         }
     }));
-    std::env::var("PARSER").expect("PARSER names a file type, `strings` or `spanned`")
+    std::env::var("PARSER").expect("PARSER names a file type, `strings`, `spelling` or `spanned`")
 });
 /// The file that stands for each volume of a split ZIP archive.
 static VOLUME: LazyLock<PathBuf> = LazyLock::new(|| format!("/dev/shm/vivarium-fuzz-{}", std::process::id()).into());
@@ -68,6 +70,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if *PARSER == "strings" {
         let _ = (decoding::find(bytes), printable::runs(bytes).count(), filetype::identify(bytes, ""));
         let _ = links::unwrap(&String::from_utf8_lossy(bytes));
+    } else if *PARSER == "spelling" {
+        for language in [Language::Powershell, Language::Vbscript, Language::Jscript, Language::Batch] {
+            spell(vec![(language, String::from_utf8_lossy(bytes).into())], Vec::new());
+        }
     } else if *PARSER == "spanned" {
         std::fs::write(&*VOLUME, bytes).expect("/dev/shm is writable");
         let subject = Subject {

@@ -4,9 +4,9 @@
 use anyhow::Result;
 use vivarium_model::report::FeatureKind;
 
-use super::markup::{Piece, pieces};
 use crate::archives::seven_zip::Archive;
 use crate::case::{Case, Member};
+use crate::markup::{Piece, pieces};
 use crate::{filetype, text};
 
 /// The tables that the help compiler adds for the viewer.

@@ -7,8 +7,9 @@ use anyhow::Result;
 use regex::Regex;
 use vivarium_model::report::GapCode;
 
-use super::markup::{Piece, Tag, pieces};
 use crate::case::{Case, Role};
+use crate::markup::{Piece, Tag, pieces};
+use crate::scripts::wrapped::{self, is_vbscript};
 
 const INLINE_ONLY: &str = "only its inline scripts are run, without its window, its controls or what it loads";
 static ON_LOAD: LazyLock<Regex> =
@@ -73,11 +74,7 @@ pub fn open(case: &mut Case, html: &str) -> Result<()> {
         let whole = format!("\u{feff}{window}{script}\n{}\n", if has_ending { ending } else { "" });
         case.member(&format!("script.{extension}"), whole.as_bytes())?;
     }
-    Ok(())
-}
-
-pub fn is_vbscript(tag: &Tag) -> bool {
-    [tag.get("language"), tag.get("type")].concat().to_lowercase().contains("vbs")
+    wrapped::read(case, html)
 }
 
 fn report_unsupported(case: &mut Case, tag: &Tag) {

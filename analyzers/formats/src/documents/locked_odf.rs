@@ -17,9 +17,9 @@ use vivarium_model::report::GapCode;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::markup::{Piece, Tag, pieces};
 use crate::archives::zip::Entry;
 use crate::case::{Case, Role};
+use crate::markup::{Piece, Tag, pieces};
 use crate::{names, text};
 
 const MANIFEST: &str = "META-INF/manifest.xml";

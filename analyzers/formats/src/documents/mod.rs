@@ -13,7 +13,6 @@ pub mod handled;
 mod hta;
 pub mod lnk;
 mod locked_odf;
-mod markup;
 mod msix;
 mod objects;
 mod office_art;

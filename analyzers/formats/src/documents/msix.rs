@@ -8,9 +8,9 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use vivarium_model::report::FeatureKind;
 
-use super::markup::{Piece, pieces};
 use crate::archives::zip::Entry;
 use crate::case::{Case, Role};
+use crate::markup::{Piece, pieces};
 use crate::text;
 
 const MANIFESTS: [&str; 2] = ["appxmanifest.xml", "appxmetadata/appxbundlemanifest.xml"];

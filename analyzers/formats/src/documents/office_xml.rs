@@ -4,9 +4,9 @@ use anyhow::Result;
 use vivarium_model::report::FeatureKind;
 
 use super::excel::cells;
-use super::markup::{Piece, Tag, pieces};
 use super::{fields, vba};
 use crate::case::Case;
+use crate::markup::{Piece, Tag, pieces};
 use crate::{names, text};
 
 #[derive(Default)]

@@ -6,9 +6,10 @@ use anyhow::Result;
 use regex::Regex;
 use vivarium_model::report::FeatureKind;
 
-use super::markup::{Piece, Tag, pieces};
 use super::{drawn, hta, smuggling};
 use crate::case::Case;
+use crate::markup::{Piece, Tag, pieces};
+use crate::scripts::wrapped::is_vbscript;
 use crate::{links, text};
 
 /// Matches a redirect through `location` in a script that is not obfuscated.
@@ -89,7 +90,7 @@ pub fn open(case: &mut Case) -> Result<()> {
     }
     if lower.contains("vbscript")
         && !hta::is_hta(case, &html)
-        && pieces(&html, true).any(|piece| matches!(piece, Piece::Start(tag) if hta::is_vbscript(&tag)))
+        && pieces(&html, true).any(|piece| matches!(piece, Piece::Start(tag) if is_vbscript(&tag)))
     {
         case.feature(FeatureKind::Control, "VBScript");
     }

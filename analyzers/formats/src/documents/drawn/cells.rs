@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Grid, MAX_MODULES, MIN_MODULES};
-use crate::documents::markup::Tag;
+use crate::markup::Tag;
 
 /// A code has at least this many different rows. A blank form repeats a few.
 const MIN_DISTINCT_ROWS: usize = 14;

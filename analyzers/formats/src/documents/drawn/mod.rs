@@ -11,9 +11,9 @@ use vivarium_model::report::GapCode;
 
 use self::cells::Cells;
 use self::shapes::Shapes;
-use super::markup::{Piece, pieces};
 use super::picture;
 use crate::case::Case;
+use crate::markup::{Piece, pieces};
 
 /// The smallest and the largest code have this many modules on a side.
 const MIN_MODULES: usize = 21;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Grid, MAX_MODULES, MIN_MODULES};
-use crate::documents::markup::Tag;
+use crate::markup::Tag;
 
 /// The smallest code has more corners than this, even if its rows of modules are joined.
 const MIN_POINTS: usize = 100;

@@ -12,7 +12,7 @@ use super::tokens::{Decoder, packed_number, wide_text};
 use crate::binary::Reader;
 use crate::case::Case;
 use crate::documents::fields;
-use crate::documents::markup::{Piece, pieces};
+use crate::markup::{Piece, pieces};
 use crate::{links, text};
 
 const ROW: u32 = 0;

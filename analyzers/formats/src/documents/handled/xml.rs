@@ -6,7 +6,7 @@ use vivarium_model::text::shorten;
 
 use super::{command, fetch, shell_open};
 use crate::case::Case;
-use crate::documents::markup::{Piece, Tag, pieces};
+use crate::markup::{Piece, Tag, pieces};
 
 /// What makes a console run a script that is kept among its strings.
 const SCRIPT_MARKS: [&str; 6] = ["javascript:", "vbscript:", "apds.dll", "transformnode", "<script", ":script"];

@@ -1,0 +1,2 @@
+set tool=msh
+%tool%ta http://page.test/greeter.hta

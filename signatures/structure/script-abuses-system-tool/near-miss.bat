@@ -1,0 +1,2 @@
+certutil -hashfile notes.txt SHA256
+regsvr32 /s viewer.dll

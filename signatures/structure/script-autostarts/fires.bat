@@ -1,0 +1,1 @@
+schtasks /create /tn Backup /sc daily /tr C:\Tools\backup.bat

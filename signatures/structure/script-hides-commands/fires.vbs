@@ -1,0 +1,1 @@
+CreateObject("WScr" & Chr(105) & "pt.Shell").Run "hostname"

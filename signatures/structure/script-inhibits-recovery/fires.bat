@@ -1,0 +1,1 @@
+if exist Z:\no-such-file vssadmin delete shadows /for=Z: /all

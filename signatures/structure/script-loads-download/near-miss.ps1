@@ -1,0 +1,2 @@
+[Reflection.Assembly]::Load('System.Web')
+Invoke-RestMethod 'https://intranet.example.com/health'

@@ -1,0 +1,1 @@
+[IO.File]::WriteAllBytes('logo.txt', [Convert]::FromBase64String('aG9zdG5hbWU='))

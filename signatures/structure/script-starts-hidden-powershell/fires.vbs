@@ -1,0 +1,1 @@
+CreateObject("WScript.Shell").Run "powershell -enc aABvAHMAdABuAGEAbQBlAA==", 0

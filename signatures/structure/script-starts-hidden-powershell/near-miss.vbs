@@ -1,0 +1,1 @@
+CreateObject("WScript.Shell").Run "powershell -WindowStyle Hidden -File C:\Tools\backup.ps1", 0
