@@ -17,8 +17,6 @@ const NODE_MARKS: [&str; 7] = ["require(", "console.", "process.", "module.expor
 const WINDOWS_MARKS: [&str; 3] = ["wscript", "activexobject", "getobject("];
 /// How PHP gets at a request's headers, body and uploads.
 const REQUEST_PARTS: [&str; 6] = ["'HTTP_", "\"HTTP_", "php://input", "$_FILES", "getallheaders", "filter_input"];
-/// The prefixes of encoded scripts (VBE, JSE) and of XML script files (WSF). Wine can run neither.
-const UNREADABLE_SCRIPTS: [&str; 3] = ["#@~^", "<job", "<package"];
 
 /// Returns the launcher that displays a document or page of this type.
 pub fn viewer_of(kind: &str) -> Option<Launcher> {
@@ -46,7 +44,7 @@ pub fn settle(case: &mut Case) {
         (AsIdentified, _) if case.subject.is_excerpt => Treatment::Examine,
         (AsIdentified, _) => launcher_of(case).map_or_else(|| case.file_type.treatment.clone(), Treatment::Run),
         (Container, _) if case.file_type.kind == "deb" && !case.subject.is_excerpt => Treatment::Run(Launcher::Package),
-        (Container, _) if active.is_empty() || case.file_type.kind == "hta" => Treatment::Unpack,
+        (Container, _) if active.is_empty() => Treatment::Unpack,
         (Document, _) if active.is_empty() => Treatment::Examine,
         (_, None) => Treatment::Gap(
             GapCode::Unsupported,
@@ -81,18 +79,17 @@ fn is_carried_out(kind: FeatureKind, viewer: Launcher) -> bool {
 fn launcher_of(case: &mut Case) -> Option<Launcher> {
     let bytes = case.subject.bytes;
     let text = || text::decode(&bytes[..bytes.len().min(filetype::HEAD_BYTES)], None);
-    let is_readable = || !UNREADABLE_SCRIPTS.iter().any(|start| text().trim_start().to_lowercase().starts_with(start));
     match case.file_type.kind.as_str() {
         filetype::LINK => case.subject.name.to_lowercase().starts_with("http").then_some(Launcher::Link),
         "pe" => windows_program(case),
-        "vbscript" => is_readable().then_some(Launcher::Vbscript),
-        "javascript" => is_readable().then(|| dialect(&text())),
+        "javascript" => Some(dialect(&text())),
         "php" => {
             if REQUEST_PARTS.iter().any(|part| memchr::memmem::find(bytes, part.as_bytes()).is_some()) {
                 case.gap(GapCode::Unsupported, "the script reads parts of a web request that it is not given here");
             }
             Some(Launcher::Php)
         }
+        "shortcut" if text().to_lowercase().contains("[internetshortcut]") => Some(Launcher::InternetShortcut),
         "shortcut" => {
             text().lines().any(|line| line.trim_start().starts_with("Exec")).then_some(Launcher::DesktopEntry)
         }

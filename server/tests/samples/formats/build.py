@@ -27,6 +27,7 @@ import signed
 import spreadsheets
 import unread
 import volumes
+import windows_scripts
 import zips
 
 BEYOND_VIEWERS = {"excel4_macro", "external_template", "external_object", "dde", "control", "script", "action"}
@@ -34,7 +35,7 @@ EXPECTATIONS = {"passwords", "holds", "named", "gaps", "urls", "features", "rule
                 "pairs"}
 FAMILIES = [mails, outlook, zips, archives, packages, bombs, office, legacy_office, pdfs, pages, shortcuts, programs,
             passive, padded, unread, installers, signed, volumes, lures, spreadsheets, handled, compiled_macros,
-            event_logs]
+            windows_scripts, event_logs]
 
 
 class Samples:
