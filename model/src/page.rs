@@ -50,6 +50,9 @@ pub struct Visit {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct PastedCommand {
     pub for_windows: bool,
+    /// Whether it is for PowerShell's window, and not for the Run dialog or `cmd`.
+    #[serde(default)]
+    pub for_powershell: bool,
     pub script: String,
 }
 

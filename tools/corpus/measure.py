@@ -11,11 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import chain_steps
+
 CORPUS = Path(__file__).parent
 VERDICTS = ["clean", "inconclusive", "suspicious", "malicious"]
-ORDINARY, IMITATIONS = ["tuning", "reported"], ["attacks", "held-back", "steps", "pages", "phishing"]
+ORDINARY, IMITATIONS = ["tuning", "reported"], ["attacks", "held-back", "steps", "pages", "phishing", "chains"]
 # These were written with `pages` and `phishing`, to resemble them.
 LOOK_ALIKES = ["ordinary-pages", "ordinary-mails"]
+ADMINISTRATION, LEAST_CLEAN_ADMINISTRATION = "administration", 0.85
 WITHOUT_CODE = ("mail/", "document/")
 LEAST_CLEAN_WITHOUT_CODE, LEAST_CLEAN_WITH_CODE, MOST_FLAGGED, LEAST_DETECTED = 0.98, 0.90, 0.01, 0.90
 
@@ -33,6 +36,7 @@ class Outcome:
     verdict: str
     causes: list[str]
     techniques: set[str]
+    shows_last_step: bool
 
 
 def compiled(source: Path, work: Path) -> Path:
@@ -46,7 +50,9 @@ def compiled(source: Path, work: Path) -> Path:
 
 
 def samples(group: str, work: Path) -> list[Sample]:
-    if group in IMITATIONS + LOOK_ALIKES:
+    if group == "chains":
+        return [Sample(it.name, chain_steps.built(it, work), []) for it in sorted((CORPUS / group).iterdir())]
+    if group not in ORDINARY:
         paths = sorted((CORPUS / group).iterdir())
         return [Sample(it.name, compiled(it, work), ["--as", "root"] if ".root." in it.name else []) for it in paths]
     folder = work / "ordinary"
@@ -71,14 +77,16 @@ def analyse(program: str, work: Path, sample: Sample) -> Outcome:
     findings = [finding["rule"] for finding in report["findings"] if finding["points"] >= 1]
     gaps = [f"{gap['code']}: {gap['detail'][:150]}" for gap in report["gaps"][:2]]
     techniques = {technique for finding in report["findings"] for technique in finding["attack"]}
-    return Outcome(sample.name, report["verdict"], findings + gaps, techniques)
+    shows_last_step = chain_steps.shows_last_step(sample.name, report)
+    gaps += [] if shows_last_step else ["its last step is not shown"]
+    return Outcome(sample.name, report["verdict"], findings + gaps, techniques, shows_last_step)
 
 
 def is_right(outcome: Outcome, group: str) -> bool:
     if group == "steps":
         return outcome.name.split("-")[0] in outcome.techniques
     if group in IMITATIONS:
-        return outcome.verdict in VERDICTS[1 if group == "held-back" else 2:]
+        return outcome.shows_last_step and outcome.verdict in VERDICTS[1 if group == "held-back" else 2:]
     return outcome.verdict in VERDICTS[:2 if group in LOOK_ALIKES else 1]
 
 
@@ -100,11 +108,14 @@ def measure(program: str, work: Path, group: str) -> bool:
         return judge(f"{group}, {label}", some, sum(is_right(outcome, group) for outcome in some), least)
 
     if group in IMITATIONS:
-        label = {"held-back": "not clean", "steps": "with their technique"}.get(group, "flagged")
-        return part(label, outcomes, 1 if group == "held-back" else LEAST_DETECTED)
+        label = {"held-back": "not clean", "steps": "with their technique", "chains": "flagged, with the last step"}
+        return part(label.get(group, "flagged"), outcomes, 1 if group == "held-back" else LEAST_DETECTED)
     if group in LOOK_ALIKES:
         return part("not flagged", outcomes, 1 - MOST_FLAGGED)
     unflagged = sum(outcome.verdict in VERDICTS[:2] for outcome in outcomes)
+    if group == ADMINISTRATION:
+        return all([part("clean", outcomes, LEAST_CLEAN_ADMINISTRATION),
+                    judge(f"{group}, not flagged", outcomes, unflagged, (len(outcomes) - 1) / len(outcomes))])
     return all([
         part("clean mails and documents", [it for it in outcomes if it.name.startswith(WITHOUT_CODE)],
              LEAST_CLEAN_WITHOUT_CODE),
@@ -116,7 +127,7 @@ def measure(program: str, work: Path, group: str) -> bool:
 
 def main() -> int:
     program, work, *groups = sys.argv[1:]
-    known = ORDINARY + IMITATIONS + LOOK_ALIKES
+    known = ORDINARY + IMITATIONS + LOOK_ALIKES + [ADMINISTRATION]
     if not set(groups) <= set(known):
         sys.exit(f"the groups are: {', '.join(known)}")
     return int(not all([measure(program, Path(work), group) for group in groups or known]))

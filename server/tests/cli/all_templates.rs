@@ -87,6 +87,11 @@ fn windows_items_run_under_wine() {
 }
 
 #[test]
+fn windows_scripts_run_to_their_end() {
+    check("scripts");
+}
+
+#[test]
 fn pages_and_documents_open_in_their_viewers() {
     check("desktop");
 }

@@ -12,6 +12,7 @@ mod rig;
 mod rules;
 mod service;
 mod throughput;
+mod powershell;
 mod warm;
 
 use std::env;
@@ -46,7 +47,7 @@ struct Outcome {
 
 type Benchmark = (&'static str, fn(&Bench) -> Result<Vec<Outcome>>);
 
-const BENCHMARKS: [Benchmark; 21] = [
+const BENCHMARKS: [Benchmark; 22] = [
     ("restore", guest::restore),
     ("standby", guest::standby),
     ("analyze", guest::analyze),
@@ -60,6 +61,7 @@ const BENCHMARKS: [Benchmark; 21] = [
     ("checks", evasion::checks),
     ("sleep", evasion::sleep),
     ("wine", warm::wine),
+    ("powershell", powershell::one_line),
     ("chromium", warm::chromium),
     ("libreoffice", warm::libreoffice),
     ("mix", throughput::mix),

@@ -65,7 +65,8 @@ pub fn add_commands(evidence: &Evidence, manifest: &mut Manifest, report: &Repor
     for (number, item) in runs {
         let pages = report.runs.iter().filter(|run| run.number == number).flat_map(|run| &run.page);
         for (place, command) in (1..=MAX_COMMANDS).zip(pages.flat_map(|page| &page.commands)) {
-            let name = format!("clipboard-{place}.{}", if command.for_windows { "bat" } else { "sh" });
+            let for_windows = if command.for_powershell { "ps1" } else { "bat" };
+            let name = format!("clipboard-{place}.{}", if command.for_windows { for_windows } else { "sh" });
             add(evidence, manifest, item, name, &mut command.script.as_bytes())?;
         }
     }

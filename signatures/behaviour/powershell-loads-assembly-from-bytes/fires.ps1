@@ -1,0 +1,2 @@
+$bytes = [IO.File]::ReadAllBytes("$PSHOME\Json.More.dll")
+[Reflection.Assembly]::Load($bytes).FullName

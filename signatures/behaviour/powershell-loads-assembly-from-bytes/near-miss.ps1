@@ -1,0 +1,1 @@
+[Reflection.Assembly]::Load('System.Web').FullName

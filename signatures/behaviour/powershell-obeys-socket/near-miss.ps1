@@ -1,0 +1,1 @@
+[Net.Sockets.TcpClient]::new('orders.test', 4444).Connected

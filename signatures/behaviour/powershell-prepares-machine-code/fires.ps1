@@ -1,0 +1,2 @@
+$names = 'VirtualAlloc', 'CreateThread'
+"Only the names: $names"

@@ -1,0 +1,2 @@
+$names = 'VirtualQuery', 'GetThreadTimes'
+"Only the names: $names"

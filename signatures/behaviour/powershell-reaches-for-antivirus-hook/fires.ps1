@@ -1,0 +1,1 @@
+Invoke-Expression ('"Only the name: Amsi' + 'Utils"')

