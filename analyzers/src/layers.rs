@@ -49,9 +49,18 @@ pub fn examine(trace: &Trace, file: &str, record: &RunRecord, notes: &mut Notes)
 /// Gives the code to the rules as Windows's log of script blocks would.
 fn match_script_block(code: &Code, place: &Observation, notes: &mut Notes) {
     let text = from_bytes(&code.text);
-    let fields = || json!({ "ScriptBlockText": text, "Path": code.path.as_deref().unwrap_or_default(), "ProcessId": code.pid });
-    let summary = || format!("PowerShell ran `{}`", shorten(&text.split_whitespace().take(MAX_QUOTED).collect::<Vec<_>>().join(" "), MAX_QUOTED));
-    notes.match_event((Platform::Windows, &["ps_script"]), 0, fields, || Observation { summary: summary(), ..place.clone() });
+    let fields =
+        || json!({ "ScriptBlockText": text, "Path": code.path.as_deref().unwrap_or_default(), "ProcessId": code.pid });
+    let summary = || {
+        format!(
+            "PowerShell ran `{}`",
+            shorten(&text.split_whitespace().take(MAX_QUOTED).collect::<Vec<_>>().join(" "), MAX_QUOTED)
+        )
+    };
+    notes.match_event((Platform::Windows, &["ps_script"]), 0, fields, || Observation {
+        summary: summary(),
+        ..place.clone()
+    });
 }
 
 pub fn unreached(account: &Account, notes: &mut Notes) -> Vec<Unreached> {

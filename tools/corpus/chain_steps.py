@@ -9,7 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 CORPUS = Path(__file__).parent
-LAST_STEPS = {row["file"]: row for row in csv.DictReader((CORPUS / "chains.tsv").read_text().splitlines(), delimiter="\t")}
+TABLE = (CORPUS / "chains.tsv").read_text().splitlines()
+LAST_STEPS = {row["file"]: row for row in csv.DictReader(TABLE, delimiter="\t")}
 sys.path.append(str(CORPUS / "../../server/tests/samples/formats"))
 
 

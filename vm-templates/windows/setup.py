@@ -1,4 +1,4 @@
-"""Runs once in the new root. It hides the obvious signs of Wine, creates a used Windows profile, and installs `programs/`."""
+"""Runs once in the new root. It disguises Wine, creates a used Windows profile, and installs `programs/`."""
 
 import json
 import os
@@ -20,8 +20,8 @@ SYSTEM, SYSTEM_32 = DRIVE / "windows/system32", DRIVE / "windows/syswow64"
 POWERSHELL = SYSTEM / "WindowsPowerShell/v1.0"
 SOURCES = Path("/usr/src/programs")
 BUILT = SOURCES / "built"
-ENVIRONMENT = {"HOME": str(HOME), "USER": USER, "PATH": "/usr/lib/wine:/usr/bin", "LANG": "C.UTF-8", "WINEDEBUG": "-all",
-               "WINEDLLOVERRIDES": "winemenubuilder.exe="}
+ENVIRONMENT = {"HOME": str(HOME), "USER": USER, "PATH": "/usr/lib/wine:/usr/bin", "LANG": "C.UTF-8",
+               "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "winemenubuilder.exe="}
 
 # Each new name is as long as the old, and keeps its place in a sorted table of exports.
 EXPORTS = ["wine_get_version", "wine_get_build_id", "wine_get_host_version", "wine_get_unix_file_name",
@@ -115,8 +115,8 @@ def disguise() -> None:
         path.write_bytes(content)
 
 
-def wine(*words: str) -> None:
-    subprocess.run(words, env=ENVIRONMENT, cwd=HOME, user=USER, group=USER, extra_groups=[], check=True)
+def wine(*words: str, terminal: int | None = None) -> None:
+    subprocess.run(words, env=ENVIRONMENT, cwd=HOME, user=USER, group=USER, extra_groups=[], stdin=terminal, check=True)
 
 
 def import_keys(keys: str) -> None:
@@ -197,10 +197,8 @@ def script_host_keys() -> str:
 def install_powershell() -> None:
     shutil.copytree(BUILT / "powershell", POWERSHELL, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.xml"))
     # Without a terminal, PowerShell's own console does nothing.
-    _, terminal = pty.openpty()
-    compiler = ["wine64", POWERSHELL / "pwsh.exe", "-File", f"Z:{SOURCES}/powershell/compile.ps1", "C:\\pwsh.dll"]
-    if subprocess.run(compiler, env=ENVIRONMENT, cwd=HOME, user=USER, group=USER, stdin=terminal, check=False).returncode:
-        sys.exit("the PowerShell server did not compile")
+    compiler = f"Z:{SOURCES}/powershell/compile.ps1"
+    wine("wine64", f"{POWERSHELL}/pwsh.exe", "-File", compiler, "C:\\pwsh.dll", terminal=pty.openpty()[1])
     (DRIVE / "pwsh.dll").rename(POWERSHELL / "pwsh.dll")
     (POWERSHELL / "pwsh.exe").rename(POWERSHELL / "wsmprovhost.exe")
     shutil.copy(SOURCES / "powershell/warm.ps1", DRIVE)

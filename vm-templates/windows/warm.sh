@@ -1,6 +1,7 @@
 #!/bin/sh
 # Follows the base's script. Starts Wine's server and services, and PowerShell, which stay up in the snapshot.
-set -eu
+set -eux
+PS4='$(cut -d. -f1 /proc/uptime) '
 
 user=$(id -nu 1000)
 as_user() {
@@ -28,9 +29,7 @@ sed -i "s|</JWM>|$group<Option>layer:below</Option></Group></JWM>|" /etc/jwm/sys
 as_user --fork wine64 progman
 backdrop=$(xdotool search --sync --onlyvisible --class progman | head -n 1)
 # Wine asks for a frame as it shows the window, so the window manager reads its settings only after that.
-sleep 2
-as_user jwm -restart
-until xprop -id "$backdrop" _NET_FRAME_EXTENTS | grep -q '0, 0, 0, 0'; do sleep 0.5; done
+until sleep 2 && as_user jwm -restart && sleep 2 && xprop -id "$backdrop" _NET_FRAME_EXTENTS | grep -q '0, 0, 0, 0'; do :; done
 # shellcheck disable=SC2046 # the width and the height
 xdotool windowmove "$backdrop" 0 0 windowsize "$backdrop" $(xdotool getdisplaygeometry)
 

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use vivarium_model::event::{Activity, Event, RegistryAction};
 use vivarium_model::guest_kind::Runtime;
-use vivarium_model::report::{ApiCall, GapCode, IndicatorKind, Injection, Installed, Process, RegistryChange, Script, Source};
+use vivarium_model::report::{
+    ApiCall, GapCode, IndicatorKind, Injection, Installed, Process, RegistryChange, Script, Source,
+};
 use vivarium_model::text::{name_of, shorten};
 
 use crate::notes::Notes;
@@ -112,7 +114,12 @@ impl Windows {
     }
 
     pub fn scripts_calls(&self) -> impl Iterator<Item = Script> {
-        self.scripts_calls.iter().map(|(pid, text)| Script { language: "calls".into(), text: text.clone(), pid: *pid, path: None })
+        self.scripts_calls.iter().map(|(pid, text)| Script {
+            language: "calls".into(),
+            text: text.clone(),
+            pid: *pid,
+            path: None,
+        })
     }
 
     /// Cuts the lists to their limits. Registry changes are put before reads, so that reads are dropped first.

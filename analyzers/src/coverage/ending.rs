@@ -120,8 +120,8 @@ impl Outcome<'_> {
             return Ok(false);
         }
         let was_run = |path: &str| behaviour.processes.iter().any(|it| path_key(&it.image) == path_key(path));
-        let own =
-            matches!(launcher, Launcher::Elf | Launcher::Exe | Launcher::Dll | Launcher::Applet).then(|| item_path(&item.file.sha256));
+        let own = matches!(launcher, Launcher::Elf | Launcher::Exe | Launcher::Dll | Launcher::Applet)
+            .then(|| item_path(&item.file.sha256));
         let dropped =
             record.dropped.iter().filter(|it| was_run(&it.path)).map(|it| format!("{run}/{DROPPED}/{}", it.sha256));
         let made =

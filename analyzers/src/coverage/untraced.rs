@@ -71,7 +71,11 @@ fn named_in(script: &str) -> Vec<(Act, String)> {
     secret_in(script.as_bytes()).into_iter().chain(calls).collect()
 }
 
-fn check_named<'a>(mut named: Vec<(Act, String)>, runs: impl Iterator<Item = &'a Run> + Clone, notes: &mut Notes) -> bool {
+fn check_named<'a>(
+    mut named: Vec<(Act, String)>,
+    runs: impl Iterator<Item = &'a Run> + Clone,
+    notes: &mut Notes,
+) -> bool {
     named.retain(|(act, name)| !runs.clone().any(|run| has_done(run, *act, name)));
     for (act, name) in &named {
         notes.gap(GapCode::NotReached, format!("it has the means to {act}, and never used them: `{name}`"));

@@ -109,7 +109,8 @@ pub fn next_world(clues: &Clues, tried: &[&Run], options: &Options) -> Option<Wo
 /// A viewer, an installer or a service manager stands between the other kinds of item and their world.
 fn takes_worlds(launcher: Launcher) -> bool {
     use Launcher::{Batch, Elf, Emulated, Exe, Jscript, Node, Perl, Php, Powershell, Python, Shebang, Shell, Vbscript};
-    [Elf, Emulated, Shell, Shebang, Python, Perl, Php, Node, Exe, Batch, Vbscript, Jscript, Powershell].contains(&launcher)
+    [Elf, Emulated, Shell, Shebang, Python, Perl, Php, Node, Exe, Batch, Vbscript, Jscript, Powershell]
+        .contains(&launcher)
 }
 
 /// The text in which clues are sought: a script with all its layers, or a program's strings.

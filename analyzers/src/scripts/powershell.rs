@@ -8,15 +8,22 @@ use super::acts::{Act, Table, first, pattern, table};
 
 /// A statement that only shows a message, with no command inside it.
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?i)^(write-(host|output|warning|error|verbose|debug)|throw|echo)\s+("([^"$]|\$[^(]|\$\(\$[\w.:]+\))*\$?"|'[^']*')[\w\s:-]*$"#)
+    pattern(
+        r#"(?i)^(write-(host|output|warning|error|verbose|debug)|throw|echo)\s+("([^"$]|\$[^(]|\$\(\$[\w.:]+\))*\$?"|'[^']*')[\w\s:-]*$"#,
+    )
 });
 /// The name of a command or a method is worked out when it runs, or is spelt with escapes.
 static UNKNOWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(^|[\s|;({=])(&\s*|\.\s+|\.)[$("'] | (\.|::)([$"'][^\s(]*|\(.*\))(\.invoke)?\( | \w`[\w&&[^nrt0]]|\w`[nrt]\w*-"#)
+    pattern(
+        r#"(^|[\s|;({=])(&\s*|\.\s+|\.)[$("'] | (\.|::)([$"'][^\s(]*|\(.*\))(\.invoke)?\( | \w`[\w&&[^nrt0]]|\w`[nrt]\w*-"#,
+    )
 });
 static ACTS: Table = LazyLock::new(|| {
     table(&[
-        (Act::TouchSecrets, r"(?i)ProtectedData | PasswordVault | \\User\ Data\b | \b(get-clipboard|gcb|cmdkey|vaultcmd)\b | GetAsyncKeyState | CopyFromScreen"),
+        (
+            Act::TouchSecrets,
+            r"(?i)ProtectedData | PasswordVault | \\User\ Data\b | \b(get-clipboard|gcb|cmdkey|vaultcmd)\b | GetAsyncKeyState | CopyFromScreen",
+        ),
         (
             Act::Fetch,
             r"(?i)\b(invoke-(webrequest|restmethod)|iwr|irm|curl|wget|start-bitstransfer|bitsadmin|resolve-dnsname|nslookup|send-mailmessage)\b

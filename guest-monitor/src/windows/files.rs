@@ -49,7 +49,8 @@ impl Tracer {
             actions.into_iter().flatten().filter(|action| call.api != "NtDeleteFile" || *action == FileAction::Delete);
         let actions = actions.filter(|action| !housekeeping::is_file(&path, action.is_reading(), has_failed));
         let mut activities: Vec<_> = actions.map(|action| activity(action, &path, None)).collect();
-        let task = names::below(&path, TASKS).filter(|_| is_new && !is_folder).map(|task| task.trim_start_matches('\\'));
+        let task =
+            names::below(&path, TASKS).filter(|_| is_new && !is_folder).map(|task| task.trim_start_matches('\\'));
         if let Some(task) = task.filter(|task| !self.tasks.contains(&task.to_lowercase())) {
             activities.push(Activity::Task { name: task.into(), command: String::new() });
         }
@@ -67,13 +68,11 @@ impl Tracer {
                 if !is_link {
                     self.name_handle(call, "handle", Some(new.clone()));
                 }
-                vec![activity(
-                    if is_link { FileAction::Link } else { FileAction::Rename },
-                    &new,
-                    Some(&path),
-                )]
+                vec![activity(if is_link { FileAction::Link } else { FileAction::Rename }, &new, Some(&path))]
             }
-            CLASS_DISPOSITION | CLASS_DISPOSITION_EX if *information.first()? & 1 != 0 => vec![activity(FileAction::Delete, &path, None)],
+            CLASS_DISPOSITION | CLASS_DISPOSITION_EX if *information.first()? & 1 != 0 => {
+                vec![activity(FileAction::Delete, &path, None)]
+            }
             CLASS_BASIC => {
                 let has_times = information.iter().take(BASIC_TIMES_BYTES).any(|byte| *byte != 0);
                 let attributes = Some(word_at(information, BASIC_TIMES_BYTES)).filter(|attributes| *attributes != 0);

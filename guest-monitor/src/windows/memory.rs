@@ -66,7 +66,8 @@ impl Tracer {
         }
         let is_compiled = call.is_served
             && if made_later { protection != WRITE_AND_EXECUTE } else { call.number("type") != COMMIT_AND_RESERVE };
-        let is_new_code = protection & EXECUTE & !AS_LOADED != 0 && !is_restoring && !is_compiled && call.api != "NtMapViewOfSection";
+        let is_new_code =
+            protection & EXECUTE & !AS_LOADED != 0 && !is_restoring && !is_compiled && call.api != "NtMapViewOfSection";
         let (size, writable) = (call.number("size"), protection & WRITE_AND_EXECUTE != 0);
         let activity = Activity::ExecutableMemory { address, size, writable, made_later };
         is_new_code.then(|| (call.shown(&[("process", "its own")]), vec![activity]))

@@ -8,11 +8,11 @@ mod guest;
 mod mail;
 mod monitor;
 mod page;
+mod powershell;
 mod rig;
 mod rules;
 mod service;
 mod throughput;
-mod powershell;
 mod warm;
 
 use std::env;

@@ -23,6 +23,7 @@ pub fn one_line(bench: &Bench) -> Result<Vec<Outcome>> {
     };
     let [script, batch] = medians(|| Ok([seconds("a.ps1", "Write-Output hello")?, seconds("a.bat", "@echo hello")?]))?;
     let ratio = script / batch;
-    let figures = format!("{script:.2} s against {batch:.2} s for a batch file: {ratio:.1} times as long (target: {TARGET})");
+    let figures =
+        format!("{script:.2} s against {batch:.2} s for a batch file: {ratio:.1} times as long (target: {TARGET})");
     Ok(vec![Outcome { figures, is_met: ratio <= TARGET }])
 }

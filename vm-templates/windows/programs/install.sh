@@ -57,7 +57,7 @@ compile -o "$built/tool.exe" tool.c "$built/scrhost.dll"
 compile -shared -DLIBRARY -o "$built/tool.dll" tool.c "$built/scrhost.dll"
 compile -o "$built/powershell.exe" client.c
 compile -shared -DLIBRARY -o "$built/mscoree.dll" client.c
-(target=i686-w64-mingw32 && compile -shared -DLIBRARY -Wl,--kill-at -o "$built/32/mscoree.dll" client.c)
+target=i686-w64-mingw32 compile -shared -DLIBRARY -Wl,--kill-at -o "$built/32/mscoree.dll" client.c
 
 unzip -p powershell-*.conda 'pkg-*' | tar --zstd -x --no-same-owner -C "$built" powershell
 
@@ -71,7 +71,7 @@ folders=$(sed -n 's|^+++ b/\(.*\)/.*|\1|p' "$programs/wine.patch" | sort -u)
 tar -xf wine_*.orig.tar.* --no-same-owner --strip-components 1 --wildcards $(printf '*/%s ' $folders include/wine server tools/make_requests)
 # Debian's copy of the source lacks the headers that this writes.
 touch include/wine/server_protocol.h server/request_handlers.h server/request_trace.h
-perl tools/make_requests > /dev/null
+perl tools/make_requests > /dev/null 2>&1
 patch --silent --force --strip 1 --input "$programs/wine.patch"
 for folder in $folders; do
     rebuild "$folder"

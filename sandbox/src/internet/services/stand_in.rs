@@ -136,7 +136,9 @@ fn make(url: &str, accepted: &str, token: &str) -> (Vec<u8>, &'static str) {
         "ps1" | "psm1" => (format!("# {token}\r\n").into(), "text/plain"),
         "vbs" | "vbe" => (format!("' {token}\r\n").into(), "text/plain"),
         "bat" | "cmd" => (format!("@rem {token}\r\n").into(), "text/plain"),
-        "hta" | "sct" | "wsf" => (format!("<job><script language=\"JScript\">/* {token} */</script></job>\r\n").into(), "text/plain"),
+        "hta" | "sct" | "wsf" => {
+            (format!("<job><script language=\"JScript\">/* {token} */</script></job>\r\n").into(), "text/plain")
+        }
         "png" | "ico" => (image(formats::PNG), "image/png"),
         "gif" => (image(formats::GIF), "image/gif"),
         "jpg" | "jpeg" => (image(&formats::jpeg()), "image/jpeg"),

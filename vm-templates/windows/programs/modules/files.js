@@ -13,7 +13,7 @@ exports.absolute = function (path) {
   return windows.text(function (buffer, length) { kernel("GetFullPathNameW", path || ".", length, buffer, 0); });
 };
 
-const nameOf = exports.nameOf = function (path) { return /([^\\/:]*)[\\/]*$/.exec(path)[1]; };
+exports.nameOf = function (path) { return /([^\\/:]*)[\\/]*$/.exec(path)[1]; };
 const parentOf = exports.parentOf = function (path) { return path.replace(/[\\/]*[^\\/:]*[\\/]*$/, "").replace(/^(\w:)$/, /^\w:[\\/]./.test(path) ? "$1\\" : ""); };
 const join = exports.join = function (folder, name) { return folder ? folder.replace(/[\\/]$/, "") + "\\" + name.replace(/^[\\/]/, "") : name; };
 

@@ -2,7 +2,7 @@
 
 const { script, name: ownName, world } = JSON.parse(setup);
 // A script may replace any of these.
-const { Proxy, Map, Symbol, Reflect, Object, String, Array, Error } = globalThis;
+const { Proxy, Map, Symbol, Object, String, Array, Error } = globalThis;
 const MAX_SHOWN_CHARACTERS = 200;
 /** Beyond this many, calls are no longer spelt out, which would be most of the work in a loop. */
 const MAX_SHOWN_CALLS = 5000;
