@@ -21,6 +21,8 @@ const MAX_GUEST_MEMORY_CANDIDATES: usize = 5000;
 const MAX_VALUE_CHARACTERS: usize = 4096;
 /// A string in freed memory may be followed by this many bytes of older data.
 const MAX_STRAY_BYTES: usize = 8;
+/// An allocator writes its own pointers over this much of the start of a string that is freed.
+const FREED_BYTES: [usize; 2] = [8, 16];
 /// The tail of a domain must keep this much of its first label to count as a damaged copy. Less could match by chance.
 const MIN_TAIL_BYTES: usize = 3;
 
@@ -182,9 +184,18 @@ impl Indicators {
                     && other.len() > text.len() + 2
                     && tails(text).any(|(_, tail)| other.ends_with(tail))
             };
+            let is_freed_host = |url: &String| {
+                *kind == IndicatorKind::Domain
+                    && FREED_BYTES.iter().any(|lost| {
+                        url.split_at_checked(*lost).is_some_and(|(start, rest)| {
+                            start.ends_with(char::is_alphanumeric) && rest.split(['/', ':']).next() == Some(text)
+                        })
+                    })
+            };
             let is_damaged = certain.iter().any(|(other_kind, other)| {
                 other_kind == kind && (is_within(other) || runs_on(other) || is_tail(other))
-            }) || (!is_whole && from_memory.keys().any(|(_, other)| is_within(other)));
+            }) || (!is_whole && from_memory.keys().any(|(_, other)| is_within(other)))
+                || from_memory.keys().any(|(kind, other)| *kind == IndicatorKind::Url && is_freed_host(other));
             if !is_damaged || self.known.contains_key(&(*kind, text.clone())) {
                 sources.iter().for_each(|source| self.add(*kind, text, *source));
             }
@@ -307,6 +318,13 @@ mod tests {
         indicators.add(IndicatorKind::Domain, "cdn.updates.example", Source::Network);
         indicators.scan(b"\0xtes.example\0cdx.updates.example\0", Source::ProcessMemory);
         assert_eq!(values(indicators), ["cdn.updates.example", "cdx.updates.example"]);
+    }
+
+    #[test]
+    fn the_rest_of_a_freed_address_is_no_name() {
+        let mut indicators = Indicators::default();
+        indicators.scan(b"\0http://hidden.test/x\0idden.test/x\0dden.test\0", Source::ProcessMemory);
+        assert_eq!(values(indicators), ["http://hidden.test/x", "dden.test", "hidden.test"]);
     }
 
     #[test]

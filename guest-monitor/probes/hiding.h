@@ -29,12 +29,13 @@ struct listing {
 };
 
 // In /proc, the monitor's pid is hidden. In /sys, its network card is (matched after the PCI domain), and so are the
-// device and the ACPI table that only QEMU's firmware has.
+// device and the ACPI table that only QEMU's firmware has, and the virtio drivers that are built into Debian's kernel.
 static __always_inline bool is_hidden(struct listing *listing, u64 start, u64 after_domain)
 {
     if (listing->pid)
         return (start & listing->mask) == listing->pid;
-    return after_domain == counter(HIDDEN_SLOT) || start == *(u64 *)"QEMU0002" || (u32)start == *(u32 *)"WAET";
+    return after_domain == counter(HIDDEN_SLOT) || start == *(u64 *)"QEMU0002" || (u32)start == *(u32 *)"WAET"
+        || start << 16 == *(u64 *)"\0\0virtio";
 }
 
 static long hide_entry(u32 index, struct listing *listing)

@@ -122,7 +122,7 @@ PROBE(tp_btf, sched_process_exec, executed)
     u64 inode = program->f_inode->i_ino, address = address_of(program->f_inode);
     bool is_stock = !bpf_map_lookup_elem(&written_files, &address);
     u8 *own_role = bpf_map_lookup_elem(&services, &inode);
-    if (process->role == HOST && own_role && *own_role == HOST && is_stock)
+    if ((process->role == HOST || process->role == JOB_RUNNER) && own_role && *own_role == process->role && is_stock)
         return 0;
     u8 role = process->role == PENDING && !process->is_first ? role_of_service(task, program->f_inode) : SAMPLE;
     if (role == PENDING)

@@ -12,8 +12,13 @@ use crate::windows::LOADERS;
 
 const SYSTEMD_FOLDER: &str = "/lib/systemd";
 /// systemd starts each service through its executor, so only the program after that tells whose the process is.
-const MANAGERS: [(&str, u8); 3] =
-    [("/lib/systemd/systemd", STARTER), ("/lib/systemd/systemd-executor", PENDING), ("/usr/sbin/cron", JOB_RUNNER)];
+/// cron checks each job's account through `unix_chkpwd`.
+const MANAGERS: [(&str, u8); 4] = [
+    ("/lib/systemd/systemd", STARTER),
+    ("/lib/systemd/systemd-executor", PENDING),
+    ("/usr/sbin/cron", JOB_RUNNER),
+    ("/usr/sbin/unix_chkpwd", JOB_RUNNER),
+];
 /// Beside those in its own folder, systemd runs these for itself when a session begins or the machine stops.
 const HELPERS: [&str; 5] = ["/bin/dbus-daemon", "/bin/udevadm", "/bin/journalctl", "/bin/umount", "/sbin/agetty"];
 

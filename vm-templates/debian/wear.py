@@ -312,7 +312,8 @@ def logs(root: Path, user: str, boots: list[Session]) -> None:
 def redate(text: str) -> str:
     """Spreads a log's lines over the first 15 minutes of the machine's life."""
     lines = text.splitlines(keepends=True)
-    return "".join(re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", date(STAMP, BORN + 900 * number / len(lines)), line, count=1)
+    stamp = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
+    return "".join(stamp.sub(date(STAMP, BORN + 900 * number / len(lines)), line, count=1)
                    for number, line in enumerate(lines))
 
 

@@ -11,8 +11,8 @@ const SEVERAL_NAMES: [&str; 11] =
 /// The `#!` lines of the guest's own scripts have these options. Any other could be followed by code.
 const SCRIPT_OPTIONS: [&str; 9] = ["-e", "-eu", "-u", "-f", "-w", "-T", "-s", "-I", "-Es"];
 /// Each program of the guest with the name under which it is usually started.
-const ALIASES: [(&str, &str); 5] =
-    [("dash", "sh"), ("mawk", "awk"), ("gawk", "awk"), ("bash", "rbash"), ("gzip", "gunzip")];
+const ALIASES: [(&str, &str); 6] =
+    [("dash", "sh"), ("mawk", "awk"), ("gawk", "awk"), ("bash", "rbash"), ("gzip", "gunzip"), ("wtmpdb", "last")];
 const MAX_NAME_BYTES: usize = 1024;
 const PROGRAM_FOLDERS: [&str; 4] = ["/usr/bin/", "/usr/sbin/", "/bin/", "/sbin/"];
 
@@ -68,6 +68,7 @@ mod tests {
     fn a_program_is_known_by_the_name_that_was_typed() {
         for (image, line, name, rest) in [
             ("/usr/bin/mawk", "awk -f a", "awk", "-f a"),
+            ("/usr/bin/wtmpdb", "last -n 5", "last", "-n 5"),
             ("/usr/bin/dash", "/bin/sh -e /usr/sbin/service cron stop", "service", "cron stop"),
             ("/usr/bin/dash", "sh -c /usr/bin/id", "sh", "-c /usr/bin/id"),
             ("/usr/bin/cat", "git a", "cat", "a"),

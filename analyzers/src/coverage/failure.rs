@@ -64,6 +64,9 @@ const CRASHES: [(i32, &str); 7] = [
 /// A shell passes on the status of its last command, and reports a missing one in its trace.
 const SHELLS: [&str; 2] = ["dash", "bash"];
 
+/// sudo starts this for itself, before it looks for the command.
+const ACCOUNT_CHECKER: &str = "/usr/sbin/unix_chkpwd";
+
 /// Returns the gap for a crash or a missing part, in any of the run's processes.
 pub fn breakdown(Outcome { record, behaviour, trace, stderr, .. }: &Outcome) -> Option<(GapCode, String)> {
     let crash = |process: &Process| {
@@ -74,7 +77,8 @@ pub fn breakdown(Outcome { record, behaviour, trace, stderr, .. }: &Outcome) -> 
     let lacked = |process: &&Process| {
         let program = last_part(&process.image);
         let gave_up = process.exit_code.is_some_and(|code| NOT_RUNNABLE.contains(&code)) && !SHELLS.contains(&program);
-        let ran_nothing = || behaviour.processes.iter().all(|other| other.ppid != process.pid);
+        let ran_nothing =
+            || behaviour.processes.iter().all(|other| other.ppid != process.pid || other.image == ACCOUNT_CHECKER);
         let is_command = || !command::split(process).1.split(' ').all(|word| word.starts_with('-'));
         !process.forked
             && (gave_up || (program == "sudo" && process.exit_code == Some(1) && is_command() && ran_nothing()))

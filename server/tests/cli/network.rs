@@ -44,9 +44,11 @@ fn tshark_reads_the_plain_text_and_agrees_on_the_fingerprint() {
     let network = &analysis.run()["network"];
     assert_eq!(each(&network["http"], "body"), ["new-secret", "old-secret", "chacha-secret"]);
     assert_eq!(field("http.request", "urlencoded-form.key"), "new-secret\nold-secret\nchacha-secret\n");
-    // A client may be asked for a second hello.
-    let first_hellos = field("tls.handshake.type == 1 && tcp.seq == 1", "tls.handshake.ja3");
-    assert_eq!(first_hellos.lines().collect::<Vec<_>>(), each(&network["tls"], "ja3"));
+    // A client may be asked for a second hello, and one with a post-quantum key fills two segments.
+    let [streams, prints] = ["tcp.stream", "tls.handshake.ja3"].map(|name| field("tls.handshake.type == 1", name));
+    let mut hellos: Vec<_> = streams.lines().zip(prints.lines()).collect();
+    hellos.dedup_by_key(|(stream, _)| *stream);
+    assert_eq!(hellos.iter().map(|(_, ja3)| *ja3).collect::<Vec<_>>(), each(&network["tls"], "ja3"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ falsepositives:
 logsource: {product: linux, category: process_creation}
 detection:
     tool:
-        Program: [whoami, id, who, w, users, logname, last, lastlog, lastb, finger, pinky, rwho, rusers]
+        Program: [whoami, id, who, w, users, logname, last, wtmpdb, lastlog, lastb, finger, pinky, rwho, rusers]
     sessions:
         Program: loginctl
         Args|re: '^$|\b(list|show)-(sessions?|users?)\b'
@@ -26,7 +26,7 @@ logsource: {product: linux, category: file_access}
 detection:
     file:
         Action: read
-        TargetFilename: [/run/utmp, /var/run/utmp, /var/log/wtmp, /var/log/lastlog, '/proc/*/loginuid']
+        TargetFilename: [/run/utmp, /var/run/utmp, /var/log/wtmp, /var/log/wtmp.db, /var/log/lastlog, '/proc/*/loginuid']
     reader:
         Program: [cat, tac, nl, head, tail, less, more, dd, od, xxd, hexdump, base64, strings, sort, cut, ed, grep,
             egrep, fgrep, awk, gawk, mawk, sed, tr, wc, cp, 'python*', perl, 'php*', node, ruby, sh, dash, bash]

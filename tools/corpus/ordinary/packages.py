@@ -31,7 +31,7 @@ class Packages:
         if not missing:
             return
         if (platform.freedesktop_os_release().get("VERSION_CODENAME"), platform.machine()) != ("bookworm", "x86_64"):
-            raise Failure("the packages must be those of the guests, so this needs Debian 12 on x86-64")
+            raise Failure("the lists name Debian 12's packages, so this needs Debian 12 on x86-64")
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             run(["apt-get", "download", "-qq", *missing], Path(scratch), "Run `apt-get update`, and try again.")
             for download in Path(scratch).glob("*.deb"):
