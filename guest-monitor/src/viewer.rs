@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use nix::sys::socket::{getsockopt, sockopt};
 use serde::Deserialize;
 use serde_json::json;
+use vivarium_model::event::Call;
 use vivarium_model::launcher::Launcher;
 use vivarium_model::page::PageEvent;
 use vivarium_model::report::{GapCode, InterventionKind};
@@ -20,6 +21,10 @@ const SOCKET: &str = "/run/user/1000/viewer";
 #[serde(rename_all = "snake_case")]
 pub enum DriverMessage {
     Page(PageEvent),
+    /// A macro called on Windows, and the driver answered in its place.
+    Call(Call),
+    /// The script at `MACRO_REPLAY` is ready.
+    Replay,
     Did(InterventionKind, String),
     Gap(GapCode, String),
     /// The monitor answers after this many seconds of guest time, or sooner if the guest stays busy.

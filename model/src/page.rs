@@ -6,6 +6,8 @@ use crate::hash::Sha256;
 
 /// The most commands from one page's clipboard that are run.
 pub const MAX_COMMANDS: usize = 12;
+/// Where the office suite's driver leaves a script that repeats what a document's macros asked of Windows.
+pub const MACRO_REPLAY: &str = "/run/user/1000/macro.js";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]

@@ -117,6 +117,12 @@ impl Behaviour {
             if let Activity::Page(seen) = &event.activity {
                 page::apply(&mut behaviour.visit, seen, record, notes);
             }
+            if let Activity::Call(call) = &event.activity
+                && behaviour.process(event.pid).is_some_and(|process| !is_windows_image(&process.image))
+            {
+                // A macro's call was only imitated, so no command line or request repeats its addresses.
+                notes.indicators.scan_text(call.arguments.join("\n").as_bytes(), Source::Behaviour);
+            }
             if privilege::is_refusal(&event) {
                 behaviour.last_refusal = line;
             }
@@ -173,7 +179,9 @@ impl Behaviour {
             Activity::File(file) if file.path.starts_with('/') => Platform::Linux,
             Activity::Tamper { .. } | Activity::Trace { .. } | Activity::BpfLoad { .. } => Platform::Linux,
             _ if self.process(event.pid).is_some_and(|process| is_windows_image(&process.image)) => Platform::Windows,
-            Activity::Registry(_) | Activity::Service { .. } | Activity::Task { .. } => Platform::Windows,
+            Activity::Call(_) | Activity::Registry(_) | Activity::Service { .. } | Activity::Task { .. } => {
+                Platform::Windows
+            }
             _ => Platform::Linux,
         }
     }

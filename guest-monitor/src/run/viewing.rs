@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use vivarium_model::event::{Activity, Exec};
 use vivarium_model::launcher::Launcher;
-use vivarium_model::page::PageEvent;
+use vivarium_model::page::{MACRO_REPLAY, PageEvent};
 use vivarium_model::protocol::{FromGuest, Started};
 use vivarium_model::report::GapCode;
 use vivarium_model::text::from_bytes;
@@ -62,6 +62,12 @@ impl Run<'_> {
                         collector.written.send_unseen(path, pid, collector.channel)?;
                     }
                     collector.add_event(clock::monotonic(), pid, Activity::Page(event))?;
+                }
+                Ok(Some(DriverMessage::Call(call))) => {
+                    collector.add_event(clock::monotonic(), pid, Activity::Call(call))?
+                }
+                Ok(Some(DriverMessage::Replay)) => {
+                    collector.written.send_unseen(MACRO_REPLAY, pid, collector.channel)?
                 }
                 Ok(Some(DriverMessage::Did(kind, detail))) => collector.channel.intervene(kind, detail)?,
                 Ok(Some(DriverMessage::Gap(code, detail))) => {

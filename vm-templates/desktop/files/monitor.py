@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import threading
 
 SOCKET = "/run/user/1000/viewer"
 MAX_TEXT_CHARACTERS = 200_000
@@ -22,7 +23,8 @@ class Monitor:
 
     def __init__(self) -> None:
         with socket.create_server(SOCKET, family=socket.AF_UNIX) as listener:
-            self.stream = listener.accept()[0].makefile("rw", encoding="utf-8")
+            self.connection = listener.accept()[0]
+        self.stream, self.saying = self.connection.makefile(encoding="utf-8"), threading.Lock()
         os.unlink(SOCKET)
         order = json.loads(self.stream.readline())
         self.kind: str = order["kind"]
@@ -30,7 +32,9 @@ class Monitor:
         self.password: str = order["password"]
 
     def say(self, message: object) -> None:
-        print(json.dumps(sanitised(message)), file=self.stream, flush=True)
+        # A macro's calls come on threads of their own.
+        with self.saying:
+            self.connection.sendall(json.dumps(sanitised(message)).encode() + b"\n")
 
     def page(self, action: str, **fields: object) -> None:
         if any(isinstance(value, str) and len(value) > MAX_TEXT_CHARACTERS for value in fields.values()):

@@ -1,18 +1,19 @@
 """Opens a document in LibreOffice with macros on, runs them, answers its dialogs, and shows its first pages."""
 
+import json
 import re
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import basic
+from automation import Automation, implementing, uno
 from monitor import Monitor
-
-# The module is imported this way because it has no type annotations.
-uno: Any = import_module("uno")
+from replay import Replay
+from vba import Factory, Runtime
 
 CONNECTION = "pipe,name=office;urp;"
 PAGES_SHOWN = 3
@@ -34,8 +35,6 @@ SETTINGS = [("Office.Common/Security/Scripting", "MacroSecurityLevel", "0"),
 # Matches a macro's declaration, and captures its kind, name and parameters.
 PROCEDURE = re.compile(r"^[ \t]*(?:(?:Public|Private|Static)[ \t]+)*(Sub|Function)[ \t]+(\w+)[ \t]*(?:\(([^)]*)\))?",
                        re.IGNORECASE | re.MULTILINE)
-# Office calls these by their names.
-EVENT = re.compile(r"auto_?(open|close|exec|exit|new)$|(document|workbook|worksheet)_", re.IGNORECASE)
 # A macro that uses one of these may fail under LibreOffice without any sign.
 WINDOWS_ONLY = re.compile(r"\b(CreateObject|GetObject|Declare|On[ \t]+Error|ExecuteExcel4Macro|CallByName)\b",
                           re.IGNORECASE)
@@ -46,11 +45,43 @@ def properties(**values: object) -> tuple[Any, ...]:
                  value in values.items())
 
 
-def words_in(accessible: Any, depth: int = 0) -> Iterator[str]:
-    context = accessible.getAccessibleContext()
-    yield context.getText() if hasattr(context, "getText") else context.getAccessibleName()
-    for index in range(min(context.getAccessibleChildCount(), 10) if depth < 6 else 0):
-        yield from words_in(context.getAccessibleChild(index), depth + 1)
+def texts_in(hierarchy: str) -> list[str]:
+    """Returns a window's title and labels, from its description. A tilde marks a button's key."""
+    texts = re.findall(r'"Text":("(?:[^"\\]|\\.)*")', hierarchy)
+    return [json.loads(text, strict=False).removeprefix("~") for text in texts]
+
+
+def modules_of(document: Any) -> dict[str, str]:
+    """Returns the source of each module, by `LIBRARY.MODULE`."""
+    libraries = document.BasicLibraries
+    for name in libraries.ElementNames:
+        libraries.loadLibrary(name)
+    return {f"{name}.{module}": libraries.getByName(name).getByName(module)
+            for name in libraries.ElementNames for module in libraries.getByName(name).ElementNames}
+
+
+Listener: Any = implementing("document.XDocumentEventListener")
+
+
+class Rewriter(Listener):  # type: ignore[misc]
+    """Rewrites a document's macros once it is read, and before LibreOffice fires its first event at them."""
+
+    def __init__(self) -> None:
+        self.originals: dict[str, str] | None = None
+
+    def documentEventOccured(self, event: Any) -> None:
+        if event.EventName != "OnLoadFinished" or self.originals is not None:
+            return
+        self.originals = modules_of(event.Source)
+        code = basic.without_text("\n".join(self.originals.values()))
+        Automation.assigned = set(re.findall(r"\.(\w+)[ \t]*=", code.lower()))
+        for path, source in self.originals.items():
+            if (new := basic.rewritten(path, source, code)) != source:
+                library, _, module = path.partition(".")
+                event.Source.BasicLibraries.getByName(library).replaceByName(module, new)
+
+    def disposing(self, event: object) -> None:
+        pass
 
 
 class Office:
@@ -75,6 +106,11 @@ class Office:
                 time.sleep(1)
         self.desktop = context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
         self.toolkit = context.ServiceManager.createInstanceWithContext("com.sun.star.awt.Toolkit", context)
+        # A dialog's labels can be read only through the interface for LibreOffice's own tests.
+        self.screen = context.ServiceManager.createInstanceWithContext("org.libreoffice.uitest.UITest", context)
+        self.events = context.getValueByName("/singletons/com.sun.star.frame.theGlobalEventBroadcaster")
+        self.factory = Factory()
+        context.ServiceManager.insert(self.factory)
         # LibreOffice exits with its last document, so a hidden one stays open.
         self.desktop.loadComponentFromURL("private:factory/swriter", "_blank", 0, properties(Hidden=True))
         for kind, name, form in WARMED:
@@ -95,7 +131,15 @@ class Office:
                                                  properties(MacroExecutionMode=ALWAYS_RUN_MACROS))
 
     def show(self, monitor: Monitor) -> None:
-        self.monitor = monitor
+        self.monitor, self.rewriter, replay = monitor, Rewriter(), Replay(monitor)
+        self.factory.runtime = Runtime(replay)
+        self.events.addDocumentEventListener(self.rewriter)
+        try:
+            self.open_and_read(monitor)
+        finally:
+            replay.finish()
+
+    def open_and_read(self, monitor: Monitor) -> None:
         document = self.with_dialogs(lambda: self.load(Path(monitor.path)))
         if document is None:
             monitor.gap("did_not_start", "LibreOffice could not open it")
@@ -111,21 +155,17 @@ class Office:
 
     def run_macros(self, document: Any) -> None:
         """Runs each event handler and each uncalled macro, as if its event had come or its button were pressed."""
-        libraries = document.BasicLibraries
-        for name in libraries.ElementNames:
-            libraries.loadLibrary(name)
-        modules = {f"{name}.{module}": libraries.getByName(name).getByName(module)
-                   for name in libraries.ElementNames for module in libraries.getByName(name).ElementNames}
-        code = re.sub(r"""(?im)"[^"\n]*"|'.*|^[ \t]*Rem\b.*""", "", "\n".join(modules.values()))
+        modules = self.rewriter.originals or modules_of(document)
+        code = basic.without_text("\n".join(modules.values()))
         if found := WINDOWS_ONLY.search(code):
             self.monitor.gap("unsupported", f"a macro uses {found[1]}, so it may have failed unseen under LibreOffice")
         bound = str([document.Events.getByName(event) for event in ("OnLoad", "OnLoadFinished", "OnViewCreated")])
         macros = []
         for module, source in modules.items():
-            for kind, name, parameters in PROCEDURE.findall(source):
+            for kind, name, parameters in PROCEDURE.findall(basic.for_windows(source)):
                 is_uncalled = len(re.findall(rf"(?i)\b{name}\b(?![ \t]*=)", code)) == 1
                 # A function that nothing calls is there for a cell's formula.
-                if not EVENT.match(name) and not (is_uncalled and kind.lower() == "sub"):
+                if not basic.EVENT.match(name) and not (is_uncalled and kind.lower() == "sub"):
                     continue
                 if parameters.strip():
                     self.monitor.gap("unsupported", f"the macro {name} needs an event or arguments, and was not run")
@@ -135,7 +175,7 @@ class Office:
             self.monitor.gap("limit_exceeded", f"only {MAX_MACROS} of its {len(macros)} macros were run")
         for module, name in macros[:MAX_MACROS]:
             self.monitor.did("macro", f"ran the macro {module}.{name}")
-            if f"{module}.{name}?" not in bound:
+            if f"{module}.{name}?" not in bound and f"{module}.{name}" not in self.factory.runtime.entered:
                 self.with_dialogs(lambda: invoke(document, f"{module}.{name}"))
 
     def with_dialogs(self, work: Callable[[], Any]) -> Any:
@@ -165,11 +205,14 @@ class Office:
         dialog = next((it for it in windows if hasattr(it, "endDialog") and it.isVisible()), None)
         if dialog is None:
             return False
-        text = " ".join(" ".join(dict.fromkeys(words_in(dialog))).split())
+        title = dialog.getProperty("Text") or ""
         self.monitor.pause(0.5)
+        texts = texts_in(self.screen.getTopFocusWindow().getHierarchy())
+        text = " ".join(" ".join(dict.fromkeys(texts if texts[:1] == [title] else [title])).split())
         self.monitor.look()
         self.monitor.did("dialog", f"answered a dialog: {text}")
-        if re.search(r"BASIC (runtime |syntax )?error|Scripting Framework error", text):
+        # Some of the compiler's complaints can be told only by their title.
+        if title == "Error" or re.search(r"BASIC (runtime |syntax )?error|Scripting Framework error", text):
             self.monitor.gap("unsupported", f"LibreOffice could not run a macro: {text}")
         dialog.endDialog(1)
         self.monitor.pause(0.3)

@@ -1,5 +1,5 @@
 //! Adds the items that do not come from unpacking: links to follow, files that the guest's browser downloaded, commands
-//! that a page put on the clipboard, and files that a run wrote.
+//! that a page put on the clipboard, what macros asked of Windows, and files that a run wrote.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -8,7 +8,7 @@ use std::io::Read;
 use anyhow::Result;
 use vivarium_model::evidence::{DROPPED, Manifest, StoredItem, run_path};
 use vivarium_model::hash::Sha256;
-use vivarium_model::page::MAX_COMMANDS;
+use vivarium_model::page::{MACRO_REPLAY, MAX_COMMANDS};
 use vivarium_model::policy::MAX_INPUT_BYTES;
 use vivarium_model::report::{Gap, GapCode, Report};
 use vivarium_model::text::{from_bytes, last_part, shorten};
@@ -67,6 +67,24 @@ pub fn add_commands(evidence: &Evidence, manifest: &mut Manifest, report: &Repor
         for (place, command) in (1..=MAX_COMMANDS).zip(pages.flat_map(|page| &page.commands)) {
             let name = format!("clipboard-{place}.{}", if command.for_windows { "bat" } else { "sh" });
             add(evidence, manifest, item, name, &mut command.script.as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
+/// Adds the scripts that repeat on Windows what macros asked of it in the same runs.
+pub fn add_replays(evidence: &Evidence, manifest: &mut Manifest, report: &Report, skipped: usize) -> Result<()> {
+    let runs: Vec<_> = manifest.runs[skipped..].iter().map(|run| (run.number, run.item)).collect();
+    for (number, item) in runs {
+        let mut dropped = report.runs.iter().filter(|run| run.number == number).flat_map(|run| &run.dropped);
+        let Some(replay) = dropped.rfind(|file| file.path == MACRO_REPLAY) else { continue };
+        match open_dropped(evidence, number, &replay.sha256) {
+            Some(mut file) => add(evidence, manifest, item, last_part(MACRO_REPLAY).into(), &mut file)?,
+            None => manifest.gaps.push(Gap {
+                code: GapCode::InternalError,
+                item,
+                detail: "a macro's calls were lost".into(),
+            }),
         }
     }
     Ok(())

@@ -84,6 +84,7 @@ pub fn analyse_with(
         let known_gaps = manifest.gaps.len();
         derived_items::add_downloads(&evidence, &mut manifest, &report, earlier_runs)?;
         derived_items::add_commands(&evidence, &mut manifest, &report, earlier_runs)?;
+        derived_items::add_replays(&evidence, &mut manifest, &report, earlier_runs)?;
         derived_items::add_dropped(&evidence, &mut manifest, &report, earlier_runs)?;
         unpack::unpack(&installation.home, &evidence, &mut manifest, first_new as u32, cancellation)?;
         due = [choice.repeat(&report), choice.choose(&mut manifest)].concat();
