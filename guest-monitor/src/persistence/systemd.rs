@@ -15,8 +15,9 @@ use crate::accounts::Accounts;
 use crate::launchers;
 
 const RC_LOCAL: &str = "/etc/rc.local";
-/// systemd fires a timer up to a minute late, unless it is told otherwise.
-const AFTER_MILLISECONDS: [u64; 3] = [50, 1100, 62_000];
+/// systemd fires a timer up to a minute late, unless it is told otherwise. The guest then looks idle at times while the
+/// service is being started, so two more halts pass before the timer counts as missed.
+const AFTER_MILLISECONDS: [u64; 5] = [50, 1100, 62_000, 63_000, 64_000];
 /// Holds the time of a shutdown that was ordered for later.
 const SCHEDULED_SHUTDOWN: &str = "/run/systemd/shutdown/scheduled";
 /// A query times out, because the sample may have stopped the systemd instance that it goes to.
