@@ -40,7 +40,7 @@ def build(out):
     temporary = f"C:\\Users\\{out.user}\\AppData\\Local\\Temp"
 
     def replayed(name, data, marker, *says, **expected):
-        out.found(name, data, "macro-starts-program", named=["macro.js"], run={"template": "windows"},
+        out.found(name, data, "document-starts-program", named=["macro.js"], run={"template": "windows"},
                   says=[f"cmd /c echo {marker}", *says], never=["could not run a macro"], **expected)
 
     replayed("script-host.docm", word(f"With {made('WScript.Shell')}", f".Run {hidden(started('hosted'))}, 0, False",
@@ -75,7 +75,7 @@ def build(out):
                                    'Set startup = root.Get("Win32_ProcessStartup").SpawnInstance_',
                                    "startup.ShowWindow = 0", f'Set process = root.Get({hidden("Win32_Process")})',
                                    f"process.Create {hidden(started('managed'))}, Null, startup, id"),
-              "macro-starts-program", named=["macro.js"], says=[started("managed")], never=["could not run a macro"])
+              "document-starts-program", named=["macro.js"], says=[started("managed")], never=["could not run a macro"])
 
     out.gap("failing.docm", word("Dim it As Object", "it.Act"), "unsupported", "could not run a macro")
     out.clean("diary.docm", word('Open "diary.txt" For Append As #1', 'Print #1, Environ("USERNAME")', "Close #1",
