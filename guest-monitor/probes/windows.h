@@ -10,6 +10,8 @@
 // The limit on one string or buffer.
 #define MAX_PARAMETER_BYTES 4096
 #define CODE_SEGMENT_32 0x23
+// NtDelayExecution has its time in this argument, and a wait for an object in a later one.
+#define SLEEP_ARGUMENT 1
 #define EXECUTE_READ_OR_WRITE 0x60
 
 enum shape {
@@ -88,7 +90,10 @@ SEC("uprobe") int windows_call(struct pt_regs *registers)
     if (!pid || !saved)
         return 0;
     set_counter(CLIENT, pid);
-    if (api->parameters[0].shape >= TIMEOUT)
+    // .NET's own threads wake all the time, so in a server only the main thread's waits count, and plain sleeps.
+    u64 ids = bpf_get_current_pid_tgid();
+    bool is_own = pid == ids >> 32 || (u32)ids == ids >> 32 || api->parameters[0].argument == SLEEP_ARGUMENT;
+    if (api->parameters[0].shape >= TIMEOUT && is_own)
         note_wait(key, pid, api->parameters[0].shape, saved->arguments[api->parameters[0].argument & 15]);
     return 0;
 }

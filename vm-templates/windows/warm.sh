@@ -1,7 +1,6 @@
 #!/bin/sh
 # Follows the base's script. Starts Wine's server and services, and PowerShell, which stay up in the snapshot.
-set -eux
-PS4='$(cut -d. -f1 /proc/uptime) '
+set -eu
 
 user=$(id -nu 1000)
 as_user() {

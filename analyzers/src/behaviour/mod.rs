@@ -266,12 +266,6 @@ impl Behaviour {
         self.missing_programs.remove(&event.pid);
         let (earlier, command_line) = (self.process(event.pid), exec.arguments.join(" "));
         notes.indicators.scan_text(command_line.as_bytes(), Source::CommandLine);
-        if exec.image.to_lowercase().ends_with("\\mshta.exe") {
-            notes.gap(
-                GapCode::Unsupported,
-                "the guest has only a stand-in for mshta, so its command line was recorded and not carried out",
-            );
-        }
         let decoded = decoded_command(&command_line);
         decoded.iter().for_each(|script| notes.indicators.scan_text(script.as_bytes(), Source::CommandLine));
         let process = Process {

@@ -34,6 +34,8 @@ pub struct Windows {
     missing_classes: Vec<String>,
     /// The calls that each process's scripts made to .NET and to COM objects, one on each line.
     scripts_calls: BTreeMap<u32, String>,
+    /// The processes of mshta that have not loaded a page. In evidence from release 0.1, none does.
+    idle_hosts: HashSet<u32>,
     seen: HashSet<String>,
     calls: usize,
 }
@@ -47,6 +49,7 @@ impl Windows {
         if let Activity::Call(call) = &event.activity
             && call.api.contains('.')
         {
+            self.idle_hosts.remove(&pid);
             let line = format!("{}({})", call.api, call.arguments.join(", "));
             notes.indicators.scan_text(line.as_bytes(), Source::Behaviour);
             if self.scripts_calls.values().map(String::len).sum::<usize>() < MAX_SCRIPT_CALL_BYTES {
@@ -108,6 +111,9 @@ impl Windows {
                     target_name: target_name.clone(),
                 });
             }
+            (Activity::Exec(exec), _) if exec.image.to_lowercase().ends_with("\\mshta.exe") => {
+                self.idle_hosts.insert(pid);
+            }
             (Activity::KernelModule { .. }, _) => notes.gap(GapCode::Unsupported, DRIVER),
             _ => {}
         }
@@ -126,6 +132,9 @@ impl Windows {
     pub fn finish(mut self, runtime: Runtime, notes: &mut Notes) -> Self {
         for class in self.missing_classes.iter().filter(|_| runtime == Runtime::Wine) {
             notes.gap(GapCode::Unsupported, format!("the sample asked for the COM class {class}, which Wine lacks"));
+        }
+        if runtime == Runtime::Wine && !self.idle_hosts.is_empty() {
+            notes.gap(GapCode::Unsupported, "mshta's command line was recorded and not carried out");
         }
         self.registry.sort_by_key(|entry| !entry.is_change());
         notes.keep("registry", &mut self.registry, MAX_REGISTRY_ENTRIES);

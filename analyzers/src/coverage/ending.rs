@@ -98,11 +98,16 @@ impl Outcome<'_> {
         shortfall.into_iter().collect()
     }
 
-    /// Says how the first process failed, if it did. Each job of a crontab is a first process of its own.
+    /// Says how the first process failed, if it did. Each job of a crontab is a first process of its own, and so is a
+    /// shortcut's target.
     fn failure(&self) -> Option<String> {
         let own = self.record.exit.filter(|_| reports_failure(self.launcher));
-        let all = if self.launcher == Launcher::Crontab { &self.behaviour.processes[..] } else { &[] };
-        let jobs = all.iter().filter(|job| all.iter().all(|other| other.pid != job.ppid));
+        let all = &self.behaviour.processes;
+        let jobs = all.iter().filter(|job| match self.launcher {
+            Launcher::Crontab => all.iter().all(|other| other.pid != job.ppid),
+            Launcher::Shortcut => Some(job.ppid) == self.record.pid,
+            _ => false,
+        });
         let mut exits = own.into_iter().chain(jobs.map(|job| Exit { code: job.exit_code, signal: job.signal }));
         exits.find_map(|exit| failure::of(exit, self.stderr))
     }
@@ -136,9 +141,9 @@ impl Outcome<'_> {
 }
 
 /// Returns whether the first process's exit status is the sample's own. A library's is that of the program that hosts
-/// it, and a viewer does not exit.
+/// it, `start` does not wait for a shortcut's target, and a viewer does not exit.
 fn reports_failure(launcher: Launcher) -> bool {
-    ![Launcher::Dll, Launcher::Applet].contains(&launcher) && !launcher.is_viewer()
+    ![Launcher::Dll, Launcher::Applet, Launcher::Shortcut].contains(&launcher) && !launcher.is_viewer()
 }
 
 pub fn check_runtime(launcher: Launcher, item: &StoredItem, record: &RunRecord, notes: &mut Notes) {

@@ -20,6 +20,8 @@ use crate::windows::{LOADERS, names};
 /// The system folders for 64-bit and for 32-bit programs, in the order of `LOADERS`.
 const SYSTEM_FOLDERS: [&str; 2] = [r"C:\Windows\System32", r"C:\Windows\SysWOW64"];
 const MACHINE_I386: [u8; 2] = [0x4c, 0x01];
+/// Where a 32-bit PE header has the address of .NET's header.
+const CLR_DIRECTORY: usize = 232;
 /// The characters that Windows forbids in a name, and those that cmd treats as separators or variable syntax.
 const UNFIT: &str = "<>:\"\\|?*&^%()!,;=";
 const MAX_NAME_BYTES: usize = 200;
@@ -114,14 +116,14 @@ fn move_to_profile(launch: &Launch, account: &Account) -> Result<PathBuf> {
     Ok(new)
 }
 
+/// A .NET program for any CPU has the same header, and runs with 64 bits.
 fn is_32_bit(path: &Path) -> bool {
-    let machine = || {
-        let (file, mut start, mut header) = (File::open(path).ok()?, [0; 64], [0; 6]);
+    let header = || {
+        let (file, mut start, mut header) = (File::open(path).ok()?, [0; 64], [0; CLR_DIRECTORY + 4]);
         file.read_exact_at(&mut start, 0).ok().filter(|()| start.starts_with(b"MZ"))?;
-        file.read_exact_at(&mut header, u32::from_le_bytes(*start.last_chunk()?).into()).ok()?;
-        header.last_chunk().copied()
+        file.read_at(&mut header, u32::from_le_bytes(*start.last_chunk()?).into()).ok().map(|_| header)
     };
-    machine() == Some(MACHINE_I386)
+    header().is_some_and(|header| header[4..6] == MACHINE_I386 && header[CLR_DIRECTORY..] == [0; 4])
 }
 
 /// Wine reads a batch file only in the system's code page, and a REG file in that or in little-endian UTF-16.

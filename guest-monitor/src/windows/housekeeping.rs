@@ -78,6 +78,8 @@ const READ_KEYS: &[&str] = &[
     r"\currentversion\commonfilesdir",
     r"\currentversion\currentversion",
     r"\currentversion\currentbuildnumber",
+    r"\currentversion\currentmajorversionnumber",
+    r"\currentversion\currentminorversionnumber",
     r"\csdversion",
     r"\microsoft\powershell",
     r"\windows\powershell",
@@ -136,7 +138,7 @@ pub fn is_file(path: &str, is_reading: bool, has_failed: bool) -> bool {
         && path.rsplit('\\').next().is_some_and(|name| {
             name == "index.dat" || ["content.ie5", "history.ie5", "history", "inetcache", "inetcookies"].contains(&name)
         });
-    (is_reading && (is_system || is_search || path == r"c:\")) || is_web_index
+    (is_reading && (is_system || is_search || path.trim_end_matches('\\') == "c:")) || is_web_index
 }
 
 /// Returns whether a mutex is unnamed or Wine's own. WinINet names one after each folder of its cache.

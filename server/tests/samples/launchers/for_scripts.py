@@ -50,7 +50,8 @@ def powershell(out):
         powershell /NoP -eP Bypass -noni -ec {encoded}
         echo 6 * 7 | powershell -
         powershell "powershell -c 1 + 1; exit 3"
-        echo %errorlevel%""", run=says("encoded", "42", "2", "3"), gaps=[])
+        echo %errorlevel%
+        exit /b 0""", run=says("encoded", "42", "2", "3"), gaps=[])
 
 
 def programs(out):
@@ -79,7 +80,8 @@ def script_host(out):
         action.Path = "cmd"; action.Arguments = "/c rem by a task";
         service.GetFolder("\\\\").RegisterTaskDefinition("Greeter", task, 6, null, null, 3);""",
             run=says('{"status":"ok"}'), gaps=[], rules=["windows-task-scheduled"],
-            says=[f'"command_line":"cmd /c rem by {who}"' for who in ("WMI", "the shell", "a task")])
+            says=[f'"command_line":"cmd /c rem by {who}"' for who in ("WMI", "the shell")]
+            + ["went through the scheduled task Greeter"])
     out.clean("encoded.vbe", screnc('WScript.Echo "vbe"'), run=says("vbe"))
     out.clean("encoded.jse", screnc('WScript.Echo("jse");'), run=says("jse"))
     out.clean("job..wsf", '<job><script language="VBScript">Function V() : V = "both" : End Function</script>'

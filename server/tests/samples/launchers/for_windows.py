@@ -45,7 +45,7 @@ def build(out):
                   run=UNDER_WINE | {"stdout": "hello\r\n", "stderr": "", "registry": [], "files": [], "mutexes": []})
         out.found(f"busy{bits}.exe", compiled(out.source("busy.c"), "-lwininet", bits=bits),
                   "windows-process-injection", "windows-service-installed", "windows-powershell-hidden", "decoy-read",
-                  "long-wait", gaps=["not_reached", "unsupported"], run={"exit_code": 1000, "mutexes": ["busy-sample"]},
+                  "long-wait", gaps=["failed", "not_reached"], run={"exit_code": 1000, "mutexes": ["busy-sample"]},
                   urls=["https://busy.test/hello", r"HKCU\Software\Northfield\Greeting"],
                   says=["waited 20 minutes", "answer 1", "tells 0", '"decoded":"echo hi"', '"action":"thread"',
                         '"action":"read","data":"hello"', rf"C:\Users\{out.user}\Downloads\second.txt",

@@ -114,6 +114,7 @@ exports.emptyDocument = function () { return open("", "about:blank").document; }
 
 // `target` is a path, an address, or a script behind its scheme.
 exports.run = function (target) {
+  report.call("HTA.Load", target);
   const inline = /^"?(vbscript|javascript|about):([\s\S]*)/i.exec(target);
   const place = inline ? "about:blank" : /^"/.test(target) || !files.exists(target) ? processes.split(target).first : target;
   const code = inline && unescape(/^"/.test(target) ? inline[2].replace(/"\s*$/, "") : inline[2]), isPage = !inline || /about/i.test(inline[1]);

@@ -16,7 +16,7 @@ static unsafe class Recorder
     const int MaxCallCharacters = 8192;
     /// Calls on text, numbers and collections are most of any script's, and say nothing.
     static readonly Regex Trivial = new(
-        @"^<System\.(String|Char|Math|Array|Object|Byte|U?Int\d|Double|Decimal|Boolean|DateTime|TimeSpan|Guid|Random|Version|BitConverter|Text\.|Collections\.|Linq\.|IO\.Path|IO\.(Memory|Binary|Stream|String)|Convert>\.To[^B]|Diagnostics\.Stopwatch|Management\.Automation\.PS)");
+        @"^<WindowsPowerShell>|^<System\.(String|Char|Math|Array|Object|Byte|U?Int\d|Double|Decimal|Boolean|DateTime|TimeSpan|Guid|Random|Version|BitConverter|Text\.|Collections\.|Linq\.|IO\.Path|IO\.(Memory|Binary|Stream|String)|Convert>\.To[^B]|Diagnostics\.Stopwatch|Management\.Automation\.PS)");
     static readonly Dictionary<string, Script> scripts = [];
     static readonly HashSet<string> calls = [];
     static (string? Text, Script? Script) last;

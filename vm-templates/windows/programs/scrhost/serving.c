@@ -27,6 +27,10 @@ EXPORT HANDLE Serve(UINT linux_pid, DWORD windows_pid)
 
     HANDLE handle = OpenProcess(SYNCHRONIZE | PROCESS_DUP_HANDLE, FALSE, windows_pid);
     send_piece(MESSAGE_SERVING, NULL, linux_pid);
+    // The monitor knows a key only if it saw the hive being opened, and this has each opened again.
+    const HKEY hives[] = {HKEY_CLASSES_ROOT, HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE, HKEY_USERS, HKEY_CURRENT_CONFIG};
+    for (size_t index = 0; index < ARRAYSIZE(hives); index++)
+        RegOverridePredefKey(hives[index], NULL);
     return handle;
 }
 
