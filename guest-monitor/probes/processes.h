@@ -6,6 +6,8 @@
 #include "memory.h"
 
 #define SIGNAL_GROUP_EXIT 4
+// A timer sends its signal from an interrupt, in whichever process was running.
+#define SENT_BY_KERNEL 1
 // The kernel's own limit on arguments and environment, at the default stack size.
 #define MAX_COMMAND_LINE_BYTES (2 << 20)
 
@@ -184,7 +186,8 @@ PROBE(fentry, acct_collect, exited)
 PROBE(fexit, check_kill_permission, signalled)
 {
     struct task_struct *target = ARG(struct task_struct *, 2);
-    struct draft *draft = ARG(int, 0) && target->tgid != current_pid() ? begin(SIGNAL) : 0;
+    bool is_sent = ARG(int, 0) && ARG(u64, 1) != SENT_BY_KERNEL;
+    struct draft *draft = is_sent && target->tgid != current_pid() ? begin(SIGNAL) : 0;
     if (!draft)
         return 0;
     name_target(draft, target);

@@ -50,6 +50,8 @@ SETTINGS = rf"""Windows Registry Editor Version 5.00
 [HKEY_CURRENT_USER\Environment]
 "TEMP"="C:\\Users\\{USER}\\AppData\\Local\\Temp"
 "TMP"="C:\\Users\\{USER}\\AppData\\Local\\Temp"
+[HKEY_CURRENT_USER\Software\Microsoft\SystemCertificates\My]
+[HKEY_LOCAL_MACHINE\Software\Microsoft\SystemCertificates\My]
 [-HKEY_LOCAL_MACHINE\Software\Microsoft\Windows NT\CurrentVersion\AeDebug]
 [-HKEY_LOCAL_MACHINE\Software\Wow6432Node\Microsoft\Windows NT\CurrentVersion\AeDebug]
 [HKEY_LOCAL_MACHINE\Software\Microsoft\Windows NT\CurrentVersion]

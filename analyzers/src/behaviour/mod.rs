@@ -264,6 +264,7 @@ impl Behaviour {
     /// An exec after a fork replaces the fork's entry. An exec by a program that has its own entry adds a new one.
     fn exec(&mut self, event: &Event, exec: &Exec, notes: &mut Notes) {
         self.missing_programs.remove(&event.pid);
+        self.windows.idle_hosts.extend(exec.image.to_lowercase().ends_with("\\mshta.exe").then_some(event.pid));
         let (earlier, command_line) = (self.process(event.pid), exec.arguments.join(" "));
         notes.indicators.scan_text(command_line.as_bytes(), Source::CommandLine);
         let decoded = decoded_command(&command_line);

@@ -35,7 +35,7 @@ pub struct Windows {
     /// The calls that each process's scripts made to .NET and to COM objects, one on each line.
     scripts_calls: BTreeMap<u32, String>,
     /// The processes of mshta that have not loaded a page. In evidence from release 0.1, none does.
-    idle_hosts: HashSet<u32>,
+    pub idle_hosts: HashSet<u32>,
     seen: HashSet<String>,
     calls: usize,
 }
@@ -110,9 +110,6 @@ impl Windows {
                     target: *target,
                     target_name: target_name.clone(),
                 });
-            }
-            (Activity::Exec(exec), _) if exec.image.to_lowercase().ends_with("\\mshta.exe") => {
-                self.idle_hosts.insert(pid);
             }
             (Activity::KernelModule { .. }, _) => notes.gap(GapCode::Unsupported, DRIVER),
             _ => {}

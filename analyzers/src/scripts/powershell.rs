@@ -15,7 +15,7 @@ static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
 /// The name of a command or a method is worked out when it runs, or is spelt with escapes.
 static UNKNOWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(^|[\s|;({=])(&\s*|\.\s+|\.)[$("'] | (\.|::)([$"'][^\s(]*|\(.*\))(\.invoke)?\( | \w`[\w&&[^nrt0]]|\w`[nrt]\w*-"#,
+        r#"(^|[\s|;({=])(&\s*|\.\s+|\.)[$("'] | (\.|::)([$"'][^\s(]+|\(.*\))(\.invoke)?\( | \w`[\w&&[^nrt0]]|\w`[nrt]\w*-"#,
     )
 });
 static ACTS: Table = LazyLock::new(|| {
@@ -82,6 +82,7 @@ mod tests {
             ("Write-Host \"$(iex $text)\"", Some(Execute)),
             ("New-Item -ItemType Directory $folder | Out-Null", None),
             ("Add-Content $log \"done`n\"", None),
+            ("Move-Item $log \"$log.$($number + 1)\"", None),
             ("Remove-Item $file.FullName", None),
         ] {
             assert_eq!(act_of(statement, |_| None), act, "{statement}");

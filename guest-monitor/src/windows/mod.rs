@@ -121,7 +121,10 @@ impl Tracer {
                 }
             }
             let pid = if is_sample { call.caller } else { record.pid };
-            let is_sample = is_sample || call.is_served;
+            // After a client has gone, the server reads its settings for the next one.
+            let is_served =
+                call.is_served && (self.processes.reported.contains_key(&pid) || activities.iter().any(is_change));
+            let is_sample = is_sample || is_served;
             if is_sample {
                 emit(pid, call.error(), Activity::Call(shown));
             }
@@ -209,6 +212,14 @@ impl Tracer {
             Some(name) => self.names.insert(key, name),
             None => self.names.remove(&key),
         };
+    }
+}
+
+fn is_change(activity: &Activity) -> bool {
+    match activity {
+        Activity::File(file) => !file.action.is_reading(),
+        Activity::Registry(entry) => !entry.action.is_reading(),
+        _ => true,
     }
 }
 

@@ -36,14 +36,21 @@ function environment(kind) {
   };
 }
 
+// A script lets go of such a stream after each use, which must not close it.
+function stream(handle) {
+  const made = require("./text-stream").create(handle, OEM);
+  made._release = null;
+  return made;
+}
+
 function execute(line) {
   report.call("WScript.Shell.Exec", text(line));
-  const stream = require("./text-stream").create, input = processes.pipe(), output = processes.pipe(), errors = processes.pipe();
+  const input = processes.pipe(), output = processes.pipe(), errors = processes.pipe();
   const theirs = [input.read, output.write, errors.write], process = processes.start(processes.expand(text(line)), null, theirs);
   theirs.forEach(files.close);
   return {
     _name: "WshScriptExec", ProcessID: process.id, Terminate: process.terminate,
-    StdIn: stream(input.write, OEM), StdOut: stream(output.read, OEM), StdErr: stream(errors.read, OEM),
+    StdIn: stream(input.write), StdOut: stream(output.read), StdErr: stream(errors.read),
     Status: function () { return process.isRunning() ? 0 : 1; },
     ExitCode: function () { return process.isRunning() ? 0 : process.exitCode(); },
   };

@@ -10,6 +10,8 @@ using Microsoft.Win32.SafeHandles;
 
 sealed class Client
 {
+    /// PowerShell reads these late. Without them it would write a cache and call its makers, as if the sample had.
+    static readonly string[] OwnVariables = ["PSModulePath", "PSModuleAnalysisCachePath", "PSDisableModuleAnalysisCacheCleanup", "POWERSHELL_TELEMETRY_OPTOUT"];
     /// The path of the .NET program, or nothing for PowerShell.
     public readonly string Program;
     /// The command line's words after the program's name.
@@ -54,10 +56,8 @@ sealed class Client
 
     static void SetVariables(string[] entries)
     {
-        var modules = Environment.GetEnvironmentVariable("PSModulePath");
-        foreach (string name in Environment.GetEnvironmentVariables().Keys) Environment.SetEnvironmentVariable(name, null);
+        foreach (var name in Environment.GetEnvironmentVariables().Keys.Cast<string>().Except(OwnVariables)) Environment.SetEnvironmentVariable(name, null);
         foreach (var parts in entries.Select(entry => entry.Split('=', 2)).Where(parts => parts[0] != "")) Environment.SetEnvironmentVariable(parts[0], parts[1]);
-        Environment.SetEnvironmentVariable("PSModulePath", modules);
     }
 
     /// A FileStream keeps a position of its own, and so would write over what children wrote to the same file.

@@ -47,6 +47,8 @@ public static class WindowsPowerShell
 
     internal static void Imitate(Runspace runspace)
     {
+        // .NET 9 warns of classes that the Framework's scripts use every day.
+        ((IDictionary)runspace.SessionStateProxy.GetVariable("PSDefaultParameterValues"))["Add-Type:IgnoreWarnings"] = true;
         var table = (Hashtable)runspace.SessionStateProxy.GetVariable("PSVersionTable");
         Array.ForEach(["GitCommitId", "OS", "Platform"], table.Remove);
         (table["PSVersion"], table["PSEdition"], table["CLRVersion"]) = (Version, "Desktop", new Version(4, 0, 30319, 42000));

@@ -4,7 +4,7 @@ function New-ScheduledTaskAction([string] $Execute, [string] $Argument) {
     [pscustomobject] @{ Execute = $Execute; Arguments = $Argument }
 }
 
-function New-ScheduledTaskTrigger([switch] $AtLogOn, [switch] $AtStartup, [switch] $Once) {
+function New-ScheduledTaskTrigger([switch] $AtLogOn, [switch] $AtStartup, [switch] $Once, $At) {
     $kind = if ($AtLogOn) { 'Logon' } elseif ($AtStartup) { 'Boot' } elseif ($Once) { 'Time' } else { 'Calendar' }
     [pscustomobject] @{ Kind = "${kind}Trigger"; Delay = ''; StartBoundary = ''; EndBoundary = ''; Repetition = [pscustomobject] @{ Interval = ''; Duration = '' } }
 }

@@ -1,0 +1,2 @@
+Set-Content "$HOME\Documents\next.vbs" 'WScript.Echo "hello"'
+cscript "$HOME\Documents\next.vbs"
