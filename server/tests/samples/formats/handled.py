@@ -30,7 +30,8 @@ FILES = {
 def build(out):
     for name, (content, rule) in FILES.items():
         for prefix, data in {"": content.encode(), "wide-": wide("\ufeff" + content.replace("\n", "\r\n"))}.items():
-            out.add(prefix + name, data, None, rules=[rule], gaps=["not_run" if name.endswith(".url") else "unsupported"])
+            gap = "not_run" if name.endswith(".url") else "unsupported"
+            out.add(prefix + name, data, None, rules=[rule], gaps=[gap])
     out.add("unnamed", FILES["desk.rdp"][0].encode(), "launcher", features=["remote_desktop"])
     out.add("bookmark.url", b"[InternetShortcut]\nURL=https://a.test/\n", "shortcut", verdict="inconclusive",
             urls=["https://a.test/"])

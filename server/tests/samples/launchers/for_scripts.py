@@ -67,8 +67,8 @@ def programs(out):
 def script_host(out):
     out.clean("executing.vbs", 'Function Twice(a)\nExecute "b = a * 2"\nTwice = Eval("b")\nEnd Function\n'
               'WScript.Echo Twice(2), Join(Array(1, 2), "-"), AscW(ChrW(8364))\n'
-              'WScript.Echo CreateObject("MSXML2.DOMDocument").createElement("a").xml\n', run=says("4 1-2 8364", "<a/>"),
-              says=['"text":"b = a * 2"'])
+              'WScript.Echo CreateObject("MSXML2.DOMDocument").createElement("a").xml\n',
+              run=says("4 1-2 8364", "<a/>"), says=['"text":"b = a * 2"'])
     out.add("objects.js", f"""
         var http = new ActiveXObject("MSXML2.ServerXMLHTTP.6.0"), stream = new ActiveXObject("ADODB.Stream");
         http.open("GET", "{HOST}/a.json", false); http.send();
