@@ -136,6 +136,8 @@ fn complaint(line: &str) -> Option<(GapCode, String)> {
         }
         _ if function == "_wassert" => Some((GapCode::Crashed, format!("Wine itself failed: {short}"))),
         _ if HARMLESS_FUNCTIONS.iter().any(|part| function.contains(part)) => None,
+        // VBScript asks for members without regard to case, which msxml does anyway.
+        (_, "msxml") if function == "DispatchEx_GetDispID" => None,
         (_, "mscoree") => unsupported("the sample needs .NET, which Wine does not have here".into()),
         (_, "mshtml") => {
             unsupported("the sample needs Internet Explorer's engine, which Wine does not have here".into())

@@ -60,7 +60,7 @@ const ATTEMPTS: [(&str, Attempt); 6] = [
 const MAX_DIALOGS_IN_ONE_PLACE: u32 = 8;
 /// The offset of the close button from the window's top right corner.
 const CLOSE_INSET: Point = (12, 10);
-const BUTTON_INSET: Point = (30, 16);
+const BUTTON_INSET: Point = (30, 24);
 
 pub struct User {
     input: InputQueue,

@@ -60,8 +60,8 @@ def programs(out):
     out.clean("managed.exe", managed(hello % setter), run=says("hello"), urls=[rf"HKCU\{OWN}\Managed"])
     out.gap("framework.exe", managed(hello % "" + "class B : System.Runtime.Remoting.Contexts.Context {}"),
             "unsupported", "under Mono", run={"stdout": "hello\n"})
-    applet = b'#include <windows.h>\n__declspec(dllexport) LONG WINAPI CPlApplet() { CreateMutexA(0, 0, "applet"); }'
-    out.clean("panel.cpl", compiled(applet, "-shared"), run={"mutexes": ["applet"]})
+    applet = b'#include <stdio.h>\n__declspec(dllexport) int CPlApplet() { puts("applet"); return fflush(stdout); }'
+    out.clean("panel.cpl", compiled(applet, "-shared"), run=says("applet"))
 
 
 def script_host(out):
