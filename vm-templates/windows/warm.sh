@@ -21,16 +21,17 @@ for service in RpcSs Schedule; do
     as_user wine64 net start "$service" || true
 done
 
-# Wine hears only the clicks on its own windows, so an empty one lies over the whole desktop, with its menu under the
-# panel. It has the name of Windows's own desktop window.
+# Wine hears only the clicks on its own windows, so an empty one lies over the whole desktop. It has the name of
+# Windows's own desktop window.
 group='<Group><Class>progman.exe</Class><Option>noborder</Option><Option>notitle</Option><Option>nolist</Option>'
 sed -i "s|</JWM>|$group<Option>layer:below</Option></Group></JWM>|" /etc/jwm/system.jwmrc
 as_user --fork wine64 progman
 backdrop=$(xdotool search --sync --onlyvisible --class progman | head -n 1)
-# Wine asks for a frame as it shows the window, so the window manager reads its settings only after that.
-until sleep 2 && as_user jwm -restart && sleep 2 && xprop -id "$backdrop" _NET_FRAME_EXTENTS | grep -q '0, 0, 0, 0'; do :; done
 # shellcheck disable=SC2046 # the width and the height
 xdotool windowmove "$backdrop" 0 0 windowsize "$backdrop" $(xdotool getdisplaygeometry)
+# Wine asks for a frame whenever the window moves, so the window manager reads its settings only after that. A frame
+# changes colour with the focus, which the simulated user would take for a new window.
+until sleep 4 && as_user jwm -restart && sleep 4 && xprop -id "$backdrop" _NET_FRAME_EXTENTS | grep -q '0, 0, 0, 0'; do :; done
 
 # Every process searches all time zones for its own, which takes a second. So only that one stays.
 zones='HKEY_LOCAL_MACHINE\Software\Microsoft\Windows NT\CurrentVersion\Time Zones'
